@@ -1,0 +1,1 @@
+"""Side effects on Azure, on Secrets and on workload clusters."""

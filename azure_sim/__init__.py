@@ -1,0 +1,1 @@
+"""An HTTPS stand-in for Azure Resource Manager and Entra."""

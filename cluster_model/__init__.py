@@ -1,0 +1,1 @@
+"""The pure core: API types, desired state, diff, plan and status. No I/O."""

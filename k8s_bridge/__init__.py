@@ -1,0 +1,1 @@
+"""The bridge process: objects become signals, progress becomes status."""

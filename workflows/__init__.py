@@ -1,0 +1,1 @@
+"""Order and waiting: the cluster workflow. Deterministic, with no I/O."""
