@@ -1,1 +1,1 @@
-"""What the worker, the bridge and the command line all need to run: clients, logs, health."""
+"""What the worker, the bridge and the command line all need: settings, clients, logs, health."""

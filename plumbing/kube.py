@@ -1,0 +1,350 @@
+"""A small Kubernetes client that takes and returns plain dicts.
+
+`kubernetes.aio` finds the server and the credentials. Requests bypass its generated classes, which
+are slow to import and whose watch ignores the HTTP status.
+"""
+
+import builtins
+import json
+from collections.abc import AsyncGenerator, AsyncIterator, Mapping, Sequence
+from contextlib import asynccontextmanager
+from dataclasses import dataclass
+from http import HTTPStatus
+from pathlib import Path
+from typing import Any, TypeAlias
+from urllib.parse import quote
+
+import aiohttp
+from yarl import URL
+
+from plumbing.kube_access import Access
+
+Object: TypeAlias = dict[str, Any]
+
+FIELD_MANAGER = "aksflow"
+PAGE_SIZE = 500
+WATCH_SECONDS = 300
+
+_REQUEST_TIMEOUT = aiohttp.ClientTimeout(total=30, sock_connect=5)
+# Outlasts the server's own limit, so it fires only on a connection that died silently.
+_WATCH_TIMEOUT = aiohttp.ClientTimeout(total=WATCH_SECONDS + 30, sock_connect=5)
+_JSON = "application/json"
+_METADATA = f"{_JSON};as=PartialObjectMetadata;g=meta.k8s.io;v=v1"
+_METADATA_LIST = f"{_JSON};as=PartialObjectMetadataList;g=meta.k8s.io;v=v1"
+
+
+class KubeError(Exception):
+    """The API server answered, and the answer was no."""
+
+    def __init__(self, status: int, reason: str, message: str) -> None:
+        super().__init__(status, reason, message)
+        self.status = status
+        self.reason = reason
+        self.message = message
+
+    def __str__(self) -> str:
+        return f"{self.status} {self.reason}: {self.message}"
+
+
+class KubeUnreachableError(Exception):
+    """No complete answer arrived. A write may or may not have happened."""
+
+
+@dataclass(frozen=True)
+class Resource:
+    group: str
+    version: str
+    plural: str
+    kind: str
+    namespaced: bool = True
+
+    @property
+    def api_version(self) -> str:
+        return f"{self.group}/{self.version}" if self.group else self.version
+
+    def path(
+        self, namespace: str | None, name: str | None = None, subresource: str | None = None
+    ) -> str:
+        parts = ["apis" if self.group else "api", self.api_version]
+        if self.namespaced and namespace:
+            parts += ["namespaces", _segment(namespace)]
+        parts.append(self.plural)
+        if name is not None:
+            parts.append(_segment(name))
+        if subresource:
+            parts.append(subresource)
+        return "/" + "/".join(parts)
+
+
+SECRETS = Resource("", "v1", "secrets", "Secret")
+CONFIG_MAPS = Resource("", "v1", "configmaps", "ConfigMap")
+NAMESPACES = Resource("", "v1", "namespaces", "Namespace", namespaced=False)
+EVENTS = Resource("", "v1", "events", "Event")
+CRDS = Resource(
+    "apiextensions.k8s.io",
+    "v1",
+    "customresourcedefinitions",
+    "CustomResourceDefinition",
+    namespaced=False,
+)
+
+
+class Kube:
+    def __init__(self, session: aiohttp.ClientSession, access: Access) -> None:
+        self._session = session
+        self._access = access
+
+    @property
+    def server(self) -> str:
+        return self._access.server
+
+    async def get(
+        self, resource: Resource, namespace: str | None, name: str, *, metadata_only: bool = False
+    ) -> Object | None:
+        """None only when the API server itself says that the object does not exist."""
+        accept = _METADATA if metadata_only else _JSON
+        try:
+            return await self.request("GET", resource.path(namespace, name), accept=accept)
+        except KubeError as error:
+            if _means_absent(error):
+                return None
+            raise
+
+    async def list(
+        self,
+        resource: Resource,
+        namespace: str | None = None,
+        *,
+        metadata_only: bool = False,
+        label_selector: str | None = None,
+        field_selector: str | None = None,
+    ) -> tuple[builtins.list[Object], str]:
+        """Every item, and the resource version from which to watch."""
+        query = {"limit": str(PAGE_SIZE)}
+        if label_selector:
+            query["labelSelector"] = label_selector
+        if field_selector:
+            query["fieldSelector"] = field_selector
+        accept = _METADATA_LIST if metadata_only else _JSON
+        items: builtins.list[Object] = []
+        while True:
+            page = await self.request("GET", resource.path(namespace), query=query, accept=accept)
+            items += [_typed(item, resource) for item in page.get("items") or ()]
+            if not (token := page["metadata"].get("continue")):
+                return items, page["metadata"]["resourceVersion"]
+            query["continue"] = token
+
+    async def watch(
+        self,
+        resource: Resource,
+        namespace: str | None,
+        resource_version: str,
+        *,
+        metadata_only: bool = False,
+    ) -> AsyncGenerator[tuple[str, Object], None]:
+        """ADDED, MODIFIED, DELETED and BOOKMARK events, until the server ends the watch.
+
+        Resume from the last resource version seen. On `KubeError` 410, list again.
+        """
+        query = {
+            "watch": "true",
+            "allowWatchBookmarks": "true",
+            "resourceVersion": resource_version,
+            "timeoutSeconds": str(WATCH_SECONDS),
+        }
+        headers = {"Accept": _METADATA if metadata_only else _JSON}
+        path = resource.path(namespace)
+        async with self._send("GET", path, query, headers, None, _WATCH_TIMEOUT) as response:
+            pending = bytearray()
+            async for chunk in response.content.iter_any():
+                pending += chunk
+                if b"\n" not in chunk:
+                    continue
+                *lines, pending = pending.split(b"\n")
+                for event in map(json.loads, filter(None, lines)):
+                    if event["type"] == "ERROR":
+                        raise _from_status(event["object"], HTTPStatus.INTERNAL_SERVER_ERROR)
+                    yield event["type"], _typed(event["object"], resource)
+
+    async def create(
+        self, resource: Resource, namespace: str | None, body: Mapping[str, Any]
+    ) -> Object:
+        return await self.request(
+            "POST", resource.path(namespace), body=_typed(body, resource), query=_manager()
+        )
+
+    async def replace(
+        self,
+        resource: Resource,
+        namespace: str | None,
+        name: str,
+        body: Mapping[str, Any],
+        *,
+        subresource: str | None = None,
+    ) -> Object:
+        path = resource.path(namespace, name, subresource)
+        return await self.request("PUT", path, body=_typed(body, resource), query=_manager())
+
+    async def merge_patch(
+        self,
+        resource: Resource,
+        namespace: str | None,
+        name: str,
+        patch: Mapping[str, Any],
+        *,
+        subresource: str | None = None,
+        metadata_only: bool = False,
+    ) -> Object:
+        path = resource.path(namespace, name, subresource)
+        return await self._patch(path, "merge-patch+json", patch, _manager(), metadata_only)
+
+    async def json_patch(
+        self,
+        resource: Resource,
+        namespace: str | None,
+        name: str,
+        operations: Sequence[Mapping[str, Any]],
+        *,
+        subresource: str | None = None,
+        metadata_only: bool = False,
+    ) -> Object:
+        path = resource.path(namespace, name, subresource)
+        return await self._patch(path, "json-patch+json", operations, _manager(), metadata_only)
+
+    async def apply(
+        self,
+        resource: Resource,
+        namespace: str | None,
+        name: str,
+        body: Mapping[str, Any],
+        *,
+        subresource: str | None = None,
+        field_manager: str = FIELD_MANAGER,
+        force: bool = True,
+    ) -> Object:
+        """Server-side apply. It creates a missing object unless the body carries a UID."""
+        path = resource.path(namespace, name, subresource)
+        query = {"fieldManager": field_manager, "force": json.dumps(force)}
+        return await self._patch(path, "apply-patch+yaml", _typed(body, resource), query, False)
+
+    async def delete(
+        self, resource: Resource, namespace: str | None, name: str, *, uid: str | None = None
+    ) -> bool:
+        """False if it was already gone. With `uid`, a recreated namesake gives a 409 instead."""
+        options = {"preconditions": {"uid": uid}} if uid else {}
+        try:
+            await self.request("DELETE", resource.path(namespace, name), body=options)
+        except KubeError as error:
+            if _means_absent(error):
+                return False
+            raise
+        return True
+
+    async def request(
+        self,
+        method: str,
+        path: str,
+        *,
+        body: object = None,
+        query: Mapping[str, str] | None = None,
+        accept: str = _JSON,
+        content_type: str = _JSON,
+    ) -> Object:
+        """Any call that answers in JSON, such as `/version`. The path must be quoted already."""
+        headers = {"Accept": accept, "Content-Type": content_type}
+        data = None if body is None else json.dumps(body, ensure_ascii=False).encode()
+        async with self._send(method, path, query, headers, data, _REQUEST_TIMEOUT) as response:
+            reply: Object = await response.json()
+            return reply
+
+    async def _patch(
+        self, path: str, kind: str, body: object, query: Mapping[str, str], metadata_only: bool
+    ) -> Object:
+        accept = _METADATA if metadata_only else _JSON
+        return await self.request(
+            "PATCH", path, body=body, query=query, accept=accept, content_type=f"application/{kind}"
+        )
+
+    @asynccontextmanager
+    async def _send(
+        self,
+        method: str,
+        path: str,
+        query: Mapping[str, str] | None,
+        headers: Mapping[str, str],
+        data: bytes | None,
+        limits: aiohttp.ClientTimeout,
+    ) -> AsyncIterator[aiohttp.ClientResponse]:
+        try:
+            async with self._session.request(
+                method,
+                URL(self.server + path, encoded=True).with_query(query),
+                headers={**headers, **await self._access.headers()},
+                data=data,
+                timeout=limits,
+                allow_redirects=False,
+                **self._access.transport,
+            ) as response:
+                if response.status == HTTPStatus.UNAUTHORIZED:
+                    self._access.expire()
+                if response.status >= HTTPStatus.MULTIPLE_CHOICES:
+                    raise _from_reply(response.status, await response.text(errors="replace"))
+                yield response
+        except (aiohttp.ClientError, TimeoutError) as error:
+            detail = str(error) or type(error).__name__
+            raise KubeUnreachableError(
+                f"The Kubernetes API at {self.server} did not answer: {detail}"
+            ) from error
+
+
+@asynccontextmanager
+async def connect(
+    kubeconfig: str | Path | None = None, context: str | None = None
+) -> AsyncIterator[Kube]:
+    """Uses the file given, else KUBECONFIG, else the pod's service account, else ~/.kube/config."""
+    access = await Access.discover(kubeconfig, context)
+    # Unlimited, because each watch holds a connection and would starve the other calls.
+    async with aiohttp.ClientSession(
+        connector=aiohttp.TCPConnector(limit=0),
+        headers={"User-Agent": FIELD_MANAGER},
+        trust_env=access.may_use_proxy,
+    ) as session:
+        yield Kube(session, access)
+
+
+def _segment(name: str) -> str:
+    # These survive quoting, and would address the collection or its parent instead.
+    if name in ("", ".", ".."):
+        raise KubeError(HTTPStatus.BAD_REQUEST, "BadRequest", f"{name!r} is not an object's name")
+    return quote(name, safe="")
+
+
+def _manager() -> dict[str, str]:
+    return {"fieldManager": FIELD_MANAGER}
+
+
+def _typed(item: Mapping[str, Any], resource: Resource) -> Object:
+    """Items of built-in lists come without a kind, and writes need one."""
+    return {"apiVersion": resource.api_version, "kind": resource.kind, **item}
+
+
+def _means_absent(error: KubeError) -> bool:
+    return error.status == HTTPStatus.NOT_FOUND and error.reason == "NotFound"
+
+
+def _from_reply(status: int, text: str) -> KubeError:
+    try:
+        body = json.loads(text)
+    except ValueError:
+        body = None
+    if isinstance(body, dict) and body.get("kind") == "Status":
+        return _from_status(body, status)
+    return KubeError(status, "UnexpectedReply", text.strip()[:500])
+
+
+def _from_status(body: Object, fallback: int) -> KubeError:
+    status, reason = body.get("code", fallback), body.get("reason", "")
+    # A 404 that names no object is about the path: the kind is not served, at least for now.
+    if status == HTTPStatus.NOT_FOUND and not (body.get("details") or {}).get("name"):
+        reason = "NotServed"
+    return KubeError(status, reason, body.get("message", ""))

@@ -1,0 +1,122 @@
+"""One way to reach Temporal, so that every process encodes payloads alike."""
+
+import asyncio
+import dataclasses
+import time
+from collections.abc import Iterable, Sequence
+from datetime import timedelta
+
+import structlog
+from temporalio.api.enums.v1 import IndexedValueType
+from temporalio.api.operatorservice.v1 import AddSearchAttributesRequest
+from temporalio.api.workflowservice.v1 import CountWorkflowExecutionsRequest
+from temporalio.client import Client, Interceptor
+from temporalio.contrib.pydantic import pydantic_data_converter
+from temporalio.converter import DataConverter, DefaultFailureConverterWithEncodedAttributes
+from temporalio.envconfig import ClientConfig
+from temporalio.runtime import Runtime
+from temporalio.service import RPCError, RPCStatusCode
+
+from plumbing.codec import EncryptionCodec
+from plumbing.errors import UserError
+from plumbing.settings import ServiceSettings
+
+DEFAULT_ADDRESS = "127.0.0.1:7233"
+_RPC_TIMEOUT = timedelta(seconds=10)
+# Temporal's front ends learn of a new search attribute through a cache.
+_REGISTRATION_SECONDS = 15
+
+log = structlog.get_logger()
+
+
+def data_converter(settings: ServiceSettings) -> DataConverter:
+    if settings.encryption_keys_dir is None:
+        return pydantic_data_converter
+    return dataclasses.replace(
+        pydantic_data_converter,
+        payload_codec=EncryptionCodec(settings.encryption_keys_dir),
+        failure_converter_class=DefaultFailureConverterWithEncodedAttributes,
+    )
+
+
+async def connect(
+    settings: ServiceSettings,
+    *,
+    patience: float = 60,
+    runtime: Runtime | None = None,
+    interceptors: Sequence[Interceptor] = (),
+) -> Client:
+    """Connects as the TEMPORAL_* variables say, and keeps trying for `patience` seconds."""
+    converter = data_converter(settings)
+    try:
+        config = ClientConfig.load_client_connect_config()
+    except (RuntimeError, OSError, ValueError) as error:
+        raise UserError(f"The TEMPORAL_* settings are unusable: {error}") from error
+    address = config.setdefault("target_host", DEFAULT_ADDRESS)
+    deadline, delay = time.monotonic() + patience, 0.1
+    while True:
+        try:
+            return await Client.connect(
+                **config, data_converter=converter, runtime=runtime, interceptors=interceptors
+            )
+        except ValueError as error:
+            raise UserError(f"The TEMPORAL_* settings are unusable: {error}") from error
+        except RuntimeError as error:
+            if time.monotonic() + delay > deadline:
+                raise UserError(
+                    f"Cannot reach Temporal at {address}. Check TEMPORAL_ADDRESS and the "
+                    f"TEMPORAL_TLS_* or TEMPORAL_API_KEY settings. ({error})"
+                ) from error
+            log.info("Waiting for Temporal", address=address)
+        await asyncio.sleep(delay)
+        delay = min(delay * 2, 2)
+
+
+async def ensure_search_attributes(client: Client, names: Iterable[str]) -> bool:
+    """Registers the missing ones as Keyword. False means that workflows must not set them.
+
+    Temporal Cloud refuses registration from here, but an operator may have done it there.
+    """
+    try:
+        missing = [name for name in names if not await _is_searchable(client, name)]
+        if missing:
+            await _register(client, missing)
+    except (RPCError, TimeoutError) as error:
+        log.warning(
+            "Search attributes are unavailable, so workflows will run without them",
+            error=str(error) or type(error).__name__,
+        )
+        return False
+    return True
+
+
+async def _register(client: Client, names: Sequence[str]) -> None:
+    request = AddSearchAttributesRequest(
+        namespace=client.namespace,
+        search_attributes=dict.fromkeys(names, IndexedValueType.INDEXED_VALUE_TYPE_KEYWORD),
+    )
+    try:
+        await client.operator_service.add_search_attributes(
+            request, retry=True, timeout=_RPC_TIMEOUT
+        )
+    except RPCError as error:
+        if error.status != RPCStatusCode.ALREADY_EXISTS:
+            raise
+    async with asyncio.timeout(_REGISTRATION_SECONDS):
+        for name in names:
+            while not await _is_searchable(client, name):  # noqa: ASYNC110 - nothing to wait on
+                await asyncio.sleep(0.2)
+
+
+async def _is_searchable(client: Client, name: str) -> bool:
+    """Asks through a query, which needs no operator rights."""
+    request = CountWorkflowExecutionsRequest(namespace=client.namespace, query=f"`{name}` = 'x'")
+    try:
+        await client.workflow_service.count_workflow_executions(
+            request, retry=True, timeout=_RPC_TIMEOUT
+        )
+    except RPCError as error:
+        if error.status == RPCStatusCode.INVALID_ARGUMENT:
+            return False
+        raise
+    return True
