@@ -1,0 +1,238 @@
+"""The signature of every activity: all that the workflow, the worker and the bridge share.
+
+An activity tries once. It reports trouble as a `Failure`, and the planner decides when to try
+again, so that status can always say what is going on. Temporal's own retries cover only a
+process that died.
+"""
+
+from dataclasses import dataclass
+from datetime import datetime
+from enum import StrEnum
+from typing import Generic, Literal, TypeVar
+
+from pydantic import Field
+
+from cluster_model.desired import ClusterKey, Credential
+from cluster_model.failure import Failure
+from cluster_model.ledger import Ledger
+from cluster_model.live import Reading
+from cluster_model.refs import Ref
+from cluster_model.region import Region
+from cluster_model.report import Nodes, Report
+from cluster_model.wire import Json, Wire
+
+HEARTBEAT_TIMEOUT_SECONDS = 8
+
+In = TypeVar("In", bound=Wire)
+Out = TypeVar("Out", bound=Wire)
+
+
+@dataclass(frozen=True)
+class Signature(Generic[In, Out]):
+    name: str
+    takes: type[In]
+    gives: type[Out]
+
+
+class Access(Wire):
+    """Whose call this is, and how to make it."""
+
+    key: ClusterKey
+    credential: Credential
+    location: str
+    preview: bool = False
+    background: bool = False
+    """Nobody is waiting for it, so it yields to calls that someone is waiting for."""
+
+
+class AzureCall(Wire):
+    access: Access
+
+
+class NodeQuery(Wire):
+    pool: Ref
+    node_group: str
+    count: int
+    """As AKS gave it. A list of another length is partial, unless the pool has just been scaled."""
+    load_balancer: bool = True
+
+
+class Observe(AzureCall):
+    """Read these at once, all or nothing. Pools and subnets come inside their parents."""
+
+    refs: tuple[Ref, ...]
+    nodes: tuple[NodeQuery, ...] = ()
+    """Also refresh these, from Compute and Network alone. One that fails is left out."""
+
+
+class Observation(Wire):
+    readings: tuple[Reading, ...]
+    nodes: dict[str, Nodes] = Field(default_factory=dict)
+    """By the pool's `Ref.key`."""
+
+
+class Verb(StrEnum):
+    PUT = "put"
+    TAG = "tag"
+    """PATCH with the whole set of tags, for a group or a cluster."""
+    DELETE = "delete"
+    START = "start"
+    STOP = "stop"
+    ABORT = "abort"
+
+
+class Submit(AzureCall):
+    """Read the resource again and, if nothing has moved, start one operation on it.
+
+    Nothing is sent if its fingerprint is not `expect`, or if Azure would refuse because the
+    parent, or a pool of a cluster, is busy. (Deleting a cluster and aborting pre-empt, so only
+    the fingerprint holds them.) That makes a second attempt harmless.
+    """
+
+    ref: Ref
+    verb: Verb
+    expect: str
+    body: Json | None = None
+
+
+class Submitted(Wire):
+    sent: bool
+    readings: tuple[Reading, ...] = ()
+    """Not sent: the fresh reading (the parent's, for a pool or subnet). Sent: the reply's body."""
+    operation: str | None = None
+    """The URL to poll. None when the write was over at once, or was not sent."""
+
+
+class Wait(AzureCall):
+    """Watch the resource until it is at rest or gone, and its operation, if any, has ended."""
+
+    ref: Ref
+    operation: str | None = None
+
+
+class Waited(Wire):
+    ended: bool
+    """False after ten minutes, so that the workflow gets its turn."""
+    readings: tuple[Reading, ...] = ()
+    """The resource as last read. For a pool or a subnet, that child alone."""
+    failure: Failure | None = None
+    """Why the operation failed or was cancelled."""
+
+
+class Survey(AzureCall):
+    subscription: str
+    versions: bool = False
+    sizes: tuple[str, ...] = ()
+
+
+class FindNodes(AzureCall):
+    """List the scale set's instances, or else AKS's machines. Fails, as NodesNotFound, saying
+    what it looked for and where, when neither gives a whole list."""
+
+    query: NodeQuery
+
+
+class WriteKubeconfigs(AzureCall):
+    cluster: Ref
+    cluster_name: str
+    entra: bool = False
+    local_accounts: bool = True
+    oidc_issuer_url: str = ""
+
+
+class Kubeconfigs(Wire):
+    secrets: tuple[str, ...]
+    config_maps: tuple[str, ...] = ()
+    renew_at: datetime | None = None
+    """Well before the token in them expires."""
+
+
+class GrantSubnet(AzureCall):
+    """See whether the principal may manage the subnet and, if allowed, make it so."""
+
+    subnet: Ref
+    principal_id: str
+    may_grant: bool = False
+
+
+class SubnetAccess(Wire):
+    state: Literal["Granted", "Missing", "Unknown"]
+    detail: str = ""
+
+
+class CheckNodes(AzureCall):
+    """Ask the cluster's own API server which nodes are not Ready."""
+
+    cluster: Ref
+    pool: str | None = None
+
+
+class NodeHealth(Wire):
+    reachable: bool
+    not_ready: tuple[str, ...] = ()
+
+
+class Drain(AzureCall):
+    """Uncordon what we cordoned in `onto`, then cordon `pool` and evict its pods.
+
+    Fails, as DrainBlocked, naming the pods that a disruption budget keeps.
+    """
+
+    pool: Ref
+    onto: str
+
+
+class Drained(Wire):
+    reachable: bool
+
+
+class ListGroup(AzureCall):
+    group: Ref
+
+
+class GroupContents(Wire):
+    listings: tuple[tuple[str, ...], ...]
+    """Two complete listings, of lower-case IDs. Each is cut after 50."""
+
+
+OBSERVE = Signature("observe", Observe, Observation)
+SUBMIT = Signature("submit", Submit, Submitted)
+WAIT = Signature("wait", Wait, Waited)
+SURVEY = Signature("survey", Survey, Region)
+FIND_NODES = Signature("find_nodes", FindNodes, Nodes)
+WRITE_KUBECONFIGS = Signature("write_kubeconfigs", WriteKubeconfigs, Kubeconfigs)
+GRANT_SUBNET = Signature("grant_subnet", GrantSubnet, SubnetAccess)
+CHECK_NODES = Signature("check_nodes", CheckNodes, NodeHealth)
+DRAIN = Signature("drain", Drain, Drained)
+LIST_GROUP = Signature("list_group", ListGroup, GroupContents)
+
+
+# The rest run in the bridge, on its own task queue. Temporal retries them while Kubernetes is down.
+
+
+class Presence(Wire):
+    exists: bool
+    """Whether the control plane object, with this UID, is still there. Read live."""
+
+
+class LoadedLedger(Presence):
+    annotation: str | None = None
+
+
+class SaveLedger(Wire):
+    key: ClusterKey
+    ledger: Ledger
+
+
+class Intent(Presence):
+    """What the Namespace, the Cluster and the control plane say, read live."""
+
+    going: bool = False
+    orphan: bool = False
+    paused: bool = False
+
+
+LOAD_LEDGER = Signature("load_ledger", ClusterKey, LoadedLedger)
+SAVE_LEDGER = Signature("save_ledger", SaveLedger, Presence)
+READ_INTENT = Signature("read_intent", ClusterKey, Intent)
+PUBLISH = Signature("publish_status", Report, Presence)

@@ -1,0 +1,38 @@
+"""The one shape in which trouble reaches the workflow, sorted by what would cure it."""
+
+from enum import StrEnum
+
+from cluster_model.wire import Wire
+
+ERROR_TYPE = "Failure"
+"""The type of the non-retryable ApplicationError whose first detail is a `Failure`."""
+
+
+class Remedy(StrEnum):
+    REREAD = "reread"
+    """Something else got there first. Read again and plan again."""
+    RETRY = "retry"
+    """Passing trouble."""
+    PATIENCE = "patience"
+    """It may pass. If it does not, a person must act."""
+    PERSON = "person"
+    """A person must act outside the manifest: quota, policy, credentials, a blocked drain."""
+    SPEC = "spec"
+    """The manifest must change."""
+
+
+class Failure(Wire):
+    remedy: Remedy
+    code: str
+    """Azure's code, or one of ours in the same style."""
+    message: str
+    advice: str = ""
+    """What a person should do, as a sentence."""
+    request_id: str = ""
+    retry_after: float = 0
+    refused: bool = False
+    """The call certainly changed nothing. False when its reply was lost, or was a 5xx."""
+
+    def __str__(self) -> str:
+        request = f" (request ID {self.request_id})" if self.request_id else ""
+        return f"{self.code}: {self.message.rstrip('. ')}{request}. {self.advice}".rstrip()

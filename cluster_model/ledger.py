@@ -1,0 +1,86 @@
+"""What we applied and made, kept in an annotation on the control plane object.
+
+It is written before the Azure write that it describes, so it outlives Temporal's database, a
+restore and `clusterctl move`. Anyone who can edit the object can edit it, so it is a claim to
+check against Azure and never enough alone to delete.
+"""
+
+import base64
+import binascii
+import zlib
+
+from pydantic import Field, ValidationError
+
+from cluster_model.desired import ClusterKey
+from cluster_model.refs import Ref
+from cluster_model.wire import Wire
+
+FORMAT = 1
+PENDING = ""
+"""In place of a value's digest: we are about to write this field, or have not yet seen it land."""
+
+# An object's annotations share 256 KiB, and a hundred pools would not fit as plain JSON.
+_PACK_ABOVE = 16 * 1024
+_MAX_UNPACKED = 8 * 1024 * 1024
+
+
+class Entry(Wire):
+    ref: Ref
+    made: bool = False
+    """We sent, or were about to send, the call that creates it."""
+    applied: dict[str, str] = Field(default_factory=dict)
+    """For each field that we own, a digest of the value last seen in place."""
+    count_yielded_at: int | None = None
+    """The declared count when the autoscaler was turned off. Until that changes, size stays."""
+
+
+class Ledger(Wire):
+    format: int = FORMAT
+    owner: str = ""
+    """namespace/name/random. The owner tag in Azure repeats it."""
+    entries: dict[str, Entry] = Field(default_factory=dict)
+    """By `Ref.key`. Empty means that Azure holds nothing of ours."""
+    cluster_uid: str = ""
+    """Set once the cluster has been seen to exist. It tells ours from a later namesake."""
+    adopted_at_version: str = ""
+    """Pools with no version of their own stay put until the control plane's differs from this."""
+    abort: str = ""
+    """This and the next are the last requests that were acted on."""
+    rebuild: str = ""
+
+
+class UnreadableLedgerError(ValueError):
+    pass
+
+
+def encode(ledger: Ledger) -> str:
+    text = ledger.model_copy(update={"format": FORMAT}).model_dump_json(exclude_defaults=True)
+    text = f'{{"format":{FORMAT}' + ("}" if text == "{}" else "," + text[1:])
+    if len(text) <= _PACK_ABOVE:
+        return text
+    return base64.b64encode(zlib.compress(text.encode(), 9)).decode()
+
+
+def decode(annotation: str | None, key: ClusterKey) -> Ledger:
+    """The ledger of this object. One that was copied from another object claims nothing."""
+    if not annotation:
+        return Ledger()
+    try:
+        packed = not annotation.lstrip().startswith("{")
+        ledger = Ledger.model_validate_json(_unpack(annotation) if packed else annotation)
+        entries = {entry.ref.key: entry for entry in ledger.entries.values()}
+    except (ValidationError, binascii.Error, zlib.error, IndexError, UnicodeError) as error:
+        raise UnreadableLedgerError("it is not a ledger that aksflow wrote") from error
+    if ledger.format > FORMAT:
+        raise UnreadableLedgerError(f"a newer aksflow wrote it (format {ledger.format})")
+    if not ledger.owner.startswith(owner_prefix(key)):
+        return Ledger()
+    return ledger.model_copy(update={"entries": entries})
+
+
+def owner_prefix(key: ClusterKey) -> str:
+    return f"{key.namespace}/{key.name}/"
+
+
+def _unpack(annotation: str) -> bytes:
+    return zlib.decompressobj().decompress(base64.b64decode(annotation.encode()), _MAX_UNPACKED)

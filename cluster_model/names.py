@@ -1,0 +1,33 @@
+"""Names that users and other tools rely on: tags, annotations, labels and finalizers."""
+
+OWNER_TAG = "aksflow-owner"
+REPLACES_TAG = "aksflow-replaces"
+"""On a temporary pool: the name of the pool that it stands in for."""
+CAPZ_TAG_PREFIX = "sigs.k8s.io_cluster-api-provider-azure_"
+
+LEDGER_ANNOTATION = "aksflow.io/ledger"
+RETRY_ANNOTATION = "aksflow.io/retry"
+ABORT_ANNOTATION = "aksflow.io/abort"
+REBUILD_ANNOTATION = "aksflow.io/rebuild"
+TAKE_OVER_ANNOTATION = "aksflow.io/take-over-from"
+PAUSED_ANNOTATION = "cluster.x-k8s.io/paused"
+REPLICAS_MANAGED_BY_ANNOTATION = "cluster.x-k8s.io/replicas-managed-by"
+
+CLUSTER_NAME_LABEL = "cluster.x-k8s.io/cluster-name"
+MANAGED_BY_LABEL = "app.kubernetes.io/managed-by"
+
+CLUSTER_FINALIZER = "cluster.cluster.x-k8s.io"
+MACHINE_POOL_FINALIZER = "machinepool.cluster.x-k8s.io"
+CONTROL_PLANE_FINALIZER = "azuremanagedcontrolplane.infrastructure.cluster.x-k8s.io"
+POOL_FINALIZER = "azurecluster.infrastructure.cluster.x-k8s.io"
+"""CAPZ's own name for it, odd as it is."""
+SECRET_FINALIZER = "aksflow.io/in-use"
+
+
+def capz_owned_tag(cluster_name: str) -> str:
+    return f"{CAPZ_TAG_PREFIX}cluster_{cluster_name}"
+
+
+def is_reserved_tag(key: str) -> bool:
+    """Whether the tag says who owns a resource, so that no manifest may set it."""
+    return key.lower().startswith(("aksflow-", f"{CAPZ_TAG_PREFIX}cluster_"))

@@ -1,0 +1,23 @@
+"""The base of every type that Temporal stores.
+
+Replay reads yesterday's payloads with today's classes. So these types carry no admission rules,
+ignore fields they do not know, and only ever gain fields that have a default.
+"""
+
+import hashlib
+import json
+from typing import Any
+
+from pydantic import BaseModel, ConfigDict
+
+Json = dict[str, Any]
+
+
+class Wire(BaseModel):
+    model_config = ConfigDict(frozen=True, extra="ignore")
+
+
+def digest(value: object, length: int = 16) -> str:
+    """A short, stable name for a JSON value."""
+    text = json.dumps(value, sort_keys=True, separators=(",", ":"))
+    return hashlib.sha256(text.encode()).hexdigest()[:length]
