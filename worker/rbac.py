@@ -1,0 +1,13 @@
+"""All that the worker may do in the management cluster. The chart and the local stack grant it.
+
+It reads Secrets by name and never lists or watches them. It deletes nothing: what it writes is
+owned by the control plane object, and goes with it.
+"""
+
+RULES: list[dict[str, list[str]]] = [
+    {
+        "apiGroups": [""],
+        "resources": ["secrets", "configmaps"],
+        "verbs": ["get", "create", "update"],
+    },
+]
