@@ -35,7 +35,7 @@ class _Keyring:
 
 
 class EncryptionCodec(PayloadCodec):
-    """AES-256-GCM. The folder holds a file per key ID, and `current` names the one to write with."""
+    """AES-256-GCM. The folder holds a file per key ID; `current` names the one to write with."""
 
     def __init__(self, folder: Path, *, reread_seconds: float = 10) -> None:
         self._folder = folder

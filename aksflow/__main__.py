@@ -1,0 +1,5 @@
+"""Lets `python -m aksflow` stand in for the `aksflow` script."""
+
+from aksflow.cli import main
+
+main()

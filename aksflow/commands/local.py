@@ -1,0 +1,165 @@
+"""`aksflow local`."""
+
+import math
+import shlex
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+if TYPE_CHECKING:
+    from aksflow.local.stack import Stack
+
+DEFAULT_DIR = Path(".aksflow")
+
+app = typer.Typer(
+    help="Run everything on this machine, against a simulated Azure.", no_args_is_help=True
+)
+
+
+def _positive(value: float | None) -> float | None:
+    if value is not None and not 0 < value < math.inf:
+        raise typer.BadParameter("it must be a number above 0.")
+    return value
+
+
+def _not_negative(value: float | None) -> float | None:
+    if value is not None and not 0 <= value < math.inf:
+        raise typer.BadParameter("it must be a number of seconds, or 0 for never.")
+    return value
+
+
+Dir = Annotated[Path, typer.Option("--dir", metavar="D", help="The folder that holds the stack.")]
+Name = Annotated[
+    str,
+    typer.Argument(
+        metavar="NAME",
+        help="worker, bridge, temporal, apiserver, simulator, controller-manager or etcd.",
+    ),
+]
+Speed = Annotated[
+    float | None,
+    typer.Option(
+        metavar="N",
+        callback=_positive,
+        help="Divide Azure's durations by this. [default: 30, or what the stack last used]",
+    ),
+]
+
+
+@app.command()
+def up(
+    directory: Dir = DEFAULT_DIR,
+    speed: Speed = None,
+    resync: Annotated[
+        float | None,
+        typer.Option(
+            metavar="SECONDS",
+            callback=_not_negative,
+            help="Time between drift checks; 0 is never. [default: 60, or what it last used]",
+        ),
+    ] = None,
+    real_azure: Annotated[
+        bool,
+        typer.Option(
+            "--real-azure",
+            help="Use the subscription in AZURE_SUBSCRIPTION_ID instead of the simulator. "
+            "This costs money.",
+        ),
+    ] = False,
+    only: Annotated[str | None, typer.Option(hidden=True)] = None,
+    install: Annotated[bool, typer.Option(hidden=True)] = True,
+) -> None:
+    """Start the stack, and return when all of it is ready."""
+    stack = _stack(directory)
+    if real_azure:
+        typer.secho(
+            "This stack uses REAL Azure. Each cluster you apply costs money until you delete it, "
+            "even after `aksflow local down`.",
+            fg="yellow",
+            err=True,
+        )
+    stack.up(
+        speed=speed,
+        resync=resync,
+        real_azure=real_azure,
+        only=only.split(",") if only else None,
+        install=install,
+        on_ready=lambda name: typer.echo(f"{name} is ready"),
+    )
+    _print_directions(stack, directory)
+
+
+@app.command()
+def down(directory: Dir = DEFAULT_DIR) -> None:
+    """Stop the stack. Its state is kept."""
+    stack = _stack(directory)
+    if stopped := stack.down():
+        typer.echo(f"Stopped {', '.join(stopped)}. State is kept in {directory}.")
+        if stack.config.real_azure:
+            typer.secho("Clusters in Azure keep running, and costing money.", fg="yellow", err=True)
+    else:
+        typer.echo(f"Nothing is running in {directory}.")
+
+
+@app.command()
+def kill(name: Name, directory: Dir = DEFAULT_DIR) -> None:
+    """Send SIGKILL to one component."""
+    typer.echo(f"Killed {name}." if _stack(directory).kill(name) else f"{name} is not running.")
+
+
+@app.command()
+def start(name: Name, directory: Dir = DEFAULT_DIR) -> None:
+    """Start one component again."""
+    _stack(directory).start(name)
+    typer.echo(f"{name} is running.")
+
+
+@app.command()
+def status(directory: Dir = DEFAULT_DIR) -> None:
+    """Show each component. Exits with 1 unless all are ready."""
+    states = _stack(directory).status()
+    typer.echo(f"{'COMPONENT':<20}{'PID':<9}STATE")
+    for state in states:
+        typer.echo(f"{state.name:<20}{state.pid or '-':<9}{state.problem or 'ready'}")
+    raise typer.Exit(1 if any(state.problem for state in states) else 0)
+
+
+@app.command()
+def setup() -> None:
+    """Find or install the servers, without starting them."""
+    from aksflow.local import binaries
+
+    for name, path in binaries.ensure().items():
+        typer.echo(f"{name:<25}{path}")
+
+
+@app.command()
+def demo(directory: Dir = DEFAULT_DIR, speed: Speed = None) -> None:
+    """Start the stack, create a simulated cluster and show each step."""
+    from aksflow.local.demo import run_demo
+
+    stack = _stack(directory)
+    run_demo(stack, speed)
+    _print_directions(stack, directory)
+
+
+def _stack(directory: Path) -> "Stack":
+    from aksflow.local.stack import Stack
+
+    return Stack(directory)
+
+
+def _print_directions(stack: "Stack", directory: Path) -> None:
+    import shutil
+    import sys
+
+    # After `make demo` the virtual environment is not on PATH.
+    program = "aksflow" if shutil.which("aksflow") else f"{shlex.quote(sys.executable)} -m aksflow"
+    where = "" if directory == DEFAULT_DIR else f" --dir {shlex.quote(str(directory))}"
+    typer.echo(
+        f"\nTemporal UI   {stack.config.network.url('ui')}"
+        f"\nUse kubectl   . {shlex.quote(str(directory / 'env'))}"
+        f"\nLogs          {directory / 'logs'}"
+        f"\nStop it       {program} local down{where}"
+    )

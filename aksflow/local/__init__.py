@@ -1,0 +1,1 @@
+"""The whole system on one machine: real Kubernetes and Temporal servers, and a simulated Azure."""

@@ -1,0 +1,190 @@
+"""The process table: how each part of the stack starts, and how to tell that it is ready."""
+
+import sys
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
+
+from aksflow.local import environment
+from aksflow.local.config import LOOPBACK, Config, Network
+from plumbing.errors import UserError
+
+# What each component needs to be ready first. It is listed after those.
+NEEDS: dict[str, tuple[str, ...]] = {
+    "etcd": (),
+    "temporal": (),
+    "simulator": (),
+    "apiserver": ("etcd",),
+    "controller-manager": ("apiserver",),
+    "worker": ("apiserver", "temporal", "simulator"),
+    "bridge": ("apiserver", "temporal"),
+}
+# Ports besides the one named after the component.
+EXTRA_PORTS = {"etcd": ("etcd-peer",), "temporal": ("ui",)}
+
+_PROBES = {
+    "etcd": ("etcd", "/health"),
+    # The UI answers this by asking the server, so one probe covers both.
+    "temporal": ("ui", "/api/v1/namespaces/default"),
+    "simulator": ("simulator", "/_sim/health"),
+    "controller-manager": ("controller-manager", "/healthz"),
+}
+# -P keeps the working folder off the import path.
+_PYTHON = (sys.executable, "-P", "-m")
+
+
+# The first word is a key of `binaries.BINARIES`, or a path.
+Command = tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class Component:
+    name: str
+    command: Command
+    ready_url: str
+    env: Mapping[str, str] = field(default_factory=dict)
+
+
+def select(names: Iterable[str] | None, *, real_azure: bool) -> tuple[str, ...]:
+    """The named components and all that they need, in starting order. None means all."""
+    wanted = set(NEEDS if names is None else map(known, names))
+    for name in reversed(NEEDS):
+        if name in wanted:
+            wanted.update(NEEDS[name])
+    return tuple(n for n in NEEDS if n in wanted and not (real_azure and n == "simulator"))
+
+
+def known(name: str) -> str:
+    if name not in NEEDS:
+        raise UserError(f"There is no component {name!r}. Choose from: {', '.join(NEEDS)}.")
+    return name
+
+
+def describe(name: str, config: Config, environ: Mapping[str, str]) -> Component:
+    command: Command = (*_PYTHON, "aksflow", name)
+    env: dict[str, str] = {}
+    match known(name):
+        case "etcd":
+            # etcd 3.4 refuses to start on Arm without being told.
+            command, env = _etcd(config), {"ETCD_UNSUPPORTED_ARCH": "arm64"}
+        case "temporal":
+            command, env = _temporal(config), {"TEMPORAL_VERSION_CHECK_DISABLED": "true"}
+        case "simulator":
+            command = _simulator(config)
+        case "apiserver":
+            command = _apiserver(config)
+        case "controller-manager":
+            command = _controller_manager(config)
+        case "worker":
+            env = environment.for_worker(config, environ)
+        case "bridge":
+            env = environment.for_bridge(config, environ)
+    return Component(name, command, ready_url(name, config.network), env)
+
+
+def ready_url(name: str, network: Network) -> str:
+    """It answers 200 once the component is ready, from the machine that the component runs on."""
+    server, path = _PROBES.get(name, (name, "/readyz"))
+    return network.from_host().url(server) + path
+
+
+def _etcd(config: Config) -> Command:
+    network = config.network
+    peer = f"http://{LOOPBACK}:{network.ports['etcd-peer']}"
+    return (
+        "etcd",
+        f"--data-dir={config.folder.data('etcd')}",
+        f"--listen-client-urls=http://{network.bind}:{network.ports['etcd']}",
+        f"--advertise-client-urls={network.url('etcd')}",
+        f"--listen-peer-urls={peer}",
+        f"--initial-advertise-peer-urls={peer}",
+        f"--initial-cluster=default={peer}",
+        "--enable-grpc-gateway=false",
+        "--heartbeat-interval=50",
+        "--election-timeout=250",
+        "--logger=zap",
+        "--log-level=warn",
+        # Only a power cut loses data then, which matters once the clusters are real.
+        *(() if config.real_azure else ("--unsafe-no-fsync",)),
+    )
+
+
+def _apiserver(config: Config) -> Command:
+    folder, network = config.folder, config.network
+    return (
+        "kube-apiserver",
+        *_serving("apiserver", config),
+        f"--etcd-servers={network.url('etcd')}",
+        f"--advertise-address={LOOPBACK}",
+        "--endpoint-reconciler-type=none",
+        "--service-cluster-ip-range=10.96.0.0/24",
+        f"--token-auth-file={folder.secret('users.csv')}",
+        "--authorization-mode=RBAC",
+        "--service-account-issuer=https://kubernetes.default.svc",
+        f"--service-account-key-file={folder.secret('service-account.key')}",
+        f"--service-account-signing-key-file={folder.secret('service-account.key')}",
+        "--enable-priority-and-fairness=false",
+        # Streamed lists need progress reports that etcd 3.4.16 cannot give.
+        "--feature-gates=WatchList=false",
+    )
+
+
+def _controller_manager(config: Config) -> Command:
+    return (
+        "kube-controller-manager",
+        *_serving("controller-manager", config),
+        f"--kubeconfig={config.folder.kubeconfig('controller-manager')}",
+        "--controllers=namespace-controller,garbage-collector-controller",
+        "--leader-elect=false",
+        "--kube-api-qps=500",
+        "--kube-api-burst=1000",
+    )
+
+
+def _serving(server: str, config: Config) -> Command:
+    return (
+        f"--bind-address={config.network.bind}",
+        f"--secure-port={config.network.ports[server]}",
+        f"--tls-cert-file={config.folder.secret(f'{server}.crt')}",
+        f"--tls-private-key-file={config.folder.secret(f'{server}.key')}",
+        "--profiling=false",
+    )
+
+
+def _temporal(config: Config) -> Command:
+    network = config.network
+    settings = (
+        "frontend.enableServerVersionCheck=false",
+        "frontend.namespaceRPS.visibility=1000",
+        # With one worker, more partitions only add forwarding.
+        "matching.numTaskqueueReadPartitions=1",
+        "matching.numTaskqueueWritePartitions=1",
+    )
+    return (
+        *("temporal", "server", "start-dev", "--disable-config-file"),
+        f"--ip={network.bind}",
+        f"--port={network.ports['temporal']}",
+        f"--ui-port={network.ports['ui']}",
+        f"--db-filename={config.folder.data('temporal') / 'temporal.db'}",
+        "--sqlite-pragma=journal_mode=WAL",
+        "--sqlite-pragma=synchronous=NORMAL",
+        "--log-format=json",
+        *(f"--dynamic-config-value={setting}" for setting in settings),
+    )
+
+
+def _simulator(config: Config) -> Command:
+    folder, network = config.folder, config.network
+    url = network.from_host().url("simulator")
+    return (
+        *_PYTHON,
+        "azure_sim",
+        f"--dir={folder.data('simulator')}",
+        *(() if network.bind == LOOPBACK else (f"--host={network.bind}",)),
+        f"--port={network.ports['simulator']}",
+        f"--cert={folder.secret('simulator.crt')}",
+        f"--key={folder.secret('simulator.key')}",
+        f"--ca={folder.ca}",
+        f"--speed={config.speed:g}",
+        f"--operator-token-file={folder.secret('operator.token')}",
+        f"--public-url={url}",
+    )

@@ -1,0 +1,164 @@
+"""What a stack is: its folder, its addresses and its switches. Everything else derives from it."""
+
+import dataclasses
+import json
+import os
+import random
+import socket
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Self
+
+from plumbing.errors import UserError
+
+LOOPBACK = "127.0.0.1"
+DEFAULT_SPEED = 30.0
+DEFAULT_RESYNC = 60.0
+
+USUAL_PORTS = {
+    "etcd": 2379,
+    "etcd-peer": 2380,
+    "apiserver": 6443,
+    "controller-manager": 10257,
+    "temporal": 7233,
+    "ui": 8233,
+    "simulator": 8443,
+    "worker": 8081,
+    "bridge": 8082,
+}
+# Below the kernel's ephemeral range, so no outgoing connection takes a stopped server's port.
+_SPARE_PORTS = range(20000, 30000)
+
+
+@dataclass(frozen=True)
+class Folder:
+    """The files of one stack."""
+
+    root: Path
+
+    @property
+    def config(self) -> Path:
+        return self.root / "config.json"
+
+    @property
+    def summary(self) -> Path:
+        return self.root / "stack.json"
+
+    @property
+    def env(self) -> Path:
+        return self.root / "env"
+
+    @property
+    def ca(self) -> Path:
+        return self.root / "ca.pem"
+
+    @property
+    def credentials(self) -> Path:
+        """Where identities may keep the files that they name."""
+        return self.root / "credentials"
+
+    @property
+    def federated_token(self) -> Path:
+        return self.credentials / "federated-token"
+
+    def kubeconfig(self, user: str = "admin") -> Path:
+        return self.root / "kubeconfig" if user == "admin" else self.secret(f"{user}.kubeconfig")
+
+    def secret(self, name: str) -> Path:
+        return self.root / "secrets" / name
+
+    def data(self, component: str) -> Path:
+        return self.root / "data" / component
+
+    def log(self, component: str) -> Path:
+        return self.root / "logs" / f"{component}.log"
+
+    def record(self, component: str) -> Path:
+        return self.root / "run" / f"{component}.json"
+
+
+@dataclass(frozen=True)
+class Network:
+    """Where servers listen, and the names by which they reach each other."""
+
+    ports: Mapping[str, int] = field(default_factory=lambda: dict(USUAL_PORTS))
+    hosts: Mapping[str, str] = field(default_factory=dict)
+    bind: str = LOOPBACK
+
+    def host(self, server: str) -> str:
+        return self.hosts.get(server, LOOPBACK)
+
+    def address(self, server: str) -> str:
+        return f"{self.host(server)}:{self.ports[server]}"
+
+    def url(self, server: str) -> str:
+        secure = server in ("apiserver", "controller-manager", "simulator")
+        return f"{'https' if secure else 'http'}://{self.address(server)}"
+
+    def from_host(self) -> Self:
+        """The same ports as the user's own tools see them."""
+        return dataclasses.replace(self, hosts={})
+
+
+@dataclass(frozen=True)
+class Config:
+    folder: Folder
+    network: Network = field(default_factory=Network)
+    speed: float = DEFAULT_SPEED
+    resync: float = DEFAULT_RESYNC
+    real_azure: bool = False
+    components: tuple[str, ...] = ()
+    # AKSFLOW_* variables that `up` inherited, kept so that `start` repeats them.
+    tuning: Mapping[str, str] = field(default_factory=dict)
+
+    def save(self) -> None:
+        stored = dataclasses.asdict(self)
+        del stored["folder"]
+        write_file(self.folder.config, json.dumps(stored, indent=2) + "\n")
+
+    @classmethod
+    def load(cls, folder: Folder) -> Self | None:
+        try:
+            stored = json.loads(folder.config.read_text())
+            stored["network"] = Network(**stored["network"])
+            stored["components"] = tuple(stored["components"])
+            return cls(folder, **stored)
+        except (FileNotFoundError, NotADirectoryError):
+            return None
+        except (ValueError, KeyError, TypeError) as error:
+            raise UserError(
+                f"{folder.config} is not the configuration of a stack. Choose another --dir."
+            ) from error
+
+
+def choose_ports(preferred: Mapping[str, int], in_our_use: Collection[str] = ()) -> dict[str, int]:
+    """Keeps each preferred port that is free or already ours, and finds others for the rest."""
+    ports = {
+        server: port for server, port in preferred.items() if server in in_our_use or _is_free(port)
+    }
+    for server in USUAL_PORTS:
+        while server not in ports:
+            port = random.SystemRandom().choice(_SPARE_PORTS)
+            if port not in ports.values() and _is_free(port):
+                ports[server] = port
+    return ports
+
+
+def _is_free(port: int) -> bool:
+    with socket.socket() as probe:
+        probe.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
+        try:
+            probe.bind((LOOPBACK, port))
+        except OSError:
+            return False
+    return True
+
+
+def write_file(path: Path, text: str, mode: int = 0o600) -> None:
+    """Replaces the file in one step, since running processes may be reading it."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    draft = path.with_name(f".{path.name}.draft")
+    with os.fdopen(os.open(draft, os.O_WRONLY | os.O_CREAT | os.O_TRUNC, mode), "w") as file:
+        file.write(text)
+    draft.replace(path)

@@ -1,0 +1,290 @@
+"""Brings the components up in order, in parallel where they allow it, and down again."""
+
+import asyncio
+import dataclasses
+import hashlib
+import http.client
+import json
+import os
+import shutil
+import ssl
+import sys
+import threading
+import time
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from concurrent.futures import FIRST_EXCEPTION, Future, ThreadPoolExecutor, wait
+from dataclasses import dataclass
+from pathlib import Path
+from urllib.parse import urlsplit
+
+from filelock import FileLock
+
+from aksflow.local import binaries, components, environment, processes
+from aksflow.local.components import EXTRA_PORTS, NEEDS, Component
+from aksflow.local.config import USUAL_PORTS, Config, Folder, Network, choose_ports
+from aksflow.local.processes import Process
+from plumbing.errors import UserError
+
+READY_SECONDS = 120
+# Clients stop before their servers, so that nothing logs errors on the way down.
+_STOPPING_WAVES = (
+    (("worker", "bridge", "controller-manager"), 10),
+    (("apiserver", "temporal", "simulator"), 3),
+    (("etcd",), 3),
+)
+
+
+@dataclass(frozen=True)
+class Status:
+    name: str
+    pid: int | None
+    # None when it is ready.
+    problem: str | None
+
+
+class Stack:
+    def __init__(self, directory: Path, environ: Mapping[str, str] = os.environ) -> None:
+        self.folder = Folder(directory.expanduser().absolute())
+        self._environ = environ
+        self._abandoned = threading.Event()
+
+    @property
+    def config(self) -> Config:
+        if config := Config.load(self.folder):
+            return config
+        raise UserError(
+            f"There is no stack in {self.folder.root}. "
+            "Start one with `aksflow local up`, or name its folder with --dir."
+        )
+
+    def up(
+        self,
+        *,
+        speed: float | None = None,
+        resync: float | None = None,
+        real_azure: bool = False,
+        only: Iterable[str] | None = None,
+        install: bool = True,
+        ports: Mapping[str, int] = USUAL_PORTS,
+        on_ready: Callable[[str], None] = lambda name: None,
+    ) -> Config:
+        """Starts what is not running and restarts what has changed. Options left out are kept."""
+        from aksflow.local import bootstrap
+
+        self._claim_folder()
+        with self._lock():
+            config = self._configure(speed, resync, real_azure, only, ports)
+            table = [components.describe(n, config, self._environ) for n in config.components]
+            paths = binaries.ensure()
+            config.save()
+            bootstrap.prepare_files(config)
+            tools = {name: paths[name] for name in ("kubectl", "temporal")}
+            if script := shutil.which("aksflow", path=Path(sys.executable).parent):
+                tools["aksflow"] = Path(script)
+            bootstrap.publish(config, tools)
+            self._stop(c.name for c in table if self._is_outdated(c))
+            stopped = [c.name for c in table if not self.process(c.name)]
+            try:
+                self._bring_up(table, install, on_ready)
+            except BaseException:
+                self._stop(stopped)
+                raise
+        return config
+
+    def down(self) -> list[str]:
+        """The names of the components that were running."""
+        if not self.folder.config.exists():
+            return []
+        with self._lock():
+            return self._stop(NEEDS)
+
+    def kill(self, name: str) -> bool:
+        """False if it was not running."""
+        self._require(name)
+        with self._lock():
+            process = self.process(name)
+            processes.stop([process] if process else [], grace=0)
+        return process is not None
+
+    def start(
+        self, name: str, *, env: Mapping[str, str] | None = None, arguments: Sequence[str] = ()
+    ) -> None:
+        """Starts one component as `up` did, unless it is running, and waits until it is ready."""
+        config = self._require(name)
+        tuning = {**config.tuning, **environment.tuning(self._environ)}
+        usual = components.describe(name, dataclasses.replace(config, tuning=tuning), self._environ)
+        component = dataclasses.replace(
+            usual, command=(*usual.command, *arguments), env={**usual.env, **(env or {})}
+        )
+        with self._lock():
+            process = self.launch(component)
+            # It cannot become ready before what it needs is started again too.
+            can_be_ready = all(self.process(n) for n in NEEDS[name] if n in config.components)
+        if can_be_ready:
+            self.await_ready(component, process)
+
+    def status(self) -> list[Status]:
+        config = self.config
+        return [
+            Status(name, process.pid, self._probe(components.ready_url(name, config.network)))
+            if (process := self.process(name))
+            else Status(name, None, "stopped")
+            for name in config.components
+        ]
+
+    def process(self, name: str) -> Process | None:
+        return Process.running(self.folder.record(name))
+
+    def launch(self, component: Component) -> Process:
+        if running := self.process(component.name):
+            return running
+        program, *arguments = component.command
+        if program in binaries.BINARIES:
+            program = str(binaries.ensure([program])[program])
+        return Process.spawn(
+            [program, *arguments],
+            {**environment.inherited(self._environ), **component.env},
+            log=self.folder.log(component.name),
+            record=self.folder.record(component.name),
+            fingerprint=_fingerprint(component),
+        )
+
+    def await_ready(self, component: Component, process: Process) -> None:
+        deadline = time.monotonic() + READY_SECONDS
+        while problem := self._probe(component.ready_url):
+            if not process.alive():
+                raise self._failure(component.name, "exited while starting")
+            if time.monotonic() > deadline:
+                raise self._failure(component.name, f"is not ready in {READY_SECONDS} s: {problem}")
+            if self._abandoned.wait(0.1):
+                raise InterruptedError
+
+    def _claim_folder(self) -> None:
+        folder = self.folder
+        ours = (folder.env, folder.summary, folder.ca, folder.kubeconfig(), folder.root / "bin")
+        if Config.load(folder) is None and (foreign := [p.name for p in ours if p.exists()]):
+            raise UserError(
+                f"{folder.root} is not a stack's folder, and starting one there would overwrite "
+                f"{', '.join(foreign)}. Choose another --dir."
+            )
+        try:
+            folder.root.mkdir(parents=True, exist_ok=True)
+            (folder.root / ".lock").touch()
+        except OSError as error:
+            raise UserError(
+                f"Cannot keep a stack in {folder.root}: {error.strerror}. Choose another --dir."
+            ) from error
+
+    def _configure(
+        self,
+        speed: float | None,
+        resync: float | None,
+        real_azure: bool,
+        only: Iterable[str] | None,
+        ports: Mapping[str, int],
+    ) -> Config:
+        before = Config.load(self.folder) or Config(
+            self.folder, Network(ports), real_azure=real_azure
+        )
+        if before.real_azure != real_azure:
+            # Its stored manifests would otherwise be built, or forgotten, in the other Azure.
+            raise UserError(
+                f"The stack in {self.folder.root} manages "
+                + ("real clusters. Add" if before.real_azure else "simulated clusters. Leave out")
+                + " --real-azure, or choose another --dir."
+            )
+        if real_azure and speed not in (None, 1):
+            raise UserError("--speed applies to the simulator only. Leave it out.")
+        running = [name for name in NEEDS if self.process(name)]
+        held = [port for name in running for port in (name, *EXTRA_PORTS.get(name, ()))]
+        return dataclasses.replace(
+            before,
+            network=Network(choose_ports(before.network.ports, held)),
+            speed=1 if real_azure else speed or before.speed,
+            resync=before.resync if resync is None else resync,
+            components=components.select(
+                None if only is None else [*only, *running], real_azure=real_azure
+            ),
+            tuning=environment.tuning(self._environ),
+        )
+
+    def _bring_up(
+        self, table: Sequence[Component], install: bool, on_ready: Callable[[str], None]
+    ) -> None:
+        from aksflow.local import bootstrap
+
+        ready: dict[str, Future[None]] = {}
+        services = [c.name for c in table if c.name in bootstrap.SERVICE_RULES]
+
+        def bring_up(component: Component) -> None:
+            for needed in NEEDS[component.name]:
+                if needed in ready:
+                    ready[needed].result()
+            if self._abandoned.is_set():
+                raise InterruptedError
+            self.await_ready(component, self.launch(component))
+            if install and component.name == "apiserver":
+                # Before the garbage collector starts: it looks for new kinds only every 30 s.
+                asyncio.run(bootstrap.prepare_kubernetes(self.folder.kubeconfig(), services))
+            on_ready(component.name)
+
+        with ThreadPoolExecutor(len(NEEDS)) as pool:
+            try:
+                for component in table:
+                    ready[component.name] = pool.submit(bring_up, component)
+                for finished in wait(ready.values(), return_when=FIRST_EXCEPTION).done:
+                    finished.result()
+            finally:
+                self._abandoned.set()
+                pool.shutdown()
+                self._abandoned.clear()
+
+    def _stop(self, names: Iterable[str]) -> list[str]:
+        running = {name: process for name in names if (process := self.process(name))}
+        for wave, grace in _STOPPING_WAVES:
+            processes.stop([running[name] for name in wave if name in running], grace)
+        return list(running)
+
+    def _is_outdated(self, component: Component) -> bool:
+        process = self.process(component.name)
+        return process is not None and process.fingerprint != _fingerprint(component)
+
+    def _require(self, name: str) -> Config:
+        components.known(name)
+        config = self.config
+        if name not in config.components:
+            raise UserError(f"The stack in {self.folder.root} has no {name}.")
+        return config
+
+    def _probe(self, url: str) -> str | None:
+        """What is wrong, if anything. `http.client` takes no proxy from the environment."""
+        target = urlsplit(url)
+        connection = (
+            http.client.HTTPSConnection(
+                target.netloc, timeout=5, context=ssl.create_default_context(cafile=self.folder.ca)
+            )
+            if target.scheme == "https"
+            else http.client.HTTPConnection(target.netloc, timeout=5)
+        )
+        try:
+            connection.request("GET", target.path)
+            reply = connection.getresponse()
+            body = " ".join(reply.read().decode(errors="replace").split())
+            return None if reply.status == http.HTTPStatus.OK else f"{reply.status} {body[:300]}"
+        except (OSError, http.client.HTTPException) as error:
+            return str(error) or type(error).__name__
+        finally:
+            connection.close()
+
+    def _failure(self, name: str, what: str) -> UserError:
+        log = self.folder.log(name)
+        tail = log.read_text(errors="replace").splitlines()[-15:]
+        return UserError("\n  ".join([f"{name} {what}. The end of {log}:", *tail]))
+
+    def _lock(self) -> FileLock:
+        return FileLock(self.folder.root / ".lock")
+
+
+def _fingerprint(component: Component) -> str:
+    described = json.dumps([component.command, dict(component.env)], sort_keys=True)
+    return hashlib.sha256(described.encode()).hexdigest()
