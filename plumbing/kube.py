@@ -120,11 +120,7 @@ class Kube:
         field_selector: str | None = None,
     ) -> tuple[builtins.list[Object], str]:
         """Every item, and the resource version from which to watch."""
-        query = {"limit": str(PAGE_SIZE)}
-        if label_selector:
-            query["labelSelector"] = label_selector
-        if field_selector:
-            query["fieldSelector"] = field_selector
+        query = {"limit": str(PAGE_SIZE), **_selectors(label_selector, field_selector)}
         accept = _METADATA_LIST if metadata_only else _JSON
         items: builtins.list[Object] = []
         while True:
@@ -141,6 +137,8 @@ class Kube:
         resource_version: str,
         *,
         metadata_only: bool = False,
+        label_selector: str | None = None,
+        field_selector: str | None = None,
     ) -> AsyncGenerator[tuple[str, Object], None]:
         """ADDED, MODIFIED, DELETED and BOOKMARK events, until the server ends the watch.
 
@@ -151,6 +149,7 @@ class Kube:
             "allowWatchBookmarks": "true",
             "resourceVersion": resource_version,
             "timeoutSeconds": str(WATCH_SECONDS),
+            **_selectors(label_selector, field_selector),
         }
         headers = {"Accept": _METADATA if metadata_only else _JSON}
         path = resource.path(namespace)
@@ -317,6 +316,11 @@ def _segment(name: str) -> str:
     if name in ("", ".", ".."):
         raise KubeError(HTTPStatus.BAD_REQUEST, "BadRequest", f"{name!r} is not an object's name")
     return quote(name, safe="")
+
+
+def _selectors(labels: str | None, fields: str | None) -> dict[str, str]:
+    selectors = {"labelSelector": labels, "fieldSelector": fields}
+    return {name: selector for name, selector in selectors.items() if selector}
 
 
 def _manager() -> dict[str, str]:

@@ -135,6 +135,7 @@ def _controller_manager(config: Config) -> Command:
         f"--kubeconfig={config.folder.kubeconfig('controller-manager')}",
         "--controllers=namespace-controller,garbage-collector-controller",
         "--leader-elect=false",
+        "--feature-gates=WatchListClient=false",
         "--kube-api-qps=500",
         "--kube-api-burst=1000",
     )
