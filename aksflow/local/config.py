@@ -77,6 +77,9 @@ class Folder:
     def record(self, component: str) -> Path:
         return self.root / "run" / f"{component}.json"
 
+    def records(self) -> list[Path]:
+        return sorted((self.root / "run").glob("*.json"))
+
 
 @dataclass(frozen=True)
 class Network:

@@ -26,12 +26,8 @@ from aksflow.local.processes import Process
 from plumbing.errors import UserError
 
 READY_SECONDS = 120
-# Clients stop before their servers, so that nothing logs errors on the way down.
-_STOPPING_WAVES = (
-    (("worker", "bridge", "controller-manager"), 10),
-    (("apiserver", "temporal", "simulator"), 3),
-    (("etcd",), 3),
-)
+# After their clients, so that nothing logs errors on the way down.
+_SERVERS_STOP_IN = (("apiserver", "temporal", "simulator"), ("etcd",))
 
 
 @dataclass(frozen=True)
@@ -96,7 +92,7 @@ class Stack:
         if not self.folder.config.exists():
             return []
         with self._lock():
-            return self._stop(NEEDS)
+            return self._stop(record.stem for record in self.folder.records())
 
     def kill(self, name: str) -> bool:
         """False if it was not running."""
@@ -241,8 +237,10 @@ class Stack:
 
     def _stop(self, names: Iterable[str]) -> list[str]:
         running = {name: process for name in names if (process := self.process(name))}
-        for wave, grace in _STOPPING_WAVES:
-            processes.stop([running[name] for name in wave if name in running], grace)
+        servers = {name for wave in _SERVERS_STOP_IN for name in wave}
+        processes.stop([p for name, p in running.items() if name not in servers], grace=10)
+        for wave in _SERVERS_STOP_IN:
+            processes.stop([running[name] for name in wave if name in running], grace=3)
         return list(running)
 
     def _is_outdated(self, component: Component) -> bool:

@@ -1,0 +1,167 @@
+"""One test's corner of the stack: a namespace, a subscription, and ways to wait on both.
+
+def test_a_pool_scales(env):
+    env.create()
+    before = len(env.azure.requests())
+    env.patch_spec("mp", "demo-pool1", replicas=3)
+    env.wait_for(lambda: env.status("mp", "demo-pool1")["readyReplicas"] == 3)
+    assert len(env.azure.writes(since=before)) == 1
+"""
+
+import contextlib
+import json
+import re
+import time
+import uuid
+
+import pytest
+import requests
+
+from tests.support.azure import Subscription
+from tests.support.kube import CLUSTER_KINDS, Namespace, RefusedError, objects
+from tests.support.manifests import Manifest
+
+TIMEOUT = 90
+
+
+class Env(Namespace):
+    def __init__(self, stack, test_name="test"):
+        words = re.sub(r"[^a-z0-9]+", "-", test_name.lower().removeprefix("test_"))
+        super().__init__(stack, f"t{uuid.uuid4().hex[:6]}-{words[:30]}".strip("-"))
+        self.subscription = str(uuid.uuid4())
+        self.azure = Subscription(stack, self.subscription)
+        self._neighbours = []
+        self.apply({"apiVersion": "v1", "kind": "Namespace", "metadata": {"name": self.namespace}})
+
+    def neighbour(self):
+        """Another namespace and subscription, cleaned up with this one."""
+        self._neighbours.append(Env(self.stack, "neighbour"))
+        return self._neighbours[-1]
+
+    def manifest(self, name="demo", **overrides):
+        return Manifest(self.namespace, self.subscription, name, **overrides)
+
+    def create(self, name="demo", **overrides):
+        """Applies a manifest, waits until all of it is Ready, and returns it."""
+        manifest = self.manifest(name, **overrides)
+        self.apply(manifest)
+        self.wait_ready(manifest)
+        return manifest
+
+    def status(self, kind, name):
+        return (self.get(kind, name) or {}).get("status", {})
+
+    def condition(self, kind, name, condition_type="Ready"):
+        """None unless it was written about the object's current generation."""
+        item = self.get(kind, name) or {}
+        status = item.get("status", {})
+        for condition in status.get("conditions", ()):
+            observed = condition.get("observedGeneration", status.get("observedGeneration"))
+            if condition["type"] == condition_type and observed == item["metadata"]["generation"]:
+                return condition
+        return None
+
+    def wait_for(self, probe, what=None, *, timeout=TIMEOUT):
+        """Returns the first true result. A missing key or index counts as not yet."""
+        __tracebackhide__ = True
+        deadline, pause = time.monotonic() + timeout, 0.05
+        while True:
+            try:
+                if outcome := probe():
+                    return outcome
+            except LookupError as error:
+                outcome = error
+            if time.monotonic() > deadline:
+                waited = f"Waited {timeout} s for {what or 'a probe'}; last saw {outcome!r}"
+                pytest.fail(f"{waited}\n{self.describe()}")
+            time.sleep(pause)
+            pause = min(pause * 1.5, 0.3)
+
+    def wait_condition(
+        self, kind, name, condition_type="Ready", status="True", reason=None, *, timeout=TIMEOUT
+    ):
+        """Returns the condition."""
+        __tracebackhide__ = True
+
+        def reached():
+            found = self.condition(kind, name, condition_type)
+            wanted = found and found["status"] == str(status) and reason in (None, found["reason"])
+            return found if wanted else None
+
+        what = f"{kind}/{name} to have {condition_type}={status} {reason or ''}".strip()
+        return self.wait_for(reached, what, timeout=timeout)
+
+    def wait_ready(self, *manifests, timeout=TIMEOUT):
+        """Every object of the manifests that has conditions."""
+        __tracebackhide__ = True
+        for item in objects(manifests):
+            if item["kind"] in CLUSTER_KINDS:
+                self.wait_condition(item["kind"], item["metadata"]["name"], timeout=timeout)
+
+    def wait_gone(self, kind, name, *, timeout=TIMEOUT):
+        __tracebackhide__ = True
+        self.wait_for(lambda: not self.get(kind, name), f"{kind}/{name} to go", timeout=timeout)
+
+    def wait_all_gone(self, *manifests, timeout=TIMEOUT):
+        __tracebackhide__ = True
+        for item in objects(manifests):
+            self.wait_gone(item["kind"], item["metadata"]["name"], timeout=timeout)
+
+    def wait_provisioned(self, path, state="Succeeded", *, timeout=TIMEOUT):
+        """Waits for a resource in Azure, and returns it."""
+        __tracebackhide__ = True
+
+        def reached():
+            resource = self.azure.get(path) or {}
+            return resource if resource["properties"]["provisioningState"] == state else None
+
+        return self.wait_for(reached, f"{path} to be {state}", timeout=timeout)
+
+    def workflow_id(self, name="demo"):
+        return self.wait_for(lambda: self.status("amcp", name)["workflowID"], "a workflow")
+
+    def history(self, name="demo"):
+        """The `WorkflowHistory` of the cluster's latest run."""
+        workflow_id = self.workflow_id(name)
+        return self.stack.temporal(lambda c: c.get_workflow_handle(workflow_id).fetch_history())
+
+    def log_lines(self, *components, levels=None):
+        """The worker's and the bridge's lines that mention this namespace or subscription."""
+        lines = self.stack.log_lines(*components, containing=(self.namespace, self.subscription))
+        return [line for line in lines if levels is None or line.get("level") in levels]
+
+    def warnings(self):
+        return self.log_lines(levels=("warning", "error", "critical", "raw"))
+
+    def log_tail(self):
+        return "\n".join(json.dumps(line)[:2000] for line in self.log_lines()[-30:])
+
+    def describe(self):
+        lines = []
+        with contextlib.suppress(requests.ConnectionError, RefusedError):
+            for kind in CLUSTER_KINDS:
+                for item in self.list(kind):
+                    lines += _describe(kind, item)
+        with contextlib.suppress(requests.ConnectionError):
+            if self.stack.local.process("simulator"):
+                lines += ["Last Azure calls:", *(f"  {r}" for r in self.azure.requests()[-15:])]
+        return "\n".join(lines)
+
+    def close(self, keep_objects=False):
+        """Deletion goes on in the background. A server that the test killed may still be down."""
+        for neighbour in self._neighbours:
+            neighbour.close(keep_objects)
+        with contextlib.suppress(requests.ConnectionError):
+            self.azure.clear_faults()
+        if not keep_objects:
+            with contextlib.suppress(requests.ConnectionError, RefusedError):
+                self.delete("Namespace", self.namespace)
+
+
+def _describe(kind, item):
+    metadata = item["metadata"]
+    going = f", deleting, held by {metadata.get('finalizers')}" * ("deletionTimestamp" in metadata)
+    yield f"{kind}/{metadata['name']} (generation {metadata['generation']}{going})"
+    for c in item.get("status", {}).get("conditions", ()):
+        seen = c.get("observedGeneration")
+        yield f"  {c['type']}={c['status']} @{seen} {c.get('reason')}: {c.get('message', '')}"

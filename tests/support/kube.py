@@ -1,0 +1,182 @@
+"""Acts on one namespace as its administrator, over HTTPS, since kubectl costs far more CPU."""
+
+import base64
+import json
+import subprocess
+
+import yaml
+
+from plumbing.kube import Resource
+
+INFRASTRUCTURE = "infrastructure.cluster.x-k8s.io/v1beta1"
+CORE = "cluster.x-k8s.io/v1beta1"
+CLUSTER_KINDS = {
+    "Cluster": CORE,
+    "AzureManagedControlPlane": INFRASTRUCTURE,
+    "AzureManagedCluster": INFRASTRUCTURE,
+    "MachinePool": CORE,
+    "AzureManagedMachinePool": INFRASTRUCTURE,
+}
+_API_VERSIONS = {
+    **CLUSTER_KINDS,
+    "AzureClusterIdentity": INFRASTRUCTURE,
+    "CustomResourceDefinition": "apiextensions.k8s.io/v1",
+    "Deployment": "apps/v1",
+    "MutatingWebhookConfiguration": "admissionregistration.k8s.io/v1",
+    "ValidatingWebhookConfiguration": "admissionregistration.k8s.io/v1",
+}
+_SHORT_NAMES = {
+    "amcp": "AzureManagedControlPlane",
+    "amc": "AzureManagedCluster",
+    "ammp": "AzureManagedMachinePool",
+    "mp": "MachinePool",
+    "aci": "AzureClusterIdentity",
+    "crd": "CustomResourceDefinition",
+    **{
+        kind.lower(): kind for kind in (*_API_VERSIONS, "Secret", "ConfigMap", "Namespace", "Event")
+    },
+}
+_CLUSTER_SCOPED = (
+    "Namespace",
+    "CustomResourceDefinition",
+    "ClusterRole",
+    "MutatingWebhook",
+    "Validating",
+)
+
+
+class RefusedError(AssertionError):
+    def __init__(self, status, message):
+        super().__init__(f"{status}: {message}")
+        self.status = status
+        self.message = message
+
+
+class Namespace:
+    """A kind is its name, its name in lower case, or amcp, amc, ammp, mp, aci or crd."""
+
+    def __init__(self, stack, namespace):
+        self.stack = stack
+        self.namespace = namespace
+        self._token = stack.folder.secret("admin.token").read_text()
+
+    def get(self, kind, name, *, api_version=None):
+        """None if it does not exist."""
+        try:
+            return self._call("GET", self._path(kind, name, api_version))
+        except RefusedError as error:
+            if error.status == 404:
+                return None
+            raise
+
+    def list(self, kind):
+        return self._call("GET", self._path(kind))["items"]
+
+    def apply(self, *manifests, dry_run=False):
+        """Server-side apply of objects, iterables of them, or YAML. Returns the last object."""
+        query = {"fieldManager": "test", "force": "true", **({"dryRun": "All"} if dry_run else {})}
+        applied = None
+        for item in objects(manifests):
+            metadata = item["metadata"]
+            path = self._path(
+                item["kind"], metadata["name"], item["apiVersion"], metadata.get("namespace")
+            )
+            applied = self._call("PATCH", path, item, "apply-patch+yaml", query)
+        return applied
+
+    def patch(self, kind, name, patch, *, subresource=None):
+        """A dict is a merge patch, and a list a JSON patch."""
+        path = self._path(kind, name) + (f"/{subresource}" if subresource else "")
+        style = "merge-patch+json" if isinstance(patch, dict) else "json-patch+json"
+        return self._call("PATCH", path, patch, style)
+
+    def patch_spec(self, kind, name, /, **fields):
+        return self.patch(kind, name, {"spec": fields})
+
+    def annotate(self, kind, name, annotations):
+        return self.patch(kind, name, {"metadata": {"annotations": annotations}})
+
+    def delete(self, kind, name):
+        """Does not wait. Already gone is fine."""
+        try:
+            self._call("DELETE", self._path(kind, name))
+        except RefusedError as error:
+            if error.status != 404:
+                raise
+
+    def delete_all(self, *manifests):
+        """Like `kubectl delete -f --wait=false`."""
+        for item in objects(manifests):
+            self.delete(item["kind"], item["metadata"]["name"])
+
+    def secret(self, name):
+        """The decoded data, or None."""
+        secret = self.get("Secret", name)
+        return secret and {k: base64.b64decode(v).decode() for k, v in secret["data"].items()}
+
+    def events(self, kind=None, name=None):
+        """Oldest first."""
+        events = [
+            event
+            for event in self.list("Event")
+            if (kind is None or event["involvedObject"]["kind"] == _SHORT_NAMES.get(kind, kind))
+            and name in (None, event["involvedObject"]["name"])
+        ]
+        return sorted(events, key=lambda event: int(event["metadata"]["resourceVersion"]))
+
+    def kubectl(self, *arguments, stdin=None, check=True, kubeconfig=None):
+        """Returns the finished process. `stdin` is text, or anything that `apply` takes."""
+        info = self.stack.info
+        target = [f"--kubeconfig={kubeconfig or info['kubeconfig']}"]
+        target += [] if kubeconfig else [f"--namespace={self.namespace}"]
+        if stdin is not None and not isinstance(stdin, str):
+            stdin = yaml.safe_dump_all(objects([stdin]))
+        cache = f"--cache-dir={self.stack.folder.data('kubectl')}"
+        result = subprocess.run(
+            [info["kubectl"], *target, cache, *map(str, arguments)],
+            input=stdin,
+            env=self.stack.shell_env,
+            capture_output=True,
+            text=True,
+            timeout=120,
+        )
+        assert not (check and result.returncode), f"kubectl {arguments}: {result.stderr}"
+        return result
+
+    def _path(self, kind, name=None, api_version=None, namespace=None):
+        kind = _SHORT_NAMES.get(kind, kind)
+        group, _, version = (api_version or _API_VERSIONS.get(kind, "v1")).rpartition("/")
+        plural = f"{kind[:-1]}ies" if kind.endswith("y") else f"{kind}s"
+        resource = Resource(
+            group, version, plural.lower(), kind, not kind.startswith(_CLUSTER_SCOPED)
+        )
+        return resource.path(namespace or self.namespace, name)
+
+    def _call(self, method, path, body=None, style="json", query=None):
+        reply = self.stack.http.request(
+            method,
+            self.stack.info["apiserver_url"] + path,
+            params=query,
+            data=None if body is None else json.dumps(body),
+            headers={
+                "Authorization": f"Bearer {self._token}",
+                "Content-Type": f"application/{style}",
+            },
+            timeout=30,
+        )
+        if not reply.ok:
+            is_json = "json" in reply.headers.get("Content-Type", "")
+            raise RefusedError(
+                reply.status_code, reply.json()["message"] if is_json else reply.text
+            )
+        return reply.json()
+
+
+def objects(manifests):
+    for manifest in manifests:
+        if isinstance(manifest, dict):
+            yield manifest
+        elif isinstance(manifest, str):
+            yield from filter(None, yaml.safe_load_all(manifest))
+        else:
+            yield from objects(manifest)

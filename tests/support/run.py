@@ -1,0 +1,53 @@
+"""Owns the folder of a test run's stack, and sees that the stack stops however the run ends."""
+
+import os
+import shutil
+import subprocess
+import sys
+import tempfile
+from dataclasses import dataclass, field
+from pathlib import Path
+
+# The read ends when pytest closes the pipe or dies, even by SIGKILL.
+_WATCHDOG = 'read _; [ -e "$2/config.json" ] && exec "$1" -m aksflow local down --dir "$2"'
+
+
+def stop_stack_on_exit(directory):
+    """Returns a process. `.communicate()` stops the stack now; otherwise our own end does."""
+    return subprocess.Popen(
+        ["sh", "-c", _WATCHDOG, "watchdog", sys.executable, directory],
+        stdin=subprocess.PIPE,
+        stdout=subprocess.DEVNULL,
+        stderr=subprocess.DEVNULL,
+        start_new_session=True,
+    )
+
+
+@dataclass
+class Run:
+    directory: Path
+    # AKSFLOW_TEST_STACK names a running stack, which is neither started nor stopped here.
+    borrowed: bool
+    watchdog: subprocess.Popen | None = None
+    keep: bool = True
+    # As it was before any test patched it.
+    environ: dict = field(default_factory=lambda: dict(os.environ))
+
+    @classmethod
+    def begin(cls):
+        if borrowed := os.environ.get("AKSFLOW_TEST_STACK"):
+            return cls(Path(borrowed).absolute(), borrowed=True)
+        directory = Path(tempfile.mkdtemp(prefix="aksflow-test-"))
+        return cls(directory, borrowed=False, watchdog=stop_stack_on_exit(directory))
+
+    @classmethod
+    def join(cls, directory):
+        return cls(Path(directory), borrowed=bool(os.environ.get("AKSFLOW_TEST_STACK")))
+
+    def end(self):
+        if self.watchdog is None:
+            return
+        self.watchdog.communicate()
+        keep = self.keep or self.environ.get("AKSFLOW_TEST_KEEP_LOGS")
+        logs_worth_keeping = keep and (self.directory / "logs").exists()
+        shutil.rmtree(self.directory / "data" if logs_worth_keeping else self.directory, True)

@@ -1,0 +1,181 @@
+"""The stack as a whole: starting what a test needs, reading its logs, and breaking it."""
+
+import asyncio
+import dataclasses
+import json
+import shutil
+import subprocess
+import sys
+import threading
+from functools import cached_property
+
+import pytest
+import requests
+from filelock import FileLock
+
+from aksflow.local import components, environment, processes
+from aksflow.local.config import choose_ports
+from aksflow.local.stack import Stack
+
+SPEED = 100
+
+
+class SharedStack:
+    def __init__(self, run):
+        self._run = run
+        self._loop = None
+        self.environ = run.environ
+        self.local = Stack(run.directory, run.environ)
+        self.folder = self.local.folder
+
+    def need(self, *names):
+        """Starts these components (all, if none is named) unless another test has."""
+        wanted = components.select(names or None, real_azure=False)
+        if self._run.borrowed:
+            if self.local.config.real_azure:
+                pytest.exit("AKSFLOW_TEST_STACK names a stack that uses real Azure")
+            missing = [name for name in wanted if not self.local.process(name)]
+            assert not missing, f"AKSFLOW_TEST_STACK names a stack that lacks {missing}"
+            return self
+        failure = self.folder.root / f"failed-{'+'.join(wanted)}"
+        with FileLock(self.folder.root / "tests.lock"):
+            if failure.exists():
+                pytest.fail(f"The stack did not start: {failure.read_text()}", pytrace=False)
+            if not all(self.local.process(name) for name in wanted):
+                try:
+                    # Spare ports, to leave the usual ones to a developer's own stack.
+                    self.local.up(speed=SPEED, resync=0, only=wanted, ports={})
+                except Exception as error:
+                    failure.write_text(f"{type(error).__name__}: {error}")
+                    raise
+        return self
+
+    @cached_property
+    def info(self):
+        """The contents of stack.json."""
+        return json.loads(self.folder.summary.read_text())
+
+    @property
+    def shell_env(self):
+        """The environment of a user who has sourced the stack's env file."""
+        return {**environment.inherited(self.environ), **environment.for_shell(self.local.config)}
+
+    @cached_property
+    def http(self):
+        session = requests.Session()
+        session.trust_env = False
+        session.verify = self.info["ca_file"]
+        return session
+
+    def aksflow(self, *arguments, stdin=None, env=None):
+        """Runs the command line against this stack, and returns the finished process."""
+        return subprocess.run(
+            [sys.executable, "-m", "aksflow", *map(str, arguments)],
+            input=stdin,
+            env={**self.shell_env, **(env or {})},
+            capture_output=True,
+            text=True,
+            timeout=120,
+        )
+
+    def log_lines(self, *names, containing=()):
+        """Parsed lines of the worker and the bridge, or of the components named."""
+        lines = []
+        for name in names or ("worker", "bridge"):
+            path = self.folder.log(name)
+            for line in path.read_text(errors="replace").splitlines() if path.exists() else ():
+                if not containing or any(word in line for word in containing):
+                    lines.append({"component": name, **_parse(line)})
+        return sorted(lines, key=lambda line: str(line.get("time", "")))
+
+    def metrics(self, name):
+        return self.http.get(f"{self.info[f'{name}_url']}/metrics", timeout=10).text
+
+    async def temporal_client(self):
+        """For async tests."""
+        from temporalio.client import Client
+        from temporalio.contrib.pydantic import pydantic_data_converter
+
+        address = self.info["temporal_address"]
+        return await Client.connect(address, data_converter=pydantic_data_converter)
+
+    def temporal(self, call):
+        """For other tests: `stack.temporal(lambda client: client.count_workflows())`."""
+        if self._loop is None:
+            self._loop = asyncio.new_event_loop()
+            threading.Thread(target=self._loop.run_forever, daemon=True).start()
+
+        async def run():
+            return await call(await self.temporal_client())
+
+        return asyncio.run_coroutine_threadsafe(run(), self._loop).result(60)
+
+    def close(self):
+        if self._loop:
+            self._loop.call_soon_threadsafe(self._loop.stop)
+
+
+class Disruptor:
+    def __init__(self, stack):
+        self._stack = stack
+        self._local = stack.local
+        self._touched = set()
+        self._reconfigured = set()
+        self._extras = []
+
+    def kill(self, name):
+        """SIGKILL."""
+        self._touched.add(name)
+        assert self._local.kill(name), f"{name} was not running"
+
+    def terminate(self, name):
+        """SIGTERM, and wait for it to end."""
+        self._touched.add(name)
+        processes.stop([self._local.process(name)], grace=30)
+
+    def start(self, name, *arguments, **env):
+        """Extra arguments and variables last until the end of the test."""
+        if arguments or env:
+            self._reconfigured.add(name)
+        self._local.start(name, arguments=arguments, env={k: str(v) for k, v in env.items()})
+
+    def restart(self, name, *arguments, **env):
+        """`disrupt.restart("bridge", AKSFLOW_RESYNC_SECONDS=1)`"""
+        self.terminate(name)
+        self.start(name, *arguments, **env)
+
+    def wipe_temporal(self):
+        """Temporal comes back with an empty database. The worker and bridge keep running."""
+        self.kill("temporal")
+        shutil.rmtree(data := self._local.folder.data("temporal"))
+        data.mkdir()
+        self.start("temporal")
+
+    def second(self, name, **env):
+        """Another worker or bridge, logging to `<name>-2`. Returns its process."""
+        config = self._local.config
+        ports = {**config.network.ports, name: choose_ports({})[name]}
+        config = dataclasses.replace(
+            config, network=dataclasses.replace(config.network, ports=ports)
+        )
+        usual = components.describe(name, config, self._stack.environ)
+        extra = {key: str(value) for key, value in env.items()}
+        component = dataclasses.replace(usual, name=f"{name}-2", env={**usual.env, **extra})
+        self._extras.append(process := self._local.launch(component))
+        self._local.await_ready(component, process)
+        return process
+
+    def restore(self):
+        processes.stop(self._extras, grace=10)
+        processes.stop(filter(None, map(self._local.process, self._reconfigured)), grace=10)
+        if self._touched or self._reconfigured:
+            for name in self._local.config.components:
+                self._local.start(name)
+
+
+def _parse(line):
+    try:
+        parsed = json.loads(line)
+    except ValueError:
+        parsed = None
+    return parsed if isinstance(parsed, dict) else {"level": "raw", "event": line}
