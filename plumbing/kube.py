@@ -6,6 +6,7 @@ are slow to import and whose watch ignores the HTTP status.
 
 import builtins
 import json
+import re
 from collections.abc import AsyncGenerator, AsyncIterator, Mapping, Sequence
 from contextlib import asynccontextmanager
 from dataclasses import dataclass
@@ -28,6 +29,7 @@ WATCH_SECONDS = 300
 _REQUEST_TIMEOUT = aiohttp.ClientTimeout(total=30, sock_connect=5)
 # Outlasts the server's own limit, so it fires only on a connection that died silently.
 _WATCH_TIMEOUT = aiohttp.ClientTimeout(total=WATCH_SECONDS + 30, sock_connect=5)
+_NOT_PLAIN_YAML = re.compile(r"[\x7f-\x9f\u2028\u2029\ufeff\ufffe\uffff]")
 _JSON = "application/json"
 _METADATA = f"{_JSON};as=PartialObjectMetadata;g=meta.k8s.io;v=v1"
 _METADATA_LIST = f"{_JSON};as=PartialObjectMetadataList;g=meta.k8s.io;v=v1"
@@ -251,7 +253,7 @@ class Kube:
     ) -> Object:
         """Any call that answers in JSON, such as `/version`. The path must be quoted already."""
         headers = {"Accept": accept, "Content-Type": content_type}
-        data = None if body is None else json.dumps(body, ensure_ascii=False).encode()
+        data = None if body is None else _encode(body)
         async with self._send(method, path, query, headers, data, _REQUEST_TIMEOUT) as response:
             reply: Object = await response.json()
             return reply
@@ -312,10 +314,16 @@ async def connect(
 
 
 def _segment(name: str) -> str:
-    # These survive quoting, and would address the collection or its parent instead.
-    if name in ("", ".", ".."):
+    # These would address something else. Quoting a slash is no help: the server decodes it first.
+    if name in ("", ".", "..") or "/" in name:
         raise KubeError(HTTPStatus.BAD_REQUEST, "BadRequest", f"{name!r} is not an object's name")
     return quote(name, safe="")
+
+
+def _encode(body: object) -> bytes:
+    """JSON that is also YAML, as apply needs. YAML refuses escaped emoji and raw control codes."""
+    text = json.dumps(body, ensure_ascii=False)
+    return _NOT_PLAIN_YAML.sub(lambda m: f"\\u{ord(m[0]):04x}", text).encode(errors="replace")
 
 
 def _selectors(labels: str | None, fields: str | None) -> dict[str, str]:
