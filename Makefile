@@ -1,0 +1,39 @@
+PYTHON ?= python3
+# End-to-end tests mostly wait, so more of them fit at once than there are cores.
+JOBS ?= 6
+BIN := .venv/bin
+
+.PHONY: help setup demo test lint format constraints
+
+help: ## List the targets
+	@sed -n 's/^\([a-z-]*\):.*## /\1|/p' $(MAKEFILE_LIST) | awk -F'|' '{printf "%-14s%s\n", $$1, $$2}'
+
+.venv/installed: pyproject.toml constraints.txt
+	@$(PYTHON) -c 'import sys; sys.version_info >= (3, 11) or sys.exit("aksflow needs Python 3.11 or later. Name one, as in: make PYTHON=python3.12")'
+	@test -x $(BIN)/pip || $(PYTHON) -m venv .venv
+	@echo "Installing Python packages into .venv"
+	@$(BIN)/pip install --quiet --disable-pip-version-check --constraint constraints.txt --editable '.[dev]'
+	@touch $@
+
+setup: .venv/installed ## Install the pinned packages and servers
+	@$(BIN)/aksflow local setup > /dev/null
+
+demo: setup ## Create a cluster on a simulated Azure, and show each step
+	@$(BIN)/aksflow local demo
+
+test: setup ## Run every test; those that kill shared processes go last, one at a time
+	$(BIN)/pytest -q -n $(JOBS) --dist worksteal -m 'not exclusive'
+	$(BIN)/pytest -q -m exclusive
+
+lint: .venv/installed ## Check style, types and the layering
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+format: .venv/installed ## Mend what ruff can
+	$(BIN)/ruff check --fix-only .
+	$(BIN)/ruff format .
+
+constraints: ## Pin the versions that .venv holds now
+	$(BIN)/pip list --format freeze --exclude-editable --exclude pip --exclude setuptools > constraints.txt

@@ -1,0 +1,110 @@
+"""What the stack's processes may see of the caller's environment."""
+
+from pathlib import Path
+from urllib.parse import urlsplit
+
+import pytest
+
+from aksflow.local import components, environment
+from aksflow.local.config import Config, Folder, Network
+from plumbing.errors import UserError
+
+FOLDER = Folder(Path("/stack"))
+PRODUCTION_SHELL = dict.fromkeys(
+    [
+        "AKSFLOW_ARM_ENDPOINT",
+        "AKSFLOW_AZURE_CA_FILE",
+        "AKSFLOW_HEALTH_ADDRESS",
+        "aksflow_arm_endpoint",
+        "AZURE_AUTHORITY_HOST",
+        "AZURE_CLIENT_SECRET",
+        "AZURE_POD_IDENTITY_AUTHORITY_HOST",
+        "AZURE_SUBSCRIPTION_ID",
+        "ETCD_DATA_DIR",
+        "HTTPS_PROXY",
+        "all_proxy",
+        "IDENTITY_ENDPOINT",
+        "IMDS_ENDPOINT",
+        "KUBECONFIG",
+        "MSI_ENDPOINT",
+        "TEMPORAL_ADDRESS",
+        "TEMPORAL_API_KEY",
+    ],
+    "production",
+)
+LOGGED_IN = {"AZURE_SUBSCRIPTION_ID": "sub", "HTTPS_PROXY": "http://proxy.invalid"}
+PRINCIPAL = {
+    **LOGGED_IN,
+    "AZURE_TENANT_ID": "tenant",
+    "AZURE_CLIENT_ID": "client",
+    "AZURE_CLIENT_SECRET": "hunter2",
+}
+
+
+def seen_by(name, shell, **options):
+    config = Config(FOLDER, tuning=environment.tuning(shell), **options)
+    return {**environment.inherited(shell), **components.describe(name, config, shell).env}
+
+
+@pytest.mark.parametrize("name", components.NEEDS)
+def test_nothing_of_a_production_shell_reaches_a_process(name):
+    seen = seen_by(name, {**PRODUCTION_SHELL, "HOME": "/home/me"})
+    assert "production" not in seen.values()
+    assert seen["HOME"] == "/home/me"
+
+
+def test_every_way_to_a_token_or_to_arm_leads_to_the_simulator():
+    seen = seen_by("worker", PRODUCTION_SHELL)
+    endpoints = ("AKSFLOW_ARM_ENDPOINT", "AZURE_AUTHORITY_HOST", "IDENTITY_ENDPOINT")
+    assert {urlsplit(seen[name]).netloc for name in endpoints} == {Network().address("simulator")}
+
+
+def test_tuning_passes_through_and_can_narrow_trust():
+    shell = {
+        "AKSFLOW_TRUSTED_NAMESPACES": "a",
+        "AKSFLOW_ENCRYPTION_KEYS_DIR": "keys",
+        "AKSFLOW_AZURE_SPEED": "1",
+    }
+    seen = seen_by("bridge", shell, speed=50)
+    assert seen["AKSFLOW_TRUSTED_NAMESPACES"] == "a"
+    assert seen["AKSFLOW_ENCRYPTION_KEYS_DIR"] == str(Path.cwd() / "keys")
+    assert seen["AKSFLOW_AZURE_SPEED"] == "50"
+
+
+def test_containers_reach_each_other_by_name_and_the_user_by_loopback():
+    hosts = {name: name for name in components.NEEDS}
+    network = Network(hosts=hosts, bind="0.0.0.0")
+    assert seen_by("worker", {}, network=network)["TEMPORAL_ADDRESS"] == "temporal:7233"
+    assert environment.for_shell(Config(FOLDER, network))["TEMPORAL_ADDRESS"] == "127.0.0.1:7233"
+
+
+@pytest.mark.parametrize(
+    ("shell", "credential"),
+    [(LOGGED_IN, "AzureCliCredential"), (PRINCIPAL, "EnvironmentCredential")],
+)
+def test_real_azure_gives_the_worker_the_users_credentials_and_no_simulator(shell, credential):
+    seen = seen_by("worker", shell, real_azure=True)
+    assert shell.items() <= seen.items()
+    assert seen["AZURE_TOKEN_CREDENTIALS"] == credential
+    assert "127.0.0.1" in seen["no_proxy"]
+    assert not {"AKSFLOW_ARM_ENDPOINT", "AZURE_AUTHORITY_HOST", "IDENTITY_ENDPOINT"} & seen.keys()
+    assert "simulator" not in components.select(None, real_azure=True)
+
+
+def test_the_bridge_gets_the_real_subscription_and_no_secret():
+    seen = seen_by("bridge", PRINCIPAL, real_azure=True)
+    assert seen["AZURE_SUBSCRIPTION_ID"] == "sub"
+    assert "hunter2" not in seen.values()
+
+
+@pytest.mark.parametrize(
+    ("shell", "advice"),
+    [
+        ({}, "AZURE_SUBSCRIPTION_ID"),
+        ({**PRINCIPAL, "AZURE_TENANT_ID": ""}, "also needs AZURE_TENANT_ID"),
+        (environment.for_shell(Config(FOLDER)), "points at a simulator"),
+    ],
+)
+def test_real_azure_refuses_a_shell_that_is_not_set_up_for_it(shell, advice):
+    with pytest.raises(UserError, match=advice):
+        seen_by("worker", shell, real_azure=True)

@@ -1,0 +1,70 @@
+"""`aksflow install`, against the real API server."""
+
+import pytest
+
+from aksflow.install import capz_leftovers
+
+OURS = "azuremanagedcontrolplanes.infrastructure.cluster.x-k8s.io"
+CORE = "clusters.cluster.x-k8s.io"
+PROVIDER = "cluster.x-k8s.io/provider"
+
+
+def capz_deployment(replicas):
+    labels = {PROVIDER: "infrastructure-azure"}
+    pod = {"metadata": {"labels": labels}, "spec": {"containers": [{"name": "m", "image": "none"}]}}
+    return {
+        "apiVersion": "apps/v1",
+        "kind": "Deployment",
+        "metadata": {"name": "capz-controller-manager", "labels": labels},
+        "spec": {"replicas": replicas, "selector": {"matchLabels": labels}, "template": pod},
+    }
+
+
+@pytest.mark.parametrize(
+    ("webhook", "is_capz"),
+    [
+        (f"default.{OURS}", True),
+        ("validation.awsmanagedclusters.infrastructure.cluster.x-k8s.io", False),
+        ("validate.kyverno.svc-fail", False),
+    ],
+)
+def test_only_the_webhooks_of_capz_stand_in_the_way(webhook, is_capz):
+    configuration = {
+        "kind": "MutatingWebhookConfiguration",
+        "metadata": {"name": "hooks"},
+        "webhooks": [{"name": webhook}],
+    }
+    assert bool(capz_leftovers([], [configuration])) is is_capz
+
+
+@pytest.mark.exclusive
+def test_install_waits_for_capz_to_be_stopped_and_then_takes_over_its_crds(kube_env):
+    env = kube_env
+    env.patch("crd", OURS, {"metadata": {"labels": {PROVIDER: "infrastructure-azure"}}})
+    env.apply(capz_deployment(replicas=1))
+    try:
+        refused = env.stack.aksflow("install")
+        assert refused.returncode == 1
+        assert "scale deployment capz-controller-manager --replicas=0" in refused.stderr
+        assert env.get("crd", OURS)["metadata"]["labels"][PROVIDER] == "infrastructure-azure"
+    finally:
+        env.apply(capz_deployment(replicas=0))
+
+    assert env.stack.aksflow("install").returncode == 0
+    assert env.get("crd", OURS)["metadata"]["labels"].get(PROVIDER) != "infrastructure-azure"
+
+
+@pytest.mark.exclusive
+def test_the_crds_of_core_cluster_api_are_not_touched(kube_env):
+    def label(value):
+        labels = {"app.kubernetes.io/managed-by": value}
+        return kube_env.patch("crd", CORE, {"metadata": {"labels": labels}})
+
+    theirs = label(None)
+    try:
+        result = kube_env.stack.aksflow("install")
+        assert "left as they are" in result.stdout
+        assert OURS in result.stdout
+        assert kube_env.get("crd", CORE) == theirs
+    finally:
+        label("aksflow")
