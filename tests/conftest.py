@@ -53,7 +53,8 @@ def pytest_runtest_makereport(item):
 
 def pytest_terminal_summary(terminalreporter, exitstatus, config):
     run = config.stash[RUN]
-    run.keep = exitstatus not in (pytest.ExitCode.OK, pytest.ExitCode.NO_TESTS_COLLECTED)
+    passed = exitstatus in (pytest.ExitCode.OK, pytest.ExitCode.NO_TESTS_COLLECTED)
+    run.keep = not passed or "AKSFLOW_TEST_KEEP_LOGS" in run.environ
     if run.keep and (logs := run.directory / "logs").exists():
         terminalreporter.write_line(f"The stack's logs are in {logs}")
 

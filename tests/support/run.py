@@ -48,6 +48,5 @@ class Run:
         if self.watchdog is None:
             return
         self.watchdog.communicate()
-        keep = self.keep or self.environ.get("AKSFLOW_TEST_KEEP_LOGS")
-        logs_worth_keeping = keep and (self.directory / "logs").exists()
+        logs_worth_keeping = self.keep and (self.directory / "logs").exists()
         shutil.rmtree(self.directory / "data" if logs_worth_keeping else self.directory, True)
