@@ -1,0 +1,82 @@
+"""What this process has told one workflow, and how long it has waited for the answer.
+
+None of it has to survive a restart. Losing it costs at most one signal that changes nothing.
+"""
+
+from dataclasses import dataclass, field
+from datetime import datetime, timedelta
+
+from cluster_model.desired import ClusterKey
+from k8s_bridge import conditions, provider_status
+from k8s_bridge.conditions import Reason
+from k8s_bridge.family import Family
+from k8s_bridge.kinds import Key, status_of, uid_of
+from k8s_bridge.provider_status import Silence
+
+PATIENCE = timedelta(seconds=10)
+"""After this, status says that no worker has answered."""
+REMINDER = timedelta(seconds=60)
+"""After this it is sent once more, in case status was lost or another bridge's signal won."""
+
+
+@dataclass
+class Conversation:
+    key: ClusterKey
+    sent: str | None = None
+    """The digest that the workflow has. None when that is not known."""
+    unrecorded: bool = False
+    """Status does not yet say that it was sent."""
+    reminded: bool = False
+    released: bool = False
+    lost_outputs: frozenset[Key] = frozenset()
+    unanswered_since: dict[tuple[str, str | None], datetime] = field(default_factory=dict)
+
+    @classmethod
+    def resume(cls, key: ClusterKey, family: Family) -> "Conversation":
+        """Takes an earlier bridge's word for what it sent, if status bears that out."""
+        recorded = status_of(family.control_plane).get("desiredDigest")
+        return cls(key, sent=recorded if family.settled else None)
+
+    def observe(self, family: Family, now: datetime) -> None:
+        """Any new report restarts a part's clock, even one on an earlier spec."""
+        marks = [
+            (uid_of(obj), status_of(obj).get("specDigest"))
+            for obj in family.reported
+            if not family.answered(obj)
+        ]
+        self.unanswered_since = {mark: self.unanswered_since.get(mark, now) for mark in marks}
+
+    def should_send(self, digest: str, family: Family, now: datetime) -> bool:
+        if digest != self.sent:
+            return True
+        overdue = any(now - since >= REMINDER for since in self.unanswered_since.values())
+        return not self.reminded and (overdue or provider_status.hides_report(family))
+
+    def note_sent(self, digest: str) -> None:
+        self.reminded = digest == self.sent
+        self.sent, self.unrecorded = digest, True
+
+    def silences(
+        self, family: Family, obstacle: Silence | None, now: datetime
+    ) -> dict[str, Silence]:
+        found = {}
+        for (uid, _), since in self.unanswered_since.items():
+            if obstacle:
+                found[uid] = obstacle
+            elif now - since >= PATIENCE:
+                found[uid] = Silence(
+                    Reason.WAITING_FOR_WORKER,
+                    "Temporal has the desired state, but no worker has answered. "
+                    "Check that an aksflow worker is running on the same task queue.",
+                )
+            elif uid == self.key.uid and not conditions.stored(family.control_plane):
+                found[uid] = Silence(Reason.WAITING_FOR_WORKFLOW, "The workflow is starting.")
+        return found
+
+    def next_look(self, now: datetime) -> float | None:
+        """The seconds until waiting alone changes what is to be done."""
+        limits = [PATIENCE] if self.reminded else [PATIENCE, REMINDER]
+        waits = (
+            since + limit - now for since in self.unanswered_since.values() for limit in limits
+        )
+        return min((wait.total_seconds() for wait in waits if wait > timedelta()), default=None)

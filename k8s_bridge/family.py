@@ -1,0 +1,198 @@
+"""One cluster's objects at one instant, with the desired state that they add up to.
+
+Every decision reads a family and nothing else.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+
+from cluster_model.assembly import assemble
+
+from cluster_model.desired import Desired, Part
+from cluster_model.names import PAUSED_ANNOTATION, POOL_FINALIZER
+from cluster_model.objects import ClusterObjects, OperatorPolicy
+from cluster_model.wire import Json
+from k8s_bridge import holds, relations
+from k8s_bridge.kinds import (
+    CLUSTER,
+    CONTROL_PLANE,
+    MACHINE_POOL,
+    MANAGED_CLUSTER,
+    NAMESPACE,
+    POOL,
+    Key,
+    annotations_of,
+    dig,
+    finalizers_of,
+    is_deleting,
+    key_of,
+    labels_of,
+    name_of,
+    namespace_of,
+    status_of,
+    uid_of,
+)
+from k8s_bridge.store import Store
+
+
+@dataclass(frozen=True)
+class Family:
+    """Any member may be missing. An object that nothing refers to is a family by itself."""
+
+    cluster_name: str = ""
+    cluster: Json | None = None
+    control_plane: Json | None = None
+    managed_cluster: Json | None = None
+    machine_pools: Sequence[Json] = ()
+    pools: Sequence[Json] = ()
+    desired: Desired | None = None
+    """There whenever the control plane is."""
+    owner_uids: frozenset[str] = field(default_factory=frozenset)
+    """The members that some object's owner reference still names."""
+
+    @property
+    def members(self) -> list[Json]:
+        single = (self.control_plane, self.cluster, self.managed_cluster)
+        return [*filter(None, single), *self.machine_pools, *self.pools]
+
+    @property
+    def linked(self) -> bool:
+        """Whether the Cluster refers to the control plane, and has not merely done so once."""
+        referred = relations.control_plane_key(self.cluster)
+        return self.control_plane is not None and referred == key_of(self.control_plane)
+
+    @property
+    def served(self) -> bool:
+        """Whether the control plane has our finalizer, and so is due a workflow."""
+        return self.control_plane is not None and holds.is_held(self.control_plane)
+
+    @property
+    def protected(self) -> bool:
+        return bool(dig(self.control_plane, "spec", "deletionProtection"))
+
+    @property
+    def reported(self) -> list[Json]:
+        """The objects whose status the workflow reports."""
+        return [obj for obj in self.members if uid_of(obj) in self._digests]
+
+    @property
+    def settled(self) -> bool:
+        return all(map(self.answered, self.reported))
+
+    def part(self, obj: Json) -> Part | None:
+        if self.desired is None:
+            return None
+        if obj["kind"] == CONTROL_PLANE:
+            return self.desired.control_plane
+        return self.desired.pools.get(uid_of(obj))
+
+    def digest(self, obj: Json) -> str | None:
+        return self._digests.get(uid_of(obj))
+
+    def answered(self, obj: Json) -> bool:
+        """Whether its status answers what is wanted of it now."""
+        digest = self.digest(obj)
+        return digest is not None and status_of(obj).get("specDigest") == digest
+
+    def paused(self, obj: Json) -> bool:
+        if dig(self.cluster, "spec", "paused") or PAUSED_ANNOTATION in annotations_of(obj):
+            return True
+        part = self.part(obj)
+        return bool(self.desired and part and (part.paused or self.desired.control_plane.paused))
+
+    def machine_pool_of(self, pool: Json) -> Json | None:
+        return relations.claimant(self._referrers.get(key_of(pool), ()))
+
+    def pool_of(self, machine_pool: Json) -> Json | None:
+        key = relations.pool_key(machine_pool)
+        pool = self._pools_by_key.get(key) if key else None
+        return pool if pool and self.machine_pool_of(pool) is machine_pool else None
+
+    @cached_property
+    def _digests(self) -> dict[str, str]:
+        if self.desired is None:
+            return {}
+        pools = {uid: pool.digest for uid, pool in self.desired.pools.items()}
+        return {self.desired.key.uid: self.desired.control_plane.digest, **pools}
+
+    @cached_property
+    def _pools_by_key(self) -> dict[Key, Json]:
+        return {key_of(pool): pool for pool in self.pools}
+
+    @cached_property
+    def _referrers(self) -> dict[Key | None, list[Json]]:
+        referrers: dict[Key | None, list[Json]] = {}
+        for machine_pool in self.machine_pools:
+            referrers.setdefault(relations.pool_key(machine_pool), []).append(machine_pool)
+        return referrers
+
+
+def gather(store: Store, key: Key, policy: OperatorPolicy) -> Family:
+    """The family that this key stands for. It is empty if another key stands for it."""
+    obj = store.get(key)
+    if key.kind == CLUSTER:
+        return Family() if relations.control_plane_for(store, key) else _around(store, key)
+    if obj is None:
+        return Family()
+    if key.kind == MANAGED_CLUSTER:
+        return Family() if relations.cluster_of(store, obj) else Family(managed_cluster=obj)
+    if key.kind == POOL:
+        return Family() if relations.pool_home(store, obj) else Family(pools=[obj])
+    cluster = relations.cluster_of(store, obj)
+    home = key_of(cluster) if cluster else relations.named_cluster(obj)
+    at_home = home is not None and relations.control_plane_for(store, home) is obj
+    family = replace(_around(store, home) if home and at_home else Family(), control_plane=obj)
+    return replace(family, desired=_assemble(store, family, obj, policy))
+
+
+def _around(store: Store, home: Key) -> Family:
+    cluster = store.get(home)
+    managed_cluster = store.get(relations.managed_cluster_key(cluster))
+    if managed_cluster and relations.cluster_of(store, managed_cluster) is not cluster:
+        managed_cluster = None
+    machine_pools = [
+        one for one in store.mentioning(home, MACHINE_POOL) if relations.named_cluster(one) == home
+    ]
+    referred = filter(None, (store.get(relations.pool_key(one)) for one in machine_pools))
+    candidates = {name_of(pool): pool for pool in [*store.mentioning(home, POOL), *referred]}
+    leaving = [one for one in (cluster, *machine_pools) if one and is_deleting(one)]
+    return Family(
+        cluster_name=home.name,
+        cluster=cluster,
+        managed_cluster=managed_cluster,
+        machine_pools=machine_pools,
+        pools=[
+            pool
+            for _, pool in sorted(candidates.items())
+            if relations.pool_home(store, pool) == home
+        ],
+        owner_uids=frozenset(
+            owner["uid"]
+            for one in leaving
+            for dependent in store.mentioning(key_of(one))
+            for owner in relations.core_owners(dependent)
+        ),
+    )
+
+
+def _assemble(store: Store, family: Family, control_plane: Json, policy: OperatorPolicy) -> Desired:
+    identity, secret = holds.credentials_of(store, control_plane, policy)
+    namespace = namespace_of(control_plane)
+    objects = ClusterObjects(
+        control_plane=control_plane,
+        cluster=family.cluster if family.linked else None,
+        managed_cluster=family.managed_cluster,
+        machine_pools=family.machine_pools,
+        # One that is going without our finalizer has been released, or was never ours.
+        pools=[
+            pool
+            for pool in family.pools
+            if not is_deleting(pool) or POOL_FINALIZER in finalizers_of(pool)
+        ],
+        identity=identity,
+        secret=secret,
+        namespace_labels=labels_of(store.get(Key(NAMESPACE, "", namespace))),
+    )
+    as_of = store.position(POOL, namespace)
+    return assemble(objects, policy).model_copy(update={"pools_as_of": as_of})

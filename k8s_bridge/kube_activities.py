@@ -1,0 +1,138 @@
+"""What a workflow asks of Kubernetes. Temporal retries these for as long as Kubernetes is down."""
+
+import asyncio
+from collections.abc import AsyncIterator, Callable
+from contextlib import asynccontextmanager
+from datetime import UTC, datetime
+from typing import Any
+
+import structlog
+from temporalio import activity
+from temporalio.exceptions import ApplicationError, ApplicationErrorCategory
+
+from cluster_model import calls, ledger
+from cluster_model.calls import Intent, LoadedLedger, Presence, SaveLedger
+from cluster_model.desired import ClusterKey
+from cluster_model.names import LEDGER_ANNOTATION, PAUSED_ANNOTATION
+from cluster_model.report import Report
+from k8s_bridge import relations, reports
+from k8s_bridge.family import Family
+from k8s_bridge.kinds import (
+    CLUSTER,
+    CONTROL_PLANE,
+    NAMESPACE,
+    POOL,
+    Key,
+    annotations_of,
+    cluster_label,
+    dig,
+    is_deleting,
+    key_of,
+)
+from k8s_bridge.work_queue import TransientError
+from k8s_bridge.world import World
+from plumbing.kube import KubeError
+
+HEARTBEAT_SECONDS = 2
+
+log = structlog.get_logger()
+
+
+class KubeActivities:
+    def __init__(self, world: World) -> None:
+        self._world = world
+        self._gateway = world.gateway
+
+    @property
+    def all(self) -> list[Callable[..., Any]]:
+        return [self.load_ledger, self.save_ledger, self.read_intent, self.publish]
+
+    @activity.defn(name=calls.LOAD_LEDGER.name)
+    async def load_ledger(self, key: ClusterKey) -> LoadedLedger:
+        async with _retried(key):
+            obj = await self._gateway.read_control_plane(key)
+        annotation = annotations_of(obj).get(LEDGER_ANNOTATION)
+        return LoadedLedger(exists=obj is not None, annotation=annotation)
+
+    @activity.defn(name=calls.SAVE_LEDGER.name)
+    async def save_ledger(self, call: SaveLedger) -> Presence:
+        async with _retried(call.key):
+            text = ledger.encode(call.ledger)
+            return Presence(exists=await self._gateway.annotate(call.key, LEDGER_ANNOTATION, text))
+
+    @activity.defn(name=calls.READ_INTENT.name)
+    async def read_intent(self, key: ClusterKey) -> Intent:
+        async with _retried(key):
+            obj = await self._gateway.read_control_plane(key)
+            if obj is None:
+                return Intent(exists=False)
+            namespace = await self._gateway.read(Key(NAMESPACE, "", key.namespace))
+            cached = self._world.store.mentioning(key_of(obj), CLUSTER)
+            names = {*map(key_of, cached), relations.named_cluster(obj)}
+            live = [await self._gateway.read(name) for name in names if name]
+        referrers = [one for one in live if one and relations.control_plane_key(one) == key_of(obj)]
+        cluster = relations.claimant(referrers, cluster_label(obj))
+        return Intent(
+            exists=True,
+            going=any(map(is_deleting, (namespace, cluster, obj))),
+            orphan=dig(obj, "spec", "deletionPolicy") == "Orphan"
+            or bool(dig(obj, "spec", "deletionProtection")),
+            paused=PAUSED_ANNOTATION in annotations_of(obj) or bool(dig(cluster, "spec", "paused")),
+        )
+
+    @activity.defn(name=calls.PUBLISH.name)
+    async def publish(self, report: Report) -> Presence:
+        key = Key(CONTROL_PLANE, report.key.namespace, report.key.name)
+        async with _heartbeating(), _retried(report.key), self._world.locks[key]:
+            # Live, or a write that another bridge has just made could make ours look needless.
+            if await self._gateway.read_control_plane(report.key) is None:
+                return Presence(exists=False)
+            for pool in report.pools.values():
+                await self._gateway.read(Key(POOL, key.namespace, pool.object_name))
+            await self._write(key, report)
+        return Presence(exists=True)
+
+    async def _write(self, key: Key, report: Report) -> None:
+        def family() -> Family:
+            found = self._world.family(key)
+            return found if found.desired and found.desired.key == report.key else Family()
+
+        gateway, before = self._gateway, family()
+        if reports.outputs(before, report):
+            await gateway.settle(lambda: reports.outputs(family(), report))
+        await gateway.settle(lambda: reports.statuses(family(), report, datetime.now(UTC)))
+        await asyncio.gather(*map(gateway.record, reports.events(before, report)))
+        if reports.pool_releases(before, report):
+            await gateway.settle(lambda: reports.pool_releases(family(), report))
+        if report.control_plane and report.control_plane.released:
+            await gateway.settle(lambda: reports.control_plane_release(family()))
+            conversation = self._world.conversations.get(key)
+            if conversation and conversation.key == report.key:
+                conversation.released = True
+
+
+@asynccontextmanager
+async def _retried(key: ClusterKey) -> AsyncIterator[None]:
+    try:
+        yield
+    except (TransientError, KubeError) as error:
+        if isinstance(error, KubeError):
+            cluster = f"{key.namespace}/{key.name}"
+            log.warning("Kubernetes refused a request", cluster=cluster, error=str(error))
+        raise ApplicationError(
+            str(error), type="KubernetesUnavailable", category=ApplicationErrorCategory.BENIGN
+        ) from None
+
+
+@asynccontextmanager
+async def _heartbeating() -> AsyncIterator[None]:
+    async def beat() -> None:
+        while True:
+            await asyncio.sleep(HEARTBEAT_SECONDS)
+            activity.heartbeat()
+
+    task = asyncio.create_task(beat())
+    try:
+        yield
+    finally:
+        task.cancel()

@@ -1,0 +1,146 @@
+"""The bridge process: its parts, the order in which they start, and how they stop."""
+
+import asyncio
+from collections.abc import Coroutine, Sequence
+from contextlib import suppress
+from datetime import timedelta
+from typing import Any
+
+import structlog
+from prometheus_client import REGISTRY
+from temporalio.worker import Worker
+
+from cluster_model.names import MANAGED_BY_LABEL
+from k8s_bridge import core, kinds, relations
+from k8s_bridge.census import Census
+from k8s_bridge.dispatch import Dispatcher
+from k8s_bridge.gateway import Gateway
+from k8s_bridge.informer import Informer
+from k8s_bridge.kube_activities import KubeActivities
+from k8s_bridge.metrics import FleetCollector
+from k8s_bridge.reconciler import Reconciler
+from k8s_bridge.settings import BridgeSettings
+from k8s_bridge.store import Store
+from k8s_bridge.work_queue import WorkQueue
+from k8s_bridge.world import World
+from plumbing import kube as kubernetes
+from plumbing.kube import Kube, KubeError
+from plumbing.service import Service, run_service
+from plumbing.settings import load
+from workflows.interface import bridge_queue
+
+RECONCILERS = 32
+ACTIVITY_SLOTS = 64
+CORE_CHECK_SECONDS = 30
+# Long enough that an ordinary start does not report Temporal as unreachable.
+_CONNECT_GRACE_SECONDS = 5
+_OUR_CONFIG_MAPS = f"{MANAGED_BY_LABEL}=aksflow"
+
+log = structlog.get_logger()
+
+
+def run() -> None:
+    settings = load(BridgeSettings)
+    run_service(settings, lambda service: serve(settings, service))
+
+
+async def serve(settings: BridgeSettings, service: Service) -> None:
+    async with kubernetes.connect() as kube:
+        await _until_one_ends(service.stopping.wait(), _bridge(settings, service, kube))
+
+
+async def _bridge(settings: BridgeSettings, service: Service, kube: Kube) -> None:
+    found = await core.detect(kube)
+    resources = kinds.resources(found.version)
+    store, dispatcher = Store(relations.mentions), Dispatcher(settings)
+    gateway = Gateway(kube, store, resources)
+    queue = WorkQueue(expected=(KubeError,))
+    world = World(settings, store, gateway, dispatcher, queue, found.standalone)
+    reconciler = Reconciler(world)
+    informers = [
+        Informer(
+            kube, store, resource, scope, _OUR_CONFIG_MAPS if kind == kinds.CONFIG_MAP else None
+        )
+        for kind, resource in resources.items()
+        for scope in (settings.scopes if resource.namespaced else [None])
+    ]
+
+    async def watching() -> bool:
+        return all(informer.synced.is_set() and not informer.trouble for informer in informers)
+
+    service.add_check("watches", watching)
+    service.add_check("kubernetes", lambda: kube.request("GET", "/version"))
+    service.add_check("temporal", dispatcher.healthy)
+    collector = FleetCollector(store)
+    REGISTRY.register(collector)
+    try:
+        await _until_one_ends(
+            *(informer.run() for informer in informers),
+            _reconcile(world, reconciler, informers),
+            _serve_workflows(world, reconciler, informers),
+            _follow_core(world, reconciler, kube),
+        )
+    finally:
+        REGISTRY.unregister(collector)
+
+
+async def _reconcile(world: World, reconciler: Reconciler, informers: Sequence[Informer]) -> None:
+    await _synced(informers)
+    with suppress(TimeoutError):
+        await asyncio.wait_for(world.dispatcher.connected.wait(), _CONNECT_GRACE_SECONDS)
+    world.store.on_change = reconciler.on_change
+    reconciler.catch_up()
+    log.info("Watching", standalone=world.standalone)
+    await _until_one_ends(world.queue.run(reconciler.reconcile, RECONCILERS), Census(world).run())
+
+
+async def _serve_workflows(
+    world: World, reconciler: Reconciler, informers: Sequence[Informer]
+) -> None:
+    await world.dispatcher.connect()
+    await _synced(informers)
+    if world.conversations:
+        reconciler.catch_up()  # they were looked at before the options were known
+    worker = Worker(
+        world.dispatcher.client,
+        task_queue=bridge_queue(world.settings.task_queue),
+        activities=KubeActivities(world).all,
+        max_concurrent_activities=ACTIVITY_SLOTS,
+        graceful_shutdown_timeout=timedelta(seconds=5),
+    )
+    running = asyncio.create_task(worker.run())
+    try:
+        await asyncio.shield(running)
+    finally:
+        if not running.done():
+            await worker.shutdown()
+            await running
+
+
+async def _follow_core(world: World, reconciler: Reconciler, kube: Kube) -> None:
+    """Core may be installed later, and from then on its objects' status is its own."""
+    while True:
+        await asyncio.sleep(CORE_CHECK_SECONDS)
+        standalone = (await core.detect(kube)).standalone
+        if standalone != world.standalone:
+            log.info("The Cluster CRD changed hands", standalone=standalone)
+            world.standalone = standalone
+            reconciler.catch_up()
+
+
+async def _synced(informers: Sequence[Informer]) -> None:
+    for informer in informers:
+        await informer.synced.wait()
+
+
+async def _until_one_ends(*work: Coroutine[Any, Any, object]) -> None:
+    """Stops the rest, waits for them, and raises what ended it, not wrapped in a group."""
+    tasks = [asyncio.create_task(one) for one in work]
+    try:
+        done, _ = await asyncio.wait(tasks, return_when=asyncio.FIRST_COMPLETED)
+    finally:
+        for task in tasks:
+            task.cancel()
+        await asyncio.gather(*tasks, return_exceptions=True)
+    for task in done:
+        task.result()

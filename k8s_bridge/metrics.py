@@ -1,0 +1,45 @@
+"""What Prometheus sees. The gauges are read from the store at each scrape, so none goes stale."""
+
+from collections import Counter as Tally
+from collections.abc import Iterator
+from datetime import UTC, datetime
+
+from prometheus_client import Counter
+from prometheus_client.core import GaugeMetricFamily
+from prometheus_client.registry import Collector
+
+from k8s_bridge import conditions
+from k8s_bridge.kinds import CONTROL_PLANE, POOL, cluster_label, name_of, namespace_of, status_of
+from k8s_bridge.store import Store
+
+SIGNALS = Counter("aksflow_signals", "Signals sent to cluster workflows.", ["signal"])
+
+
+class FleetCollector(Collector):
+    def __init__(self, store: Store) -> None:
+        self._store = store
+
+    def collect(self) -> Iterator[GaugeMetricFamily]:
+        control_planes = self._store.all(CONTROL_PLANE)
+        clusters = GaugeMetricFamily("aksflow_clusters", "Clusters by phase.", labels=["phase"])
+        phases = Tally(status_of(obj).get("phase", "Pending") for obj in control_planes)
+        for phase, count in phases.items():
+            clusters.add_metric([phase], count)
+        yield clusters
+
+        now = datetime.now(UTC)
+        longest: dict[tuple[str, str], float] = {}
+        for obj in (*control_planes, *self._store.all(POOL)):
+            if conditions.is_true(obj, conditions.STALLED):
+                since = conditions.stored(obj)[conditions.STALLED]["lastTransitionTime"]
+                seconds = (now - datetime.fromisoformat(since)).total_seconds()
+                cluster = (namespace_of(obj), cluster_label(obj) or name_of(obj))
+                longest[cluster] = max(seconds, longest.get(cluster, 0))
+        stalled = GaugeMetricFamily(
+            "aksflow_cluster_stalled_seconds",
+            "How long a cluster, or one of its pools, has needed a person.",
+            labels=["namespace", "cluster"],
+        )
+        for cluster, seconds in longest.items():
+            stalled.add_metric(cluster, seconds)
+        yield stalled

@@ -1,0 +1,153 @@
+"""Turns a workflow's report into writes: outputs first, then the status that announces them."""
+
+from collections.abc import Iterator
+from datetime import datetime
+
+from cluster_model.names import POOL_FINALIZER
+from cluster_model.report import ControlPlaneReport, Notice, PartReport, PoolReport, Report
+from cluster_model.wire import Json, digest
+from k8s_bridge import conditions, edits
+from k8s_bridge.edits import Patch
+from k8s_bridge.family import Family
+from k8s_bridge.holds import CONTROL_PLANE_FINALIZERS
+from k8s_bridge.kinds import dig, generation_of, is_deleting, key_of, status_of, uid_of
+from workflows.interface import workflow_id
+
+API_SERVER_PORT = 443
+_MAX_EVENT_MESSAGE = 1024
+_MAX_NAME = 253
+
+
+def outputs(family: Family, report: Report) -> list[Patch]:
+    patches = []
+    if family.control_plane and report.control_plane and report.control_plane.host:
+        endpoint = {"host": report.control_plane.host, "port": API_SERVER_PORT}
+        for obj in filter(None, (family.control_plane, family.managed_cluster)):
+            patches += edits.patch(obj, {"spec": {"controlPlaneEndpoint": endpoint}})
+    for pool, told in _pools(family, report):
+        if told.nodes is not None:
+            patches += edits.patch(pool, {"spec": {"providerIDList": told.nodes.provider_ids()}})
+        machine_pool = family.machine_pool_of(pool)
+        # Only when Azure's count moves, so that a GitOps tool that puts its own back is left alone.
+        moved = told.follow_count not in (None, status_of(pool).get("followedCount"))
+        # A report on an earlier spec must not undo a count that a person has set since.
+        if machine_pool and moved and told.digest == family.digest(pool):
+            patches += edits.patch(machine_pool, {"spec": {"replicas": told.follow_count}})
+    return patches
+
+
+def statuses(family: Family, report: Report, now: datetime) -> list[Patch]:
+    patches = []
+    if (obj := family.control_plane) and report.control_plane:
+        fields = _common(family, obj, report.control_plane, now)
+        fields |= _control_plane(report.control_plane) | {"workflowID": workflow_id(report.key)}
+        patches += edits.set_status(obj, fields)
+    for pool, told in _pools(family, report):
+        fields = _common(family, pool, told, now) | _pool(family, pool, told)
+        patches += edits.set_status(pool, fields)
+    return patches
+
+
+def pool_releases(family: Family, report: Report) -> list[Patch]:
+    released = {uid for uid, told in report.pools.items() if told.released}
+    if report.control_plane and report.control_plane.released:
+        released |= {uid_of(pool) for pool in family.pools if is_deleting(pool)}
+    return [
+        patch
+        for pool in family.pools
+        if uid_of(pool) in released
+        for patch in edits.patch(pool, edits.finalizers(pool, drop=[POOL_FINALIZER]))
+    ]
+
+
+def control_plane_release(family: Family) -> list[Patch]:
+    obj = family.control_plane
+    return edits.patch(obj, edits.finalizers(obj, drop=CONTROL_PLANE_FINALIZERS)) if obj else []
+
+
+def events(family: Family, report: Report) -> list[Json]:
+    pools = {uid_of(pool): pool for pool in family.pools}
+    return [
+        _event(subject, notice, report.key.uid)
+        for notice in report.notices
+        if (subject := pools.get(notice.pool_uid or "", family.control_plane))
+    ]
+
+
+def _pools(family: Family, report: Report) -> Iterator[tuple[Json, PoolReport]]:
+    for pool in family.pools:
+        if told := report.pools.get(uid_of(pool)):
+            yield pool, told
+
+
+def _common(family: Family, obj: Json, told: PartReport, now: datetime) -> Json:
+    status = status_of(obj)
+    current = told.digest == family.digest(obj)
+    observed = generation_of(obj) if current else max(status.get("observedGeneration", 0), 0)
+    activities = [
+        {"summary": conditions.cut(one.summary, 1024), "since": conditions.timestamp(one.since)}
+        for one in told.activities
+    ]
+    return {
+        "specDigest": told.digest,
+        "observedGeneration": observed,
+        "conditions": conditions.render(obj, told.conditions, observed, now),
+        "ready": told.provisioned or status.get("ready", False),
+        "resourceID": told.resource_id or None,
+        "version": told.version or status.get("version"),
+        "activities": activities or None,
+    }
+
+
+def _control_plane(told: ControlPlaneReport) -> Json:
+    fields: Json = {
+        "phase": told.phase,
+        "externalManagedControlPlane": True,
+        "autoUpgradeVersion": told.auto_upgrade_version or None,
+        "oidcIssuerProfile": {"issuerURL": told.oidc_issuer_url} if told.oidc_issuer_url else None,
+        "upgrade": told.upgrade.model_dump(mode="json") if told.upgrade else None,
+        "drift": [drift.model_dump() for drift in told.drift] or None,
+        "secrets": list(told.secrets) or None,
+        "configMaps": list(told.config_maps) or None,
+    }
+    if told.provisioned:
+        fields |= {"initialized": True, "initialization": {"controlPlaneInitialized": True}}
+    return fields
+
+
+def _pool(family: Family, pool: Json, told: PoolReport) -> Json:
+    fields: Json = {}
+    if told.follow_count in (None, dig(family.machine_pool_of(pool), "spec", "replicas")):
+        fields["followedCount"] = told.follow_count
+    if told.nodes is not None:
+        fields["replicas"] = told.nodes.count
+    if told.provisioned:
+        fields["initialization"] = {"provisioned": True}
+    return fields
+
+
+def _event(subject: Json, notice: Notice, cluster_uid: str) -> Json:
+    """Named after the notice, so that the API server refuses a second copy."""
+    kind, namespace, name = key_of(subject)
+    suffix = f".{digest([cluster_uid, notice.id])}"
+    time = conditions.timestamp(notice.time)
+    return {
+        "metadata": {
+            "namespace": namespace,
+            "name": name[: _MAX_NAME - len(suffix)].rstrip(".-") + suffix,
+        },
+        "involvedObject": {
+            "apiVersion": subject["apiVersion"],
+            "kind": kind,
+            "namespace": namespace,
+            "name": name,
+            "uid": uid_of(subject),
+        },
+        "type": "Warning" if notice.warning else "Normal",
+        "reason": notice.reason,
+        "message": conditions.cut(notice.message, _MAX_EVENT_MESSAGE),
+        "source": {"component": "aksflow"},
+        "firstTimestamp": time,
+        "lastTimestamp": time,
+        "count": 1,
+    }

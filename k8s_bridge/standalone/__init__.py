@@ -1,0 +1,1 @@
+"""Core Cluster API's small part in an AKS cluster's life, for when core is not installed."""

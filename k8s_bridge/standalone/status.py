@@ -1,0 +1,241 @@
+"""The status of Clusters and MachinePools, in the spellings of both v1beta1 and v1beta2."""
+
+from collections.abc import Sequence
+from datetime import datetime
+
+from cluster_model.assembly import links
+
+from cluster_model.report import Condition
+from cluster_model.wire import Json
+from k8s_bridge import conditions, edits, relations
+from k8s_bridge.conditions import PAUSED, READY, RECONCILING, STALLED, Reason, false, true
+from k8s_bridge.edits import Patch
+from k8s_bridge.family import Family
+from k8s_bridge.kinds import (
+    CONTROL_PLANE,
+    POOL,
+    Key,
+    dig,
+    generation_of,
+    is_deleting,
+    status_of,
+    title,
+)
+from k8s_bridge.provider_status import endpoint_of
+from k8s_bridge.standalone.lifecycle import awaited_by
+
+_NAMED_IN_A_MESSAGE = 5
+
+
+def needed(family: Family, now: datetime) -> list[Patch]:
+    patches: list[Patch] = []
+    lagging: list[tuple[Json, Condition]] = []
+    for machine_pool in family.machine_pools:
+        pool = family.pool_of(machine_pool)
+        trouble = _machine_pool_trouble(family, machine_pool)
+        state = trouble or _mirror(pool, Reason.WAITING_FOR_POOL)
+        current = bool(trouble or (pool and (family.answered(pool) or not family.desired)))
+        fields = _machine_pool_fields(machine_pool, pool, state[0])
+        state = [*state, *_machine_pool_conditions(family, machine_pool, pool, state[0])]
+        patches += _write(machine_pool, state, fields, current, now)
+        if state[0].status != "True":
+            lagging.append((machine_pool, state[0]))
+        elif not current:
+            lagging.append((machine_pool, false(READY, Reason.WAITING_FOR_POOL)))
+    if family.cluster:
+        patches += _cluster(family, family.cluster, _workers(lagging), now)
+    return patches
+
+
+def _cluster(family: Family, cluster: Json, workers: Condition, now: datetime) -> list[Patch]:
+    control_plane = family.control_plane if family.linked else None
+    trouble = _cluster_trouble(family, cluster)
+    mirrored = _mirror(control_plane, Reason.WAITING_FOR_CONTROL_PLANE)
+    # With no infrastructureRef, the control plane alone provides the endpoint.
+    provider = family.managed_cluster if links.managed_cluster_of(cluster) else control_plane
+    infrastructure = conditions.read(provider, READY) or (trouble or mirrored)[0]
+    state = trouble or mirrored
+    if state[0].status == "True" and infrastructure.status != "True":
+        state = conditions.waiting(infrastructure.reason, infrastructure.message)
+    ready = state[0]
+
+    before = status_of(cluster)
+    provisioned = bool(before.get("infrastructureReady")) or infrastructure.status == "True"
+    initialized = bool(before.get("controlPlaneReady") or status_of(control_plane).get("ready"))
+    if is_deleting(cluster):
+        phase = "Deleting"
+    elif provisioned and initialized and endpoint_of(cluster):
+        phase = "Provisioned"
+    else:
+        phase = "Provisioning" if control_plane or family.managed_cluster else "Pending"
+    fields = {
+        "phase": phase,
+        "infrastructureReady": provisioned,
+        "controlPlaneReady": initialized,
+        "initialization": {
+            "infrastructureProvisioned": provisioned,
+            "controlPlaneInitialized": initialized,
+        },
+    }
+    of_control_plane = mirrored[0] if control_plane else ready
+    state = [
+        *state,
+        _as("InfrastructureReady", infrastructure),
+        _as("ControlPlaneReady", of_control_plane),
+        _as("ControlPlaneAvailable", of_control_plane),
+        _as("ControlPlaneInitialized", true(READY) if initialized else of_control_plane),
+        workers,
+        _as("Available", workers if ready.status == "True" else ready),
+        _paused(family, cluster),
+    ]
+    current = bool(trouble or (control_plane and family.answered(control_plane)))
+    return _write(cluster, state, fields, current, now)
+
+
+def _cluster_trouble(family: Family, cluster: Json) -> list[Condition]:
+    if is_deleting(cluster):
+        return _deleting(family, cluster, family.control_plane if family.linked else None)
+    if message := links.unsupported(cluster):
+        return conditions.stalled(Reason.UNSUPPORTED, message)
+    if not family.linked:
+        key = relations.control_plane_key(cluster)
+        return _dangling(cluster, "spec.controlPlaneRef", CONTROL_PLANE, key)
+    if (key := relations.managed_cluster_key(cluster)) and family.managed_cluster is None:
+        return _dangling(cluster, "spec.infrastructureRef", key.kind, key)
+    return []
+
+
+def _machine_pool_trouble(family: Family, machine_pool: Json) -> list[Condition]:
+    pool = family.pool_of(machine_pool)
+    if is_deleting(machine_pool):
+        return _deleting(family, machine_pool, pool)
+    if message := links.unsupported(machine_pool):
+        return conditions.stalled(Reason.UNSUPPORTED, message)
+    if family.cluster is None:
+        key = relations.named_cluster(machine_pool)
+        return _dangling(machine_pool, "spec.clusterName", "Cluster", key)
+    if pool is None:
+        key = relations.pool_key(machine_pool)
+        return _dangling(machine_pool, "spec.template.spec.infrastructureRef", POOL, key)
+    return []
+
+
+def _dangling(obj: Json, field: str, kind: str, target: Key | None) -> list[Condition]:
+    if target is None:
+        message = f"{title(obj)} has no {field}. Set it to name an {kind}."
+        return conditions.stalled(Reason.DANGLING_REFERENCE, message)
+    # Not Stalled: this is how every manifest looks while it is being applied.
+    return conditions.waiting(
+        Reason.DANGLING_REFERENCE,
+        f"{title(obj)}: {field} names {kind} {target.name}, which does not exist in namespace "
+        f"{target.namespace} or is claimed by another object. Create it, or correct the name.",
+    )
+
+
+def _deleting(family: Family, obj: Json, provider: Json | None) -> list[Condition]:
+    if family.paused(obj):
+        return conditions.waiting(Reason.DELETING, "Deletion waits for the pause to end.")
+    if family.protected and family.control_plane and not is_deleting(family.control_plane):
+        return conditions.stalled(
+            Reason.DELETING,
+            f"{title(family.control_plane)} has spec.deletionProtection. Unset it to go on.",
+        )
+    if (stall := conditions.read(provider, STALLED)) and stall.status == "True":
+        return conditions.stalled(stall.reason, stall.message)
+    remaining = _listed([title(one) for one in awaited_by(family, obj)]) or "other finalizers"
+    return conditions.waiting(Reason.DELETING, f"Waiting for {remaining} to go.")
+
+
+def _mirror(source: Json | None, otherwise: Reason) -> list[Condition]:
+    """Ready, which comes first, and whichever of Reconciling and Stalled the source has."""
+    if source is None or conditions.read(source, READY) is None:
+        subject = title(source) if source else "the provider's object"
+        return conditions.waiting(otherwise, f"Waiting for the first report on {subject}.")
+    found = (conditions.read(source, type) for type in (READY, RECONCILING, STALLED))
+    return [condition for condition in found if condition]
+
+
+def _machine_pool_fields(machine_pool: Json, pool: Json | None, ready: Condition) -> Json:
+    provisioned = bool(status_of(pool).get("ready"))
+    replicas = status_of(pool).get("replicas", 0)
+    wanted = _wanted(machine_pool)
+    if is_deleting(machine_pool):
+        phase = "Deleting"
+    elif not provisioned:
+        phase = "Provisioning" if pool else "Pending"
+    elif replicas == wanted:
+        phase = "Running"
+    elif _autoscaled(machine_pool, pool):
+        phase = "Running" if ready.status == "True" else "Scaling"
+    else:
+        phase = "ScalingUp" if replicas < wanted else "ScalingDown"
+    serving = replicas if provisioned else 0
+    return {
+        "phase": phase,
+        "replicas": replicas,
+        "readyReplicas": serving,
+        "availableReplicas": serving,
+        "unavailableReplicas": max(wanted - serving, 0),
+        "bootstrapReady": True,
+        "infrastructureReady": provisioned,
+        "initialization": {
+            "bootstrapDataSecretCreated": True,
+            "infrastructureProvisioned": provisioned,
+        },
+    }
+
+
+def _machine_pool_conditions(
+    family: Family, machine_pool: Json, pool: Json | None, ready: Condition
+) -> list[Condition]:
+    replicas, wanted = status_of(pool).get("replicas", 0), _wanted(machine_pool)
+    counted = ready
+    if ready.status == "True" and replicas != wanted and not _autoscaled(machine_pool, pool):
+        counted = false(READY, Reason.WAITING_FOR_POOL, f"{replicas} of {wanted} nodes exist.")
+    return [
+        _as("Available", ready),
+        _as("InfrastructureReady", ready),
+        _as("ReplicasReady", counted),
+        true("BootstrapReady", "NotNeeded"),
+        _paused(family, machine_pool),
+    ]
+
+
+def _workers(lagging: Sequence[tuple[Json, Condition]]) -> Condition:
+    if not lagging:
+        return true("WorkersAvailable")
+    names = _listed([f"{title(obj)} ({why.reason})" for obj, why in lagging])
+    return false("WorkersAvailable", lagging[0][1].reason, f"Not ready: {names}.")
+
+
+def _write(
+    obj: Json, state: Sequence[Condition], fields: Json, current: bool, now: datetime
+) -> list[Patch]:
+    """The generation moves only with an answer, or `kubectl wait` would see a stale Ready."""
+    before = max(status_of(obj).get("observedGeneration", 0), 0)
+    observed = generation_of(obj) if current else before
+    entries = conditions.render(obj, state, observed, now)
+    return edits.set_status(obj, {**fields, "observedGeneration": observed, "conditions": entries})
+
+
+def _wanted(machine_pool: Json) -> int:
+    replicas = dig(machine_pool, "spec", "replicas")
+    return 1 if replicas is None else int(replicas)
+
+
+def _autoscaled(machine_pool: Json, pool: Json | None) -> bool:
+    scales = dig(pool, "spec", "scaling") is not None
+    return scales or links.replicas_managed_externally(machine_pool)
+
+
+def _paused(family: Family, obj: Json) -> Condition:
+    return true(PAUSED) if family.paused(obj) else false(PAUSED, "NotPaused")
+
+
+def _as(type: str, condition: Condition) -> Condition:
+    return true(type) if condition.status == "True" else condition.model_copy(update={"type": type})
+
+
+def _listed(names: Sequence[str]) -> str:
+    rest = len(names) - _NAMED_IN_A_MESSAGE
+    return ", ".join(names[:_NAMED_IN_A_MESSAGE]) + (f" and {rest} more" if rest > 0 else "")

@@ -1,0 +1,143 @@
+"""An indexed cache of objects that never moves backwards.
+
+Watch events, lists, live reads and the replies to our own writes all arrive here, in any order.
+Resource versions put them back in order.
+"""
+
+import sys
+from collections import defaultdict
+from collections.abc import Callable, Iterable
+from typing import Any, TypeAlias
+
+from cluster_model.names import LEDGER_ANNOTATION
+from cluster_model.wire import Json
+from k8s_bridge.kinds import (
+    METADATA_ONLY,
+    NAMESPACE,
+    Key,
+    finalizers_of,
+    is_deleting,
+    key_of,
+    uid_of,
+    version_of,
+)
+
+Listener: TypeAlias = Callable[[Json | None, Json | None], None]
+
+_LAST_APPLIED = "kubectl.kubernetes.io/last-applied-configuration"
+
+
+class Store:
+    def __init__(self, mentions: Callable[[Json], Iterable[Key]]) -> None:
+        """`mentions` gives the objects that an object names. `mentioning` is its inverse."""
+        self.on_change: Listener = lambda old, new: None
+        self._mentions = mentions
+        self._objects: defaultdict[str, dict[Key, Json]] = defaultdict(dict)
+        self._index: dict[Key, set[Key]] = {}
+        self._positions: dict[tuple[str, str | None], int] = {}
+        # Objects known to be gone before the watch has said so, which late events must not revive.
+        self._buried: dict[str, Key] = {}
+
+    def get(self, key: Key | None) -> Json | None:
+        return self._objects[key.kind].get(key) if key else None
+
+    def all(self, kind: str) -> list[Json]:
+        return list(self._objects[kind].values())
+
+    def mentioning(self, target: Key, kind: str | None = None) -> list[Json]:
+        keys = sorted(key for key in self._index.get(target, ()) if kind in (None, key.kind))
+        return [self._objects[key.kind][key] for key in keys]
+
+    def position(self, kind: str, namespace: str | None) -> int:
+        """The resource version up to which every change has been seen."""
+        return self._positions.get((kind, namespace)) or self._positions.get((kind, None), 0)
+
+    def replace(self, kind: str, scope: str | None, items: Iterable[Json], version: int) -> None:
+        """Takes a complete list of one namespace, or of all."""
+        rewound = version < self.position(kind, scope)  # etcd was restored from a backup
+        listed = {key_of(obj): obj for obj in (slim(item, kind) for item in items)}
+        for key, held in list(self._objects[kind].items()):
+            outdated = rewound or (key not in listed and version_of(held) <= version)
+            if outdated and scope in (None, key.namespace):
+                self._set(key, None)
+        for uid, key in list(self._buried.items()):
+            forgotten = rewound or key not in listed
+            if forgotten and key.kind == kind and scope in (None, key.namespace):
+                del self._buried[uid]
+        for obj in listed.values():
+            self._put(obj)
+        self._positions[kind, scope] = version
+
+    def witness(self, kind: str, scope: str | None, event: str, item: Json) -> None:
+        """Takes a watch event."""
+        self._positions[kind, scope] = version_of(item)
+        if event == "BOOKMARK":
+            return
+        obj = slim(item, kind)
+        if event == "DELETED":
+            self.bury(obj)
+            self._buried.pop(uid_of(obj), None)
+        else:
+            self._put(obj)
+
+    def offer(self, kind: str, item: Json) -> None:
+        """Takes the reply to a read or a write."""
+        obj = slim(item, kind)
+        key = key_of(obj)
+        # If the watch has passed this version and we hold nothing, the object has since gone.
+        if self.get(key) or version_of(obj) > self.position(kind, key.namespace):
+            self._put(obj)
+
+    def bury(self, obj: Json) -> None:
+        key = key_of(obj)
+        if (held := self.get(key)) and uid_of(held) == uid_of(obj):
+            self._buried[uid_of(obj)] = key
+            self._set(key, None)
+
+    def _put(self, obj: Json) -> None:
+        key = key_of(obj)
+        if uid_of(obj) in self._buried:
+            return
+        if is_deleting(obj) and not finalizers_of(obj) and key.kind != NAMESPACE:
+            self.bury(obj)
+        elif (held := self.get(key)) is None or version_of(obj) > version_of(held):
+            self._set(key, obj)
+
+    def _set(self, key: Key, new: Json | None) -> None:
+        old = self._objects[key.kind].pop(key, None)
+        for target in set(self._mentions(old)) if old else ():
+            self._index[target].discard(key)
+            if not self._index[target]:
+                del self._index[target]
+        if new:
+            self._objects[key.kind][key] = new
+            for target in self._mentions(new):
+                self._index.setdefault(target, set()).add(key)
+        self.on_change(old, new)
+
+
+def slim(item: Json, kind: str) -> Json:
+    """Drops what no decision reads. A Secret's annotations can hold a copy of its data."""
+    metadata = {name: value for name, value in item["metadata"].items() if name != "managedFields"}
+    annotations = metadata.pop("annotations", None) or {}
+    if kind in METADATA_ONLY:
+        return {"kind": kind, "metadata": _shared(metadata)}
+    # Of the ledger, only its presence matters here.
+    metadata["annotations"] = {
+        name: "" if name == LEDGER_ANNOTATION else text
+        for name, text in annotations.items()
+        if name != _LAST_APPLIED
+    }
+    slimmed: Json = _shared({**item, "kind": kind, "metadata": metadata})
+    return slimmed
+
+
+def _shared(value: Any) -> Any:
+    """A fleet's objects repeat the same words, and the JSON decoder copies each of them."""
+    if isinstance(value, str):
+        return sys.intern(value)
+    if isinstance(value, dict):
+        return {sys.intern(name): _shared(item) for name, item in value.items()}
+    if isinstance(value, list):
+        return [_shared(item) for item in value]
+    return value
