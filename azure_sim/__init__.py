@@ -1,1 +1,1 @@
-"""An HTTPS stand-in for Azure Resource Manager and Entra."""
+"""An HTTPS stand-in for Azure Resource Manager, Entra and AKS clusters. See docs/simulator.md."""

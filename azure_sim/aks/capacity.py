@@ -1,0 +1,120 @@
+"""Whether a pool fits: its VM size and zones, the vCPU quota, and its subnet's addresses."""
+
+import math
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from ipaddress import ip_network
+
+from azure_sim import store
+from azure_sim.aks import nodes
+from azure_sim.arm import catalog
+from azure_sim.cloud import Cloud
+from azure_sim.store import Resource
+from azure_sim.wire import Json, RefusalError, dig, invalid
+
+RESERVED_ADDRESSES = 5
+
+
+def check(cloud: Cloud, pools: Sequence[Resource]) -> Json | None:
+    """Refuses pools that do not fit, or returns the error that their operation will end with."""
+    growing = [pool for pool in pools if _peak(pool) > len(pool.hidden["instances"])]
+    for pool in pools:
+        if pool in growing or cloud.resources.get(pool.id) is None:
+            _check_size(cloud, pool)
+    if not growing:
+        return None
+    _check_addresses(cloud, growing)
+    if refusal := _over_quota(cloud, growing):
+        if not cloud.settings(pools[0].subscription).quota_fails_late:
+            raise refusal
+        return {"code": refusal.code, "message": refusal.message}
+    return None
+
+
+def cores_in_use(
+    cloud: Cloud, subscription: str, region: str, ignoring: Iterable[Resource] = ()
+) -> Counter[str]:
+    ignored = {pool.id for pool in ignoring}
+    used: Counter[str] = Counter()
+    for pool in cloud.resources.of_type(subscription, store.POOLS):
+        if pool.hidden["region"] == region and pool.id not in ignored:
+            _count_cores(used, pool, _held(pool))
+    return used
+
+
+def addresses_in_use(cloud: Cloud, subnet_id: str, ignoring: Iterable[Resource] = ()) -> int:
+    ignored = {pool.id for pool in ignoring}
+    return sum(
+        _held(user) * user.hidden["addresses_per_node"] if "instances" in user.hidden else 1
+        for user in cloud.resources.on_subnet(subnet_id)
+        if user.id not in ignored
+    )
+
+
+def _held(pool: Resource) -> int:
+    existing = len(pool.hidden["instances"])
+    growing = pool.state in ("Creating", "Scaling", "Updating")
+    return max(existing, nodes.wanted_count(pool)) if growing else existing
+
+
+def _peak(pool: Resource) -> int:
+    count = nodes.wanted_count(pool)
+    if not nodes.needs_roll(pool):
+        return count
+    surge = dig(pool.props, "upgradeSettings.maxSurge") or "1"
+    return count + (math.ceil(count * int(surge[:-1]) / 100) if surge[-1] == "%" else int(surge))
+
+
+def _count_cores(used: Counter[str], pool: Resource, count: int) -> None:
+    size = catalog.SIZES[pool.props["vmSize"].lower()]
+    spot = pool.props.get("scaleSetPriority") == "Spot"
+    for name in ["lowPriorityCores"] if spot else ["cores", size.family]:
+        used[name] += size.cores * count
+
+
+def _check_size(cloud: Cloud, pool: Resource) -> None:
+    name, region = pool.props["vmSize"], pool.hidden["region"]
+    size = catalog.SIZES.get(name.lower())
+    if size is None or cloud.settings(pool.subscription).restricts(name):
+        message = f"The VM size of {name} is not allowed in your subscription in '{region}'."
+        raise invalid(message, "VMSizeNotSupported")
+    if pool.props["mode"] == "System" and (size.cores < 2 or size.memory_gb < 4):
+        message = f"System node pool {pool.name} needs a VM size with 2 cores and 4 GB of memory."
+        raise invalid(message, "SystemPoolSkuTooLow")
+    zones = catalog.zones(region)
+    if unknown := sorted(set(pool.props.get("availabilityZones", [])) - set(zones)):
+        raise invalid(
+            f"The zone(s) '{','.join(unknown)}' for resource '{pool.name}' is not supported. "
+            f"The supported zones for location '{region}' are '{','.join(zones)}'.",
+            "AvailabilityZoneNotSupported",
+        )
+
+
+def _check_addresses(cloud: Cloud, pools: Sequence[Resource]) -> None:
+    needed: Counter[tuple[str, str]] = Counter()
+    for pool in pools:
+        subnet = (pool.hidden["subnet"].lower(), pool.hidden["prefix"])
+        needed[subnet] += _peak(pool) * pool.hidden["addresses_per_node"]
+    for (subnet_id, prefix), count in needed.items():
+        size = ip_network(prefix, strict=False).num_addresses - RESERVED_ADDRESSES
+        free = size - addresses_in_use(cloud, subnet_id, pools)
+        if count > free:
+            message = f"Pre-allocated IPs {count} exceeds IPs available {free} in subnet {prefix}."
+            raise invalid(message, "InsufficientSubnetSize")
+
+
+def _over_quota(cloud: Cloud, pools: Sequence[Resource]) -> RefusalError | None:
+    subscription, region = pools[0].subscription, pools[0].hidden["region"]
+    used = cores_in_use(cloud, subscription, region, pools)
+    needed: Counter[str] = Counter()
+    for pool in pools:
+        _count_cores(needed, pool, _peak(pool))
+    for name, cores in needed.items():
+        left = cloud.settings(subscription).quota(name) - used[name]
+        if cores > left:
+            return invalid(
+                f"Insufficient vcpu quota requested {cores}, remaining {max(0, left)} "
+                f"for {name} for region {region}.",
+                "ErrCode_InsufficientVCPUQuota",
+            )
+    return None

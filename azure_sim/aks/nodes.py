@@ -1,0 +1,104 @@
+"""A pool's nodes. Scale sets, machines, backend pools and Node objects are all views of these."""
+
+from dataclasses import dataclass
+from ipaddress import ip_network
+
+from azure_sim.cloud import Cloud
+from azure_sim.store import Resource
+from azure_sim.wire import Json
+
+_BASE_36 = "0123456789abcdefghijklmnopqrstuvwxyz"
+# A change to one of these replaces the pool's nodes one by one.
+_IMAGE_FIELDS = ("currentOrchestratorVersion", "osSKU", "vmSize", "enableFIPS")
+
+
+@dataclass(frozen=True)
+class Node:
+    pool: Resource
+    instance: int
+
+    @property
+    def name(self) -> str:
+        digits = (_BASE_36[self.instance // 36**power % 36] for power in reversed(range(6)))
+        return scale_set_name(self.pool) + "".join(digits)
+
+    @property
+    def vm_id(self) -> str:
+        return f"{self.pool.hidden['scale_set']}/virtualMachines/{self.instance}"
+
+    @property
+    def nic_id(self) -> str:
+        return f"{self.vm_id}/networkInterfaces/{scale_set_name(self.pool)}"
+
+    @property
+    def address(self) -> str:
+        subnet = ip_network(self.pool.hidden["prefix"], strict=False)
+        offset = self.pool.hidden["first_address"] + self.instance
+        return str(subnet[4 + offset % max(1, subnet.num_addresses - 5)])
+
+    @property
+    def ready(self) -> bool:
+        return bool(self.pool.hidden.get("nodes_ready", True))
+
+    @property
+    def edits(self) -> Json:
+        """What clients have patched onto the Node object."""
+        edits: Json = self.pool.hidden.get("node_edits", {}).get(str(self.instance), {})
+        return edits
+
+
+def pools_of(cloud: Cloud, cluster: Resource) -> list[Resource]:
+    return cloud.resources.children(f"{cluster.id}/agentPools")
+
+
+def cluster_of(cloud: Cloud, pool: Resource) -> Resource:
+    return cloud.resources.rows[pool.parent_id.lower()]
+
+
+def nodes_of(pool: Resource) -> list[Node]:
+    return [Node(pool, instance) for instance in pool.hidden["instances"]]
+
+
+def all_nodes(cloud: Cloud, cluster: Resource) -> list[Node]:
+    return [node for pool in pools_of(cloud, cluster) for node in nodes_of(pool)]
+
+
+def scale_set_name(pool: Resource) -> str:
+    return str(pool.hidden["scale_set"].rsplit("/", 1)[1])
+
+
+def stopped(resource: Resource) -> bool:
+    return bool(resource.props["powerState"]["code"] == "Stopped")
+
+
+def wanted_count(pool: Resource) -> int:
+    return 0 if stopped(pool) else int(pool.props["count"])
+
+
+def image_of(pool: Resource) -> Json:
+    return {name: pool.props.get(name) for name in _IMAGE_FIELDS}
+
+
+def needs_roll(pool: Resource) -> bool:
+    return "image" in pool.hidden and pool.hidden["image"] != image_of(pool)
+
+
+def resize(pool: Resource, count: int) -> None:
+    """Instance IDs are never reused, so scaling down and up leaves gaps."""
+    kept, first = pool.hidden["instances"][:count], pool.hidden["next_instance"]
+    added = range(first, first + count - len(kept))
+    pool.hidden |= {"instances": [*kept, *added], "next_instance": first + len(added)}
+
+
+def converge(pool: Resource) -> None:
+    """Makes the nodes what the pool's properties say."""
+    if needs_roll(pool):
+        pool.hidden.pop("node_edits", None)
+    pool.hidden["image"] = image_of(pool)
+    resize(pool, wanted_count(pool))
+
+
+def autoscale(pool: Resource, count: int) -> None:
+    pool.props["count"] = count
+    if "image" in pool.hidden:
+        resize(pool, wanted_count(pool))

@@ -1,0 +1,254 @@
+"""From the pool that a request describes to the pool that AKS stores: defaults, then rules."""
+
+import copy
+import re
+import zlib
+from ipaddress import ip_network
+
+from azure_sim import store
+from azure_sim.aks import node_group, rules, versions
+from azure_sim.aks.schema import merge, same
+from azure_sim.arm import cidr
+from azure_sim.cloud import Cloud
+from azure_sim.store import Resource
+from azure_sim.wire import Call, Json, dig, invalid, without
+
+SPOT_LABEL = "kubernetes.azure.com/scalesetpriority"
+SPOT_TAINT = f"{SPOT_LABEL}=spot:NoSchedule"
+_IMMUTABLE = (
+    "availabilityZones",
+    "enableEncryptionAtHost",
+    "enableNodePublicIP",
+    "enableUltraSSD",
+    "kubeletConfig",
+    "linuxOSConfig",
+    "maxPods",
+    "nodePublicIPPrefixID",
+    "osDiskSizeGB",
+    "osDiskType",
+    "osType",
+    "podSubnetID",
+    "proximityPlacementGroupID",
+    "scaleSetPriority",
+    "spotMaxPrice",
+    "type",
+    "vnetSubnetID",
+)
+_IMAGES = {
+    "Ubuntu": "AKSUbuntu-2204gen2containerd",
+    "AzureLinux": "AKSAzureLinux-V3gen2",
+    "Windows2022": "AKSWindows-2022-containerd",
+}
+
+
+def build(cloud: Cloud, call: Call, cluster: Resource, name: str, sent: Json) -> Resource:
+    """The pool as it would be after the write. Nothing is saved."""
+    current = cloud.resources.get(f"{cluster.id}/agentPools/{name}")
+    sent = _meant(sent)
+    if current:
+        pool = copy.deepcopy(current)
+        pool.body["properties"] = merge(pool.props, sent)
+    else:
+        body = {
+            "id": f"{cluster.id}/agentPools/{name}",
+            "name": name,
+            "type": "Microsoft.ContainerService/managedClusters/agentPools",
+            "properties": merge(_defaults(cluster, sent), sent),
+        }
+        pool = Resource(str(body["id"]), body)
+    _set_version(cloud, cluster, pool, sent.get("orchestratorVersion"))
+    _set_scaling(pool, new=current is None)
+    _set_labels_and_taints(pool)
+    image = _IMAGES.get(pool.props["osSKU"], f"AKS{pool.props['osSKU']}-gen2")
+    pool.props["nodeImageVersion"] = f"{image}-202608.26.0"
+    if current:
+        # Only preview API versions resize a pool in place.
+        frozen = _IMMUTABLE if call.preview else (*_IMMUTABLE, "vmSize")
+        rules.check_unchanged(current.props, pool.props, frozen, "agentPoolProfile.")
+        pool.props.update({k: current.props[k] for k in frozen if k in current.props})
+    else:
+        _check_name(pool)
+        _place(cloud, cluster, pool)
+    _check_role(cluster, pool)
+    return pool
+
+
+def _meant(sent: Json) -> Json:
+    """Drops what AKS reads as not given: the zero values of Go clients, and its own outputs."""
+    ignored = {"name", "status", "nodeImageVersion"}
+    ignored |= {name for name, value in sent.items() if value == ""}
+    ignored |= {name for name in ("osDiskSizeGB", "maxPods") if not sent.get(name)}
+    if sent.get("scaleSetPriority") == "Regular":
+        ignored |= {"scaleSetPriority", "scaleSetEvictionPolicy", "spotMaxPrice"}
+    return without(sent, ignored)
+
+
+def _flat_network(cluster: Resource) -> bool:
+    network = cluster.props["networkProfile"]
+    return network["networkPlugin"] == "azure" and not network.get("networkPluginMode")
+
+
+def _defaults(cluster: Resource, sent: Json) -> Json:
+    kubenet = cluster.props["networkProfile"]["networkPlugin"] == "kubenet"
+    defaults = {
+        "count": sent.get("minCount", 1) if sent.get("enableAutoScaling") else 1,
+        "vmSize": "Standard_DS2_v2",
+        "osDiskSizeGB": 128,
+        "osDiskType": "Managed",
+        "kubeletDiskType": "OS",
+        "maxPods": 30 if _flat_network(cluster) else 110 if kubenet else 250,
+        "type": "VirtualMachineScaleSets",
+        "enableAutoScaling": False,
+        "scaleDownMode": "Delete",
+        "powerState": {"code": "Running"},
+        "enableNodePublicIP": False,
+        "mode": "User",
+        "osType": "Linux",
+        "osSKU": "Windows2022" if sent.get("osType") == "Windows" else "Ubuntu",
+        "upgradeSettings": {"maxSurge": "10%", "maxUnavailable": "0"},
+        "enableFIPS": False,
+        "securityProfile": {
+            "sshAccess": "LocalUser",
+            "enableVTPM": False,
+            "enableSecureBoot": False,
+        },
+    }
+    if sent.get("scaleSetPriority") == "Spot":
+        defaults |= {"scaleSetEvictionPolicy": "Delete", "spotMaxPrice": -1, "upgradeSettings": {}}
+    if subnet := cluster.hidden.get("customer_subnet"):
+        defaults["vnetSubnetID"] = subnet
+    return defaults
+
+
+def _set_version(cloud: Cloud, cluster: Resource, pool: Resource, asked: str | None) -> None:
+    control_plane = cluster.props["currentKubernetesVersion"]
+    running = pool.props.get("currentOrchestratorVersion")
+    if asked:
+        # The control plane's own patch stays available to its pools after it leaves the list.
+        offered = [*cloud.settings(pool.subscription).versions, control_plane]
+        target = versions.resolve(asked, offered, running)
+    else:
+        target = running or control_plane
+        pool.props.setdefault("orchestratorVersion", cluster.props["kubernetesVersion"])
+    if running and versions.parse(target) < versions.parse(running):
+        message = f"Node pool {pool.name} cannot be downgraded from {running} to {target}."
+        raise invalid(message, "OperationNotAllowed")
+    versions.check_skew(pool.name, target, control_plane)
+    pool.props["currentOrchestratorVersion"] = target
+
+
+def _set_scaling(pool: Resource, *, new: bool) -> None:
+    props = pool.props
+    least = 1 if props["mode"] == "System" else 0
+    if props["enableAutoScaling"]:
+        low, high = props.get("minCount"), props.get("maxCount")
+        if low is None or high is None or not least <= low <= high <= 1000:
+            raise invalid(
+                f"Autoscaled pool {pool.name} needs {least} <= minCount <= maxCount <= 1000."
+            )
+        if new and not low <= props["count"] <= high:
+            raise invalid(f"The count of pool {pool.name} must be between minCount and maxCount.")
+        props["count"] = min(max(props["count"], low), high)
+    else:
+        props.pop("minCount", None)
+        props.pop("maxCount", None)
+    if not least <= props["count"] <= 1000:
+        raise invalid(f"The count of pool {pool.name} must be between {least} and 1000.")
+    if not re.fullmatch(r"(\d+%?)?", dig(props, "upgradeSettings.maxSurge") or ""):
+        raise invalid(f"The maxSurge of pool {pool.name} must be a number or a percentage.")
+
+
+def _set_labels_and_taints(pool: Resource) -> None:
+    props = pool.props
+    spot = props.get("scaleSetPriority") == "Spot"
+    for label in props.get("nodeLabels", {}):
+        if label.startswith("kubernetes.azure.com/") and not (spot and label == SPOT_LABEL):
+            raise invalid(f"The node label {label} uses a reserved prefix.", "InvalidNodeLabelKey")
+    for taint in props.get("nodeTaints", []):
+        if not re.fullmatch(r"[^=:]+(=[^=:]*)?:(NoSchedule|PreferNoSchedule|NoExecute)", taint):
+            raise invalid(f"The node taint '{taint}' is not of the form key=value:Effect.")
+    if spot:
+        props["nodeLabels"] = props.get("nodeLabels", {}) | {SPOT_LABEL: "spot"}
+        props["nodeTaints"] = list(dict.fromkeys([*props.get("nodeTaints", []), SPOT_TAINT]))
+    for name in ("tags", "nodeLabels", "nodeTaints", "availabilityZones"):
+        if not props.get(name):
+            props.pop(name, None)
+
+
+def _check_name(pool: Resource) -> None:
+    longest = 6 if pool.props["osType"] == "Windows" else 12
+    if not re.fullmatch(r"[a-z][a-z0-9]*", pool.name) or len(pool.name) > longest:
+        raise invalid(
+            f"The agent pool name '{pool.name}' is invalid. It must start with a lowercase letter "
+            f"and have at most {longest} lowercase letters and digits."
+        )
+
+
+def _check_role(cluster: Resource, pool: Resource) -> None:
+    props = pool.props
+    windows = props["osType"] == "Windows"
+    if windows and "windowsProfile" not in cluster.props:
+        message = "Windows profile definition is missing for the cluster."
+        raise invalid(message, "WindowsProfileMissing")
+    if windows != props["osSKU"].startswith("Windows"):
+        raise invalid(f"osSKU {props['osSKU']} does not go with osType {props['osType']}.")
+    if not 10 <= props["maxPods"] <= 250:
+        raise invalid(f"The maxPods of pool {pool.name} must be between 10 and 250.")
+    unfit = windows or props.get("scaleSetPriority") == "Spot" or props["maxPods"] < 30
+    if props["mode"] == "System" and unfit:
+        raise invalid(
+            f"System pool {pool.name} must be Linux, not Spot, with maxPods of 30 or more."
+        )
+
+
+def _place(cloud: Cloud, cluster: Resource, pool: Resource) -> None:
+    """Gives a new pool its subnet and its scale set."""
+    if subnet_id := pool.props.get("vnetSubnetID"):
+        prefix = _customer_prefix(cloud, cluster, subnet_id)
+    else:
+        subnet_id, prefix = node_group.managed_subnet_id(cluster), node_group.MANAGED_SUBNET
+    digits = zlib.crc32(
+        f"{cluster.props['resourceUID']}{pool.name}{cluster.last_operation}".encode()
+    )
+    windows = pool.props["osType"] == "Windows"
+    name = f"aks{pool.name}" if windows else f"aks-{pool.name}-{digits % 10**8:08}-vmss"
+    pods_in_subnet = _flat_network(cluster) and not pool.props.get("podSubnetID")
+    pool.hidden = {
+        "region": cluster.body["location"],
+        "subnet": subnet_id,
+        "prefix": prefix,
+        "first_address": digits % 4096,
+        "addresses_per_node": 1 + (pool.props["maxPods"] if pods_in_subnet else 0),
+        "scale_set": f"{node_group.group_id(cluster)}/providers/Microsoft.Compute"
+        f"/virtualMachineScaleSets/{name}",
+        "instances": [],
+        "next_instance": 0,
+    }
+
+
+def _customer_prefix(cloud: Cloud, cluster: Resource, subnet_id: str) -> str:
+    subnet = cloud.resources.get(subnet_id)
+    if subnet is None or subnet.type != store.SUBNETS:
+        raise invalid(f"The subnet {subnet_id} was not found.", "SubnetNotFound")
+    vnet = cloud.resources.rows[subnet.parent_id.lower()]
+    if not same(vnet.id, cluster.hidden.get("customer_subnet", "").rsplit("/", 2)[0]):
+        raise invalid("All agent pools of a cluster must be in the same virtual network.")
+    if vnet.body["location"] != cluster.body["location"]:
+        raise invalid(f"The virtual network {vnet.name} is not in the cluster's location.")
+    if subnet.state != "Succeeded":
+        message = f"The subnet {subnet.name} is in state {subnet.state}, not Succeeded."
+        raise invalid(message, "VirtualNetworkNotInSucceededState")
+    if subnet.props.get("delegations"):
+        raise invalid(f"The subnet {subnet.name} is delegated to a service.", "SubnetIsDelegated")
+    names = (subnet.name, vnet.name, vnet.id.split("/")[4])
+    if dig(cluster.props, "networkProfile.networkPluginMode") and max(map(len, names)) > 63:
+        raise invalid("Overlay needs subnet, network and group names of at most 63 characters.")
+    prefix = cidr.prefixes_of(subnet.props)[0]
+    for field, code in (
+        ("serviceCidr", "ServiceCidrOverlapExistingSubnetsCidr"),
+        ("podCidr", "PodCidrOverlapExistingSubnetsCidr"),
+    ):
+        taken = cluster.props["networkProfile"].get(field)
+        if taken and ip_network(taken, strict=False).overlaps(ip_network(prefix)):
+            raise invalid(f"The {field} {taken} conflicts with the subnet CIDR {prefix}.", code)
+    return prefix

@@ -1,0 +1,79 @@
+"""Checks that clusters and pools share: eTags, immutable fields, and whose turn it is to write."""
+
+from collections.abc import Iterable
+
+from azure_sim.aks import nodes
+from azure_sim.aks.schema import same
+from azure_sim.cloud import Cloud
+from azure_sim.store import Resource
+from azure_sim.wire import Call, Json, aks_error, dig, invalid
+
+
+def find_cluster(cloud: Cloud, call: Call) -> Resource:
+    """The cluster in the path, for a call that draws on the subscription's shared AKS bucket."""
+    cluster = cloud.require(call, cluster_id(call))
+    cloud.throttle.draw(call, "aks-other", cluster.body["location"])
+    return cluster
+
+
+def cluster_id(call: Call) -> str:
+    # AKS spells "resourcegroups" in lower case, unlike Network and Compute.
+    return (
+        f"/subscriptions/{call['subscription']}/resourcegroups/{call['group']}"
+        f"/providers/Microsoft.ContainerService/managedClusters/{call['cluster']}"
+    )
+
+
+def check_preconditions(call: Call, resource: Resource | None) -> None:
+    if_match, if_none_match = call.headers.get("If-Match"), call.headers.get("If-None-Match")
+    if if_match and if_none_match:
+        raise invalid("If-Match and If-None-Match cannot be used together.", "BadRequest")
+    if if_none_match and resource:
+        raise aks_error(412, "PreconditionFailed", "If-None-Match failed: the resource exists.")
+    if if_match:
+        etag = resource and (resource.body.get("eTag") or resource.props.get("eTag"))
+        if resource is None or if_match.strip('"') not in ("*", etag):
+            raise aks_error(412, "PreconditionFailed", "If-Match does not match the current eTag.")
+
+
+def check_unchanged(before: Json, after: Json, paths: Iterable[str], prefix: str = "") -> None:
+    for path in paths:
+        if not same(dig(before, path), dig(after, path)):
+            message = f"Changing property '{prefix}{path}' is not allowed."
+            raise aks_error(400, "PropertyChangeNotAllowed", message, target=prefix + path)
+
+
+def check_idle(cloud: Cloud, resources: Iterable[Resource]) -> None:
+    for resource in resources:
+        if operation := cloud.running_on(resource):
+            raise aks_error(
+                409,
+                "OperationNotAllowed",
+                f"Operation is not allowed because there's an in progress {resource.state.lower()} "
+                f"operation (operation ID: {operation.id}) on {resource.name}. "
+                "Please wait for it to finish before starting a new operation.",
+            )
+
+
+def check_writable(cloud: Cloud, cluster: Resource, pools: Iterable[Resource]) -> None:
+    """Refuses a write unless the cluster runs and neither it nor these pools are busy or going."""
+    resources = [cluster, *pools]
+    check_idle(cloud, resources)
+    check_running(cluster)
+    if cluster.hidden.get("deleting"):
+        message = "The managed cluster is being deleted. Only another delete is allowed."
+        raise aks_error(409, "OperationNotAllowed", message)
+
+
+def check_running(cluster: Resource) -> None:
+    if nodes.stopped(cluster):
+        raise invalid(
+            "Operations are not allowed when the managed cluster is not in the Running power "
+            "state. It is stopped; start it first.",
+            "OperationNotAllowed",
+        )
+
+
+def check_system_pool_remains(pools: Iterable[Resource], code: str = "OperationNotAllowed") -> None:
+    if not any(p.props["mode"] == "System" and p.state != "Deleting" for p in pools):
+        raise invalid("There has to be at least one system agent pool.", code)

@@ -1,0 +1,1 @@
+"""The resource providers other than AKS."""

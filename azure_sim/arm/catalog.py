@@ -1,0 +1,83 @@
+"""The regions and VM sizes that the simulated Azure offers."""
+
+from collections.abc import Iterator
+from typing import Any, NamedTuple
+
+from azure_sim.wire import gateway_error
+
+_WITH_ZONES = """
+    australiaeast austriaeast belgiumcentral brazilsouth canadacentral centralindia centralus
+    centraluseuap chilecentral chinanorth3 eastasia eastus eastus2 eastus2euap francecentral
+    germanywestcentral indonesiacentral israelcentral italynorth japaneast japanwest koreacentral
+    malaysiawest mexicocentral newzealandnorth northeurope norwayeast polandcentral qatarcentral
+    southafricanorth southcentralus southeastasia spaincentral swedencentral switzerlandnorth
+    uaenorth uksouth usgovvirginia westeurope westus2 westus3
+"""
+_WITHOUT_ZONES = """
+    australiacentral australiacentral2 australiasoutheast brazilsoutheast canadaeast chinaeast
+    chinaeast2 chinaeast3 chinanorth chinanorth2 francesouth germanynorth jioindiawest koreasouth
+    northcentralus norwaywest southafricawest southindia switzerlandwest uaecentral ukwest
+    usgovarizona usgovtexas westcentralus westindia westus
+"""
+_ZONES: dict[str, list[str]] = {name: ["1", "2", "3"] for name in _WITH_ZONES.split()}
+_ZONES |= {name: [] for name in _WITHOUT_ZONES.split()}
+
+
+class Size(NamedTuple):
+    name: str
+    family: str
+    cores: int
+    memory_gb: float
+
+
+def region(location: Any, code: str = "NoRegisteredProviderFound") -> str:
+    """`eastus` for `East US`."""
+    if not location:
+        raise gateway_error(400, "LocationRequired", "The location property is required.")
+    name = str(location).replace(" ", "").lower()
+    if name not in _ZONES:
+        message = (
+            f"The provided location '{location}' is not available. "
+            f"List of available regions is '{','.join(sorted(_ZONES))}'."
+        )
+        raise gateway_error(400, code, message)
+    return name
+
+
+def zones(region_name: str) -> list[str]:
+    return _ZONES.get(region_name, [])
+
+
+def _sizes() -> Iterator[Size]:
+    series = {
+        "D": (4, "_v3 s_v3 s_v4 ds_v4 as_v4 _v5 s_v5 ds_v5 as_v5 ads_v5 ps_v5 pds_v5 s_v6 ds_v6"),
+        "E": (8, "s_v3 s_v4 ds_v4 s_v5 ds_v5 as_v5 ads_v5"),
+        "F": (2, "s_v2"),
+    }
+    for letter, (memory_per_core, suffixes) in series.items():
+        for suffix in suffixes.split():
+            features, version = suffix.split("_")
+            family = f"standard{letter}{features.upper()}{version}Family"
+            for cores in (2, 4, 8, 16, 32, 48, 64):
+                name = f"Standard_{letter}{cores}{suffix}"
+                yield Size(name, family, cores, cores * memory_per_core)
+    for number in range(1, 6):
+        cores = 2 ** (number - 1)
+        yield Size(f"Standard_D{number}_v2", "standardDv2Family", cores, cores * 3.5)
+        yield Size(f"Standard_DS{number}_v2", "standardDSv2Family", cores, cores * 3.5)
+    for name, cores, memory in (
+        ("1s", 1, 1),
+        ("2s", 2, 4),
+        ("2ms", 2, 8),
+        ("4ms", 4, 16),
+        ("8ms", 8, 32),
+    ):
+        yield Size(f"Standard_B{name}", "standardBSFamily", cores, memory)
+    for cores in (2, 4, 8):
+        yield Size(f"Standard_B{cores}s_v2", "standardBsv2Family", cores, cores * 4)
+    yield Size("Standard_NC6s_v3", "standardNCSv3Family", 6, 112)
+    yield Size("Standard_NC4as_T4_v3", "Standard NCASv3_T4 Family", 4, 28)
+    yield Size("Standard_NC24ads_A100_v4", "StandardNCADSA100v4Family", 24, 220)
+
+
+SIZES = {size.name.lower(): size for size in _sizes()}

@@ -1,0 +1,132 @@
+"""Where traffic enters a network: private endpoints, and the load balancer that AKS keeps."""
+
+from azure_sim import store
+from azure_sim.aks import node_group, nodes
+from azure_sim.aks.schema import same
+from azure_sim.arm import catalog, network, vnets
+from azure_sim.cloud import Cloud
+from azure_sim.entra import guid
+from azure_sim.store import Resource
+from azure_sim.wire import GROUP, Call, Json, Reply, Router, dig, page
+
+routes = Router()
+_NETWORK = "/providers/Microsoft.Network"
+_ENDPOINT = GROUP + _NETWORK + "/privateEndpoints/{name}"
+_BALANCER = GROUP + _NETWORK + "/loadBalancers/kubernetes"
+_CONNECTIONS = {
+    "privateLinkServiceConnections": "Approved",
+    "manualPrivateLinkServiceConnections": "Pending",
+}
+
+
+@routes.on("PUT", _ENDPOINT)
+def put_endpoint(cloud: Cloud, call: Call) -> Reply:
+    group, sent, current = cloud.group(call), call.json(), cloud.resources.get(call.path)
+    vnets.check_preconditions(call, current, sent)
+    region = catalog.region(sent.get("location"), "LocationNotAvailableForResourceType")
+    props = vnets.inputs(sent.get("properties"))
+    subnet = cloud.resources.get(str(dig(props, "subnet.id")))
+    if subnet is None or subnet.type != store.SUBNETS:
+        message = (
+            f"The subnet {dig(props, 'subnet.id')} referenced by {call['name']} was not found."
+        )
+        raise vnets.refusal(400, "InvalidResourceReference", message)
+    if current:
+        vnets.check_idle(cloud, current)
+        if not same(current.hidden["subnet"], subnet.id):
+            message = f"The subnet of private endpoint {current.name} cannot be changed."
+            raise vnets.refusal(400, "PropertyChangeNotAllowed", message)
+
+    endpoint_id = f"{group.id}{_NETWORK}/privateEndpoints/{call['name']}"
+    for field, status in _CONNECTIONS.items():
+        props[field] = [
+            vnets.new_resource(
+                f"{endpoint_id}/{field}/{connection.get('name')}",
+                f"privateEndpoints/{field}",
+                vnets.inputs(connection.get("properties"))
+                | {"privateLinkServiceConnectionState": {"status": status}},
+            ).body
+            for connection in vnets.objects(props.get(field), field)
+        ]
+    nic_name = props.get("customNetworkInterfaceName") or f"{call['name']}.nic.{guid(endpoint_id)}"
+    nic = f"{group.id}{_NETWORK}/networkInterfaces/{nic_name}"
+    props["networkInterfaces"] = [{"id": nic}]
+    endpoint = vnets.new_resource(endpoint_id, "privateEndpoints", props, location=region)
+    endpoint.hidden = {"subnet": subnet.id, "nic": nic}
+    cloud.set_tags(endpoint, sent.get("tags"))
+    headers = network.begin_put(cloud, call, [endpoint], region)
+    return Reply(200 if current else 201, endpoint.body, headers)
+
+
+@routes.on("DELETE", _ENDPOINT)
+def delete_endpoint(cloud: Cloud, call: Call) -> Reply:
+    cloud.group(call)
+    if (endpoint := cloud.resources.get(call.path)) is None:
+        return Reply(204)
+    vnets.check_idle(cloud, endpoint)
+    return network.begin_delete(cloud, call, [endpoint], endpoint.body["location"])
+
+
+@routes.on("GET", GROUP + _NETWORK + "/loadBalancers")
+def list_balancers(cloud: Cloud, call: Call) -> Reply:
+    stored = [balancer.body for balancer in cloud.resources.children(call.path)]
+    return page(call, [*stored, *balancers(cloud, cloud.group(call))], dict)
+
+
+@routes.on("GET", _BALANCER)
+def get_balancer(cloud: Cloud, call: Call) -> Reply:
+    return Reply(200, _balancer(cloud, call))
+
+
+@routes.on("GET", _BALANCER + "/backendAddressPools")
+def list_backends(cloud: Cloud, call: Call) -> Reply:
+    return page(call, _balancer(cloud, call)["properties"]["backendAddressPools"], dict)
+
+
+@routes.on("GET", _BALANCER + "/backendAddressPools/{name}")
+def get_backend(cloud: Cloud, call: Call) -> Reply:
+    for backend in _balancer(cloud, call)["properties"]["backendAddressPools"]:
+        if same(backend["name"], call["name"]):
+            return Reply(200, backend)
+    raise vnets.refusal(404, "NotFound", f"Resource {call.path} not found.")
+
+
+def backend_ids(cluster: Resource, pool: Resource | None = None) -> list[str]:
+    """The backend pools of the cluster's load balancer, or those that hold this pool."""
+    absent = pool is not None and not pool.hidden.get("in_load_balancer", True)
+    if absent or "loadBalancerProfile" not in cluster.props["networkProfile"]:
+        return []
+    base = f"{node_group.group_id(cluster)}{_NETWORK}/loadBalancers/kubernetes/backendAddressPools"
+    return [f"{base}/aksOutboundBackendPool", f"{base}/kubernetes"]
+
+
+def balancers(cloud: Cloud, group: Resource) -> list[Json]:
+    cluster = node_group.owner(cloud, group)
+    if not (cluster and cluster.hidden.get("provisioned") and backend_ids(cluster)):
+        return []
+    members = [
+        {"id": f"{node.nic_id}/ipConfigurations/ipconfig1"}
+        for pool in nodes.pools_of(cloud, cluster)
+        if backend_ids(cluster, pool)
+        for node in nodes.nodes_of(pool)
+    ]
+    props = {"backendIPConfigurations": members} if members else {}
+    backends = [
+        vnets.new_resource(backend_id, "loadBalancers/backendAddressPools", props).body
+        for backend_id in backend_ids(cluster)
+    ]
+    balancer = vnets.new_resource(
+        f"{group.id}{_NETWORK}/loadBalancers/kubernetes",
+        "loadBalancers",
+        {"backendAddressPools": backends},
+        location=group.body["location"],
+        sku={"name": "Standard", "tier": "Regional"},
+    )
+    return [balancer.body]
+
+
+def _balancer(cloud: Cloud, call: Call) -> Json:
+    group = cloud.group(call)
+    if found := balancers(cloud, group):
+        return found[0]
+    return cloud.require(call, f"{group.id}{_NETWORK}/loadBalancers/kubernetes").body

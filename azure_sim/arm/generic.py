@@ -1,0 +1,111 @@
+"""Tags on any resource, and a plain store for the resource types that are not simulated."""
+
+from azure_sim import operations, store
+from azure_sim.aks import clusters, node_group, pools
+from azure_sim.arm import catalog, vnets
+from azure_sim.cloud import Cloud
+from azure_sim.store import Resource
+from azure_sim.wire import GROUP, Call, Json, Reply, Router, dig, gateway_error, page, without
+
+routes = Router()
+_ANY = GROUP + "/providers/{rest*}"
+_TAGS = "/providers/Microsoft.Resources/tags/default"
+_TAG_ROUTES = (GROUP + _TAGS, _ANY + _TAGS)
+_SIMULATED = (store.CLUSTERS, store.VNETS, "microsoft.compute/virtualmachinescalesets")
+
+
+def view(cloud: Cloud, resource: Resource) -> Json:
+    """Any resource as a GET shows it."""
+    match resource.type:
+        case store.CLUSTERS:
+            return clusters.view(cloud, resource)
+        case store.POOLS:
+            return pools.view(resource)
+        case store.VNETS:
+            return vnets.vnet_view(cloud, resource)
+        case store.SUBNETS:
+            return vnets.subnet_view(cloud, resource)
+    return resource.body
+
+
+@routes.on("GET", *_TAG_ROUTES)
+@routes.on("PUT", *_TAG_ROUTES)
+@routes.on("PATCH", *_TAG_ROUTES)
+def tags_at_scope(cloud: Cloud, call: Call) -> Reply:
+    resource = cloud.require(call, call.path[: -len(_TAGS)])
+    if call.method != "GET":
+        sent, before = call.json(), resource.body.get("tags", {})
+        tags = dig(sent, "properties.tags") or {}
+        if not isinstance(tags, dict):
+            raise gateway_error(400, "InvalidRequestContent", "tags must be an object.")
+        outcomes = {"merge": before | tags, "delete": without(before, tags)}
+        _retag(cloud, call, resource, outcomes.get(str(sent.get("operation")).lower(), tags))
+    body = {"id": resource.id + _TAGS, "name": "default", "type": "Microsoft.Resources/tags"}
+    return Reply(200, body | {"properties": {"tags": resource.body.get("tags", {})}})
+
+
+@routes.on("GET", _ANY)
+def get(cloud: Cloud, call: Call) -> Reply:
+    if _names_one(call):
+        return Reply(200, view(cloud, cloud.require(call)))
+    _check_parent(cloud, call, call.path.rsplit("/", 1)[0])
+    return page(call, cloud.resources.children(call.path), lambda found: view(cloud, found))
+
+
+@routes.on("PUT", _ANY)
+def put(cloud: Cloud, call: Call) -> Reply:
+    _check_plain(call)
+    _check_parent(cloud, call, call.path.rsplit("/", 2)[0])
+    sent, existed = call.json(), cloud.resources.get(call.path) is not None
+    resource_id = f"{cloud.group(call).id}/providers/{call['rest']}"
+    props = vnets.inputs(sent.get("properties")) | {"provisioningState": "Succeeded"}
+    resource = Resource(resource_id, sent | {"id": resource_id, "properties": props})
+    resource.body |= {"name": resource.name, "type": store.type_of(resource_id)}
+    if resource.type.count("/") == 1 and sent.get("location") != "global":
+        code = "LocationNotAvailableForResourceType"
+        resource.body["location"] = catalog.region(sent.get("location"), code)
+    if resource.type == "microsoft.managedidentity/userassignedidentities":
+        props |= node_group.identity_ids(resource_id) | {"tenantId": call.tenant_id}
+    cloud.set_tags(resource, sent.get("tags"))
+    return Reply(200 if existed else 201, cloud.resources.save(resource).body)
+
+
+@routes.on("PATCH", _ANY)
+def patch(cloud: Cloud, call: Call) -> Reply:
+    resource = cloud.require(call)
+    _retag(cloud, call, resource, call.json().get("tags", resource.body.get("tags")))
+    return Reply(200, view(cloud, resource))
+
+
+@routes.on("DELETE", _ANY)
+def delete(cloud: Cloud, call: Call) -> Reply:
+    _check_plain(call)
+    cloud.group(call)
+    if resource := cloud.resources.get(call.path):
+        cloud.resources.remove(resource)
+    return Reply(200 if resource else 204)
+
+
+def _retag(cloud: Cloud, call: Call, resource: Resource, tags: Json | None) -> None:
+    if resource.type == store.CLUSTERS:
+        clusters.retag(cloud, call, resource, tags)
+    else:
+        cloud.set_tags(resource, tags)
+    operations.renew_etag(resource)
+    cloud.resources.save(resource)
+
+
+def _names_one(call: Call) -> bool:
+    return call.path.count("/") % 2 == 0
+
+
+def _check_plain(call: Call) -> None:
+    if not _names_one(call) or store.type_of(call.path).lower().startswith(_SIMULATED):
+        message = f"The simulator does not serve {call.method} {call.path}."
+        raise gateway_error(400, "UnsupportedRoute", message)
+
+
+def _check_parent(cloud: Cloud, call: Call, parent: str) -> None:
+    if parent.split("/")[-2].lower() == "providers":
+        parent = parent.rsplit("/", 2)[0]
+    cloud.require(call, parent)

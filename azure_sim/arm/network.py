@@ -1,0 +1,159 @@
+"""The routes of VNets and subnets. One write at a time runs in a VNet."""
+
+from collections.abc import Sequence
+
+from azure_sim import operations, store
+from azure_sim.aks import capacity
+from azure_sim.aks.schema import same
+from azure_sim.arm import catalog, cidr, vnets
+from azure_sim.cloud import Cloud, Operation
+from azure_sim.store import Resource
+from azure_sim.wire import GROUP, SUBSCRIPTION, Call, Json, Reply, Router, dig, gateway_error, page
+
+routes = Router()
+_VNETS = "/providers/Microsoft.Network/virtualNetworks"
+_VNET = GROUP + _VNETS + "/{vnet}"
+_SUBNET = _VNET + "/subnets/{subnet}"
+
+
+@routes.on("GET", GROUP + _VNETS, SUBSCRIPTION + _VNETS)
+def list_vnets(cloud: Cloud, call: Call) -> Reply:
+    scope = cloud.group(call).key if "group" in call.args else ""
+    found = cloud.resources.of_type(call.subscription, store.VNETS)
+    found = [vnet for vnet in found if vnet.key.startswith(f"{scope}/")]
+    return page(call, found, lambda vnet: vnets.vnet_view(cloud, vnet))
+
+
+@routes.on("GET", _VNET)
+def get_vnet(cloud: Cloud, call: Call) -> Reply:
+    vnet = cloud.require(call)
+    return Reply(200, vnets.vnet_view(cloud, vnet), {"ETag": vnet.body["etag"]})
+
+
+@routes.on("GET", _VNET + "/usages")
+def list_usages(cloud: Cloud, call: Call) -> Reply:
+    def usage(subnet: Resource) -> Json:
+        size = cidr.parse(cidr.prefixes_of(subnet.props))[0].num_addresses
+        return {
+            "id": subnet.id,
+            "name": {"value": "SubnetSpace", "localizedValue": "Subnet size and usage"},
+            "currentValue": capacity.addresses_in_use(cloud, subnet.id),
+            "limit": size - capacity.RESERVED_ADDRESSES,
+            "unit": "Count",
+        }
+
+    return page(call, vnets.subnets_of(cloud, _vnet(cloud, call)), usage)
+
+
+@routes.on("PUT", _VNET)
+def put_vnet(cloud: Cloud, call: Call) -> Reply:
+    vnet_id = f"{cloud.group(call).id}{_VNETS}/{call['vnet']}"
+    sent, current = call.json(), cloud.resources.get(vnet_id)
+    vnets.check_preconditions(call, current, sent)
+    region = catalog.region(sent.get("location"), "LocationNotAvailableForResourceType")
+    vnet = vnets.build_vnet(current.id if current else vnet_id, region, sent.get("properties"))
+    cloud.set_tags(vnet, sent.get("tags"))
+    if current:
+        vnets.check_idle(cloud, current)
+        if region != current.body["location"]:
+            message = f"The resource '{vnet.name}' already exists in '{current.body['location']}'."
+            raise gateway_error(409, "InvalidResourceLocation", message)
+        vnet.props["resourceGuid"] = current.props["resourceGuid"]
+
+    subnets = existing = vnets.subnets_of(cloud, vnet)
+    if (listed := dig(sent, "properties.subnets")) is not None:
+        subnets = [
+            vnets.build_subnet(vnet, str(subnet.get("name", "")), subnet.get("properties"))
+            for subnet in vnets.objects(listed, "subnets")
+        ]
+    vnets.check_layout(cloud, vnet, subnets)
+    dropped = [old for old in existing if old.key not in {subnet.key for subnet in subnets}]
+    for subnet in dropped:
+        vnets.check_unused(cloud, subnet)
+    changed = [resource for resource in (vnet, *subnets) if _differs(cloud, resource)]
+    for subnet in dropped:
+        cloud.resources.remove(subnet)
+    targets = [vnet, *(subnet for subnet in changed if subnet is not vnet)]
+    headers = begin_put(cloud, call, targets, region, changed=bool(changed or dropped))
+    return Reply(200 if current else 201, vnets.vnet_view(cloud, vnet), headers)
+
+
+@routes.on("DELETE", _VNET)
+def delete_vnet(cloud: Cloud, call: Call) -> Reply:
+    cloud.group(call)
+    if (vnet := cloud.resources.get(call.path)) is None:
+        return Reply(204)
+    vnets.check_preconditions(call, vnet, {})
+    vnets.check_idle(cloud, vnet)
+    subnets = vnets.subnets_of(cloud, vnet)
+    for subnet in subnets:
+        vnets.check_unused(cloud, subnet)
+    return begin_delete(cloud, call, [vnet, *subnets], vnet.body["location"])
+
+
+@routes.on("GET", _VNET + "/subnets")
+def list_subnets(cloud: Cloud, call: Call) -> Reply:
+    found = vnets.subnets_of(cloud, _vnet(cloud, call))
+    return page(call, found, lambda subnet: vnets.subnet_view(cloud, subnet))
+
+
+@routes.on("GET", _SUBNET)
+def get_subnet(cloud: Cloud, call: Call) -> Reply:
+    _vnet(cloud, call)
+    if (subnet := cloud.resources.get(call.path)) is None:
+        raise vnets.refusal(404, "NotFound", f"Resource {call.path} not found.")
+    return Reply(200, vnets.subnet_view(cloud, subnet), {"ETag": subnet.body["etag"]})
+
+
+@routes.on("PUT", _SUBNET)
+def put_subnet(cloud: Cloud, call: Call) -> Reply:
+    vnet, sent, current = _vnet(cloud, call), call.json(), cloud.resources.get(call.path)
+    vnets.check_preconditions(call, current, sent)
+    vnets.check_idle(cloud, vnet)
+    subnet = vnets.build_subnet(vnet, call["subnet"], sent.get("properties"))
+    others = [other for other in vnets.subnets_of(cloud, vnet) if other is not current]
+    vnets.check_layout(cloud, vnet, [*others, subnet])
+    changed = _differs(cloud, subnet)
+    headers = begin_put(cloud, call, [subnet, vnet], vnet.body["location"], changed=changed)
+    return Reply(200 if current else 201, vnets.subnet_view(cloud, subnet), headers)
+
+
+@routes.on("DELETE", _SUBNET)
+def delete_subnet(cloud: Cloud, call: Call) -> Reply:
+    vnet = _vnet(cloud, call)
+    if (subnet := cloud.resources.get(call.path)) is None:
+        return Reply(204)
+    vnets.check_preconditions(call, subnet, {})
+    vnets.check_idle(cloud, vnet)
+    vnets.check_unused(cloud, subnet)
+    reply = begin_delete(cloud, call, [subnet, vnet], vnet.body["location"])
+    vnet.props["provisioningState"] = "Updating"
+    return reply
+
+
+def begin_put(
+    cloud: Cloud, call: Call, targets: Sequence[Resource], region: str, *, changed: bool = True
+) -> dict[str, str]:
+    """Network says Updating even for a new resource, and finishes a no-op at once."""
+    state, seconds = ("Updating", None) if changed else ("Succeeded", 0)
+    operation = operations.begin(cloud, call, "network_put", state, targets, seconds=seconds)
+    return operations.headers(cloud, call, operation, region, retry_after=3 if changed else 0)
+
+
+def begin_delete(cloud: Cloud, call: Call, targets: Sequence[Resource], region: str) -> Reply:
+    operation = operations.begin(cloud, call, "network_delete", "Deleting", targets)
+    return Reply(202, None, operations.headers(cloud, call, operation, region, retry_after=10))
+
+
+def _vnet(cloud: Cloud, call: Call) -> Resource:
+    return cloud.require(call, f"{cloud.group(call).id}{_VNETS}/{call['vnet']}")
+
+
+def _differs(cloud: Cloud, resource: Resource) -> bool:
+    before = cloud.resources.get(resource.id)
+    return before is None or not same(before.props, resource.props)
+
+
+@operations.on_finish("network_delete", "attachment_delete")
+def _remove(cloud: Cloud, operation: Operation, targets: list[Resource]) -> None:
+    cloud.resources.remove(targets[0])

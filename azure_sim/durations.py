@@ -1,0 +1,31 @@
+"""How long Azure takes, in one table, so that benchmarks can compute their floor from it."""
+
+from typing import Final
+
+SECONDS: Final[dict[str, float]] = {
+    # Medians of recorded operations, or the middle of the recorded range.
+    "cluster_create": 308,
+    "cluster_update": 110,
+    "cluster_upgrade": 868,
+    "cluster_delete": 280,
+    "cluster_stop": 105,
+    "cluster_start": 258,
+    "pool_create": 219,
+    "pool_update": 9,
+    "pool_scale": 93,
+    "pool_upgrade": 434,
+    "pool_delete": 50,
+    "abort": 5,
+    "network_put": 3,
+    "network_delete": 11,
+    "group_delete": 46,
+    # Assumed: no recording covers these.
+    "control_plane_upgrade": 434,
+    "cluster_tags": 110,
+    "cluster_rotate_certificates": 434,
+    "attachment_put": 60,
+    "attachment_delete": 30,
+}
+
+# How long a new identity stays unknown to role assignments.
+PRINCIPAL_REPLICATION: Final = 35

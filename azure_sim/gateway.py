@@ -1,0 +1,156 @@
+"""ARM's front door: what every request passes through on its way to a provider and back."""
+
+import re
+import uuid
+from fnmatch import fnmatchcase
+from typing import Any
+
+from azure_sim import entra, faults, quirks, store
+from azure_sim.aks import actions, clusters, credentials, maintenance, pools
+from azure_sim.arm import attachments, compute, endpoints, generic, groups, network, polling, roles
+from azure_sim.cloud import Cloud
+from azure_sim.faults import Fault
+from azure_sim.wire import Call, RefusalError, Reply, Router, aks_error, arm_error, gateway_error
+
+OPERATOR = "operator"
+
+# The first match wins, so the generic store comes last.
+_PROVIDERS = Router(
+    clusters.routes,
+    polling.routes,
+    pools.routes,
+    actions.routes,
+    credentials.routes,
+    maintenance.routes,
+    groups.routes,
+    network.routes,
+    endpoints.routes,
+    compute.routes,
+    roles.routes,
+    attachments.routes,
+    generic.routes,
+)
+_SECRET = re.compile(r"secret$|password$|protectedsettings$", re.IGNORECASE)
+_COMPUTE_LIMITS = {
+    "compute-list": "Microsoft.Compute/HighCostGetVMScaleSetSubscriptionMaximum",
+    "compute-scale-set": "Microsoft.Compute/HighCostGetVMScaleSetResource",
+}
+
+
+def serve(cloud: Cloud, call: Call) -> Reply:
+    code = None
+    try:
+        _admit(cloud, call)
+        reply = _PROVIDERS.serve(cloud, call)
+        quirks.apply(cloud.settings(call.subscription), call, reply)
+    except RefusalError as refusal:
+        reply, code = refusal.reply, refusal.code
+    _tamper(cloud, call, reply)
+    reply.headers |= _headroom(call) | {"x-ms-request-id": str(uuid.uuid4())}
+    reply.headers["x-ms-correlation-request-id"] = reply.headers["x-ms-request-id"]
+    entry = {
+        "time": call.now,
+        "method": call.method,
+        "path": call.path,
+        "status": reply.status,
+        "client_id": call.client_id,
+        "query": call.query,
+        "body": _logged_body(call),
+        "code": code,
+        "bucket": list(call.buckets),
+    }
+    cloud.requests.append(call.subscription, entry)
+    return reply
+
+
+def _admit(cloud: Cloud, call: Call) -> None:
+    if call.bearer == cloud.operator_token:
+        call.client_id, call.tenant_id = OPERATOR, entra.HOME_TENANT
+    elif entra.claims_of(cloud, call)["aud"] == entra.AKS_SERVER_APP:
+        message = "The access token was obtained for the wrong audience."
+        raise entra.unauthorized(call, "InvalidAuthenticationTokenAudience", message)
+    if "api-version" not in call.query:
+        message = "The api-version query parameter is required for all requests."
+        raise gateway_error(400, "MissingApiVersionParameter", message)
+
+    verb = {"GET": "reads", "HEAD": "reads", "DELETE": "deletes"}.get(call.method, "writes")
+    cloud.throttle.draw(call, f"arm-{verb}", call.client_id)
+    cloud.throttle.draw(call, f"arm-global-{verb}")
+    _authorize(cloud, call, verb.removesuffix("s"))
+    if found := faults.take(cloud.faults, call, lambda fault: fault.status):
+        raise _refusal(call, found[1])
+    if store.type_of(call.path).lower().startswith("microsoft.network/"):
+        cloud.throttle.draw(call, "network-reads" if verb == "reads" else "network-writes")
+
+
+def _authorize(cloud: Cloud, call: Call, verb: str) -> None:
+    denied = cloud.settings(call.subscription).denied_actions
+    if not denied or call.client_id == OPERATOR:
+        return
+    kind = store.type_of(call.path)
+    if kind.lower() == store.GROUPS:
+        kind = "Microsoft.Resources/subscriptions/resourceGroups"
+    action = f"{kind}/{'action' if call.method == 'POST' else verb}"
+    if any(fnmatchcase(action.lower(), pattern.lower()) for pattern in denied):
+        message = (
+            f"The client '{call.client_id}' does not have authorization to perform action "
+            f"'{action}' over scope '{call.path}' or the scope is invalid."
+        )
+        raise gateway_error(403, "AuthorizationFailed", message)
+
+
+def _refusal(call: Call, fault: Fault) -> RefusalError:
+    status = fault.status or 500
+    from_arm = status in (401, 403) or status >= 500
+    from_arm |= fault.code.startswith(("Resource", "Subscription", "MissingSubscription", "Scope"))
+    from_aks = store.type_of(call.path).lower().startswith("microsoft.containerservice/")
+    shape = gateway_error if from_arm else aks_error if from_aks else arm_error
+    error = shape(status, fault.code, fault.message or f"The request failed with {fault.code}.")
+    if fault.retry_after is not None:
+        error.reply.headers["Retry-After"] = str(fault.retry_after)
+    return error
+
+
+def _tamper(cloud: Cloud, call: Call, reply: Reply) -> None:
+    found = faults.take(cloud.faults, call, lambda fault: fault.changes_reply)
+    if not found:
+        return
+    fault = found[1]
+    reply.dropped = fault.drop
+    if reply.status == 200 and isinstance(reply.body, dict):
+        if fault.empty:
+            reply.body = {"values" if "values" in reply.body else "value": []}
+        if fault.next_link:
+            reply.body = reply.body | {"nextLink": fault.next_link}
+    if fault.operation_url:
+        for name in reply.headers.keys() & {"Azure-AsyncOperation", "Location"}:
+            reply.headers[name] = fault.operation_url
+
+
+def _headroom(call: Call) -> dict[str, str]:
+    headers = {
+        f"x-ms-ratelimit-remaining-subscription-{bucket.removeprefix('arm-')}": str(left)
+        for bucket, left in call.buckets.items()
+        if bucket.startswith("arm-")
+    }
+    compute_limits = [
+        f"{name};{call.buckets[bucket]}"
+        for bucket, name in _COMPUTE_LIMITS.items()
+        if bucket in call.buckets
+    ]
+    if compute_limits:
+        headers["x-ms-ratelimit-remaining-resource"] = ",".join(compute_limits)
+    return headers
+
+
+def _logged_body(call: Call) -> Any:
+    try:
+        return _redact(call.json()) if call.content else None
+    except RefusalError:
+        return None
+
+
+def _redact(value: Any) -> Any:
+    if isinstance(value, dict):
+        return {k: "REDACTED" if _SECRET.search(k) else _redact(v) for k, v in value.items()}
+    return [_redact(item) for item in value] if isinstance(value, list) else value

@@ -1,0 +1,1 @@
+"""The small part of Kubernetes that each simulated cluster serves."""

@@ -1,0 +1,161 @@
+"""Nodes and pods as Kubernetes objects, and as the tables that kubectl prints."""
+
+import re
+from collections.abc import Callable, Sequence
+from typing import Any
+
+from azure_sim.aks.nodes import Node
+from azure_sim.entra import guid
+from azure_sim.store import Resource
+from azure_sim.wire import Json, dig, timestamp
+
+DAEMON_SET = "kube-proxy"
+_Column = Callable[[Json, float], str]
+
+
+def merge_patch(target: Any, patch: Any) -> Any:
+    if not isinstance(patch, dict):
+        return patch
+    merged = dict(target) if isinstance(target, dict) else {}
+    for name, value in patch.items():
+        if value is None:
+            merged.pop(name, None)
+        else:
+            merged[name] = merge_patch(merged.get(name), value)
+    return merged
+
+
+def node_object(cluster: Resource, node: Node) -> Json:
+    pool, props = node.pool, node.pool.props
+    system, since = props["osType"].lower(), timestamp(cluster.hidden["created"])
+    version = "v" + pool.hidden["image"]["currentOrchestratorVersion"]
+    labels = {
+        "agentpool": pool.name,
+        "kubernetes.azure.com/agentpool": pool.name,
+        "kubernetes.azure.com/mode": props["mode"].lower(),
+        "kubernetes.io/hostname": node.name,
+        "kubernetes.io/os": system,
+        "node.kubernetes.io/instance-type": props["vmSize"],
+        "topology.kubernetes.io/region": pool.hidden["region"],
+    }
+    # The cloud provider writes the group's name in lower case.
+    vm_id = re.sub(r"(?<=/resourceGroups/)[^/]+", lambda name: name[0].lower(), node.vm_id)
+    spec: Json = {"providerID": f"azure://{vm_id}"}
+    if taints := props.get("nodeTaints"):
+        spec["taints"] = [_taint(taint) for taint in taints]
+    ready = {
+        "type": "Ready",
+        "status": str(node.ready),
+        "reason": "KubeletReady" if node.ready else "KubeletNotReady",
+        "lastTransitionTime": since,
+    }
+    unknown = ("bootID", "kernelVersion", "kubeProxyVersion", "machineID", "systemUUID")
+    body = {
+        "apiVersion": "v1",
+        "kind": "Node",
+        "metadata": {
+            "name": node.name,
+            "uid": guid(node.vm_id),
+            "creationTimestamp": since,
+            "labels": labels | props.get("nodeLabels", {}),
+        },
+        "spec": spec,
+        "status": {
+            "conditions": [ready],
+            "addresses": [{"type": "InternalIP", "address": node.address}],
+            "nodeInfo": dict.fromkeys(unknown, "")
+            | {
+                "architecture": "amd64",
+                "containerRuntimeVersion": "containerd://2.0.0",
+                "kubeletVersion": version,
+                "operatingSystem": system,
+                "osImage": props["osSKU"],
+            },
+        },
+    }
+    patched: Json = merge_patch(body, node.edits)
+    return patched
+
+
+def daemon_pod(node: Node) -> Json:
+    name = f"{DAEMON_SET}-{guid(node.vm_id)[:8]}"
+    return {"namespace": "kube-system", "app": DAEMON_SET, "name": name, "node": node.name}
+
+
+def pod_object(cluster: Resource, pod: Json) -> Json:
+    owner = {
+        "apiVersion": "apps/v1",
+        "kind": "DaemonSet" if pod["app"] == DAEMON_SET else "ReplicaSet",
+        "name": pod["app"],
+        "uid": guid(pod["app"]),
+        "controller": True,
+    }
+    spec: Json = {"containers": [{"name": pod["app"], "image": pod["app"]}]}
+    return {
+        "apiVersion": "v1",
+        "kind": "Pod",
+        "metadata": {
+            "name": pod["name"],
+            "namespace": pod["namespace"],
+            "uid": guid(pod["name"]),
+            "creationTimestamp": timestamp(cluster.hidden["created"]),
+            "labels": {"app": pod["app"]},
+            "ownerReferences": [owner],
+        },
+        "spec": spec | ({"nodeName": pod["node"]} if pod["node"] else {}),
+        "status": {"phase": "Running" if pod["node"] else "Pending"},
+    }
+
+
+def table(kind: str, items: Sequence[Json], age: float) -> Json:
+    columns = _COLUMNS[kind]
+    return {
+        "apiVersion": "meta.k8s.io/v1",
+        "kind": "Table",
+        "metadata": {},
+        "columnDefinitions": [
+            {"name": name, "type": "string", "format": "name" if name == "Name" else ""}
+            for name in columns
+        ],
+        "rows": [
+            {"cells": [cell(item, age) for cell in columns.values()], "object": item}
+            for item in items
+        ],
+    }
+
+
+def _taint(text: str) -> Json:
+    pair, _, effect = text.rpartition(":")
+    key, _, value = pair.partition("=")
+    return {"key": key, "value": value, "effect": effect}
+
+
+def _field(path: str) -> _Column:
+    return lambda item, age: str(dig(item, path) or "<none>")
+
+
+def _node_status(node: Json, age: float) -> str:
+    status = "Ready" if node["status"]["conditions"][0]["status"] == "True" else "NotReady"
+    return status + (",SchedulingDisabled" if node["spec"].get("unschedulable") else "")
+
+
+def _age(item: Json, age: float) -> str:
+    units = (("d", 86400), ("h", 3600), ("m", 60))
+    return next((f"{age // n:.0f}{unit}" for unit, n in units if age >= 2 * n), f"{age:.0f}s")
+
+
+_COLUMNS: dict[str, dict[str, _Column]] = {
+    "Node": {
+        "Name": _field("metadata.name"),
+        "Status": _node_status,
+        "Roles": lambda item, age: "<none>",
+        "Age": _age,
+        "Version": _field("status.nodeInfo.kubeletVersion"),
+    },
+    "Pod": {
+        "Name": _field("metadata.name"),
+        "Status": _field("status.phase"),
+        "Age": _age,
+        "Node": _field("spec.nodeName"),
+    },
+}

@@ -1,0 +1,159 @@
+"""Long-running operations. Nothing ticks: each request first finishes those that have come due."""
+
+import heapq
+import math
+import uuid
+from collections.abc import Callable, Sequence
+
+from azure_sim import faults, store
+from azure_sim.cloud import Cloud, Operation
+from azure_sim.durations import SECONDS
+from azure_sim.store import Resource
+from azure_sim.wire import Call, Json, RefusalError
+
+# Carries out an operation's result. Raising a refusal fails the operation instead.
+Effect = Callable[[Cloud, Operation, list[Resource]], None]
+_EFFECTS: dict[str, Effect] = {}
+
+
+def on_finish(*kinds: str) -> Callable[[Effect], Effect]:
+    def register(effect: Effect) -> Effect:
+        _EFFECTS.update(dict.fromkeys(kinds, effect))
+        return effect
+
+    return register
+
+
+def begin(
+    cloud: Cloud,
+    call: Call,
+    kind: str,
+    state: str,
+    targets: Sequence[Resource],
+    *,
+    seconds: float | None = None,
+) -> Operation:
+    """Saves the targets in `state` and starts the clock."""
+    operation = Operation(
+        id=str(uuid.uuid4()),
+        kind=kind,
+        targets=[target.id for target in targets],
+        client=call.client_id,
+        start=call.now,
+        due=call.now + (SECONDS[kind] if seconds is None else seconds) / cloud.speed,
+    )
+    if found := faults.take(cloud.faults, call, lambda fault: fault.hold):
+        operation.held_by = found[0]
+    if not (found and found[1].fail):
+        found = faults.take(cloud.faults, call, lambda fault: fault.fail and not fault.hold)
+    if found:
+        fault = found[1]
+        message = fault.message or f"The operation failed with {fault.fail}."
+        operation.doom = {"code": fault.fail, "message": message}
+        operation.heal_after = fault.heal_after
+    for target in targets:
+        target.last_operation = operation.id
+        target.props["provisioningState"] = state
+        cloud.resources.save(target)
+    cloud.schedule(operation)
+    return operation
+
+
+def advance(cloud: Cloud, now: float) -> None:
+    while cloud.agenda and cloud.agenda[0][0] <= now:
+        due, operation_id = heapq.heappop(cloud.agenda)
+        operation = cloud.operations.rows[operation_id]
+        if due != operation.due or operation.held_by:
+            continue
+        if operation.running:
+            _finish(cloud, operation)
+        elif operation.heal_after is not None:
+            operation.heal_after = None
+            cloud.operations.put(operation.id, operation)
+            if not (error := _apply(cloud, operation)):
+                _settle(cloud, operation, "Succeeded", error)
+
+
+def release(cloud: Cloud, fault_id: str, now: float) -> None:
+    for operation in cloud.operations.rows.values():
+        if operation.held_by == fault_id:
+            operation.held_by = ""
+            operation.due = max(operation.due, now)
+            cloud.schedule(operation)
+
+
+def cancel(cloud: Cloud, resources: Sequence[Resource], now: float, code: str) -> None:
+    """Ends whatever runs on these resources. Nothing is rolled back."""
+    for resource in resources:
+        if operation := cloud.running_on(resource):
+            operation.status, operation.end, operation.heal_after = "Canceled", now, None
+            operation.error = {"code": code, "message": "Another operation superseded this one."}
+            cloud.operations.put(operation.id, operation)
+            _settle(cloud, operation, "Canceled", None)
+
+
+def headers(
+    cloud: Cloud, call: Call, operation: Operation, region: str, retry_after: int = 0
+) -> dict[str, str]:
+    """Where to poll. Only a DELETE or a POST also gets a Location."""
+    provider = store.type_of(operation.targets[0]).partition("/")[0]
+    base = f"{call.origin}/subscriptions/{call.subscription}/providers/{provider}"
+    version = "2025-03-01" if provider == "Microsoft.ContainerService" else None
+    query = f"api-version={version or call.query['api-version']}&t={int(operation.start)}"
+    found = {"Azure-AsyncOperation": f"{base}/locations/{region}/operations/{operation.id}?{query}"}
+    if call.method in ("DELETE", "POST"):
+        found["Location"] = f"{base}/locations/{region}/operationresults/{operation.id}?{query}"
+    return found | (retry_header(cloud, retry_after) if retry_after else {})
+
+
+def retry_header(cloud: Cloud, seconds: int) -> dict[str, str]:
+    return {"Retry-After": str(math.ceil(seconds / cloud.speed))}
+
+
+def renew_etag(resource: Resource) -> None:
+    if resource.type == store.CLUSTERS:
+        resource.body["eTag"] = str(uuid.uuid4())
+    elif resource.type == store.POOLS:
+        resource.props["eTag"] = str(uuid.uuid4())
+    elif "etag" in resource.body:
+        resource.body["etag"] = f'W/"{uuid.uuid4()}"'
+
+
+def _finish(cloud: Cloud, operation: Operation) -> None:
+    operation.error = operation.doom or _apply(cloud, operation)
+    operation.status = "Failed" if operation.error else "Succeeded"
+    operation.end = operation.due
+    cloud.operations.put(operation.id, operation)
+    state = "Canceled" if operation.kind == "abort" else operation.status
+    _settle(cloud, operation, state, operation.error)
+    if operation.heal_after is not None:
+        operation.due += operation.heal_after / cloud.speed
+        cloud.schedule(operation)
+
+
+def _apply(cloud: Cloud, operation: Operation) -> Json | None:
+    targets = _targets(cloud, operation)
+    if targets and targets[0].id == operation.targets[0] and operation.kind in _EFFECTS:
+        try:
+            _EFFECTS[operation.kind](cloud, operation, targets)
+        except RefusalError as refusal:
+            return {"code": refusal.code, "message": refusal.message}
+    return None
+
+
+def _settle(cloud: Cloud, operation: Operation, state: str, error: Json | None) -> None:
+    for target in _targets(cloud, operation):
+        # A group has no failed state: it is either going or there.
+        target.props["provisioningState"] = "Succeeded" if target.type == store.GROUPS else state
+        if target.type in (store.CLUSTERS, store.POOLS):
+            target.props.pop("status", None)
+            if error:
+                target.props["status"] = {"provisioningError": error}
+        renew_etag(target)
+        cloud.resources.save(target)
+
+
+def _targets(cloud: Cloud, operation: Operation) -> list[Resource]:
+    """The targets that still exist and that no later operation has taken over."""
+    found = map(cloud.resources.get, operation.targets)
+    return [target for target in found if target and target.last_operation == operation.id]

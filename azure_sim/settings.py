@@ -1,0 +1,63 @@
+"""What a test may change about a subscription, an Entra client, a cluster or a pool."""
+
+from typing import Annotated, Literal
+
+from pydantic import BaseModel, ConfigDict, Field
+
+Proof = Literal["secret", "certificate", "federated", "managed"]
+FullVersion = Annotated[str, Field(pattern=r"^\d+\.\d+\.\d+$")]
+
+
+class Strict(BaseModel):
+    model_config = ConfigDict(extra="forbid")
+
+
+class Subscription(Strict):
+    quotas: dict[str, int] = {}
+    quota_fails_late: bool = False
+    versions: list[FullVersion] = Field(
+        default=[f"1.{minor}.{patch}" for minor in range(31, 37) for patch in range(10)],
+        min_length=1,
+    )
+    restricted_sizes: list[str] = []
+    denied_actions: list[str] = []
+    append_tags: dict[str, str] = {}
+    override_tags: dict[str, str] = {}
+    clock_offset_days: float = 0
+    shuffle_lists: bool = False
+    change_case: bool = False
+    extra_field: bool = False
+    full_versions: bool = False
+    vnet_races: bool = False
+
+    def quota(self, name: str) -> int:
+        limits = {key.lower(): limit for key, limit in self.quotas.items()}
+        return limits.get(name.lower(), 100_000)
+
+    def restricts(self, size: str) -> bool:
+        return size.lower() in (restricted.lower() for restricted in self.restricted_sizes)
+
+    def tags_after_policy(self, tags: dict[str, str] | None) -> dict[str, str]:
+        return {**self.append_tags, **(tags or {}), **self.override_tags}
+
+
+class Client(Strict):
+    secrets: list[str] | None = None
+    proofs: list[Proof] | None = None
+    token_lifetime: int = Field(default=3600, gt=0)
+    revoke_tokens: bool = False
+    # Tokens carry the generation that they were issued in; revoking starts a new one.
+    generation: int = 0
+
+
+class ClusterControls(Strict):
+    api_unreachable: bool = False
+
+
+class PoolControls(Strict):
+    count: int | None = Field(default=None, ge=0, le=1000)
+    before_next_write: bool = False
+    pods: int = Field(default=0, ge=0, le=1000)
+    drain_blocked: bool | None = None
+    nodes_ready: bool | None = None
+    in_load_balancer: bool | None = None

@@ -1,0 +1,176 @@
+"""Requests, replies and routing as plain values, so that handlers are synchronous functions."""
+
+from __future__ import annotations
+
+import json
+import re
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from datetime import UTC, datetime
+from typing import TYPE_CHECKING, Any, TypeVar
+from urllib.parse import quote, urlencode
+
+if TYPE_CHECKING:
+    from azure_sim.cloud import Cloud
+
+Json = dict[str, Any]
+T = TypeVar("T")
+
+SUBSCRIPTION = "/subscriptions/{subscription}"
+GROUP = SUBSCRIPTION + "/resourceGroups/{group}"
+CLUSTER = GROUP + "/providers/Microsoft.ContainerService/managedClusters/{cluster}"
+POOL = CLUSTER + "/agentPools/{pool}"
+
+
+@dataclass
+class Call:
+    method: str
+    origin: str
+    path: str
+    query: dict[str, str]
+    headers: Mapping[str, str]
+    content: bytes
+    now: float
+    args: dict[str, str] = field(default_factory=dict)
+    client_id: str = ""
+    tenant_id: str = ""
+    # Each bucket drawn on, with what is left in it.
+    buckets: dict[str, int] = field(default_factory=dict)
+
+    def __getitem__(self, name: str) -> str:
+        return self.args[name]
+
+    @property
+    def bearer(self) -> str:
+        scheme, _, token = self.headers.get("Authorization", "").partition(" ")
+        return token if scheme.lower() == "bearer" else ""
+
+    @property
+    def subscription(self) -> str:
+        return subscription_of(self.path)
+
+    @property
+    def preview(self) -> bool:
+        return "preview" in self.query.get("api-version", "")
+
+    def json(self) -> Json:
+        try:
+            body = json.loads(self.content)
+        except ValueError:
+            body = None
+        if not isinstance(body, dict):
+            raise arm_error(400, "InvalidRequestContent", "The content must be a JSON object.")
+        return body
+
+
+@dataclass
+class Reply:
+    status: int
+    body: Any = None
+    headers: dict[str, str] = field(default_factory=dict)
+    dropped: bool = False
+
+
+class RefusalError(Exception):
+    """Ends a handler with an error reply."""
+
+    def __init__(self, reply: Reply, code: str = "", message: str = "") -> None:
+        super().__init__(message)
+        self.reply, self.code, self.message = reply, code, message
+
+
+def arm_error(status: int, code: str, message: str, **more: Any) -> RefusalError:
+    """The wrapped shape of ARM, Network and Compute."""
+    body = {"error": {"code": code, "message": message, **more}}
+    return RefusalError(Reply(status, body), code, message)
+
+
+def gateway_error(status: int, code: str, message: str) -> RefusalError:
+    """ARM's own answer, given before any provider sees the request."""
+    error = arm_error(status, code, message)
+    error.reply.headers["x-ms-failure-cause"] = "gateway"
+    return error
+
+
+def aks_error(status: int, code: str, message: str, **more: Any) -> RefusalError:
+    """The flat shape of AKS."""
+    body = {"code": code, "details": None, "message": message, "subcode": "", **more}
+    return RefusalError(Reply(status, body), code, message)
+
+
+def invalid(message: str, code: str = "InvalidParameter") -> RefusalError:
+    return aks_error(400, code, message)
+
+
+Handler = Callable[["Cloud", Call], Reply]
+
+
+class Router:
+    """Case-blind path templates. `{name}` takes one segment and `{name*}` any number."""
+
+    def __init__(self, *parts: Router) -> None:
+        self._routes: list[tuple[str, re.Pattern[str], Handler]] = [
+            route for part in parts for route in part._routes
+        ]
+
+    def on(self, method: str, *templates: str) -> Callable[[Handler], Handler]:
+        def register(handler: Handler) -> Handler:
+            for template in templates:
+                pattern = re.sub(r"{(\w+)\*}", r"(?P<\1>.+)", template.replace(".", r"\."))
+                pattern = re.sub(r"{(\w+)}", r"(?P<\1>[^/]+)", pattern)
+                self._routes.append((method, re.compile(pattern, re.IGNORECASE), handler))
+            return handler
+
+        return register
+
+    def serve(self, cloud: Cloud, call: Call) -> Reply:
+        for method, pattern, handler in self._routes:
+            if method == call.method and (match := pattern.fullmatch(call.path)):
+                call.args = match.groupdict()
+                return handler(cloud, call)
+        raise gateway_error(
+            400 if call.subscription else 404,
+            "UnsupportedRoute",
+            f"The simulator does not serve {call.method} {call.path}.",
+        )
+
+
+def page(
+    call: Call,
+    items: Sequence[T],
+    view: Callable[[T], Json],
+    size: int = 100,
+    *,
+    empty_last_page: bool = False,
+) -> Reply:
+    token = call.query.get("$skipToken", "0")
+    if not token.isdecimal():
+        raise arm_error(400, "InvalidSkipToken", f"The skip token '{token}' is not valid.")
+    start = int(token)
+    chosen = items[start : start + size]
+    body: Json = {"value": [view(item) for item in chosen]}
+    if start + size < len(items) or (empty_last_page and chosen):
+        query = urlencode({**call.query, "$skipToken": start + size})
+        body["nextLink"] = f"{call.origin}{quote(call.path)}?{query}"
+    return Reply(200, body)
+
+
+def subscription_of(path: str) -> str:
+    parts = path.lower().split("/", 3)
+    return parts[2] if len(parts) > 2 and parts[1] == "subscriptions" else ""
+
+
+def timestamp(seconds: float) -> str:
+    return datetime.fromtimestamp(seconds, UTC).strftime("%Y-%m-%dT%H:%M:%SZ")
+
+
+def dig(body: Any, path: str) -> Any:
+    """The value at a dotted path, or None."""
+    for name in path.split("."):
+        body = body.get(name) if isinstance(body, dict) else None
+    return body
+
+
+def without(body: Json, names: Iterable[str]) -> Json:
+    dropped = set(names)
+    return {name: value for name, value in body.items() if name not in dropped}
