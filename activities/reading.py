@@ -1,0 +1,56 @@
+"""Reads resources. Pools and subnets are taken from their parent's body.
+
+AKS allows a whole subscription about one pool read a second, but gives each cluster its own
+budget. And one read of a cluster serves all of its pools.
+"""
+
+import asyncio
+from collections.abc import Awaitable, Iterable
+from typing import TypeVar
+
+from activities import subnets
+from activities.arm import Arm
+from activities.errors import FailureError
+from activities.routes import Action
+from cluster_model import live
+from cluster_model.live import Reading
+from cluster_model.refs import Kind, Ref
+from cluster_model.wire import Json
+
+T = TypeVar("T")
+_CHILDREN = {Kind.POOL: live.pools_of, Kind.SUBNET: live.subnets_of}
+
+
+async def read_source(arm: Arm, ref: Ref, within: float = 0) -> Reading:
+    """Reads the resource or, for a pool or a subnet, its parent. See `Sharing` for `within`."""
+    source = ref.parent if ref.kind in _CHILDREN else ref
+
+    async def fetch() -> Json | None:
+        try:
+            return subnets.shorten(source.kind, (await arm.act(Action.GET, source)).json)
+        except FailureError as error:
+            if error.absent:
+                return None
+            raise
+
+    return Reading(ref=source, body=await arm.shared(source.key, fetch, within))
+
+
+def extract(ref: Ref, source: Reading) -> Reading:
+    if ref.kind not in _CHILDREN:
+        return source
+    return Reading(ref=ref, body=_CHILDREN[ref.kind](source.body).get(ref.name.lower()))
+
+
+async def read(arm: Arm, ref: Ref) -> Reading:
+    return extract(ref, await read_source(arm, ref))
+
+
+async def together(calls: Iterable[Awaitable[T]]) -> list[T]:
+    """Like `gather`, but the first error also ends the other calls."""
+    tasks = [asyncio.ensure_future(call) for call in calls]
+    try:
+        return await asyncio.gather(*tasks)
+    finally:
+        for task in tasks:
+            task.cancel()

@@ -1,0 +1,144 @@
+"""Makes Temporal activities of the plain functions in this package."""
+
+import asyncio
+import time
+from collections.abc import Awaitable, Callable, Iterator
+from contextlib import contextmanager
+from functools import partial
+from typing import Any, TypeVar
+
+import structlog
+from temporalio import activity
+from temporalio.exceptions import ApplicationError, ApplicationErrorCategory
+
+from activities import metrics
+from activities.budgets import HELD_BACK
+from activities.connection import Azure
+from activities.drain import drain
+from activities.errors import FailureError, fail
+from activities.nodes import find_nodes
+from activities.observe import list_group, observe
+from activities.outputs import write_kubeconfigs
+from activities.roles import grant_subnet
+from activities.submit import submit
+from activities.survey import survey
+from activities.wait import wait
+from activities.workload import check_nodes
+from cluster_model import calls
+from cluster_model.failure import ERROR_TYPE, Failure, Remedy
+from cluster_model.wire import Wire
+from plumbing.kube import Kube
+
+HEARTBEAT_SECONDS = 3
+
+In = TypeVar("In", bound=calls.AzureCall)
+Out = TypeVar("Out", bound=Wire)
+log = structlog.get_logger()
+
+
+def definitions(azure: Azure, kube: Kube) -> list[Callable[..., Any]]:
+    return [
+        _define(azure, calls.OBSERVE, observe),
+        _define(azure, calls.SUBMIT, submit),
+        _define(azure, calls.WAIT, _wait_until_shutdown),
+        _define(azure, calls.SURVEY, survey),
+        _define(azure, calls.FIND_NODES, find_nodes),
+        _define(azure, calls.WRITE_KUBECONFIGS, partial(write_kubeconfigs, kube)),
+        _define(azure, calls.GRANT_SUBNET, grant_subnet),
+        _define(azure, calls.CHECK_NODES, check_nodes),
+        _define(azure, calls.DRAIN, _drain_until_shutdown),
+        _define(azure, calls.LIST_GROUP, list_group),
+    ]
+
+
+def _define(
+    azure: Azure, signature: calls.Signature[In, Out], work: Callable[[Azure, In], Awaitable[Out]]
+) -> Callable[..., Any]:
+    async def run(call: In) -> Out:
+        key, started, outcome = call.access.key, time.monotonic(), "cancelled"
+        context = {"cluster": f"{key.namespace}/{key.name}", "step": signature.name}
+        with structlog.contextvars.bound_contextvars(**context), _heartbeats():
+            try:
+                result = await work(azure, call)
+            except Exception as error:
+                failure = _report(error)
+                if activity.info().attempt > 1:
+                    # The attempt that died may have got its write through.
+                    failure = failure.model_copy(update={"refused": False})
+                outcome = failure.remedy
+                raise ApplicationError(
+                    str(failure),
+                    failure,
+                    type=ERROR_TYPE,
+                    non_retryable=True,
+                    category=ApplicationErrorCategory.BENIGN,
+                ) from None
+            else:
+                outcome = "ok"
+                return result
+            finally:
+                seconds = time.monotonic() - started
+                metrics.STEP_DURATION.labels(signature.name, outcome).observe(seconds)
+
+    # Temporal decodes the input by these.
+    run.__annotations__ = {"call": signature.takes, "return": signature.gives}
+    return activity.defn(name=signature.name)(run)
+
+
+def _report(error: Exception) -> Failure:
+    if not isinstance(error, FailureError):
+        log.error("A step met an unexpected error", exc_info=error)
+        # Only the type: the text could quote a secret, and this goes into history and status.
+        message = f"The worker met an unexpected {type(error).__name__}"
+        advice = "See the worker's log, and report this as a bug."
+        return fail(Remedy.PATIENCE, "InternalError", message, advice, refused=False).failure
+    failure = error.failure
+    routine = failure.remedy is Remedy.REREAD or failure.code in (HELD_BACK, "WorkerStopping")
+    (log.info if routine else log.warning)(
+        "A step did not succeed",
+        code=failure.code,
+        remedy=failure.remedy.value,
+        reason=failure.message,
+        request_id=failure.request_id,
+    )
+    return failure
+
+
+@contextmanager
+def _heartbeats() -> Iterator[None]:
+    """They say only that the process lives. Each request's own timeout is what ends a hang."""
+    loop = asyncio.get_running_loop()
+    timer: asyncio.TimerHandle
+
+    def beat() -> None:
+        nonlocal timer
+        activity.heartbeat()
+        timer = loop.call_later(HEARTBEAT_SECONDS, beat)
+
+    timer = loop.call_later(HEARTBEAT_SECONDS, beat)
+    try:
+        yield
+    finally:
+        timer.cancel()
+
+
+async def _wait_until_shutdown(azure: Azure, call: calls.Wait) -> calls.Waited:
+    return await _until_shutdown(wait(azure, call)) or calls.Waited(ended=False)
+
+
+async def _drain_until_shutdown(azure: Azure, call: calls.Drain) -> calls.Drained:
+    if drained := await _until_shutdown(drain(azure, call)):
+        return drained
+    raise fail(Remedy.RETRY, "WorkerStopping", "The worker stopped during a drain", refused=False)
+
+
+async def _until_shutdown(work: Awaitable[Out]) -> Out | None:
+    """Hands a long step back at once, so that another worker carries on with it."""
+    working = asyncio.ensure_future(work)
+    stopping = asyncio.ensure_future(activity.wait_for_worker_shutdown())
+    try:
+        await asyncio.wait([working, stopping], return_when=asyncio.FIRST_COMPLETED)
+        return working.result() if working.done() else None
+    finally:
+        working.cancel()
+        stopping.cancel()

@@ -1,0 +1,118 @@
+"""Reaches the API server of an AKS cluster, and asks it how its nodes are.
+
+The kubeconfig comes from Azure each time. The one in the Secret could have been edited to send a
+token elsewhere, and no plugin that a kubeconfig names is ever run.
+"""
+
+import asyncio
+import base64
+import ssl
+import tempfile
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from http import HTTPStatus
+
+import aiohttp
+import structlog
+
+from activities import kubeconfig
+from activities.arm import Arm
+from activities.connection import Azure
+from activities.errors import FailureError, fail
+from activities.kubeconfig import Kubeconfig
+from activities.pipeline import uses_proxy
+from activities.reading import read
+from activities.reply import unexpected
+from cluster_model import live
+from cluster_model.calls import CheckNodes, NodeHealth
+from cluster_model.failure import Remedy
+from cluster_model.refs import Ref
+from plumbing.kube import Kube, KubeError, KubeUnreachableError, Object, Resource
+from plumbing.kube_access import Access
+
+NODES = Resource("", "v1", "nodes", "Node", namespaced=False)
+POOL_LABEL = "kubernetes.azure.com/agentpool"
+TROUBLE = (KubeError, KubeUnreachableError, FailureError)
+_MOST_NAMES = 50
+
+log = structlog.get_logger()
+
+
+async def check_nodes(azure: Azure, call: CheckNodes) -> NodeHealth:
+    try:
+        async with connect(azure.arm(call.access, call.cluster.subscription), call.cluster) as kube:
+            nodes = await list_nodes(kube, call.pool)
+    except TROUBLE as error:
+        if not is_out_of_reach(error):
+            raise as_failure(error, call.cluster) from error
+        log.info("The cluster's API server is out of reach", reason=str(error))
+        return NodeHealth(reachable=False)
+    not_ready = sorted(node["metadata"]["name"] for node in nodes if not _is_ready(node))
+    return NodeHealth(reachable=True, not_ready=tuple(not_ready[:_MOST_NAMES]))
+
+
+@asynccontextmanager
+async def connect(arm: Arm, cluster: Ref) -> AsyncIterator[Kube]:
+    local_accounts = not live.prop((await read(arm, cluster)).body, "disableLocalAccounts")
+    config = await kubeconfig.fetch(arm, cluster, admin=local_accounts)
+    if not config.server.startswith("https://"):
+        raise unexpected(f"The kubeconfig of {cluster} names a server without TLS")
+    if not local_accounts:
+        config = config.with_token((await arm.identity.token(kubeconfig.AKS_SCOPE)).value)
+    access = await asyncio.to_thread(_FixedAccess, config)
+    async with aiohttp.ClientSession(trust_env=uses_proxy(config.server)) as session:
+        yield Kube(session, access)
+
+
+async def list_nodes(kube: Kube, pool: str | None) -> list[Object]:
+    nodes, _ = await kube.list(NODES, label_selector=f"{POOL_LABEL}={pool}" if pool else None)
+    return nodes
+
+
+def is_out_of_reach(error: Exception) -> bool:
+    """As is normal for a private cluster, or for an identity with no rights inside it."""
+    if isinstance(error, KubeError | FailureError):
+        return error.status in (HTTPStatus.UNAUTHORIZED, HTTPStatus.FORBIDDEN)
+    return True
+
+
+def as_failure(error: Exception, cluster: Ref) -> FailureError:
+    if isinstance(error, FailureError):
+        return FailureError(error.failure)
+    return fail(
+        Remedy.PATIENCE if is_out_of_reach(error) else Remedy.RETRY,
+        "ClusterApiUnavailable",
+        f"The API server of {cluster} did not serve a request: {error}",
+        "If this lasts, check that the worker can reach it and has admin rights in it.",
+        refused=False,
+    )
+
+
+def _is_ready(node: Object) -> bool:
+    conditions = live.at(node, "status", "conditions") or ()
+    return any(each["type"] == "Ready" and each["status"] == "True" for each in conditions)
+
+
+class _FixedAccess(Access):
+    """Credentials that last as long as one activity."""
+
+    def __init__(self, config: Kubeconfig) -> None:
+        self.server = config.server.rstrip("/")
+        self.transport = {"ssl": _tls(config)}
+        self._token = config.user.get("token")
+
+    async def headers(self) -> dict[str, str]:
+        return {"Authorization": f"Bearer {self._token}"} if self._token else {}
+
+
+def _tls(config: Kubeconfig) -> ssl.SSLContext:
+    context = ssl.create_default_context(cadata=config.ca.decode())
+    context.verify_flags &= ~ssl.VERIFY_X509_STRICT
+    parts = [config.user.get(key, "") for key in ("client-certificate-data", "client-key-data")]
+    # AKS's kubeconfigs hold a token too. That is preferred, since ssl takes a key only from a file.
+    if all(parts) and not config.user.get("token"):
+        with tempfile.NamedTemporaryFile() as file:
+            file.write(b"\n".join(map(base64.b64decode, parts)))
+            file.flush()
+            context.load_cert_chain(file.name)
+    return context

@@ -1,0 +1,16 @@
+"""The worker's settings: Azure's, and how much work one process takes on."""
+
+from pydantic import Field
+
+from activities.settings import AzureSettings
+
+
+class WorkerSettings(AzureSettings):
+    cached_workflows: int = Field(
+        2000,
+        ge=2,
+        description="Clusters kept in memory. Any beyond this are replayed when they wake.",
+    )
+    activity_slots: int = Field(
+        5000, ge=1, description="Steps that may run at once. Each awaited operation holds one."
+    )
