@@ -8,9 +8,8 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 from cluster_model.assembly import assemble
-
 from cluster_model.desired import Desired, Part
-from cluster_model.names import PAUSED_ANNOTATION, POOL_FINALIZER
+from cluster_model.names import POOL_FINALIZER
 from cluster_model.objects import ClusterObjects, OperatorPolicy
 from cluster_model.wire import Json
 from k8s_bridge import holds, relations
@@ -22,7 +21,6 @@ from k8s_bridge.kinds import (
     NAMESPACE,
     POOL,
     Key,
-    annotations_of,
     dig,
     finalizers_of,
     is_deleting,
@@ -96,7 +94,7 @@ class Family:
         return digest is not None and status_of(obj).get("specDigest") == digest
 
     def paused(self, obj: Json) -> bool:
-        if dig(self.cluster, "spec", "paused") or PAUSED_ANNOTATION in annotations_of(obj):
+        if relations.is_paused(obj, self.cluster):
             return True
         part = self.part(obj)
         return bool(self.desired and part and (part.paused or self.desired.control_plane.paused))

@@ -1,10 +1,9 @@
 """Writes the holds on identities and Secrets: one write for all the clusters that wait on it."""
 
-from cluster_model.names import PAUSED_ANNOTATION
 from cluster_model.wire import Json
 from k8s_bridge import holds, relations
 from k8s_bridge.edits import Patch
-from k8s_bridge.kinds import CONTROL_PLANE, IDENTITY, Key, annotations_of, dig, is_deleting
+from k8s_bridge.kinds import CONTROL_PLANE, IDENTITY, Key, is_deleting
 from k8s_bridge.world import World
 
 
@@ -60,5 +59,4 @@ async def _settle_identity(world: World, key: Key) -> None:
 
 def _is_active(world: World, control_plane: Json) -> bool:
     cluster = relations.cluster_of(world.store, control_plane)
-    paused = PAUSED_ANNOTATION in annotations_of(control_plane) or dig(cluster, "spec", "paused")
-    return world.is_ours(control_plane) and not paused
+    return world.is_ours(control_plane) and not relations.is_paused(control_plane, cluster)

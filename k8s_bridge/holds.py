@@ -9,7 +9,6 @@ import hashlib
 from collections.abc import Iterable
 
 from cluster_model.assembly import identity as identities
-
 from cluster_model.names import CONTROL_PLANE_FINALIZER, POOL_FINALIZER, SECRET_FINALIZER
 from cluster_model.objects import OperatorPolicy
 from cluster_model.wire import Json

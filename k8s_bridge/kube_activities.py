@@ -13,7 +13,7 @@ from temporalio.exceptions import ApplicationError, ApplicationErrorCategory
 from cluster_model import calls, ledger
 from cluster_model.calls import Intent, LoadedLedger, Presence, SaveLedger
 from cluster_model.desired import ClusterKey
-from cluster_model.names import LEDGER_ANNOTATION, PAUSED_ANNOTATION
+from cluster_model.names import LEDGER_ANNOTATION
 from cluster_model.report import Report
 from k8s_bridge import relations, reports
 from k8s_bridge.family import Family
@@ -77,7 +77,7 @@ class KubeActivities:
             going=any(map(is_deleting, (namespace, cluster, obj))),
             orphan=dig(obj, "spec", "deletionPolicy") == "Orphan"
             or bool(dig(obj, "spec", "deletionProtection")),
-            paused=PAUSED_ANNOTATION in annotations_of(obj) or bool(dig(cluster, "spec", "paused")),
+            paused=relations.is_paused(obj, cluster),
         )
 
     @activity.defn(name=calls.PUBLISH.name)

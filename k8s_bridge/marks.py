@@ -1,7 +1,6 @@
 """The finalizers, labels and annotations that a cluster's objects need, with or without core."""
 
 from cluster_model.crds import PROTECTION_LABEL
-
 from cluster_model.names import (
     CLUSTER_NAME_LABEL,
     CONTROL_PLANE_FINALIZER,

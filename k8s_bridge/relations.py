@@ -7,8 +7,7 @@ home, so no two clusters ever act on the same one.
 from collections.abc import Iterable, Iterator
 
 from cluster_model.assembly import links
-
-from cluster_model.names import LEDGER_ANNOTATION, POOL_FINALIZER
+from cluster_model.names import LEDGER_ANNOTATION, PAUSED_ANNOTATION, POOL_FINALIZER
 from cluster_model.wire import Json
 from k8s_bridge.conditions import READY, is_true
 from k8s_bridge.kinds import (
@@ -137,6 +136,11 @@ def claimant(referrers: Iterable[Json], label: str = "") -> Json | None:
 def cluster_of(store: Store, obj: Json) -> Json | None:
     """The Cluster whose control plane or infrastructure this is."""
     return claimant(store.mentioning(key_of(obj), CLUSTER), cluster_label(obj))
+
+
+def is_paused(obj: Json, cluster: Json | None) -> bool:
+    marked = any(PAUSED_ANNOTATION in annotations_of(one) for one in (obj, cluster))
+    return marked or bool(dig(cluster, "spec", "paused"))
 
 
 def pool_home(store: Store, pool: Json) -> Key | None:

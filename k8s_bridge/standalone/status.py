@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from datetime import datetime
 
 from cluster_model.assembly import links
-
 from cluster_model.report import Condition
 from cluster_model.wire import Json
 from k8s_bridge import conditions, edits, relations

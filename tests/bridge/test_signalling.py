@@ -1,0 +1,81 @@
+"""The bridge process, against Kubernetes and Temporal. These hold with or without a worker."""
+
+import pytest
+
+from cluster_model.desired import Desired
+from cluster_model.names import SECRET_FINALIZER
+from workflows.interface import DESIRE_SIGNAL, RECHECK_SIGNAL
+
+
+@pytest.fixture
+def env(shared_stack, kube_env):
+    shared_stack.need("bridge")
+    return kube_env
+
+
+def on_workflow(env, workflow_id, call):
+    return env.stack.temporal(lambda client: call(client.get_workflow_handle(workflow_id)))
+
+
+def signals(env, workflow_id, name):
+    history = on_workflow(env, workflow_id, lambda handle: handle.fetch_history())
+    sent = (event.workflow_execution_signaled_event_attributes for event in history.events)
+    return [one.input.payloads[0].data for one in sent if one.signal_name == name]
+
+
+def desires(env, workflow_id):
+    return [Desired.model_validate_json(one) for one in signals(env, workflow_id, DESIRE_SIGNAL)]
+
+
+def start(env):
+    """Applies the control plane last, so that the first signal is the whole cluster."""
+    manifest = env.manifest()
+    env.apply(manifest.without(manifest.control_plane))
+    for pool in manifest.pools.values():
+        env.wait_condition("ammp", pool["metadata"]["name"], status=False, reason="NoControlPlane")
+    env.apply(manifest.control_plane)
+    return env.workflow_id()
+
+
+def test_each_real_change_is_one_signal(env):
+    workflow_id = start(env)
+    assert env.get("Secret", "demo-secret")["metadata"]["finalizers"] == [SECRET_FINALIZER]
+
+    env.annotate("amcp", "demo", {"note": "changes nothing"})
+    env.patch("aci", "demo-identity", {"metadata": {"labels": {"also": "nothing"}}})
+    env.patch_spec("mp", "demo-pool1", replicas=7)
+    pool = env.get("ammp", "demo-pool1")["metadata"]["uid"]
+
+    def counts():
+        sent = desires(env, workflow_id)
+        return [desired.pools[pool].resource.body["properties"]["count"] for desired in sent]
+
+    env.wait_for(lambda: counts()[-1] == 7)
+    env.patch_spec("mp", "demo-pool1", replicas=3)
+    env.wait_for(lambda: counts()[-1] == 3)
+    assert counts() == [2, 7, 3]
+    assert not env.log_lines("bridge", levels=("warning", "error"))
+
+
+def test_a_terminated_workflow_is_started_again(env):
+    workflow_id = start(env)
+
+    def run():
+        return on_workflow(env, workflow_id, lambda handle: handle.describe()).run_id
+
+    first = run()
+    on_workflow(env, workflow_id, lambda handle: handle.terminate())
+    env.wait_for(lambda: run() != first)
+    assert len(desires(env, workflow_id)[0].pools) == 2
+
+
+def test_a_control_plane_that_is_torn_away_frees_the_rest(env):
+    workflow_id = start(env)
+    env.patch_spec("Cluster", "demo", paused=True)
+    env.wait_for(lambda: desires(env, workflow_id)[-1].control_plane.paused)
+    env.patch("amcp", "demo", {"metadata": {"finalizers": None}})
+    env.delete("amcp", "demo")
+
+    env.wait_for(lambda: b'"object_gone":true' in signals(env, workflow_id, RECHECK_SIGNAL)[-1])
+    held = [("ammp", "demo-pool1"), ("aci", "demo-identity"), ("Secret", "demo-secret")]
+    env.wait_for(lambda: not any(env.get(*one)["metadata"].get("finalizers") for one in held))

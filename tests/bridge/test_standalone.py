@@ -1,0 +1,152 @@
+import random
+
+import pytest
+
+from k8s_bridge import conditions, marks
+from k8s_bridge.kinds import CLUSTER, CONTROL_PLANE, MACHINE_POOL, key_of
+from tests.bridge.scene import AMC, AMMP, CL, CP, MP, Scene, key, manifest
+from tests.support.manifests import merged
+
+EVERYTHING = [key_of(obj) for obj in manifest()]
+TO_POOL = ("spec", "template", "spec", "infrastructureRef")
+
+
+def at(path, value):
+    return {path[0]: at(path[1:], value)} if path else value
+
+
+def left(scene):
+    return [one for one in EVERYTHING if scene[one]]
+
+
+@pytest.mark.parametrize(
+    ("absent", "subject", "reason", "words"),
+    [
+        (CP, CL, "DanglingReference", "spec.controlPlaneRef"),
+        (CP, AMMP, "NoControlPlane", "spec.controlPlaneRef"),
+        (CP, MP, "NoControlPlane", "spec.controlPlaneRef"),
+        (CP, AMC, "WaitingForControlPlane", "Cluster demo"),
+        (AMC, CL, "DanglingReference", "spec.infrastructureRef"),
+        (CL, MP, "DanglingReference", "spec.clusterName"),
+        (CL, AMC, "NotReferenced", "spec.infrastructureRef"),
+        (AMMP, MP, "DanglingReference", "demo-pool1"),
+        (MP, AMMP, "NotReferenced", "MachinePool"),
+    ],
+)
+def test_an_object_says_what_it_lacks(absent, subject, reason, words):
+    scene = Scene(obj for obj in manifest() if key_of(obj) != absent).settle()
+    ready = scene.condition(subject)
+    assert (ready["status"], ready["reason"], ready["observedGeneration"]) == ("False", reason, 1)
+    assert words in ready["message"]
+
+
+@pytest.mark.parametrize(
+    ("subject", "change"),
+    [
+        (CL, {"spec": {"topology": {"class": "aks", "version": "v1.33.5"}}}),
+        (CL, {"spec": {"controlPlaneRef": {"kind": "AzureASOManagedControlPlane"}}}),
+        (MP, at(TO_POOL, {"kind": "AzureMachinePool"})),
+    ],
+)
+def test_what_is_not_supported_is_stalled(subject, change):
+    scene = Scene()
+    scene.patch(subject, change)
+    stalled = scene.settle().condition(subject, "Stalled")
+    assert (stalled["status"], stalled["reason"]) == ("True", "Unsupported")
+
+
+def test_the_cluster_gives_the_control_plane_s_reason():
+    scene = Scene().settle()
+    scene.publish(scene.report(state=conditions.stalled("QuotaExceeded", "Ask for more.")))
+    assert {scene.condition(CL, type)["reason"] for type in ("Ready", "Stalled", "Available")} == {
+        "QuotaExceeded"
+    }
+
+
+def test_a_lagging_pool_costs_available_but_not_ready():
+    scene = Scene().settle()
+    scene.publish(scene.report(pool={"conditions": conditions.waiting("Creating", "Soon.")}))
+    assert scene[CL]["status"]["phase"] == "Provisioned"
+    assert scene.condition(CL)["status"] == "True"
+    assert "MachinePool demo-pool1 (Creating)" in scene.condition(CL, "Available")["message"]
+
+
+@pytest.mark.parametrize(
+    ("replicas", "phase"), [(2, "Running"), (3, "ScalingUp"), (1, "ScalingDown")]
+)
+def test_a_machine_pool_s_phase(replicas, phase):
+    scene = Scene().settle().publish()
+    scene.patch(MP, {"spec": {"replicas": replicas}})
+    assert scene.settle()[MP]["status"]["phase"] == phase
+
+
+def test_deleting_the_cluster_takes_its_objects_in_order():
+    scene = Scene().settle().publish()
+    scene.delete(CL)
+    scene.settle()
+    going = {one for one in (CP, MP, AMMP, AMC) if scene.metadata(one, "deletionTimestamp")}
+    assert going == {CP, MP, AMMP}
+    scene.release_deleted()
+    assert {one.kind for one in left(scene)} == {"Secret", "AzureClusterIdentity"}
+
+
+@pytest.mark.parametrize("seed", range(25))
+def test_any_order_of_deletion_leaves_nothing(seed):
+    chance, scene = random.Random(seed), Scene().settle().publish()
+    for one in chance.sample(EVERYTHING, len(EVERYTHING)):
+        scene.delete(one)
+        chance.choice([scene.settle, scene.release_deleted, list])()
+    assert left(scene.settle().release_deleted()) == []
+
+
+@pytest.mark.parametrize(
+    ("target", "spec"), [(CL, {"paused": True}), (CP, {"deletionProtection": True})]
+)
+def test_a_pause_or_protection_stops_the_cascade(target, spec):
+    scene = Scene().settle().publish()
+    scene.patch(target, {"spec": spec})
+    scene.delete(CL)
+    assert left(scene.settle()) == EVERYTHING
+    assert not scene.metadata(CP, "deletionTimestamp")
+    assert scene.condition(CL)["reason"] == "Deleting"
+
+
+@pytest.mark.parametrize(
+    ("owner", "path", "owned"), [(CL, ("spec", "controlPlaneRef"), CP), (MP, TO_POOL, AMMP)]
+)
+def test_a_repointed_reference_frees_what_it_named(owner, path, owned):
+    scene = Scene().settle().publish()
+    assert scene.metadata(owned, "ownerReferences")[0]["uid"] == scene[owner]["metadata"]["uid"]
+    scene.patch(owner, at(path, {"name": "typo"}))
+    scene.delete(owner)
+    scene.settle()
+    assert not scene.metadata(owned, "ownerReferences")
+    assert not scene.metadata(owned, "deletionTimestamp")
+    assert scene.metadata(owned, "finalizers")
+
+
+def test_renaming_a_machine_pool_keeps_its_pool():
+    scene = Scene().settle().publish()
+    scene.add(merged(manifest().machine_pools["pool1"], {"metadata": {"name": "renamed"}}))
+    scene.delete(MP)
+    scene.settle()
+    assert scene[MP] is None
+    assert not scene.metadata(AMMP, "deletionTimestamp")
+    assert [owner["name"] for owner in scene.metadata(AMMP, "ownerReferences")] == ["renamed"]
+
+
+def test_another_cluster_cannot_take_or_delete_a_pool():
+    other = manifest("next")
+    thief = merged(other.machine_pools["pool1"], at(TO_POOL, {"name": AMMP.name}))
+    scene = Scene().settle().publish()
+    scene.add(*other.without(other.machine_pools["pool1"]), thief)
+    scene.settle()
+    assert scene[AMMP] not in scene.family(key(CONTROL_PLANE, "next")).pools
+    scene.delete(key(MACHINE_POOL, "next-pool1"))
+    assert not scene.settle().metadata(AMMP, "deletionTimestamp")
+
+
+def test_beside_core_another_provider_s_cluster_is_left_alone():
+    foreign = {"apiGroup": "controlplane.cluster.x-k8s.io", "kind": "KubeadmControlPlane"}
+    cluster = merged(manifest().cluster, {"spec": {"controlPlaneRef": foreign}})
+    assert marks.needed(Scene([cluster]).family(key(CLUSTER))) == []

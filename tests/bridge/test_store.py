@@ -1,0 +1,73 @@
+import pytest
+
+from cluster_model.names import LEDGER_ANNOTATION
+from k8s_bridge.kinds import Key
+from k8s_bridge.store import Store, slim
+
+KEY = Key("Thing", "team", "a")
+
+
+def thing(version, uid="one", **metadata):
+    names = {"namespace": "team", "name": "a", "uid": uid, "resourceVersion": str(version)}
+    return {"metadata": names | metadata}
+
+
+def event(type, *arguments, **metadata):
+    return lambda store: store.witness("Thing", None, type, thing(*arguments, **metadata))
+
+
+def reply(*arguments, **metadata):
+    return lambda store: store.offer("Thing", thing(*arguments, **metadata))
+
+
+def listing(version, *items):
+    return lambda store: store.replace("Thing", None, items, version)
+
+
+FINALIZED = {"deletionTimestamp": "now"}
+ORDERS = {
+    "the echo of an older write": ([event("ADDED", 1), reply(5), event("MODIFIED", 3)], "5"),
+    "a reply after the deletion": ([event("ADDED", 1), event("DELETED", 6), reply(5)], None),
+    "a reply ahead of the watch": ([listing(3), reply(5)], "5"),
+    "an event after the last finalizer went": (
+        [event("ADDED", 1), reply(4, **FINALIZED), event("MODIFIED", 3)],
+        None,
+    ),
+    "the deletion of a predecessor": (
+        [event("ADDED", 1), reply(9, "two"), event("DELETED", 6)],
+        "9",
+    ),
+    "a list without the object": ([event("ADDED", 1), listing(7)], None),
+    "a list older than our write": ([listing(1), reply(9), listing(7)], "9"),
+    "a list from a restored etcd": ([event("ADDED", 50), listing(7, thing(4))], "4"),
+}
+
+
+@pytest.mark.parametrize(("steps", "version"), ORDERS.values(), ids=ORDERS)
+def test_the_newest_news_wins(steps, version):
+    store = Store(lambda obj: ())
+    for step in steps:
+        step(store)
+    held = store.get(KEY)
+    assert (held and held["metadata"]["resourceVersion"]) == version
+
+
+def test_the_index_follows_a_repointed_reference():
+    store = Store(lambda obj: [Key("Other", "team", obj["metadata"]["refers"])])
+    event("ADDED", 1, refers="x")(store)
+    event("MODIFIED", 2, refers="y")(store)
+    assert store.mentioning(Key("Other", "team", "x")) == []
+    assert store.mentioning(Key("Other", "team", "y")) == [store.get(KEY)]
+
+
+def test_a_list_of_one_namespace_leaves_the_others():
+    store = Store(lambda obj: ())
+    store.replace("Thing", "team", [thing(1)], 1)
+    store.replace("Thing", "other", [], 2)
+    assert store.get(KEY)
+
+
+@pytest.mark.parametrize("kind", ["Secret", "AzureManagedControlPlane"])
+def test_bulk_and_copies_of_secrets_are_not_kept(kind):
+    bulky = {"kubectl.kubernetes.io/last-applied-configuration": "BULK", LEDGER_ANNOTATION: "BULK"}
+    assert "BULK" not in str(slim(thing(1, annotations=bulky, managedFields=["BULK"]), kind))
