@@ -1,0 +1,210 @@
+# ruff: noqa: N815
+"""Cluster and MachinePool, for installations without core Cluster API.
+
+Each type is the union of v1beta1 and v1beta2. With one schema for both versions, the API server
+serves either without a conversion webhook and drops nothing.
+"""
+
+from typing import Annotated
+
+from cluster_model.api.marks import FILLED, Block, Change, Rule, between, most, refused
+from cluster_model.api.values import (
+    Cidr,
+    Endpoint,
+    Labels,
+    ObjectName,
+    ObjectReference,
+    ProviderIds,
+    Settings,
+    Short,
+    Version,
+)
+from cluster_model.wire import Json
+
+NO_CLUSTER_CLASS = (
+    "ClusterClass is not supported; write out the AzureManagedControlPlane, the "
+    "AzureManagedCluster and the pools, and refer to them"
+)
+
+
+def unsupported_kind(kind: str, expected: str) -> str:
+    if kind.startswith("AzureASOManaged"):
+        return f"the AzureASOManaged kinds are not supported; use {expected}"
+    return f"self-managed machines and other providers are not supported; use {expected}"
+
+
+def _refers_to(expected: str) -> tuple[Rule, Rule]:
+    aso = "AzureASOManaged"
+    return (
+        Rule(
+            f"!self.kind.startsWith('{aso}')",
+            lambda ref: not ref.kind.startswith(aso),
+            unsupported_kind(aso, expected),
+        ),
+        Rule(
+            f"self.kind.startsWith('{aso}') || self.kind == '{expected}'",
+            lambda ref: ref.kind.startswith(aso) or ref.kind == expected,
+            unsupported_kind("", expected),
+        ),
+    )
+
+
+_CONTROL_PLANE = _refers_to("AzureManagedControlPlane")
+_MANAGED_CLUSTER = _refers_to("AzureManagedCluster")
+_POOL = _refers_to("AzureManagedMachinePool")
+
+Seconds = Annotated[int, between(0)]
+
+
+class Reference(ObjectReference):
+    apiGroup: Short | None = None
+    """The object's group, as v1beta2 spells it."""
+    kind: Short
+    """The object's kind."""
+    name: Annotated[ObjectName, FILLED]
+    """The object's name."""
+
+
+class Ranges(Block):
+    cidrBlocks: Annotated[
+        list[Cidr] | None,
+        most(100),
+        Rule("size(self) <= 1", lambda ranges: len(ranges) <= 1, "takes one range only"),
+    ] = None
+    """One range."""
+
+
+class ClusterNetwork(Block):
+    pods: Ranges | None = None
+    """The range of pods, for kubenet and overlay networking. It becomes podCidr."""
+    services: Ranges | None = None
+    """The range of Services. It becomes serviceCidr."""
+    apiServerPort: Annotated[int | None, between(0, 65535)] = None
+    """Not used: AKS serves on 443."""
+    serviceDomain: Short | None = None
+    """Not used: AKS has cluster.local."""
+
+
+class Gate(Block):
+    conditionType: Annotated[str, most(316)]
+    """Not used."""
+    polarity: Short | None = None
+    """Not used."""
+
+
+class ClusterSpec(Block):
+    controlPlaneRef: Annotated[Reference | None, _CONTROL_PLANE[0], _CONTROL_PLANE[1]] = None
+    """The AzureManagedControlPlane."""
+    infrastructureRef: Annotated[Reference | None, _MANAGED_CLUSTER[0], _MANAGED_CLUSTER[1]] = None
+    """The AzureManagedCluster."""
+    clusterNetwork: ClusterNetwork | None = None
+    """The ranges inside the cluster."""
+    paused: bool | None = None
+    """Hold all work on the cluster, deletion included."""
+    controlPlaneEndpoint: Endpoint | None = None
+    """Where the API server is. aksflow writes it."""
+    availabilityGates: Annotated[list[Gate] | None, most(32)] = None
+    """Not used."""
+    topology: Annotated[Json | None, refused(NO_CLUSTER_CLASS)] = None
+    """Not supported."""
+
+
+class Bootstrap(Block):
+    dataSecretName: Short | None = None
+    """Not used."""
+    configRef: Reference | None = None
+    """Not used."""
+
+
+class Deletion(Block):
+    nodeDrainTimeoutSeconds: Seconds | None = None
+    """Not used."""
+    nodeVolumeDetachTimeoutSeconds: Seconds | None = None
+    """Not used."""
+    nodeDeletionTimeoutSeconds: Seconds | None = None
+    """Not used."""
+
+
+class MachineSpec(Block):
+    infrastructureRef: Annotated[Reference, _POOL[0], _POOL[1]]
+    """The AzureManagedMachinePool."""
+    version: Version | None = None
+    """The nodes' Kubernetes version. Without it, the pool follows the control plane."""
+    clusterName: ObjectName | None = None
+    """The same as spec.clusterName."""
+    bootstrap: Bootstrap | None = None
+    """Not used: AKS joins the nodes."""
+    providerID: Annotated[str | None, most(512)] = None
+    """Not used."""
+    failureDomain: Short | None = None
+    """Not used."""
+    readinessGates: Annotated[list[Gate] | None, most(32)] = None
+    """Not used."""
+    taints: Annotated[
+        list[Json] | None,
+        most(64),
+        Rule(
+            "size(self) == 0",
+            lambda taints: not taints,
+            "is not for pools; use spec.taints of the AzureManagedMachinePool",
+        ),
+    ] = None
+    """Not supported."""
+    minReadySeconds: Seconds | None = None
+    """Not used."""
+    deletion: Deletion | None = None
+    """Not used."""
+    nodeDrainTimeout: Short | None = None
+    """Not used."""
+    nodeVolumeDetachTimeout: Short | None = None
+    """Not used."""
+    nodeDeletionTimeout: Short | None = None
+    """Not used."""
+
+
+class TemplateMetadata(Block):
+    labels: Labels | None = None
+    """Not used."""
+    annotations: Settings | None = None
+    """Not used."""
+
+
+class MachineTemplate(Block):
+    metadata: TemplateMetadata | None = None
+    """Not used. The nodes' labels are nodeLabels of the AzureManagedMachinePool."""
+    spec: MachineSpec
+    """What the nodes are."""
+
+
+class MachinePoolSpec(Block):
+    clusterName: Annotated[ObjectName, FILLED]
+    """The Cluster."""
+    replicas: Annotated[int | None, between(0)] = None
+    """How many nodes. Left out, a new pool gets one and an adopted pool keeps its size."""
+    template: MachineTemplate
+    """The pool's nodes."""
+    providerIDList: ProviderIds | None = None
+    """The provider ID of every node. aksflow writes it."""
+    failureDomains: Annotated[list[Short] | None, most(100)] = None
+    """Not used. Zones are availabilityZones of the AzureManagedMachinePool."""
+    minReadySeconds: Seconds | None = None
+    """Not used."""
+
+    rules = (
+        Rule(
+            "!has(self.template.spec.clusterName)"
+            " || self.template.spec.clusterName in ['', self.clusterName]",
+            lambda m: m.template.spec.clusterName in (None, "", m.clusterName),
+            "must be the same as spec.clusterName",
+            "template.spec.clusterName",
+        ),
+    )
+
+
+MACHINE_POOL_CHANGES = (
+    Change(
+        "spec.clusterName",
+        "self.spec.clusterName == oldSelf.spec.clusterName",
+        "cannot change; delete this MachinePool and create one for the other Cluster",
+    ),
+)

@@ -1,0 +1,143 @@
+"""What a free-form patch on an ARM body may not touch.
+
+Overlays reach every setting of AKS, so this is all that stands between them and the fields that
+say who owns a resource, where a request goes, and what would put a secret in workflow history.
+"""
+
+import json
+import math
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from typing import Any
+
+from cluster_model.api.marks import Check, Matches
+from cluster_model.api.values import ARM_ID, GROUP_NAME, RESERVED_TAGS, VM_SIZE
+from cluster_model.names import is_reserved_tag
+from cluster_model.wire import Json
+
+MAX_BYTES = 32 * 1024
+MAX_DEPTH = 16
+
+_ADDRESS = "it says which resource this is; remove it"
+_SECRET = "a secret would be stored in workflow history; set it in Azure directly"
+
+
+@dataclass(frozen=True, eq=False)
+class Overlay(Check):
+    top: tuple[str, ...]
+    """The keys that the body has at its top level."""
+    tags: str
+    forbidden: Mapping[str, str]
+    """The reason and the fix, by dotted path."""
+    read: Mapping[str, Matches | type]
+    """Paths that the engine itself reads, and what it must find there."""
+
+    def fault(self, value: Any) -> str | None:
+        for path, entry in _walk(value, ()):
+            if len(path) > MAX_DEPTH:
+                return f"is nested more than {MAX_DEPTH} deep at {'.'.join(path)}"
+            if fault := _not_json(entry) or self._fault_at(path, entry):
+                return f"{'.'.join(path)} {fault}".strip()
+        if len(json.dumps(value)) > MAX_BYTES:
+            return f"is larger than {MAX_BYTES // 1024} KiB"
+        return None
+
+    def _fault_at(self, path: tuple[str, ...], value: Any) -> str | None:
+        # ARM reads keys without regard to case.
+        dotted = ".".join(path).lower()
+        for forbidden, reason in self.forbidden.items():
+            if dotted == forbidden.lower():
+                return f"may not be set: {reason}"
+        if dotted.endswith("protectedsettings"):
+            return f"may not be set: {_SECRET}"
+        if len(path) == 1 and path[0] not in self.top:
+            return f"is not one of {', '.join(self.top)}; most settings go under properties"
+        if dotted == "properties" and not isinstance(value, dict):
+            return "must be an object"
+        if dotted == self.tags and value is not None:
+            return _tags_fault(value)
+        for read, expected in self.read.items():
+            if dotted != read.lower() or value is None:
+                continue
+            if isinstance(expected, Matches):
+                return None if expected.accepts(value) else expected.message
+            return None if type(value) is expected else f"must be {_TYPE_NAMES[expected]}"
+        return None
+
+
+_TYPE_NAMES = {int: "a whole number", str: "text", dict: "an object", list: "a list"}
+
+
+def _walk(value: Any, path: tuple[str, ...]) -> Iterator[tuple[tuple[str, ...], Any]]:
+    yield path, value
+    if isinstance(value, dict | list):
+        for key, entry in value.items() if isinstance(value, dict) else enumerate(value):
+            yield from _walk(entry, (*path, str(key)))
+
+
+def _not_json(value: Any) -> str | None:
+    if isinstance(value, dict):
+        plain = all(isinstance(key, str) for key in value)
+    elif isinstance(value, float):
+        plain = math.isfinite(value)
+    else:
+        plain = value is None or isinstance(value, str | int | list)
+    return None if plain else "holds a key or value that JSON cannot; put it in quotes"
+
+
+def _tags_fault(tags: Json) -> str | None:
+    if not isinstance(tags, dict) or not all(isinstance(v, str | None) for v in tags.values()):
+        return "must map names to text"
+    return RESERVED_TAGS if any(map(is_reserved_tag, tags)) else None
+
+
+CLUSTER_OVERLAY = Overlay(
+    top=("properties", "tags", "sku", "identity", "kind", "extendedLocation"),
+    tags="tags",
+    forbidden={
+        "id": _ADDRESS,
+        "name": _ADDRESS,
+        "location": "use spec.location",
+        "properties.agentPoolProfiles": "declare each pool as an AzureManagedMachinePool",
+        "properties.kubernetesVersion": "use spec.version",
+        "properties.currentKubernetesVersion": "use spec.version",
+        "properties.powerState.code": "use spec.powerState",
+        "properties.servicePrincipalProfile.secret": _SECRET,
+        "properties.windowsProfile.adminPassword": _SECRET,
+        "properties.aadProfile.serverAppSecret": _SECRET,
+    },
+    read={
+        "identity": dict,
+        "sku": dict,
+        "properties.nodeResourceGroup": GROUP_NAME,
+        "properties.aadProfile": dict,
+        "properties.autoUpgradeProfile": dict,
+        "properties.networkProfile": dict,
+        "properties.networkProfile.serviceCidr": str,
+        "properties.networkProfile.podCidr": str,
+    },
+)
+POOL_OVERLAY = Overlay(
+    top=("properties",),
+    tags="properties.tags",
+    forbidden={
+        "id": _ADDRESS,
+        "name": "use spec.name",
+        "location": _ADDRESS,
+        "properties.name": "use spec.name",
+        "properties.mode": "use spec.mode",
+        "properties.orchestratorVersion": "use the MachinePool's spec.template.spec.version",
+        "properties.currentOrchestratorVersion": "use the MachinePool's spec.template.spec.version",
+    },
+    read={
+        "properties.vmSize": VM_SIZE,
+        "properties.vnetSubnetID": ARM_ID,
+        "properties.podSubnetID": ARM_ID,
+        "properties.availabilityZones": list,
+        "properties.upgradeSettings": dict,
+        "properties.count": int,
+        "properties.minCount": int,
+        "properties.maxCount": int,
+        "properties.maxPods": int,
+    },
+)

@@ -1,0 +1,173 @@
+"""What the API server would say about an object, worked out without one."""
+
+import difflib
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any, Generic, TypeVar
+
+from pydantic import ValidationError
+from pydantic_core import ErrorDetails
+
+from cluster_model.api.core import NO_CLUSTER_CLASS, unsupported_kind
+from cluster_model.api.kinds import CORE_GROUP, KINDS, ApiKind, Named
+from cluster_model.api.marks import Block
+from cluster_model.api.shape import Shape, defaulted, shape_of
+from cluster_model.wire import Json
+
+Spec = TypeVar("Spec", bound=Block)
+
+_MESSAGES = {
+    "missing": "is required",
+    "string_type": "must be text; put it in quotes",
+    "int_type": "must be a whole number, without quotes",
+    "bool_type": "must be true or false, without quotes",
+    "list_type": "must be a list",
+    "dict_type": "must be an object",
+    "model_type": "must be an object",
+    "string_too_short": "must not be empty",
+    "too_short": "must not be empty",
+    "string_too_long": "must be at most {max_length} characters",
+    "too_long": "must have at most {max_length} entries",
+    "greater_than_equal": "must be at least {ge}",
+    "less_than_equal": "must be at most {le}",
+    "literal_error": "must be {expected}",
+    "value_error": "{error}",
+}
+
+
+@dataclass(frozen=True)
+class Violation:
+    """It never repeats the value, which may be a secret that was put in the wrong place."""
+
+    field: str
+    message: str
+
+    def __str__(self) -> str:
+        return f"{self.field}: {self.message}"
+
+
+@dataclass(frozen=True)
+class Reading(Generic[Spec]):
+    spec: Spec
+    violations: list[Violation]
+    dropped: frozenset[str]
+    """The top-level fields that were unusable, and that `spec` therefore does not reflect."""
+
+
+def validate(obj: Json) -> list[Violation]:
+    """Why the object could not be created. Kinds that are none of our business pass."""
+    name, api_version = str(obj.get("kind")), str(obj.get("apiVersion"))
+    if name not in KINDS:
+        return _foreign(name, api_version)
+    kind = KINDS[name]
+    served = [f"{kind.group}/{version}" for version in kind.versions]
+    found = [
+        Violation(str(key), "is not a field; settings go under spec")
+        for key in obj
+        if key not in ("apiVersion", "kind", "metadata", "spec", "status")
+    ]
+    if api_version not in served:
+        found.append(Violation("apiVersion", f"must be {' or '.join(served)}"))
+    if not _name_of(obj):
+        return [*found, Violation("metadata.name", "is required")]
+    try:
+        spec = kind.spec.model_validate(with_defaults(obj).get("spec", {}))
+    except ValidationError as error:
+        return found + _explain(error, shape_of(kind.spec))
+    return found + _broken_rules(kind, obj, spec)
+
+
+def with_defaults(obj: Json) -> Json:
+    """The object as the API server would store it."""
+    kind = KINDS.get(str(obj.get("kind")))
+    if kind is None:
+        return obj
+    if obj.get("spec") is None:
+        return {key: value for key, value in obj.items() if key != "spec"}
+    return {**obj, "spec": defaulted(shape_of(kind.spec), obj["spec"])}
+
+
+def read(kind: ApiKind, block: type[Spec], obj: Json, stand_ins: Json) -> Reading[Spec]:
+    """As much of the spec as is usable, for an object that may never have met our schema.
+
+    `stand_ins` has a valid value for each required field. Outputs are left out, so that they
+    can neither cost time nor cause a violation.
+    """
+    given = obj.get("spec")
+    values = defaulted(shape_of(block), given if isinstance(given, dict) else {})
+    values.pop("providerIDList", None)
+    values.pop("controlPlaneEndpoint", None)
+    try:
+        spec = block.model_validate(values, extra="ignore")
+    except ValidationError as error:
+        dropped = frozenset(str(detail["loc"][0]) for detail in error.errors() if detail["loc"])
+        usable = {
+            name: values[name] for name in block.model_fields.keys() & values.keys() - dropped
+        }
+        spec = block.model_validate(stand_ins | usable, extra="ignore")
+        return Reading(spec, _explain(error, shape_of(block)), dropped)
+    return Reading(spec, _broken_rules(kind, obj, spec), frozenset())
+
+
+def _name_of(obj: Json) -> str:
+    metadata = obj.get("metadata")
+    name = metadata.get("name") if isinstance(metadata, dict) else None
+    return name if isinstance(name, str) else ""
+
+
+def _foreign(name: str, api_version: str) -> list[Violation]:
+    if not api_version.partition("/")[0].endswith(CORE_GROUP):
+        return []
+    if name == "ClusterClass" or (name.startswith("AzureManaged") and name.endswith("Template")):
+        return [Violation("kind", NO_CLUSTER_CLASS)]
+    if name.startswith(("Azure", "Kubeadm", "Machine")):
+        return [Violation("kind", unsupported_kind(name, f"the kinds {', '.join(KINDS)}"))]
+    return []
+
+
+def _broken_rules(kind: ApiKind, obj: Json, spec: Block) -> list[Violation]:
+    named = Named(_name_of(obj), spec)
+    whole = [Violation(rule.field, rule.message) for rule in kind.rules if not rule.holds(named)]
+    return [*whole, *_broken_in(spec, "spec")]
+
+
+def _broken_in(block: Block, path: str) -> Iterator[Violation]:
+    for rule in block.rules:
+        if not rule.holds(block):
+            yield Violation(f"{path}.{rule.field}".rstrip("."), rule.message)
+    for name, value in vars(block).items():
+        if isinstance(value, list):
+            for index, entry in enumerate(value):
+                if isinstance(entry, Block):
+                    yield from _broken_in(entry, f"{path}.{name}[{index}]")
+        elif value is not None and isinstance(value, Block):
+            yield from _broken_in(value, f"{path}.{name}")
+
+
+def _explain(error: ValidationError, shape: Shape) -> list[Violation]:
+    violations: dict[str, Violation] = {}
+    for detail in error.errors():
+        path, parent = _locate(detail["loc"], shape)
+        # A field of two types fails once for each. The last is the one about text.
+        violations[path] = Violation(path, _message(detail, parent))
+    return list(violations.values())
+
+
+def _locate(steps: Sequence[Any], shape: Shape) -> tuple[str, Shape]:
+    """The field's path, and the shape that holds it."""
+    path, parent = "spec", shape
+    for step in steps:
+        if shape.form not in ("block", "list", "map"):
+            break
+        path += f".{step}" if shape.form == "block" else f"[{step}]"
+        parent, shape = shape, shape.item or shape.fields.get(step, Shape("any"))
+    return path, parent
+
+
+def _message(detail: ErrorDetails, parent: Shape) -> str:
+    if detail["type"] == "extra_forbidden":
+        known = {name.lower(): name for name in parent.fields}
+        close = difflib.get_close_matches(str(detail["loc"][-1]).lower(), known, n=1)
+        return "is not a field; " + (f"did you mean {known[close[0]]}?" if close else "remove it")
+    template = _MESSAGES.get(detail["type"])
+    return template.format(**detail.get("ctx", {})) if template else detail["msg"]

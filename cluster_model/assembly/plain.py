@@ -1,0 +1,71 @@
+"""Reads objects as plain JSON without trusting their shape, since a file may hold anything."""
+
+from typing import Any
+
+from cluster_model.api import Violation
+from cluster_model.desired import Problem, Source
+from cluster_model.names import PAUSED_ANNOTATION
+from cluster_model.wire import Json
+
+_MOST_VIOLATIONS = 10
+
+
+def dig(value: Any, *path: str) -> Any:
+    for step in path:
+        value = value.get(step) if isinstance(value, dict) else None
+    return value
+
+
+def text(value: Any, *path: str) -> str:
+    found = dig(value, *path)
+    return found if isinstance(found, str) else ""
+
+
+def name_of(obj: Json | None) -> str:
+    return text(obj, "metadata", "name")
+
+
+def namespace_of(obj: Json | None) -> str:
+    return text(obj, "metadata", "namespace") or "default"
+
+
+def uid_of(obj: Json) -> str:
+    """A manifest that was never applied has no UID, so its name stands in."""
+    return text(obj, "metadata", "uid") or name_of(obj)
+
+
+def annotation(obj: Json | None, key: str) -> str:
+    return text(obj, "metadata", "annotations", key)
+
+
+def is_paused(obj: Json | None) -> bool:
+    return dig(obj, "metadata", "annotations", PAUSED_ANNOTATION) is not None
+
+
+def is_deleting(obj: Json) -> bool:
+    return bool(dig(obj, "metadata", "deletionTimestamp"))
+
+
+def sources(*objects: Json | None) -> tuple[Source, ...]:
+    def number(obj: Json, field: str) -> int:
+        digits = str(dig(obj, "metadata", field))
+        return int(digits) if digits.isdecimal() else 0
+
+    return tuple(
+        Source(
+            uid=uid_of(obj),
+            generation=number(obj, "generation"),
+            resource_version=number(obj, "resourceVersion"),
+        )
+        for obj in objects
+        if obj is not None
+    )
+
+
+def invalid(
+    subject: str, violations: list[Violation], reason: str = "InvalidSpec"
+) -> list[Problem]:
+    return [
+        Problem(reason=reason, message=f"{subject}: {violation}.")
+        for violation in violations[:_MOST_VIOLATIONS]
+    ]

@@ -1,0 +1,162 @@
+"""Assembles each pool's part. What is wrong with one pool is that pool's problem alone."""
+
+from collections import defaultdict
+
+from cluster_model.api import kinds, values
+from cluster_model.api.arm import Bodies, to_arm
+from cluster_model.api.overlay import POOL_OVERLAY
+from cluster_model.api.pool import MAX_NODES, PoolSpec
+from cluster_model.api.validation import read
+from cluster_model.assembly import links, plain
+from cluster_model.assembly.patches import apply_changes
+from cluster_model.assembly.resources import Site, resource
+from cluster_model.desired import Pool, Problem
+from cluster_model.objects import ClusterObjects
+from cluster_model.refs import Kind
+from cluster_model.wire import Json
+
+MAX_POOLS = 100
+
+_STAND_INS = {"mode": "User", "sku": "unknown"}
+
+
+def pools_of(objects: ClusterObjects, site: Site | None) -> dict[str, Pool]:
+    machine_pools = defaultdict(list)
+    for machine_pool in sorted(objects.machine_pools, key=_seniority):
+        if (link := links.pool_of(machine_pool)) and not link.unsupported:
+            machine_pools[link.name].append(machine_pool)
+
+    pools: dict[str, Pool] = {}
+    holders: dict[str, str] = {}
+    unique = {plain.uid_of(obj): obj for obj in objects.pools}
+    for obj in sorted(unique.values(), key=_seniority):
+        name = plain.name_of(obj)
+        pool = _pool(obj, machine_pools[name], objects.control_plane, site)
+        azure_name = plain.text(obj, "spec", "name") or name
+        subject = f"{kinds.POOL.name} {name}"
+        if azure_name in holders:
+            message = (
+                f"{subject}: the pool {azure_name} belongs to {kinds.POOL.name} "
+                f"{holders[azure_name]}. Set spec.name to another name."
+            )
+            pool = _with(pool, "DuplicatePoolName", message).model_copy(update={"resource": None})
+        else:
+            holders[azure_name] = name
+            if len(holders) > MAX_POOLS:
+                message = f"{subject}: AKS allows {MAX_POOLS} pools in a cluster. Remove one."
+                pool = _with(pool, "TooManyPools", message)
+        pools[plain.uid_of(obj)] = pool
+    return pools
+
+
+def missing_system_pool(objects: ClusterObjects, cluster_name: str) -> Problem | None:
+    if any(plain.text(obj, "spec", "mode") == "System" for obj in objects.pools):
+        return None
+    present = {plain.name_of(obj) for obj in objects.pools}
+    named = {link.name for mp in objects.machine_pools if (link := links.pool_of(mp))}
+    dangling = ", ".join(sorted(named - present)[:5])
+    return Problem(
+        reason="NoSystemPool",
+        message=f"Cluster {cluster_name} has no System pool. Add a MachinePool whose "
+        f"{kinds.POOL.name} has spec.mode: System."
+        + (f" These are named by MachinePools but do not exist: {dangling}." if dangling else ""),
+        awaited=True,
+    )
+
+
+def _seniority(obj: Json) -> tuple[bool, str, str]:
+    """An object whose pool exists comes first, so that renaming an older one cannot take it."""
+    created = plain.text(obj, "metadata", "creationTimestamp")
+    return not plain.text(obj, "status", "resourceID"), created, plain.name_of(obj)
+
+
+def _with(pool: Pool, reason: str, message: str) -> Pool:
+    problem = Problem(reason=reason, message=message)
+    return pool.model_copy(update={"problems": (problem, *pool.problems)})
+
+
+def _pool(obj: Json, owners: list[Json], control_plane: Json, site: Site | None) -> Pool:
+    name = plain.name_of(obj)
+    subject = f"{kinds.POOL.name} {name}"
+    reading = read(kinds.POOL, PoolSpec, obj, _STAND_INS)
+    spec, machine_pool = reading.spec, next(iter(owners), None)
+    problems = [
+        *plain.invalid(subject, reading.violations),
+        *_owner_problems(subject, owners, spec),
+    ]
+
+    bodies = to_arm(spec)
+    bodies.put("initial", "properties.type", "VirtualMachineScaleSets")
+    bodies.put("body", "properties.enableAutoScaling", spec.scaling is not None)
+    if site and site.subnet:
+        subnet = site.subnet.parent.child(Kind.SUBNET, spec.subnetName or site.subnet.name)
+        bodies.put("body" if spec.subnetName else "defaults", "properties.vnetSubnetID", subnet.id)
+    elif site and spec.subnetName:
+        message = (
+            f"{subject}: spec.subnetName needs a network, but the control plane's "
+            "spec.virtualNetwork names none. Remove spec.subnetName."
+        )
+        problems.append(Problem(reason="InvalidSpec", message=message))
+    _put_count(bodies, spec, machine_pool)
+    field = "asoManagedClustersAgentPoolPatches"
+    violations = apply_changes(bodies, POOL_OVERLAY, field, getattr(spec, field), spec.armOverlay)
+    problems += plain.invalid(subject, violations, "InvalidPatch")
+    bodies.body.setdefault("properties", {})
+
+    azure_name = spec.name or name
+    addressable = "name" not in reading.dropped and values.NAME.accepts(azure_name)
+    version = plain.text(machine_pool, "spec", "template", "spec", "version")
+    return Pool(
+        sources=plain.sources(obj, machine_pool, control_plane),
+        problems=tuple(problems),
+        version=version.removeprefix("v") if values.VERSION.accepts(version) else None,
+        paused=plain.is_paused(obj) or plain.is_paused(machine_pool),
+        deleting=plain.is_deleting(obj),
+        object_name=name,
+        resource=resource(site.cluster.child(Kind.POOL, azure_name), bodies)
+        if site and addressable
+        else None,
+        rotate=spec.replacementPolicy == "Rotate",
+    )
+
+
+def _put_count(bodies: Bodies, spec: PoolSpec, machine_pool: Json | None) -> None:
+    replicas = plain.dig(machine_pool, "spec", "replicas")
+    declared = type(replicas) is int
+    count = replicas if declared else 1
+    if spec.scaling or (machine_pool and links.replicas_managed_externally(machine_pool)):
+        low, high = int(spec.mode == "System"), MAX_NODES
+        if spec.scaling:
+            low, high = spec.scaling.minSize, spec.scaling.maxSize
+        bodies.put("initial", "properties.count", max(low, min(count, high)))
+    else:
+        bodies.put("body" if declared else "initial", "properties.count", count)
+
+
+def _owner_problems(subject: str, owners: list[Json], spec: PoolSpec) -> list[Problem]:
+    field = "spec.template.spec.infrastructureRef"
+    if not owners:
+        message = (
+            f"No MachinePool of this cluster names {subject} in {field}. Create one that does."
+        )
+        return [Problem(reason="MachinePoolNotFound", message=message, awaited=True)]
+    machine_pool, *others = owners
+    owner = f"MachinePool {plain.name_of(machine_pool)}"
+    faults = [
+        f"{owner} and MachinePool {plain.name_of(other)} both name {subject} in {field}. "
+        "Give each its own."
+        for other in others[:1]
+    ]
+    version = plain.dig(machine_pool, "spec", "template", "spec", "version")
+    if version and not values.VERSION.accepts(version):
+        faults.append(f"{owner}: spec.template.spec.version {values.VERSION.message}.")
+    replicas = plain.dig(machine_pool, "spec", "replicas")
+    counts = not (
+        replicas is None or spec.scaling or links.replicas_managed_externally(machine_pool)
+    )
+    fewest = int(spec.mode == "System")
+    if counts and not (type(replicas) is int and fewest <= replicas <= MAX_NODES):
+        faults.append(
+            f"{owner}: spec.replicas must be from {fewest} to {MAX_NODES} for a {spec.mode} pool."
+        )
+    return [Problem(reason="InvalidSpec", message=fault) for fault in faults]

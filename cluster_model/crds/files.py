@@ -1,0 +1,29 @@
+"""The files in the repository that are generated from the types."""
+
+from typing import Any
+
+import yaml
+
+from cluster_model.crds import admission_policies, definitions
+from cluster_model.crds.reference import reference
+from cluster_model.wire import Json
+
+_HEADER = "# Generated from cluster_model/api by `python -m cluster_model.crds`. Do not edit.\n"
+
+
+class _Dumper(yaml.SafeDumper):
+    def ignore_aliases(self, data: Any) -> bool:
+        return True
+
+
+def generated_files() -> dict[str, str]:
+    """Contents by path from the top of the repository."""
+    files = {
+        f"deploy/crds/{crd['metadata']['name']}.yaml": _yaml([crd]) for crd in definitions(True)
+    }
+    files["deploy/crds/deletion-protection.yaml"] = _yaml(admission_policies())
+    return files | {"docs/fields.md": reference()}
+
+
+def _yaml(documents: list[Json]) -> str:
+    return _HEADER + yaml.dump_all(documents, Dumper=_Dumper, sort_keys=False, width=100)

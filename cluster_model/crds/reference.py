@@ -1,0 +1,105 @@
+"""Writes the field reference from the types, so that it cannot fall behind them."""
+
+import json
+from collections.abc import Iterator
+
+from cluster_model.api.arm import Path, place
+from cluster_model.api.kinds import KINDS, ApiKind
+from cluster_model.api.marks import Arm, Frozen, Kept, Rotates
+from cluster_model.api.overlay import MAX_BYTES, MAX_DEPTH, Overlay
+from cluster_model.api.shape import Shape, shape_of
+
+_INTRODUCTION = f"""\
+# Fields
+
+<!-- Generated from cluster_model/api by `python -m cluster_model.crds`. Do not edit. -->
+
+Every field of the six kinds. `kubectl explain` shows the same descriptions.
+
+- **ARM** is where the value goes in the body of the Azure resource that the field or its block
+  stands for. It is blank for a field that only names a resource or steers aksflow.
+- A field is free to change unless its row says otherwise. Limits on change apply once
+  `status.resourceID` is set, so a typo can be mended until the resource exists. Spelling out a
+  default, or changing only letter case or the order of a list, is no change.
+- **Rotates** means that Azure cannot change the field in place. The edit is refused unless the pool
+  has `replacementPolicy: Rotate`.
+- A field that is left to its default keeps its live value when a cluster is adopted.
+- An overlay or a patch may be {MAX_BYTES // 1024} KiB and {MAX_DEPTH} levels deep.
+"""
+_TYPES = {"block": "object", "int-or-string": "integer or string"}
+
+
+def reference() -> str:
+    contents = " · ".join(f"[{name}](#{name.lower()})" for name in KINDS)
+    sections = ["\n".join(_section(kind)) for kind in KINDS.values()]
+    return "\n".join([_INTRODUCTION, contents, "", *sections])
+
+
+def _section(kind: ApiKind) -> Iterator[str]:
+    spec = shape_of(kind.spec)
+    versions = " and ".join(f"`{kind.group}/{version}`" for version in kind.versions)
+    short = f" Its short name is `{kind.short_name}`." if kind.short_name else ""
+    yield f"## {kind.name}\n\n{kind.description} It is served as {versions}.{short}\n"
+    yield "| Field of `spec` | Type | Default | Meaning | ARM |\n|---|---|---|---|---|"
+    yield from _rows(spec, "", ("properties",), None)
+    rules = [(rule.field, rule.message) for rule in kind.rules]
+    rules += [(change.field, change.message) for change in kind.changes]
+    if rules := [*_block_rules(spec, "spec"), *rules]:
+        yield "\n| Field | Rule |\n|---|---|"
+        yield from (f"| `{field}` | {message} |" for field, message in rules)
+    yield "\n| Field of `status` | Meaning |\n|---|---|"
+    for name, field in shape_of(kind.status).fields.items():
+        yield f"| `{name}` | {field.description} |"
+    yield ""
+
+
+def _rows(block: Shape, prefix: str, below: Path, frozen: Frozen | None) -> Iterator[str]:
+    for name, shape in block.fields.items():
+        marks = shape.marked(Arm)
+        places = [place(mark, name, below) for mark in marks]
+        inner = shape.item or shape
+        held = next(iter(shape.marked(Frozen)), frozen)
+        default = "required" if shape.required else _code(shape.default)
+        arm = ", ".join(f"`{'.'.join(path)}`" for path in places)
+        meaning = " ".join([shape.description, *_notes(shape, held)])
+        yield f"| `{prefix}{name}` | {_type(shape)} | {default} | {meaning} | {arm} |"
+        # An unmapped block is a resource of its own. Entries of a list are placed within it.
+        start = ("properties",) if not places else (*places[0], "*") if shape.item else places[0]
+        yield from _rows(inner, f"{prefix}{name}{'[]' if shape.item else ''}.", start, held)
+
+
+def _notes(shape: Shape, frozen: Frozen | None) -> Iterator[str]:
+    for overlay in shape.marked(Overlay):
+        paths = ", ".join(f"`{path}`" for path in overlay.forbidden)
+        yield f"Neither it nor a patch may set {paths}, protected settings or an ownership tag."
+    for kept in shape.marked(Kept):
+        yield f"**Cannot be undone**: {kept.instead}."
+    if frozen and not shape.fields:
+        later = " once set" if frozen.may_set else ""
+        yield (
+            f"**Rotates**{later}." if isinstance(frozen, Rotates) else f"**Cannot change**{later}."
+        )
+
+
+def _block_rules(shape: Shape, path: str) -> Iterator[tuple[str, str]]:
+    if shape.item:
+        yield from _block_rules(shape.item, f"{path}[]")
+    for rule in shape.rules:
+        yield f"{path}.{rule.field}".rstrip("."), rule.message
+    for name, child in shape.fields.items():
+        yield from _block_rules(child, f"{path}.{name}")
+
+
+def _type(shape: Shape) -> str:
+    if shape.enum:
+        return ", ".join(f"`{value}`" for value in shape.enum)
+    if shape.item:
+        return f"{shape.form} of up to {shape.limit('max_length')} {_type(shape.item)}s"
+    if (low := shape.limit("ge")) is not None:
+        high = shape.limit("le")
+        return f"integer from {low}" + ("" if high == 2**31 - 1 else f" to {high}")
+    return _TYPES.get(shape.form, shape.form)
+
+
+def _code(default: object) -> str:
+    return "" if default in (None, {}) else f"`{json.dumps(default)}`"

@@ -1,0 +1,141 @@
+"""The CustomResourceDefinitions, put together from the types."""
+
+import copy
+from dataclasses import replace
+
+from cluster_model.api import kinds
+from cluster_model.api.kinds import ApiKind
+from cluster_model.api.shape import shape_of
+from cluster_model.crds.schema import VALIDATIONS, schema_of, validation
+from cluster_model.crds.transitions import transition_rules
+from cluster_model.names import CLUSTER_NAME_LABEL, MANAGED_BY_LABEL
+from cluster_model.wire import Json
+
+LABELS = {MANAGED_BY_LABEL: "aksflow"}
+_PROVIDER_LABELS = {
+    # Each names a contract that we keep, and the version of our kinds that keeps it.
+    "cluster.x-k8s.io/v1beta1": "v1beta1",
+    "cluster.x-k8s.io/v1beta2": "v1beta1",
+    "cluster.x-k8s.io/provider": "infrastructure-aksflow",
+    "clusterctl.cluster.x-k8s.io": "",
+}
+
+
+def _column(name: str, path: str, kind: str = "string", *, wide: bool = False) -> Json:
+    return {"name": name, "type": kind, "jsonPath": path} | ({"priority": 1} if wide else {})
+
+
+_READY = ".status.conditions[?(@.type=='Ready')]"
+_STATE = [_column("Ready", f"{_READY}.status"), _column("Reason", f"{_READY}.reason")]
+_MESSAGE = _column("Message", f"{_READY}.message", wide=True)
+_AGE = _column("Age", ".metadata.creationTimestamp", "date")
+_PHASE = _column("Phase", ".status.phase")
+_VERSION = _column("Version", ".status.version")
+_REPLICAS = _column("Replicas", ".status.replicas", "integer")
+_CLUSTER = _column("Cluster", ".metadata.labels." + CLUSTER_NAME_LABEL.replace(".", r"\."))
+_COLUMNS = {
+    kinds.CLUSTER.name: [_PHASE, *_STATE, _AGE, _MESSAGE],
+    kinds.MACHINE_POOL.name: [
+        _column("Cluster", ".spec.clusterName"),
+        _PHASE,
+        *_STATE,
+        _column("Desired", ".spec.replicas", "integer"),
+        _REPLICAS,
+        _column("Version", ".spec.template.spec.version"),
+        _AGE,
+        _MESSAGE,
+    ],
+    kinds.CONTROL_PLANE.name: [
+        _CLUSTER,
+        _PHASE,
+        *_STATE,
+        _VERSION,
+        _AGE,
+        _column("Location", ".spec.location", wide=True),
+        _MESSAGE,
+    ],
+    kinds.MANAGED_CLUSTER.name: [_CLUSTER, *_STATE, _AGE, _MESSAGE],
+    kinds.POOL.name: [
+        _CLUSTER,
+        _column("Mode", ".spec.mode"),
+        *_STATE,
+        _REPLICAS,
+        _VERSION,
+        _AGE,
+        _column("Size", ".spec.sku", wide=True),
+        _MESSAGE,
+    ],
+    kinds.IDENTITY.name: [_column("Type", ".spec.type"), _AGE],
+}
+
+
+def definitions(core: bool) -> list[Json]:
+    """The provider's four CRDs and, with `core`, our own Cluster and MachinePool."""
+    wanted = [kind for kind in kinds.KINDS.values() if core or kind.group != kinds.CORE_GROUP]
+    return [copy.deepcopy(_definition(kind)) for kind in wanted]
+
+
+def _definition(kind: ApiKind) -> Json:
+    labels = LABELS | (_PROVIDER_LABELS if kind.group == kinds.PROVIDER_GROUP else {})
+    if kind is kinds.IDENTITY:
+        labels["clusterctl.cluster.x-k8s.io/move-hierarchy"] = ""
+    subresources: Json = {"status": {}}
+    if kind is kinds.MACHINE_POOL:
+        subresources["scale"] = {
+            "specReplicasPath": ".spec.replicas",
+            "statusReplicasPath": ".status.replicas",
+        }
+    names = {
+        "kind": kind.name,
+        "listKind": f"{kind.name}List",
+        "plural": kind.plural,
+        "singular": kind.name.lower(),
+        "categories": ["cluster-api"],
+    }
+    return {
+        "apiVersion": "apiextensions.k8s.io/v1",
+        "kind": "CustomResourceDefinition",
+        "metadata": {"name": f"{kind.plural}.{kind.group}", "labels": labels},
+        "spec": {
+            "group": kind.group,
+            "names": names | ({"shortNames": [kind.short_name]} if kind.short_name else {}),
+            "scope": "Namespaced",
+            "versions": [
+                {
+                    "name": version,
+                    "served": True,
+                    "storage": version == kind.versions[-1],
+                    "subresources": subresources,
+                    "additionalPrinterColumns": _COLUMNS[kind.name],
+                    "schema": {"openAPIV3Schema": _object_schema(kind)},
+                }
+                for version in kind.versions
+            ],
+        },
+    }
+
+
+def _object_schema(kind: ApiKind) -> Json:
+    spec, status = shape_of(kind.spec), shape_of(kind.status)
+    if kind is not kinds.IDENTITY:
+        # Flux and Argo CD take an object with no status at all for healthy.
+        status = replace(status, default={"observedGeneration": -1})
+    schema: Json = {
+        "description": kind.description,
+        "type": "object",
+        "properties": {
+            "apiVersion": {"type": "string"},
+            "kind": {"type": "string"},
+            "metadata": {
+                "type": "object",
+                "properties": {"name": {"type": "string", "maxLength": 253}},
+            },
+            "spec": schema_of(spec),
+            "status": schema_of(status),
+        },
+    }
+    if any(field.required for field in spec.fields.values()):
+        schema["required"] = ["spec"]
+    rules = [validation(rule.cel, rule.message, rule.field) for rule in kind.rules]
+    rules += transition_rules(kind)
+    return schema | ({VALIDATIONS: rules} if rules else {})

@@ -1,0 +1,92 @@
+"""Turns a shape into the structural OpenAPI schema that a CRD takes."""
+
+from cluster_model.api.marks import Keyed, Matches, Rule
+from cluster_model.api.overlay import Overlay
+from cluster_model.api.shape import Shape
+from cluster_model.api.values import NO_RESERVED_TAGS
+from cluster_model.wire import Json
+
+VALIDATIONS = "x-kubernetes-validations"
+_OPEN = "x-kubernetes-preserve-unknown-fields"
+
+_TYPES: dict[str, Json] = {
+    "block": {"type": "object"},
+    "map": {"type": "object"},
+    "list": {"type": "array"},
+    "object": {"type": "object", _OPEN: True},
+    "any": {_OPEN: True},
+    "int-or-string": {
+        "anyOf": [{"type": "integer"}, {"type": "string"}],
+        "x-kubernetes-int-or-string": True,
+    },
+}
+_LIMITS = {
+    "integer": {"ge": "minimum", "le": "maximum"},
+    "string": {"min_length": "minLength", "max_length": "maxLength"},
+    "list": {"min_length": "minItems", "max_length": "maxItems"},
+    "map": {"max_length": "maxProperties"},
+}
+
+
+def schema_of(shape: Shape) -> Json:
+    schema: Json = {"description": shape.description} if shape.description else {}
+    schema |= _TYPES.get(shape.form, {"type": shape.form})
+    if shape.default is not None:
+        schema["default"] = shape.default
+    if shape.enum:
+        schema["enum"] = list(shape.enum)
+        # CEL's cost is estimated from lengths, and not every release derives one from an enum.
+        schema["maxLength"] = 64
+    for bound, keyword in _LIMITS.get(shape.form, {}).items():
+        if (limit := shape.limit(bound)) is not None:
+            schema[keyword] = limit
+    if required := [name for name, child in shape.fields.items() if child.required]:
+        schema["required"] = required
+    if shape.fields:
+        schema["properties"] = {name: schema_of(child) for name, child in shape.fields.items()}
+    if shape.item:
+        schema["items" if shape.form == "list" else "additionalProperties"] = schema_of(shape.item)
+    for keyed in shape.marked(Keyed):
+        schema |= {"x-kubernetes-list-type": "map", "x-kubernetes-list-map-keys": [keyed.key]}
+    for overlay in shape.marked(Overlay):
+        _guard(schema, overlay)
+
+    rules = [validation(r.cel, r.message, r.field) for r in (*shape.marked(Rule), *shape.rules)]
+    for matches in shape.marked(Matches):
+        if shape.form == "string":
+            # Unlike `pattern`, a rule can say in words what is expected.
+            rules.append(validation(f"self.matches(r'{matches.anchored}')", matches.message))
+        else:
+            schema["pattern"] = matches.anchored
+    return schema | ({VALIDATIONS: rules} if rules else {})
+
+
+def validation(cel: str, message: str, field: str = "") -> Json:
+    return {"rule": cel, "message": message} | ({"fieldPath": f".{field}"} if field else {})
+
+
+def _guard(schema: Json, overlay: Overlay) -> None:
+    """CEL sees only declared fields, so an overlay declares those that it refuses."""
+    for path, reason in overlay.forbidden.items():
+        kind: Json = {"type": "string"}
+        if path.endswith("Profiles"):
+            kind = {"type": "array", "items": _TYPES["object"]}
+        _declare(
+            schema, path, kind | {VALIDATIONS: [validation("false", f"may not be set: {reason}")]}
+        )
+    tags = {
+        "type": "object",
+        "nullable": True,
+        "maxProperties": 100,
+        "additionalProperties": {"type": "string", "nullable": True},
+        VALIDATIONS: [validation(NO_RESERVED_TAGS.cel, NO_RESERVED_TAGS.message)],
+    }
+    _declare(schema, overlay.tags, tags)
+
+
+def _declare(schema: Json, path: str, leaf: Json) -> None:
+    *parents, last = path.split(".")
+    for parent in parents:
+        fields = schema.setdefault("properties", {})
+        schema = fields.setdefault(parent, _TYPES["object"] | {"nullable": True})
+    schema.setdefault("properties", {})[last] = leaf

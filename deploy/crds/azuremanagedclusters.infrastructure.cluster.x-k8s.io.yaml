@@ -1,0 +1,123 @@
+# Generated from cluster_model/api by `python -m cluster_model.crds`. Do not edit.
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata:
+  name: azuremanagedclusters.infrastructure.cluster.x-k8s.io
+  labels:
+    app.kubernetes.io/managed-by: aksflow
+    cluster.x-k8s.io/v1beta1: v1beta1
+    cluster.x-k8s.io/v1beta2: v1beta1
+    cluster.x-k8s.io/provider: infrastructure-aksflow
+    clusterctl.cluster.x-k8s.io: ''
+spec:
+  group: infrastructure.cluster.x-k8s.io
+  names:
+    kind: AzureManagedCluster
+    listKind: AzureManagedClusterList
+    plural: azuremanagedclusters
+    singular: azuremanagedcluster
+    categories:
+    - cluster-api
+    shortNames:
+    - amc
+  scope: Namespaced
+  versions:
+  - name: v1beta1
+    served: true
+    storage: true
+    subresources:
+      status: {}
+    additionalPrinterColumns:
+    - name: Cluster
+      type: string
+      jsonPath: .metadata.labels.cluster\.x-k8s\.io/cluster-name
+    - name: Ready
+      type: string
+      jsonPath: .status.conditions[?(@.type=='Ready')].status
+    - name: Reason
+      type: string
+      jsonPath: .status.conditions[?(@.type=='Ready')].reason
+    - name: Age
+      type: date
+      jsonPath: .metadata.creationTimestamp
+    - name: Message
+      type: string
+      jsonPath: .status.conditions[?(@.type=='Ready')].message
+      priority: 1
+    schema:
+      openAPIV3Schema:
+        description: The infrastructure object that Cluster API expects. It stands for nothing in Azure.
+        type: object
+        properties:
+          apiVersion:
+            type: string
+          kind:
+            type: string
+          metadata:
+            type: object
+            properties:
+              name:
+                type: string
+                maxLength: 253
+          spec:
+            type: object
+            properties:
+              controlPlaneEndpoint:
+                description: Where the API server is. aksflow writes it.
+                type: object
+                properties:
+                  host:
+                    description: The API server's host name.
+                    type: string
+                    maxLength: 512
+                  port:
+                    description: The API server's port.
+                    type: integer
+                    minimum: 0
+                    maximum: 65535
+          status:
+            type: object
+            default:
+              observedGeneration: -1
+            properties:
+              observedGeneration:
+                description: The generation that this status answers.
+                type: integer
+              conditions:
+                description: Ready, Reconciling and Stalled, and one for each step.
+                type: array
+                items:
+                  type: object
+                  required:
+                  - type
+                  - status
+                  properties:
+                    type:
+                      type: string
+                    status:
+                      type: string
+                    reason:
+                      type: string
+                    message:
+                      type: string
+                    severity:
+                      type: string
+                    lastTransitionTime:
+                      type: string
+                    observedGeneration:
+                      type: integer
+              ready:
+                description: Whether it can be used, for Cluster API's v1beta1 contract.
+                type: boolean
+              initialization:
+                description: Whether it has been usable, for the v1beta2 contract.
+                type: object
+                properties:
+                  provisioned:
+                    type: boolean
+                  controlPlaneInitialized:
+                    type: boolean
+                  infrastructureProvisioned:
+                    type: boolean
+                  bootstrapDataSecretCreated:
+                    type: boolean

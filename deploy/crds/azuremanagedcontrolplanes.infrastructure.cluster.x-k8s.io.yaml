@@ -1,0 +1,1915 @@
+# Generated from cluster_model/api by `python -m cluster_model.crds`. Do not edit.
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata:
+  name: azuremanagedcontrolplanes.infrastructure.cluster.x-k8s.io
+  labels:
+    app.kubernetes.io/managed-by: aksflow
+    cluster.x-k8s.io/v1beta1: v1beta1
+    cluster.x-k8s.io/v1beta2: v1beta1
+    cluster.x-k8s.io/provider: infrastructure-aksflow
+    clusterctl.cluster.x-k8s.io: ''
+spec:
+  group: infrastructure.cluster.x-k8s.io
+  names:
+    kind: AzureManagedControlPlane
+    listKind: AzureManagedControlPlaneList
+    plural: azuremanagedcontrolplanes
+    singular: azuremanagedcontrolplane
+    categories:
+    - cluster-api
+    shortNames:
+    - amcp
+  scope: Namespaced
+  versions:
+  - name: v1beta1
+    served: true
+    storage: true
+    subresources:
+      status: {}
+    additionalPrinterColumns:
+    - name: Cluster
+      type: string
+      jsonPath: .metadata.labels.cluster\.x-k8s\.io/cluster-name
+    - name: Phase
+      type: string
+      jsonPath: .status.phase
+    - name: Ready
+      type: string
+      jsonPath: .status.conditions[?(@.type=='Ready')].status
+    - name: Reason
+      type: string
+      jsonPath: .status.conditions[?(@.type=='Ready')].reason
+    - name: Version
+      type: string
+      jsonPath: .status.version
+    - name: Age
+      type: date
+      jsonPath: .metadata.creationTimestamp
+    - name: Location
+      type: string
+      jsonPath: .spec.location
+      priority: 1
+    - name: Message
+      type: string
+      jsonPath: .status.conditions[?(@.type=='Ready')].message
+      priority: 1
+    schema:
+      openAPIV3Schema:
+        description: An AKS cluster, which has this object's name in Azure.
+        type: object
+        properties:
+          apiVersion:
+            type: string
+          kind:
+            type: string
+          metadata:
+            type: object
+            properties:
+              name:
+                type: string
+                maxLength: 253
+          spec:
+            type: object
+            required:
+            - version
+            - location
+            properties:
+              version:
+                description: The Kubernetes version, with or without a patch or a leading v. It never
+                  goes down.
+                type: string
+                minLength: 1
+                maxLength: 32
+                x-kubernetes-validations:
+                - rule: self.matches(r'^(v?[0-9](\.(0|[1-9][0-9]{0,2})){1,2})?$')
+                  message: must be a Kubernetes version such as "1.33" (in quotes) or v1.33.5
+              location:
+                description: The Azure region.
+                type: string
+                minLength: 1
+                maxLength: 64
+                x-kubernetes-validations:
+                - rule: self.matches(r'^([A-Za-z][A-Za-z0-9 ]*)?$')
+                  message: must be an Azure region such as westeurope
+              subscriptionID:
+                description: The Azure subscription. By default, the one that the operator has set.
+                type: string
+                maxLength: 80
+                x-kubernetes-validations:
+                - rule: self.matches(r'^([A-Za-z0-9](\.?[-\w])*)?$')
+                  message: must be letters, digits, hyphens, underscores and single dots, starting with
+                    a letter or digit
+              resourceGroupName:
+                description: The cluster's resource group, which is made if it is missing. By default,
+                  the Cluster's name.
+                type: string
+                maxLength: 90
+                x-kubernetes-validations:
+                - rule: "self.matches(r'^((\\.?[-\\w()\xC0-\uD7A3])+)?$')"
+                  message: 'must be a resource group name: letters, digits, hyphens, underscores, brackets
+                    and single dots, with no dot at the end'
+              nodeResourceGroupName:
+                description: The group that AKS makes for the nodes. By default, MC_GROUP_NAME_LOCATION.
+                type: string
+                maxLength: 90
+                x-kubernetes-validations:
+                - rule: "self.matches(r'^((\\.?[-\\w()\xC0-\uD7A3])+)?$')"
+                  message: 'must be a resource group name: letters, digits, hyphens, underscores, brackets
+                    and single dots, with no dot at the end'
+              azureEnvironment:
+                description: The Azure cloud. By default, AzurePublicCloud.
+                type: string
+                maxLength: 64
+                x-kubernetes-validations:
+                - rule: self.matches(r'^(Azure(Public|China|USGovernment)Cloud)?$')
+                  message: must be AzurePublicCloud, AzureChinaCloud or AzureUSGovernmentCloud
+              identityRef:
+                description: The AzureClusterIdentity with which Azure is called. Without it the worker's
+                  own identity is used, if the operator allows that.
+                type: object
+                properties:
+                  apiVersion:
+                    description: The object's group and version.
+                    type: string
+                    maxLength: 256
+                  kind:
+                    description: The object's kind.
+                    type: string
+                    maxLength: 256
+                  name:
+                    description: The object's name.
+                    type: string
+                    maxLength: 253
+                    x-kubernetes-validations:
+                    - rule: self.matches(r'^([a-z0-9](\.?[-a-z0-9])*)?$')
+                      message: 'must be an object''s name: lower-case letters, digits, - and .'
+                  namespace:
+                    description: The object's namespace. By default, this object's own.
+                    type: string
+                    maxLength: 253
+                    x-kubernetes-validations:
+                    - rule: self.matches(r'^([a-z0-9](\.?[-a-z0-9])*)?$')
+                      message: 'must be an object''s name: lower-case letters, digits, - and .'
+                  uid:
+                    description: Not used.
+                    type: string
+                    maxLength: 256
+                  resourceVersion:
+                    description: Not used.
+                    type: string
+                    maxLength: 256
+                  fieldPath:
+                    description: Not used.
+                    type: string
+                    maxLength: 256
+              additionalTags:
+                description: Tags for the cluster and for the groups, network and endpoints that aksflow
+                  makes.
+                type: object
+                maxProperties: 50
+                additionalProperties:
+                  type: string
+                  maxLength: 256
+                x-kubernetes-validations:
+                - rule: self.all(k, !k.matches(r'(?i)^(aksflow-|sigs[.]k8s[.]io_cluster-api-provider-azure_cluster_)'))
+                  message: may not hold a tag that starts with aksflow- or sigs.k8s.io_cluster-api-provider-azure_cluster_,
+                    because those say who owns the resource; remove it
+              sshPublicKey:
+                description: The nodes' SSH public key, in base64. Empty means none. Emptying it later
+                  changes nothing.
+                type: string
+                maxLength: 16384
+                x-kubernetes-validations:
+                - rule: self.matches(r'^((c3No|ZWNk|c2st)(\s*[A-Za-z0-9+/]{4})*(\s*[A-Za-z0-9+/]{2}[A-Za-z0-9+/=]=)?\s*)?$')
+                  message: must be an OpenSSH public key in base64, as `base64 < ~/.ssh/id_rsa.pub` prints
+                    it
+              dnsPrefix:
+                description: The start of the API server's host name. By default, this object's name.
+                type: string
+                maxLength: 54
+                x-kubernetes-validations:
+                - rule: self.matches(r'^([A-Za-z0-9]([-A-Za-z0-9]*[A-Za-z0-9])?)?$')
+                  message: must be letters, digits and inner hyphens
+              controlPlaneEndpoint:
+                description: Where the API server is. aksflow writes it.
+                type: object
+                properties:
+                  host:
+                    description: The API server's host name.
+                    type: string
+                    maxLength: 512
+                  port:
+                    description: The API server's port.
+                    type: integer
+                    minimum: 0
+                    maximum: 65535
+              sku:
+                description: What the control plane costs and promises.
+                type: object
+                properties:
+                  tier:
+                    description: The pricing tier. Paid is an old name for Standard.
+                    type: string
+                    default: Free
+                    enum:
+                    - Free
+                    - Paid
+                    - Standard
+                    maxLength: 64
+              identity:
+                description: The identity with which the cluster itself calls Azure.
+                type: object
+                properties:
+                  type:
+                    description: Whether Azure makes the identity or you bring it.
+                    type: string
+                    default: SystemAssigned
+                    enum:
+                    - SystemAssigned
+                    - UserAssigned
+                    maxLength: 64
+                  userAssignedIdentityResourceID:
+                    description: The identity that you bring.
+                    type: string
+                    maxLength: 1024
+                    x-kubernetes-validations:
+                    - rule: self.matches(r'^((?i:/?subscriptions/[-\w]+/resourcegroups/(\.?[^./?%#\\\s])+/providers(/(\.?[^./?%#\\\s])+){3,}))?$')
+                      message: 'must be an Azure resource ID: /subscriptions/ID/resourceGroups/GROUP/providers/PROVIDER/TYPE/NAME'
+                x-kubernetes-validations:
+                - rule: (self.type == 'UserAssigned') == (has(self.userAssignedIdentityResourceID) &&
+                    self.userAssignedIdentityResourceID != '')
+                  message: 'goes with type: UserAssigned; set both or neither'
+                  fieldPath: .userAssignedIdentityResourceID
+              kubeletUserAssignedIdentity:
+                description: The identity with which nodes pull images.
+                type: string
+                maxLength: 1024
+                x-kubernetes-validations:
+                - rule: self.matches(r'^((?i:/?subscriptions/[-\w]+/resourcegroups/(\.?[^./?%#\\\s])+/providers(/(\.?[^./?%#\\\s])+){3,}))?$')
+                  message: 'must be an Azure resource ID: /subscriptions/ID/resourceGroups/GROUP/providers/PROVIDER/TYPE/NAME'
+              virtualNetwork:
+                description: The network of the nodes.
+                type: object
+                properties:
+                  managedByAKS:
+                    description: Let AKS make the network, in the node resource group. aksflow then makes
+                      none.
+                    type: boolean
+                  name:
+                    description: The network's name. By default, the control plane's. One that exists
+                      is used as it is.
+                    type: string
+                    maxLength: 80
+                    x-kubernetes-validations:
+                    - rule: self.matches(r'^([A-Za-z0-9](\.?[-\w])*)?$')
+                      message: must be letters, digits, hyphens, underscores and single dots, starting
+                        with a letter or digit
+                  resourceGroup:
+                    description: The network's resource group. By default, the cluster's.
+                    type: string
+                    maxLength: 90
+                    x-kubernetes-validations:
+                    - rule: "self.matches(r'^((\\.?[-\\w()\xC0-\uD7A3])+)?$')"
+                      message: 'must be a resource group name: letters, digits, hyphens, underscores,
+                        brackets and single dots, with no dot at the end'
+                  cidrBlock:
+                    description: The range of a network that aksflow makes. With overlay networking and
+                      no virtualNetwork block, it is 10.224.0.0/12.
+                    type: string
+                    default: 10.0.0.0/8
+                    maxLength: 43
+                    x-kubernetes-validations:
+                    - rule: isCIDR(self)
+                      message: must be a range such as 10.0.0.0/16; for one address add /32
+                  subnet:
+                    description: The subnet of the nodes.
+                    type: object
+                    properties:
+                      name:
+                        description: The subnet's name. By default, the control plane's.
+                        type: string
+                        maxLength: 80
+                        x-kubernetes-validations:
+                        - rule: self.matches(r'^([A-Za-z0-9](\.?[-\w])*)?$')
+                          message: must be letters, digits, hyphens, underscores and single dots, starting
+                            with a letter or digit
+                      cidrBlock:
+                        description: The range of a subnet that aksflow makes. With overlay networking
+                          and no subnet block, it is 10.224.0.0/16.
+                        type: string
+                        default: 10.240.0.0/16
+                        maxLength: 43
+                        x-kubernetes-validations:
+                        - rule: isCIDR(self)
+                          message: must be a range such as 10.0.0.0/16; for one address add /32
+                      serviceEndpoints:
+                        description: Azure services that are reached over Azure's backbone.
+                        type: array
+                        maxItems: 64
+                        items:
+                          type: object
+                          required:
+                          - service
+                          - locations
+                          properties:
+                            service:
+                              description: The service, such as Microsoft.Storage.
+                              type: string
+                              minLength: 1
+                              maxLength: 256
+                            locations:
+                              description: The regions in which the service is reached, or `*` for all.
+                              type: array
+                              maxItems: 100
+                              items:
+                                type: string
+                                maxLength: 256
+                        x-kubernetes-list-type: map
+                        x-kubernetes-list-map-keys:
+                        - service
+                      privateEndpoints:
+                        description: Private endpoints to make in the subnet.
+                        type: array
+                        maxItems: 64
+                        items:
+                          type: object
+                          required:
+                          - name
+                          - privateLinkServiceConnections
+                          properties:
+                            name:
+                              description: The endpoint's name. It is made in the network's resource group.
+                              type: string
+                              minLength: 1
+                              maxLength: 80
+                              x-kubernetes-validations:
+                              - rule: self.matches(r'^([A-Za-z0-9](\.?[-\w])*)?$')
+                                message: must be letters, digits, hyphens, underscores and single dots,
+                                  starting with a letter or digit
+                            location:
+                              description: The endpoint's region. By default, the cluster's.
+                              type: string
+                              maxLength: 64
+                              x-kubernetes-validations:
+                              - rule: self.matches(r'^([A-Za-z][A-Za-z0-9 ]*)?$')
+                                message: must be an Azure region such as westeurope
+                            customNetworkInterfaceName:
+                              description: The name of the endpoint's network interface.
+                              type: string
+                              maxLength: 80
+                              x-kubernetes-validations:
+                              - rule: self.matches(r'^([A-Za-z0-9](\.?[-\w])*)?$')
+                                message: must be letters, digits, hyphens, underscores and single dots,
+                                  starting with a letter or digit
+                            privateIPAddresses:
+                              description: Fixed addresses, inside the subnet.
+                              type: array
+                              maxItems: 32
+                              items:
+                                type: string
+                                minLength: 1
+                                maxLength: 39
+                                x-kubernetes-validations:
+                                - rule: self == '' || isIP(self)
+                                  message: must be an IP address
+                            applicationSecurityGroups:
+                              description: The application security groups that the endpoint joins.
+                              type: array
+                              maxItems: 10
+                              items:
+                                type: string
+                                maxLength: 1024
+                                x-kubernetes-validations:
+                                - rule: self.matches(r'^((?i:/?subscriptions/[-\w]+/resourcegroups/(\.?[^./?%#\\\s])+/providers(/(\.?[^./?%#\\\s])+){3,}))?$')
+                                  message: 'must be an Azure resource ID: /subscriptions/ID/resourceGroups/GROUP/providers/PROVIDER/TYPE/NAME'
+                            manualApproval:
+                              description: Ask the other resource's owner to approve the connections.
+                              type: boolean
+                            privateLinkServiceConnections:
+                              description: What the endpoint connects to.
+                              type: array
+                              minItems: 1
+                              maxItems: 8
+                              items:
+                                type: object
+                                required:
+                                - privateLinkServiceID
+                                properties:
+                                  name:
+                                    description: The connection's name. By default, the endpoint's.
+                                    type: string
+                                    maxLength: 80
+                                    x-kubernetes-validations:
+                                    - rule: self.matches(r'^([A-Za-z0-9](\.?[-\w])*)?$')
+                                      message: must be letters, digits, hyphens, underscores and single
+                                        dots, starting with a letter or digit
+                                  privateLinkServiceID:
+                                    description: The resource to connect to.
+                                    type: string
+                                    minLength: 1
+                                    maxLength: 1024
+                                    x-kubernetes-validations:
+                                    - rule: self.matches(r'^((?i:/?subscriptions/[-\w]+/resourcegroups/(\.?[^./?%#\\\s])+/providers(/(\.?[^./?%#\\\s])+){3,}))?$')
+                                      message: 'must be an Azure resource ID: /subscriptions/ID/resourceGroups/GROUP/providers/PROVIDER/TYPE/NAME'
+                                  groupIDs:
+                                    description: The parts of that resource to reach, such as blob.
+                                    type: array
+                                    maxItems: 32
+                                    items:
+                                      type: string
+                                      maxLength: 256
+                                  requestMessage:
+                                    description: A message for whoever approves the connection.
+                                    type: string
+                                    maxLength: 140
+                        x-kubernetes-list-type: map
+                        x-kubernetes-list-map-keys:
+                        - name
+                    x-kubernetes-validations:
+                    - rule: '!has(self.privateEndpoints) || !isCIDR(self.cidrBlock) || self.privateEndpoints.all(e,
+                        !has(e.privateIPAddresses) || e.privateIPAddresses.all(a, !isIP(a) || cidr(self.cidrBlock).containsIP(a)))'
+                      message: every address in privateIPAddresses must be inside the subnet's cidrBlock
+                      fieldPath: .privateEndpoints
+                x-kubernetes-validations:
+                - rule: '!has(self.managedByAKS) || !self.managedByAKS || !has(self.name) && !has(self.resourceGroup)
+                    && !has(self.subnet) && self.cidrBlock == ''10.0.0.0/8'''
+                  message: leaves the whole network to AKS; remove name, resourceGroup, cidrBlock and
+                    subnet
+                  fieldPath: .managedByAKS
+              networkPlugin:
+                description: The CNI plugin.
+                type: string
+                default: azure
+                enum:
+                - azure
+                - kubenet
+                - none
+                maxLength: 64
+              networkPluginMode:
+                description: Give pods addresses from a range of their own rather than from the subnet.
+                type: string
+                enum:
+                - overlay
+                maxLength: 64
+              networkPolicy:
+                description: What enforces NetworkPolicies.
+                type: string
+                enum:
+                - azure
+                - calico
+                - cilium
+                maxLength: 64
+              networkDataplane:
+                description: What carries pods' traffic.
+                type: string
+                enum:
+                - azure
+                - cilium
+                maxLength: 64
+              outboundType:
+                description: How traffic leaves the cluster.
+                type: string
+                enum:
+                - loadBalancer
+                - managedNATGateway
+                - userAssignedNATGateway
+                - userDefinedRouting
+                maxLength: 64
+              dnsServiceIP:
+                description: The address of the cluster's DNS. By default, .10 in the Cluster's service
+                  range.
+                type: string
+                maxLength: 39
+                x-kubernetes-validations:
+                - rule: self == '' || isIP(self)
+                  message: must be an IP address
+                - rule: self.matches(r'^(.*\.10)?$')
+                  message: must be an address that ends in .10, inside the Cluster's service range
+              loadBalancerSKU:
+                description: The kind of load balancer.
+                type: string
+                default: Standard
+                enum:
+                - Basic
+                - Standard
+                maxLength: 64
+              loadBalancerProfile:
+                description: Outbound traffic through the load balancer.
+                type: object
+                properties:
+                  managedOutboundIPs:
+                    description: How many outbound addresses AKS makes.
+                    type: integer
+                    minimum: 1
+                    maximum: 100
+                  outboundIPPrefixes:
+                    description: Your own public IP prefixes for outbound traffic.
+                    type: array
+                    maxItems: 100
+                    items:
+                      type: string
+                      maxLength: 1024
+                      x-kubernetes-validations:
+                      - rule: self.matches(r'^((?i:/?subscriptions/[-\w]+/resourcegroups/(\.?[^./?%#\\\s])+/providers(/(\.?[^./?%#\\\s])+){3,}))?$')
+                        message: 'must be an Azure resource ID: /subscriptions/ID/resourceGroups/GROUP/providers/PROVIDER/TYPE/NAME'
+                  outboundIPs:
+                    description: Your own public IP addresses for outbound traffic.
+                    type: array
+                    maxItems: 100
+                    items:
+                      type: string
+                      maxLength: 1024
+                      x-kubernetes-validations:
+                      - rule: self.matches(r'^((?i:/?subscriptions/[-\w]+/resourcegroups/(\.?[^./?%#\\\s])+/providers(/(\.?[^./?%#\\\s])+){3,}))?$')
+                        message: 'must be an Azure resource ID: /subscriptions/ID/resourceGroups/GROUP/providers/PROVIDER/TYPE/NAME'
+                  allocatedOutboundPorts:
+                    description: SNAT ports for each node. With 0, Azure allots them.
+                    type: integer
+                    minimum: 0
+                    maximum: 64000
+                  idleTimeoutInMinutes:
+                    description: How long an idle outbound flow is kept.
+                    type: integer
+                    minimum: 4
+                    maximum: 120
+                x-kubernetes-validations:
+                - rule: '[has(self.managedOutboundIPs), has(self.outboundIPs) && size(self.outboundIPs)
+                    > 0, has(self.outboundIPPrefixes) && size(self.outboundIPPrefixes) > 0].filter(given,
+                    given).size() <= 1'
+                  message: takes only one of managedOutboundIPs, outboundIPs and outboundIPPrefixes
+              apiServerAccessProfile:
+                description: Who can reach the API server.
+                type: object
+                properties:
+                  authorizedIPRanges:
+                    description: The only ranges from which the API server can be reached.
+                    type: array
+                    maxItems: 2000
+                    items:
+                      type: string
+                      maxLength: 43
+                      x-kubernetes-validations:
+                      - rule: isCIDR(self)
+                        message: must be a range such as 10.0.0.0/16; for one address add /32
+                  enablePrivateCluster:
+                    description: Give the API server a private address only.
+                    type: boolean
+                  enablePrivateClusterPublicFQDN:
+                    description: Also publish a public name for the private address.
+                    type: boolean
+                  privateDNSZone:
+                    description: 'The DNS zone of a private cluster: System, None or a zone''s ID.'
+                    type: string
+                    maxLength: 1024
+                    x-kubernetes-validations:
+                    - rule: self.matches(r'^((?i:system|none|/[^?%#\s]+/privatednszones/([-a-z0-9]{1,32}\.)?private(link)?\.[a-z0-9]+\.(azmk8s\.io|cx\.[a-z.]+)))?$')
+                      message: must be System, None or the ID of a zone named [SUBZONE.]privatelink.REGION.azmk8s.io
+                x-kubernetes-validations:
+                - rule: '!has(self.privateDNSZone) || !self.privateDNSZone.startsWith(''/'') || has(self.enablePrivateCluster)
+                    && self.enablePrivateCluster'
+                  message: 'a zone of your own needs enablePrivateCluster: true'
+                  fieldPath: .privateDNSZone
+              httpProxyConfig:
+                description: The proxy through which nodes reach the outside.
+                type: object
+                properties:
+                  httpProxy:
+                    description: The proxy for HTTP.
+                    type: string
+                    maxLength: 2048
+                  httpsProxy:
+                    description: The proxy for HTTPS.
+                    type: string
+                    maxLength: 2048
+                  noProxy:
+                    description: Hosts and ranges that are reached directly.
+                    type: array
+                    maxItems: 256
+                    items:
+                      type: string
+                      maxLength: 256
+                  trustedCa:
+                    description: The proxy's CA certificate, as base64 of PEM.
+                    type: string
+                    maxLength: 131072
+              aadProfile:
+                description: Entra ID sign-in.
+                type: object
+                required:
+                - managed
+                - adminGroupObjectIDs
+                properties:
+                  managed:
+                    description: Sign users in with Entra ID and, as CAPZ does, authorize them with Azure
+                      RBAC.
+                    type: boolean
+                  adminGroupObjectIDs:
+                    description: The groups whose members administer the cluster.
+                    type: array
+                    maxItems: 256
+                    items:
+                      type: string
+                      maxLength: 256
+              disableLocalAccounts:
+                description: Allow only Entra ID sign-in.
+                type: boolean
+              addonProfiles:
+                description: AKS's add-ons.
+                type: array
+                maxItems: 64
+                items:
+                  type: object
+                  required:
+                  - name
+                  - enabled
+                  properties:
+                    name:
+                      description: The add-on, such as azurepolicy.
+                      type: string
+                      minLength: 1
+                      maxLength: 80
+                      x-kubernetes-validations:
+                      - rule: self.matches(r'^([A-Za-z0-9](\.?[-\w])*)?$')
+                        message: must be letters, digits, hyphens, underscores and single dots, starting
+                          with a letter or digit
+                    enabled:
+                      description: Whether it runs.
+                      type: boolean
+                    config:
+                      description: The add-on's own settings.
+                      type: object
+                      maxProperties: 256
+                      additionalProperties:
+                        type: string
+                        maxLength: 65536
+                x-kubernetes-list-type: map
+                x-kubernetes-list-map-keys:
+                - name
+              autoUpgradeProfile:
+                description: Azure's own upgrades.
+                type: object
+                properties:
+                  upgradeChannel:
+                    description: Which upgrades Azure starts by itself.
+                    type: string
+                    enum:
+                    - node-image
+                    - none
+                    - patch
+                    - rapid
+                    - stable
+                    maxLength: 64
+              autoscalerProfile:
+                description: The autoscaler's settings, for all pools that have scaling.
+                type: object
+                properties:
+                  balanceSimilarNodeGroups:
+                    description: Keep similar pools at similar sizes.
+                    type: string
+                    default: 'false'
+                    enum:
+                    - 'true'
+                    - 'false'
+                    maxLength: 64
+                  expander:
+                    description: How the pool to grow is chosen.
+                    type: string
+                    default: random
+                    enum:
+                    - least-waste
+                    - most-pods
+                    - priority
+                    - random
+                    maxLength: 64
+                  maxEmptyBulkDelete:
+                    description: The most empty nodes that are deleted at once.
+                    type: string
+                    default: '10'
+                    maxLength: 16
+                    x-kubernetes-validations:
+                    - rule: self.matches(r'^(\d+)?$')
+                      message: must be a whole number in quotes, such as "10"
+                  maxGracefulTerminationSec:
+                    description: How many seconds pods get to stop when their node is removed.
+                    type: string
+                    default: '600'
+                    maxLength: 16
+                    x-kubernetes-validations:
+                    - rule: self.matches(r'^(\d+)?$')
+                      message: must be a whole number in quotes, such as "10"
+                  maxNodeProvisionTime:
+                    description: How long a new node is waited for.
+                    type: string
+                    default: 15m
+                    maxLength: 16
+                    x-kubernetes-validations:
+                    - rule: self.matches(r'^(\d+m)?$')
+                      message: must be whole minutes, such as 10m
+                  maxTotalUnreadyPercentage:
+                    description: The share of unready nodes above which scaling halts.
+                    type: string
+                    default: '45'
+                    maxLength: 3
+                    x-kubernetes-validations:
+                    - rule: self.matches(r'^(100|0?\d?\d)?$')
+                      message: must be from "0" to "100"
+                  newPodScaleUpDelay:
+                    description: Pods younger than this cause no scale-up.
+                    type: string
+                    default: 0s
+                    maxLength: 32
+                    x-kubernetes-validations:
+                    - rule: self.matches(r'^(0|(\d+(\.\d+)?(ns|us|ms|s|m|h))+)?$')
+                      message: must be a duration, such as 90s or 2m
+                  okTotalUnreadyCount:
+                    description: How many unready nodes are tolerated, whatever their share.
+                    type: string
+                    default: '3'
+                    maxLength: 16
+                    x-kubernetes-validations:
+                    - rule: self.matches(r'^(\d+)?$')
+                      message: must be a whole number in quotes, such as "10"
+                  scaleDownDelayAfterAdd:
+                    description: The pause in scaling down after a scale-up.
+                    type: string
+                    default: 10m
+                    maxLength: 16
+                    x-kubernetes-validations:
+                    - rule: self.matches(r'^(\d+m)?$')
+                      message: must be whole minutes, such as 10m
+                  scaleDownDelayAfterDelete:
+                    description: The pause in scaling down after a node is deleted.
+                    type: string
+                    default: 10s
+                    maxLength: 16
+                    x-kubernetes-validations:
+                    - rule: self.matches(r'^(\d+s)?$')
+                      message: must be whole seconds, such as 10s
+                  scaleDownDelayAfterFailure:
+                    description: The pause in scaling down after it failed.
+                    type: string
+                    default: 3m
+                    maxLength: 16
+                    x-kubernetes-validations:
+                    - rule: self.matches(r'^(\d+m)?$')
+                      message: must be whole minutes, such as 10m
+                  scaleDownUnneededTime:
+                    description: How long a node is unneeded before it goes.
+                    type: string
+                    default: 10m
+                    maxLength: 16
+                    x-kubernetes-validations:
+                    - rule: self.matches(r'^(\d+m)?$')
+                      message: must be whole minutes, such as 10m
+                  scaleDownUnreadyTime:
+                    description: How long an unready node is unneeded before it goes.
+                    type: string
+                    default: 20m
+                    maxLength: 16
+                    x-kubernetes-validations:
+                    - rule: self.matches(r'^(\d+m)?$')
+                      message: must be whole minutes, such as 10m
+                  scaleDownUtilizationThreshold:
+                    description: The share of a node that pods request, below which it may go.
+                    type: string
+                    default: '0.5'
+                    maxLength: 16
+                    x-kubernetes-validations:
+                    - rule: self.matches(r'^(0|0?\.\d+|1(\.0+)?)?$')
+                      message: must be from "0" to "1"
+                  scanInterval:
+                    description: The time between decisions.
+                    type: string
+                    default: 10s
+                    maxLength: 16
+                    x-kubernetes-validations:
+                    - rule: self.matches(r'^(\d+s)?$')
+                      message: must be whole seconds, such as 10s
+                  skipNodesWithLocalStorage:
+                    description: Keep nodes whose pods use local storage.
+                    type: string
+                    default: 'false'
+                    enum:
+                    - 'true'
+                    - 'false'
+                    maxLength: 64
+                  skipNodesWithSystemPods:
+                    description: Keep nodes that run pods of kube-system, DaemonSets aside.
+                    type: string
+                    default: 'true'
+                    enum:
+                    - 'true'
+                    - 'false'
+                    maxLength: 64
+              oidcIssuerProfile:
+                description: The OIDC issuer.
+                type: object
+                default: {}
+                properties:
+                  enabled:
+                    description: Publish the issuer of service account tokens.
+                    type: boolean
+                    default: false
+              securityProfile:
+                description: Security features.
+                type: object
+                properties:
+                  azureKeyVaultKms:
+                    description: Encryption of Secrets with a key in Key Vault.
+                    type: object
+                    required:
+                    - enabled
+                    - keyID
+                    properties:
+                      enabled:
+                        description: Whether Secrets are encrypted with the key.
+                        type: boolean
+                      keyID:
+                        description: The key's URL, with its version.
+                        type: string
+                        maxLength: 2048
+                      keyVaultNetworkAccess:
+                        description: 'How the vault is reached: Public or Private.'
+                        type: string
+                        default: Public
+                        maxLength: 16
+                        x-kubernetes-validations:
+                        - rule: self.matches(r'^(Public|Private)?$')
+                          message: must be Public or Private
+                      keyVaultResourceID:
+                        description: The vault, when it is private.
+                        type: string
+                        maxLength: 1024
+                        x-kubernetes-validations:
+                        - rule: self.matches(r'^((?i:/?subscriptions/[-\w]+/resourcegroups/(\.?[^./?%#\\\s])+/providers(/(\.?[^./?%#\\\s])+){3,}))?$')
+                          message: 'must be an Azure resource ID: /subscriptions/ID/resourceGroups/GROUP/providers/PROVIDER/TYPE/NAME'
+                    x-kubernetes-validations:
+                    - rule: (self.keyVaultNetworkAccess == 'Private') == (has(self.keyVaultResourceID)
+                        && self.keyVaultResourceID != '')
+                      message: 'goes with keyVaultNetworkAccess: Private; set both or neither'
+                      fieldPath: .keyVaultResourceID
+                  defender:
+                    description: Microsoft Defender for Containers.
+                    type: object
+                    required:
+                    - logAnalyticsWorkspaceResourceID
+                    - securityMonitoring
+                    properties:
+                      logAnalyticsWorkspaceResourceID:
+                        description: The workspace that Defender writes to.
+                        type: string
+                        maxLength: 1024
+                        x-kubernetes-validations:
+                        - rule: self.matches(r'^((?i:/?subscriptions/[-\w]+/resourcegroups/(\.?[^./?%#\\\s])+/providers(/(\.?[^./?%#\\\s])+){3,}))?$')
+                          message: 'must be an Azure resource ID: /subscriptions/ID/resourceGroups/GROUP/providers/PROVIDER/TYPE/NAME'
+                      securityMonitoring:
+                        description: Threat detection.
+                        type: object
+                        required:
+                        - enabled
+                        properties:
+                          enabled:
+                            description: Whether it is on.
+                            type: boolean
+                  imageCleaner:
+                    description: Removal of stale images from nodes.
+                    type: object
+                    required:
+                    - enabled
+                    properties:
+                      enabled:
+                        description: Whether it is on.
+                        type: boolean
+                      intervalHours:
+                        description: The time between scans.
+                        type: integer
+                        minimum: 24
+                        maximum: 2160
+                  workloadIdentity:
+                    description: Entra Workload ID for pods.
+                    type: object
+                    required:
+                    - enabled
+                    properties:
+                      enabled:
+                        description: Whether it is on.
+                        type: boolean
+              fleetsMember:
+                description: Membership of a fleet. Removing the block leaves the fleet.
+                type: object
+                required:
+                - managerName
+                - managerResourceGroup
+                properties:
+                  managerName:
+                    description: The fleet, which is in the cluster's subscription.
+                    type: string
+                    minLength: 1
+                    maxLength: 80
+                    x-kubernetes-validations:
+                    - rule: self.matches(r'^([A-Za-z0-9](\.?[-\w])*)?$')
+                      message: must be letters, digits, hyphens, underscores and single dots, starting
+                        with a letter or digit
+                  managerResourceGroup:
+                    description: The fleet's resource group.
+                    type: string
+                    minLength: 1
+                    maxLength: 90
+                    x-kubernetes-validations:
+                    - rule: "self.matches(r'^((\\.?[-\\w()\xC0-\uD7A3])+)?$')"
+                      message: 'must be a resource group name: letters, digits, hyphens, underscores,
+                        brackets and single dots, with no dot at the end'
+                  name:
+                    description: The member's name. By default, the Cluster's.
+                    type: string
+                    maxLength: 63
+                    x-kubernetes-validations:
+                    - rule: self.matches(r'^([a-z0-9]([-a-z0-9]*[a-z0-9])?)?$')
+                      message: must be lower-case letters, digits and inner hyphens
+                  group:
+                    description: The member's update group.
+                    type: string
+                    default: default
+                    maxLength: 256
+              extensions:
+                description: Cluster extensions. Removing an entry deletes the extension.
+                type: array
+                maxItems: 32
+                items:
+                  type: object
+                  required:
+                  - name
+                  - extensionType
+                  properties:
+                    name:
+                      description: The extension's name.
+                      type: string
+                      minLength: 1
+                      maxLength: 80
+                      x-kubernetes-validations:
+                      - rule: self.matches(r'^([A-Za-z0-9](\.?[-\w])*)?$')
+                        message: must be letters, digits, hyphens, underscores and single dots, starting
+                          with a letter or digit
+                    extensionType:
+                      description: What to install, such as microsoft.flux.
+                      type: string
+                      minLength: 1
+                      maxLength: 256
+                    autoUpgradeMinorVersion:
+                      description: Let Azure move it to new minor versions.
+                      type: boolean
+                      default: true
+                    version:
+                      description: The version to stay on.
+                      type: string
+                      maxLength: 256
+                    releaseTrain:
+                      description: The train that upgrades follow, such as Stable.
+                      type: string
+                      maxLength: 256
+                    configurationSettings:
+                      description: The extension's own settings. Not for secrets.
+                      type: object
+                      maxProperties: 256
+                      additionalProperties:
+                        type: string
+                        maxLength: 65536
+                    aksAssignedIdentityType:
+                      description: The kind of identity that AKS gives it.
+                      type: string
+                      enum:
+                      - SystemAssigned
+                      - UserAssigned
+                      maxLength: 64
+                    identity:
+                      description: The identity of the extension resource itself.
+                      type: string
+                      enum:
+                      - SystemAssigned
+                      maxLength: 64
+                    plan:
+                      description: The Marketplace plan.
+                      type: object
+                      properties:
+                        name:
+                          description: The plan's ID. By default, the control plane's name, a hyphen and
+                            the product.
+                          type: string
+                          maxLength: 256
+                        product:
+                          description: The offer's ID.
+                          type: string
+                          maxLength: 256
+                        publisher:
+                          description: The publisher's ID.
+                          type: string
+                          maxLength: 256
+                        version:
+                          description: The offer's version.
+                          type: string
+                          maxLength: 256
+                        promotionCode:
+                          description: A promotion code from the publisher.
+                          type: string
+                          maxLength: 256
+                    scope:
+                      description: Where it is installed.
+                      type: object
+                      required:
+                      - scopeType
+                      properties:
+                        scopeType:
+                          description: Whether the extension serves the cluster or one namespace.
+                          type: string
+                          enum:
+                          - Cluster
+                          - Namespace
+                          maxLength: 64
+                        releaseNamespace:
+                          description: 'For Cluster: where it is installed.'
+                          type: string
+                          maxLength: 256
+                        targetNamespace:
+                          description: 'For Namespace: the namespace that it serves.'
+                          type: string
+                          maxLength: 256
+                      x-kubernetes-validations:
+                      - rule: (has(self.releaseNamespace) && self.releaseNamespace != '') == (self.scopeType
+                          == 'Cluster') && (has(self.targetNamespace) && self.targetNamespace != '') ==
+                          (self.scopeType == 'Namespace')
+                        message: Cluster takes releaseNamespace alone, and Namespace takes targetNamespace
+                          alone
+                        fieldPath: .scopeType
+                  x-kubernetes-validations:
+                  - rule: '!has(self.version) || self.version == '''' || !self.autoUpgradeMinorVersion'
+                    message: 'needs autoUpgradeMinorVersion: false'
+                    fieldPath: .version
+                x-kubernetes-list-type: map
+                x-kubernetes-list-map-keys:
+                - name
+              enablePreviewFeatures:
+                description: Use AKS's preview API for the cluster and its pools.
+                type: boolean
+                default: false
+              asoManagedClusterPatches:
+                description: Merge patches on Azure Service Operator's ManagedCluster, as JSON or YAML.
+                  They are translated to ARM and applied in order. For new manifests, armOverlay is more
+                  direct.
+                type: array
+                maxItems: 32
+                items:
+                  type: string
+                  maxLength: 32768
+              machineTemplate:
+                description: Not used. Cluster API's contract asks for it.
+                type: object
+              adoptExisting:
+                description: Take over an AKS cluster of this name that neither aksflow nor CAPZ made.
+                  Fields that the manifest leaves out keep their values.
+                type: boolean
+              deletionPolicy:
+                description: Whether deleting the objects deletes the cluster and its pools, or leaves
+                  them in Azure.
+                type: string
+                default: Delete
+                enum:
+                - Delete
+                - Orphan
+                maxLength: 64
+              deletionProtection:
+                description: Refuse to delete any of the cluster's objects. If their namespace is deleted,
+                  the cluster stays in Azure.
+                type: boolean
+              driftPolicy:
+                description: Whether a change made in Azure is undone or only reported.
+                type: string
+                default: Correct
+                enum:
+                - Correct
+                - Report
+                maxLength: 64
+              powerState:
+                description: Stop or start the cluster.
+                type: string
+                enum:
+                - Running
+                - Stopped
+                maxLength: 64
+              maintenanceWindows:
+                description: When Azure may run its own upgrades. Your edits do not wait for a window.
+                type: array
+                maxItems: 3
+                items:
+                  type: object
+                  required:
+                  - type
+                  - startTime
+                  properties:
+                    type:
+                      description: 'What the window is for: AKS''s weekly releases, automatic Kubernetes
+                        upgrades, or node image upgrades. In Azure these are default, aksManagedAutoUpgradeSchedule
+                        and aksManagedNodeOSUpgradeSchedule.'
+                      type: string
+                      enum:
+                      - Default
+                      - ClusterUpgrade
+                      - NodeOSUpgrade
+                      maxLength: 64
+                    frequency:
+                      description: Weekly takes dayOfWeek. Monthly takes dayOfMonth, or weekIndex and
+                        dayOfWeek.
+                      type: string
+                      default: Weekly
+                      enum:
+                      - Daily
+                      - Weekly
+                      - Monthly
+                      maxLength: 64
+                    interval:
+                      description: Every how many days (up to 7), weeks (4) or months (6).
+                      type: integer
+                      default: 1
+                      minimum: 1
+                      maximum: 7
+                    dayOfWeek:
+                      description: The day on which the window opens.
+                      type: string
+                      enum:
+                      - Monday
+                      - Tuesday
+                      - Wednesday
+                      - Thursday
+                      - Friday
+                      - Saturday
+                      - Sunday
+                      maxLength: 64
+                    weekIndex:
+                      description: Which such day of the month.
+                      type: string
+                      enum:
+                      - First
+                      - Second
+                      - Third
+                      - Fourth
+                      - Last
+                      maxLength: 64
+                    dayOfMonth:
+                      description: The date on which the window opens.
+                      type: integer
+                      minimum: 1
+                      maximum: 31
+                    startTime:
+                      description: The time at which the window opens.
+                      type: string
+                      minLength: 1
+                      maxLength: 5
+                      x-kubernetes-validations:
+                      - rule: self.matches(r'^(([01]\d|2[0-3]):[0-5]\d)?$')
+                        message: must be a time in quotes, such as "02:00"
+                    durationHours:
+                      description: How long it stays open.
+                      type: integer
+                      default: 4
+                      minimum: 4
+                      maximum: 24
+                    utcOffset:
+                      description: The time zone of the time and the dates.
+                      type: string
+                      default: +00:00
+                      maxLength: 6
+                      x-kubernetes-validations:
+                      - rule: self.matches(r'^([-+][01]\d:[0-5]\d)?$')
+                        message: must be an offset in quotes, such as "+01:00"
+                    startDate:
+                      description: The day from which the window applies. By default, at once.
+                      type: string
+                      maxLength: 10
+                      x-kubernetes-validations:
+                      - rule: self.matches(r'^(\d{4}-(0[1-9]|1[0-2])-(0[1-9]|[12]\d|3[01]))?$')
+                        message: must be a date in quotes, like "2030-12-24"
+                    notAllowedDates:
+                      description: Days on which it stays shut.
+                      type: array
+                      maxItems: 64
+                      items:
+                        type: object
+                        required:
+                        - start
+                        - end
+                        properties:
+                          start:
+                            description: The first day.
+                            type: string
+                            minLength: 1
+                            maxLength: 10
+                            x-kubernetes-validations:
+                            - rule: self.matches(r'^(\d{4}-(0[1-9]|1[0-2])-(0[1-9]|[12]\d|3[01]))?$')
+                              message: must be a date in quotes, like "2030-12-24"
+                          end:
+                            description: The last day.
+                            type: string
+                            minLength: 1
+                            maxLength: 10
+                            x-kubernetes-validations:
+                            - rule: self.matches(r'^(\d{4}-(0[1-9]|1[0-2])-(0[1-9]|[12]\d|3[01]))?$')
+                              message: must be a date in quotes, like "2030-12-24"
+                        x-kubernetes-validations:
+                        - rule: self.start <= self.end
+                          message: must not be before start
+                          fieldPath: .end
+                  x-kubernetes-validations:
+                  - rule: '[has(self.dayOfWeek), has(self.weekIndex), has(self.dayOfMonth)] in (self.frequency
+                      == ''Daily'' ? [[false, false, false]] : self.frequency == ''Weekly'' ? [[true,
+                      false, false]] : [[false, false, true], [true, true, false]])'
+                    message: Daily takes no day, Weekly takes dayOfWeek, and Monthly takes dayOfMonth
+                      or else weekIndex and dayOfWeek
+                    fieldPath: .frequency
+                  - rule: 'self.interval <= (self.frequency == ''Daily'' ? 7 : self.frequency == ''Weekly''
+                      ? 4 : 6)'
+                    message: must be at most 7 days, 4 weeks or 6 months
+                    fieldPath: .interval
+                  - rule: 'self.type == ''Default'' ? self.frequency == ''Weekly'' && self.interval ==
+                      1 : self.type == ''NodeOSUpgrade'' || self.frequency != ''Daily'''
+                    message: a Default window comes every week, and only a NodeOSUpgrade window can be
+                      Daily
+                    fieldPath: .frequency
+                x-kubernetes-list-type: map
+                x-kubernetes-list-map-keys:
+                - type
+              armOverlay:
+                description: A merge patch on the managed cluster's ARM body, applied last, for settings
+                  that have no field here. A null takes a field out of the body.
+                type: object
+                x-kubernetes-preserve-unknown-fields: true
+                properties:
+                  id:
+                    type: string
+                    x-kubernetes-validations:
+                    - rule: 'false'
+                      message: 'may not be set: it says which resource this is; remove it'
+                  name:
+                    type: string
+                    x-kubernetes-validations:
+                    - rule: 'false'
+                      message: 'may not be set: it says which resource this is; remove it'
+                  location:
+                    type: string
+                    x-kubernetes-validations:
+                    - rule: 'false'
+                      message: 'may not be set: use spec.location'
+                  properties:
+                    type: object
+                    x-kubernetes-preserve-unknown-fields: true
+                    nullable: true
+                    properties:
+                      agentPoolProfiles:
+                        type: array
+                        items:
+                          type: object
+                          x-kubernetes-preserve-unknown-fields: true
+                        x-kubernetes-validations:
+                        - rule: 'false'
+                          message: 'may not be set: declare each pool as an AzureManagedMachinePool'
+                      kubernetesVersion:
+                        type: string
+                        x-kubernetes-validations:
+                        - rule: 'false'
+                          message: 'may not be set: use spec.version'
+                      currentKubernetesVersion:
+                        type: string
+                        x-kubernetes-validations:
+                        - rule: 'false'
+                          message: 'may not be set: use spec.version'
+                      powerState:
+                        type: object
+                        x-kubernetes-preserve-unknown-fields: true
+                        nullable: true
+                        properties:
+                          code:
+                            type: string
+                            x-kubernetes-validations:
+                            - rule: 'false'
+                              message: 'may not be set: use spec.powerState'
+                      servicePrincipalProfile:
+                        type: object
+                        x-kubernetes-preserve-unknown-fields: true
+                        nullable: true
+                        properties:
+                          secret:
+                            type: string
+                            x-kubernetes-validations:
+                            - rule: 'false'
+                              message: 'may not be set: a secret would be stored in workflow history;
+                                set it in Azure directly'
+                      windowsProfile:
+                        type: object
+                        x-kubernetes-preserve-unknown-fields: true
+                        nullable: true
+                        properties:
+                          adminPassword:
+                            type: string
+                            x-kubernetes-validations:
+                            - rule: 'false'
+                              message: 'may not be set: a secret would be stored in workflow history;
+                                set it in Azure directly'
+                      aadProfile:
+                        type: object
+                        x-kubernetes-preserve-unknown-fields: true
+                        nullable: true
+                        properties:
+                          serverAppSecret:
+                            type: string
+                            x-kubernetes-validations:
+                            - rule: 'false'
+                              message: 'may not be set: a secret would be stored in workflow history;
+                                set it in Azure directly'
+                  tags:
+                    type: object
+                    nullable: true
+                    maxProperties: 100
+                    additionalProperties:
+                      type: string
+                      nullable: true
+                    x-kubernetes-validations:
+                    - rule: self.all(k, !k.matches(r'(?i)^(aksflow-|sigs[.]k8s[.]io_cluster-api-provider-azure_cluster_)'))
+                      message: may not hold a tag that starts with aksflow- or sigs.k8s.io_cluster-api-provider-azure_cluster_,
+                        because those say who owns the resource; remove it
+            x-kubernetes-validations:
+            - rule: '!has(self.virtualNetwork) || !isCIDR(self.virtualNetwork.cidrBlock) || !isCIDR((has(self.virtualNetwork.subnet)
+                ? self.virtualNetwork.subnet.cidrBlock : has(self.networkPluginMode) ? ''10.224.0.0/16''
+                : ''10.240.0.0/16'')) || cidr(self.virtualNetwork.cidrBlock).containsIP((has(self.virtualNetwork.subnet)
+                ? self.virtualNetwork.subnet.cidrBlock : has(self.networkPluginMode) ? ''10.224.0.0/16''
+                : ''10.240.0.0/16'').find(''[^/]+''))'
+              message: must contain the subnet; set subnet.cidrBlock (by default 10.240.0.0/16) inside
+                it
+              fieldPath: .virtualNetwork.cidrBlock
+            - rule: '!has(self.networkPluginMode) || self.networkPlugin != ''kubenet'''
+              message: 'overlay does not work with kubenet; set networkPlugin: azure'
+              fieldPath: .networkPluginMode
+            - rule: '!has(self.networkPolicy) || self.networkPolicy != ''cilium'' || !has(self.networkDataplane)
+                || self.networkDataplane == ''cilium'''
+              message: 'cilium needs networkDataplane: cilium'
+              fieldPath: .networkPolicy
+            - rule: '!has(self.networkDataplane) || self.networkDataplane != ''cilium'' || has(self.networkPluginMode)
+                && has(self.networkPolicy) && self.networkPolicy == ''cilium'''
+              message: 'cilium needs networkPluginMode: overlay and networkPolicy: cilium'
+              fieldPath: .networkDataplane
+            - rule: '!has(self.disableLocalAccounts) || !self.disableLocalAccounts || has(self.aadProfile)'
+              message: would leave no way to sign in; add aadProfile
+              fieldPath: .disableLocalAccounts
+            - rule: '!has(self.securityProfile) || !has(self.securityProfile.azureKeyVaultKms) || has(self.identity)
+                && self.identity.type == ''UserAssigned'''
+              message: 'needs identity.type: UserAssigned'
+              fieldPath: .securityProfile.azureKeyVaultKms
+            - rule: '!has(self.securityProfile) || !has(self.securityProfile.workloadIdentity) || !self.securityProfile.workloadIdentity.enabled
+                || self.oidcIssuerProfile.enabled'
+              message: 'needs oidcIssuerProfile.enabled: true'
+              fieldPath: .securityProfile.workloadIdentity
+            - rule: '!has(self.identityRef) || has(self.identityRef.name) && self.identityRef.name !=
+                '''''
+              message: is required; name an AzureClusterIdentity, or remove identityRef
+              fieldPath: .identityRef.name
+          status:
+            type: object
+            default:
+              observedGeneration: -1
+            properties:
+              observedGeneration:
+                description: The generation that this status answers.
+                type: integer
+              conditions:
+                description: Ready, Reconciling and Stalled, and one for each step.
+                type: array
+                items:
+                  type: object
+                  required:
+                  - type
+                  - status
+                  properties:
+                    type:
+                      type: string
+                    status:
+                      type: string
+                    reason:
+                      type: string
+                    message:
+                      type: string
+                    severity:
+                      type: string
+                    lastTransitionTime:
+                      type: string
+                    observedGeneration:
+                      type: integer
+              ready:
+                description: Whether it can be used, for Cluster API's v1beta1 contract.
+                type: boolean
+              initialization:
+                description: Whether it has been usable, for the v1beta2 contract.
+                type: object
+                properties:
+                  provisioned:
+                    type: boolean
+                  controlPlaneInitialized:
+                    type: boolean
+                  infrastructureProvisioned:
+                    type: boolean
+                  bootstrapDataSecretCreated:
+                    type: boolean
+              resourceID:
+                description: The ID in Azure, while the resource exists. It freezes the fields that cannot
+                  change.
+                type: string
+                maxLength: 1024
+              version:
+                description: The Kubernetes version that Azure runs.
+                type: string
+                maxLength: 64
+              activities:
+                description: What is under way or awaited, and since when.
+                type: array
+                items:
+                  type: object
+                  properties:
+                    summary:
+                      type: string
+                    since:
+                      type: string
+              specDigest:
+                description: Identifies the desired state that this status answers.
+                type: string
+              longRunningOperationStates:
+                description: Left by CAPZ. Not written.
+                type: array
+                items:
+                  type: object
+                  x-kubernetes-preserve-unknown-fields: true
+              phase:
+                description: One word for where the cluster stands.
+                type: string
+              initialized:
+                description: Whether the API server has been usable.
+                type: boolean
+              externalManagedControlPlane:
+                description: Tells Cluster API that the control plane has no Machines.
+                type: boolean
+              autoUpgradeVersion:
+                description: The version to which an upgrade channel has taken the cluster.
+                type: string
+              oidcIssuerProfile:
+                description: The issuer's URL.
+                type: object
+                properties:
+                  issuerURL:
+                    type: string
+              workflowID:
+                description: The cluster's workflow in Temporal.
+                type: string
+              desiredDigest:
+                description: Identifies the desired state of the whole cluster, with its pools.
+                type: string
+              upgrade:
+                description: The versions that an upgrade passes through, and the index of the hop under
+                  way.
+                type: object
+                properties:
+                  route:
+                    type: array
+                    items:
+                      type: string
+                  position:
+                    type: integer
+              drift:
+                description: Each field that differs in Azure, with both values.
+                type: array
+                items:
+                  type: object
+                  properties:
+                    resource:
+                      type: string
+                    field:
+                      type: string
+                    declared:
+                      type: string
+                    actual:
+                      type: string
+              secrets:
+                description: The Secrets that aksflow wrote.
+                type: array
+                items:
+                  type: string
+              configMaps:
+                description: The ConfigMaps that aksflow wrote.
+                type: array
+                items:
+                  type: string
+        required:
+        - spec
+        x-kubernetes-validations:
+        - rule: self.metadata.name.matches('^([a-z0-9]([-a-z0-9]{0,61}[a-z0-9])?)?$') && !self.metadata.name.matches('microsoft|windows')
+          message: is the cluster's name in Azure, so it must be up to 63 letters, digits and hyphens,
+            without the words microsoft and windows; choose another
+          fieldPath: .metadata.name
+        - rule: '!has(oldSelf.status) || !has(oldSelf.status.resourceID) || oldSelf.status.resourceID
+            == '''' || (has(self.spec.location) && size(self.spec.location) > 0 ? (has(oldSelf.spec.location)
+            && size(oldSelf.spec.location) > 0 ? (self.spec.location.lowerAscii().replace('' '', '''')
+            == oldSelf.spec.location.lowerAscii().replace('' '', '''')) : (false)) : (!(has(oldSelf.spec.location)
+            && size(oldSelf.spec.location) > 0) || false))'
+          message: cannot change once the cluster exists; put the old value back, or create a new cluster
+          fieldPath: .spec.location
+        - rule: '!has(oldSelf.status) || !has(oldSelf.status.resourceID) || oldSelf.status.resourceID
+            == '''' || (has(self.spec.subscriptionID) && size(self.spec.subscriptionID) > 0 ? (has(oldSelf.spec.subscriptionID)
+            && size(oldSelf.spec.subscriptionID) > 0 ? (self.spec.subscriptionID.lowerAscii() == oldSelf.spec.subscriptionID.lowerAscii())
+            : (self.spec.subscriptionID.lowerAscii() == oldSelf.status.resourceID.lowerAscii().find(''/subscriptions/[^/]+'').replace(''/subscriptions/'',
+            ''''))) : (!(has(oldSelf.spec.subscriptionID) && size(oldSelf.spec.subscriptionID) > 0) ||
+            oldSelf.spec.subscriptionID.lowerAscii() == oldSelf.status.resourceID.lowerAscii().find(''/subscriptions/[^/]+'').replace(''/subscriptions/'',
+            '''')))'
+          message: cannot change once the cluster exists; put the old value back, or create a new cluster
+          fieldPath: .spec.subscriptionID
+        - rule: '!has(oldSelf.status) || !has(oldSelf.status.resourceID) || oldSelf.status.resourceID
+            == '''' || (has(self.spec.resourceGroupName) && size(self.spec.resourceGroupName) > 0 ? (has(oldSelf.spec.resourceGroupName)
+            && size(oldSelf.spec.resourceGroupName) > 0 ? (self.spec.resourceGroupName.lowerAscii() ==
+            oldSelf.spec.resourceGroupName.lowerAscii()) : (self.spec.resourceGroupName.lowerAscii() ==
+            oldSelf.status.resourceID.lowerAscii().find(''/resourcegroups/[^/]+'').replace(''/resourcegroups/'',
+            ''''))) : (!(has(oldSelf.spec.resourceGroupName) && size(oldSelf.spec.resourceGroupName) >
+            0) || oldSelf.spec.resourceGroupName.lowerAscii() == oldSelf.status.resourceID.lowerAscii().find(''/resourcegroups/[^/]+'').replace(''/resourcegroups/'',
+            '''')))'
+          message: cannot change once the cluster exists; put the old value back, or create a new cluster
+          fieldPath: .spec.resourceGroupName
+        - rule: '!has(oldSelf.status) || !has(oldSelf.status.resourceID) || oldSelf.status.resourceID
+            == '''' || (has(self.spec.nodeResourceGroupName) && size(self.spec.nodeResourceGroupName)
+            > 0 ? (has(oldSelf.spec.nodeResourceGroupName) && size(oldSelf.spec.nodeResourceGroupName)
+            > 0 ? (self.spec.nodeResourceGroupName.lowerAscii() == oldSelf.spec.nodeResourceGroupName.lowerAscii())
+            : (self.spec.nodeResourceGroupName.lowerAscii() == ''mc_'' + oldSelf.status.resourceID.lowerAscii().find(''/resourcegroups/[^/]+'').replace(''/resourcegroups/'',
+            '''') + ''_'' + self.metadata.name + ''_'' + self.spec.location.lowerAscii().replace('' '',
+            ''''))) : (!(has(oldSelf.spec.nodeResourceGroupName) && size(oldSelf.spec.nodeResourceGroupName)
+            > 0) || oldSelf.spec.nodeResourceGroupName.lowerAscii() == ''mc_'' + oldSelf.status.resourceID.lowerAscii().find(''/resourcegroups/[^/]+'').replace(''/resourcegroups/'',
+            '''') + ''_'' + self.metadata.name + ''_'' + self.spec.location.lowerAscii().replace('' '',
+            '''')))'
+          message: cannot change once the cluster exists; put the old value back, or create a new cluster
+          fieldPath: .spec.nodeResourceGroupName
+        - rule: '!has(oldSelf.status) || !has(oldSelf.status.resourceID) || oldSelf.status.resourceID
+            == '''' || (has(self.spec.azureEnvironment) && size(self.spec.azureEnvironment) > 0 ? (has(oldSelf.spec.azureEnvironment)
+            && size(oldSelf.spec.azureEnvironment) > 0 ? (self.spec.azureEnvironment.lowerAscii() == oldSelf.spec.azureEnvironment.lowerAscii())
+            : (self.spec.azureEnvironment.lowerAscii() == ''azurepubliccloud'')) : (!(has(oldSelf.spec.azureEnvironment)
+            && size(oldSelf.spec.azureEnvironment) > 0) || oldSelf.spec.azureEnvironment.lowerAscii()
+            == ''azurepubliccloud''))'
+          message: cannot change once the cluster exists; put the old value back, or create a new cluster
+          fieldPath: .spec.azureEnvironment
+        - rule: '!has(oldSelf.status) || !has(oldSelf.status.resourceID) || oldSelf.status.resourceID
+            == '''' || (has(self.spec.sshPublicKey) && size(self.spec.sshPublicKey) > 0 ? (has(oldSelf.spec.sshPublicKey)
+            && size(oldSelf.spec.sshPublicKey) > 0 ? (self.spec.sshPublicKey.lowerAscii() == oldSelf.spec.sshPublicKey.lowerAscii())
+            : (false)) : (true))'
+          message: cannot change once the cluster exists; put the old value back, or create a new cluster
+          fieldPath: .spec.sshPublicKey
+        - rule: '!has(oldSelf.status) || !has(oldSelf.status.resourceID) || oldSelf.status.resourceID
+            == '''' || (has(self.spec.dnsPrefix) && size(self.spec.dnsPrefix) > 0 ? (has(oldSelf.spec.dnsPrefix)
+            && size(oldSelf.spec.dnsPrefix) > 0 ? (self.spec.dnsPrefix.lowerAscii() == oldSelf.spec.dnsPrefix.lowerAscii())
+            : (self.spec.dnsPrefix.lowerAscii() == self.metadata.name)) : (!(has(oldSelf.spec.dnsPrefix)
+            && size(oldSelf.spec.dnsPrefix) > 0) || oldSelf.spec.dnsPrefix.lowerAscii() == self.metadata.name))'
+          message: cannot change once the cluster exists; put the old value back, or create a new cluster
+          fieldPath: .spec.dnsPrefix
+        - rule: '!has(oldSelf.status) || !has(oldSelf.status.resourceID) || oldSelf.status.resourceID
+            == '''' || (has(self.spec.virtualNetwork) && has(self.spec.virtualNetwork.managedByAKS) ?
+            (has(oldSelf.spec.virtualNetwork) && has(oldSelf.spec.virtualNetwork.managedByAKS) ? (self.spec.virtualNetwork.managedByAKS
+            == oldSelf.spec.virtualNetwork.managedByAKS) : (self.spec.virtualNetwork.managedByAKS == false))
+            : (!(has(oldSelf.spec.virtualNetwork) && has(oldSelf.spec.virtualNetwork.managedByAKS)) ||
+            oldSelf.spec.virtualNetwork.managedByAKS == false))'
+          message: cannot change once the cluster exists; put the old value back, or create a new cluster
+          fieldPath: .spec.virtualNetwork.managedByAKS
+        - rule: '!has(oldSelf.status) || !has(oldSelf.status.resourceID) || oldSelf.status.resourceID
+            == '''' || (has(self.spec.virtualNetwork) && has(self.spec.virtualNetwork.name) && size(self.spec.virtualNetwork.name)
+            > 0 ? (has(oldSelf.spec.virtualNetwork) && has(oldSelf.spec.virtualNetwork.name) && size(oldSelf.spec.virtualNetwork.name)
+            > 0 ? (self.spec.virtualNetwork.name.lowerAscii() == oldSelf.spec.virtualNetwork.name.lowerAscii())
+            : (self.spec.virtualNetwork.name.lowerAscii() == self.metadata.name)) : (!(has(oldSelf.spec.virtualNetwork)
+            && has(oldSelf.spec.virtualNetwork.name) && size(oldSelf.spec.virtualNetwork.name) > 0) ||
+            oldSelf.spec.virtualNetwork.name.lowerAscii() == self.metadata.name))'
+          message: cannot change once the cluster exists; put the old value back, or create a new cluster
+          fieldPath: .spec.virtualNetwork.name
+        - rule: '!has(oldSelf.status) || !has(oldSelf.status.resourceID) || oldSelf.status.resourceID
+            == '''' || (has(self.spec.virtualNetwork) && has(self.spec.virtualNetwork.resourceGroup) &&
+            size(self.spec.virtualNetwork.resourceGroup) > 0 ? (has(oldSelf.spec.virtualNetwork) && has(oldSelf.spec.virtualNetwork.resourceGroup)
+            && size(oldSelf.spec.virtualNetwork.resourceGroup) > 0 ? (self.spec.virtualNetwork.resourceGroup.lowerAscii()
+            == oldSelf.spec.virtualNetwork.resourceGroup.lowerAscii()) : (self.spec.virtualNetwork.resourceGroup.lowerAscii()
+            == oldSelf.status.resourceID.lowerAscii().find(''/resourcegroups/[^/]+'').replace(''/resourcegroups/'',
+            ''''))) : (!(has(oldSelf.spec.virtualNetwork) && has(oldSelf.spec.virtualNetwork.resourceGroup)
+            && size(oldSelf.spec.virtualNetwork.resourceGroup) > 0) || oldSelf.spec.virtualNetwork.resourceGroup.lowerAscii()
+            == oldSelf.status.resourceID.lowerAscii().find(''/resourcegroups/[^/]+'').replace(''/resourcegroups/'',
+            '''')))'
+          message: cannot change once the cluster exists; put the old value back, or create a new cluster
+          fieldPath: .spec.virtualNetwork.resourceGroup
+        - rule: '!has(oldSelf.status) || !has(oldSelf.status.resourceID) || oldSelf.status.resourceID
+            == '''' || (has(self.spec.virtualNetwork) && has(self.spec.virtualNetwork.cidrBlock) && size(self.spec.virtualNetwork.cidrBlock)
+            > 0 ? (has(oldSelf.spec.virtualNetwork) && has(oldSelf.spec.virtualNetwork.cidrBlock) && size(oldSelf.spec.virtualNetwork.cidrBlock)
+            > 0 ? (self.spec.virtualNetwork.cidrBlock.lowerAscii() == oldSelf.spec.virtualNetwork.cidrBlock.lowerAscii())
+            : (self.spec.virtualNetwork.cidrBlock.lowerAscii() == ''10.0.0.0/8'' || self.spec.virtualNetwork.cidrBlock.lowerAscii()
+            == (has(oldSelf.spec.networkPluginMode) ? ''10.224.0.0/12'' : ''''))) : (!(has(oldSelf.spec.virtualNetwork)
+            && has(oldSelf.spec.virtualNetwork.cidrBlock) && size(oldSelf.spec.virtualNetwork.cidrBlock)
+            > 0) || oldSelf.spec.virtualNetwork.cidrBlock.lowerAscii() == ''10.0.0.0/8'' || oldSelf.spec.virtualNetwork.cidrBlock.lowerAscii()
+            == (has(oldSelf.spec.networkPluginMode) ? ''10.224.0.0/12'' : '''')))'
+          message: cannot change once the cluster exists; put the old value back, or create a new cluster
+          fieldPath: .spec.virtualNetwork.cidrBlock
+        - rule: '!has(oldSelf.status) || !has(oldSelf.status.resourceID) || oldSelf.status.resourceID
+            == '''' || (has(self.spec.virtualNetwork) && has(self.spec.virtualNetwork.subnet) && has(self.spec.virtualNetwork.subnet.name)
+            && size(self.spec.virtualNetwork.subnet.name) > 0 ? (has(oldSelf.spec.virtualNetwork) && has(oldSelf.spec.virtualNetwork.subnet)
+            && has(oldSelf.spec.virtualNetwork.subnet.name) && size(oldSelf.spec.virtualNetwork.subnet.name)
+            > 0 ? (self.spec.virtualNetwork.subnet.name.lowerAscii() == oldSelf.spec.virtualNetwork.subnet.name.lowerAscii())
+            : (self.spec.virtualNetwork.subnet.name.lowerAscii() == self.metadata.name)) : (!(has(oldSelf.spec.virtualNetwork)
+            && has(oldSelf.spec.virtualNetwork.subnet) && has(oldSelf.spec.virtualNetwork.subnet.name)
+            && size(oldSelf.spec.virtualNetwork.subnet.name) > 0) || oldSelf.spec.virtualNetwork.subnet.name.lowerAscii()
+            == self.metadata.name))'
+          message: cannot change once the cluster exists; put the old value back, or create a new cluster
+          fieldPath: .spec.virtualNetwork.subnet.name
+        - rule: '!has(oldSelf.status) || !has(oldSelf.status.resourceID) || oldSelf.status.resourceID
+            == '''' || (has(self.spec.virtualNetwork) && has(self.spec.virtualNetwork.subnet) && has(self.spec.virtualNetwork.subnet.cidrBlock)
+            && size(self.spec.virtualNetwork.subnet.cidrBlock) > 0 ? (has(oldSelf.spec.virtualNetwork)
+            && has(oldSelf.spec.virtualNetwork.subnet) && has(oldSelf.spec.virtualNetwork.subnet.cidrBlock)
+            && size(oldSelf.spec.virtualNetwork.subnet.cidrBlock) > 0 ? (self.spec.virtualNetwork.subnet.cidrBlock.lowerAscii()
+            == oldSelf.spec.virtualNetwork.subnet.cidrBlock.lowerAscii()) : (self.spec.virtualNetwork.subnet.cidrBlock.lowerAscii()
+            == ''10.240.0.0/16'' || self.spec.virtualNetwork.subnet.cidrBlock.lowerAscii() == (has(oldSelf.spec.networkPluginMode)
+            ? ''10.224.0.0/16'' : ''''))) : (!(has(oldSelf.spec.virtualNetwork) && has(oldSelf.spec.virtualNetwork.subnet)
+            && has(oldSelf.spec.virtualNetwork.subnet.cidrBlock) && size(oldSelf.spec.virtualNetwork.subnet.cidrBlock)
+            > 0) || oldSelf.spec.virtualNetwork.subnet.cidrBlock.lowerAscii() == ''10.240.0.0/16'' ||
+            oldSelf.spec.virtualNetwork.subnet.cidrBlock.lowerAscii() == (has(oldSelf.spec.networkPluginMode)
+            ? ''10.224.0.0/16'' : '''')))'
+          message: cannot change once the cluster exists; put the old value back, or create a new cluster
+          fieldPath: .spec.virtualNetwork.subnet.cidrBlock
+        - rule: '!has(oldSelf.status) || !has(oldSelf.status.resourceID) || oldSelf.status.resourceID
+            == '''' || (has(self.spec.networkPlugin) && size(self.spec.networkPlugin) > 0 ? (has(oldSelf.spec.networkPlugin)
+            && size(oldSelf.spec.networkPlugin) > 0 ? (self.spec.networkPlugin.lowerAscii() == oldSelf.spec.networkPlugin.lowerAscii())
+            : (false)) : (!(has(oldSelf.spec.networkPlugin) && size(oldSelf.spec.networkPlugin) > 0) ||
+            false))'
+          message: cannot change once the cluster exists; put the old value back, or create a new cluster
+          fieldPath: .spec.networkPlugin
+        - rule: '!has(oldSelf.status) || !has(oldSelf.status.resourceID) || oldSelf.status.resourceID
+            == '''' || (!(has(oldSelf.spec.networkPluginMode) && size(oldSelf.spec.networkPluginMode)
+            > 0) || has(self.spec.networkPluginMode) && size(self.spec.networkPluginMode) > 0)'
+          message: cannot be removed once the cluster exists; AKS cannot leave overlay networking
+          fieldPath: .spec.networkPluginMode
+        - rule: '!has(oldSelf.status) || !has(oldSelf.status.resourceID) || oldSelf.status.resourceID
+            == '''' || (has(self.spec.networkPolicy) && size(self.spec.networkPolicy) > 0 ? (has(oldSelf.spec.networkPolicy)
+            && size(oldSelf.spec.networkPolicy) > 0 ? (self.spec.networkPolicy.lowerAscii() == oldSelf.spec.networkPolicy.lowerAscii())
+            : (false)) : (!(has(oldSelf.spec.networkPolicy) && size(oldSelf.spec.networkPolicy) > 0) ||
+            false))'
+          message: cannot change once the cluster exists; put the old value back, or create a new cluster
+          fieldPath: .spec.networkPolicy
+        - rule: '!has(oldSelf.status) || !has(oldSelf.status.resourceID) || oldSelf.status.resourceID
+            == '''' || (has(self.spec.networkDataplane) && size(self.spec.networkDataplane) > 0 ? (has(oldSelf.spec.networkDataplane)
+            && size(oldSelf.spec.networkDataplane) > 0 ? (self.spec.networkDataplane.lowerAscii() == oldSelf.spec.networkDataplane.lowerAscii())
+            : (self.spec.networkDataplane.lowerAscii() == ''azure'')) : (!(has(oldSelf.spec.networkDataplane)
+            && size(oldSelf.spec.networkDataplane) > 0) || oldSelf.spec.networkDataplane.lowerAscii()
+            == ''azure''))'
+          message: cannot change once the cluster exists; put the old value back, or create a new cluster
+          fieldPath: .spec.networkDataplane
+        - rule: '!has(oldSelf.status) || !has(oldSelf.status.resourceID) || oldSelf.status.resourceID
+            == '''' || (has(self.spec.outboundType) && size(self.spec.outboundType) > 0 ? (has(oldSelf.spec.outboundType)
+            && size(oldSelf.spec.outboundType) > 0 ? (self.spec.outboundType.lowerAscii() == oldSelf.spec.outboundType.lowerAscii())
+            : (self.spec.outboundType.lowerAscii() == ''loadbalancer'')) : (!(has(oldSelf.spec.outboundType)
+            && size(oldSelf.spec.outboundType) > 0) || oldSelf.spec.outboundType.lowerAscii() == ''loadbalancer''))'
+          message: cannot change once the cluster exists; put the old value back, or create a new cluster
+          fieldPath: .spec.outboundType
+        - rule: '!has(oldSelf.status) || !has(oldSelf.status.resourceID) || oldSelf.status.resourceID
+            == '''' || (has(self.spec.dnsServiceIP) && size(self.spec.dnsServiceIP) > 0 ? (has(oldSelf.spec.dnsServiceIP)
+            && size(oldSelf.spec.dnsServiceIP) > 0 ? (self.spec.dnsServiceIP.lowerAscii() == oldSelf.spec.dnsServiceIP.lowerAscii())
+            : (true)) : (!(has(oldSelf.spec.dnsServiceIP) && size(oldSelf.spec.dnsServiceIP) > 0) || false))'
+          message: cannot change once the cluster exists; put the old value back, or create a new cluster
+          fieldPath: .spec.dnsServiceIP
+        - rule: '!has(oldSelf.status) || !has(oldSelf.status.resourceID) || oldSelf.status.resourceID
+            == '''' || (has(self.spec.loadBalancerSKU) && size(self.spec.loadBalancerSKU) > 0 ? (has(oldSelf.spec.loadBalancerSKU)
+            && size(oldSelf.spec.loadBalancerSKU) > 0 ? (self.spec.loadBalancerSKU.lowerAscii() == oldSelf.spec.loadBalancerSKU.lowerAscii())
+            : (false)) : (!(has(oldSelf.spec.loadBalancerSKU) && size(oldSelf.spec.loadBalancerSKU) >
+            0) || false))'
+          message: cannot change once the cluster exists; put the old value back, or create a new cluster
+          fieldPath: .spec.loadBalancerSKU
+        - rule: '!has(oldSelf.status) || !has(oldSelf.status.resourceID) || oldSelf.status.resourceID
+            == '''' || (has(self.spec.apiServerAccessProfile) && has(self.spec.apiServerAccessProfile.enablePrivateCluster)
+            ? (has(oldSelf.spec.apiServerAccessProfile) && has(oldSelf.spec.apiServerAccessProfile.enablePrivateCluster)
+            ? (self.spec.apiServerAccessProfile.enablePrivateCluster == oldSelf.spec.apiServerAccessProfile.enablePrivateCluster)
+            : (self.spec.apiServerAccessProfile.enablePrivateCluster == false)) : (!(has(oldSelf.spec.apiServerAccessProfile)
+            && has(oldSelf.spec.apiServerAccessProfile.enablePrivateCluster)) || oldSelf.spec.apiServerAccessProfile.enablePrivateCluster
+            == false))'
+          message: cannot change once the cluster exists; put the old value back, or create a new cluster
+          fieldPath: .spec.apiServerAccessProfile.enablePrivateCluster
+        - rule: '!has(oldSelf.status) || !has(oldSelf.status.resourceID) || oldSelf.status.resourceID
+            == '''' || (has(self.spec.apiServerAccessProfile) && has(self.spec.apiServerAccessProfile.enablePrivateClusterPublicFQDN)
+            ? (has(oldSelf.spec.apiServerAccessProfile) && has(oldSelf.spec.apiServerAccessProfile.enablePrivateClusterPublicFQDN)
+            ? (self.spec.apiServerAccessProfile.enablePrivateClusterPublicFQDN == oldSelf.spec.apiServerAccessProfile.enablePrivateClusterPublicFQDN)
+            : (self.spec.apiServerAccessProfile.enablePrivateClusterPublicFQDN == false)) : (!(has(oldSelf.spec.apiServerAccessProfile)
+            && has(oldSelf.spec.apiServerAccessProfile.enablePrivateClusterPublicFQDN)) || oldSelf.spec.apiServerAccessProfile.enablePrivateClusterPublicFQDN
+            == false))'
+          message: cannot change once the cluster exists; put the old value back, or create a new cluster
+          fieldPath: .spec.apiServerAccessProfile.enablePrivateClusterPublicFQDN
+        - rule: '!has(oldSelf.status) || !has(oldSelf.status.resourceID) || oldSelf.status.resourceID
+            == '''' || (has(self.spec.apiServerAccessProfile) && has(self.spec.apiServerAccessProfile.privateDNSZone)
+            && size(self.spec.apiServerAccessProfile.privateDNSZone) > 0 ? (has(oldSelf.spec.apiServerAccessProfile)
+            && has(oldSelf.spec.apiServerAccessProfile.privateDNSZone) && size(oldSelf.spec.apiServerAccessProfile.privateDNSZone)
+            > 0 ? (self.spec.apiServerAccessProfile.privateDNSZone.lowerAscii() == oldSelf.spec.apiServerAccessProfile.privateDNSZone.lowerAscii())
+            : (self.spec.apiServerAccessProfile.privateDNSZone.lowerAscii() == ''system'')) : (!(has(oldSelf.spec.apiServerAccessProfile)
+            && has(oldSelf.spec.apiServerAccessProfile.privateDNSZone) && size(oldSelf.spec.apiServerAccessProfile.privateDNSZone)
+            > 0) || oldSelf.spec.apiServerAccessProfile.privateDNSZone.lowerAscii() == ''system''))'
+          message: cannot change once the cluster exists; put the old value back, or create a new cluster
+          fieldPath: .spec.apiServerAccessProfile.privateDNSZone
+        - rule: '!has(oldSelf.status) || !has(oldSelf.status.resourceID) || oldSelf.status.resourceID
+            == '''' || (has(self.spec.httpProxyConfig) && has(self.spec.httpProxyConfig.httpProxy) &&
+            size(self.spec.httpProxyConfig.httpProxy) > 0 ? (has(oldSelf.spec.httpProxyConfig) && has(oldSelf.spec.httpProxyConfig.httpProxy)
+            && size(oldSelf.spec.httpProxyConfig.httpProxy) > 0 ? (self.spec.httpProxyConfig.httpProxy.lowerAscii()
+            == oldSelf.spec.httpProxyConfig.httpProxy.lowerAscii()) : (false)) : (!(has(oldSelf.spec.httpProxyConfig)
+            && has(oldSelf.spec.httpProxyConfig.httpProxy) && size(oldSelf.spec.httpProxyConfig.httpProxy)
+            > 0) || false))'
+          message: cannot change once the cluster exists; put the old value back, or create a new cluster
+          fieldPath: .spec.httpProxyConfig.httpProxy
+        - rule: '!has(oldSelf.status) || !has(oldSelf.status.resourceID) || oldSelf.status.resourceID
+            == '''' || (has(self.spec.httpProxyConfig) && has(self.spec.httpProxyConfig.httpsProxy) &&
+            size(self.spec.httpProxyConfig.httpsProxy) > 0 ? (has(oldSelf.spec.httpProxyConfig) && has(oldSelf.spec.httpProxyConfig.httpsProxy)
+            && size(oldSelf.spec.httpProxyConfig.httpsProxy) > 0 ? (self.spec.httpProxyConfig.httpsProxy.lowerAscii()
+            == oldSelf.spec.httpProxyConfig.httpsProxy.lowerAscii()) : (false)) : (!(has(oldSelf.spec.httpProxyConfig)
+            && has(oldSelf.spec.httpProxyConfig.httpsProxy) && size(oldSelf.spec.httpProxyConfig.httpsProxy)
+            > 0) || false))'
+          message: cannot change once the cluster exists; put the old value back, or create a new cluster
+          fieldPath: .spec.httpProxyConfig.httpsProxy
+        - rule: '!has(oldSelf.status) || !has(oldSelf.status.resourceID) || oldSelf.status.resourceID
+            == '''' || (has(self.spec.httpProxyConfig) && has(self.spec.httpProxyConfig.noProxy) && size(self.spec.httpProxyConfig.noProxy)
+            > 0 ? (has(oldSelf.spec.httpProxyConfig) && has(oldSelf.spec.httpProxyConfig.noProxy) && size(oldSelf.spec.httpProxyConfig.noProxy)
+            > 0 ? (sets.equivalent(self.spec.httpProxyConfig.noProxy.map(x, x.lowerAscii()), oldSelf.spec.httpProxyConfig.noProxy.map(x,
+            x.lowerAscii()))) : (false)) : (!(has(oldSelf.spec.httpProxyConfig) && has(oldSelf.spec.httpProxyConfig.noProxy)
+            && size(oldSelf.spec.httpProxyConfig.noProxy) > 0) || false))'
+          message: cannot change once the cluster exists; put the old value back, or create a new cluster
+          fieldPath: .spec.httpProxyConfig.noProxy
+        - rule: '!has(oldSelf.status) || !has(oldSelf.status.resourceID) || oldSelf.status.resourceID
+            == '''' || (has(self.spec.httpProxyConfig) && has(self.spec.httpProxyConfig.trustedCa) &&
+            size(self.spec.httpProxyConfig.trustedCa) > 0 ? (has(oldSelf.spec.httpProxyConfig) && has(oldSelf.spec.httpProxyConfig.trustedCa)
+            && size(oldSelf.spec.httpProxyConfig.trustedCa) > 0 ? (self.spec.httpProxyConfig.trustedCa.lowerAscii()
+            == oldSelf.spec.httpProxyConfig.trustedCa.lowerAscii()) : (false)) : (!(has(oldSelf.spec.httpProxyConfig)
+            && has(oldSelf.spec.httpProxyConfig.trustedCa) && size(oldSelf.spec.httpProxyConfig.trustedCa)
+            > 0) || false))'
+          message: cannot change once the cluster exists; put the old value back, or create a new cluster
+          fieldPath: .spec.httpProxyConfig.trustedCa
+        - rule: '!has(oldSelf.status) || !has(oldSelf.status.resourceID) || oldSelf.status.resourceID
+            == '''' || (!(has(oldSelf.spec.aadProfile)) || has(self.spec.aadProfile))'
+          message: cannot be removed once the cluster exists; AKS cannot leave Entra ID
+          fieldPath: .spec.aadProfile
+        - rule: '!has(oldSelf.status) || !has(oldSelf.status.resourceID) || oldSelf.status.resourceID
+            == '''' || (!(has(oldSelf.spec.aadProfile) && has(oldSelf.spec.aadProfile.managed) && oldSelf.spec.aadProfile.managed)
+            || has(self.spec.aadProfile) && has(self.spec.aadProfile.managed) && self.spec.aadProfile.managed)'
+          message: cannot be turned off once the cluster exists; AKS cannot leave Entra ID
+          fieldPath: .spec.aadProfile.managed
+        - rule: '!has(oldSelf.status) || !has(oldSelf.status.resourceID) || oldSelf.status.resourceID
+            == '''' || (!(has(oldSelf.spec.aadProfile) && has(oldSelf.spec.aadProfile.adminGroupObjectIDs)
+            && size(oldSelf.spec.aadProfile.adminGroupObjectIDs) > 0) || has(self.spec.aadProfile) &&
+            has(self.spec.aadProfile.adminGroupObjectIDs) && size(self.spec.aadProfile.adminGroupObjectIDs)
+            > 0)'
+          message: cannot be emptied once the cluster exists; keep at least one group
+          fieldPath: .spec.aadProfile.adminGroupObjectIDs
+        - rule: '!has(oldSelf.status) || !has(oldSelf.status.resourceID) || oldSelf.status.resourceID
+            == '''' || (!(has(oldSelf.spec.disableLocalAccounts) && oldSelf.spec.disableLocalAccounts)
+            || has(self.spec.disableLocalAccounts) && self.spec.disableLocalAccounts)'
+          message: cannot be turned off once the cluster exists; leave it true
+          fieldPath: .spec.disableLocalAccounts
+        - rule: '!has(oldSelf.status) || !has(oldSelf.status.resourceID) || oldSelf.status.resourceID
+            == '''' || (!(has(oldSelf.spec.addonProfiles) && size(oldSelf.spec.addonProfiles) > 0) ||
+            has(self.spec.addonProfiles) && size(self.spec.addonProfiles) > 0 && oldSelf.spec.addonProfiles.all(o,
+            self.spec.addonProfiles.exists(n, n.name.lowerAscii() == o.name.lowerAscii())))'
+          message: 'cannot lose entries once the cluster exists; set enabled: false instead'
+          fieldPath: .spec.addonProfiles
+        - rule: '!has(oldSelf.status) || !has(oldSelf.status.resourceID) || oldSelf.status.resourceID
+            == '''' || (!(has(oldSelf.spec.autoUpgradeProfile) && has(oldSelf.spec.autoUpgradeProfile.upgradeChannel)
+            && size(oldSelf.spec.autoUpgradeProfile.upgradeChannel) > 0) || has(self.spec.autoUpgradeProfile)
+            && has(self.spec.autoUpgradeProfile.upgradeChannel) && size(self.spec.autoUpgradeProfile.upgradeChannel)
+            > 0)'
+          message: cannot be removed once the cluster exists; set it to none instead
+          fieldPath: .spec.autoUpgradeProfile.upgradeChannel
+        - rule: '!has(oldSelf.status) || !has(oldSelf.status.resourceID) || oldSelf.status.resourceID
+            == '''' || (!(has(oldSelf.spec.oidcIssuerProfile) && has(oldSelf.spec.oidcIssuerProfile.enabled)
+            && oldSelf.spec.oidcIssuerProfile.enabled) || has(self.spec.oidcIssuerProfile) && has(self.spec.oidcIssuerProfile.enabled)
+            && self.spec.oidcIssuerProfile.enabled)'
+          message: cannot be turned off once the cluster exists; AKS cannot turn the issuer off
+          fieldPath: .spec.oidcIssuerProfile.enabled
+        - rule: '!has(oldSelf.status) || !has(oldSelf.status.resourceID) || oldSelf.status.resourceID
+            == '''' || (!(has(oldSelf.spec.securityProfile) && has(oldSelf.spec.securityProfile.azureKeyVaultKms))
+            || has(self.spec.securityProfile) && has(self.spec.securityProfile.azureKeyVaultKms))'
+          message: 'cannot be removed once the cluster exists; set enabled: false instead'
+          fieldPath: .spec.securityProfile.azureKeyVaultKms
+        - rule: '!has(oldSelf.status) || !has(oldSelf.status.resourceID) || oldSelf.status.resourceID
+            == '''' || (!(has(oldSelf.spec.securityProfile) && has(oldSelf.spec.securityProfile.defender))
+            || has(self.spec.securityProfile) && has(self.spec.securityProfile.defender))'
+          message: 'cannot be removed once the cluster exists; set securityMonitoring.enabled: false instead'
+          fieldPath: .spec.securityProfile.defender
+        - rule: '!has(oldSelf.status) || !has(oldSelf.status.resourceID) || oldSelf.status.resourceID
+            == '''' || (!(has(oldSelf.spec.securityProfile) && has(oldSelf.spec.securityProfile.imageCleaner))
+            || has(self.spec.securityProfile) && has(self.spec.securityProfile.imageCleaner))'
+          message: 'cannot be removed once the cluster exists; set enabled: false instead'
+          fieldPath: .spec.securityProfile.imageCleaner
+        - rule: '!has(oldSelf.status) || !has(oldSelf.status.resourceID) || oldSelf.status.resourceID
+            == '''' || (!(has(oldSelf.spec.securityProfile) && has(oldSelf.spec.securityProfile.workloadIdentity))
+            || has(self.spec.securityProfile) && has(self.spec.securityProfile.workloadIdentity))'
+          message: 'cannot be removed once the cluster exists; set enabled: false instead'
+          fieldPath: .spec.securityProfile.workloadIdentity
+        - rule: '!has(oldSelf.status) || !has(oldSelf.status.resourceID) || oldSelf.status.resourceID
+            == '''' || (!(has(self.spec.extensions) && size(self.spec.extensions) > 0 && has(oldSelf.spec.extensions)
+            && size(oldSelf.spec.extensions) > 0) || self.spec.extensions.all(n, oldSelf.spec.extensions.all(o,
+            n.name != o.name || (has(n.extensionType) && size(n.extensionType) > 0 ? (has(o.extensionType)
+            && size(o.extensionType) > 0 ? (n.extensionType.lowerAscii() == o.extensionType.lowerAscii())
+            : (false)) : (!(has(o.extensionType) && size(o.extensionType) > 0) || false)))))'
+          message: extensionType cannot change; remove the entry, and add it again when it has gone
+          fieldPath: .spec.extensions
+        - rule: '!has(oldSelf.status) || !has(oldSelf.status.resourceID) || oldSelf.status.resourceID
+            == '''' || (!(has(self.spec.extensions) && size(self.spec.extensions) > 0 && has(oldSelf.spec.extensions)
+            && size(oldSelf.spec.extensions) > 0) || self.spec.extensions.all(n, oldSelf.spec.extensions.all(o,
+            n.name != o.name || (has(n.identity) && size(n.identity) > 0 ? (has(o.identity) && size(o.identity)
+            > 0 ? (n.identity.lowerAscii() == o.identity.lowerAscii()) : (false)) : (!(has(o.identity)
+            && size(o.identity) > 0) || false)))))'
+          message: identity cannot change; remove the entry, and add it again when it has gone
+          fieldPath: .spec.extensions
+        - rule: '!has(oldSelf.status) || !has(oldSelf.status.resourceID) || oldSelf.status.resourceID
+            == '''' || (!(has(self.spec.extensions) && size(self.spec.extensions) > 0 && has(oldSelf.spec.extensions)
+            && size(oldSelf.spec.extensions) > 0) || self.spec.extensions.all(n, oldSelf.spec.extensions.all(o,
+            n.name != o.name || (has(n.plan) && has(n.plan.name) && size(n.plan.name) > 0 ? (has(o.plan)
+            && has(o.plan.name) && size(o.plan.name) > 0 ? (n.plan.name.lowerAscii() == o.plan.name.lowerAscii())
+            : (true)) : (true)))))'
+          message: plan.name cannot change; remove the entry, and add it again when it has gone
+          fieldPath: .spec.extensions
+        - rule: '!has(oldSelf.status) || !has(oldSelf.status.resourceID) || oldSelf.status.resourceID
+            == '''' || (!(has(self.spec.extensions) && size(self.spec.extensions) > 0 && has(oldSelf.spec.extensions)
+            && size(oldSelf.spec.extensions) > 0) || self.spec.extensions.all(n, oldSelf.spec.extensions.all(o,
+            n.name != o.name || (has(n.plan) && has(n.plan.product) && size(n.plan.product) > 0 ? (has(o.plan)
+            && has(o.plan.product) && size(o.plan.product) > 0 ? (n.plan.product.lowerAscii() == o.plan.product.lowerAscii())
+            : (true)) : (true)))))'
+          message: plan.product cannot change; remove the entry, and add it again when it has gone
+          fieldPath: .spec.extensions
+        - rule: '!has(oldSelf.status) || !has(oldSelf.status.resourceID) || oldSelf.status.resourceID
+            == '''' || (!(has(self.spec.extensions) && size(self.spec.extensions) > 0 && has(oldSelf.spec.extensions)
+            && size(oldSelf.spec.extensions) > 0) || self.spec.extensions.all(n, oldSelf.spec.extensions.all(o,
+            n.name != o.name || (has(n.plan) && has(n.plan.publisher) && size(n.plan.publisher) > 0 ?
+            (has(o.plan) && has(o.plan.publisher) && size(o.plan.publisher) > 0 ? (n.plan.publisher.lowerAscii()
+            == o.plan.publisher.lowerAscii()) : (true)) : (true)))))'
+          message: plan.publisher cannot change; remove the entry, and add it again when it has gone
+          fieldPath: .spec.extensions
+        - rule: '!has(oldSelf.status) || !has(oldSelf.status.resourceID) || oldSelf.status.resourceID
+            == '''' || (!(has(self.spec.extensions) && size(self.spec.extensions) > 0 && has(oldSelf.spec.extensions)
+            && size(oldSelf.spec.extensions) > 0) || self.spec.extensions.all(n, oldSelf.spec.extensions.all(o,
+            n.name != o.name || (has(n.plan) && has(n.plan.version) && size(n.plan.version) > 0 ? (has(o.plan)
+            && has(o.plan.version) && size(o.plan.version) > 0 ? (n.plan.version.lowerAscii() == o.plan.version.lowerAscii())
+            : (true)) : (true)))))'
+          message: plan.version cannot change; remove the entry, and add it again when it has gone
+          fieldPath: .spec.extensions
+        - rule: '!has(oldSelf.status) || !has(oldSelf.status.resourceID) || oldSelf.status.resourceID
+            == '''' || (!(has(self.spec.extensions) && size(self.spec.extensions) > 0 && has(oldSelf.spec.extensions)
+            && size(oldSelf.spec.extensions) > 0) || self.spec.extensions.all(n, oldSelf.spec.extensions.all(o,
+            n.name != o.name || (has(n.plan) && has(n.plan.promotionCode) && size(n.plan.promotionCode)
+            > 0 ? (has(o.plan) && has(o.plan.promotionCode) && size(o.plan.promotionCode) > 0 ? (n.plan.promotionCode.lowerAscii()
+            == o.plan.promotionCode.lowerAscii()) : (true)) : (true)))))'
+          message: plan.promotionCode cannot change; remove the entry, and add it again when it has gone
+          fieldPath: .spec.extensions
+        - rule: '!has(oldSelf.status) || !has(oldSelf.status.resourceID) || oldSelf.status.resourceID
+            == '''' || (!(has(self.spec.extensions) && size(self.spec.extensions) > 0 && has(oldSelf.spec.extensions)
+            && size(oldSelf.spec.extensions) > 0) || self.spec.extensions.all(n, oldSelf.spec.extensions.all(o,
+            n.name != o.name || (has(n.scope) && has(n.scope.scopeType) && size(n.scope.scopeType) > 0
+            ? (has(o.scope) && has(o.scope.scopeType) && size(o.scope.scopeType) > 0 ? (n.scope.scopeType.lowerAscii()
+            == o.scope.scopeType.lowerAscii()) : (false)) : (!(has(o.scope) && has(o.scope.scopeType)
+            && size(o.scope.scopeType) > 0) || false)))))'
+          message: scope.scopeType cannot change; remove the entry, and add it again when it has gone
+          fieldPath: .spec.extensions
+        - rule: '!has(oldSelf.status) || !has(oldSelf.status.resourceID) || oldSelf.status.resourceID
+            == '''' || (!(has(self.spec.extensions) && size(self.spec.extensions) > 0 && has(oldSelf.spec.extensions)
+            && size(oldSelf.spec.extensions) > 0) || self.spec.extensions.all(n, oldSelf.spec.extensions.all(o,
+            n.name != o.name || (has(n.scope) && has(n.scope.releaseNamespace) && size(n.scope.releaseNamespace)
+            > 0 ? (has(o.scope) && has(o.scope.releaseNamespace) && size(o.scope.releaseNamespace) > 0
+            ? (n.scope.releaseNamespace.lowerAscii() == o.scope.releaseNamespace.lowerAscii()) : (false))
+            : (!(has(o.scope) && has(o.scope.releaseNamespace) && size(o.scope.releaseNamespace) > 0)
+            || false)))))'
+          message: scope.releaseNamespace cannot change; remove the entry, and add it again when it has
+            gone
+          fieldPath: .spec.extensions
+        - rule: '!has(oldSelf.status) || !has(oldSelf.status.resourceID) || oldSelf.status.resourceID
+            == '''' || (!(has(self.spec.extensions) && size(self.spec.extensions) > 0 && has(oldSelf.spec.extensions)
+            && size(oldSelf.spec.extensions) > 0) || self.spec.extensions.all(n, oldSelf.spec.extensions.all(o,
+            n.name != o.name || (has(n.scope) && has(n.scope.targetNamespace) && size(n.scope.targetNamespace)
+            > 0 ? (has(o.scope) && has(o.scope.targetNamespace) && size(o.scope.targetNamespace) > 0 ?
+            (n.scope.targetNamespace.lowerAscii() == o.scope.targetNamespace.lowerAscii()) : (false))
+            : (!(has(o.scope) && has(o.scope.targetNamespace) && size(o.scope.targetNamespace) > 0) ||
+            false)))))'
+          message: scope.targetNamespace cannot change; remove the entry, and add it again when it has
+            gone
+          fieldPath: .spec.extensions
+        - rule: '!has(oldSelf.status) || !has(oldSelf.status.resourceID) || oldSelf.status.resourceID
+            == '''' || (self.spec.version.replace(''v'', '''') == oldSelf.spec.version.replace(''v'',
+            '''') || !has(oldSelf.status.version) || !self.spec.version.matches(r''^v?[0-9](\.(0|[1-9][0-9]{0,2})){1,2}$'')
+            || !oldSelf.status.version.matches(r''^v?[0-9][.][0-9]+[.][0-9]+$'') || int((self.spec.version.replace(''v'',
+            '''') + ''.999'').split(''.'')[0]) * 1000000 + int((self.spec.version.replace(''v'', '''')
+            + ''.999'').split(''.'')[1]) * 1000 + int((self.spec.version.replace(''v'', '''') + ''.999'').split(''.'')[2])
+            >= int((oldSelf.status.version.replace(''v'', '''') + ''.999'').split(''.'')[0]) * 1000000
+            + int((oldSelf.status.version.replace(''v'', '''') + ''.999'').split(''.'')[1]) * 1000 + int((oldSelf.status.version.replace(''v'',
+            '''') + ''.999'').split(''.'')[2]))'
+          message: cannot go below status.version, because AKS does not downgrade
+          fieldPath: .spec.version
+          messageExpression: '''cannot go below '' + oldSelf.status.version + '', which the cluster runs,
+            because AKS does not downgrade; use that version or a later one'''
+        - rule: '!has(oldSelf.status) || !has(oldSelf.status.resourceID) || oldSelf.status.resourceID
+            == '''' || (has(oldSelf.spec.networkPluginMode) || !has(self.spec.networkPluginMode) || !has(self.spec.networkPolicy))'
+          message: cannot be turned on in a cluster that has a networkPolicy; create a new cluster
+          fieldPath: .spec.networkPluginMode
+        - rule: '!has(oldSelf.status) || !has(oldSelf.status.resourceID) || oldSelf.status.resourceID
+            == '''' || (!has(self.spec.fleetsMember) || !has(oldSelf.spec.fleetsMember) || !has(self.spec.fleetsMember.name)
+            || !has(oldSelf.spec.fleetsMember.name) || oldSelf.spec.fleetsMember.name in ['''', self.spec.fleetsMember.name])'
+          message: cannot change; remove fleetsMember first, then add it under the new name
+          fieldPath: .spec.fleetsMember.name

@@ -1,0 +1,1295 @@
+# Generated from cluster_model/api by `python -m cluster_model.crds`. Do not edit.
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata:
+  name: azuremanagedmachinepools.infrastructure.cluster.x-k8s.io
+  labels:
+    app.kubernetes.io/managed-by: aksflow
+    cluster.x-k8s.io/v1beta1: v1beta1
+    cluster.x-k8s.io/v1beta2: v1beta1
+    cluster.x-k8s.io/provider: infrastructure-aksflow
+    clusterctl.cluster.x-k8s.io: ''
+spec:
+  group: infrastructure.cluster.x-k8s.io
+  names:
+    kind: AzureManagedMachinePool
+    listKind: AzureManagedMachinePoolList
+    plural: azuremanagedmachinepools
+    singular: azuremanagedmachinepool
+    categories:
+    - cluster-api
+    shortNames:
+    - ammp
+  scope: Namespaced
+  versions:
+  - name: v1beta1
+    served: true
+    storage: true
+    subresources:
+      status: {}
+    additionalPrinterColumns:
+    - name: Cluster
+      type: string
+      jsonPath: .metadata.labels.cluster\.x-k8s\.io/cluster-name
+    - name: Mode
+      type: string
+      jsonPath: .spec.mode
+    - name: Ready
+      type: string
+      jsonPath: .status.conditions[?(@.type=='Ready')].status
+    - name: Reason
+      type: string
+      jsonPath: .status.conditions[?(@.type=='Ready')].reason
+    - name: Replicas
+      type: integer
+      jsonPath: .status.replicas
+    - name: Version
+      type: string
+      jsonPath: .status.version
+    - name: Age
+      type: date
+      jsonPath: .metadata.creationTimestamp
+    - name: Size
+      type: string
+      jsonPath: .spec.sku
+      priority: 1
+    - name: Message
+      type: string
+      jsonPath: .status.conditions[?(@.type=='Ready')].message
+      priority: 1
+    schema:
+      openAPIV3Schema:
+        description: An AKS node pool.
+        type: object
+        properties:
+          apiVersion:
+            type: string
+          kind:
+            type: string
+          metadata:
+            type: object
+            properties:
+              name:
+                type: string
+                maxLength: 253
+          spec:
+            type: object
+            required:
+            - mode
+            - sku
+            properties:
+              name:
+                description: The pool's name in Azure. By default, this object's name.
+                type: string
+                maxLength: 63
+                x-kubernetes-validations:
+                - rule: self.matches(r'^([a-z][a-z0-9]{0,11})?$')
+                  message: must be up to 12 lower-case letters and digits, starting with a letter
+              mode:
+                description: System pools run the cluster's own pods. A cluster needs at least one.
+                type: string
+                enum:
+                - System
+                - User
+                maxLength: 64
+              sku:
+                description: The VM size.
+                type: string
+                minLength: 1
+                maxLength: 128
+                x-kubernetes-validations:
+                - rule: self.matches(r'^([A-Za-z0-9][-\w]*)?$')
+                  message: must be a VM size such as Standard_D4s_v5
+              osType:
+                description: The operating system.
+                type: string
+                default: Linux
+                enum:
+                - Linux
+                - Windows
+                maxLength: 64
+              osDiskSizeGB:
+                description: The size of the OS disk. With 0, Azure chooses.
+                type: integer
+                minimum: 0
+                maximum: 2048
+              osDiskType:
+                description: Whether the OS disk is on the host or in Azure Storage.
+                type: string
+                default: Managed
+                enum:
+                - Ephemeral
+                - Managed
+                maxLength: 64
+              kubeletDiskType:
+                description: The disk for images and emptyDir volumes.
+                type: string
+                enum:
+                - OS
+                - Temporary
+                maxLength: 64
+              maxPods:
+                description: The most pods on a node.
+                type: integer
+                minimum: 10
+                maximum: 250
+              availabilityZones:
+                description: The zones to spread the nodes over, each in quotes.
+                type: array
+                maxItems: 16
+                items:
+                  type: string
+                  maxLength: 16
+              subnetName:
+                description: A subnet that exists in the control plane's network. By default, the control
+                  plane's.
+                type: string
+                maxLength: 80
+                x-kubernetes-validations:
+                - rule: self.matches(r'^([A-Za-z0-9](\.?[-\w])*)?$')
+                  message: must be letters, digits, hyphens, underscores and single dots, starting with
+                    a letter or digit
+              scaling:
+                description: Let the AKS autoscaler set the size. The MachinePool's replicas is then only
+                  the first.
+                type: object
+                required:
+                - minSize
+                - maxSize
+                properties:
+                  minSize:
+                    description: The fewest nodes.
+                    type: integer
+                    minimum: 0
+                    maximum: 1000
+                  maxSize:
+                    description: The most nodes.
+                    type: integer
+                    minimum: 0
+                    maximum: 1000
+                x-kubernetes-validations:
+                - rule: self.minSize <= self.maxSize
+                  message: must not be above maxSize
+                  fieldPath: .minSize
+              scaleDownMode:
+                description: What becomes of the VMs when the pool shrinks.
+                type: string
+                default: Delete
+                enum:
+                - Deallocate
+                - Delete
+                maxLength: 64
+              scaleSetPriority:
+                description: Spot VMs cost less, and Azure may take them back.
+                type: string
+                enum:
+                - Regular
+                - Spot
+                maxLength: 64
+              spotMaxPrice:
+                description: The most to pay for a Spot VM, in US dollars an hour. With -1, the regular
+                  price.
+                anyOf:
+                - type: integer
+                - type: string
+                x-kubernetes-int-or-string: true
+                pattern: ^(-1|\+?([0-9]{1,9}(\.[0-9]{0,9})?|\.[0-9]{1,9})([numk]|[eE][-+]?[0-9])?)?$
+              nodeLabels:
+                description: Labels for the nodes.
+                type: object
+                maxProperties: 256
+                additionalProperties:
+                  type: string
+                  maxLength: 256
+                x-kubernetes-validations:
+                - rule: self.all(k, !k.startsWith('kubernetes.azure.com'))
+                  message: labels that start with kubernetes.azure.com belong to AKS; use another prefix
+              taints:
+                description: Taints for the nodes.
+                type: array
+                maxItems: 128
+                items:
+                  type: object
+                  required:
+                  - key
+                  - value
+                  - effect
+                  properties:
+                    key:
+                      description: The taint's key.
+                      type: string
+                      minLength: 1
+                      maxLength: 317
+                      x-kubernetes-validations:
+                      - rule: self.matches(r'^([-\w./]+)?$')
+                        message: must be letters, digits and the signs - _ . /
+                    value:
+                      description: The taint's value, which may be empty.
+                      type: string
+                      maxLength: 63
+                      x-kubernetes-validations:
+                      - rule: self.matches(r'^([-\w.]+)?$')
+                        message: must be letters, digits and the signs - _ .
+                    effect:
+                      description: What happens to pods that do not tolerate it.
+                      type: string
+                      enum:
+                      - NoSchedule
+                      - NoExecute
+                      - PreferNoSchedule
+                      maxLength: 64
+              additionalTags:
+                description: Tags for the pool. It inherits none from the control plane.
+                type: object
+                maxProperties: 50
+                additionalProperties:
+                  type: string
+                  maxLength: 256
+                x-kubernetes-validations:
+                - rule: self.all(k, !k.matches(r'(?i)^(aksflow-|sigs[.]k8s[.]io_cluster-api-provider-azure_cluster_)'))
+                  message: may not hold a tag that starts with aksflow- or sigs.k8s.io_cluster-api-provider-azure_cluster_,
+                    because those say who owns the resource; remove it
+              enableUltraSSD:
+                description: Allow Ultra disks.
+                type: boolean
+              enableNodePublicIP:
+                description: Give each node a public address.
+                type: boolean
+              nodePublicIPPrefixID:
+                description: The prefix from which those addresses come.
+                type: string
+                maxLength: 1024
+                x-kubernetes-validations:
+                - rule: self.matches(r'^((?i:/?subscriptions/[-\w]+/resourcegroups/(\.?[^./?%#\\\s])+/providers(/(\.?[^./?%#\\\s])+){3,}))?$')
+                  message: 'must be an Azure resource ID: /subscriptions/ID/resourceGroups/GROUP/providers/PROVIDER/TYPE/NAME'
+              enableFIPS:
+                description: Use an OS image with FIPS cryptography.
+                type: boolean
+              enableEncryptionAtHost:
+                description: Encrypt temporary disks and caches on the host.
+                type: boolean
+              kubeletConfig:
+                description: Settings of the kubelet.
+                type: object
+                properties:
+                  cpuManagerPolicy:
+                    description: Whether pods can have CPUs to themselves.
+                    type: string
+                    enum:
+                    - none
+                    - static
+                    maxLength: 64
+                  cpuCfsQuota:
+                    description: Enforce CPU limits.
+                    type: boolean
+                  cpuCfsQuotaPeriod:
+                    description: The period over which CPU limits are enforced.
+                    type: string
+                    maxLength: 16
+                    x-kubernetes-validations:
+                    - rule: self.matches(r'^(\d+(\.\d+)?ms)?$')
+                      message: must be milliseconds, such as 100ms
+                  imageGcHighThreshold:
+                    description: The percentage of disk use at which images start to be removed.
+                    type: integer
+                    minimum: 0
+                    maximum: 100
+                  imageGcLowThreshold:
+                    description: The percentage of disk use at which that stops.
+                    type: integer
+                    minimum: 0
+                    maximum: 100
+                  topologyManagerPolicy:
+                    description: How pods are aligned with NUMA nodes.
+                    type: string
+                    enum:
+                    - none
+                    - best-effort
+                    - restricted
+                    - single-numa-node
+                    maxLength: 64
+                  allowedUnsafeSysctls:
+                    description: Unsafe sysctls that pods may set.
+                    type: array
+                    maxItems: 64
+                    items:
+                      type: string
+                      maxLength: 256
+                      x-kubernetes-validations:
+                      - rule: self.matches(r'^(kernel\.sem|(kernel\.shm|kernel\.msg|fs\.mqueue\.|net\.).+)?$')
+                        message: must be kernel.sem, or start with kernel.shm, kernel.msg, fs.mqueue.
+                          or net.
+                  failSwapOn:
+                    description: Refuse to start on a node with swap.
+                    type: boolean
+                  containerLogMaxSizeMB:
+                    description: The size at which a container's log is rotated.
+                    type: integer
+                    minimum: 0
+                    maximum: 2147483647
+                  containerLogMaxFiles:
+                    description: How many log files a container keeps.
+                    type: integer
+                    minimum: 2
+                    maximum: 2147483647
+                  podMaxPids:
+                    description: The most processes in a pod, or -1 for no limit.
+                    type: integer
+                    minimum: -1
+                    maximum: 2147483647
+                x-kubernetes-validations:
+                - rule: '!has(self.imageGcLowThreshold) || !has(self.imageGcHighThreshold) || self.imageGcLowThreshold
+                    <= self.imageGcHighThreshold'
+                  message: must not be above imageGcHighThreshold
+                  fieldPath: .imageGcLowThreshold
+              linuxOSConfig:
+                description: Settings of Linux.
+                type: object
+                properties:
+                  swapFileSizeMB:
+                    description: The size of a swap file on each node.
+                    type: integer
+                    minimum: 1
+                    maximum: 2147483647
+                  transparentHugePageEnabled:
+                    description: When transparent huge pages are used.
+                    type: string
+                    enum:
+                    - always
+                    - madvise
+                    - never
+                    maxLength: 64
+                  transparentHugePageDefrag:
+                    description: When memory is compacted to make huge pages.
+                    type: string
+                    enum:
+                    - always
+                    - defer
+                    - defer+madvise
+                    - madvise
+                    - never
+                    maxLength: 64
+                  sysctls:
+                    description: Kernel settings.
+                    type: object
+                    properties:
+                      fsAioMaxNr:
+                        description: Sets fs.aio-max-nr.
+                        type: integer
+                        minimum: 65536
+                        maximum: 6553500
+                      fsFileMax:
+                        description: Sets fs.file-max.
+                        type: integer
+                        minimum: 8192
+                        maximum: 12000500
+                      fsInotifyMaxUserWatches:
+                        description: Sets fs.inotify.max_user_watches.
+                        type: integer
+                        minimum: 781250
+                        maximum: 2097152
+                      fsNrOpen:
+                        description: Sets fs.nr_open.
+                        type: integer
+                        minimum: 8192
+                        maximum: 20000500
+                      kernelThreadsMax:
+                        description: Sets kernel.threads-max.
+                        type: integer
+                        minimum: 20
+                        maximum: 513785
+                      netCoreNetdevMaxBacklog:
+                        description: Sets net.core.netdev_max_backlog.
+                        type: integer
+                        minimum: 1000
+                        maximum: 3240000
+                      netCoreOptmemMax:
+                        description: Sets net.core.optmem_max.
+                        type: integer
+                        minimum: 20480
+                        maximum: 4194304
+                      netCoreRmemDefault:
+                        description: Sets net.core.rmem_default.
+                        type: integer
+                        minimum: 212992
+                        maximum: 134217728
+                      netCoreRmemMax:
+                        description: Sets net.core.rmem_max.
+                        type: integer
+                        minimum: 212992
+                        maximum: 134217728
+                      netCoreSomaxconn:
+                        description: Sets net.core.somaxconn.
+                        type: integer
+                        minimum: 4096
+                        maximum: 3240000
+                      netCoreWmemDefault:
+                        description: Sets net.core.wmem_default.
+                        type: integer
+                        minimum: 212992
+                        maximum: 134217728
+                      netCoreWmemMax:
+                        description: Sets net.core.wmem_max.
+                        type: integer
+                        minimum: 212992
+                        maximum: 134217728
+                      netIpv4IPLocalPortRange:
+                        description: Sets net.ipv4.ip_local_port_range.
+                        type: string
+                        maxLength: 16
+                        x-kubernetes-validations:
+                        - rule: self.matches('^[0-9]+ [0-9]+$') && int(self.split(' ')[0]) >= 1024 &&
+                            int(self.split(' ')[0]) <= 60999 && int(self.split(' ')[1]) >= 32768 && int(self.split('
+                            ')[1]) <= 65000 && int(self.split(' ')[0]) <= int(self.split(' ')[1])
+                          message: must be two rising ports, 1024-60999 and 32768-65000, such as "32768
+                            60999"
+                      netIpv4NeighDefaultGcThresh1:
+                        description: Sets net.ipv4.neigh.default.gc_thresh1.
+                        type: integer
+                        minimum: 128
+                        maximum: 80000
+                      netIpv4NeighDefaultGcThresh2:
+                        description: Sets net.ipv4.neigh.default.gc_thresh2.
+                        type: integer
+                        minimum: 512
+                        maximum: 90000
+                      netIpv4NeighDefaultGcThresh3:
+                        description: Sets net.ipv4.neigh.default.gc_thresh3.
+                        type: integer
+                        minimum: 1024
+                        maximum: 100000
+                      netIpv4TCPFinTimeout:
+                        description: Sets net.ipv4.tcp_fin_timeout.
+                        type: integer
+                        minimum: 5
+                        maximum: 120
+                      netIpv4TCPKeepaliveProbes:
+                        description: Sets net.ipv4.tcp_keepalive_probes.
+                        type: integer
+                        minimum: 1
+                        maximum: 15
+                      netIpv4TCPKeepaliveTime:
+                        description: Sets net.ipv4.tcp_keepalive_time.
+                        type: integer
+                        minimum: 30
+                        maximum: 432000
+                      netIpv4TCPMaxSynBacklog:
+                        description: Sets net.ipv4.tcp_max_syn_backlog.
+                        type: integer
+                        minimum: 128
+                        maximum: 3240000
+                      netIpv4TCPMaxTwBuckets:
+                        description: Sets net.ipv4.tcp_max_tw_buckets.
+                        type: integer
+                        minimum: 8000
+                        maximum: 1440000
+                      netIpv4TCPTwReuse:
+                        description: Sets net.ipv4.tcp_tw_reuse.
+                        type: boolean
+                      netIpv4TCPkeepaliveIntvl:
+                        description: Sets net.ipv4.tcp_keepalive_intvl.
+                        type: integer
+                        minimum: 1
+                        maximum: 75
+                      netNetfilterNfConntrackBuckets:
+                        description: Sets net.netfilter.nf_conntrack_buckets.
+                        type: integer
+                        minimum: 65536
+                        maximum: 147456
+                      netNetfilterNfConntrackMax:
+                        description: Sets net.netfilter.nf_conntrack_max.
+                        type: integer
+                        minimum: 131072
+                        maximum: 1048576
+                      vmMaxMapCount:
+                        description: Sets vm.max_map_count.
+                        type: integer
+                        minimum: 65530
+                        maximum: 262144
+                      vmSwappiness:
+                        description: Sets vm.swappiness.
+                        type: integer
+                        minimum: 0
+                        maximum: 100
+                      vmVfsCachePressure:
+                        description: Sets vm.vfs_cache_pressure.
+                        type: integer
+                        minimum: 1
+                        maximum: 500
+              asoManagedClustersAgentPoolPatches:
+                description: Merge patches on Azure Service Operator's ManagedClustersAgentPool, as JSON
+                  or YAML. They are translated to ARM and applied in order. For new manifests, armOverlay
+                  is more direct.
+                type: array
+                maxItems: 32
+                items:
+                  type: string
+                  maxLength: 32768
+              providerIDList:
+                description: The provider ID of every node. aksflow writes it.
+                type: array
+                maxItems: 10000
+                items:
+                  type: string
+                  maxLength: 512
+              replacementPolicy:
+                description: With Rotate, a change that Azure cannot make in place replaces the pool's
+                  nodes by way of a temporary pool.
+                type: string
+                default: Refuse
+                enum:
+                - Refuse
+                - Rotate
+                maxLength: 64
+              osSKU:
+                description: The OS image, such as Ubuntu, AzureLinux or Windows2022. Changing it reimages
+                  the nodes.
+                type: string
+                maxLength: 64
+                x-kubernetes-validations:
+                - rule: self.matches(r'^([A-Za-z][A-Za-z0-9]*)?$')
+                  message: must be an OS such as Ubuntu or AzureLinux
+              upgradeSettings:
+                description: How nodes are replaced in an upgrade.
+                type: object
+                properties:
+                  maxSurge:
+                    description: How many extra nodes an upgrade may add.
+                    type: string
+                    maxLength: 5
+                    x-kubernetes-validations:
+                    - rule: self.matches(r'^(\d{1,4}|(100|\d?\d)%)?$')
+                      message: must be a count or a share, such as "2" or 33%
+                  maxUnavailable:
+                    description: How many nodes an upgrade may take away.
+                    type: string
+                    maxLength: 5
+                    x-kubernetes-validations:
+                    - rule: self.matches(r'^(\d{1,4}|(100|\d?\d)%)?$')
+                      message: must be a count or a share, such as "2" or 33%
+                  drainTimeoutInMinutes:
+                    description: How long the drain of one node may take.
+                    type: integer
+                    minimum: 1
+                    maximum: 1440
+                  nodeSoakDurationInMinutes:
+                    description: The pause after each node is drained.
+                    type: integer
+                    minimum: 0
+                    maximum: 30
+                  undrainableNodeBehavior:
+                    description: What becomes of a node that cannot be drained.
+                    type: string
+                    enum:
+                    - Cordon
+                    - Schedule
+                    maxLength: 64
+              armOverlay:
+                description: A merge patch on the pool's ARM body, applied last, for settings that have
+                  no field here. A null takes a field out of the body.
+                type: object
+                x-kubernetes-preserve-unknown-fields: true
+                properties:
+                  id:
+                    type: string
+                    x-kubernetes-validations:
+                    - rule: 'false'
+                      message: 'may not be set: it says which resource this is; remove it'
+                  name:
+                    type: string
+                    x-kubernetes-validations:
+                    - rule: 'false'
+                      message: 'may not be set: use spec.name'
+                  location:
+                    type: string
+                    x-kubernetes-validations:
+                    - rule: 'false'
+                      message: 'may not be set: it says which resource this is; remove it'
+                  properties:
+                    type: object
+                    x-kubernetes-preserve-unknown-fields: true
+                    nullable: true
+                    properties:
+                      name:
+                        type: string
+                        x-kubernetes-validations:
+                        - rule: 'false'
+                          message: 'may not be set: use spec.name'
+                      mode:
+                        type: string
+                        x-kubernetes-validations:
+                        - rule: 'false'
+                          message: 'may not be set: use spec.mode'
+                      orchestratorVersion:
+                        type: string
+                        x-kubernetes-validations:
+                        - rule: 'false'
+                          message: 'may not be set: use the MachinePool''s spec.template.spec.version'
+                      currentOrchestratorVersion:
+                        type: string
+                        x-kubernetes-validations:
+                        - rule: 'false'
+                          message: 'may not be set: use the MachinePool''s spec.template.spec.version'
+                      tags:
+                        type: object
+                        nullable: true
+                        maxProperties: 100
+                        additionalProperties:
+                          type: string
+                          nullable: true
+                        x-kubernetes-validations:
+                        - rule: self.all(k, !k.matches(r'(?i)^(aksflow-|sigs[.]k8s[.]io_cluster-api-provider-azure_cluster_)'))
+                          message: may not hold a tag that starts with aksflow- or sigs.k8s.io_cluster-api-provider-azure_cluster_,
+                            because those say who owns the resource; remove it
+            x-kubernetes-validations:
+            - rule: self.mode != 'System' || self.osType == 'Linux'
+              message: 'a System pool must be Linux; set mode: User'
+              fieldPath: .osType
+            - rule: self.mode != 'System' || !has(self.scaleSetPriority) || self.scaleSetPriority != 'Spot'
+              message: 'a System pool cannot be Spot; set mode: User'
+              fieldPath: .scaleSetPriority
+            - rule: self.mode != 'System' || !has(self.scaling) || self.scaling.minSize >= 1
+              message: must be at least 1 for a System pool
+              fieldPath: .scaling.minSize
+            - rule: '!has(self.nodePublicIPPrefixID) || self.nodePublicIPPrefixID == '''' || has(self.enableNodePublicIP)
+                && self.enableNodePublicIP'
+              message: 'needs enableNodePublicIP: true'
+              fieldPath: .nodePublicIPPrefixID
+            - rule: '!has(self.linuxOSConfig) || !has(self.linuxOSConfig.swapFileSizeMB) || has(self.kubeletConfig)
+                && has(self.kubeletConfig.failSwapOn) && !self.kubeletConfig.failSwapOn'
+              message: 'needs kubeletConfig.failSwapOn: false'
+              fieldPath: .linuxOSConfig.swapFileSizeMB
+          status:
+            type: object
+            default:
+              observedGeneration: -1
+            properties:
+              observedGeneration:
+                description: The generation that this status answers.
+                type: integer
+              conditions:
+                description: Ready, Reconciling and Stalled, and one for each step.
+                type: array
+                items:
+                  type: object
+                  required:
+                  - type
+                  - status
+                  properties:
+                    type:
+                      type: string
+                    status:
+                      type: string
+                    reason:
+                      type: string
+                    message:
+                      type: string
+                    severity:
+                      type: string
+                    lastTransitionTime:
+                      type: string
+                    observedGeneration:
+                      type: integer
+              ready:
+                description: Whether it can be used, for Cluster API's v1beta1 contract.
+                type: boolean
+              initialization:
+                description: Whether it has been usable, for the v1beta2 contract.
+                type: object
+                properties:
+                  provisioned:
+                    type: boolean
+                  controlPlaneInitialized:
+                    type: boolean
+                  infrastructureProvisioned:
+                    type: boolean
+                  bootstrapDataSecretCreated:
+                    type: boolean
+              resourceID:
+                description: The ID in Azure, while the resource exists. It freezes the fields that cannot
+                  change.
+                type: string
+                maxLength: 1024
+              version:
+                description: The Kubernetes version that Azure runs.
+                type: string
+                maxLength: 64
+              activities:
+                description: What is under way or awaited, and since when.
+                type: array
+                items:
+                  type: object
+                  properties:
+                    summary:
+                      type: string
+                    since:
+                      type: string
+              specDigest:
+                description: Identifies the desired state that this status answers.
+                type: string
+              longRunningOperationStates:
+                description: Left by CAPZ. Not written.
+                type: array
+                items:
+                  type: object
+                  x-kubernetes-preserve-unknown-fields: true
+              replicas:
+                description: How many nodes there are.
+                type: integer
+              followedCount:
+                description: The count that was last copied from Azure to the MachinePool.
+                type: integer
+              errorReason:
+                description: Left by CAPZ. Not written.
+                type: string
+              errorMessage:
+                description: Left by CAPZ. Not written.
+                type: string
+        required:
+        - spec
+        x-kubernetes-validations:
+        - rule: has(self.spec.name) && self.spec.name != '' || self.metadata.name.matches('^([a-z][a-z0-9]{0,11})?$')
+          message: is needed, because Azure refuses metadata.name for a pool; use up to 12 lower-case
+            letters and digits, starting with a letter
+          fieldPath: .spec.name
+        - rule: 'self.spec.osType != ''Windows'' || size((has(self.spec.name) && self.spec.name != ''''
+            ? self.spec.name : self.metadata.name)) <= 6'
+          message: must be at most 6 characters for a Windows pool
+          fieldPath: .spec.name
+        - rule: '!has(oldSelf.status) || !has(oldSelf.status.resourceID) || oldSelf.status.resourceID
+            == '''' || (has(self.spec.name) && size(self.spec.name) > 0 ? (has(oldSelf.spec.name) && size(oldSelf.spec.name)
+            > 0 ? (self.spec.name.lowerAscii() == oldSelf.spec.name.lowerAscii()) : (self.spec.name.lowerAscii()
+            == self.metadata.name)) : (!(has(oldSelf.spec.name) && size(oldSelf.spec.name) > 0) || oldSelf.spec.name.lowerAscii()
+            == self.metadata.name))'
+          message: cannot change once the pool exists; put the old value back, or create a new pool
+          fieldPath: .spec.name
+        - rule: '!has(oldSelf.status) || !has(oldSelf.status.resourceID) || oldSelf.status.resourceID
+            == '''' || (self.spec.replacementPolicy == ''Rotate'' || (has(self.spec.sku) && size(self.spec.sku)
+            > 0 ? (has(oldSelf.spec.sku) && size(oldSelf.spec.sku) > 0 ? (self.spec.sku.lowerAscii() ==
+            oldSelf.spec.sku.lowerAscii()) : (false)) : (!(has(oldSelf.spec.sku) && size(oldSelf.spec.sku)
+            > 0) || false)))'
+          message: 'Azure cannot change this in place; set spec.replacementPolicy: Rotate to have the
+            pool''s nodes replaced, or put the old value back'
+          fieldPath: .spec.sku
+        - rule: '!has(oldSelf.status) || !has(oldSelf.status.resourceID) || oldSelf.status.resourceID
+            == '''' || (has(self.spec.osType) && size(self.spec.osType) > 0 ? (has(oldSelf.spec.osType)
+            && size(oldSelf.spec.osType) > 0 ? (self.spec.osType.lowerAscii() == oldSelf.spec.osType.lowerAscii())
+            : (false)) : (!(has(oldSelf.spec.osType) && size(oldSelf.spec.osType) > 0) || false))'
+          message: cannot change once the pool exists; put the old value back, or create a new pool
+          fieldPath: .spec.osType
+        - rule: '!has(oldSelf.status) || !has(oldSelf.status.resourceID) || oldSelf.status.resourceID
+            == '''' || (self.spec.replacementPolicy == ''Rotate'' || (has(self.spec.osDiskSizeGB) ? (has(oldSelf.spec.osDiskSizeGB)
+            ? (self.spec.osDiskSizeGB == oldSelf.spec.osDiskSizeGB) : (self.spec.osDiskSizeGB == 0)) :
+            (!(has(oldSelf.spec.osDiskSizeGB)) || oldSelf.spec.osDiskSizeGB == 0)))'
+          message: 'Azure cannot change this in place; set spec.replacementPolicy: Rotate to have the
+            pool''s nodes replaced, or put the old value back'
+          fieldPath: .spec.osDiskSizeGB
+        - rule: '!has(oldSelf.status) || !has(oldSelf.status.resourceID) || oldSelf.status.resourceID
+            == '''' || (self.spec.replacementPolicy == ''Rotate'' || (has(self.spec.osDiskType) && size(self.spec.osDiskType)
+            > 0 ? (has(oldSelf.spec.osDiskType) && size(oldSelf.spec.osDiskType) > 0 ? (self.spec.osDiskType.lowerAscii()
+            == oldSelf.spec.osDiskType.lowerAscii()) : (false)) : (!(has(oldSelf.spec.osDiskType) && size(oldSelf.spec.osDiskType)
+            > 0) || false)))'
+          message: 'Azure cannot change this in place; set spec.replacementPolicy: Rotate to have the
+            pool''s nodes replaced, or put the old value back'
+          fieldPath: .spec.osDiskType
+        - rule: '!has(oldSelf.status) || !has(oldSelf.status.resourceID) || oldSelf.status.resourceID
+            == '''' || (self.spec.replacementPolicy == ''Rotate'' || (has(self.spec.kubeletDiskType) &&
+            size(self.spec.kubeletDiskType) > 0 ? (has(oldSelf.spec.kubeletDiskType) && size(oldSelf.spec.kubeletDiskType)
+            > 0 ? (self.spec.kubeletDiskType.lowerAscii() == oldSelf.spec.kubeletDiskType.lowerAscii())
+            : (self.spec.kubeletDiskType.lowerAscii() == ''os'')) : (!(has(oldSelf.spec.kubeletDiskType)
+            && size(oldSelf.spec.kubeletDiskType) > 0) || oldSelf.spec.kubeletDiskType.lowerAscii() ==
+            ''os'')))'
+          message: 'Azure cannot change this in place; set spec.replacementPolicy: Rotate to have the
+            pool''s nodes replaced, or put the old value back'
+          fieldPath: .spec.kubeletDiskType
+        - rule: '!has(oldSelf.status) || !has(oldSelf.status.resourceID) || oldSelf.status.resourceID
+            == '''' || (self.spec.replacementPolicy == ''Rotate'' || (has(self.spec.maxPods) ? (has(oldSelf.spec.maxPods)
+            ? (self.spec.maxPods == oldSelf.spec.maxPods) : (false)) : (!(has(oldSelf.spec.maxPods)) ||
+            false)))'
+          message: 'Azure cannot change this in place; set spec.replacementPolicy: Rotate to have the
+            pool''s nodes replaced, or put the old value back'
+          fieldPath: .spec.maxPods
+        - rule: '!has(oldSelf.status) || !has(oldSelf.status.resourceID) || oldSelf.status.resourceID
+            == '''' || (self.spec.replacementPolicy == ''Rotate'' || (has(self.spec.availabilityZones)
+            && size(self.spec.availabilityZones) > 0 ? (has(oldSelf.spec.availabilityZones) && size(oldSelf.spec.availabilityZones)
+            > 0 ? (sets.equivalent(self.spec.availabilityZones.map(x, x.lowerAscii()), oldSelf.spec.availabilityZones.map(x,
+            x.lowerAscii()))) : (false)) : (!(has(oldSelf.spec.availabilityZones) && size(oldSelf.spec.availabilityZones)
+            > 0) || false)))'
+          message: 'Azure cannot change this in place; set spec.replacementPolicy: Rotate to have the
+            pool''s nodes replaced, or put the old value back'
+          fieldPath: .spec.availabilityZones
+        - rule: '!has(oldSelf.status) || !has(oldSelf.status.resourceID) || oldSelf.status.resourceID
+            == '''' || (self.spec.replacementPolicy == ''Rotate'' || (has(self.spec.subnetName) && size(self.spec.subnetName)
+            > 0 ? (has(oldSelf.spec.subnetName) && size(oldSelf.spec.subnetName) > 0 ? (self.spec.subnetName.lowerAscii()
+            == oldSelf.spec.subnetName.lowerAscii()) : (true)) : (!(has(oldSelf.spec.subnetName) && size(oldSelf.spec.subnetName)
+            > 0) || false)))'
+          message: 'Azure cannot change this in place; set spec.replacementPolicy: Rotate to have the
+            pool''s nodes replaced, or put the old value back'
+          fieldPath: .spec.subnetName
+        - rule: '!has(oldSelf.status) || !has(oldSelf.status.resourceID) || oldSelf.status.resourceID
+            == '''' || (self.spec.replacementPolicy == ''Rotate'' || (has(self.spec.scaleSetPriority)
+            && size(self.spec.scaleSetPriority) > 0 ? (has(oldSelf.spec.scaleSetPriority) && size(oldSelf.spec.scaleSetPriority)
+            > 0 ? (self.spec.scaleSetPriority.lowerAscii() == oldSelf.spec.scaleSetPriority.lowerAscii())
+            : (self.spec.scaleSetPriority.lowerAscii() == ''regular'')) : (!(has(oldSelf.spec.scaleSetPriority)
+            && size(oldSelf.spec.scaleSetPriority) > 0) || oldSelf.spec.scaleSetPriority.lowerAscii()
+            == ''regular'')))'
+          message: 'Azure cannot change this in place; set spec.replacementPolicy: Rotate to have the
+            pool''s nodes replaced, or put the old value back'
+          fieldPath: .spec.scaleSetPriority
+        - rule: '!has(oldSelf.status) || !has(oldSelf.status.resourceID) || oldSelf.status.resourceID
+            == '''' || (self.spec.replacementPolicy == ''Rotate'' || (has(self.spec.enableUltraSSD) ?
+            (has(oldSelf.spec.enableUltraSSD) ? (self.spec.enableUltraSSD == oldSelf.spec.enableUltraSSD)
+            : (self.spec.enableUltraSSD == false)) : (!(has(oldSelf.spec.enableUltraSSD)) || oldSelf.spec.enableUltraSSD
+            == false)))'
+          message: 'Azure cannot change this in place; set spec.replacementPolicy: Rotate to have the
+            pool''s nodes replaced, or put the old value back'
+          fieldPath: .spec.enableUltraSSD
+        - rule: '!has(oldSelf.status) || !has(oldSelf.status.resourceID) || oldSelf.status.resourceID
+            == '''' || (self.spec.replacementPolicy == ''Rotate'' || (has(self.spec.enableNodePublicIP)
+            ? (has(oldSelf.spec.enableNodePublicIP) ? (self.spec.enableNodePublicIP == oldSelf.spec.enableNodePublicIP)
+            : (self.spec.enableNodePublicIP == false)) : (!(has(oldSelf.spec.enableNodePublicIP)) || oldSelf.spec.enableNodePublicIP
+            == false)))'
+          message: 'Azure cannot change this in place; set spec.replacementPolicy: Rotate to have the
+            pool''s nodes replaced, or put the old value back'
+          fieldPath: .spec.enableNodePublicIP
+        - rule: '!has(oldSelf.status) || !has(oldSelf.status.resourceID) || oldSelf.status.resourceID
+            == '''' || (self.spec.replacementPolicy == ''Rotate'' || (has(self.spec.nodePublicIPPrefixID)
+            && size(self.spec.nodePublicIPPrefixID) > 0 ? (has(oldSelf.spec.nodePublicIPPrefixID) && size(oldSelf.spec.nodePublicIPPrefixID)
+            > 0 ? (self.spec.nodePublicIPPrefixID.lowerAscii().replace(''/'', '''') == oldSelf.spec.nodePublicIPPrefixID.lowerAscii().replace(''/'',
+            '''')) : (false)) : (!(has(oldSelf.spec.nodePublicIPPrefixID) && size(oldSelf.spec.nodePublicIPPrefixID)
+            > 0) || false)))'
+          message: 'Azure cannot change this in place; set spec.replacementPolicy: Rotate to have the
+            pool''s nodes replaced, or put the old value back'
+          fieldPath: .spec.nodePublicIPPrefixID
+        - rule: '!has(oldSelf.status) || !has(oldSelf.status.resourceID) || oldSelf.status.resourceID
+            == '''' || (self.spec.replacementPolicy == ''Rotate'' || (has(self.spec.enableFIPS) ? (has(oldSelf.spec.enableFIPS)
+            ? (self.spec.enableFIPS == oldSelf.spec.enableFIPS) : (self.spec.enableFIPS == false)) : (!(has(oldSelf.spec.enableFIPS))
+            || oldSelf.spec.enableFIPS == false)))'
+          message: 'Azure cannot change this in place; set spec.replacementPolicy: Rotate to have the
+            pool''s nodes replaced, or put the old value back'
+          fieldPath: .spec.enableFIPS
+        - rule: '!has(oldSelf.status) || !has(oldSelf.status.resourceID) || oldSelf.status.resourceID
+            == '''' || (self.spec.replacementPolicy == ''Rotate'' || (has(self.spec.enableEncryptionAtHost)
+            ? (has(oldSelf.spec.enableEncryptionAtHost) ? (self.spec.enableEncryptionAtHost == oldSelf.spec.enableEncryptionAtHost)
+            : (self.spec.enableEncryptionAtHost == false)) : (!(has(oldSelf.spec.enableEncryptionAtHost))
+            || oldSelf.spec.enableEncryptionAtHost == false)))'
+          message: 'Azure cannot change this in place; set spec.replacementPolicy: Rotate to have the
+            pool''s nodes replaced, or put the old value back'
+          fieldPath: .spec.enableEncryptionAtHost
+        - rule: '!has(oldSelf.status) || !has(oldSelf.status.resourceID) || oldSelf.status.resourceID
+            == '''' || (self.spec.replacementPolicy == ''Rotate'' || (has(self.spec.kubeletConfig) &&
+            has(self.spec.kubeletConfig.cpuManagerPolicy) && size(self.spec.kubeletConfig.cpuManagerPolicy)
+            > 0 ? (has(oldSelf.spec.kubeletConfig) && has(oldSelf.spec.kubeletConfig.cpuManagerPolicy)
+            && size(oldSelf.spec.kubeletConfig.cpuManagerPolicy) > 0 ? (self.spec.kubeletConfig.cpuManagerPolicy.lowerAscii()
+            == oldSelf.spec.kubeletConfig.cpuManagerPolicy.lowerAscii()) : (false)) : (!(has(oldSelf.spec.kubeletConfig)
+            && has(oldSelf.spec.kubeletConfig.cpuManagerPolicy) && size(oldSelf.spec.kubeletConfig.cpuManagerPolicy)
+            > 0) || false)))'
+          message: 'Azure cannot change this in place; set spec.replacementPolicy: Rotate to have the
+            pool''s nodes replaced, or put the old value back'
+          fieldPath: .spec.kubeletConfig.cpuManagerPolicy
+        - rule: '!has(oldSelf.status) || !has(oldSelf.status.resourceID) || oldSelf.status.resourceID
+            == '''' || (self.spec.replacementPolicy == ''Rotate'' || (has(self.spec.kubeletConfig) &&
+            has(self.spec.kubeletConfig.cpuCfsQuota) ? (has(oldSelf.spec.kubeletConfig) && has(oldSelf.spec.kubeletConfig.cpuCfsQuota)
+            ? (self.spec.kubeletConfig.cpuCfsQuota == oldSelf.spec.kubeletConfig.cpuCfsQuota) : (false))
+            : (!(has(oldSelf.spec.kubeletConfig) && has(oldSelf.spec.kubeletConfig.cpuCfsQuota)) || false)))'
+          message: 'Azure cannot change this in place; set spec.replacementPolicy: Rotate to have the
+            pool''s nodes replaced, or put the old value back'
+          fieldPath: .spec.kubeletConfig.cpuCfsQuota
+        - rule: '!has(oldSelf.status) || !has(oldSelf.status.resourceID) || oldSelf.status.resourceID
+            == '''' || (self.spec.replacementPolicy == ''Rotate'' || (has(self.spec.kubeletConfig) &&
+            has(self.spec.kubeletConfig.cpuCfsQuotaPeriod) && size(self.spec.kubeletConfig.cpuCfsQuotaPeriod)
+            > 0 ? (has(oldSelf.spec.kubeletConfig) && has(oldSelf.spec.kubeletConfig.cpuCfsQuotaPeriod)
+            && size(oldSelf.spec.kubeletConfig.cpuCfsQuotaPeriod) > 0 ? (self.spec.kubeletConfig.cpuCfsQuotaPeriod.lowerAscii()
+            == oldSelf.spec.kubeletConfig.cpuCfsQuotaPeriod.lowerAscii()) : (false)) : (!(has(oldSelf.spec.kubeletConfig)
+            && has(oldSelf.spec.kubeletConfig.cpuCfsQuotaPeriod) && size(oldSelf.spec.kubeletConfig.cpuCfsQuotaPeriod)
+            > 0) || false)))'
+          message: 'Azure cannot change this in place; set spec.replacementPolicy: Rotate to have the
+            pool''s nodes replaced, or put the old value back'
+          fieldPath: .spec.kubeletConfig.cpuCfsQuotaPeriod
+        - rule: '!has(oldSelf.status) || !has(oldSelf.status.resourceID) || oldSelf.status.resourceID
+            == '''' || (self.spec.replacementPolicy == ''Rotate'' || (has(self.spec.kubeletConfig) &&
+            has(self.spec.kubeletConfig.imageGcHighThreshold) ? (has(oldSelf.spec.kubeletConfig) && has(oldSelf.spec.kubeletConfig.imageGcHighThreshold)
+            ? (self.spec.kubeletConfig.imageGcHighThreshold == oldSelf.spec.kubeletConfig.imageGcHighThreshold)
+            : (false)) : (!(has(oldSelf.spec.kubeletConfig) && has(oldSelf.spec.kubeletConfig.imageGcHighThreshold))
+            || false)))'
+          message: 'Azure cannot change this in place; set spec.replacementPolicy: Rotate to have the
+            pool''s nodes replaced, or put the old value back'
+          fieldPath: .spec.kubeletConfig.imageGcHighThreshold
+        - rule: '!has(oldSelf.status) || !has(oldSelf.status.resourceID) || oldSelf.status.resourceID
+            == '''' || (self.spec.replacementPolicy == ''Rotate'' || (has(self.spec.kubeletConfig) &&
+            has(self.spec.kubeletConfig.imageGcLowThreshold) ? (has(oldSelf.spec.kubeletConfig) && has(oldSelf.spec.kubeletConfig.imageGcLowThreshold)
+            ? (self.spec.kubeletConfig.imageGcLowThreshold == oldSelf.spec.kubeletConfig.imageGcLowThreshold)
+            : (false)) : (!(has(oldSelf.spec.kubeletConfig) && has(oldSelf.spec.kubeletConfig.imageGcLowThreshold))
+            || false)))'
+          message: 'Azure cannot change this in place; set spec.replacementPolicy: Rotate to have the
+            pool''s nodes replaced, or put the old value back'
+          fieldPath: .spec.kubeletConfig.imageGcLowThreshold
+        - rule: '!has(oldSelf.status) || !has(oldSelf.status.resourceID) || oldSelf.status.resourceID
+            == '''' || (self.spec.replacementPolicy == ''Rotate'' || (has(self.spec.kubeletConfig) &&
+            has(self.spec.kubeletConfig.topologyManagerPolicy) && size(self.spec.kubeletConfig.topologyManagerPolicy)
+            > 0 ? (has(oldSelf.spec.kubeletConfig) && has(oldSelf.spec.kubeletConfig.topologyManagerPolicy)
+            && size(oldSelf.spec.kubeletConfig.topologyManagerPolicy) > 0 ? (self.spec.kubeletConfig.topologyManagerPolicy.lowerAscii()
+            == oldSelf.spec.kubeletConfig.topologyManagerPolicy.lowerAscii()) : (false)) : (!(has(oldSelf.spec.kubeletConfig)
+            && has(oldSelf.spec.kubeletConfig.topologyManagerPolicy) && size(oldSelf.spec.kubeletConfig.topologyManagerPolicy)
+            > 0) || false)))'
+          message: 'Azure cannot change this in place; set spec.replacementPolicy: Rotate to have the
+            pool''s nodes replaced, or put the old value back'
+          fieldPath: .spec.kubeletConfig.topologyManagerPolicy
+        - rule: '!has(oldSelf.status) || !has(oldSelf.status.resourceID) || oldSelf.status.resourceID
+            == '''' || (self.spec.replacementPolicy == ''Rotate'' || (has(self.spec.kubeletConfig) &&
+            has(self.spec.kubeletConfig.allowedUnsafeSysctls) && size(self.spec.kubeletConfig.allowedUnsafeSysctls)
+            > 0 ? (has(oldSelf.spec.kubeletConfig) && has(oldSelf.spec.kubeletConfig.allowedUnsafeSysctls)
+            && size(oldSelf.spec.kubeletConfig.allowedUnsafeSysctls) > 0 ? (sets.equivalent(self.spec.kubeletConfig.allowedUnsafeSysctls.map(x,
+            x.lowerAscii()), oldSelf.spec.kubeletConfig.allowedUnsafeSysctls.map(x, x.lowerAscii())))
+            : (false)) : (!(has(oldSelf.spec.kubeletConfig) && has(oldSelf.spec.kubeletConfig.allowedUnsafeSysctls)
+            && size(oldSelf.spec.kubeletConfig.allowedUnsafeSysctls) > 0) || false)))'
+          message: 'Azure cannot change this in place; set spec.replacementPolicy: Rotate to have the
+            pool''s nodes replaced, or put the old value back'
+          fieldPath: .spec.kubeletConfig.allowedUnsafeSysctls
+        - rule: '!has(oldSelf.status) || !has(oldSelf.status.resourceID) || oldSelf.status.resourceID
+            == '''' || (self.spec.replacementPolicy == ''Rotate'' || (has(self.spec.kubeletConfig) &&
+            has(self.spec.kubeletConfig.failSwapOn) ? (has(oldSelf.spec.kubeletConfig) && has(oldSelf.spec.kubeletConfig.failSwapOn)
+            ? (self.spec.kubeletConfig.failSwapOn == oldSelf.spec.kubeletConfig.failSwapOn) : (false))
+            : (!(has(oldSelf.spec.kubeletConfig) && has(oldSelf.spec.kubeletConfig.failSwapOn)) || false)))'
+          message: 'Azure cannot change this in place; set spec.replacementPolicy: Rotate to have the
+            pool''s nodes replaced, or put the old value back'
+          fieldPath: .spec.kubeletConfig.failSwapOn
+        - rule: '!has(oldSelf.status) || !has(oldSelf.status.resourceID) || oldSelf.status.resourceID
+            == '''' || (self.spec.replacementPolicy == ''Rotate'' || (has(self.spec.kubeletConfig) &&
+            has(self.spec.kubeletConfig.containerLogMaxSizeMB) ? (has(oldSelf.spec.kubeletConfig) && has(oldSelf.spec.kubeletConfig.containerLogMaxSizeMB)
+            ? (self.spec.kubeletConfig.containerLogMaxSizeMB == oldSelf.spec.kubeletConfig.containerLogMaxSizeMB)
+            : (false)) : (!(has(oldSelf.spec.kubeletConfig) && has(oldSelf.spec.kubeletConfig.containerLogMaxSizeMB))
+            || false)))'
+          message: 'Azure cannot change this in place; set spec.replacementPolicy: Rotate to have the
+            pool''s nodes replaced, or put the old value back'
+          fieldPath: .spec.kubeletConfig.containerLogMaxSizeMB
+        - rule: '!has(oldSelf.status) || !has(oldSelf.status.resourceID) || oldSelf.status.resourceID
+            == '''' || (self.spec.replacementPolicy == ''Rotate'' || (has(self.spec.kubeletConfig) &&
+            has(self.spec.kubeletConfig.containerLogMaxFiles) ? (has(oldSelf.spec.kubeletConfig) && has(oldSelf.spec.kubeletConfig.containerLogMaxFiles)
+            ? (self.spec.kubeletConfig.containerLogMaxFiles == oldSelf.spec.kubeletConfig.containerLogMaxFiles)
+            : (false)) : (!(has(oldSelf.spec.kubeletConfig) && has(oldSelf.spec.kubeletConfig.containerLogMaxFiles))
+            || false)))'
+          message: 'Azure cannot change this in place; set spec.replacementPolicy: Rotate to have the
+            pool''s nodes replaced, or put the old value back'
+          fieldPath: .spec.kubeletConfig.containerLogMaxFiles
+        - rule: '!has(oldSelf.status) || !has(oldSelf.status.resourceID) || oldSelf.status.resourceID
+            == '''' || (self.spec.replacementPolicy == ''Rotate'' || (has(self.spec.kubeletConfig) &&
+            has(self.spec.kubeletConfig.podMaxPids) ? (has(oldSelf.spec.kubeletConfig) && has(oldSelf.spec.kubeletConfig.podMaxPids)
+            ? (self.spec.kubeletConfig.podMaxPids == oldSelf.spec.kubeletConfig.podMaxPids) : (false))
+            : (!(has(oldSelf.spec.kubeletConfig) && has(oldSelf.spec.kubeletConfig.podMaxPids)) || false)))'
+          message: 'Azure cannot change this in place; set spec.replacementPolicy: Rotate to have the
+            pool''s nodes replaced, or put the old value back'
+          fieldPath: .spec.kubeletConfig.podMaxPids
+        - rule: '!has(oldSelf.status) || !has(oldSelf.status.resourceID) || oldSelf.status.resourceID
+            == '''' || (self.spec.replacementPolicy == ''Rotate'' || (has(self.spec.linuxOSConfig) &&
+            has(self.spec.linuxOSConfig.swapFileSizeMB) ? (has(oldSelf.spec.linuxOSConfig) && has(oldSelf.spec.linuxOSConfig.swapFileSizeMB)
+            ? (self.spec.linuxOSConfig.swapFileSizeMB == oldSelf.spec.linuxOSConfig.swapFileSizeMB) :
+            (false)) : (!(has(oldSelf.spec.linuxOSConfig) && has(oldSelf.spec.linuxOSConfig.swapFileSizeMB))
+            || false)))'
+          message: 'Azure cannot change this in place; set spec.replacementPolicy: Rotate to have the
+            pool''s nodes replaced, or put the old value back'
+          fieldPath: .spec.linuxOSConfig.swapFileSizeMB
+        - rule: '!has(oldSelf.status) || !has(oldSelf.status.resourceID) || oldSelf.status.resourceID
+            == '''' || (self.spec.replacementPolicy == ''Rotate'' || (has(self.spec.linuxOSConfig) &&
+            has(self.spec.linuxOSConfig.transparentHugePageEnabled) && size(self.spec.linuxOSConfig.transparentHugePageEnabled)
+            > 0 ? (has(oldSelf.spec.linuxOSConfig) && has(oldSelf.spec.linuxOSConfig.transparentHugePageEnabled)
+            && size(oldSelf.spec.linuxOSConfig.transparentHugePageEnabled) > 0 ? (self.spec.linuxOSConfig.transparentHugePageEnabled.lowerAscii()
+            == oldSelf.spec.linuxOSConfig.transparentHugePageEnabled.lowerAscii()) : (false)) : (!(has(oldSelf.spec.linuxOSConfig)
+            && has(oldSelf.spec.linuxOSConfig.transparentHugePageEnabled) && size(oldSelf.spec.linuxOSConfig.transparentHugePageEnabled)
+            > 0) || false)))'
+          message: 'Azure cannot change this in place; set spec.replacementPolicy: Rotate to have the
+            pool''s nodes replaced, or put the old value back'
+          fieldPath: .spec.linuxOSConfig.transparentHugePageEnabled
+        - rule: '!has(oldSelf.status) || !has(oldSelf.status.resourceID) || oldSelf.status.resourceID
+            == '''' || (self.spec.replacementPolicy == ''Rotate'' || (has(self.spec.linuxOSConfig) &&
+            has(self.spec.linuxOSConfig.transparentHugePageDefrag) && size(self.spec.linuxOSConfig.transparentHugePageDefrag)
+            > 0 ? (has(oldSelf.spec.linuxOSConfig) && has(oldSelf.spec.linuxOSConfig.transparentHugePageDefrag)
+            && size(oldSelf.spec.linuxOSConfig.transparentHugePageDefrag) > 0 ? (self.spec.linuxOSConfig.transparentHugePageDefrag.lowerAscii()
+            == oldSelf.spec.linuxOSConfig.transparentHugePageDefrag.lowerAscii()) : (false)) : (!(has(oldSelf.spec.linuxOSConfig)
+            && has(oldSelf.spec.linuxOSConfig.transparentHugePageDefrag) && size(oldSelf.spec.linuxOSConfig.transparentHugePageDefrag)
+            > 0) || false)))'
+          message: 'Azure cannot change this in place; set spec.replacementPolicy: Rotate to have the
+            pool''s nodes replaced, or put the old value back'
+          fieldPath: .spec.linuxOSConfig.transparentHugePageDefrag
+        - rule: '!has(oldSelf.status) || !has(oldSelf.status.resourceID) || oldSelf.status.resourceID
+            == '''' || (self.spec.replacementPolicy == ''Rotate'' || (has(self.spec.linuxOSConfig) &&
+            has(self.spec.linuxOSConfig.sysctls) && has(self.spec.linuxOSConfig.sysctls.fsAioMaxNr) ?
+            (has(oldSelf.spec.linuxOSConfig) && has(oldSelf.spec.linuxOSConfig.sysctls) && has(oldSelf.spec.linuxOSConfig.sysctls.fsAioMaxNr)
+            ? (self.spec.linuxOSConfig.sysctls.fsAioMaxNr == oldSelf.spec.linuxOSConfig.sysctls.fsAioMaxNr)
+            : (false)) : (!(has(oldSelf.spec.linuxOSConfig) && has(oldSelf.spec.linuxOSConfig.sysctls)
+            && has(oldSelf.spec.linuxOSConfig.sysctls.fsAioMaxNr)) || false)))'
+          message: 'Azure cannot change this in place; set spec.replacementPolicy: Rotate to have the
+            pool''s nodes replaced, or put the old value back'
+          fieldPath: .spec.linuxOSConfig.sysctls.fsAioMaxNr
+        - rule: '!has(oldSelf.status) || !has(oldSelf.status.resourceID) || oldSelf.status.resourceID
+            == '''' || (self.spec.replacementPolicy == ''Rotate'' || (has(self.spec.linuxOSConfig) &&
+            has(self.spec.linuxOSConfig.sysctls) && has(self.spec.linuxOSConfig.sysctls.fsFileMax) ? (has(oldSelf.spec.linuxOSConfig)
+            && has(oldSelf.spec.linuxOSConfig.sysctls) && has(oldSelf.spec.linuxOSConfig.sysctls.fsFileMax)
+            ? (self.spec.linuxOSConfig.sysctls.fsFileMax == oldSelf.spec.linuxOSConfig.sysctls.fsFileMax)
+            : (false)) : (!(has(oldSelf.spec.linuxOSConfig) && has(oldSelf.spec.linuxOSConfig.sysctls)
+            && has(oldSelf.spec.linuxOSConfig.sysctls.fsFileMax)) || false)))'
+          message: 'Azure cannot change this in place; set spec.replacementPolicy: Rotate to have the
+            pool''s nodes replaced, or put the old value back'
+          fieldPath: .spec.linuxOSConfig.sysctls.fsFileMax
+        - rule: '!has(oldSelf.status) || !has(oldSelf.status.resourceID) || oldSelf.status.resourceID
+            == '''' || (self.spec.replacementPolicy == ''Rotate'' || (has(self.spec.linuxOSConfig) &&
+            has(self.spec.linuxOSConfig.sysctls) && has(self.spec.linuxOSConfig.sysctls.fsInotifyMaxUserWatches)
+            ? (has(oldSelf.spec.linuxOSConfig) && has(oldSelf.spec.linuxOSConfig.sysctls) && has(oldSelf.spec.linuxOSConfig.sysctls.fsInotifyMaxUserWatches)
+            ? (self.spec.linuxOSConfig.sysctls.fsInotifyMaxUserWatches == oldSelf.spec.linuxOSConfig.sysctls.fsInotifyMaxUserWatches)
+            : (false)) : (!(has(oldSelf.spec.linuxOSConfig) && has(oldSelf.spec.linuxOSConfig.sysctls)
+            && has(oldSelf.spec.linuxOSConfig.sysctls.fsInotifyMaxUserWatches)) || false)))'
+          message: 'Azure cannot change this in place; set spec.replacementPolicy: Rotate to have the
+            pool''s nodes replaced, or put the old value back'
+          fieldPath: .spec.linuxOSConfig.sysctls.fsInotifyMaxUserWatches
+        - rule: '!has(oldSelf.status) || !has(oldSelf.status.resourceID) || oldSelf.status.resourceID
+            == '''' || (self.spec.replacementPolicy == ''Rotate'' || (has(self.spec.linuxOSConfig) &&
+            has(self.spec.linuxOSConfig.sysctls) && has(self.spec.linuxOSConfig.sysctls.fsNrOpen) ? (has(oldSelf.spec.linuxOSConfig)
+            && has(oldSelf.spec.linuxOSConfig.sysctls) && has(oldSelf.spec.linuxOSConfig.sysctls.fsNrOpen)
+            ? (self.spec.linuxOSConfig.sysctls.fsNrOpen == oldSelf.spec.linuxOSConfig.sysctls.fsNrOpen)
+            : (false)) : (!(has(oldSelf.spec.linuxOSConfig) && has(oldSelf.spec.linuxOSConfig.sysctls)
+            && has(oldSelf.spec.linuxOSConfig.sysctls.fsNrOpen)) || false)))'
+          message: 'Azure cannot change this in place; set spec.replacementPolicy: Rotate to have the
+            pool''s nodes replaced, or put the old value back'
+          fieldPath: .spec.linuxOSConfig.sysctls.fsNrOpen
+        - rule: '!has(oldSelf.status) || !has(oldSelf.status.resourceID) || oldSelf.status.resourceID
+            == '''' || (self.spec.replacementPolicy == ''Rotate'' || (has(self.spec.linuxOSConfig) &&
+            has(self.spec.linuxOSConfig.sysctls) && has(self.spec.linuxOSConfig.sysctls.kernelThreadsMax)
+            ? (has(oldSelf.spec.linuxOSConfig) && has(oldSelf.spec.linuxOSConfig.sysctls) && has(oldSelf.spec.linuxOSConfig.sysctls.kernelThreadsMax)
+            ? (self.spec.linuxOSConfig.sysctls.kernelThreadsMax == oldSelf.spec.linuxOSConfig.sysctls.kernelThreadsMax)
+            : (false)) : (!(has(oldSelf.spec.linuxOSConfig) && has(oldSelf.spec.linuxOSConfig.sysctls)
+            && has(oldSelf.spec.linuxOSConfig.sysctls.kernelThreadsMax)) || false)))'
+          message: 'Azure cannot change this in place; set spec.replacementPolicy: Rotate to have the
+            pool''s nodes replaced, or put the old value back'
+          fieldPath: .spec.linuxOSConfig.sysctls.kernelThreadsMax
+        - rule: '!has(oldSelf.status) || !has(oldSelf.status.resourceID) || oldSelf.status.resourceID
+            == '''' || (self.spec.replacementPolicy == ''Rotate'' || (has(self.spec.linuxOSConfig) &&
+            has(self.spec.linuxOSConfig.sysctls) && has(self.spec.linuxOSConfig.sysctls.netCoreNetdevMaxBacklog)
+            ? (has(oldSelf.spec.linuxOSConfig) && has(oldSelf.spec.linuxOSConfig.sysctls) && has(oldSelf.spec.linuxOSConfig.sysctls.netCoreNetdevMaxBacklog)
+            ? (self.spec.linuxOSConfig.sysctls.netCoreNetdevMaxBacklog == oldSelf.spec.linuxOSConfig.sysctls.netCoreNetdevMaxBacklog)
+            : (false)) : (!(has(oldSelf.spec.linuxOSConfig) && has(oldSelf.spec.linuxOSConfig.sysctls)
+            && has(oldSelf.spec.linuxOSConfig.sysctls.netCoreNetdevMaxBacklog)) || false)))'
+          message: 'Azure cannot change this in place; set spec.replacementPolicy: Rotate to have the
+            pool''s nodes replaced, or put the old value back'
+          fieldPath: .spec.linuxOSConfig.sysctls.netCoreNetdevMaxBacklog
+        - rule: '!has(oldSelf.status) || !has(oldSelf.status.resourceID) || oldSelf.status.resourceID
+            == '''' || (self.spec.replacementPolicy == ''Rotate'' || (has(self.spec.linuxOSConfig) &&
+            has(self.spec.linuxOSConfig.sysctls) && has(self.spec.linuxOSConfig.sysctls.netCoreOptmemMax)
+            ? (has(oldSelf.spec.linuxOSConfig) && has(oldSelf.spec.linuxOSConfig.sysctls) && has(oldSelf.spec.linuxOSConfig.sysctls.netCoreOptmemMax)
+            ? (self.spec.linuxOSConfig.sysctls.netCoreOptmemMax == oldSelf.spec.linuxOSConfig.sysctls.netCoreOptmemMax)
+            : (false)) : (!(has(oldSelf.spec.linuxOSConfig) && has(oldSelf.spec.linuxOSConfig.sysctls)
+            && has(oldSelf.spec.linuxOSConfig.sysctls.netCoreOptmemMax)) || false)))'
+          message: 'Azure cannot change this in place; set spec.replacementPolicy: Rotate to have the
+            pool''s nodes replaced, or put the old value back'
+          fieldPath: .spec.linuxOSConfig.sysctls.netCoreOptmemMax
+        - rule: '!has(oldSelf.status) || !has(oldSelf.status.resourceID) || oldSelf.status.resourceID
+            == '''' || (self.spec.replacementPolicy == ''Rotate'' || (has(self.spec.linuxOSConfig) &&
+            has(self.spec.linuxOSConfig.sysctls) && has(self.spec.linuxOSConfig.sysctls.netCoreRmemDefault)
+            ? (has(oldSelf.spec.linuxOSConfig) && has(oldSelf.spec.linuxOSConfig.sysctls) && has(oldSelf.spec.linuxOSConfig.sysctls.netCoreRmemDefault)
+            ? (self.spec.linuxOSConfig.sysctls.netCoreRmemDefault == oldSelf.spec.linuxOSConfig.sysctls.netCoreRmemDefault)
+            : (false)) : (!(has(oldSelf.spec.linuxOSConfig) && has(oldSelf.spec.linuxOSConfig.sysctls)
+            && has(oldSelf.spec.linuxOSConfig.sysctls.netCoreRmemDefault)) || false)))'
+          message: 'Azure cannot change this in place; set spec.replacementPolicy: Rotate to have the
+            pool''s nodes replaced, or put the old value back'
+          fieldPath: .spec.linuxOSConfig.sysctls.netCoreRmemDefault
+        - rule: '!has(oldSelf.status) || !has(oldSelf.status.resourceID) || oldSelf.status.resourceID
+            == '''' || (self.spec.replacementPolicy == ''Rotate'' || (has(self.spec.linuxOSConfig) &&
+            has(self.spec.linuxOSConfig.sysctls) && has(self.spec.linuxOSConfig.sysctls.netCoreRmemMax)
+            ? (has(oldSelf.spec.linuxOSConfig) && has(oldSelf.spec.linuxOSConfig.sysctls) && has(oldSelf.spec.linuxOSConfig.sysctls.netCoreRmemMax)
+            ? (self.spec.linuxOSConfig.sysctls.netCoreRmemMax == oldSelf.spec.linuxOSConfig.sysctls.netCoreRmemMax)
+            : (false)) : (!(has(oldSelf.spec.linuxOSConfig) && has(oldSelf.spec.linuxOSConfig.sysctls)
+            && has(oldSelf.spec.linuxOSConfig.sysctls.netCoreRmemMax)) || false)))'
+          message: 'Azure cannot change this in place; set spec.replacementPolicy: Rotate to have the
+            pool''s nodes replaced, or put the old value back'
+          fieldPath: .spec.linuxOSConfig.sysctls.netCoreRmemMax
+        - rule: '!has(oldSelf.status) || !has(oldSelf.status.resourceID) || oldSelf.status.resourceID
+            == '''' || (self.spec.replacementPolicy == ''Rotate'' || (has(self.spec.linuxOSConfig) &&
+            has(self.spec.linuxOSConfig.sysctls) && has(self.spec.linuxOSConfig.sysctls.netCoreSomaxconn)
+            ? (has(oldSelf.spec.linuxOSConfig) && has(oldSelf.spec.linuxOSConfig.sysctls) && has(oldSelf.spec.linuxOSConfig.sysctls.netCoreSomaxconn)
+            ? (self.spec.linuxOSConfig.sysctls.netCoreSomaxconn == oldSelf.spec.linuxOSConfig.sysctls.netCoreSomaxconn)
+            : (false)) : (!(has(oldSelf.spec.linuxOSConfig) && has(oldSelf.spec.linuxOSConfig.sysctls)
+            && has(oldSelf.spec.linuxOSConfig.sysctls.netCoreSomaxconn)) || false)))'
+          message: 'Azure cannot change this in place; set spec.replacementPolicy: Rotate to have the
+            pool''s nodes replaced, or put the old value back'
+          fieldPath: .spec.linuxOSConfig.sysctls.netCoreSomaxconn
+        - rule: '!has(oldSelf.status) || !has(oldSelf.status.resourceID) || oldSelf.status.resourceID
+            == '''' || (self.spec.replacementPolicy == ''Rotate'' || (has(self.spec.linuxOSConfig) &&
+            has(self.spec.linuxOSConfig.sysctls) && has(self.spec.linuxOSConfig.sysctls.netCoreWmemDefault)
+            ? (has(oldSelf.spec.linuxOSConfig) && has(oldSelf.spec.linuxOSConfig.sysctls) && has(oldSelf.spec.linuxOSConfig.sysctls.netCoreWmemDefault)
+            ? (self.spec.linuxOSConfig.sysctls.netCoreWmemDefault == oldSelf.spec.linuxOSConfig.sysctls.netCoreWmemDefault)
+            : (false)) : (!(has(oldSelf.spec.linuxOSConfig) && has(oldSelf.spec.linuxOSConfig.sysctls)
+            && has(oldSelf.spec.linuxOSConfig.sysctls.netCoreWmemDefault)) || false)))'
+          message: 'Azure cannot change this in place; set spec.replacementPolicy: Rotate to have the
+            pool''s nodes replaced, or put the old value back'
+          fieldPath: .spec.linuxOSConfig.sysctls.netCoreWmemDefault
+        - rule: '!has(oldSelf.status) || !has(oldSelf.status.resourceID) || oldSelf.status.resourceID
+            == '''' || (self.spec.replacementPolicy == ''Rotate'' || (has(self.spec.linuxOSConfig) &&
+            has(self.spec.linuxOSConfig.sysctls) && has(self.spec.linuxOSConfig.sysctls.netCoreWmemMax)
+            ? (has(oldSelf.spec.linuxOSConfig) && has(oldSelf.spec.linuxOSConfig.sysctls) && has(oldSelf.spec.linuxOSConfig.sysctls.netCoreWmemMax)
+            ? (self.spec.linuxOSConfig.sysctls.netCoreWmemMax == oldSelf.spec.linuxOSConfig.sysctls.netCoreWmemMax)
+            : (false)) : (!(has(oldSelf.spec.linuxOSConfig) && has(oldSelf.spec.linuxOSConfig.sysctls)
+            && has(oldSelf.spec.linuxOSConfig.sysctls.netCoreWmemMax)) || false)))'
+          message: 'Azure cannot change this in place; set spec.replacementPolicy: Rotate to have the
+            pool''s nodes replaced, or put the old value back'
+          fieldPath: .spec.linuxOSConfig.sysctls.netCoreWmemMax
+        - rule: '!has(oldSelf.status) || !has(oldSelf.status.resourceID) || oldSelf.status.resourceID
+            == '''' || (self.spec.replacementPolicy == ''Rotate'' || (has(self.spec.linuxOSConfig) &&
+            has(self.spec.linuxOSConfig.sysctls) && has(self.spec.linuxOSConfig.sysctls.netIpv4IPLocalPortRange)
+            && size(self.spec.linuxOSConfig.sysctls.netIpv4IPLocalPortRange) > 0 ? (has(oldSelf.spec.linuxOSConfig)
+            && has(oldSelf.spec.linuxOSConfig.sysctls) && has(oldSelf.spec.linuxOSConfig.sysctls.netIpv4IPLocalPortRange)
+            && size(oldSelf.spec.linuxOSConfig.sysctls.netIpv4IPLocalPortRange) > 0 ? (self.spec.linuxOSConfig.sysctls.netIpv4IPLocalPortRange.lowerAscii()
+            == oldSelf.spec.linuxOSConfig.sysctls.netIpv4IPLocalPortRange.lowerAscii()) : (false)) : (!(has(oldSelf.spec.linuxOSConfig)
+            && has(oldSelf.spec.linuxOSConfig.sysctls) && has(oldSelf.spec.linuxOSConfig.sysctls.netIpv4IPLocalPortRange)
+            && size(oldSelf.spec.linuxOSConfig.sysctls.netIpv4IPLocalPortRange) > 0) || false)))'
+          message: 'Azure cannot change this in place; set spec.replacementPolicy: Rotate to have the
+            pool''s nodes replaced, or put the old value back'
+          fieldPath: .spec.linuxOSConfig.sysctls.netIpv4IPLocalPortRange
+        - rule: '!has(oldSelf.status) || !has(oldSelf.status.resourceID) || oldSelf.status.resourceID
+            == '''' || (self.spec.replacementPolicy == ''Rotate'' || (has(self.spec.linuxOSConfig) &&
+            has(self.spec.linuxOSConfig.sysctls) && has(self.spec.linuxOSConfig.sysctls.netIpv4NeighDefaultGcThresh1)
+            ? (has(oldSelf.spec.linuxOSConfig) && has(oldSelf.spec.linuxOSConfig.sysctls) && has(oldSelf.spec.linuxOSConfig.sysctls.netIpv4NeighDefaultGcThresh1)
+            ? (self.spec.linuxOSConfig.sysctls.netIpv4NeighDefaultGcThresh1 == oldSelf.spec.linuxOSConfig.sysctls.netIpv4NeighDefaultGcThresh1)
+            : (false)) : (!(has(oldSelf.spec.linuxOSConfig) && has(oldSelf.spec.linuxOSConfig.sysctls)
+            && has(oldSelf.spec.linuxOSConfig.sysctls.netIpv4NeighDefaultGcThresh1)) || false)))'
+          message: 'Azure cannot change this in place; set spec.replacementPolicy: Rotate to have the
+            pool''s nodes replaced, or put the old value back'
+          fieldPath: .spec.linuxOSConfig.sysctls.netIpv4NeighDefaultGcThresh1
+        - rule: '!has(oldSelf.status) || !has(oldSelf.status.resourceID) || oldSelf.status.resourceID
+            == '''' || (self.spec.replacementPolicy == ''Rotate'' || (has(self.spec.linuxOSConfig) &&
+            has(self.spec.linuxOSConfig.sysctls) && has(self.spec.linuxOSConfig.sysctls.netIpv4NeighDefaultGcThresh2)
+            ? (has(oldSelf.spec.linuxOSConfig) && has(oldSelf.spec.linuxOSConfig.sysctls) && has(oldSelf.spec.linuxOSConfig.sysctls.netIpv4NeighDefaultGcThresh2)
+            ? (self.spec.linuxOSConfig.sysctls.netIpv4NeighDefaultGcThresh2 == oldSelf.spec.linuxOSConfig.sysctls.netIpv4NeighDefaultGcThresh2)
+            : (false)) : (!(has(oldSelf.spec.linuxOSConfig) && has(oldSelf.spec.linuxOSConfig.sysctls)
+            && has(oldSelf.spec.linuxOSConfig.sysctls.netIpv4NeighDefaultGcThresh2)) || false)))'
+          message: 'Azure cannot change this in place; set spec.replacementPolicy: Rotate to have the
+            pool''s nodes replaced, or put the old value back'
+          fieldPath: .spec.linuxOSConfig.sysctls.netIpv4NeighDefaultGcThresh2
+        - rule: '!has(oldSelf.status) || !has(oldSelf.status.resourceID) || oldSelf.status.resourceID
+            == '''' || (self.spec.replacementPolicy == ''Rotate'' || (has(self.spec.linuxOSConfig) &&
+            has(self.spec.linuxOSConfig.sysctls) && has(self.spec.linuxOSConfig.sysctls.netIpv4NeighDefaultGcThresh3)
+            ? (has(oldSelf.spec.linuxOSConfig) && has(oldSelf.spec.linuxOSConfig.sysctls) && has(oldSelf.spec.linuxOSConfig.sysctls.netIpv4NeighDefaultGcThresh3)
+            ? (self.spec.linuxOSConfig.sysctls.netIpv4NeighDefaultGcThresh3 == oldSelf.spec.linuxOSConfig.sysctls.netIpv4NeighDefaultGcThresh3)
+            : (false)) : (!(has(oldSelf.spec.linuxOSConfig) && has(oldSelf.spec.linuxOSConfig.sysctls)
+            && has(oldSelf.spec.linuxOSConfig.sysctls.netIpv4NeighDefaultGcThresh3)) || false)))'
+          message: 'Azure cannot change this in place; set spec.replacementPolicy: Rotate to have the
+            pool''s nodes replaced, or put the old value back'
+          fieldPath: .spec.linuxOSConfig.sysctls.netIpv4NeighDefaultGcThresh3
+        - rule: '!has(oldSelf.status) || !has(oldSelf.status.resourceID) || oldSelf.status.resourceID
+            == '''' || (self.spec.replacementPolicy == ''Rotate'' || (has(self.spec.linuxOSConfig) &&
+            has(self.spec.linuxOSConfig.sysctls) && has(self.spec.linuxOSConfig.sysctls.netIpv4TCPFinTimeout)
+            ? (has(oldSelf.spec.linuxOSConfig) && has(oldSelf.spec.linuxOSConfig.sysctls) && has(oldSelf.spec.linuxOSConfig.sysctls.netIpv4TCPFinTimeout)
+            ? (self.spec.linuxOSConfig.sysctls.netIpv4TCPFinTimeout == oldSelf.spec.linuxOSConfig.sysctls.netIpv4TCPFinTimeout)
+            : (false)) : (!(has(oldSelf.spec.linuxOSConfig) && has(oldSelf.spec.linuxOSConfig.sysctls)
+            && has(oldSelf.spec.linuxOSConfig.sysctls.netIpv4TCPFinTimeout)) || false)))'
+          message: 'Azure cannot change this in place; set spec.replacementPolicy: Rotate to have the
+            pool''s nodes replaced, or put the old value back'
+          fieldPath: .spec.linuxOSConfig.sysctls.netIpv4TCPFinTimeout
+        - rule: '!has(oldSelf.status) || !has(oldSelf.status.resourceID) || oldSelf.status.resourceID
+            == '''' || (self.spec.replacementPolicy == ''Rotate'' || (has(self.spec.linuxOSConfig) &&
+            has(self.spec.linuxOSConfig.sysctls) && has(self.spec.linuxOSConfig.sysctls.netIpv4TCPKeepaliveProbes)
+            ? (has(oldSelf.spec.linuxOSConfig) && has(oldSelf.spec.linuxOSConfig.sysctls) && has(oldSelf.spec.linuxOSConfig.sysctls.netIpv4TCPKeepaliveProbes)
+            ? (self.spec.linuxOSConfig.sysctls.netIpv4TCPKeepaliveProbes == oldSelf.spec.linuxOSConfig.sysctls.netIpv4TCPKeepaliveProbes)
+            : (false)) : (!(has(oldSelf.spec.linuxOSConfig) && has(oldSelf.spec.linuxOSConfig.sysctls)
+            && has(oldSelf.spec.linuxOSConfig.sysctls.netIpv4TCPKeepaliveProbes)) || false)))'
+          message: 'Azure cannot change this in place; set spec.replacementPolicy: Rotate to have the
+            pool''s nodes replaced, or put the old value back'
+          fieldPath: .spec.linuxOSConfig.sysctls.netIpv4TCPKeepaliveProbes
+        - rule: '!has(oldSelf.status) || !has(oldSelf.status.resourceID) || oldSelf.status.resourceID
+            == '''' || (self.spec.replacementPolicy == ''Rotate'' || (has(self.spec.linuxOSConfig) &&
+            has(self.spec.linuxOSConfig.sysctls) && has(self.spec.linuxOSConfig.sysctls.netIpv4TCPKeepaliveTime)
+            ? (has(oldSelf.spec.linuxOSConfig) && has(oldSelf.spec.linuxOSConfig.sysctls) && has(oldSelf.spec.linuxOSConfig.sysctls.netIpv4TCPKeepaliveTime)
+            ? (self.spec.linuxOSConfig.sysctls.netIpv4TCPKeepaliveTime == oldSelf.spec.linuxOSConfig.sysctls.netIpv4TCPKeepaliveTime)
+            : (false)) : (!(has(oldSelf.spec.linuxOSConfig) && has(oldSelf.spec.linuxOSConfig.sysctls)
+            && has(oldSelf.spec.linuxOSConfig.sysctls.netIpv4TCPKeepaliveTime)) || false)))'
+          message: 'Azure cannot change this in place; set spec.replacementPolicy: Rotate to have the
+            pool''s nodes replaced, or put the old value back'
+          fieldPath: .spec.linuxOSConfig.sysctls.netIpv4TCPKeepaliveTime
+        - rule: '!has(oldSelf.status) || !has(oldSelf.status.resourceID) || oldSelf.status.resourceID
+            == '''' || (self.spec.replacementPolicy == ''Rotate'' || (has(self.spec.linuxOSConfig) &&
+            has(self.spec.linuxOSConfig.sysctls) && has(self.spec.linuxOSConfig.sysctls.netIpv4TCPMaxSynBacklog)
+            ? (has(oldSelf.spec.linuxOSConfig) && has(oldSelf.spec.linuxOSConfig.sysctls) && has(oldSelf.spec.linuxOSConfig.sysctls.netIpv4TCPMaxSynBacklog)
+            ? (self.spec.linuxOSConfig.sysctls.netIpv4TCPMaxSynBacklog == oldSelf.spec.linuxOSConfig.sysctls.netIpv4TCPMaxSynBacklog)
+            : (false)) : (!(has(oldSelf.spec.linuxOSConfig) && has(oldSelf.spec.linuxOSConfig.sysctls)
+            && has(oldSelf.spec.linuxOSConfig.sysctls.netIpv4TCPMaxSynBacklog)) || false)))'
+          message: 'Azure cannot change this in place; set spec.replacementPolicy: Rotate to have the
+            pool''s nodes replaced, or put the old value back'
+          fieldPath: .spec.linuxOSConfig.sysctls.netIpv4TCPMaxSynBacklog
+        - rule: '!has(oldSelf.status) || !has(oldSelf.status.resourceID) || oldSelf.status.resourceID
+            == '''' || (self.spec.replacementPolicy == ''Rotate'' || (has(self.spec.linuxOSConfig) &&
+            has(self.spec.linuxOSConfig.sysctls) && has(self.spec.linuxOSConfig.sysctls.netIpv4TCPMaxTwBuckets)
+            ? (has(oldSelf.spec.linuxOSConfig) && has(oldSelf.spec.linuxOSConfig.sysctls) && has(oldSelf.spec.linuxOSConfig.sysctls.netIpv4TCPMaxTwBuckets)
+            ? (self.spec.linuxOSConfig.sysctls.netIpv4TCPMaxTwBuckets == oldSelf.spec.linuxOSConfig.sysctls.netIpv4TCPMaxTwBuckets)
+            : (false)) : (!(has(oldSelf.spec.linuxOSConfig) && has(oldSelf.spec.linuxOSConfig.sysctls)
+            && has(oldSelf.spec.linuxOSConfig.sysctls.netIpv4TCPMaxTwBuckets)) || false)))'
+          message: 'Azure cannot change this in place; set spec.replacementPolicy: Rotate to have the
+            pool''s nodes replaced, or put the old value back'
+          fieldPath: .spec.linuxOSConfig.sysctls.netIpv4TCPMaxTwBuckets
+        - rule: '!has(oldSelf.status) || !has(oldSelf.status.resourceID) || oldSelf.status.resourceID
+            == '''' || (self.spec.replacementPolicy == ''Rotate'' || (has(self.spec.linuxOSConfig) &&
+            has(self.spec.linuxOSConfig.sysctls) && has(self.spec.linuxOSConfig.sysctls.netIpv4TCPTwReuse)
+            ? (has(oldSelf.spec.linuxOSConfig) && has(oldSelf.spec.linuxOSConfig.sysctls) && has(oldSelf.spec.linuxOSConfig.sysctls.netIpv4TCPTwReuse)
+            ? (self.spec.linuxOSConfig.sysctls.netIpv4TCPTwReuse == oldSelf.spec.linuxOSConfig.sysctls.netIpv4TCPTwReuse)
+            : (false)) : (!(has(oldSelf.spec.linuxOSConfig) && has(oldSelf.spec.linuxOSConfig.sysctls)
+            && has(oldSelf.spec.linuxOSConfig.sysctls.netIpv4TCPTwReuse)) || false)))'
+          message: 'Azure cannot change this in place; set spec.replacementPolicy: Rotate to have the
+            pool''s nodes replaced, or put the old value back'
+          fieldPath: .spec.linuxOSConfig.sysctls.netIpv4TCPTwReuse
+        - rule: '!has(oldSelf.status) || !has(oldSelf.status.resourceID) || oldSelf.status.resourceID
+            == '''' || (self.spec.replacementPolicy == ''Rotate'' || (has(self.spec.linuxOSConfig) &&
+            has(self.spec.linuxOSConfig.sysctls) && has(self.spec.linuxOSConfig.sysctls.netIpv4TCPkeepaliveIntvl)
+            ? (has(oldSelf.spec.linuxOSConfig) && has(oldSelf.spec.linuxOSConfig.sysctls) && has(oldSelf.spec.linuxOSConfig.sysctls.netIpv4TCPkeepaliveIntvl)
+            ? (self.spec.linuxOSConfig.sysctls.netIpv4TCPkeepaliveIntvl == oldSelf.spec.linuxOSConfig.sysctls.netIpv4TCPkeepaliveIntvl)
+            : (false)) : (!(has(oldSelf.spec.linuxOSConfig) && has(oldSelf.spec.linuxOSConfig.sysctls)
+            && has(oldSelf.spec.linuxOSConfig.sysctls.netIpv4TCPkeepaliveIntvl)) || false)))'
+          message: 'Azure cannot change this in place; set spec.replacementPolicy: Rotate to have the
+            pool''s nodes replaced, or put the old value back'
+          fieldPath: .spec.linuxOSConfig.sysctls.netIpv4TCPkeepaliveIntvl
+        - rule: '!has(oldSelf.status) || !has(oldSelf.status.resourceID) || oldSelf.status.resourceID
+            == '''' || (self.spec.replacementPolicy == ''Rotate'' || (has(self.spec.linuxOSConfig) &&
+            has(self.spec.linuxOSConfig.sysctls) && has(self.spec.linuxOSConfig.sysctls.netNetfilterNfConntrackBuckets)
+            ? (has(oldSelf.spec.linuxOSConfig) && has(oldSelf.spec.linuxOSConfig.sysctls) && has(oldSelf.spec.linuxOSConfig.sysctls.netNetfilterNfConntrackBuckets)
+            ? (self.spec.linuxOSConfig.sysctls.netNetfilterNfConntrackBuckets == oldSelf.spec.linuxOSConfig.sysctls.netNetfilterNfConntrackBuckets)
+            : (false)) : (!(has(oldSelf.spec.linuxOSConfig) && has(oldSelf.spec.linuxOSConfig.sysctls)
+            && has(oldSelf.spec.linuxOSConfig.sysctls.netNetfilterNfConntrackBuckets)) || false)))'
+          message: 'Azure cannot change this in place; set spec.replacementPolicy: Rotate to have the
+            pool''s nodes replaced, or put the old value back'
+          fieldPath: .spec.linuxOSConfig.sysctls.netNetfilterNfConntrackBuckets
+        - rule: '!has(oldSelf.status) || !has(oldSelf.status.resourceID) || oldSelf.status.resourceID
+            == '''' || (self.spec.replacementPolicy == ''Rotate'' || (has(self.spec.linuxOSConfig) &&
+            has(self.spec.linuxOSConfig.sysctls) && has(self.spec.linuxOSConfig.sysctls.netNetfilterNfConntrackMax)
+            ? (has(oldSelf.spec.linuxOSConfig) && has(oldSelf.spec.linuxOSConfig.sysctls) && has(oldSelf.spec.linuxOSConfig.sysctls.netNetfilterNfConntrackMax)
+            ? (self.spec.linuxOSConfig.sysctls.netNetfilterNfConntrackMax == oldSelf.spec.linuxOSConfig.sysctls.netNetfilterNfConntrackMax)
+            : (false)) : (!(has(oldSelf.spec.linuxOSConfig) && has(oldSelf.spec.linuxOSConfig.sysctls)
+            && has(oldSelf.spec.linuxOSConfig.sysctls.netNetfilterNfConntrackMax)) || false)))'
+          message: 'Azure cannot change this in place; set spec.replacementPolicy: Rotate to have the
+            pool''s nodes replaced, or put the old value back'
+          fieldPath: .spec.linuxOSConfig.sysctls.netNetfilterNfConntrackMax
+        - rule: '!has(oldSelf.status) || !has(oldSelf.status.resourceID) || oldSelf.status.resourceID
+            == '''' || (self.spec.replacementPolicy == ''Rotate'' || (has(self.spec.linuxOSConfig) &&
+            has(self.spec.linuxOSConfig.sysctls) && has(self.spec.linuxOSConfig.sysctls.vmMaxMapCount)
+            ? (has(oldSelf.spec.linuxOSConfig) && has(oldSelf.spec.linuxOSConfig.sysctls) && has(oldSelf.spec.linuxOSConfig.sysctls.vmMaxMapCount)
+            ? (self.spec.linuxOSConfig.sysctls.vmMaxMapCount == oldSelf.spec.linuxOSConfig.sysctls.vmMaxMapCount)
+            : (false)) : (!(has(oldSelf.spec.linuxOSConfig) && has(oldSelf.spec.linuxOSConfig.sysctls)
+            && has(oldSelf.spec.linuxOSConfig.sysctls.vmMaxMapCount)) || false)))'
+          message: 'Azure cannot change this in place; set spec.replacementPolicy: Rotate to have the
+            pool''s nodes replaced, or put the old value back'
+          fieldPath: .spec.linuxOSConfig.sysctls.vmMaxMapCount
+        - rule: '!has(oldSelf.status) || !has(oldSelf.status.resourceID) || oldSelf.status.resourceID
+            == '''' || (self.spec.replacementPolicy == ''Rotate'' || (has(self.spec.linuxOSConfig) &&
+            has(self.spec.linuxOSConfig.sysctls) && has(self.spec.linuxOSConfig.sysctls.vmSwappiness)
+            ? (has(oldSelf.spec.linuxOSConfig) && has(oldSelf.spec.linuxOSConfig.sysctls) && has(oldSelf.spec.linuxOSConfig.sysctls.vmSwappiness)
+            ? (self.spec.linuxOSConfig.sysctls.vmSwappiness == oldSelf.spec.linuxOSConfig.sysctls.vmSwappiness)
+            : (false)) : (!(has(oldSelf.spec.linuxOSConfig) && has(oldSelf.spec.linuxOSConfig.sysctls)
+            && has(oldSelf.spec.linuxOSConfig.sysctls.vmSwappiness)) || false)))'
+          message: 'Azure cannot change this in place; set spec.replacementPolicy: Rotate to have the
+            pool''s nodes replaced, or put the old value back'
+          fieldPath: .spec.linuxOSConfig.sysctls.vmSwappiness
+        - rule: '!has(oldSelf.status) || !has(oldSelf.status.resourceID) || oldSelf.status.resourceID
+            == '''' || (self.spec.replacementPolicy == ''Rotate'' || (has(self.spec.linuxOSConfig) &&
+            has(self.spec.linuxOSConfig.sysctls) && has(self.spec.linuxOSConfig.sysctls.vmVfsCachePressure)
+            ? (has(oldSelf.spec.linuxOSConfig) && has(oldSelf.spec.linuxOSConfig.sysctls) && has(oldSelf.spec.linuxOSConfig.sysctls.vmVfsCachePressure)
+            ? (self.spec.linuxOSConfig.sysctls.vmVfsCachePressure == oldSelf.spec.linuxOSConfig.sysctls.vmVfsCachePressure)
+            : (false)) : (!(has(oldSelf.spec.linuxOSConfig) && has(oldSelf.spec.linuxOSConfig.sysctls)
+            && has(oldSelf.spec.linuxOSConfig.sysctls.vmVfsCachePressure)) || false)))'
+          message: 'Azure cannot change this in place; set spec.replacementPolicy: Rotate to have the
+            pool''s nodes replaced, or put the old value back'
+          fieldPath: .spec.linuxOSConfig.sysctls.vmVfsCachePressure

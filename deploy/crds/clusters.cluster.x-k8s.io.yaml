@@ -1,0 +1,634 @@
+# Generated from cluster_model/api by `python -m cluster_model.crds`. Do not edit.
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata:
+  name: clusters.cluster.x-k8s.io
+  labels:
+    app.kubernetes.io/managed-by: aksflow
+spec:
+  group: cluster.x-k8s.io
+  names:
+    kind: Cluster
+    listKind: ClusterList
+    plural: clusters
+    singular: cluster
+    categories:
+    - cluster-api
+    shortNames:
+    - cl
+  scope: Namespaced
+  versions:
+  - name: v1beta1
+    served: true
+    storage: false
+    subresources:
+      status: {}
+    additionalPrinterColumns:
+    - name: Phase
+      type: string
+      jsonPath: .status.phase
+    - name: Ready
+      type: string
+      jsonPath: .status.conditions[?(@.type=='Ready')].status
+    - name: Reason
+      type: string
+      jsonPath: .status.conditions[?(@.type=='Ready')].reason
+    - name: Age
+      type: date
+      jsonPath: .metadata.creationTimestamp
+    - name: Message
+      type: string
+      jsonPath: .status.conditions[?(@.type=='Ready')].message
+      priority: 1
+    schema:
+      openAPIV3Schema:
+        description: Ties a control plane and its pools together.
+        type: object
+        properties:
+          apiVersion:
+            type: string
+          kind:
+            type: string
+          metadata:
+            type: object
+            properties:
+              name:
+                type: string
+                maxLength: 253
+          spec:
+            type: object
+            properties:
+              controlPlaneRef:
+                description: The AzureManagedControlPlane.
+                type: object
+                required:
+                - kind
+                - name
+                properties:
+                  apiVersion:
+                    description: The object's group and version.
+                    type: string
+                    maxLength: 256
+                  kind:
+                    description: The object's kind.
+                    type: string
+                    maxLength: 256
+                  name:
+                    description: The object's name.
+                    type: string
+                    minLength: 1
+                    maxLength: 253
+                    x-kubernetes-validations:
+                    - rule: self.matches(r'^([a-z0-9](\.?[-a-z0-9])*)?$')
+                      message: 'must be an object''s name: lower-case letters, digits, - and .'
+                  namespace:
+                    description: The object's namespace. By default, this object's own.
+                    type: string
+                    maxLength: 253
+                    x-kubernetes-validations:
+                    - rule: self.matches(r'^([a-z0-9](\.?[-a-z0-9])*)?$')
+                      message: 'must be an object''s name: lower-case letters, digits, - and .'
+                  uid:
+                    description: Not used.
+                    type: string
+                    maxLength: 256
+                  resourceVersion:
+                    description: Not used.
+                    type: string
+                    maxLength: 256
+                  fieldPath:
+                    description: Not used.
+                    type: string
+                    maxLength: 256
+                  apiGroup:
+                    description: The object's group, as v1beta2 spells it.
+                    type: string
+                    maxLength: 256
+                x-kubernetes-validations:
+                - rule: '!self.kind.startsWith(''AzureASOManaged'')'
+                  message: the AzureASOManaged kinds are not supported; use AzureManagedControlPlane
+                - rule: self.kind.startsWith('AzureASOManaged') || self.kind == 'AzureManagedControlPlane'
+                  message: self-managed machines and other providers are not supported; use AzureManagedControlPlane
+              infrastructureRef:
+                description: The AzureManagedCluster.
+                type: object
+                required:
+                - kind
+                - name
+                properties:
+                  apiVersion:
+                    description: The object's group and version.
+                    type: string
+                    maxLength: 256
+                  kind:
+                    description: The object's kind.
+                    type: string
+                    maxLength: 256
+                  name:
+                    description: The object's name.
+                    type: string
+                    minLength: 1
+                    maxLength: 253
+                    x-kubernetes-validations:
+                    - rule: self.matches(r'^([a-z0-9](\.?[-a-z0-9])*)?$')
+                      message: 'must be an object''s name: lower-case letters, digits, - and .'
+                  namespace:
+                    description: The object's namespace. By default, this object's own.
+                    type: string
+                    maxLength: 253
+                    x-kubernetes-validations:
+                    - rule: self.matches(r'^([a-z0-9](\.?[-a-z0-9])*)?$')
+                      message: 'must be an object''s name: lower-case letters, digits, - and .'
+                  uid:
+                    description: Not used.
+                    type: string
+                    maxLength: 256
+                  resourceVersion:
+                    description: Not used.
+                    type: string
+                    maxLength: 256
+                  fieldPath:
+                    description: Not used.
+                    type: string
+                    maxLength: 256
+                  apiGroup:
+                    description: The object's group, as v1beta2 spells it.
+                    type: string
+                    maxLength: 256
+                x-kubernetes-validations:
+                - rule: '!self.kind.startsWith(''AzureASOManaged'')'
+                  message: the AzureASOManaged kinds are not supported; use AzureManagedCluster
+                - rule: self.kind.startsWith('AzureASOManaged') || self.kind == 'AzureManagedCluster'
+                  message: self-managed machines and other providers are not supported; use AzureManagedCluster
+              clusterNetwork:
+                description: The ranges inside the cluster.
+                type: object
+                properties:
+                  pods:
+                    description: The range of pods, for kubenet and overlay networking. It becomes podCidr.
+                    type: object
+                    properties:
+                      cidrBlocks:
+                        description: One range.
+                        type: array
+                        maxItems: 100
+                        items:
+                          type: string
+                          maxLength: 43
+                          x-kubernetes-validations:
+                          - rule: isCIDR(self)
+                            message: must be a range such as 10.0.0.0/16; for one address add /32
+                        x-kubernetes-validations:
+                        - rule: size(self) <= 1
+                          message: takes one range only
+                  services:
+                    description: The range of Services. It becomes serviceCidr.
+                    type: object
+                    properties:
+                      cidrBlocks:
+                        description: One range.
+                        type: array
+                        maxItems: 100
+                        items:
+                          type: string
+                          maxLength: 43
+                          x-kubernetes-validations:
+                          - rule: isCIDR(self)
+                            message: must be a range such as 10.0.0.0/16; for one address add /32
+                        x-kubernetes-validations:
+                        - rule: size(self) <= 1
+                          message: takes one range only
+                  apiServerPort:
+                    description: 'Not used: AKS serves on 443.'
+                    type: integer
+                    minimum: 0
+                    maximum: 65535
+                  serviceDomain:
+                    description: 'Not used: AKS has cluster.local.'
+                    type: string
+                    maxLength: 256
+              paused:
+                description: Hold all work on the cluster, deletion included.
+                type: boolean
+              controlPlaneEndpoint:
+                description: Where the API server is. aksflow writes it.
+                type: object
+                properties:
+                  host:
+                    description: The API server's host name.
+                    type: string
+                    maxLength: 512
+                  port:
+                    description: The API server's port.
+                    type: integer
+                    minimum: 0
+                    maximum: 65535
+              availabilityGates:
+                description: Not used.
+                type: array
+                maxItems: 32
+                items:
+                  type: object
+                  required:
+                  - conditionType
+                  properties:
+                    conditionType:
+                      description: Not used.
+                      type: string
+                      maxLength: 316
+                    polarity:
+                      description: Not used.
+                      type: string
+                      maxLength: 256
+              topology:
+                description: Not supported.
+                type: object
+                x-kubernetes-preserve-unknown-fields: true
+                x-kubernetes-validations:
+                - rule: 'false'
+                  message: ClusterClass is not supported; write out the AzureManagedControlPlane, the
+                    AzureManagedCluster and the pools, and refer to them
+          status:
+            type: object
+            default:
+              observedGeneration: -1
+            properties:
+              observedGeneration:
+                description: The generation that this status answers.
+                type: integer
+              conditions:
+                description: Ready, Reconciling and Stalled, and one for each step.
+                type: array
+                items:
+                  type: object
+                  required:
+                  - type
+                  - status
+                  properties:
+                    type:
+                      type: string
+                    status:
+                      type: string
+                    reason:
+                      type: string
+                    message:
+                      type: string
+                    severity:
+                      type: string
+                    lastTransitionTime:
+                      type: string
+                    observedGeneration:
+                      type: integer
+              phase:
+                description: One word for where it stands.
+                type: string
+              infrastructureReady:
+                description: Whether the object in infrastructureRef is ready.
+                type: boolean
+              initialization:
+                description: The same flags, as v1beta2 spells them.
+                type: object
+                properties:
+                  provisioned:
+                    type: boolean
+                  controlPlaneInitialized:
+                    type: boolean
+                  infrastructureProvisioned:
+                    type: boolean
+                  bootstrapDataSecretCreated:
+                    type: boolean
+              failureReason:
+                description: Core Cluster API's. Not written.
+                type: string
+              failureMessage:
+                description: Core Cluster API's. Not written.
+                type: string
+              v1beta2:
+                description: Core Cluster API's. Not written.
+                type: object
+                x-kubernetes-preserve-unknown-fields: true
+              deprecated:
+                description: Core Cluster API's. Not written.
+                type: object
+                x-kubernetes-preserve-unknown-fields: true
+              controlPlaneReady:
+                description: Whether the control plane is ready.
+                type: boolean
+              controlPlane:
+                description: Core Cluster API's. Not written.
+                type: object
+                x-kubernetes-preserve-unknown-fields: true
+              workers:
+                description: Core Cluster API's. Not written.
+                type: object
+                x-kubernetes-preserve-unknown-fields: true
+              failureDomains:
+                description: Core Cluster API's. Not written.
+                x-kubernetes-preserve-unknown-fields: true
+  - name: v1beta2
+    served: true
+    storage: true
+    subresources:
+      status: {}
+    additionalPrinterColumns:
+    - name: Phase
+      type: string
+      jsonPath: .status.phase
+    - name: Ready
+      type: string
+      jsonPath: .status.conditions[?(@.type=='Ready')].status
+    - name: Reason
+      type: string
+      jsonPath: .status.conditions[?(@.type=='Ready')].reason
+    - name: Age
+      type: date
+      jsonPath: .metadata.creationTimestamp
+    - name: Message
+      type: string
+      jsonPath: .status.conditions[?(@.type=='Ready')].message
+      priority: 1
+    schema:
+      openAPIV3Schema:
+        description: Ties a control plane and its pools together.
+        type: object
+        properties:
+          apiVersion:
+            type: string
+          kind:
+            type: string
+          metadata:
+            type: object
+            properties:
+              name:
+                type: string
+                maxLength: 253
+          spec:
+            type: object
+            properties:
+              controlPlaneRef:
+                description: The AzureManagedControlPlane.
+                type: object
+                required:
+                - kind
+                - name
+                properties:
+                  apiVersion:
+                    description: The object's group and version.
+                    type: string
+                    maxLength: 256
+                  kind:
+                    description: The object's kind.
+                    type: string
+                    maxLength: 256
+                  name:
+                    description: The object's name.
+                    type: string
+                    minLength: 1
+                    maxLength: 253
+                    x-kubernetes-validations:
+                    - rule: self.matches(r'^([a-z0-9](\.?[-a-z0-9])*)?$')
+                      message: 'must be an object''s name: lower-case letters, digits, - and .'
+                  namespace:
+                    description: The object's namespace. By default, this object's own.
+                    type: string
+                    maxLength: 253
+                    x-kubernetes-validations:
+                    - rule: self.matches(r'^([a-z0-9](\.?[-a-z0-9])*)?$')
+                      message: 'must be an object''s name: lower-case letters, digits, - and .'
+                  uid:
+                    description: Not used.
+                    type: string
+                    maxLength: 256
+                  resourceVersion:
+                    description: Not used.
+                    type: string
+                    maxLength: 256
+                  fieldPath:
+                    description: Not used.
+                    type: string
+                    maxLength: 256
+                  apiGroup:
+                    description: The object's group, as v1beta2 spells it.
+                    type: string
+                    maxLength: 256
+                x-kubernetes-validations:
+                - rule: '!self.kind.startsWith(''AzureASOManaged'')'
+                  message: the AzureASOManaged kinds are not supported; use AzureManagedControlPlane
+                - rule: self.kind.startsWith('AzureASOManaged') || self.kind == 'AzureManagedControlPlane'
+                  message: self-managed machines and other providers are not supported; use AzureManagedControlPlane
+              infrastructureRef:
+                description: The AzureManagedCluster.
+                type: object
+                required:
+                - kind
+                - name
+                properties:
+                  apiVersion:
+                    description: The object's group and version.
+                    type: string
+                    maxLength: 256
+                  kind:
+                    description: The object's kind.
+                    type: string
+                    maxLength: 256
+                  name:
+                    description: The object's name.
+                    type: string
+                    minLength: 1
+                    maxLength: 253
+                    x-kubernetes-validations:
+                    - rule: self.matches(r'^([a-z0-9](\.?[-a-z0-9])*)?$')
+                      message: 'must be an object''s name: lower-case letters, digits, - and .'
+                  namespace:
+                    description: The object's namespace. By default, this object's own.
+                    type: string
+                    maxLength: 253
+                    x-kubernetes-validations:
+                    - rule: self.matches(r'^([a-z0-9](\.?[-a-z0-9])*)?$')
+                      message: 'must be an object''s name: lower-case letters, digits, - and .'
+                  uid:
+                    description: Not used.
+                    type: string
+                    maxLength: 256
+                  resourceVersion:
+                    description: Not used.
+                    type: string
+                    maxLength: 256
+                  fieldPath:
+                    description: Not used.
+                    type: string
+                    maxLength: 256
+                  apiGroup:
+                    description: The object's group, as v1beta2 spells it.
+                    type: string
+                    maxLength: 256
+                x-kubernetes-validations:
+                - rule: '!self.kind.startsWith(''AzureASOManaged'')'
+                  message: the AzureASOManaged kinds are not supported; use AzureManagedCluster
+                - rule: self.kind.startsWith('AzureASOManaged') || self.kind == 'AzureManagedCluster'
+                  message: self-managed machines and other providers are not supported; use AzureManagedCluster
+              clusterNetwork:
+                description: The ranges inside the cluster.
+                type: object
+                properties:
+                  pods:
+                    description: The range of pods, for kubenet and overlay networking. It becomes podCidr.
+                    type: object
+                    properties:
+                      cidrBlocks:
+                        description: One range.
+                        type: array
+                        maxItems: 100
+                        items:
+                          type: string
+                          maxLength: 43
+                          x-kubernetes-validations:
+                          - rule: isCIDR(self)
+                            message: must be a range such as 10.0.0.0/16; for one address add /32
+                        x-kubernetes-validations:
+                        - rule: size(self) <= 1
+                          message: takes one range only
+                  services:
+                    description: The range of Services. It becomes serviceCidr.
+                    type: object
+                    properties:
+                      cidrBlocks:
+                        description: One range.
+                        type: array
+                        maxItems: 100
+                        items:
+                          type: string
+                          maxLength: 43
+                          x-kubernetes-validations:
+                          - rule: isCIDR(self)
+                            message: must be a range such as 10.0.0.0/16; for one address add /32
+                        x-kubernetes-validations:
+                        - rule: size(self) <= 1
+                          message: takes one range only
+                  apiServerPort:
+                    description: 'Not used: AKS serves on 443.'
+                    type: integer
+                    minimum: 0
+                    maximum: 65535
+                  serviceDomain:
+                    description: 'Not used: AKS has cluster.local.'
+                    type: string
+                    maxLength: 256
+              paused:
+                description: Hold all work on the cluster, deletion included.
+                type: boolean
+              controlPlaneEndpoint:
+                description: Where the API server is. aksflow writes it.
+                type: object
+                properties:
+                  host:
+                    description: The API server's host name.
+                    type: string
+                    maxLength: 512
+                  port:
+                    description: The API server's port.
+                    type: integer
+                    minimum: 0
+                    maximum: 65535
+              availabilityGates:
+                description: Not used.
+                type: array
+                maxItems: 32
+                items:
+                  type: object
+                  required:
+                  - conditionType
+                  properties:
+                    conditionType:
+                      description: Not used.
+                      type: string
+                      maxLength: 316
+                    polarity:
+                      description: Not used.
+                      type: string
+                      maxLength: 256
+              topology:
+                description: Not supported.
+                type: object
+                x-kubernetes-preserve-unknown-fields: true
+                x-kubernetes-validations:
+                - rule: 'false'
+                  message: ClusterClass is not supported; write out the AzureManagedControlPlane, the
+                    AzureManagedCluster and the pools, and refer to them
+          status:
+            type: object
+            default:
+              observedGeneration: -1
+            properties:
+              observedGeneration:
+                description: The generation that this status answers.
+                type: integer
+              conditions:
+                description: Ready, Reconciling and Stalled, and one for each step.
+                type: array
+                items:
+                  type: object
+                  required:
+                  - type
+                  - status
+                  properties:
+                    type:
+                      type: string
+                    status:
+                      type: string
+                    reason:
+                      type: string
+                    message:
+                      type: string
+                    severity:
+                      type: string
+                    lastTransitionTime:
+                      type: string
+                    observedGeneration:
+                      type: integer
+              phase:
+                description: One word for where it stands.
+                type: string
+              infrastructureReady:
+                description: Whether the object in infrastructureRef is ready.
+                type: boolean
+              initialization:
+                description: The same flags, as v1beta2 spells them.
+                type: object
+                properties:
+                  provisioned:
+                    type: boolean
+                  controlPlaneInitialized:
+                    type: boolean
+                  infrastructureProvisioned:
+                    type: boolean
+                  bootstrapDataSecretCreated:
+                    type: boolean
+              failureReason:
+                description: Core Cluster API's. Not written.
+                type: string
+              failureMessage:
+                description: Core Cluster API's. Not written.
+                type: string
+              v1beta2:
+                description: Core Cluster API's. Not written.
+                type: object
+                x-kubernetes-preserve-unknown-fields: true
+              deprecated:
+                description: Core Cluster API's. Not written.
+                type: object
+                x-kubernetes-preserve-unknown-fields: true
+              controlPlaneReady:
+                description: Whether the control plane is ready.
+                type: boolean
+              controlPlane:
+                description: Core Cluster API's. Not written.
+                type: object
+                x-kubernetes-preserve-unknown-fields: true
+              workers:
+                description: Core Cluster API's. Not written.
+                type: object
+                x-kubernetes-preserve-unknown-fields: true
+              failureDomains:
+                description: Core Cluster API's. Not written.
+                x-kubernetes-preserve-unknown-fields: true

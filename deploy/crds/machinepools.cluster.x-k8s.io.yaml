@@ -1,0 +1,856 @@
+# Generated from cluster_model/api by `python -m cluster_model.crds`. Do not edit.
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata:
+  name: machinepools.cluster.x-k8s.io
+  labels:
+    app.kubernetes.io/managed-by: aksflow
+spec:
+  group: cluster.x-k8s.io
+  names:
+    kind: MachinePool
+    listKind: MachinePoolList
+    plural: machinepools
+    singular: machinepool
+    categories:
+    - cluster-api
+    shortNames:
+    - mp
+  scope: Namespaced
+  versions:
+  - name: v1beta1
+    served: true
+    storage: false
+    subresources:
+      status: {}
+      scale:
+        specReplicasPath: .spec.replicas
+        statusReplicasPath: .status.replicas
+    additionalPrinterColumns:
+    - name: Cluster
+      type: string
+      jsonPath: .spec.clusterName
+    - name: Phase
+      type: string
+      jsonPath: .status.phase
+    - name: Ready
+      type: string
+      jsonPath: .status.conditions[?(@.type=='Ready')].status
+    - name: Reason
+      type: string
+      jsonPath: .status.conditions[?(@.type=='Ready')].reason
+    - name: Desired
+      type: integer
+      jsonPath: .spec.replicas
+    - name: Replicas
+      type: integer
+      jsonPath: .status.replicas
+    - name: Version
+      type: string
+      jsonPath: .spec.template.spec.version
+    - name: Age
+      type: date
+      jsonPath: .metadata.creationTimestamp
+    - name: Message
+      type: string
+      jsonPath: .status.conditions[?(@.type=='Ready')].message
+      priority: 1
+    schema:
+      openAPIV3Schema:
+        description: The size and Kubernetes version of a node pool.
+        type: object
+        properties:
+          apiVersion:
+            type: string
+          kind:
+            type: string
+          metadata:
+            type: object
+            properties:
+              name:
+                type: string
+                maxLength: 253
+          spec:
+            type: object
+            required:
+            - clusterName
+            - template
+            properties:
+              clusterName:
+                description: The Cluster.
+                type: string
+                minLength: 1
+                maxLength: 253
+                x-kubernetes-validations:
+                - rule: self.matches(r'^([a-z0-9](\.?[-a-z0-9])*)?$')
+                  message: 'must be an object''s name: lower-case letters, digits, - and .'
+              replicas:
+                description: How many nodes. Left out, a new pool gets one and an adopted pool keeps its
+                  size.
+                type: integer
+                minimum: 0
+                maximum: 2147483647
+              template:
+                description: The pool's nodes.
+                type: object
+                required:
+                - spec
+                properties:
+                  metadata:
+                    description: Not used. The nodes' labels are nodeLabels of the AzureManagedMachinePool.
+                    type: object
+                    properties:
+                      labels:
+                        description: Not used.
+                        type: object
+                        maxProperties: 256
+                        additionalProperties:
+                          type: string
+                          maxLength: 256
+                      annotations:
+                        description: Not used.
+                        type: object
+                        maxProperties: 256
+                        additionalProperties:
+                          type: string
+                          maxLength: 65536
+                  spec:
+                    description: What the nodes are.
+                    type: object
+                    required:
+                    - infrastructureRef
+                    properties:
+                      infrastructureRef:
+                        description: The AzureManagedMachinePool.
+                        type: object
+                        required:
+                        - kind
+                        - name
+                        properties:
+                          apiVersion:
+                            description: The object's group and version.
+                            type: string
+                            maxLength: 256
+                          kind:
+                            description: The object's kind.
+                            type: string
+                            maxLength: 256
+                          name:
+                            description: The object's name.
+                            type: string
+                            minLength: 1
+                            maxLength: 253
+                            x-kubernetes-validations:
+                            - rule: self.matches(r'^([a-z0-9](\.?[-a-z0-9])*)?$')
+                              message: 'must be an object''s name: lower-case letters, digits, - and .'
+                          namespace:
+                            description: The object's namespace. By default, this object's own.
+                            type: string
+                            maxLength: 253
+                            x-kubernetes-validations:
+                            - rule: self.matches(r'^([a-z0-9](\.?[-a-z0-9])*)?$')
+                              message: 'must be an object''s name: lower-case letters, digits, - and .'
+                          uid:
+                            description: Not used.
+                            type: string
+                            maxLength: 256
+                          resourceVersion:
+                            description: Not used.
+                            type: string
+                            maxLength: 256
+                          fieldPath:
+                            description: Not used.
+                            type: string
+                            maxLength: 256
+                          apiGroup:
+                            description: The object's group, as v1beta2 spells it.
+                            type: string
+                            maxLength: 256
+                        x-kubernetes-validations:
+                        - rule: '!self.kind.startsWith(''AzureASOManaged'')'
+                          message: the AzureASOManaged kinds are not supported; use AzureManagedMachinePool
+                        - rule: self.kind.startsWith('AzureASOManaged') || self.kind == 'AzureManagedMachinePool'
+                          message: self-managed machines and other providers are not supported; use AzureManagedMachinePool
+                      version:
+                        description: The nodes' Kubernetes version. Without it, the pool follows the control
+                          plane.
+                        type: string
+                        maxLength: 32
+                        x-kubernetes-validations:
+                        - rule: self.matches(r'^(v?[0-9](\.(0|[1-9][0-9]{0,2})){1,2})?$')
+                          message: must be a Kubernetes version such as "1.33" (in quotes) or v1.33.5
+                      clusterName:
+                        description: The same as spec.clusterName.
+                        type: string
+                        maxLength: 253
+                        x-kubernetes-validations:
+                        - rule: self.matches(r'^([a-z0-9](\.?[-a-z0-9])*)?$')
+                          message: 'must be an object''s name: lower-case letters, digits, - and .'
+                      bootstrap:
+                        description: 'Not used: AKS joins the nodes.'
+                        type: object
+                        properties:
+                          dataSecretName:
+                            description: Not used.
+                            type: string
+                            maxLength: 256
+                          configRef:
+                            description: Not used.
+                            type: object
+                            required:
+                            - kind
+                            - name
+                            properties:
+                              apiVersion:
+                                description: The object's group and version.
+                                type: string
+                                maxLength: 256
+                              kind:
+                                description: The object's kind.
+                                type: string
+                                maxLength: 256
+                              name:
+                                description: The object's name.
+                                type: string
+                                minLength: 1
+                                maxLength: 253
+                                x-kubernetes-validations:
+                                - rule: self.matches(r'^([a-z0-9](\.?[-a-z0-9])*)?$')
+                                  message: 'must be an object''s name: lower-case letters, digits, - and
+                                    .'
+                              namespace:
+                                description: The object's namespace. By default, this object's own.
+                                type: string
+                                maxLength: 253
+                                x-kubernetes-validations:
+                                - rule: self.matches(r'^([a-z0-9](\.?[-a-z0-9])*)?$')
+                                  message: 'must be an object''s name: lower-case letters, digits, - and
+                                    .'
+                              uid:
+                                description: Not used.
+                                type: string
+                                maxLength: 256
+                              resourceVersion:
+                                description: Not used.
+                                type: string
+                                maxLength: 256
+                              fieldPath:
+                                description: Not used.
+                                type: string
+                                maxLength: 256
+                              apiGroup:
+                                description: The object's group, as v1beta2 spells it.
+                                type: string
+                                maxLength: 256
+                      providerID:
+                        description: Not used.
+                        type: string
+                        maxLength: 512
+                      failureDomain:
+                        description: Not used.
+                        type: string
+                        maxLength: 256
+                      readinessGates:
+                        description: Not used.
+                        type: array
+                        maxItems: 32
+                        items:
+                          type: object
+                          required:
+                          - conditionType
+                          properties:
+                            conditionType:
+                              description: Not used.
+                              type: string
+                              maxLength: 316
+                            polarity:
+                              description: Not used.
+                              type: string
+                              maxLength: 256
+                      taints:
+                        description: Not supported.
+                        type: array
+                        maxItems: 64
+                        items:
+                          type: object
+                          x-kubernetes-preserve-unknown-fields: true
+                        x-kubernetes-validations:
+                        - rule: size(self) == 0
+                          message: is not for pools; use spec.taints of the AzureManagedMachinePool
+                      minReadySeconds:
+                        description: Not used.
+                        type: integer
+                        minimum: 0
+                        maximum: 2147483647
+                      deletion:
+                        description: Not used.
+                        type: object
+                        properties:
+                          nodeDrainTimeoutSeconds:
+                            description: Not used.
+                            type: integer
+                            minimum: 0
+                            maximum: 2147483647
+                          nodeVolumeDetachTimeoutSeconds:
+                            description: Not used.
+                            type: integer
+                            minimum: 0
+                            maximum: 2147483647
+                          nodeDeletionTimeoutSeconds:
+                            description: Not used.
+                            type: integer
+                            minimum: 0
+                            maximum: 2147483647
+                      nodeDrainTimeout:
+                        description: Not used.
+                        type: string
+                        maxLength: 256
+                      nodeVolumeDetachTimeout:
+                        description: Not used.
+                        type: string
+                        maxLength: 256
+                      nodeDeletionTimeout:
+                        description: Not used.
+                        type: string
+                        maxLength: 256
+              providerIDList:
+                description: The provider ID of every node. aksflow writes it.
+                type: array
+                maxItems: 10000
+                items:
+                  type: string
+                  maxLength: 512
+              failureDomains:
+                description: Not used. Zones are availabilityZones of the AzureManagedMachinePool.
+                type: array
+                maxItems: 100
+                items:
+                  type: string
+                  maxLength: 256
+              minReadySeconds:
+                description: Not used.
+                type: integer
+                minimum: 0
+                maximum: 2147483647
+            x-kubernetes-validations:
+            - rule: '!has(self.template.spec.clusterName) || self.template.spec.clusterName in ['''',
+                self.clusterName]'
+              message: must be the same as spec.clusterName
+              fieldPath: .template.spec.clusterName
+          status:
+            type: object
+            default:
+              observedGeneration: -1
+            properties:
+              observedGeneration:
+                description: The generation that this status answers.
+                type: integer
+              conditions:
+                description: Ready, Reconciling and Stalled, and one for each step.
+                type: array
+                items:
+                  type: object
+                  required:
+                  - type
+                  - status
+                  properties:
+                    type:
+                      type: string
+                    status:
+                      type: string
+                    reason:
+                      type: string
+                    message:
+                      type: string
+                    severity:
+                      type: string
+                    lastTransitionTime:
+                      type: string
+                    observedGeneration:
+                      type: integer
+              phase:
+                description: One word for where it stands.
+                type: string
+              infrastructureReady:
+                description: Whether the object in infrastructureRef is ready.
+                type: boolean
+              initialization:
+                description: The same flags, as v1beta2 spells them.
+                type: object
+                properties:
+                  provisioned:
+                    type: boolean
+                  controlPlaneInitialized:
+                    type: boolean
+                  infrastructureProvisioned:
+                    type: boolean
+                  bootstrapDataSecretCreated:
+                    type: boolean
+              failureReason:
+                description: Core Cluster API's. Not written.
+                type: string
+              failureMessage:
+                description: Core Cluster API's. Not written.
+                type: string
+              v1beta2:
+                description: Core Cluster API's. Not written.
+                type: object
+                x-kubernetes-preserve-unknown-fields: true
+              deprecated:
+                description: Core Cluster API's. Not written.
+                type: object
+                x-kubernetes-preserve-unknown-fields: true
+              bootstrapReady:
+                description: True, because AKS needs no bootstrap data.
+                type: boolean
+              replicas:
+                description: How many nodes there are.
+                type: integer
+              readyReplicas:
+                description: How many are ready.
+                type: integer
+              availableReplicas:
+                description: How many are available.
+                type: integer
+              unavailableReplicas:
+                description: How many are not.
+                type: integer
+              upToDateReplicas:
+                description: How many match the spec.
+                type: integer
+              nodeRefs:
+                description: Core Cluster API's. Not written.
+                type: array
+                items:
+                  type: object
+                  x-kubernetes-preserve-unknown-fields: true
+              versions:
+                description: Core Cluster API's. Not written.
+                type: array
+                items:
+                  type: object
+                  x-kubernetes-preserve-unknown-fields: true
+        required:
+        - spec
+        x-kubernetes-validations:
+        - rule: self.spec.clusterName == oldSelf.spec.clusterName
+          message: cannot change; delete this MachinePool and create one for the other Cluster
+          fieldPath: .spec.clusterName
+  - name: v1beta2
+    served: true
+    storage: true
+    subresources:
+      status: {}
+      scale:
+        specReplicasPath: .spec.replicas
+        statusReplicasPath: .status.replicas
+    additionalPrinterColumns:
+    - name: Cluster
+      type: string
+      jsonPath: .spec.clusterName
+    - name: Phase
+      type: string
+      jsonPath: .status.phase
+    - name: Ready
+      type: string
+      jsonPath: .status.conditions[?(@.type=='Ready')].status
+    - name: Reason
+      type: string
+      jsonPath: .status.conditions[?(@.type=='Ready')].reason
+    - name: Desired
+      type: integer
+      jsonPath: .spec.replicas
+    - name: Replicas
+      type: integer
+      jsonPath: .status.replicas
+    - name: Version
+      type: string
+      jsonPath: .spec.template.spec.version
+    - name: Age
+      type: date
+      jsonPath: .metadata.creationTimestamp
+    - name: Message
+      type: string
+      jsonPath: .status.conditions[?(@.type=='Ready')].message
+      priority: 1
+    schema:
+      openAPIV3Schema:
+        description: The size and Kubernetes version of a node pool.
+        type: object
+        properties:
+          apiVersion:
+            type: string
+          kind:
+            type: string
+          metadata:
+            type: object
+            properties:
+              name:
+                type: string
+                maxLength: 253
+          spec:
+            type: object
+            required:
+            - clusterName
+            - template
+            properties:
+              clusterName:
+                description: The Cluster.
+                type: string
+                minLength: 1
+                maxLength: 253
+                x-kubernetes-validations:
+                - rule: self.matches(r'^([a-z0-9](\.?[-a-z0-9])*)?$')
+                  message: 'must be an object''s name: lower-case letters, digits, - and .'
+              replicas:
+                description: How many nodes. Left out, a new pool gets one and an adopted pool keeps its
+                  size.
+                type: integer
+                minimum: 0
+                maximum: 2147483647
+              template:
+                description: The pool's nodes.
+                type: object
+                required:
+                - spec
+                properties:
+                  metadata:
+                    description: Not used. The nodes' labels are nodeLabels of the AzureManagedMachinePool.
+                    type: object
+                    properties:
+                      labels:
+                        description: Not used.
+                        type: object
+                        maxProperties: 256
+                        additionalProperties:
+                          type: string
+                          maxLength: 256
+                      annotations:
+                        description: Not used.
+                        type: object
+                        maxProperties: 256
+                        additionalProperties:
+                          type: string
+                          maxLength: 65536
+                  spec:
+                    description: What the nodes are.
+                    type: object
+                    required:
+                    - infrastructureRef
+                    properties:
+                      infrastructureRef:
+                        description: The AzureManagedMachinePool.
+                        type: object
+                        required:
+                        - kind
+                        - name
+                        properties:
+                          apiVersion:
+                            description: The object's group and version.
+                            type: string
+                            maxLength: 256
+                          kind:
+                            description: The object's kind.
+                            type: string
+                            maxLength: 256
+                          name:
+                            description: The object's name.
+                            type: string
+                            minLength: 1
+                            maxLength: 253
+                            x-kubernetes-validations:
+                            - rule: self.matches(r'^([a-z0-9](\.?[-a-z0-9])*)?$')
+                              message: 'must be an object''s name: lower-case letters, digits, - and .'
+                          namespace:
+                            description: The object's namespace. By default, this object's own.
+                            type: string
+                            maxLength: 253
+                            x-kubernetes-validations:
+                            - rule: self.matches(r'^([a-z0-9](\.?[-a-z0-9])*)?$')
+                              message: 'must be an object''s name: lower-case letters, digits, - and .'
+                          uid:
+                            description: Not used.
+                            type: string
+                            maxLength: 256
+                          resourceVersion:
+                            description: Not used.
+                            type: string
+                            maxLength: 256
+                          fieldPath:
+                            description: Not used.
+                            type: string
+                            maxLength: 256
+                          apiGroup:
+                            description: The object's group, as v1beta2 spells it.
+                            type: string
+                            maxLength: 256
+                        x-kubernetes-validations:
+                        - rule: '!self.kind.startsWith(''AzureASOManaged'')'
+                          message: the AzureASOManaged kinds are not supported; use AzureManagedMachinePool
+                        - rule: self.kind.startsWith('AzureASOManaged') || self.kind == 'AzureManagedMachinePool'
+                          message: self-managed machines and other providers are not supported; use AzureManagedMachinePool
+                      version:
+                        description: The nodes' Kubernetes version. Without it, the pool follows the control
+                          plane.
+                        type: string
+                        maxLength: 32
+                        x-kubernetes-validations:
+                        - rule: self.matches(r'^(v?[0-9](\.(0|[1-9][0-9]{0,2})){1,2})?$')
+                          message: must be a Kubernetes version such as "1.33" (in quotes) or v1.33.5
+                      clusterName:
+                        description: The same as spec.clusterName.
+                        type: string
+                        maxLength: 253
+                        x-kubernetes-validations:
+                        - rule: self.matches(r'^([a-z0-9](\.?[-a-z0-9])*)?$')
+                          message: 'must be an object''s name: lower-case letters, digits, - and .'
+                      bootstrap:
+                        description: 'Not used: AKS joins the nodes.'
+                        type: object
+                        properties:
+                          dataSecretName:
+                            description: Not used.
+                            type: string
+                            maxLength: 256
+                          configRef:
+                            description: Not used.
+                            type: object
+                            required:
+                            - kind
+                            - name
+                            properties:
+                              apiVersion:
+                                description: The object's group and version.
+                                type: string
+                                maxLength: 256
+                              kind:
+                                description: The object's kind.
+                                type: string
+                                maxLength: 256
+                              name:
+                                description: The object's name.
+                                type: string
+                                minLength: 1
+                                maxLength: 253
+                                x-kubernetes-validations:
+                                - rule: self.matches(r'^([a-z0-9](\.?[-a-z0-9])*)?$')
+                                  message: 'must be an object''s name: lower-case letters, digits, - and
+                                    .'
+                              namespace:
+                                description: The object's namespace. By default, this object's own.
+                                type: string
+                                maxLength: 253
+                                x-kubernetes-validations:
+                                - rule: self.matches(r'^([a-z0-9](\.?[-a-z0-9])*)?$')
+                                  message: 'must be an object''s name: lower-case letters, digits, - and
+                                    .'
+                              uid:
+                                description: Not used.
+                                type: string
+                                maxLength: 256
+                              resourceVersion:
+                                description: Not used.
+                                type: string
+                                maxLength: 256
+                              fieldPath:
+                                description: Not used.
+                                type: string
+                                maxLength: 256
+                              apiGroup:
+                                description: The object's group, as v1beta2 spells it.
+                                type: string
+                                maxLength: 256
+                      providerID:
+                        description: Not used.
+                        type: string
+                        maxLength: 512
+                      failureDomain:
+                        description: Not used.
+                        type: string
+                        maxLength: 256
+                      readinessGates:
+                        description: Not used.
+                        type: array
+                        maxItems: 32
+                        items:
+                          type: object
+                          required:
+                          - conditionType
+                          properties:
+                            conditionType:
+                              description: Not used.
+                              type: string
+                              maxLength: 316
+                            polarity:
+                              description: Not used.
+                              type: string
+                              maxLength: 256
+                      taints:
+                        description: Not supported.
+                        type: array
+                        maxItems: 64
+                        items:
+                          type: object
+                          x-kubernetes-preserve-unknown-fields: true
+                        x-kubernetes-validations:
+                        - rule: size(self) == 0
+                          message: is not for pools; use spec.taints of the AzureManagedMachinePool
+                      minReadySeconds:
+                        description: Not used.
+                        type: integer
+                        minimum: 0
+                        maximum: 2147483647
+                      deletion:
+                        description: Not used.
+                        type: object
+                        properties:
+                          nodeDrainTimeoutSeconds:
+                            description: Not used.
+                            type: integer
+                            minimum: 0
+                            maximum: 2147483647
+                          nodeVolumeDetachTimeoutSeconds:
+                            description: Not used.
+                            type: integer
+                            minimum: 0
+                            maximum: 2147483647
+                          nodeDeletionTimeoutSeconds:
+                            description: Not used.
+                            type: integer
+                            minimum: 0
+                            maximum: 2147483647
+                      nodeDrainTimeout:
+                        description: Not used.
+                        type: string
+                        maxLength: 256
+                      nodeVolumeDetachTimeout:
+                        description: Not used.
+                        type: string
+                        maxLength: 256
+                      nodeDeletionTimeout:
+                        description: Not used.
+                        type: string
+                        maxLength: 256
+              providerIDList:
+                description: The provider ID of every node. aksflow writes it.
+                type: array
+                maxItems: 10000
+                items:
+                  type: string
+                  maxLength: 512
+              failureDomains:
+                description: Not used. Zones are availabilityZones of the AzureManagedMachinePool.
+                type: array
+                maxItems: 100
+                items:
+                  type: string
+                  maxLength: 256
+              minReadySeconds:
+                description: Not used.
+                type: integer
+                minimum: 0
+                maximum: 2147483647
+            x-kubernetes-validations:
+            - rule: '!has(self.template.spec.clusterName) || self.template.spec.clusterName in ['''',
+                self.clusterName]'
+              message: must be the same as spec.clusterName
+              fieldPath: .template.spec.clusterName
+          status:
+            type: object
+            default:
+              observedGeneration: -1
+            properties:
+              observedGeneration:
+                description: The generation that this status answers.
+                type: integer
+              conditions:
+                description: Ready, Reconciling and Stalled, and one for each step.
+                type: array
+                items:
+                  type: object
+                  required:
+                  - type
+                  - status
+                  properties:
+                    type:
+                      type: string
+                    status:
+                      type: string
+                    reason:
+                      type: string
+                    message:
+                      type: string
+                    severity:
+                      type: string
+                    lastTransitionTime:
+                      type: string
+                    observedGeneration:
+                      type: integer
+              phase:
+                description: One word for where it stands.
+                type: string
+              infrastructureReady:
+                description: Whether the object in infrastructureRef is ready.
+                type: boolean
+              initialization:
+                description: The same flags, as v1beta2 spells them.
+                type: object
+                properties:
+                  provisioned:
+                    type: boolean
+                  controlPlaneInitialized:
+                    type: boolean
+                  infrastructureProvisioned:
+                    type: boolean
+                  bootstrapDataSecretCreated:
+                    type: boolean
+              failureReason:
+                description: Core Cluster API's. Not written.
+                type: string
+              failureMessage:
+                description: Core Cluster API's. Not written.
+                type: string
+              v1beta2:
+                description: Core Cluster API's. Not written.
+                type: object
+                x-kubernetes-preserve-unknown-fields: true
+              deprecated:
+                description: Core Cluster API's. Not written.
+                type: object
+                x-kubernetes-preserve-unknown-fields: true
+              bootstrapReady:
+                description: True, because AKS needs no bootstrap data.
+                type: boolean
+              replicas:
+                description: How many nodes there are.
+                type: integer
+              readyReplicas:
+                description: How many are ready.
+                type: integer
+              availableReplicas:
+                description: How many are available.
+                type: integer
+              unavailableReplicas:
+                description: How many are not.
+                type: integer
+              upToDateReplicas:
+                description: How many match the spec.
+                type: integer
+              nodeRefs:
+                description: Core Cluster API's. Not written.
+                type: array
+                items:
+                  type: object
+                  x-kubernetes-preserve-unknown-fields: true
+              versions:
+                description: Core Cluster API's. Not written.
+                type: array
+                items:
+                  type: object
+                  x-kubernetes-preserve-unknown-fields: true
+        required:
+        - spec
+        x-kubernetes-validations:
+        - rule: self.spec.clusterName == oldSelf.spec.clusterName
+          message: cannot change; delete this MachinePool and create one for the other Cluster
+          fieldPath: .spec.clusterName
