@@ -22,6 +22,7 @@ _NOT_TUNING_PREFIXES = (
     "AKSFLOW_REFERENCE_DIR",
     "AKSFLOW_RESYNC_SECONDS",
     "AKSFLOW_TEST_",
+    "AKSFLOW_WORKER_CREDENTIAL",
 )
 _ENDPOINT_SUFFIXES = ("_ADDRESS", "_ENDPOINT", "_HOST", "_URL")
 _SERVICE_PRINCIPAL_PROOFS = ("AZURE_CLIENT_SECRET", "AZURE_CLIENT_CERTIFICATE_PATH")
@@ -105,6 +106,8 @@ def _simulated_azure(config: Config, network: Network) -> dict[str, str]:
     return {
         "AKSFLOW_ARM_ENDPOINT": url,
         "AKSFLOW_AZURE_CA_FILE": str(config.folder.ca),
+        # Never `az login`, which would ask the real Entra for a real token.
+        "AKSFLOW_WORKER_CREDENTIAL": "environment",
         "AZURE_AUTHORITY_HOST": url,
         "AZURE_TENANT_ID": TENANT_ID,
         "AZURE_CLIENT_ID": CLIENT_ID,
@@ -132,9 +135,7 @@ def _real_azure(environ: Mapping[str, str]) -> dict[str, str]:
         **passed,
         "NO_PROXY": direct,
         "no_proxy": direct,
-        "AZURE_TOKEN_CREDENTIALS": "EnvironmentCredential"
-        if has_principal
-        else "AzureCliCredential",
+        "AKSFLOW_WORKER_CREDENTIAL": "environment" if has_principal else "cli",
     }
 
 

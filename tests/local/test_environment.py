@@ -15,6 +15,7 @@ PRODUCTION_SHELL = dict.fromkeys(
         "AKSFLOW_ARM_ENDPOINT",
         "AKSFLOW_AZURE_CA_FILE",
         "AKSFLOW_HEALTH_ADDRESS",
+        "AKSFLOW_WORKER_CREDENTIAL",
         "aksflow_arm_endpoint",
         "AZURE_AUTHORITY_HOST",
         "AZURE_CLIENT_SECRET",
@@ -80,12 +81,12 @@ def test_containers_reach_each_other_by_name_and_the_user_by_loopback():
 
 @pytest.mark.parametrize(
     ("shell", "credential"),
-    [(LOGGED_IN, "AzureCliCredential"), (PRINCIPAL, "EnvironmentCredential")],
+    [(LOGGED_IN, "cli"), (PRINCIPAL, "environment")],
 )
 def test_real_azure_gives_the_worker_the_users_credentials_and_no_simulator(shell, credential):
     seen = seen_by("worker", shell, real_azure=True)
     assert shell.items() <= seen.items()
-    assert seen["AZURE_TOKEN_CREDENTIALS"] == credential
+    assert seen["AKSFLOW_WORKER_CREDENTIAL"] == credential
     assert "127.0.0.1" in seen["no_proxy"]
     assert not {"AKSFLOW_ARM_ENDPOINT", "AZURE_AUTHORITY_HOST", "IDENTITY_ENDPOINT"} & seen.keys()
     assert "simulator" not in components.select(None, real_azure=True)

@@ -118,7 +118,11 @@ async def test_watch_delivers_events_of_any_length_in_order(kube, ns):
 
 @pytest.mark.parametrize(
     ("resource", "status"),
-    [(CONFIG_MAPS, 410), (Resource("nowhere.example", "v1", "xs", "X"), 404)],
+    [
+        # The server's memory of a custom kind begins when its CRD is installed, well after version 1.
+        (Resource("infrastructure.cluster.x-k8s.io", "v1beta1", "azuremanagedclusters", "X"), 410),
+        (Resource("nowhere.example", "v1", "xs", "X"), 404),
+    ],
 )
 async def test_a_watch_that_cannot_run_raises(kube, ns, resource, status):
     with pytest.raises(KubeError) as raised:

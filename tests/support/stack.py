@@ -171,6 +171,7 @@ class Disruptor:
         if self._touched or self._reconfigured:
             for name in self._local.config.components:
                 self._local.start(name)
+        self._touched, self._reconfigured, self._extras = set(), set(), []
 
 
 def _parse(line):

@@ -1,0 +1,46 @@
+"""Other tests trust these helpers to isolate them and to leave the stack as they found it."""
+
+import psutil
+import pytest
+
+
+def test_faults_and_their_removal_stay_in_one_subscription(shared_stack, kube_env):
+    shared_stack.need("simulator")
+    ours, theirs = kube_env.azure, kube_env.neighbour().azure
+    theirs.fault("GET", "/resourcegroups/demo$", times=9, status=403, code="AuthorizationFailed")
+    ours.fault("PUT", "/resourcegroups/demo$", times=9, status=403, code="AuthorizationFailed")
+    ours.clear_faults()
+
+    ours.put(ours.group_id(), {"location": "westeurope"})
+
+    assert ours.get(ours.group_id())["name"] == "demo"
+    assert theirs.call("GET", theirs.group_id()).status_code == 403
+    assert ours.requests() == []
+
+
+def test_the_api_server_takes_the_built_manifest(kube_env):
+    manifest = kube_env.manifest(control_plane={"location": "eastus"}, pools={"a": {"maxPods": 50}})
+    assert kube_env.apply(manifest, dry_run=True)["spec"]["maxPods"] == 50
+
+
+def test_a_wait_that_times_out_describes_the_objects(kube_env):
+    kube_env.apply(kube_env.manifest().managed_cluster)
+    with pytest.raises(pytest.fail.Exception, match=r"AzureManagedCluster/demo \(generation 1\)"):
+        kube_env.wait_condition("amc", "demo", timeout=0)
+
+
+def test_disruptions_are_undone(stack, disrupt):
+    def bridge_resync():
+        return psutil.Process(stack.local.process("bridge").pid).environ()["AKSFLOW_RESYNC_SECONDS"]
+
+    disrupt.restart("bridge", AKSFLOW_RESYNC_SECONDS=7)
+    second = disrupt.second("worker")
+    assert (bridge_resync(), second.alive()) == ("7", True)
+    disrupt.kill("apiserver")
+    worker = stack.http.get(f"{stack.info['worker_url']}/readyz").json()
+    assert "did not answer" in worker["checks"]["kubernetes"]
+
+    disrupt.restore()
+
+    assert (bridge_resync(), second.alive()) == ("0", False)
+    assert [status.problem for status in stack.local.status()] == [None] * 7
