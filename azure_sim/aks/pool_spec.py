@@ -2,7 +2,7 @@
 
 import copy
 import re
-import zlib
+import secrets
 from ipaddress import ip_network
 
 from azure_sim import store
@@ -207,11 +207,9 @@ def _place(cloud: Cloud, cluster: Resource, pool: Resource) -> None:
         prefix = _customer_prefix(cloud, cluster, subnet_id)
     else:
         subnet_id, prefix = node_group.managed_subnet_id(cluster), node_group.MANAGED_SUBNET
-    digits = zlib.crc32(
-        f"{cluster.props['resourceUID']}{pool.name}{cluster.last_operation}".encode()
-    )
+    digits = secrets.randbelow(10**8)
     windows = pool.props["osType"] == "Windows"
-    name = f"aks{pool.name}" if windows else f"aks-{pool.name}-{digits % 10**8:08}-vmss"
+    name = f"aks{pool.name}" if windows else f"aks-{pool.name}-{digits:08}-vmss"
     pods_in_subnet = _flat_network(cluster) and not pool.props.get("podSubnetID")
     pool.hidden = {
         "region": cluster.body["location"],

@@ -36,9 +36,8 @@ def put_extension(cloud: Cloud, call: Call) -> Reply:
         raise arm_error(409, "Conflict", f"The cluster {cluster.name} is not provisioned yet.")
     props = {"autoUpgradeMinorVersion": "version" not in props, "releaseTrain": "Stable"} | props
     props["currentVersion"] = props.get("version", "1.0.0")
-    props["configurationProtectedSettings"] = dict.fromkeys(
-        props.get("configurationProtectedSettings", {}), ""
-    )
+    protected = vnets.inputs(props.get("configurationProtectedSettings"))
+    props["configurationProtectedSettings"] = dict.fromkeys(protected, "")
     body = {name: sent[name] for name in ("plan", "identity") if sent.get(name)}
     extension_id = f"{cluster.id}{_EXTENSIONS}/{call['name']}"
     return _put(cloud, call, cluster, extension_id, body | {"properties": props})
