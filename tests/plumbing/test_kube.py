@@ -119,7 +119,7 @@ async def test_watch_delivers_events_of_any_length_in_order(kube, ns):
 @pytest.mark.parametrize(
     ("resource", "status"),
     [
-        # The server's memory of a custom kind begins when its CRD is installed, well after version 1.
+        # The server's memory of a custom kind begins with its CRD, well after version 1.
         (Resource("infrastructure.cluster.x-k8s.io", "v1beta1", "azuremanagedclusters", "X"), 410),
         (Resource("nowhere.example", "v1", "xs", "X"), 404),
     ],
