@@ -12,17 +12,18 @@ from dataclasses import dataclass, replace
 from functools import partial
 from http import HTTPStatus
 from typing import Any, Self, TypeVar
-from urllib.parse import urlsplit
 
 import aiohttp
 import structlog
 from azure.core.exceptions import (
+    AzureError,
     DeserializationError,
     HttpResponseError,
     ServiceRequestError,
     ServiceResponseError,
 )
 from azure.core.rest import HttpRequest
+from yarl import URL
 
 from activities import metrics
 from activities.budgets import DEFAULT_RETRY_AFTER, Budgets, scopes_of
@@ -95,9 +96,13 @@ class Arm:
         headers: dict[str, str] | None = None,
     ) -> Reply:
         """For a quoted path, or for a URL that ARM gave us."""
+        try:
+            path = URL(url).raw_path
+        except ValueError:
+            raise fail(Remedy.PERSON, "ForeignHost", "A reply held a URL that is not one") from None
         request = HttpRequest(method, url, params=query, json=body, headers=headers)
         send = partial(self.client(service).send_request, request, stream=True)
-        return await self.call(method, urlsplit(url).path, send)
+        return await self.call(method, path, send)
 
     async def list(
         self,
@@ -143,7 +148,7 @@ class Arm:
         throttled = reply.status == HTTPStatus.TOO_MANY_REQUESTS
         wait = retry_after(reply.headers) or (DEFAULT_RETRY_AFTER if throttled else 0)
         failure = classify(reply.status, reply.body, reply.request_id, wait)
-        if throttled:
+        if throttled and failure.remedy is Remedy.RETRY:
             self.budgets.throttled(scopes, failure.code, wait)
         absent = means_absent(reply.status, reply.body)
         raise FailureError(failure, status=reply.status, absent=absent)
@@ -159,8 +164,8 @@ async def _exchange(operation: Callable[..., Awaitable[Any]]) -> Reply:
             raise ServiceResponseError("the reply could not be read")
         response = seen[-1].http_response
         try:
-            content = await response.read()
-        except (HttpResponseError, RuntimeError) as error:
+            content = response.content if response.is_stream_consumed else await response.read()
+        except AzureError as error:
             raise ServiceResponseError("the reply was cut short") from error
     return Reply(response.status_code, response.headers, parse_json(content))
 

@@ -64,7 +64,7 @@ _PROVIDER_LIMITS = [
         (_NETWORK, Limit("network writes", 1000, 1000 / 300)),
     )
 ]
-_PROVIDER_THROTTLES = ("Throttled", "OperationNotAllowed")
+_PROVIDER_THROTTLES = ("Throttled", "OperationNotAllowed", "RetryableError")
 
 
 def scopes_of(method: str, path: str, subscription: str, region: str) -> list[Scope]:
@@ -141,8 +141,6 @@ class Budgets:
 
     def throttled(self, scopes: list[Scope], code: str, seconds: float) -> None:
         """Closes the bucket that a 429 came from, for every cluster that draws on it."""
-        if code == "RetryableError":  # Network's word for one busy resource
-            return
         scope = scopes[0] if code in _PROVIDER_THROTTLES else scopes[-1]
         bucket = self._bucket(scope)
         bucket.closed_until = max(bucket.closed_until, time.monotonic() + seconds)

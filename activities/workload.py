@@ -33,6 +33,8 @@ from plumbing.kube_access import Access
 NODES = Resource("", "v1", "nodes", "Node", namespaced=False)
 POOL_LABEL = "kubernetes.azure.com/agentpool"
 TROUBLE = (KubeError, KubeUnreachableError, FailureError)
+_UNAUTHORISED = (401, 403)
+_FROM_A_GATEWAY = (502, 503, 504)
 _MOST_NAMES = 50
 
 log = structlog.get_logger()
@@ -71,9 +73,9 @@ async def list_nodes(kube: Kube, pool: str | None) -> list[Object]:
 
 def is_out_of_reach(error: Exception) -> bool:
     """As is normal for a private cluster, or for an identity with no rights inside it."""
-    if isinstance(error, KubeError | FailureError):
-        return error.status in (HTTPStatus.UNAUTHORIZED, HTTPStatus.FORBIDDEN)
-    return True
+    if isinstance(error, FailureError):
+        return error.status == HTTPStatus.FORBIDDEN
+    return not isinstance(error, KubeError) or error.status in _UNAUTHORISED + _FROM_A_GATEWAY
 
 
 def as_failure(error: Exception, cluster: Ref) -> FailureError:

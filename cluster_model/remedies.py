@@ -120,7 +120,8 @@ _ENTRA_ADVICE = {
     "700213": "Add a federated credential for the worker's service account to the identity.",
 }
 
-_QUOTED_CODE = re.compile(r"""\b(?:sub|error ?)?code[\\"']*\s*[=:][\s\\"']*([A-Za-z]\w+)""", re.I)
+_CODE_IN_TEXT = re.compile(r"\b[A-Z][a-z]*[A-Z]\w+")
+"""A word with a second capital in it, so that "Throttled" in a sentence is not taken for one."""
 _SECRETS = re.compile(
     r"""eyJ[\w-]{8,}\.[\w-]+\.[\w-]*
     | -----BEGIN\ [A-Z ]*PRIVATE\ KEY-----.*?(?:-----END\ [A-Z ]+-----|$)
@@ -137,11 +138,15 @@ def classify(status: int, body: Any, request_id: str = "", retry_after: float = 
     code = causes[0].code if causes else f"Http{status}"
     uncertain = status >= 500 or status == 408
     if status == 429:
-        cure = _PASSING if code == "RetryableError" else _THROTTLED
+        # Network also answers 429 when all that is wrong is one busy resource.
+        busy = any(cause.code == "RetryableErrorDueToAnotherOperation" for cause in causes)
+        cure = _OVERTAKEN if busy else _THROTTLED
     elif uncertain or not causes:
         cure = {401: _SIGN_IN, 403: _FORBIDDEN, 412: _OVERTAKEN}.get(status, _PASSING)
     elif known := _recognise(causes):
         code, cure = known
+    elif code == "OperationNotAllowed":
+        cure = _REFUSED
     elif status == 404 and code.lower() in _ABSENT:
         cure = _MISSING
     else:
@@ -210,7 +215,7 @@ def _causes(error: Any, depth: int = 0) -> Iterator[_Cause]:
         return
     message = str(error.get("message") or "")
     if error.get("code"):
-        codes = [error["code"], error.get("subcode"), *_QUOTED_CODE.findall(message[:20_000])]
+        codes = [error["code"], error.get("subcode")]
         yield from (_Cause(str(code), message) for code in codes if code)
     details = error.get("details")
     for inner in (error.get("error"), *(details if isinstance(details, list) else ())):
@@ -218,13 +223,18 @@ def _causes(error: Any, depth: int = 0) -> Iterator[_Cause]:
 
 
 def _recognise(causes: list[_Cause]) -> tuple[str, _Cure] | None:
-    for code, _ in causes:
+    quoted = [
+        _Cause(code, message)
+        for message in dict.fromkeys(cause.message for cause in causes)
+        for code in _CODE_IN_TEXT.findall(message)
+    ]
+    for code, message in causes + quoted:
         if cure := _CURES.get(code.lower()):
             return code, cure
-    for code, message in causes:
         if code.lower() == "operationnotallowed":
             meanings = (cure for text, cure in _NOT_ALLOWED if re.search(text, message, re.I))
-            return code, next(meanings, _REFUSED)
+            if cure := next(meanings, None):
+                return code, cure
     return None
 
 

@@ -1,0 +1,218 @@
+"""Each kind of identity signs in at the simulator, and a token goes nowhere else."""
+
+import asyncio
+
+import pytest
+import trustme
+from cryptography import x509
+from cryptography.hazmat.primitives import serialization
+from cryptography.hazmat.primitives.serialization import pkcs12
+
+from activities.observe import list_group
+from activities.settings import CLOUDS, AzureSettings
+from cluster_model.calls import ListGroup, Verb
+from cluster_model.desired import CredentialType, SecretRef
+from cluster_model.failure import Remedy
+from plumbing.errors import UserError
+from plumbing.settings import load
+from tests.activities.conftest import cluster_body, failure_of
+
+SECRET, CERTIFICATE, WORKLOAD, MANAGED, WORKER = CredentialType
+
+
+@pytest.fixture(scope="module")
+def pem():
+    authority = trustme.CA(key_type=trustme.KeyType.RSA)
+    return authority.private_key_pem.bytes() + authority.cert_pem.bytes()
+
+
+@pytest.fixture
+def token_file(tmp_path):
+    (tmp_path / "token").write_text("projected")
+    return str(tmp_path / "token")
+
+
+@pytest.fixture
+async def bystander():
+    """Another loopback server, which notes any connection."""
+    visits = []
+
+    def visit(reader, writer):
+        visits.append(True)
+        writer.close()
+
+    async with await asyncio.start_server(visit, "127.0.0.1", 0) as server:
+        yield f"https://127.0.0.1:{server.sockets[0].getsockname()[1]}/next", visits
+
+
+async def proofs(world):
+    await world.read(world.group)
+    return [token["proof"] for token in world.tokens()]
+
+
+async def test_concurrent_calls_share_one_token(world):
+    await asyncio.gather(*map(world.read, [world.group, world.vnet, world.cluster]))
+    assert await proofs(world) == ["secret"]
+
+
+@pytest.mark.parametrize("layout", ["certificate", "clientSecret", "pkcs12"])
+async def test_a_certificate_in_a_secret(world, pem, layout):
+    world.use(type=CERTIFICATE)
+    world.secret = {layout: pem}
+    if layout == "pkcs12":
+        key = serialization.load_pem_private_key(pem, None)
+        lock = serialization.BestAvailableEncryption(b"word")
+        certificate = x509.load_pem_x509_certificate(pem)
+        bundle = pkcs12.serialize_key_and_certificates(b"n", key, certificate, None, lock)
+        world.secret = {"certificate": bundle, "password": b"word"}
+    assert await proofs(world) == ["certificate"]
+
+
+async def test_a_certificate_file_must_lie_in_an_allowed_folder(world, pem, tmp_path):
+    allowed = tmp_path / "allowed"
+    allowed.mkdir()
+    for file in allowed / "in.pem", tmp_path / "allowed.pem":
+        file.write_bytes(pem)
+    (allowed / "link.pem").symlink_to(tmp_path / "allowed.pem")
+    await world.configure(trusted_namespaces=("team",), credential_dirs=(str(allowed),))
+    for name in "link.pem", "../allowed.pem", "missing.pem", ".":
+        world.use(type=CERTIFICATE, cert_path=f"{allowed}/{name}")
+        assert (await failure_of(world.read(world.group))).code == "CertPathNotAllowed"
+    world.use(cert_path=f"{allowed}/in.pem")
+    assert await proofs(world) == ["certificate"]
+
+
+@pytest.mark.parametrize(
+    ("kind", "settings", "proof"),
+    [
+        (WORKLOAD, {}, "federated"),
+        (MANAGED, {}, "managed"),
+        (WORKER, {}, "federated"),
+        (WORKER, {"client_secret": "own"}, "secret"),
+        (WORKER, {"worker_credential": "managed"}, "managed"),
+    ],
+)
+async def test_the_workers_own_credentials(world, token_file, kind, settings, proof):
+    own = {"tenant_id": "tenant", "client_id": world.client_id, "federated_token_file": token_file}
+    await world.configure(trusted_namespaces=("team",), **own, **settings)
+    world.use(type=kind, secret=None)
+    assert await proofs(world) == [proof]
+
+
+@pytest.mark.parametrize(
+    "changes",
+    [
+        {"type": WORKLOAD},
+        {"type": MANAGED},
+        {"type": WORKER},
+        {"type": CERTIFICATE, "cert_path": "/certs/a.pem"},
+        {"secret": SecretRef(namespace="other", name="proof")},
+    ],
+)
+async def test_an_untrusted_namespace_has_only_its_own_secrets(world, changes):
+    await world.configure(trusted_namespaces=("other",))
+    world.use(**changes)
+    assert (await failure_of(world.read(world.group))).code == "NamespaceNotTrusted"
+    assert world.tokens() == []
+
+
+@pytest.mark.parametrize(
+    ("changes", "secret", "code"),
+    [
+        ({}, None, "SecretNotFound"),
+        ({}, {"password": b"MARKER"}, "SecretKeyMissing"),
+        ({}, {"clientSecret": b"MARKER"}, "AADSTS7000215"),
+        ({"type": CERTIFICATE}, {"certificate": b"MARKER"}, "CredentialUnusable"),
+        ({"tenant_id": "../x"}, {"clientSecret": b"MARKER"}, "CredentialUnusable"),
+        ({"type": WORKER}, None, "CredentialUnusable"),
+        ({"type": WORKLOAD}, None, "CredentialUnusable"),
+    ],
+)
+async def test_a_bad_credential_needs_a_person(world, tmp_path, changes, secret, code):
+    await world.configure(trusted_namespaces=("*",), federated_token_file=f"{tmp_path}/missing")
+    world.control_client(secrets=["right"])
+    world.use(**changes)
+    world.secret = secret
+    failure = await failure_of(world.read(world.group))
+    assert (failure.code, failure.remedy, failure.refused) == (code, Remedy.PERSON, True)
+    assert "MARKER" not in str(failure)
+
+
+async def test_a_namesake_cannot_use_a_cached_token(world):
+    world.control_client(secrets=["first-secret"])
+    await world.read(world.group)
+    world.use(namespace="other", secret=SecretRef(namespace="other", name="proof", version="1"))
+    world.secret = {"clientSecret": b"guess"}
+    assert (await failure_of(world.read(world.group))).code == "AADSTS7000215"
+
+
+async def test_a_refused_token_is_replaced_from_the_rotated_secret(world):
+    await world.read(world.group)
+    world.secret = {"clientSecret": b"second-secret\n"}
+    world.control_client(secrets=["second-secret"], revoke_tokens=True)
+    await world.read(world.group)
+    assert [request["status"] for request in world.requests()] == [404, 401, 404]
+
+
+async def test_a_401_is_tried_only_once_more(world):
+    world.fault("GET", "", status=401, code="InvalidAuthenticationToken")
+    assert (await failure_of(world.read(world.group))).remedy is Remedy.PERSON
+    assert len(world.requests()) == 2
+
+
+async def test_a_kubernetes_outage_stops_only_new_credentials(world):
+    await world.read(world.group)
+    world.kubernetes_is_down = True
+    world.control_client(revoke_tokens=True)
+    assert await proofs(world) == ["secret", "secret"]
+    world.use(name="new")
+    assert (await failure_of(world.read(world.group))).remedy is Remedy.RETRY
+
+
+async def test_entra_being_down_is_passing(world):
+    fault = {"path": "oauth2", "client_id": world.client_id, "status": 503, "times": 1}
+    world.sim.call("POST", "/_sim/faults", fault | {"retry_after": 7})
+    failure = await failure_of(world.read(world.group))
+    assert (failure.remedy, failure.retry_after) == (Remedy.RETRY, 7)
+
+
+@pytest.mark.parametrize("cloud", CLOUDS)
+async def test_each_cloud_asks_for_its_own_scope(world, cloud):
+    world.use(cloud=cloud)
+    await world.read(world.group)
+    assert world.tokens()[0]["scope"] == CLOUDS[cloud].scope
+    assert AzureSettings(arm_endpoint="", authority_host="").cloud(cloud) == CLOUDS[cloud]
+
+
+async def test_a_next_link_cannot_lead_a_token_away(world, bystander):
+    url, visits = bystander
+    world.given_group()
+    world.fault("GET", "/resources$", next_link=url)
+    call = ListGroup(access=world.access, group=world.group)
+    assert (await failure_of(list_group(world.azure, call))).code == "ForeignHost"
+    assert visits == []
+
+
+async def test_an_operation_url_cannot_lead_a_token_away(world, bystander):
+    url, visits = bystander
+    world.given_group()
+    world.fault("PUT", "demo$", operation_url=url)
+    waited = await world.do(world.cluster, Verb.PUT, cluster_body())
+    assert (waited.ended, waited.failure, visits) == (True, None, [])
+    assert (await world.wait(world.cluster, "https://[garbled")).ended
+
+
+@pytest.mark.parametrize(
+    ("name", "value"),
+    [
+        ("AKSFLOW_ARM_ENDPOINT", "http://127.0.0.1"),
+        ("AZURE_AUTHORITY_HOST", "https://127.0.0.1:port"),
+        ("AKSFLOW_AZURE_CA_FILE", __file__),
+        ("AKSFLOW_CREDENTIAL_DIRS", "relative"),
+        ("AKSFLOW_WORKER_CREDENTIAL", "any"),
+    ],
+)
+def test_bad_settings_are_named(monkeypatch, name, value):
+    monkeypatch.setenv(name, value)
+    with pytest.raises(UserError, match=name):
+        load(AzureSettings)

@@ -1,0 +1,44 @@
+"""The wrapper that makes activities of the plain functions."""
+
+import asyncio
+import dataclasses
+
+import pytest
+from temporalio.exceptions import ApplicationError
+from temporalio.testing import ActivityEnvironment
+
+from activities.temporal import definitions
+from cluster_model import calls
+from cluster_model.failure import ERROR_TYPE
+
+
+def named(world, signature):
+    everything = definitions(world.azure, kube=None)
+    return next(each for each in everything if each.__annotations__["call"] is signature.takes)
+
+
+@pytest.mark.parametrize(("attempt", "refused"), [(1, True), (2, False)])
+async def test_trouble_arrives_as_a_failure(world, attempt, refused):
+    world.fault("PUT", "", status=403, code="RequestDisallowedByPolicy")
+    call = calls.Submit(
+        access=world.access, ref=world.group, verb=calls.Verb.PUT, expect="absent", body={}
+    )
+    environment = ActivityEnvironment()
+    environment.info = dataclasses.replace(environment.info, attempt=attempt)
+    with pytest.raises(ApplicationError) as caught:
+        await environment.run(named(world, calls.SUBMIT), call)
+    assert (caught.value.type, caught.value.non_retryable) == (ERROR_TYPE, True)
+    (failure,) = caught.value.details
+    assert (failure.code, failure.refused) == ("RequestDisallowedByPolicy", refused)
+
+
+async def test_a_wait_heartbeats_and_ends_when_the_worker_stops(world, monkeypatch):
+    monkeypatch.setattr("activities.temporal.HEARTBEAT_SECONDS", 0.05)
+    world.given_group()
+    world.fault("DELETE", "", hold=True)
+    await world.submit(world.group, calls.Verb.DELETE)
+    environment = ActivityEnvironment()
+    environment.on_heartbeat = environment.worker_shutdown
+    call = calls.Wait(access=world.access, ref=world.group)
+    async with asyncio.timeout(30):
+        assert not (await environment.run(named(world, calls.WAIT), call)).ended

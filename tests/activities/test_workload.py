@@ -1,0 +1,90 @@
+"""CheckNodes and Drain, against a simulated cluster's API server."""
+
+import pytest
+
+from activities import workload
+from activities.drain import drain, must_move
+from cluster_model.calls import CheckNodes, Drain
+from cluster_model.failure import Remedy
+from cluster_model.refs import Kind
+from tests.activities.conftest import failure_of
+
+
+def health(world, pool=None):
+    call = CheckNodes(access=world.access, cluster=world.cluster, pool=pool)
+    return workload.check_nodes(world.azure, call)
+
+
+def move(world, pool, onto):
+    ref = world.cluster.child(Kind.POOL, pool)
+    return drain(world.azure, Drain(access=world.access, pool=ref, onto=onto))
+
+
+def api_server(world):
+    return workload.connect(world.azure.arm(world.access, world.subscription), world.cluster)
+
+
+async def cordoned(world):
+    async with api_server(world) as kube:
+        nodes = await workload.list_nodes(kube, None)
+    return [n["metadata"]["labels"]["agentpool"] for n in nodes if n["spec"].get("unschedulable")]
+
+
+@pytest.mark.parametrize(
+    "properties", [{}, {"aadProfile": {"managed": True}, "disableLocalAccounts": True}]
+)
+async def test_nodes_that_are_not_ready_are_named(world, properties):
+    world.given_cluster(["work"], **properties)
+    world.control(world.pool, nodes_ready=False)
+    found = await health(world)
+    assert found.reachable
+    assert [name.split("-")[1] for name in found.not_ready] == ["system", "system"]
+    assert (await health(world, "work")).not_ready == ()
+
+
+async def test_a_cluster_out_of_reach_is_no_failure(world):
+    world.given_cluster(["work"])
+    world.control(world.cluster, api_unreachable=True)
+    assert not (await health(world)).reachable
+    assert not (await move(world, "work", "system")).reachable
+    world.control(world.cluster, api_unreachable=False)
+    world.fault("POST", "Credential$", status=403, code="AuthorizationFailed")
+    assert not (await health(world)).reachable
+
+
+async def test_a_drain_back_lifts_only_our_own_cordons(world):
+    world.given_cluster(["work"])
+    world.control(world.pool, pods=4)
+    async with api_server(world) as kube:
+        name = (await workload.list_nodes(kube, "system"))[0]["metadata"]["name"]
+        await kube.merge_patch(workload.NODES, None, name, {"spec": {"unschedulable": True}})
+    assert (await move(world, "system", "work")).reachable
+    assert await cordoned(world) == ["system", "system"]
+    async with api_server(world) as kube:
+        pods = (await kube.request("GET", "/api/v1/namespaces/default/pods"))["items"]
+    assert [pod["spec"]["nodeName"].split("-")[1] for pod in pods] == ["work"] * 4
+    await move(world, "work", "system")
+    assert sorted(await cordoned(world)) == ["system", "work"]
+
+
+async def test_a_disruption_budget_blocks_the_drain(world):
+    world.given_cluster(["work"])
+    world.control(world.pool, drain_blocked=True)
+    failure = await failure_of(move(world, "system", "work"))
+    assert (failure.code, failure.remedy) == ("DrainBlocked", Remedy.PERSON)
+    assert "default/guarded-system" in failure.message
+    world.control(world.pool, drain_blocked=False)
+    assert (await move(world, "system", "work")).reachable
+
+
+@pytest.mark.parametrize(
+    ("pod", "moves"),
+    [
+        ({"metadata": {}, "status": {"phase": "Running"}}, True),
+        ({"metadata": {}, "status": {"phase": "Succeeded"}}, False),
+        ({"metadata": {"ownerReferences": [{"kind": "DaemonSet"}]}}, False),
+        ({"metadata": {"annotations": {"kubernetes.io/config.mirror": "x"}}}, False),
+    ],
+)
+def test_which_pods_move(pod, moves):
+    assert must_move(pod) == moves
