@@ -164,7 +164,10 @@ def _list(call: Call, cluster: Resource, kind: str, items: list[Json]) -> Reply:
     items = _select(items, fields, dig)
     if _wants_table(call):
         return Reply(200, objects.table(kind, items, call.now - cluster.hidden["created"]))
-    return Reply(200, {"apiVersion": "v1", "kind": f"{kind}List", "metadata": {}, "items": items})
+    # Nothing can be watched, so the version only has to be present and to grow.
+    metadata = {"resourceVersion": str(int(call.now * 1000))}
+    head = {"apiVersion": "v1", "kind": f"{kind}List", "metadata": metadata}
+    return Reply(200, head | {"items": items})
 
 
 def _one(call: Call, cluster: Resource, item: Json) -> Reply:

@@ -75,6 +75,11 @@ def test_rotation_changes_the_ca_data_and_it_still_verifies(azure):
     assert azure.kube("GET", "/api", token=before["users"][0]["user"]["token"]).status == 401
 
 
+def test_a_list_has_a_resource_version(azure):
+    azure.create()
+    assert azure.kube("GET", "/api/v1/nodes").json["metadata"]["resourceVersion"].isdecimal()
+
+
 def test_the_api_can_be_unreachable(azure):
     azure.create()
     azure.control(azure.cluster, api_unreachable=True)
