@@ -4,7 +4,7 @@ import asyncio
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-from cluster_model import crds
+from cluster_model.crds import admission_policies, definitions
 from plumbing.errors import UserError
 from plumbing.kube import CRDS, Kube, Object, Resource
 
@@ -42,13 +42,13 @@ async def install_api(kube: Kube) -> Report:
         for name in _CORE_CRDS
         if name in existing
     )
-    definitions, policies = crds.definitions(core=not beside), crds.admission_policies()
-    await asyncio.gather(*(_apply_definition(kube, definition) for definition in definitions))
+    crds, policies = definitions(core=not beside), admission_policies()
+    await asyncio.gather(*(_apply_definition(kube, crd) for crd in crds))
     for policy in policies:
         kind = policy["kind"]
         resource = Resource(_ADMISSION, "v1", _POLICY_PLURALS[kind], kind, namespaced=False)
         await kube.apply(resource, None, policy["metadata"]["name"], policy)
-    return Report([_title(item) for item in (*definitions, *policies)], beside)
+    return Report([_title(item) for item in (*crds, *policies)], beside)
 
 
 def capz_leftovers(deployments: Iterable[Object], webhooks: Iterable[Object]) -> list[str]:
