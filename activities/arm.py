@@ -81,7 +81,10 @@ class Arm:
         client = self.client(route.service, self.preview and route.previewed)
         operations = getattr(client, route.operations)
         name = next(name for name in action.sdk_names if hasattr(operations, name))
-        options |= {"polling": False} if name.startswith("begin_") else {"stream": True}
+        if name.startswith("begin_"):
+            options["polling"] = False
+        elif action is not Action.DELETE:
+            options["stream"] = True
         arguments = [ref.group, *ref.names, *([] if body is None else [body])]
         operation = partial(getattr(operations, name), *arguments, **options)
         return await self.call(action.method, path, operation)
