@@ -106,6 +106,8 @@ class ControlPlane(Part):
     resources: tuple[Resource, ...] = ()
     """Everything but the pools. The cluster's body has no pools and no version, the network's
     has no subnets, and there is no network at all when AKS manages it."""
+    going: bool = False
+    """The Cluster object is being deleted, so the control plane's turn will come."""
     preview: bool = False
     adopt_existing: bool = False
     orphan: bool = False

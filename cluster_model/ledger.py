@@ -7,6 +7,7 @@ check against Azure and never enough alone to delete.
 
 import base64
 import binascii
+import json
 import zlib
 
 from pydantic import Field, ValidationError
@@ -38,12 +39,16 @@ class Ledger(Wire):
     format: int = FORMAT
     owner: str = ""
     """namespace/name/random. The owner tag in Azure repeats it."""
+    former_owners: tuple[str, ...] = ()
+    """Those that the cluster was taken over from. Their group and network came with it."""
     entries: dict[str, Entry] = Field(default_factory=dict)
     """By `Ref.key`. Empty means that Azure holds nothing of ours."""
     cluster_uid: str = ""
     """Set once the cluster has been seen to exist. It tells ours from a later namesake."""
     adopted_at_version: str = ""
     """Pools with no version of their own stay put until the control plane's differs from this."""
+    route: tuple[str, ...] = ()
+    """The versions of the upgrade under way, from the one that it started at."""
     abort: str = ""
     """This and the next are the last requests that were acted on."""
     rebuild: str = ""
@@ -54,8 +59,8 @@ class UnreadableLedgerError(ValueError):
 
 
 def encode(ledger: Ledger) -> str:
-    text = ledger.model_copy(update={"format": FORMAT}).model_dump_json(exclude_defaults=True)
-    text = f'{{"format":{FORMAT}' + ("}" if text == "{}" else "," + text[1:])
+    fields = {"format": FORMAT, **ledger.model_dump(mode="json", exclude_defaults=True)}
+    text = json.dumps(fields, separators=(",", ":"))
     if len(text) <= _PACK_ABOVE:
         return text
     return base64.b64encode(zlib.compress(text.encode(), 9)).decode()

@@ -3,6 +3,8 @@
 OWNER_TAG = "aksflow-owner"
 REPLACES_TAG = "aksflow-replaces"
 """On a temporary pool: the name of the pool that it stands in for."""
+BUILT_FOR_TAG = "aksflow-built-for"
+"""On a temporary pool: a digest of the fixed settings that it was made with."""
 CAPZ_TAG_PREFIX = "sigs.k8s.io_cluster-api-provider-azure_"
 
 LEDGER_ANNOTATION = "aksflow.io/ledger"

@@ -40,8 +40,14 @@ class Activity(Wire):
 class Drift(Wire):
     resource: str
     field: str
+    """Empty when the whole resource is undeclared."""
     declared: str
     actual: str
+
+    def __str__(self) -> str:
+        if not self.field:
+            return f"{self.resource} is in Azure, but no object declares it, so it is left alone"
+        return f"{self.resource}: {self.field} is {self.actual}, declared {self.declared}"
 
 
 class Upgrade(Wire):

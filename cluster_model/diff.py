@@ -1,0 +1,202 @@
+"""What differs between a declared resource and the live one, compared as Azure compares.
+
+Only the fields that we own are looked at: those declared now, and those that the ledger says
+were declared before. That is how a removal is told from something that another writer added.
+"""
+
+import json
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from typing import Any
+
+from cluster_model import traits
+from cluster_model.desired import Resource
+from cluster_model.ledger import PENDING, Entry
+from cluster_model.paths import Path, Paths, from_id, show, to_id
+from cluster_model.refs import Kind
+from cluster_model.wire import Json, digest
+
+_NO_PATHS = Paths()
+
+
+@dataclass(frozen=True)
+class Change:
+    path: Path
+    want: Any
+    """None removes the field."""
+    have: Any
+    drift: bool = False
+    """Azure moved away from a value that was in place. Otherwise the manifest moved."""
+    immutable: bool = False
+
+    @property
+    def field(self) -> str:
+        return show(self.path)
+
+    def __str__(self) -> str:
+        return f"{self.field}: {describe(self.have)} -> {describe(self.want)}"
+
+
+@dataclass(frozen=True)
+class Comparison:
+    changes: tuple[Change, ...]
+    applied: dict[str, str]
+    """What the ledger should now say of this resource."""
+
+
+def describe(value: Any) -> str:
+    text = "(unset)" if value is None else value if isinstance(value, str) else json.dumps(value)
+    return text if len(text) <= 120 else f"{text[:117]}..."
+
+
+def compare(resource: Resource, entry: Entry, live: Json, *, settled: bool) -> Comparison:
+    """`settled` says that the resource has succeeded, so that a matching value is in place."""
+    kind = resource.ref.kind
+    immutable = traits.IMMUTABLE.get(kind, _NO_PATHS)
+    have = expand(live)
+    owned = owned_fields(resource, entry)
+    changes: list[Change] = []
+    applied: dict[str, str] = {}
+
+    for path, want in owned.items():
+        field, mark, found = to_id(path), digest(want, 6), lookup(have, path)
+        was_in_place = entry.applied.get(field) == mark
+        matches = _matches(want, found, path)
+        applied[field] = mark if was_in_place or (matches and settled) else PENDING
+        if not matches:
+            changes.append(Change(path, want, found, was_in_place, immutable.covers(path)))
+
+    still_owned = {_fold(path) for path in owned}
+    for field in entry.applied.keys() - applied.keys():
+        path = from_id(field)
+        if _fold(path) not in still_owned and (undo := _undo(kind, path, have, owned)):
+            changes.append(undo)
+            applied[field] = PENDING
+
+    unique = {change.path: change for change in changes}
+    return Comparison(tuple(unique[path] for path in sorted(unique)), applied)
+
+
+def owned_fields(resource: Resource, entry: Entry) -> dict[Path, Any]:
+    defaults = {
+        path: value
+        for path, value in leaves(expand(resource.defaults))
+        if entry.made or to_id(path) in entry.applied
+    }
+    return defaults | dict(leaves(expand(resource.body)))
+
+
+def _undo(kind: Kind, path: Path, have: Json, owned: Mapping[Path, Any]) -> Change | None:
+    """The change that takes back a field which is no longer declared, if one is needed."""
+    found = lookup(have, path)
+    if path[:-1] in traits.COLLECTIONS:
+        return None if found is None else Change(path, None, found)
+    if _matches(None, found, path):
+        return None
+    if traits.REMOVABLE.get(kind, _NO_PATHS).covers(path):
+        immutable = traits.IMMUTABLE.get(kind, _NO_PATHS).covers(path)
+        return Change(path, None, found, immutable=immutable)
+    if outbound_source(path):
+        if any(outbound_source(other) for other in owned):
+            return None
+        path, default = traits.DEFAULT_OUTBOUND
+        found = lookup(have, path)
+    elif path in traits.RESETS:
+        default = traits.RESETS[path]
+    else:
+        return None
+    return None if _matches(default, found, path) else Change(path, default, found)
+
+
+def outbound_source(path: Path) -> Path | None:
+    return next((s for s in traits.OUTBOUND_SOURCES if path[: len(s)] == s), None)
+
+
+def _matches(want: Any, have: Any, path: Path) -> bool:
+    if have is None and path[:-1] in traits.COLLECTIONS:
+        return False
+    if have is None and path in traits.IGNORED_WHEN_ABSENT:
+        return True
+    implied = traits.IMPLIED.get(path)
+    want, have = (implied if value is None else value for value in (want, have))
+    return _same(want, have, exact=traits.EXACT_VALUES.covers(path))
+
+
+def _same(want: Any, have: Any, *, exact: bool) -> bool:
+    """Azure adds members to objects, reorders lists, and drops what is false, zero or empty."""
+    if isinstance(want, dict):
+        found = have if isinstance(have, dict) else {}
+        return all(_same(v, found.get(key_in(found, k)), exact=exact) for k, v in want.items())
+    if want is None or have is None:
+        return not want and not have
+    if isinstance(want, list):
+        return (
+            isinstance(have, list)
+            and all(any(_same(w, h, exact=exact) for h in have) for w in want)
+            and all(any(_same(w, h, exact=exact) for w in want) for h in have)
+        )
+    if isinstance(want, str) and isinstance(have, str) and not exact:
+        return "".join(want.lower().split()) == "".join(have.lower().split())
+    return bool(want == have)
+
+
+def leaves(body: Json, path: Path = ()) -> Iterator[tuple[Path, Any]]:
+    """Each field of an expanded body. A list, or a member of a collection, is one field."""
+    for name, value in body.items():
+        if isinstance(value, dict) and path not in traits.COLLECTIONS:
+            yield from leaves(value, (*path, name))
+        elif value is not None:
+            yield (*path, name), value
+
+
+def expand(body: Json) -> Json:
+    """The body with its member lists turned into maps. The original is left as it is."""
+    for path, identify in traits.MEMBER_LISTS.items():
+        if isinstance(members := lookup(body, path), list):
+            body = put(body, path, {identify(member): member for member in members})
+    return body
+
+
+def collapse(body: Json) -> Json:
+    for path in traits.MEMBER_LISTS:
+        if isinstance(members := lookup(body, path), dict):
+            body = put(body, path, list(members.values()))
+    return body
+
+
+def lookup(body: Any, path: Path) -> Any:
+    for depth, name in enumerate(path):
+        if not isinstance(body, dict):
+            return None
+        body = body[name] if name in body else body.get(_key_at(body, name, path[:depth]))
+    return body
+
+
+def put(body: Json, path: Path, value: Any, _depth: int = 0) -> Json:
+    """A copy of the body with the value at the path. None removes what is there."""
+    key = _key_at(body, path[_depth], path[:_depth])
+    if _depth + 1 < len(path):
+        inner = body.get(key)
+        if value is None and not isinstance(inner, dict):
+            return body
+        value = put(inner if isinstance(inner, dict) else {}, path, value, _depth + 1)
+    if value is None:
+        return {name: item for name, item in body.items() if name != key}
+    return {**body, key: value}
+
+
+def key_in(body: Json, name: str) -> str:
+    """The body's own spelling of a key."""
+    if name in body:
+        return name
+    folded = name.lower()
+    return next((key for key in body if key.lower() == folded), name)
+
+
+def _key_at(body: Json, name: str, parent: Path) -> str:
+    return name if name in body or parent in traits.EXACT_KEYS else key_in(body, name)
+
+
+def _fold(path: Path) -> Path:
+    last = path[-1] if path[:-1] in traits.EXACT_KEYS else path[-1].lower()
+    return (*(name.lower() for name in path[:-1]), last)

@@ -1,0 +1,136 @@
+"""Everything that a cluster's workflow knows. It is the whole input of the planner.
+
+Only `cluster_model.progress` changes it. It crosses continue-as-new as JSON, so the rules of
+`cluster_model.wire` hold here too, and it holds no sets: their order would not replay.
+"""
+
+from dataclasses import dataclass
+from datetime import datetime
+from functools import cached_property
+from typing import TypeVar
+
+from pydantic import BaseModel, Field
+
+from cluster_model import calls
+from cluster_model.desired import ClusterKey, Desired
+from cluster_model.ledger import Ledger
+from cluster_model.refs import Kind, Ref
+from cluster_model.report import Notice
+from cluster_model.setbacks import Setback
+from cluster_model.steps import Step
+from cluster_model.wire import Json, Wire
+
+Out = TypeVar("Out", bound=Wire)
+
+KUBECONFIG_LANE = "kubeconfig"
+
+
+def nodes_lane(pool_key: str) -> str:
+    return f"nodes:{pool_key}"
+
+
+class Operation(Wire):
+    """A write of ours that Azure accepted, and that we have not yet seen end."""
+
+    ref: Ref
+    url: str | None
+    reason: str
+    doing: str
+    basis: str
+    attempt: str = ""
+    """A digest of the changes that it carries."""
+    pool_uid: str | None = None
+
+
+class Answer(Wire):
+    basis: str
+    at: datetime
+    result: Json
+
+
+class Repeats(Wire):
+    """How often the same changes were written, with success, and yet did not hold."""
+
+    attempt: str
+    count: int
+
+
+@dataclass(frozen=True)
+class Running:
+    step: Step
+    since: datetime
+    tick: int
+    first_sends: tuple[str, ...] = ()
+    """Ledger entries for which this is the first write."""
+
+
+class Facts(BaseModel):
+    key: ClusterKey
+    fresh_owner: str
+    """The owner ID to use if the object has no ledger yet."""
+    desired: Desired | None = None
+    gone: bool = False
+    """The control plane object no longer exists."""
+
+    ledger: Ledger | None = None
+    saved: Ledger = Ledger()
+    """What the annotation holds."""
+    ledger_doubted: bool = True
+    unsent: dict[str, bool] = Field(default_factory=dict)
+    """Ledger entries for which Azure has certainly accepted no write."""
+
+    bodies: dict[str, Json | None] = Field(default_factory=dict)
+    """By `Ref.key`. None is absent; no key is not yet read. Pools and subnets have their own."""
+    doubted: dict[str, bool] = Field(default_factory=dict)
+    """Bodies to read again."""
+    read_at: dict[str, datetime] = Field(default_factory=dict)
+    """By lane."""
+    tick: int = 0
+    touched: dict[str, int] = Field(default_factory=dict)
+    """The tick at which each body was stored, so that a slow read cannot undo a newer one."""
+
+    operations: dict[str, Operation] = Field(default_factory=dict)
+    answers: dict[str, Answer] = Field(default_factory=dict)
+    setbacks: dict[str, Setback] = Field(default_factory=dict)
+    repeats: dict[str, Repeats] = Field(default_factory=dict)
+    kept: dict[str, bool] = Field(default_factory=dict)
+    system_pools_only: bool = False
+    """Azure refused a create that carried user pools."""
+
+    has_been_ready: bool = False
+    since: dict[str, datetime] = Field(default_factory=dict)
+    noted: tuple[str, ...] = ()
+    """Digests of the last plan's notes, each of which has had its Event."""
+    notices: list[Notice] = Field(default_factory=list)
+    """Not yet published."""
+    published: dict[str, str] = Field(default_factory=dict)
+    """A digest of the report last written, by object UID."""
+
+    @cached_property
+    def running(self) -> dict[str, Running]:
+        """By lane. Not a field, since nothing is running at continue-as-new."""
+        return {}
+
+    def body(self, ref: Ref) -> Json | None:
+        return self.bodies.get(ref.key)
+
+    def pools_of(self, cluster: Ref) -> dict[Ref, Json]:
+        return self.children(cluster, Kind.POOL)
+
+    def children(self, parent: Ref, kind: Kind) -> dict[Ref, Json]:
+        prefix = parent.child(kind, "").key
+        return {
+            parent.child(kind, key.removeprefix(prefix)): body
+            for key, body in sorted(self.bodies.items())
+            if body is not None and key.startswith(prefix)
+        }
+
+    def being_written(self) -> list[Ref]:
+        """Resources with a write of ours on its way, or accepted and not yet over."""
+        started = (running.step.call for running in self.running.values())
+        sending = [call.ref for call in started if isinstance(call, calls.Submit)]
+        return [*sending, *(operation.ref for operation in self.operations.values())]
+
+    def last_answer(self, lane: str, signature: calls.Signature[calls.In, Out]) -> Out | None:
+        answer = self.answers.get(lane)
+        return signature.gives.model_validate(answer.result) if answer else None

@@ -1,0 +1,55 @@
+"""Loading the ledger, and saving it before any write that it has to cover."""
+
+from cluster_model import calls
+from cluster_model.ledger import PENDING, Entry, Ledger
+from cluster_model.planning.draft import Draft
+from cluster_model.steps import Step
+from cluster_model.verdicts import Verdict, busy
+
+_LANE = "ledger"
+
+
+def load(d: Draft) -> Verdict | None:
+    """A verdict until it is loaded. Reading it live also shows that the object still exists."""
+    if d.facts.ledger is not None and not d.facts.ledger_doubted:
+        return None
+    step = Step(_LANE, calls.LOAD_LEDGER, d.desired.key, "Read what was made before")
+    verdict = d.take(step, busy("Starting", "Reading what was made before"), even_if_paused=True)
+    return verdict if d.facts.ledger is None else None
+
+
+def save(d: Draft) -> None:
+    """Hold back the writes that the saved ledger does not cover, and save it if anything needs to.
+
+    Other updates wait for a quiet moment, so a Kubernetes outage holds up as little as it can.
+    """
+    plan, saved = d.plan, d.facts.saved
+    if plan.ledger == saved or plan.released or not (plan.ledger.entries or saved.entries):
+        return
+    covered = [step for step in plan.steps if _covers(saved, plan.ledger, step.claims)]
+    urgent = len(covered) < len(plan.steps) or plan.ledger.abort != saved.abort
+    plan.steps = covered
+    under_way = [*covered, *(running.step for running in d.facts.running.values())]
+    if urgent or not any(step.is_write or step.is_wait for step in under_way):
+        call = calls.SaveLedger(key=d.desired.key, ledger=plan.ledger)
+        step = Step(_LANE, calls.SAVE_LEDGER, call, "Record what is made and applied")
+        d.take(step, busy("Recording", step.summary), even_if_paused=True)
+
+
+def _covers(saved: Ledger, ledger: Ledger, keys: tuple[str, ...]) -> bool:
+    if not keys:
+        return True
+    header = ("owner", "former_owners", "rebuild", "route", "adopted_at_version")
+    return all(getattr(saved, name) == getattr(ledger, name) for name in header) and all(
+        _entry_covers(saved.entries.get(key), ledger.entries[key])
+        for key in keys
+        if key in ledger.entries
+    )
+
+
+def _entry_covers(saved: Entry | None, entry: Entry) -> bool:
+    return (
+        saved is not None
+        and (saved.made, saved.count_yielded_at) == (entry.made, entry.count_yielded_at)
+        and all(saved.applied.get(f) in (mark, PENDING) for f, mark in entry.applied.items())
+    )

@@ -1,0 +1,258 @@
+"""A plan in the making, and the few moves that every part of the planner builds on.
+
+Each move says what it wants and returns a verdict. The draft works out whether a step must start
+for that, or is already running, or has to sit out a back-off or a pause.
+"""
+
+from collections.abc import Sequence
+from datetime import datetime, timedelta
+from functools import cached_property
+from typing import Any
+
+from cluster_model import calls, live
+from cluster_model.desired import Desired, Pool
+from cluster_model.diff import Change
+from cluster_model.facts import Facts
+from cluster_model.ledger import Entry, Ledger
+from cluster_model.refs import Kind, Ref
+from cluster_model.steps import Action, Note, Plan, Step
+from cluster_model.verdicts import State, Verdict, busy
+from cluster_model.wire import Json, digest
+
+PAUSED = Verdict(State.HELD, "Paused", "Nothing is changed while this is paused")
+_SHORTEST_RECHECK = 2.0
+_CHILDREN = (Kind.POOL, Kind.SUBNET)
+
+
+def stand_in_for(pool: Ref) -> Ref:
+    """The temporary pool of a rotation. Six characters is all that a Windows pool may have."""
+    return pool.parent.child(Kind.POOL, "t" + digest(pool.name.lower(), 5))
+
+
+class Draft:
+    def __init__(self, facts: Facts, desired: Desired, now: datetime) -> None:
+        self.facts = facts
+        self.desired = desired
+        self.spec = desired.control_plane
+        self.now = now
+        ledger = facts.ledger or Ledger()
+        self.plan = Plan(ledger=ledger.model_copy(update={"entries": dict(ledger.entries)}))
+        self.pools_are_held = False
+        """A cluster write is waiting for the pools to come to rest, so none may start anew."""
+        self._lanes: set[str] = set()
+        self._digests: dict[str, str] = {}
+
+    # What is known
+
+    def body(self, ref: Ref) -> Json | None:
+        return self.facts.bodies.get(ref.key)
+
+    def is_fresh(self, ref: Ref) -> bool:
+        """Read since the last edit or failure. Nothing is deleted on an older reading."""
+        ref = ref.parent if ref.kind in _CHILDREN else ref
+        steps = (running.step for running in self.facts.running.values())
+        reading = any(isinstance(s.call, calls.Observe) and ref in s.call.refs for s in steps)
+        return ref.key not in self.facts.doubted and not reading
+
+    def is_changing(self, ref: Ref) -> bool:
+        key = ref.key
+        return (
+            key in self.facts.operations
+            or key in self.facts.running
+            or key in self._lanes
+            or live.is_busy(self.facts.bodies.get(key))
+        )
+
+    def azure_time(self, seconds: float) -> float:
+        """A wait that is chosen for real Azure, in the time of the endpoint that we talk to."""
+        return max(seconds / self.desired.options.azure_speed, _SHORTEST_RECHECK)
+
+    @cached_property
+    def access(self) -> calls.Access:
+        assert self.spec.credential is not None
+        return calls.Access(
+            key=self.desired.key,
+            credential=self.spec.credential,
+            location=self.spec.location,
+            preview=self.spec.preview,
+        )
+
+    @cached_property
+    def background_access(self) -> calls.Access:
+        return self.access.model_copy(update={"background": True})
+
+    @cached_property
+    def edition(self) -> str:
+        """Changes with every edit to the cluster or its pools."""
+        return self.desired.digest
+
+    @cached_property
+    def pool_objects(self) -> dict[str, tuple[str, Pool]]:
+        """The object behind each declared pool and its stand-in, by `Ref.key`."""
+        return {
+            ref.key: (uid, pool)
+            for uid, pool in self.desired.pools.items()
+            if pool.resource
+            for ref in (pool.resource.ref, stand_in_for(pool.resource.ref))
+        }
+
+    # The ledger
+
+    def entry(self, ref: Ref) -> Entry:
+        return self.plan.ledger.entries.get(ref.key) or Entry(ref=ref)
+
+    def record(self, ref: Ref, **fields: Any) -> None:
+        self.plan.ledger.entries[ref.key] = self.entry(ref).model_copy(update=fields)
+
+    def forget(self, ref: Ref) -> None:
+        self.plan.ledger.entries.pop(ref.key, None)
+
+    def record_for_cluster(self, **fields: Any) -> None:
+        self.plan.ledger = self.plan.ledger.model_copy(update=fields)
+
+    # Moves
+
+    def note(self, reason: str, message: str, *, warning: bool = False) -> None:
+        self.plan.notes.append(Note(reason, message, warning))
+
+    def wake(self, when: datetime) -> None:
+        self.plan.wake_at = min(when, self.plan.wake_at or when)
+
+    def take(self, step: Step, doing: Verdict, *, even_if_paused: bool = False) -> Verdict:
+        """Start the step if it may start, and say how things stand."""
+        setback = self.facts.setbacks.get(step.lane)
+        if setback and setback.basis != step.basis:
+            setback = None
+        if step.lane not in self.facts.running and step.lane not in self._lanes:
+            if self._is_paused(step.pool_uid) and not even_if_paused:
+                return PAUSED
+            if setback and self.now < setback.retry_at:
+                self.wake(setback.retry_at)
+            else:
+                self._lanes.add(step.lane)
+                self.plan.steps.append(step)
+        return setback.verdict(step.summary) if setback else doing
+
+    def ask(
+        self,
+        signature: calls.Signature[calls.In, calls.Out],
+        call: calls.In,
+        summary: str,
+        doing: Verdict,
+        *,
+        lane: str,
+        basis: str,
+        max_age: float | None = None,
+        about: Ref | None = None,
+    ) -> calls.Out | Verdict:
+        """The answer to a question, or a verdict while there is none that still counts."""
+        answer = self.facts.answers.get(lane)
+        if answer and answer.basis == basis:
+            age = (self.now - answer.at).total_seconds()
+            if max_age is None or age <= max_age:
+                return signature.gives.model_validate(answer.result)
+        step = Step(lane, signature, call, summary, basis, self._pool_uid(about))
+        return self.take(step, doing)
+
+    def ask_again(
+        self,
+        signature: calls.Signature[calls.In, Any],
+        call: calls.In,
+        summary: str,
+        *,
+        lane: str,
+        after: float,
+        about: Ref | None = None,
+    ) -> Verdict | None:
+        """Renew an answer once it is this old. The old one stands meanwhile, so status is steady.
+
+        Returns a verdict only if renewing has stalled.
+        """
+        answer = self.facts.answers[lane]
+        due = answer.at + timedelta(seconds=after)
+        if self.now < due:
+            self.wake(due)
+            return None
+        step = Step(lane, signature, call, summary, answer.basis, self._pool_uid(about))
+        verdict = self.take(step, busy("Renewing", summary))
+        return verdict if verdict.state is State.STALLED else None
+
+    def follow(self, ref: Ref) -> Verdict | None:
+        """Wait out whatever is running on the resource, ours or not. None when it is at rest."""
+        key, body = ref.key, self.body(ref)
+        operation, setback = self.facts.operations.get(key), self.facts.setbacks.get(key)
+        if (sending := self.facts.running.get(key)) and sending.step.action:
+            return self.take(sending.step, busy(sending.step.action.reason, sending.step.doing))
+        if operation:
+            doing = busy(operation.reason, operation.doing)
+        elif live.is_busy(body):
+            doing = busy(
+                "WaitingForAzure",
+                f"Waiting for an operation that is already running: {ref} is {live.state(body)}",
+            )
+        else:
+            return None
+        if operation and setback:
+            doing = busy(doing.reason, f"{doing.message}. The last try ended in {setback.failure}")
+        deleting = operation is not None and operation.reason == Action.DELETE.reason
+        step = Step(
+            lane=f"{'wait-gone' if deleting else 'wait'}:{key}",
+            signature=calls.WAIT,
+            call=calls.Wait(access=self.access, ref=ref, operation=operation and operation.url),
+            summary=f"Wait for {ref} to go" if deleting else f"Wait for {ref}",
+            basis=self._basis(ref),
+            pool_uid=self._pool_uid(ref),
+        )
+        return self.take(step, doing, even_if_paused=operation is not None)
+
+    def write(
+        self,
+        ref: Ref,
+        action: Action,
+        verb: calls.Verb,
+        body: Json | None = None,
+        *,
+        changes: Sequence[Change] = (),
+        also_claims: Sequence[Ref] = (),
+        detail: str = "",
+    ) -> Verdict:
+        what = f"{ref} {detail}".rstrip()
+        call = calls.Submit(
+            access=self.access,
+            ref=ref,
+            verb=verb,
+            expect=live.fingerprint(self.body(ref)),
+            body=body,
+        )
+        step = Step(
+            lane=ref.key,
+            signature=calls.SUBMIT,
+            call=call,
+            summary=f"{action.order} {what}",
+            basis=self._basis(ref),
+            pool_uid=self._pool_uid(ref),
+            action=action,
+            doing=f"{action.reason} {what}",
+            changes=tuple(changes),
+            claims=tuple(claim.key for claim in (ref, *also_claims)),
+        )
+        return self.take(step, busy(action.reason, step.doing))
+
+    def delete(self, ref: Ref) -> Verdict:
+        if not self.is_fresh(ref):
+            return busy(Action.DELETE.reason, f"{Action.DELETE.reason} {ref}")
+        return self.write(ref, Action.DELETE, calls.Verb.DELETE)
+
+    def _basis(self, ref: Ref) -> str:
+        uid, pool = self.pool_objects.get(ref.key, ("", None))
+        if pool is None:
+            return self.edition
+        if uid not in self._digests:
+            self._digests[uid] = pool.digest
+        return self._digests[uid]
+
+    def _pool_uid(self, ref: Ref | None) -> str | None:
+        return self.pool_objects.get(ref.key, (None,))[0] if ref else None
+
+    def _is_paused(self, pool_uid: str | None) -> bool:
+        return self.spec.paused or (pool_uid is not None and self.desired.pools[pool_uid].paused)

@@ -1,0 +1,121 @@
+"""What the cluster rests on: resource groups, the virtual network and the subnet.
+
+We make those that are missing, before the cluster exists. Those that we did not make are only read.
+"""
+
+from cluster_model import bodies, conditions, live
+from cluster_model.desired import Resource
+from cluster_model.planning import ownership, resources
+from cluster_model.planning.draft import Draft
+from cluster_model.refs import Kind, Ref
+from cluster_model.verdicts import Verdict, done, worst
+from cluster_model.wire import Json
+
+_TAGGED = (Kind.GROUP, Kind.VNET)
+_CONDITIONS = {
+    Kind.GROUP: conditions.RESOURCE_GROUP,
+    Kind.VNET: conditions.VNET,
+    Kind.SUBNET: conditions.SUBNETS,
+}
+
+
+def refs(d: Draft) -> list[Ref]:
+    """To read. Subnets come with their network."""
+    return [resource.ref for kind in _TAGGED for resource in d.spec.of_kind(kind)]
+
+
+def subnet(d: Draft) -> Resource | None:
+    return next(iter(d.spec.of_kind(Kind.SUBNET)), None)
+
+
+def network_to_be(d: Draft) -> tuple[Json, Json] | None:
+    """The network and the subnet as the cluster will find them."""
+    declared = subnet(d)
+    if declared is None:
+        return None
+    vnet = d.spec.of_kind(Kind.VNET)[0]
+    shapes = [
+        bodies.for_creation(r) if ownership.is_ours(d, r.ref) else d.body(r.ref)
+        for r in (vnet, declared)
+    ]
+    return shapes[0] or bodies.for_creation(vnet), _named(declared, shapes[1])
+
+
+def subnets(d: Draft) -> dict[str, Json]:
+    declared = subnet(d)
+    found = d.facts.children(declared.ref.parent, Kind.SUBNET) if declared else {}
+    return {ref.key: body for ref, body in found.items()}
+
+
+def lay(d: Draft) -> Verdict:
+    """Make what is missing, in order. DONE once the cluster can be created."""
+    declared = {kind: [_stamped(d, r) for r in d.spec.of_kind(kind)] for kind in _CONDITIONS}
+    for resource in (r for same_kind in declared.values() for r in same_kind):
+        # All at once, so that one save of the ledger covers the whole creation.
+        if d.body(resource.ref) is None:
+            resources.claim(d, resource)
+        elif ownership.is_unsent(d, resource.ref):
+            d.forget(resource.ref)  # Someone else made it in the meantime.
+    for kind, condition in _CONDITIONS.items():
+        verdicts = [_lay_one(d, resource) for resource in declared[kind]]
+        d.plan.parts[condition] = verdict = worst(verdicts, done("ManagedByAKS"))
+        if not verdict.is_done:
+            return verdict
+    return done()
+
+
+def maintain(d: Draft) -> None:
+    """Under a cluster that exists, keep our groups' tags and our subnet's endpoints in step."""
+    for kind, condition in _CONDITIONS.items():
+        verdicts = [_maintain_one(d, resource) for resource in d.spec.of_kind(kind)]
+        d.plan.parts[condition] = worst(verdicts, done("ManagedByAKS"))
+
+
+def _maintain_one(d: Draft, resource: Resource) -> Verdict:
+    if not ownership.is_ours(d, resource.ref):
+        return _not_ours(d, resource)
+    return done() if resource.ref.kind is Kind.VNET else resources.converge(d, resource)
+
+
+def _lay_one(d: Draft, resource: Resource) -> Verdict:
+    ref = resource.ref
+    if waiting := d.follow(ref):
+        return waiting
+    if d.body(ref) is not None and not ownership.is_ours(d, ref):
+        return _not_ours(d, resource)
+    if ref.kind is Kind.VNET:
+        return _lay_vnet(d, resource)
+    return resources.converge(d, resource)
+
+
+def _lay_vnet(d: Draft, vnet: Resource) -> Verdict:
+    """The subnet goes in the same write: one operation fewer, and ranges can move together."""
+    declared, body = subnet(d), d.body(vnet.ref)
+    assert declared is not None
+    if body is None:
+        request = bodies.with_properties(bodies.for_creation(vnet), subnets=[_named(declared)])
+        return resources.create(d, vnet, request, carries=[declared.ref])
+    changes = [c for c in resources.differences(d, vnet, body) if c.path[0] != "tags"]
+    if verdict := resources.verdict_without_write(d, vnet.ref, changes):
+        return verdict
+    inline = live.subnets_of(body)
+    if ownership.is_ours(d, declared.ref):
+        inline[declared.ref.name.lower()] = _named(declared)
+    return resources.update(d, vnet, changes, properties={"subnets": list(inline.values())})
+
+
+def _not_ours(d: Draft, resource: Resource) -> Verdict:
+    ref = resource.ref
+    if d.body(ref) is None:
+        return done("NotManaged", f"The {ref} does not exist, and the cluster does without it")
+    skipped = live.prop(resource.body, "serviceEndpoints")
+    rest = ", and its declared service endpoints are not applied" if skipped else ""
+    return done("NotManaged", f"The {ref} is not ours, so it is never changed or deleted{rest}")
+
+
+def _stamped(d: Draft, resource: Resource) -> Resource:
+    return ownership.stamped(d, resource) if resource.ref.kind in _TAGGED else resource
+
+
+def _named(declared: Resource, body: Json | None = None) -> Json:
+    return {**(body or bodies.for_creation(declared)), "name": declared.ref.name}

@@ -1,0 +1,79 @@
+"""Asking Azure what it offers, only when a change depends on it."""
+
+from functools import cached_property
+
+from cluster_model import calls
+from cluster_model.desired import Problem, Resource
+from cluster_model.live import prop
+from cluster_model.planning.draft import Draft
+from cluster_model.preflight import Demand, Headroom
+from cluster_model.refs import Kind
+from cluster_model.region import Region
+from cluster_model.verdicts import Verdict, busy, stalled
+from cluster_model.versions import NotOfferedError, Offers
+from cluster_model.wire import Json
+
+_VERSIONS, _CAPACITY = "versions", "capacity"
+_GOOD_FOR = 3600
+_RECHECK_REFUSAL = 120
+
+
+class Market:
+    """One plan's view of the region. Capacity that it grants to one pool is gone for the next."""
+
+    def __init__(self, d: Draft, cluster: Resource, body: Json, subnets: dict[str, Json]) -> None:
+        self._d = d
+        self._ref = cluster.ref
+        self._cluster = body
+        self._subnets = subnets
+
+    @cached_property
+    def versions(self) -> Offers | Verdict | None:
+        """None if Azure would not say, in which case it is left to refuse the write."""
+        region = self._ask(_VERSIONS)
+        return region if isinstance(region, Verdict) else region.versions
+
+    def not_offered(self, what: str, error: NotOfferedError) -> Verdict:
+        message = f"{what}: {error} in {self._d.spec.location}. Set `version` to one of those."
+        return self._refuse(_VERSIONS, Problem(reason="VersionNotOffered", message=message))
+
+    def admit(self, demand: Demand) -> Verdict | None:
+        """None if the nodes fit, as far as can be known."""
+        if demand.nodes <= 0 and not demand.new_pool:
+            return None
+        if isinstance(self.headroom, Verdict):
+            return self.headroom
+        problem = self.headroom.admit(demand)
+        return self._refuse(_CAPACITY, problem) if problem else None
+
+    @cached_property
+    def headroom(self) -> Headroom | Verdict:
+        region = self._ask(_CAPACITY)
+        if isinstance(region, Verdict):
+            return region
+        pools = list(self._d.facts.children(self._ref, Kind.POOL).values())
+        return Headroom(self._d.spec.location, region, self._cluster, self._subnets, pools)
+
+    def _ask(self, lane: str) -> Region | Verdict:
+        d = self._d
+        call, summary = self._question(lane)
+        doing = busy("Preflight", summary.replace("Check", "Checking", 1))
+        return d.ask(
+            calls.SURVEY, call, summary, doing, lane=lane, basis=d.edition, max_age=_GOOD_FOR
+        )
+
+    def _refuse(self, lane: str, problem: Problem) -> Verdict:
+        after = self._d.azure_time(_RECHECK_REFUSAL)
+        self._d.ask_again(calls.SURVEY, *self._question(lane), lane=lane, after=after)
+        return stalled(problem.reason, problem.message)
+
+    def _question(self, lane: str) -> tuple[calls.Survey, str]:
+        d, subscription = self._d, self._ref.subscription
+        if lane == _VERSIONS:
+            call = calls.Survey(access=d.access, subscription=subscription, versions=True)
+            return call, f"Check the versions on offer in {d.spec.location}"
+        declared = [pool.resource.body for pool in d.desired.pools.values() if pool.resource]
+        pools = [*declared, *d.facts.children(self._ref, Kind.POOL).values()]
+        sizes = tuple(sorted({size for pool in pools if (size := prop(pool, "vmSize"))}))
+        call = calls.Survey(access=d.access, subscription=subscription, sizes=sizes)
+        return call, f"Check VM sizes and quota in {d.spec.location}"

@@ -1,0 +1,96 @@
+"""Whose is it? Azure's tags decide; the ledger only says which tag to look for."""
+
+from dataclasses import replace
+from enum import Enum, auto
+
+from cluster_model import bodies, live, names
+from cluster_model.desired import Resource
+from cluster_model.diff import Change
+from cluster_model.planning.draft import Draft
+from cluster_model.refs import Kind, Ref
+from cluster_model.verdicts import Verdict, stalled
+from cluster_model.wire import Json
+
+
+class Standing(Enum):
+    OURS = auto()
+    CLAIMABLE = auto()
+    """We may make it ours, by putting our tag on it."""
+    ANOTHERS = auto()
+    """Another control plane object owns it."""
+    FOREIGN = auto()
+
+
+def of_cluster(d: Draft, ref: Ref, body: Json) -> Standing:
+    owner = owner_of(ref, body)
+    if owner == d.plan.ledger.owner:
+        return Standing.OURS
+    if owner:
+        return Standing.CLAIMABLE if owner == d.spec.take_over_from else Standing.ANOTHERS
+    if d.plan.ledger.cluster_uid and d.plan.ledger.cluster_uid == unique_id(body):
+        return Standing.OURS  # Someone replaced its tags, which is drift.
+    if d.spec.adopt_existing or _made_by_capz(d, ref, body):
+        return Standing.CLAIMABLE
+    return Standing.FOREIGN
+
+
+def refusal(ref: Ref, body: Json, standing: Standing) -> Verdict:
+    place = f"The {ref} in resource group {ref.group}"
+    if standing is Standing.ANOTHERS:
+        owner = owner_of(ref, body)
+        return stalled(
+            "OwnershipConflict",
+            f"{place} belongs to {owner}, so it is left alone. Use another name or group, or, to "
+            f"take it over, annotate the control plane with {names.TAKE_OVER_ANNOTATION}={owner}.",
+        )
+    return stalled(
+        "AdoptionRequired",
+        f"{place} exists and was not made for this manifest, so it is left alone. Use another "
+        "name or group, or set `adoptExisting: true` on the control plane to manage it.",
+    )
+
+
+def is_ours(d: Draft, ref: Ref) -> bool:
+    """For what lies outside the cluster: groups, networks, subnets and private endpoints."""
+    body = d.body(ref)
+    if body is None:
+        return False
+    if ref.kind is Kind.SUBNET:
+        # Subnets have no tags. In a network that CAPZ made, CAPZ made the declared one.
+        vnet = ref.parent
+        inherited = is_ours(d, vnet) and owner_of(vnet, d.body(vnet)) != d.plan.ledger.owner
+        return inherited or (d.entry(ref).made and not is_unsent(d, ref))
+    ledger = d.plan.ledger
+    if owner := owner_of(ref, body):
+        return owner == ledger.owner or owner in ledger.former_owners
+    return bool(ledger.cluster_uid) and _made_by_capz(d, ref, body)
+
+
+def is_unsent(d: Draft, ref: Ref) -> bool:
+    return ref.key in d.facts.unsent or ref.key in d.plan.claimed
+
+
+def stamped(d: Draft, resource: Resource) -> Resource:
+    """With our tag. The cluster's is kept in place; the others get theirs when they are made."""
+    layer = "body" if resource.ref.kind is Kind.CLUSTER else "initial"
+    tag = {"tags": {names.OWNER_TAG: d.plan.ledger.owner}}
+    return resource.model_copy(update={layer: bodies.merged(getattr(resource, layer), tag)})
+
+
+def insist(change: Change) -> Change:
+    """An ownership tag is put back whatever the drift policy."""
+    is_tag = change.path[0] == "tags" and names.is_reserved_tag(change.path[-1])
+    return replace(change, drift=False) if is_tag else change
+
+
+def owner_of(ref: Ref, body: Json | None) -> str:
+    return live.tags(ref, body).get(names.OWNER_TAG, "")
+
+
+def unique_id(cluster: Json) -> str:
+    """Differs between a cluster and a later one of the same name."""
+    return str(live.prop(cluster, "resourceUID") or live.prop(cluster, "fqdn") or "unknown")
+
+
+def _made_by_capz(d: Draft, ref: Ref, body: Json) -> bool:
+    return live.tags(ref, body).get(names.capz_owned_tag(d.spec.cluster_name).lower()) == "owned"

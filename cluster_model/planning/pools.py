@@ -1,0 +1,227 @@
+"""Creating, changing and removing the pools of a cluster that is at rest. They run side by side."""
+
+from cluster_model import bodies, diff, live, preflight, traits
+from cluster_model.desired import Pool, Resource
+from cluster_model.diff import Change
+from cluster_model.facts import nodes_lane
+from cluster_model.planning import control_plane, pool_removal, resources, upgrades
+from cluster_model.planning.creation import is_system
+from cluster_model.planning.draft import PAUSED, Draft, stand_in_for
+from cluster_model.planning.offers import Market
+from cluster_model.planning.rotation import Rotation
+from cluster_model.planning.upgrades import Sequencer
+from cluster_model.refs import Ref
+from cluster_model.report import Drift
+from cluster_model.steps import Action
+from cluster_model.verdicts import State, Verdict, busy, done, of_problems
+from cluster_model.versions import Version
+from cluster_model.wire import Json
+
+_VERSION = ("properties", "orchestratorVersion")
+_SUBNET = ("properties", "vnetSubnetID")
+
+
+def in_order(d: Draft) -> list[tuple[str, Pool, Resource]]:
+    """System pools first. Pools that are settled already, such as released ones, are left out."""
+    pools = [
+        (uid, pool, pool.resource)
+        for uid, pool in d.desired.pools.items()
+        if pool.resource and uid not in d.plan.pools
+    ]
+    return sorted(pools, key=lambda item: (not is_system(item[2]), item[2].ref.name))
+
+
+def report_undeclared(d: Draft, cluster: Ref) -> None:
+    for ref in d.facts.pools_of(cluster):
+        if ref.key not in d.pool_objects:
+            drift = Drift(resource=str(ref), field="", declared="(no object)", actual="exists")
+            d.plan.drift.append(drift)
+
+
+def without_a_cluster(d: Draft, pool: Pool) -> Verdict:
+    if pool.problems and not d.spec.deleting:
+        return of_problems(pool.problems)
+    overall = d.plan.overall
+    if overall is PAUSED:
+        return PAUSED
+    why = f": {overall.message}" if overall and overall.state > State.BUSY else ""
+    return busy("WaitingForControlPlane", f"Waiting for control plane {d.desired.key.name}{why}")
+
+
+def while_cluster_is_busy(d: Draft, cluster: Ref) -> None:
+    """A pool that needs nothing stays Ready. The cluster's wait brings news of all the pools."""
+    for uid, pool, resource in in_order(d):
+        ref = resource.ref
+        if ref.key in d.facts.operations or ref.key in d.facts.running:
+            d.plan.pools[uid] = d.follow(ref) or done()
+        elif pool.problems:
+            d.plan.pools[uid] = of_problems(pool.problems)
+        else:
+            known = nodes_lane(ref.key) in d.facts.answers and live.has_succeeded(d.body(ref))
+            settled = known and not _has_edits(d, pool, resource)
+            d.plan.pools[uid] = done() if settled else waiting_for_cluster(ref, cluster)
+
+
+def while_stopped(d: Draft) -> None:
+    """A stopped pool reads as having no nodes, which is not drift."""
+    for uid, pool, resource in in_order(d):
+        has_edits = _has_edits(d, pool, resource)
+        d.plan.pools[uid] = control_plane.stopped(d, resource.ref, has_edits=has_edits)
+
+
+def _has_edits(d: Draft, pool: Pool, resource: Resource) -> bool:
+    body = d.body(resource.ref)
+    if body is None or pool.deleting or d.body(stand_in_for(resource.ref)):
+        return True
+    has, wants = upgrades.running(body), upgrades.target_of(d, pool)
+    changes = diff.compare(resource, d.entry(resource.ref), body, settled=False).changes
+    return bool(has and wants and not has.reaches(wants)) or any(not c.drift for c in changes)
+
+
+class PoolPlanner:
+    def __init__(self, d: Draft, cluster: Ref, sequencer: Sequencer, market: Market) -> None:
+        self._d, self._cluster, self._sequencer, self._market = d, cluster, sequencer, market
+        self._system_pools = pool_removal.SystemPools(d, cluster)
+        self._system_upgrade: Verdict | None = None
+        """Set when a System pool has yet to finish the hop that User pools would take."""
+
+    def plan(self) -> None:
+        for uid, pool, resource in in_order(self._d):
+            verdict = self._d.plan.pools[uid] = self._converge(uid, pool, resource)
+            if is_system(resource) and self._holds_user_pools(pool, resource.ref, verdict):
+                message = f"waits for System pool {resource.ref.name} to finish its upgrade"
+                self._system_upgrade = Verdict(verdict.state, "WaitingForSystemPools", message)
+
+    def _holds_user_pools(self, pool: Pool, ref: Ref, verdict: Verdict) -> bool:
+        if verdict.is_done or pool.problems or pool.paused or self._d.body(ref) is None:
+            return False
+        unsettled = self._d.is_changing(ref) or not live.has_succeeded(self._d.body(ref))
+        return unsettled or isinstance(self._sequencer.for_pool(pool, ref), Version)
+
+    def _converge(self, uid: str, pool: Pool, resource: Resource) -> Verdict:
+        d, ref = self._d, resource.ref
+        if waiting := d.follow(ref) or d.follow(stand_in_for(ref)):
+            return waiting
+        if pool.deleting:
+            return self._held(ref) or pool_removal.remove(d, uid, ref, self._system_pools)
+        if pool.problems:
+            return of_problems(pool.problems)
+
+        rotation = Rotation(d, pool, ref, self._sequencer, self._market)
+        body = d.body(ref)
+        if body is not None and live.is_stopped(body):
+            message = f"Pool {ref.name} was stopped in Azure, so changes wait. Start it there"
+            return Verdict(State.HELD, control_plane.STOPPED, message)
+        resource = self._yield_count(uid, resource, body or rotation.stand_in)
+        changes = resources.differences(d, resource, body) if body else []
+        if rotation.is_called_for(changes):
+            return self._held(ref) or rotation.advance(resource, changes)
+        if body is None:
+            return self._held(ref) or self._create(pool, resource)
+        return self._update(pool, resource, body, changes)
+
+    def _create(self, pool: Pool, resource: Resource) -> Verdict:
+        d, ref = self._d, resource.ref
+        version = self._sequencer.for_new_pool(pool, ref)
+        if isinstance(version, Verdict):
+            return version
+        if not d.entry(self._cluster).made and not diff.lookup(resource.body, _SUBNET):
+            # An adopted cluster's network is not the one that the defaults describe.
+            siblings = d.facts.pools_of(self._cluster).values()
+            subnet = next((diff.lookup(sibling, _SUBNET) for sibling in siblings), None)
+            layers = {
+                "defaults": diff.put(resource.defaults, _SUBNET, None),
+                "initial": diff.put(resource.initial, _SUBNET, subnet),
+            }
+            resource = resource.model_copy(update=layers)
+        body = bodies.for_creation(resource)
+        body = bodies.with_properties(body, orchestratorVersion=str(version))
+        demand = preflight.Demand(ref.name, body, live.prop(body, "count") or 0, new_pool=True)
+        return self._market.admit(demand) or resources.create(d, resource, body)
+
+    def _update(self, pool: Pool, resource: Resource, body: Json, changes: list[Change]) -> Verdict:
+        d, ref = self._d, resource.ref
+        version = self._next_version(pool, resource) if live.has_succeeded(body) else None
+        if isinstance(version, Verdict) and self._edits_wait_with(version):
+            return version
+        if isinstance(version, Version):
+            changes = [*changes, Change(_VERSION, str(version), str(upgrades.running(body)))]
+        if verdict := resources.verdict_without_write(d, ref, changes):
+            return version if verdict.is_done and isinstance(version, Verdict) else verdict
+        if held := self._held(ref):
+            return held
+        leaves_system = any(c.path == traits.MODE and c.want == "User" for c in changes)
+        if leaves_system and (last := self._system_pools.let_go(ref, "become a User pool")):
+            return last
+
+        action, detail, added = Action.UPDATE, "", 0
+        request = bodies.for_update(resource, body, changes)
+        count = next((change for change in changes if change.path == traits.COUNT), None)
+        if count:
+            action, detail, added = Action.SCALE, f"to {count.want}", count.want - (count.have or 0)
+        elif live.prop(request, "enableAutoScaling"):
+            added = (live.prop(request, "minCount") or 0) - (live.prop(body, "count") or 0)
+        if isinstance(version, Version):
+            action, detail = Action.UPGRADE, f"to {version}"
+        if action is Action.UPGRADE or any(change.field == "osSKU" for change in changes):
+            added = max(added, 0) + preflight.surge(bodies.merged(body, request))
+        refusal = self._market.admit(preflight.Demand(ref.name, request, added))
+        return refusal or resources.update(d, resource, changes, action=action, detail=detail)
+
+    def _next_version(self, pool: Pool, resource: Resource) -> Version | Verdict | None:
+        version = self._sequencer.for_pool(pool, resource.ref)
+        system = self._system_upgrade
+        if isinstance(version, Version) and system and not is_system(resource):
+            return busy(system.reason, f"Pool {resource.ref.name} {system.message}")
+        return version
+
+    def _edits_wait_with(self, version: Verdict) -> bool:
+        """They share the upgrade's write if that is coming. A long hold must not stop a scale."""
+        if version.reason == "WaitingForSystemPools":
+            return self._system_upgrade is not None and self._system_upgrade.state is State.BUSY
+        return version.reason in ("Preflight", "VersionNotOffered") or self._cluster_is_planning
+
+    @property
+    def _cluster_is_planning(self) -> bool:
+        route = self._sequencer.route
+        return isinstance(route, Verdict) and route.reason == "Preflight"
+
+    def _held(self, ref: Ref) -> Verdict | None:
+        if self._d.pools_are_held or self._d.is_changing(self._cluster):
+            return waiting_for_cluster(ref, self._cluster)
+        return None
+
+    def _yield_count(self, uid: str, resource: Resource, body: Json | None) -> Resource:
+        """Leave the count to whoever else owns it, and keep the size when the autoscaler ends.
+
+        The declared count is stale by then, so it counts again only once it has changed. The
+        bridge sees to that, by copying Azure's count into the MachinePool.
+        """
+        d, ref = self._d, resource.ref
+        if body is None:
+            return resource
+        declared, actual = live.prop(resource.body, "count"), live.prop(body, "count") or 0
+        yielded = d.entry(ref).count_yielded_at
+        autoscaled = bool(live.prop(body, "enableAutoScaling"))
+        if declared is None:
+            d.plan.followed_counts[uid] = actual
+            yielded = None
+        elif autoscaled and self._is_an_edit(resource, body):
+            yielded = declared
+        elif declared != yielded or declared == actual:
+            yielded = None
+        else:
+            d.plan.followed_counts[uid] = actual
+        d.record(ref, count_yielded_at=yielded)
+        if yielded is None:
+            return resource
+        return resource.model_copy(update={"body": diff.put(resource.body, traits.COUNT, None)})
+
+    def _is_an_edit(self, resource: Resource, body: Json) -> bool:
+        """Whether the manifest turns the autoscaler off, and not someone else who turned it on."""
+        changes = diff.compare(resource, self._d.entry(resource.ref), body, settled=False).changes
+        return any(change.path == traits.AUTOSCALING and not change.drift for change in changes)
+
+
+def waiting_for_cluster(pool: Ref, cluster: Ref) -> Verdict:
+    return busy("WaitingForControlPlane", f"Pool {pool.name} waits for {cluster}")

@@ -1,0 +1,115 @@
+"""Bringing one resource, of any kind, to its declared state."""
+
+from collections.abc import Sequence
+
+from cluster_model import bodies, diff, live
+from cluster_model.calls import Verb
+from cluster_model.desired import Resource
+from cluster_model.diff import Change, describe
+from cluster_model.ledger import PENDING, Entry
+from cluster_model.paths import to_id
+from cluster_model.planning import ownership
+from cluster_model.planning.draft import Draft
+from cluster_model.refs import Kind, Ref
+from cluster_model.report import Drift
+from cluster_model.steps import Action, attempt
+from cluster_model.verdicts import Verdict, done, stalled
+from cluster_model.wire import Json
+
+_WRITES_BEFORE_GIVING_UP = 2
+_TAKES_TAG_PATCH = (Kind.GROUP, Kind.CLUSTER)
+
+
+def converge(d: Draft, resource: Resource) -> Verdict:
+    """The whole life of a resource that needs no sequencing of its own."""
+    if waiting := d.follow(resource.ref):
+        return waiting
+    body = d.body(resource.ref)
+    if body is None:
+        return create(d, resource)
+    changes = differences(d, resource, body)
+    return verdict_without_write(d, resource.ref, changes) or update(d, resource, changes)
+
+
+def claim(d: Draft, resource: Resource) -> None:
+    """Enter in the ledger that we are about to make this, with all of its fields."""
+    ref = resource.ref
+    if not d.entry(ref).made:
+        d.plan.claimed.add(ref.key)
+    fields = diff.owned_fields(resource, Entry(ref=ref, made=True))
+    d.record(ref, made=True, applied={to_id(path): PENDING for path in fields})
+
+
+def create(
+    d: Draft, resource: Resource, body: Json | None = None, carries: Sequence[Ref] = ()
+) -> Verdict:
+    claim(d, resource)
+    body = body or bodies.for_creation(resource)
+    return d.write(resource.ref, Action.CREATE, Verb.PUT, body, also_claims=carries)
+
+
+def differences(d: Draft, resource: Resource, body: Json) -> list[Change]:
+    """The changes to make. Drift is reported either way, and made good if the policy says so."""
+    ref = resource.ref
+    comparison = diff.compare(resource, d.entry(ref), body, settled=live.has_succeeded(body))
+    d.record(ref, applied=comparison.applied)
+    changes = [ownership.insist(change) for change in comparison.changes]
+    d.plan.drift += [
+        Drift(resource=str(ref), field=c.field, declared=describe(c.want), actual=describe(c.have))
+        for c in changes
+        if c.drift
+    ]
+    return [change for change in changes if d.spec.correct_drift or not change.drift]
+
+
+def verdict_without_write(d: Draft, ref: Ref, changes: Sequence[Change]) -> Verdict | None:
+    """None if a write is called for. Matching fields are not enough: it must have succeeded."""
+    if not changes and live.has_succeeded(d.body(ref)):
+        d.plan.converged.add(ref.key)
+        return done()
+    if fixed := [change for change in changes if change.immutable]:
+        remedy = "set `replacementPolicy: Rotate`" if ref.kind is Kind.POOL else "use a new name"
+        return stalled(
+            "ImmutableFieldDiffers",
+            f"Azure cannot change the {ref} in place: {_compared(fixed)}. "
+            f"Declare the value that Azure has, or {remedy}.",
+        )
+    repeats = d.facts.repeats.get(ref.key)
+    same = changes and repeats and repeats.attempt == attempt(changes)
+    if same and repeats and repeats.count >= _WRITES_BEFORE_GIVING_UP:
+        return conflict(ref, changes)
+    return None
+
+
+def conflict(ref: Ref, changes: Sequence[Change]) -> Verdict:
+    return stalled(
+        "FieldConflict",
+        f"Azure accepts our write to the {ref}, but it does not hold: {_compared(changes)}. "
+        "A policy or another tool may be overriding it. Change one of the two, then retry.",
+    )
+
+
+def update(
+    d: Draft,
+    resource: Resource,
+    changes: Sequence[Change],
+    *,
+    action: Action = Action.UPDATE,
+    detail: str = "",
+    properties: Json | None = None,
+) -> Verdict:
+    """One write for all the changes. With none, it writes a failed resource again."""
+    ref, body = resource.ref, d.body(resource.ref) or {}
+    only_tags = changes and all(change.path[0] == "tags" for change in changes)
+    patch = action is Action.CLAIM or (only_tags and live.has_succeeded(body))
+    if patch and ref.kind in _TAKES_TAG_PATCH:
+        return d.write(ref, action, Verb.TAG, bodies.tags_after(body, changes), changes=changes)
+    request = bodies.with_properties(bodies.for_update(resource, body, changes), **properties or {})
+    action = action if changes else Action.RECOVER
+    return d.write(ref, action, Verb.PUT, request, changes=changes, detail=detail)
+
+
+def _compared(changes: Sequence[Change]) -> str:
+    return "; ".join(
+        f"{c.field} is {describe(c.have)}, declared {describe(c.want)}" for c in changes[:5]
+    )

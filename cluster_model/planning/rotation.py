@@ -1,0 +1,156 @@
+"""Replacing a pool whose fixed settings have changed, without losing capacity.
+
+AKS cannot rename a pool, so the work moves to a stand-in and back:
+
+    create the stand-in, drain and delete the pool, create the pool, drain and delete the stand-in.
+
+No position is stored. Each step follows from which of the two exist and whether they fit the
+manifest, so a crash, a second edit and an undone edit all need no handling of their own.
+"""
+
+from collections.abc import Sequence
+
+from cluster_model import bodies, calls, diff, live, names, preflight
+from cluster_model.calls import Verb
+from cluster_model.desired import Pool, Resource
+from cluster_model.diff import Change
+from cluster_model.planning import resources, upgrades
+from cluster_model.planning.draft import Draft, stand_in_for
+from cluster_model.planning.offers import Market
+from cluster_model.planning.upgrades import Sequencer
+from cluster_model.refs import Ref
+from cluster_model.steps import Action, Note, attempt
+from cluster_model.verdicts import Verdict, busy, stalled
+from cluster_model.wire import Json, digest
+
+_RECHECK_HEALTH = 30
+_DRAIN_GOOD_FOR = 300
+
+
+def stand_in_of(d: Draft, pool: Ref) -> Json | None:
+    """The pool's stand-in, if there is one that carries our tag."""
+    ref = stand_in_for(pool)
+    is_ours = live.tags(ref, d.body(ref)).get(names.REPLACES_TAG) == pool.name
+    return d.body(ref) if is_ours else None
+
+
+class Rotation:
+    def __init__(
+        self, d: Draft, pool: Pool, ref: Ref, sequencer: Sequencer, market: Market
+    ) -> None:
+        self._d, self._pool, self._sequencer, self._market = d, pool, sequencer, market
+        self._ref, self._spare = ref, stand_in_for(ref)
+        self.stand_in = stand_in_of(d, ref)
+
+    def is_called_for(self, changes: Sequence[Change]) -> bool:
+        return self.stand_in is not None or (self._pool.rotate and bool(_fixed(changes)))
+
+    def advance(self, resource: Resource, changes: Sequence[Change]) -> Verdict:
+        d, ref, spare = self._d, self._ref, self._spare
+        body, stand_in = d.body(ref), self.stand_in
+        if stand_in is None:
+            assert body is not None
+            return self._create_stand_in(resource, body, changes)
+
+        to_fit = diff.compare(resource, d.entry(ref), stand_in, settled=False).changes
+        if body is None:
+            return self._create(resource, ref, stand_in, to_fit, {})
+        if not _fixed(changes) or not self._pool.rotate:
+            # The second half, or an edit that was undone.
+            if live.has_succeeded(body):
+                return self._retire(spare, onto=ref)
+            return resources.update(d, resource, [c for c in changes if not c.immutable])
+        if _fixed(to_fit) and live.has_succeeded(body):
+            if live.tags(spare, stand_in).get(names.BUILT_FOR_TAG) == _built_for(changes):
+                return resources.conflict(spare, _fixed(to_fit))
+            return self._retire(spare, onto=ref)  # Made for an earlier edit.
+        if not live.has_succeeded(stand_in):
+            if _fixed(to_fit):
+                return self._retire(spare, onto=ref)
+            return resources.update(d, Resource(ref=spare), [])
+        return self._retire(ref, onto=spare)
+
+    def _create_stand_in(
+        self, resource: Resource, body: Json, changes: Sequence[Change]
+    ) -> Verdict:
+        if self._d.body(self._spare) is not None:
+            return stalled(
+                "RotationBlocked",
+                f"Rotating pool {self._ref.name} needs the name {self._spare.name} for a while, "
+                "but a pool that is not ours has it. Remove that pool.",
+            )
+        tags = {names.REPLACES_TAG: self._ref.name, names.BUILT_FOR_TAG: _built_for(changes)}
+        return self._create(resource, self._spare, body, changes, tags)
+
+    def _create(
+        self, resource: Resource, new: Ref, like: Json, changes: Sequence[Change], tags: Json
+    ) -> Verdict:
+        version = self._sequencer.for_new_pool(self._pool, self._ref, upgrades.running(like))
+        if isinstance(version, Verdict):
+            return version
+        body = bodies.merged(
+            bodies.for_replacement(resource, like, changes),
+            {"properties": {"orchestratorVersion": str(version), "tags": tags}},
+        )
+        demand = preflight.Demand(self._ref.name, body, live.prop(body, "count"), new_pool=True)
+        detail = f"to stand in for {self._ref.name}" if tags else "with its new settings"
+        return self._market.admit(demand) or self._d.write(
+            new,
+            Action.CREATE,
+            Verb.PUT,
+            body,
+            changes=_fixed(changes),
+            also_claims=[self._ref],
+            detail=detail,
+        )
+
+    def _retire(self, old: Ref, onto: Ref) -> Verdict:
+        """Move the work off a pool, then delete it."""
+        d = self._d
+        basis = digest([old.name, *(live.fingerprint(d.body(ref)) for ref in (old, onto))])
+        if live.has_succeeded(d.body(old)) and (unready := self._unready(onto, basis)):
+            return unready
+        summary = f"Drain pool {old.name} onto {onto.name}"
+        drained = d.ask(
+            calls.DRAIN,
+            calls.Drain(access=d.access, pool=old, onto=onto.name),
+            summary,
+            busy("Draining", summary.replace("Drain", "Draining", 1)),
+            lane=f"drain:{self._ref.key}",
+            basis=basis,
+            max_age=_DRAIN_GOOD_FOR,
+            about=self._ref,
+        )
+        if isinstance(drained, Verdict):
+            return drained
+        if not drained.reachable:
+            message = (
+                f"The cluster's API server cannot be reached from here, so draining {old.name} is "
+                "left to AKS's delete, which is told to honour disruption budgets"
+            )
+            d.plan.notes.append(Note("DrainLeftToAKS", message, False, d.pool_objects[old.key][0]))
+        return d.delete(old)
+
+    def _unready(self, pool: Ref, basis: str) -> Verdict | None:
+        d, lane = self._d, f"health:{self._ref.key}"
+        call = calls.CheckNodes(access=d.access, cluster=pool.parent, pool=pool.name)
+        summary = f"Check that the nodes of pool {pool.name} are Ready"
+        doing = busy("WaitingForNodes", f"Waiting for the nodes of pool {pool.name} to be Ready")
+        health = d.ask(
+            calls.CHECK_NODES, call, summary, doing, lane=lane, basis=basis, about=self._ref
+        )
+        if isinstance(health, Verdict):
+            return health
+        if not health.not_ready:
+            return None
+        after = d.azure_time(_RECHECK_HEALTH)
+        d.ask_again(calls.CHECK_NODES, call, summary, lane=lane, after=after, about=self._ref)
+        return busy(doing.reason, f"{doing.message}: {', '.join(health.not_ready[:10])}")
+
+
+def _fixed(changes: Sequence[Change]) -> list[Change]:
+    return [change for change in changes if change.immutable]
+
+
+def _built_for(changes: Sequence[Change]) -> str:
+    return attempt(_fixed(changes))

@@ -1,0 +1,307 @@
+"""How signals, plans and the results of steps change the facts."""
+
+from collections.abc import Iterable
+from datetime import datetime
+
+from cluster_model import calls, ledger, live, ordering
+from cluster_model.desired import Desired
+from cluster_model.facts import (
+    KUBECONFIG_LANE,
+    Answer,
+    Facts,
+    Operation,
+    Repeats,
+    Running,
+    nodes_lane,
+)
+from cluster_model.failure import Failure, Remedy
+from cluster_model.names import LEDGER_ANNOTATION
+from cluster_model.refs import Kind, Ref
+from cluster_model.report import Notice
+from cluster_model.setbacks import Setback
+from cluster_model.steps import Action, Note, Plan, Step, attempt
+from cluster_model.wire import Json, Wire, digest
+
+_MAX_UNPUBLISHED_NOTICES = 250
+
+
+def desire(facts: Facts, incoming: Desired) -> None:
+    before, facts.desired = facts.desired, ordering.merge(facts.desired, incoming)
+    if before is None:
+        return
+    if before.digest == facts.desired.digest:
+        facts.published.clear()
+        return
+    doubt(facts)
+    old, new = before.control_plane, facts.desired.control_plane
+    if (old.retry, old.credential) != (new.retry, new.credential):
+        facts.setbacks.clear()
+    if old.retry != new.retry:
+        facts.repeats.clear()
+        facts.read_at.clear()
+        facts.answers = {
+            lane: answer.model_copy(update={"basis": ""}) for lane, answer in facts.answers.items()
+        }
+
+
+def lose_outputs(facts: Facts) -> None:
+    facts.answers.pop(KUBECONFIG_LANE, None)
+    facts.ledger_doubted = True
+
+
+def doubt(facts: Facts) -> None:
+    facts.doubted = dict.fromkeys(facts.bodies, True)
+
+
+def adopt(facts: Facts, plan: Plan, now: datetime) -> None:
+    """Take over what the plan concluded. Its steps are begun one by one."""
+    if facts.ledger is not None:
+        facts.ledger = plan.ledger
+    facts.since = plan.since
+    facts.has_been_ready |= not plan.since
+    facts.unsent.update(dict.fromkeys(sorted(plan.claimed), True))
+    facts.kept.update(dict.fromkeys(sorted(plan.kept), True))
+    for key in plan.converged:
+        facts.setbacks.pop(key, None)
+        facts.repeats.pop(key, None)
+    # A warning's text holds request IDs, which change with each try.
+    notes = {digest([n.reason, n.pool_uid, n.warning or n.message]): n for n in plan.notes}
+    for name, note in notes.items():
+        if name not in facts.noted:
+            _notice(facts, note, now)
+    facts.noted = tuple(notes)
+
+
+def begin(facts: Facts, step: Step, now: datetime) -> None:
+    facts.tick += 1
+    facts.running[step.lane] = Running(
+        step=step,
+        since=now,
+        tick=facts.tick,
+        first_sends=tuple(key for key in step.claims if facts.unsent.pop(key, False)),
+    )
+    if isinstance(step.call, calls.Observe):
+        for ref in step.call.refs:
+            facts.doubted.pop(ref.key, None)
+    elif step.signature is calls.LOAD_LEDGER:
+        facts.ledger_doubted = False
+
+
+def end(facts: Facts, step: Step, outcome: Wire | None, now: datetime) -> None:
+    """No outcome means that it was cancelled. It is planned again if it is still needed."""
+    if outcome is None:
+        _abandon(facts, step)
+    elif isinstance(outcome, Failure):
+        _fail(facts, step, outcome, now)
+    else:
+        _finish(facts, step, outcome, now)
+
+
+def _abandon(facts: Facts, step: Step) -> None:
+    del facts.running[step.lane]
+    if isinstance(step.call, calls.Observe):
+        facts.doubted.update({ref.key: True for ref in step.call.refs})
+    elif step.signature is calls.LOAD_LEDGER:
+        facts.ledger_doubted = True
+
+
+def _fail(facts: Facts, step: Step, failure: Failure, now: datetime) -> None:
+    running = facts.running[step.lane]
+    _abandon(facts, step)
+    if isinstance(step.call, calls.Submit):
+        doubt(facts)
+        if failure.refused:
+            facts.unsent.update(dict.fromkeys(running.first_sends, True))
+        if _blames_a_user_pool(step.call, failure):
+            facts.system_pools_only = True
+            message = f"Azure refused the cluster with its user pools; they will follow. {failure}"
+            _notice(facts, Note("CreatingWithSystemPools", message), now)
+            return
+    _set_back(facts, step.lane, failure, step.basis, now)
+
+
+def _finish(facts: Facts, step: Step, result: Wire, now: datetime) -> None:
+    if isinstance(result, calls.LoadedLedger) and (failure := _load_ledger(facts, result)):
+        _fail(facts, step, failure, now)
+        return
+    running = facts.running.pop(step.lane)
+    if step.action is None:
+        facts.setbacks.pop(step.lane, None)
+    if isinstance(result, calls.Presence) and not result.exists:
+        facts.gone = True
+
+    match step.call, result:
+        case calls.Observe(), calls.Observation():
+            _observed(facts, step.lane, result, running.tick, now)
+        case calls.Submit() as call, calls.Submitted():
+            _submitted(facts, step, call, result, now)
+        case calls.Wait() as call, calls.Waited():
+            _waited(facts, step, call, result, now)
+        case calls.SaveLedger() as call, _:
+            facts.saved = call.ledger
+        case _, calls.LoadedLedger():
+            pass
+        case _:
+            _answered(facts, step, result, now)
+
+
+def _load_ledger(facts: Facts, loaded: calls.LoadedLedger) -> Failure | None:
+    try:
+        facts.saved = ledger.decode(loaded.annotation, facts.key)
+    except ledger.UnreadableLedgerError as error:
+        if facts.ledger is None:
+            return Failure(
+                remedy=Remedy.PERSON,
+                code="UnreadableLedger",
+                message=f"The annotation {LEDGER_ANNOTATION} cannot be read: {error}",
+                advice="Restore it from a backup, or remove it and take the cluster over.",
+            )
+        facts.saved = ledger.Ledger()
+    if facts.ledger is None:
+        facts.ledger = facts.saved if facts.saved.owner else ledger.Ledger(owner=facts.fresh_owner)
+    return None
+
+
+def _answered(facts: Facts, step: Step, result: Wire, now: datetime) -> None:
+    result_json = result.model_dump(mode="json", exclude_defaults=True)
+    facts.answers[step.lane] = Answer(basis=step.basis, at=now, result=result_json)
+
+
+def _observed(facts: Facts, lane: str, seen: calls.Observation, began: int, now: datetime) -> None:
+    facts.read_at[lane] = now
+    for key, nodes in seen.nodes.items():
+        answer = facts.answers.get(nodes_lane(key))
+        if answer and facts.touched.get(key, 0) < began:
+            update = {"result": nodes.model_dump(mode="json", exclude_defaults=True), "at": now}
+            facts.answers[nodes_lane(key)] = answer.model_copy(update=update)
+    _store(facts, seen.readings, began)
+
+
+def _submitted(
+    facts: Facts, step: Step, call: calls.Submit, result: calls.Submitted, now: datetime
+) -> None:
+    key = call.ref.key
+    before = facts.bodies.get(key), facts.bodies.get(call.ref.parent.key)
+    _store(facts, result.readings)
+    if step.action is None:
+        _answered(facts, step, result, now)
+    elif not result.sent:
+        if before == (facts.bodies.get(key), facts.bodies.get(call.ref.parent.key)):
+            # Nothing that we can see has moved, so asking again at once would only spin.
+            failure = Failure(remedy=Remedy.REREAD, code="Busy", message=f"The {call.ref} is busy")
+            _set_back(facts, key, failure, step.basis, now)
+    else:
+        because = f" ({'; '.join(map(str, step.changes[:10]))})" if step.changes else ""
+        _notice(facts, Note(step.action.reason, step.doing + because, False, step.pool_uid), now)
+        operation = Operation(
+            ref=call.ref,
+            url=result.operation,
+            reason=step.action.reason,
+            doing=step.doing,
+            basis=step.basis,
+            attempt=attempt(step.changes),
+            pool_uid=step.pool_uid,
+        )
+        over = result.operation is None and result.readings and not live.is_busy(facts.bodies[key])
+        if over:
+            _ended(facts, operation, None, now)
+        else:
+            facts.operations[key] = operation
+
+
+def _waited(
+    facts: Facts, step: Step, call: calls.Wait, result: calls.Waited, now: datetime
+) -> None:
+    operation = facts.operations.get(call.ref.key)
+    if operation and operation.url != call.operation:
+        return  # A deletion has pre-empted what this was waiting for.
+    _store(facts, result.readings)
+    if not result.ended:
+        return
+    if operation:
+        del facts.operations[call.ref.key]
+        _ended(facts, operation, result.failure, now)
+    elif result.failure:
+        _set_back(facts, call.ref.key, result.failure, step.basis, now)
+
+
+def _ended(facts: Facts, operation: Operation, failure: Failure | None, now: datetime) -> None:
+    key = operation.ref.key
+    if answer := facts.answers.get(nodes_lane(key)):
+        facts.answers[nodes_lane(key)] = answer.model_copy(update={"basis": ""})
+    if operation.reason == Action.DELETE.reason:
+        facts.answers.pop(nodes_lane(key), None)
+        doubt(facts)
+    if failure:
+        _set_back(facts, key, failure, operation.basis, now)
+        return
+    facts.setbacks.pop(key, None)
+    previous = facts.repeats.get(key)
+    count = previous.count + 1 if previous and previous.attempt == operation.attempt else 1
+    facts.repeats[key] = Repeats(attempt=operation.attempt, count=count)
+    message = f"Finished {operation.doing[0].lower()}{operation.doing[1:]}"
+    _notice(facts, Note("Succeeded", message, pool_uid=operation.pool_uid), now)
+
+
+def _store(facts: Facts, readings: Iterable[live.Reading], began: int | None = None) -> None:
+    """`began` is the tick at which a read started that other steps may have overtaken."""
+    facts.tick += 1
+
+    def keep(key: str, body: Json | None, *, listed: bool = False) -> None:
+        if began is not None and facts.touched.get(key, 0) > began:
+            return
+        facts.bodies[key], facts.touched[key] = body, facts.tick
+        if body is None and listed:
+            del facts.bodies[key], facts.touched[key]
+
+    for reading in readings:
+        ref, body = reading.ref, reading.body
+        for child, child_body in _children(facts, ref, body).items():
+            keep(child, child_body, listed=True)
+        if body and ref.kind is Kind.CLUSTER:
+            properties = dict(body.get("properties") or {})
+            properties.pop("agentPoolProfiles", None)
+            body = {**body, "properties": properties}
+        keep(ref.key, body)
+
+
+def _children(facts: Facts, parent: Ref, body: Json | None) -> dict[str, Json | None]:
+    if parent.kind is Kind.CLUSTER:
+        kind, shown = Kind.POOL, live.pools_of(body)
+        if body and not shown:
+            return {}  # A cluster always has a pool, so this list proves nothing.
+    elif parent.kind is Kind.VNET:
+        kind, shown = Kind.SUBNET, live.subnets_of(body)
+    else:
+        return {}
+    known: dict[str, Json | None] = {ref.key: None for ref in facts.children(parent, kind)}
+    return known | {parent.child(kind, name).key: child for name, child in shown.items()}
+
+
+def _blames_a_user_pool(call: calls.Submit, failure: Failure) -> bool:
+    creating = call.ref.kind is Kind.CLUSTER and call.expect == live.fingerprint(None)
+    profiles = live.prop(call.body, "agentPoolProfiles") or ()
+    return (
+        creating
+        and failure.refused
+        and failure.remedy not in (Remedy.REREAD, Remedy.RETRY)
+        and any(profile.get("mode") != "System" for profile in profiles)
+    )
+
+
+def _set_back(facts: Facts, lane: str, failure: Failure, basis: str, now: datetime) -> None:
+    speed = facts.desired.options.azure_speed if facts.desired else 1
+    facts.setbacks[lane] = Setback.after(facts.setbacks.get(lane), failure, basis, now, speed)
+
+
+def _notice(facts: Facts, note: Note, now: datetime) -> None:
+    facts.tick += 1
+    notice = Notice(
+        id=digest([facts.key.uid, now.isoformat(), facts.tick]),
+        time=now,
+        reason=note.reason,
+        message=note.message,
+        warning=note.warning,
+        pool_uid=note.pool_uid,
+    )
+    facts.notices = [*facts.notices, notice][-_MAX_UNPUBLISHED_NOTICES:]

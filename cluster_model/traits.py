@@ -1,0 +1,198 @@
+"""How Azure treats particular ARM fields. The diff and the bodies hold no other such knowledge."""
+
+from collections.abc import Callable
+from typing import Any
+
+from cluster_model.paths import Path, Paths, parse
+from cluster_model.refs import Kind
+
+POWER = parse("properties.powerState.code")
+COUNT = parse("properties.count")
+AUTOSCALING = parse("properties.enableAutoScaling")
+MODE = parse("properties.mode")
+
+
+def _taint_identity(taint: str) -> str:
+    setting, _, effect = taint.rpartition(":")
+    return f"{setting.partition('=')[0]}:{effect}"
+
+
+MEMBER_LISTS: dict[Path, Callable[[Any], str]] = {
+    parse("properties.nodeTaints"): _taint_identity,
+    parse("properties.apiServerAccessProfile.authorizedIPRanges"): str,
+    parse("properties.serviceEndpoints"): lambda endpoint: str(endpoint.get("service")),
+}
+"""Lists that are really maps, each with what identifies a member."""
+
+COLLECTIONS = Paths("tags", "identity.userAssignedIdentities") | Paths(
+    "tags",
+    "nodeLabels",
+    "nodeTaints",
+    "apiServerAccessProfile.authorizedIPRanges",
+    "serviceEndpoints",
+    "addonProfiles.*.config",
+    "configurationSettings",
+    under="properties",
+)
+"""Shared with other writers. We own the members that we declared, and leave the rest."""
+
+EXACT_KEYS = Paths(
+    "nodeLabels",
+    "nodeTaints",
+    "addonProfiles.*.config",
+    "configurationSettings",
+    under="properties",
+)
+"""Maps whose keys are case-sensitive. All other keys are not."""
+
+EXACT_VALUES = EXACT_KEYS | Paths("tags", "properties.tags", "properties.messageOfTheDay")
+"""Free text. All other strings are IDs, names or enums, which Azure echoes in any case."""
+
+IMPLIED: dict[Path, Any] = {parse("properties.scaleSetPriority"): "Regular", POWER: "Running"}
+"""What an absent field means, where that is not simply false, zero or empty."""
+
+IGNORED_WHEN_ABSENT = Paths("properties.networkProfile.podCidr")
+"""Azure drops these where they do not apply, so their absence is no difference."""
+
+_AUTOSCALER_DEFAULTS = {
+    "balance-similar-node-groups": "false",
+    "expander": "random",
+    "max-empty-bulk-delete": "10",
+    "max-graceful-termination-sec": "600",
+    "max-node-provision-time": "15m",
+    "max-total-unready-percentage": "45",
+    "new-pod-scale-up-delay": "0s",
+    "ok-total-unready-count": "3",
+    "scale-down-delay-after-add": "10m",
+    "scale-down-delay-after-delete": "10s",
+    "scale-down-delay-after-failure": "3m",
+    "scale-down-unneeded-time": "10m",
+    "scale-down-unready-time": "20m",
+    "scale-down-utilization-threshold": "0.5",
+    "scan-interval": "10s",
+    "skip-nodes-with-local-storage": "false",
+    "skip-nodes-with-system-pods": "true",
+}
+_BALANCER = "properties.networkProfile.loadBalancerProfile"
+
+RESETS: dict[Path, Any] = {
+    POWER: "Running",
+    parse(f"{_BALANCER}.allocatedOutboundPorts"): 0,
+    parse(f"{_BALANCER}.idleTimeoutInMinutes"): 30,
+    parse("properties.spotMaxPrice"): -1,
+    parse("properties.upgradeSettings.maxSurge"): "10%",
+    parse("properties.upgradeSettings.drainTimeoutInMinutes"): 30,
+    parse("properties.upgradeSettings.nodeSoakDurationInMinutes"): 0,
+    **{("properties", "autoScalerProfile", k): v for k, v in _AUTOSCALER_DEFAULTS.items()},
+}
+"""Azure keeps an omitted field, so undoing one of these means sending its default."""
+
+OUTBOUND_SOURCES = tuple(
+    parse(f"{_BALANCER}.{name}")
+    for name in ("managedOutboundIPs", "outboundIPs", "outboundIPPrefixes")
+)
+"""A body may hold only one of these."""
+DEFAULT_OUTBOUND = ((*OUTBOUND_SOURCES[0], "count"), 1)
+
+_GONE_WHEN_UNSET = Paths(
+    "availabilityZones",
+    "capacityReservationGroupID",
+    "enableEncryptionAtHost",
+    "enableFIPS",
+    "enableNodePublicIP",
+    "enableUltraSSD",
+    "gpuInstanceProfile",
+    "hostGroupID",
+    "kubeletConfig",
+    "linuxOSConfig",
+    "nodePublicIPPrefixID",
+    "podSubnetID",
+    "proximityPlacementGroupID",
+    "scaleSetPriority",
+    under="properties",
+)
+
+IMMUTABLE: dict[Kind, Paths] = {
+    Kind.CLUSTER: Paths(
+        "apiServerAccessProfile.enablePrivateCluster",
+        "apiServerAccessProfile.privateDNSZone",
+        "dnsPrefix",
+        "linuxProfile",
+        "networkProfile.dnsServiceIP",
+        "networkProfile.loadBalancerSku",
+        "networkProfile.networkPlugin",
+        "networkProfile.podCidr",
+        "networkProfile.serviceCidr",
+        "nodeResourceGroup",
+        under="properties",
+    ),
+    Kind.POOL: _GONE_WHEN_UNSET
+    | Paths(
+        "kubeletDiskType",
+        "maxPods",
+        "osDiskSizeGB",
+        "osDiskType",
+        "osType",
+        "vmSize",
+        "vnetSubnetID",
+        "workloadRuntime",
+        under="properties",
+    ),
+}
+
+REMOVABLE: dict[Kind, Paths] = {
+    Kind.CLUSTER: Paths("properties.securityProfile.azureKeyVaultKms.keyVaultResourceId"),
+    Kind.POOL: _GONE_WHEN_UNSET,
+    Kind.PRIVATE_ENDPOINT: Paths(
+        "applicationSecurityGroups",
+        "manualPrivateLinkServiceConnections",
+        "privateLinkServiceConnections",
+        under="properties",
+    ),
+    Kind.EXTENSION: Paths("properties.aksAssignedIdentity"),
+    Kind.MAINTENANCE: Paths(
+        "maintenanceWindow.notAllowedDates",
+        "maintenanceWindow.schedule",
+        "notAllowedTime",
+        "timeInWeek",
+        under="properties",
+    ),
+}
+"""Fields that go when a write leaves them out. Any other undeclared field keeps its value."""
+
+ECHOED = frozenset({Kind.GROUP, Kind.VNET, Kind.SUBNET, Kind.CLUSTER, Kind.POOL})
+"""Updated by sending the live body back with our changes, which keeps what others have set.
+The other kinds are sent as declared: a maintenance window's own start date soon expires."""
+
+NEVER_ECHOED = (
+    Paths("id", "name", "type", "eTag", "etag", "systemData")
+    | Paths("principalId", "tenantId", "userAssignedIdentities.*.*", under="identity")
+    | Paths(
+        "addonProfiles.*.identity",
+        "agentPoolProfiles",
+        "azurePortalFQDN",
+        "currentKubernetesVersion",
+        "currentOrchestratorVersion",
+        "eTag",
+        "fqdn",
+        "ipConfigurationCount",
+        "ipConfigurations",
+        "maxAgentPools",
+        "networkProfile.*.effectiveOutboundIPs",
+        "nodeImageVersion",
+        "oidcIssuerProfile.issuerURL",
+        "powerState",
+        "privateEndpoints",
+        "privateFQDN",
+        "provisioningState",
+        "resourceGuid",
+        "resourceUID",
+        "servicePrincipalProfile",
+        "status",
+        under="properties",
+    )
+)
+"""Read-only, or written by another route."""
+
+PLATFORM_PREFIX = "kubernetes.azure.com/"
+"""Of the labels and taints that AKS adds by itself."""

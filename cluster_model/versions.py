@@ -1,0 +1,94 @@
+"""Kubernetes versions as AKS has them: `1.33` stands for any patch, `1.33.5` for one."""
+
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from itertools import groupby
+from typing import Self
+
+MAX_SKEW = 3
+"""How many minor versions a pool may be behind its control plane."""
+
+Offers = Mapping[str, Sequence[str]]
+
+
+@dataclass(frozen=True)
+class Version:
+    major: int
+    minor: int
+    patch: int | None = None
+
+    @classmethod
+    def parse(cls, text: object) -> Self | None:
+        found = re.match(r"v?(\d+)\.(\d+)(?:\.(\d+))?", str(text))
+        return cls(*(int(part) for part in found.groups() if part)) if found else None
+
+    @property
+    def line(self) -> "Version":
+        return Version(self.major, self.minor)
+
+    @property
+    def order(self) -> tuple[int, int, int]:
+        return self.major, self.minor, self.patch or 0
+
+    def reaches(self, target: "Version") -> bool:
+        """Whether running this satisfies the target. Versions never go down, so newer does."""
+        return self.order >= target.order
+
+    def __str__(self) -> str:
+        return f"{self.major}.{self.minor}" + ("" if self.patch is None else f".{self.patch}")
+
+
+class NotOfferedError(Exception):
+    def __init__(self, version: Version, offers: Offers) -> None:
+        super().__init__(f"Azure does not offer Kubernetes {version}. It offers {_listed(offers)}")
+
+
+def resolve(version: Version, offers: Offers | None) -> Version:
+    """The patch that Azure would pick. With no list to go by, the version as it is."""
+    if offers is None:
+        return version
+    matching = [v for v in _parsed(offers) if version in (v, v.line)]
+    if not matching:
+        raise NotOfferedError(version, offers)
+    return matching[-1]
+
+
+def route(current: Version, target: Version, offers: Offers | None) -> list[Version]:
+    """The hops from one to the other: a minor version at a time, each at its newest patch."""
+    last = resolve(target, offers)
+    hops: list[Version] = []
+    while current.minor + 1 < last.minor:
+        current = _next_minor(current, offers)
+        if current.minor < last.minor:
+            hops.append(current)
+    return [*hops, last]
+
+
+def _next_minor(current: Version, offers: Offers | None) -> Version:
+    wanted = Version(current.major, current.minor + 1)
+    if offers is None:
+        return wanted
+    # Azure lists a longer jump where it allows one, as out of a version that it has retired.
+    listed = [v for v in _parsed(offers.get(str(current), ())) if v.minor > current.minor]
+    retired = _parsed(offers) if str(current) not in offers else []
+    ahead = listed or [v for v in retired if v.minor > current.minor]
+    if not ahead:
+        return resolve(wanted, offers)
+    return [v for v in ahead if v.minor == ahead[0].minor][-1]
+
+
+def _parsed(texts: Offers | Sequence[str]) -> list[Version]:
+    return sorted(filter(None, map(Version.parse, texts)), key=lambda version: version.order)
+
+
+def _listed(offers: Offers) -> str:
+    spans = []
+    for _, group in groupby(_parsed(offers), key=lambda version: version.line):
+        patches = list(group)
+        unbroken = patches[-1].order[2] - patches[0].order[2] == len(patches) - 1
+        if unbroken and len(patches) > 2:
+            spans.append(f"{patches[0]} to {patches[-1]}")
+        else:
+            spans.extend(map(str, patches))
+    return ", ".join(spans)

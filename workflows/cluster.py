@@ -1,0 +1,117 @@
+"""The long-lived workflow of one cluster: plan from what is known, act, learn, plan again.
+
+It holds no decisions. `cluster_model.planning.runbook` says what happens in which order; this
+file starts those steps side by side, and sleeps until a signal, a result or a deadline.
+"""
+
+import asyncio
+from contextlib import suppress
+from datetime import datetime, timedelta
+from typing import Any
+
+from temporalio import workflow
+
+from cluster_model import progress
+from cluster_model.desired import Desired
+from cluster_model.facts import Facts
+from cluster_model.ledger import owner_prefix
+from cluster_model.planning import plan
+from cluster_model.wire import Wire
+from workflows import activity_calls, display, interface
+from workflows.interface import Recheck, Start
+from workflows.publisher import Publisher
+
+# A short history replays quickly when a worker takes over a whole fleet.
+_EVENTS_BEFORE_A_NEW_RUN_AT_REST = 400
+_SHORTEST_SLEEP = timedelta(milliseconds=1)
+
+
+@workflow.defn(name=interface.WORKFLOW_TYPE)
+class ClusterWorkflow:
+    @workflow.init
+    def __init__(self, start: Start) -> None:
+        # Here rather than in run(), because the first signal is handled before that.
+        if start.carried is None:
+            owner = owner_prefix(start.key) + workflow.uuid4().hex[:12]
+            self._facts = Facts(key=start.key, fresh_owner=owner)
+        else:
+            self._facts = Facts.model_validate(start.carried)
+        self._tasks: dict[str, asyncio.Task[Wire | None]] = {}
+        self._signalled = False
+        self._publisher = Publisher(self._facts)
+
+    @workflow.signal(name=interface.DESIRE_SIGNAL)
+    def desire(self, desired: Desired) -> None:
+        progress.desire(self._facts, desired)
+        self._signalled = True
+
+    @workflow.signal(name=interface.RECHECK_SIGNAL)
+    def recheck(self, news: Recheck) -> None:
+        if news.outputs_lost:
+            progress.lose_outputs(self._facts)
+        self._facts.ledger_doubted = True
+        self._signalled = True
+
+    @workflow.run
+    async def run(self, start: Start) -> None:
+        await workflow.wait_condition(lambda: self._facts.desired is not None)
+        while not self._facts.gone:
+            if self._history_is_long():
+                await self._continue_as_new()
+            else:
+                await self._sleep(until=self._start_next_steps())
+                self._learn()
+        await self._come_to_rest()
+
+    def _start_next_steps(self) -> datetime | None:
+        """Returns when to plan again if nothing else happens."""
+        self._signalled = False
+        now = workflow.now()
+        next_ = plan(self._facts, now)
+        progress.adopt(self._facts, next_, now)
+        for step in next_.steps:
+            progress.begin(self._facts, step, now)
+            attempt = activity_calls.attempt(step.signature, step.call, step.summary)
+            self._tasks[step.lane] = asyncio.create_task(attempt)
+        display.show(self._facts, next_)
+        publish_at = self._publisher.offer(next_, now)
+        return min(filter(None, (next_.wake_at, publish_at)), default=None)
+
+    async def _sleep(self, until: datetime | None) -> None:
+        with suppress(TimeoutError):
+            await workflow.wait_condition(
+                lambda: self._signalled or any(task.done() for task in self._under_way()),
+                timeout=max(until - workflow.now(), _SHORTEST_SLEEP) if until else None,
+                timeout_summary="Until the next look",
+            )
+
+    def _learn(self) -> None:
+        """Fold in the steps that have ended."""
+        for lane in [lane for lane, task in self._tasks.items() if task.done()]:
+            outcome = self._tasks.pop(lane).result()
+            progress.end(self._facts, self._facts.running[lane].step, outcome, workflow.now())
+        self._publisher.learn()
+
+    def _under_way(self) -> list[asyncio.Task[Any]]:
+        return [*self._tasks.values(), *filter(None, [self._publisher.task])]
+
+    def _history_is_long(self) -> bool:
+        info = workflow.info()
+        long_enough = info.get_current_history_length() > _EVENTS_BEFORE_A_NEW_RUN_AT_REST
+        return info.is_continue_as_new_suggested() or (long_enough and not self._under_way())
+
+    async def _continue_as_new(self) -> None:
+        await self._come_to_rest()
+        if not self._facts.gone:
+            # No await between here and the end, or a signal could be lost.
+            carried = self._facts.model_dump(mode="json", exclude_defaults=True)
+            workflow.continue_as_new(Start(key=self._facts.key, carried=carried))
+
+    async def _come_to_rest(self) -> None:
+        """Let writes finish, since their outcome must be known. The rest can be planned again."""
+        writes = [self._tasks[lane] for lane, r in self._facts.running.items() if r.step.is_write]
+        for task in self._under_way():
+            if task not in writes:
+                task.cancel()
+        await workflow.wait_condition(lambda: all(task.done() for task in self._under_way()))
+        self._learn()

@@ -1,0 +1,47 @@
+"""What someone sees who opens the workflow in the Temporal UI, and what they can search by."""
+
+import re
+
+from temporalio import workflow
+
+from cluster_model import status
+from cluster_model.facts import Facts
+from cluster_model.steps import Plan
+from workflows import interface
+
+_MAX_LINES = 30
+
+
+def show(facts: Facts, plan: Plan) -> None:
+    assert facts.desired is not None
+    phase = status.phase(facts, plan)
+    workflow.set_current_details(_details(facts, plan, phase))
+    if not facts.desired.options.searchable:
+        return
+    values = {
+        interface.NAMESPACE: facts.key.namespace,
+        interface.CLUSTER: facts.desired.control_plane.cluster_name,
+        interface.PHASE: phase,
+    }
+    known = workflow.info().typed_search_attributes
+    if updates := [key.value_set(v) for key, v in values.items() if known.get(key) != v]:
+        workflow.upsert_search_attributes(updates)
+
+
+def _details(facts: Facts, plan: Plan, phase: str) -> str:
+    lines = [f"**{_text(facts.key.namespace)}/{_text(facts.key.name)}: {phase}**", ""]
+    if plan.upgrade:
+        lines += [f"Upgrade route: {' → '.join(plan.upgrade.route)}", ""]
+    awaited = status.awaited(plan)
+    lines += [
+        f"- {_text(activity.summary)} (since {activity.since:%Y-%m-%d %H:%M:%S} UTC)"
+        for activity in awaited[:_MAX_LINES]
+    ]
+    if len(awaited) > _MAX_LINES:
+        lines.append(f"- and {len(awaited) - _MAX_LINES} more")
+    return "\n".join(lines if awaited else [*lines, "Nothing is awaited."])
+
+
+def _text(raw: str) -> str:
+    """Names and Azure's messages are text, not Markdown."""
+    return re.sub(r"([\\`*_\[\]<>!#|~&])", r"\\\1", " ".join(raw.split()))[:600]
