@@ -164,7 +164,7 @@ def _machine_pool_fields(machine_pool: Json, pool: Json | None, ready: Condition
         phase = "Provisioning" if pool else "Pending"
     elif replicas == wanted:
         phase = "Running"
-    elif _autoscaled(machine_pool, pool):
+    elif _count_is_free(machine_pool, pool):
         phase = "Running" if ready.status == "True" else "Scaling"
     else:
         phase = "ScalingUp" if replicas < wanted else "ScalingDown"
@@ -189,7 +189,7 @@ def _machine_pool_conditions(
 ) -> list[Condition]:
     replicas, wanted = status_of(pool).get("replicas", 0), _wanted(machine_pool)
     counted = ready
-    if ready.status == "True" and replicas != wanted and not _autoscaled(machine_pool, pool):
+    if ready.status == "True" and replicas != wanted and not _count_is_free(machine_pool, pool):
         counted = false(READY, Reason.WAITING_FOR_POOL, f"{replicas} of {wanted} nodes exist.")
     return [
         _as("Available", ready),
@@ -222,9 +222,10 @@ def _wanted(machine_pool: Json) -> int:
     return 1 if replicas is None else int(replicas)
 
 
-def _autoscaled(machine_pool: Json, pool: Json | None) -> bool:
+def _count_is_free(machine_pool: Json, pool: Json | None) -> bool:
     scales = dig(pool, "spec", "scaling") is not None
-    return scales or links.replicas_managed_externally(machine_pool)
+    undeclared = dig(machine_pool, "spec", "replicas") is None
+    return scales or undeclared or links.replicas_managed_externally(machine_pool)
 
 
 def _paused(family: Family, obj: Json) -> Condition:

@@ -41,8 +41,7 @@ async def kube(kube_env):
 
 
 @asynccontextmanager
-async def watching(kube, store, namespace):
-    informer = Informer(kube, store, kubernetes.CONFIG_MAPS, namespace, "watched=yes")
+async def watching(informer):
     task = asyncio.create_task(informer.run())
     try:
         async with asyncio.timeout(30):
@@ -58,19 +57,15 @@ async def until(probe):
         await asyncio.sleep(0.02)
 
 
-def config_map(name, watched="yes"):
-    metadata = {"name": name, "labels": {"watched": watched}}
-    return {"apiVersion": "v1", "kind": "ConfigMap", "metadata": metadata, "data": {"a": "b"}}
-
-
 async def test_a_watch_that_is_too_old_lists_again(kube, kube_env):
-    store, key = Probe(outdated=True), Key(CONFIG_MAP, kube_env.namespace, "seen")
-    async with watching(kube, store, kube_env.namespace) as informer:
+    # The server's memory of a custom kind begins when its CRD is installed, well after version 1.
+    resource = kinds.resources("v1beta2")[kinds.MANAGED_CLUSTER]
+    store, key = Probe(outdated=True), Key(resource.kind, kube_env.namespace, "demo")
+    async with watching(Informer(kube, store, resource, kube_env.namespace)) as informer:
         await until(lambda: store.arrivals.count("LIST") == 2)
-        kube_env.apply(config_map("seen"))
+        kube_env.apply(kube_env.manifest().managed_cluster)
         await until(lambda: store.get(key))
-        assert "data" not in store.get(key)
-        kube_env.delete("ConfigMap", "seen")
+        kube_env.delete("amc", "demo")
         await until(lambda: not store.get(key))
         assert not informer.trouble
 
@@ -78,8 +73,10 @@ async def test_a_watch_that_is_too_old_lists_again(kube, kube_env):
 async def test_bookmarks_carry_a_quiet_watch_forward(kube, kube_env, monkeypatch):
     monkeypatch.setattr(kubernetes, "WATCH_SECONDS", 3)  # the server sends one near the end
     store = Probe()
-    async with watching(kube, store, kube_env.namespace):
-        unseen = kinds.version_of(kube_env.apply(config_map("unseen", watched="no")))
+    informer = Informer(kube, store, kubernetes.CONFIG_MAPS, kube_env.namespace, "watched=yes")
+    async with watching(informer):
+        unlabelled = {"apiVersion": "v1", "kind": "ConfigMap", "metadata": {"name": "unseen"}}
+        unseen = kinds.version_of(kube_env.apply(unlabelled))
         await until(lambda: store.position(CONFIG_MAP, kube_env.namespace) >= unseen)
     assert set(store.arrivals[1:]) == {"BOOKMARK"}
 
