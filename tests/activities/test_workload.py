@@ -1,5 +1,7 @@
 """CheckNodes and Drain, against a simulated cluster's API server."""
 
+import asyncio
+
 import pytest
 
 from activities import workload
@@ -88,3 +90,14 @@ async def test_a_disruption_budget_blocks_the_drain(world):
 )
 def test_which_pods_move(pod, moves):
     assert must_move(pod) == moves
+
+
+async def test_losing_the_cluster_after_a_cordon_is_a_failure(world):
+    await world.configure(azure_speed=15)
+    world.given_cluster(["work"])
+    world.control(world.pool, drain_blocked=True)
+    draining = asyncio.ensure_future(move(world, "system", "work"))
+    while len(await cordoned(world)) < 2:
+        assert not draining.done()
+    world.control(world.cluster, api_unreachable=True)
+    assert (await failure_of(draining)).code == "ClusterApiUnavailable"

@@ -193,3 +193,22 @@ async def test_many_waiting_pools_share_one_poll(world):
     results = await asyncio.gather(*map(world.wait, pools))
     assert [waited.readings[0].ref for waited in results] == pools
     assert len(world.requests()) == 1
+
+
+@pytest.mark.parametrize("kind", [Kind.CLUSTER, Kind.POOL, Kind.VNET])
+async def test_an_update_loses_to_a_change_made_after_its_read(world, monkeypatch, kind):
+    world.given_cluster()
+    world.given(world.vnet, vnet_body())
+    ref, ours, theirs = {
+        Kind.CLUSTER: (world.cluster, cluster_body(), cluster_body() | {"tags": {"a": "b"}}),
+        Kind.POOL: (world.pool, {"properties": {"count": 3}}, {"properties": {"count": 4}}),
+        Kind.VNET: (world.vnet, vnet_body(), vnet_body("theirs")),
+    }[kind]
+
+    async def cut_in(self, scopes, *, urgent):
+        if scopes[-1].limit.name == "ARM writes":
+            world.given(ref, theirs)
+
+    monkeypatch.setattr("activities.budgets.Budgets.spend", cut_in)
+    failure = await failure_of(world.submit(ref, Verb.PUT, ours))
+    assert (failure.code, failure.remedy) == ("PreconditionFailed", Remedy.REREAD)
