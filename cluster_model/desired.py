@@ -113,6 +113,8 @@ class ControlPlane(Part):
     orphan: bool = False
     """Deletion leaves Azure as it is: the Orphan policy, or deletion protection."""
     correct_drift: bool = True
+    drift_check_seconds: float | None = None
+    """In place of the operator's interval. Zero turns the checks off."""
     power: Literal["Running", "Stopped"] | None = None
     take_over_from: str = ""
     retry: str = ""

@@ -8,6 +8,7 @@ from pathlib import Path
 
 import pytest
 
+from tests.support import quiet
 from tests.support.env import Env
 from tests.support.run import Run
 from tests.support.stack import Disruptor, SharedStack
@@ -49,6 +50,21 @@ def pytest_runtest_makereport(item):
             if env := getattr(item, "funcargs", {}).get(name):
                 report.sections.append((f"logs of namespace {env.namespace}", env.log_tail()))
     return report
+
+
+def pytest_sessionfinish(session):
+    run = session.config.stash[RUN]
+    if run.borrowed or hasattr(session.config, "workerinput"):
+        return
+    try:
+        checked, complaints = quiet.restart_and_check(SharedStack(run))
+    except pytest.fail.Exception as failure:
+        checked, complaints = 0, [f"After the worker's restart: {failure}"]
+    if complaints:
+        session.exitstatus = pytest.ExitCode.TESTS_FAILED
+    if checked or complaints:
+        lines = complaints or [f"{checked} scenarios stayed quiet through a restart of the worker"]
+        session.config.get_terminal_writer().line("\n" + "\n".join(lines))
 
 
 def pytest_terminal_summary(terminalreporter, exitstatus, config):
@@ -109,4 +125,9 @@ def reference_dir():
 def _corner(stack, request):
     env = Env(stack, request.node.name)
     yield env
-    env.close(keep_objects=request.node.stash.get(FAILED, False))
+    failed = request.node.stash.get(FAILED, False)
+    shares_the_restart = (
+        not request.config.stash[RUN].borrowed and "disrupt" not in request.fixturenames
+    )
+    keep = failed or (shares_the_restart and quiet.leave_standing(env, request.node.nodeid))
+    env.close(keep_objects=keep)

@@ -1,5 +1,6 @@
 """Assembles the control plane's part from its own object, the Cluster and the identity."""
 
+import re
 from collections import Counter
 from collections.abc import Iterator
 
@@ -46,6 +47,10 @@ def control_plane_of(
         problems += plain.invalid(subject, violations, "InvalidPatch")
         problems += plain.invalid(subject, _namesakes(resources))
 
+    interval = _drift_check_seconds(obj)
+    if isinstance(interval, Violation):
+        problems += plain.invalid(subject, [interval])
+
     unreadable_policy = not reading.dropped.isdisjoint({"deletionPolicy", "deletionProtection"})
     held = plain.dig(cluster, "spec", "paused") is True
     part = ControlPlane(
@@ -65,6 +70,7 @@ def control_plane_of(
         or bool(spec.deletionProtection)
         or unreadable_policy,
         correct_drift=spec.driftPolicy == "Correct",
+        drift_check_seconds=interval if isinstance(interval, int | float) else None,
         power=spec.powerState,
         take_over_from=plain.annotation(obj, names.TAKE_OVER_ANNOTATION),
         retry=plain.annotation(obj, names.RETRY_ANNOTATION),
@@ -72,6 +78,14 @@ def control_plane_of(
         rebuild=plain.annotation(obj, names.REBUILD_ANNOTATION),
     )
     return part, site
+
+
+def _drift_check_seconds(obj: Json) -> float | Violation | None:
+    text = plain.annotation(obj, names.DRIFT_CHECK_ANNOTATION)
+    if not text or re.fullmatch(r"[0-9]{1,7}(\.[0-9]{1,3})?", text):
+        return float(text) if text else None
+    field = f"metadata.annotations[{names.DRIFT_CHECK_ANNOTATION}]"
+    return Violation(field, 'must be a number of seconds, such as "600", or "0" for no checks')
 
 
 def _site(

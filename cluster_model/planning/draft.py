@@ -21,6 +21,7 @@ from cluster_model.wire import Json, digest
 
 PAUSED = Verdict(State.HELD, "Paused", "Nothing is changed while this is paused")
 _SHORTEST_RECHECK = 2.0
+_SHORTEST_DRIFT_CHECK = 30
 _CHILDREN = (Kind.POOL, Kind.SUBNET)
 
 
@@ -66,6 +67,14 @@ class Draft:
     def azure_time(self, seconds: float) -> float:
         """A wait that is chosen for real Azure, in the time of the endpoint that we talk to."""
         return max(seconds / self.desired.options.azure_speed, _SHORTEST_RECHECK)
+
+    @property
+    def drift_check_seconds(self) -> float:
+        """A cluster may set its own, but not one so short that it eats the shared budget."""
+        options, own = self.desired.options, self.spec.drift_check_seconds
+        if own is None:
+            return options.resync_seconds
+        return own and max(own, _SHORTEST_DRIFT_CHECK / options.azure_speed)
 
     @cached_property
     def access(self) -> calls.Access:

@@ -43,7 +43,7 @@ def _converge(d: Draft, resource: Resource, cluster: Ref) -> Verdict:
     if waiting := reading.read(d, [ref], _lane(ref)) or d.follow(ref):
         return waiting
     slower = _CHECKS_PER_SCARCE_READ if ref.kind in _SCARCE_READS else 1
-    reading.check(d, [ref], d.desired.options.resync_seconds * slower, _lane(ref))
+    reading.check(d, [ref], d.drift_check_seconds * slower, _lane(ref))
     body = d.body(ref)
     if ref.kind is Kind.PRIVATE_ENDPOINT:
         resource = ownership.stamped(d, resource)

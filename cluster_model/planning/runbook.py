@@ -143,7 +143,7 @@ def _release_pools_of_no_cluster(d: Draft, cluster: Ref) -> None:
 
 def _check_for_drift(d: Draft, refs: list[Ref], overall: Verdict | None) -> None:
     """Also, more slowly and even with drift checks off, to see whether a stall has been mended."""
-    every = d.desired.options.resync_seconds
+    every = d.drift_check_seconds
     verdicts = [*filter(None, [overall]), *d.plan.parts.values(), *d.plan.pools.values()]
     if any(verdict.state in (State.HELD, State.STALLED) for verdict in verdicts):
         every = min(every or float("inf"), d.azure_time(_RECHECK_WHEN_STUCK))

@@ -10,6 +10,7 @@ def test_a_pool_scales(env):
 
 import contextlib
 import json
+import os
 import re
 import time
 import uuid
@@ -21,16 +22,18 @@ from tests.support.azure import Subscription
 from tests.support.kube import CLUSTER_KINDS, Namespace, RefusedError, objects
 from tests.support.manifests import Manifest
 
-TIMEOUT = 90
+TIMEOUT = float(os.environ.get("AKSFLOW_TEST_PATIENCE", 90))
+_DRIFT_CHECKS = "aksflow.io/drift-check-seconds"
 
 
 class Env(Namespace):
-    def __init__(self, stack, test_name="test"):
+    def __init__(self, stack, test_name="test", *, namespace=None, subscription=None):
         words = re.sub(r"[^a-z0-9]+", "-", test_name.lower().removeprefix("test_"))
-        super().__init__(stack, f"t{uuid.uuid4().hex[:6]}-{words[:30]}".strip("-"))
-        self.subscription = str(uuid.uuid4())
+        super().__init__(stack, namespace or f"t{uuid.uuid4().hex[:6]}-{words[:30]}".strip("-"))
+        self.subscription = subscription or str(uuid.uuid4())
         self.azure = Subscription(stack, self.subscription)
         self._neighbours = []
+        self._quiet = {}
         self.apply({"apiVersion": "v1", "kind": "Namespace", "metadata": {"name": self.namespace}})
 
     def neighbour(self):
@@ -116,6 +119,44 @@ class Env(Namespace):
             return resource if resource["properties"]["provisioningState"] == state else None
 
         return self.wait_for(reached, f"{path} to be {state}", timeout=timeout)
+
+    def check_for_drift(self, name="demo", every=0.3):
+        """The shared stack makes no drift checks unless a cluster asks. None turns them off."""
+        self.annotate("amcp", name, {_DRIFT_CHECKS: every and str(every)})
+
+    def await_drift_checks(self, name="demo", count=1, *, since=None):
+        """Counts reads of the cluster's group, which every check makes and no wait does."""
+        __tracebackhide__ = True
+        since = len(self.azure.requests()) if since is None else since
+        spec = self.get("amcp", name)["spec"]
+        group = self.azure.group_id(spec.get("resourceGroupName", name)).lower()
+
+        def checks():
+            return sum(
+                r.method == "GET" and r.path.lower() == group for r in self.azure.requests(since)
+            )
+
+        self.wait_for(lambda: checks() >= count, f"{count} drift checks of {name}")
+
+    def assert_quiet(self, name="demo"):
+        """No write over five drift checks, nor after the worker's restart when the run ends."""
+        __tracebackhide__ = True
+        before = len(self.azure.requests())
+        usual = self.get("amcp", name)["metadata"].get("annotations", {}).get(_DRIFT_CHECKS)
+        self.check_for_drift(name)
+        self.await_drift_checks(name, 6, since=before)  # The sixth shows the fifth's outcome.
+        self.check_for_drift(name, usual)
+        assert self.azure.writes(since=before) == [], f"{name} is not quiet\n{self.describe()}"
+        self._quiet[name] = len(self.azure.writes())
+
+    def still_quiet(self):
+        """The clusters that were found quiet, if nothing has been written since."""
+        if not self._quiet or max(self._quiet.values()) != len(self.azure.writes()):
+            return []
+        ready = [
+            n for n in self._quiet if (self.condition("amcp", n) or {}).get("status") == "True"
+        ]
+        return [n for n in ready if self.condition("amcp", n, "Paused")["status"] == "False"]
 
     def workflow_id(self, name="demo"):
         return self.wait_for(lambda: self.status("amcp", name)["workflowID"], "a workflow")
