@@ -44,3 +44,21 @@ def test_disruptions_are_undone(stack, disrupt):
 
     assert (bridge_resync(), second.alive()) == ("0", False)
     assert [status.problem for status in stack.local.status()] == [None] * 7
+
+
+def test_a_created_cluster_shows_in_every_view(env):
+    manifest = env.create()
+
+    writes = env.azure.writes()
+    assert ("PUT", env.azure.cluster_id()) in [(write.method, write.path) for write in writes]
+    assert {write.client_id for write in writes} == {manifest.client_id}
+    assert not any(write.method == "POST" for write in writes)
+    assert env.azure.get(env.azure.pool_id("pool1"))["properties"]["count"] == 2
+    assert "clusters:" in env.secret("demo-kubeconfig")["value"]
+    assert env.history().events
+    assert env.wait_for(lambda: env.events("amcp", "demo"))
+    assert {line["component"] for line in env.log_lines()} == {"worker", "bridge"}
+
+    env.kubectl("delete", "--wait=false", "-f", "-", stdin=manifest)
+    env.wait_all_gone(manifest)
+    assert env.azure.get(env.azure.cluster_id()) is None
