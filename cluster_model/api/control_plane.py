@@ -63,9 +63,9 @@ class ControlPlaneSpec(Block):
     """The Kubernetes version, with or without a patch or a leading v. It never goes down."""
     location: Annotated[Location, FILLED, Frozen(ignoring=" "), Arm("/location", region, "initial")]
     """The Azure region."""
-    subscriptionID: Annotated[Name | None, Frozen((ITS_SUBSCRIPTION,))] = None
+    subscriptionID: Annotated[Name | None, Frozen((ITS_SUBSCRIPTION,), cleared=())] = None
     """The Azure subscription. By default, the one that the operator has set."""
-    resourceGroupName: Annotated[GroupName | None, Frozen((ITS_GROUP,))] = None
+    resourceGroupName: Annotated[GroupName | None, Frozen((ITS_GROUP,), cleared=(ITS_NAME,))] = None
     """The cluster's resource group, which is made if it is missing. By default, the Cluster's
     name."""
     nodeResourceGroupName: Annotated[

@@ -98,6 +98,8 @@ class Frozen:
 
     unset: tuple[str, ...] = ()
     """CEL for the lower-case values that mean the same as leaving the field out."""
+    cleared: tuple[str, ...] | None = None
+    """The values that may be left out again, where those are fewer than `unset`."""
     may_set: bool = False
     """It may be filled in later, because one object cannot show what its default is."""
     may_clear: bool = False

@@ -42,7 +42,8 @@ class ServiceEndpoint(Block):
     service: Annotated[Short, FILLED, Arm()]
     """The service, such as Microsoft.Storage."""
     locations: Annotated[list[Short], most(100), Arm()]
-    """The regions in which the service is reached, or `*` for all."""
+    """The regions in which the service is reached, or `*` for all. Azure has the last word on
+    these, so they are sent but not compared."""
 
 
 class PrivateLinkConnection(Block):
@@ -59,7 +60,7 @@ class PrivateLinkConnection(Block):
 class PrivateEndpoint(Block):
     name: Annotated[Name, FILLED]
     """The endpoint's name. It is made in the network's resource group."""
-    location: Location | None = None
+    location: Annotated[Location | None, Frozen(may_set=True, may_clear=True, ignoring=" ")] = None
     """The endpoint's region. By default, the cluster's."""
     customNetworkInterfaceName: Annotated[Name | None, Arm()] = None
     """The name of the endpoint's network interface."""

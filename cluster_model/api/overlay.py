@@ -65,7 +65,13 @@ class Overlay(Check):
         return None
 
 
-_TYPE_NAMES = {int: "a whole number", str: "text", dict: "an object", list: "a list"}
+_TYPE_NAMES = {
+    bool: "true or false",
+    int: "a whole number",
+    str: "text",
+    dict: "an object",
+    list: "a list",
+}
 
 
 def _walk(value: Any, path: tuple[str, ...]) -> Iterator[tuple[tuple[str, ...], Any]]:
@@ -135,6 +141,7 @@ POOL_OVERLAY = Overlay(
         "properties.podSubnetID": ARM_ID,
         "properties.availabilityZones": list,
         "properties.upgradeSettings": dict,
+        "properties.enableAutoScaling": bool,
         "properties.count": int,
         "properties.minCount": int,
         "properties.maxCount": int,

@@ -55,7 +55,7 @@ def leaves(shape: Shape, path: str) -> dict[str, Shape]:
     """By path, such as spec.taints[].key. A map, or a list of scalars, is one leaf."""
     if shape.item and shape.item.fields:
         return leaves(shape.item, f"{path}[]")
-    found = {}
+    found: dict[str, Shape] = {}
     for name, child in shape.fields.items():
         found |= leaves(child, f"{path}.{name}")
     return found or {path: shape}

@@ -97,11 +97,10 @@ def _pool(obj: Json, owners: list[Json], control_plane: Json, site: Site | None)
             "spec.virtualNetwork names none. Remove spec.subnetName."
         )
         problems.append(Problem(reason="InvalidSpec", message=message))
-    _put_count(bodies, spec, machine_pool)
     field = "asoManagedClustersAgentPoolPatches"
     violations = apply_changes(bodies, POOL_OVERLAY, field, getattr(spec, field), spec.armOverlay)
     problems += plain.invalid(subject, violations, "InvalidPatch")
-    bodies.body.setdefault("properties", {})
+    _put_count(bodies, spec, machine_pool)
 
     azure_name = spec.name or name
     addressable = "name" not in reading.dropped and values.NAME.accepts(azure_name)
@@ -121,16 +120,17 @@ def _pool(obj: Json, owners: list[Json], control_plane: Json, site: Site | None)
 
 
 def _put_count(bodies: Bodies, spec: PoolSpec, machine_pool: Json | None) -> None:
-    replicas = plain.dig(machine_pool, "spec", "replicas")
+    """Goes by the body rather than by `scaling`, since a patch can turn the autoscaler on too."""
+    properties = bodies.body.setdefault("properties", {})
+    replicas = properties.pop("count", plain.dig(machine_pool, "spec", "replicas"))
     declared = type(replicas) is int
     count = replicas if declared else 1
-    if spec.scaling or (machine_pool and links.replicas_managed_externally(machine_pool)):
-        low, high = int(spec.mode == "System"), MAX_NODES
-        if spec.scaling:
-            low, high = spec.scaling.minSize, spec.scaling.maxSize
-        bodies.put("initial", "properties.count", max(low, min(count, high)))
-    else:
-        bodies.put("body" if declared else "initial", "properties.count", count)
+    external = machine_pool is not None and links.replicas_managed_externally(machine_pool)
+    if external or properties.get("enableAutoScaling"):
+        low = properties.get("minCount", int(spec.mode == "System"))
+        count = max(low, min(count, properties.get("maxCount", MAX_NODES)))
+        declared = False
+    bodies.put("body" if declared else "initial", "properties.count", count)
 
 
 def _owner_problems(subject: str, owners: list[Json], spec: PoolSpec) -> list[Problem]:

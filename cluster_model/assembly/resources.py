@@ -118,8 +118,10 @@ def _group(site: Site, name: str) -> Resource:
 def _vnet(site: Site, ref: Ref) -> Resource:
     given = site.spec.virtualNetwork
     default = OVERLAY_VNET_CIDR if site.spec.networkPluginMode else VNET_CIDR
-    tags = _labelled(site, ref.name) | site.tags | site.owned_tag
-    bodies = Bodies(initial={"location": site.location, "tags": tags})
+    bodies = Bodies(
+        body={"tags": site.tags} if site.tags else {},
+        initial={"location": site.location, "tags": _labelled(site, ref.name) | site.owned_tag},
+    )
     bodies.put(
         "body" if given and given.cidrBlock != VNET_CIDR else "initial",
         "properties.addressSpace.addressPrefixes",
@@ -165,6 +167,10 @@ def _cluster(site: Site, ranges: dict[str, str]) -> tuple[Resource, list[Violati
         spec.armOverlay,
     )
     bodies.put("body", "tags", bodies.body.get("tags", {}) | site.owned_tag)
+    addons = bodies.body.get("properties", {}).get("addonProfiles")
+    for addon in addons.values() if isinstance(addons, dict) else ():
+        if isinstance(addon, dict) and addon.get("enabled") is False:
+            addon.pop("config", None)  # AKS keeps no settings for an add-on that is off.
     return resource(ref, bodies), violations
 
 

@@ -24,7 +24,8 @@ Every field of the six kinds. `kubectl explain` shows the same descriptions.
 - **Rotates** means that Azure cannot change the field in place. The edit is refused unless the pool
   has `replacementPolicy: Rotate`.
 - A field that is left to its default keeps its live value when a cluster is adopted.
-- An overlay or a patch may be {MAX_BYTES // 1024} KiB and {MAX_DEPTH} levels deep.
+- An overlay or a patch may be {MAX_BYTES // 1024} KiB and {MAX_DEPTH} levels deep. A `null` in
+  `armOverlay` needs `kubectl apply --server-side`, since a client-side edit drops the key.
 """
 _TYPES = {"block": "object", "int-or-string": "integer or string"}
 

@@ -108,13 +108,14 @@ def _is_unchanged(shape: Shape, new: _Side, old: _Side, frozen: Frozen) -> str:
         ignored = f".replace('{frozen.ignoring}', '')" if frozen.ignoring else ""
         return f"{side}.lowerAscii(){ignored}" if "string" in forms else str(side)
 
-    def is_default(side: _Side) -> str:
-        return " || ".join(f"{plain(side)} == {value}" for value in frozen.unset) or "false"
+    def is_any(side: _Side, values: tuple[str, ...]) -> str:
+        return " || ".join(f"{plain(side)} == {value}" for value in values) or "false"
 
     forms = (shape.form, shape.item.form if shape.item else "")
     equal = f"{plain(new)} == {plain(old)}"
     if shape.form == "list":
         equal = f"sets.equivalent({new}.map(x, {plain('x')}), {old}.map(x, {plain('x')}))"
-    added = "true" if frozen.may_set else is_default(new)
-    cleared = "true" if frozen.may_clear else f"!({old.is_set(shape)}) || {is_default(old)}"
+    added = "true" if frozen.may_set else is_any(new, frozen.unset)
+    was_default = is_any(old, frozen.unset if frozen.cleared is None else frozen.cleared)
+    cleared = "true" if frozen.may_clear else f"!({old.is_set(shape)}) || {was_default}"
     return f"{new.is_set(shape)} ? ({old.is_set(shape)} ? ({equal}) : ({added})) : ({cleared})"

@@ -1522,8 +1522,7 @@ spec:
             && size(oldSelf.spec.subscriptionID) > 0 ? (self.spec.subscriptionID.lowerAscii() == oldSelf.spec.subscriptionID.lowerAscii())
             : (self.spec.subscriptionID.lowerAscii() == oldSelf.status.resourceID.lowerAscii().find(''/subscriptions/[^/]+'').replace(''/subscriptions/'',
             ''''))) : (!(has(oldSelf.spec.subscriptionID) && size(oldSelf.spec.subscriptionID) > 0) ||
-            oldSelf.spec.subscriptionID.lowerAscii() == oldSelf.status.resourceID.lowerAscii().find(''/subscriptions/[^/]+'').replace(''/subscriptions/'',
-            '''')))'
+            false))'
           message: cannot change once the cluster exists; put the old value back, or create a new cluster
           fieldPath: .spec.subscriptionID
         - rule: '!has(oldSelf.status) || !has(oldSelf.status.resourceID) || oldSelf.status.resourceID
@@ -1532,8 +1531,7 @@ spec:
             oldSelf.spec.resourceGroupName.lowerAscii()) : (self.spec.resourceGroupName.lowerAscii() ==
             oldSelf.status.resourceID.lowerAscii().find(''/resourcegroups/[^/]+'').replace(''/resourcegroups/'',
             ''''))) : (!(has(oldSelf.spec.resourceGroupName) && size(oldSelf.spec.resourceGroupName) >
-            0) || oldSelf.spec.resourceGroupName.lowerAscii() == oldSelf.status.resourceID.lowerAscii().find(''/resourcegroups/[^/]+'').replace(''/resourcegroups/'',
-            '''')))'
+            0) || oldSelf.spec.resourceGroupName.lowerAscii() == self.metadata.name))'
           message: cannot change once the cluster exists; put the old value back, or create a new cluster
           fieldPath: .spec.resourceGroupName
         - rule: '!has(oldSelf.status) || !has(oldSelf.status.resourceID) || oldSelf.status.resourceID
