@@ -39,7 +39,7 @@ log = structlog.get_logger()
 def definitions(azure: Azure, kube: Kube) -> list[Callable[..., Any]]:
     return [
         _define(azure, calls.OBSERVE, observe),
-        _define(azure, calls.SUBMIT, submit),
+        _define(azure, calls.SUBMIT, _submit),
         _define(azure, calls.WAIT, _wait_until_shutdown),
         _define(azure, calls.SURVEY, survey),
         _define(azure, calls.FIND_NODES, find_nodes),
@@ -120,6 +120,11 @@ def _heartbeats() -> Iterator[None]:
         yield
     finally:
         timer.cancel()
+
+
+async def _submit(azure: Azure, call: calls.Submit) -> calls.Submitted:
+    submitted = await submit(azure, call)
+    return submitted.model_copy(update={"repeated": activity.info().attempt > 1})
 
 
 async def _wait_until_shutdown(azure: Azure, call: calls.Wait) -> calls.Waited:

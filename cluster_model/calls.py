@@ -101,6 +101,8 @@ class Submitted(Wire):
     """Not sent: the fresh reading (the parent's, for a pool or subnet). Sent: the reply's body."""
     operation: str | None = None
     """The URL to poll. None when the write was over at once, or was not sent."""
+    repeated: bool = False
+    """An earlier attempt died, and may have sent what this one did not."""
 
 
 class Wait(AzureCall):

@@ -50,8 +50,9 @@ class Ledger(Wire):
     route: tuple[str, ...] = ()
     """The versions of the upgrade under way, from the one that it started at."""
     abort: str = ""
-    """This and the next are the last requests that were acted on."""
+    """This and the next two are the last requests that were acted on."""
     rebuild: str = ""
+    take_over: str = ""
 
 
 class UnreadableLedgerError(ValueError):

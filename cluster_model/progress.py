@@ -108,8 +108,9 @@ def _abandon(facts: Facts, step: Step) -> None:
 def _fail(facts: Facts, step: Step, failure: Failure, now: datetime) -> None:
     running = facts.running[step.lane]
     _abandon(facts, step)
-    if isinstance(step.call, calls.Submit):
+    if isinstance(step.call, calls.Submit) or failure.remedy is Remedy.REREAD:
         doubt(facts)
+    if isinstance(step.call, calls.Submit):
         if failure.refused:
             facts.unsent.update(dict.fromkeys(running.first_sends, True))
         if _blames_a_user_pool(step.call, failure):
@@ -134,6 +135,8 @@ def _finish(facts: Facts, step: Step, result: Wire, now: datetime) -> None:
         case calls.Observe(), calls.Observation():
             _observed(facts, step.lane, result, running.tick, now)
         case calls.Submit() as call, calls.Submitted():
+            if not (result.sent or result.repeated):
+                facts.unsent.update(dict.fromkeys(running.first_sends, True))
             _submitted(facts, step, call, result, now)
         case calls.Wait() as call, calls.Waited():
             _waited(facts, step, call, result, now)

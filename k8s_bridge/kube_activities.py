@@ -15,7 +15,7 @@ from cluster_model.calls import Intent, LoadedLedger, Presence, SaveLedger
 from cluster_model.desired import ClusterKey
 from cluster_model.names import LEDGER_ANNOTATION
 from cluster_model.report import Report
-from k8s_bridge import relations, reports
+from k8s_bridge import holds, relations, reports
 from k8s_bridge.family import Family
 from k8s_bridge.kinds import (
     CLUSTER,
@@ -51,6 +51,8 @@ class KubeActivities:
     async def load_ledger(self, key: ClusterKey) -> LoadedLedger:
         async with _retried(key):
             obj = await self._gateway.read_control_plane(key)
+        if obj and is_deleting(obj) and not holds.is_held(obj):
+            obj = None  # We have let it go, and only a late signal can have started this workflow.
         annotation = annotations_of(obj).get(LEDGER_ANNOTATION)
         return LoadedLedger(exists=obj is not None, annotation=annotation)
 

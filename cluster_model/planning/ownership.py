@@ -11,6 +11,8 @@ from cluster_model.refs import Kind, Ref
 from cluster_model.verdicts import Verdict, stalled
 from cluster_model.wire import Json
 
+_NO_ID = "unknown"
+
 
 class Standing(Enum):
     OURS = auto()
@@ -22,16 +24,30 @@ class Standing(Enum):
 
 
 def of_cluster(d: Draft, ref: Ref, body: Json) -> Standing:
-    owner = owner_of(ref, body)
-    if owner == d.plan.ledger.owner:
+    owner, ledger = owner_of(ref, body), d.plan.ledger
+    if owner == ledger.owner:
         return Standing.OURS
     if owner:
-        return Standing.CLAIMABLE if owner == d.spec.take_over_from else Standing.ANOTHERS
-    if d.plan.ledger.cluster_uid and d.plan.ledger.cluster_uid == unique_id(body):
+        asked = owner == d.spec.take_over_from and owner != ledger.take_over
+        return Standing.CLAIMABLE if asked else Standing.ANOTHERS
+    if ledger.cluster_uid == unique_id(body) != _NO_ID:
         return Standing.OURS  # Someone replaced its tags, which is drift.
-    if d.spec.adopt_existing or _made_by_capz(d, ref, body):
-        return Standing.CLAIMABLE
-    return Standing.FOREIGN
+    # Once we have had a cluster, CAPZ's tag on a later one of that name is somebody else's.
+    inherited = not ledger.cluster_uid and _made_by_capz(d, ref, body)
+    return Standing.CLAIMABLE if inherited or d.spec.adopt_existing else Standing.FOREIGN
+
+
+def spend_take_over(d: Draft, standing: Standing) -> None:
+    """A request counts once, or two objects that name each other would trade the cluster."""
+    if standing is Standing.OURS or not d.spec.take_over_from:
+        d.record_for_cluster(take_over=d.spec.take_over_from)
+
+
+def known(d: Draft, kind: Kind) -> list[Ref]:
+    """What the manifest names now, and what it named when we made something."""
+    recorded = (entry.ref for entry in d.plan.ledger.entries.values() if entry.ref.kind is kind)
+    refs = [*(resource.ref for resource in d.spec.of_kind(kind)), *recorded]
+    return list({ref.key: ref for ref in refs}.values())
 
 
 def refusal(ref: Ref, body: Json, standing: Standing) -> Verdict:
@@ -89,7 +105,7 @@ def owner_of(ref: Ref, body: Json | None) -> str:
 
 def unique_id(cluster: Json) -> str:
     """Differs between a cluster and a later one of the same name."""
-    return str(live.prop(cluster, "resourceUID") or live.prop(cluster, "fqdn") or "unknown")
+    return str(live.prop(cluster, "resourceUID") or live.prop(cluster, "fqdn") or _NO_ID)
 
 
 def _made_by_capz(d: Draft, ref: Ref, body: Json) -> bool:

@@ -1,0 +1,128 @@
+"""Deleting the subnet, the network and the groups that a cluster rested on.
+
+Each goes only if it is ours and nothing else lives in it. None of them costs anything, so any
+doubt keeps them. The caller sees to it that the readings are fresh.
+"""
+
+from collections.abc import Iterator
+
+from cluster_model import calls, live
+from cluster_model.planning import ownership
+from cluster_model.planning.draft import Draft
+from cluster_model.refs import Kind, Ref
+from cluster_model.steps import Action
+from cluster_model.verdicts import State, Verdict, busy, done, worst
+
+_LISTING_GOOD_FOR = 20
+_IN_A_GROUP = (Kind.VNET, Kind.CLUSTER, Kind.PRIVATE_ENDPOINT)
+_SUBNET_USERS = (
+    "ipConfigurations",
+    "ipConfigurationProfiles",
+    "privateEndpoints",
+    "serviceAssociationLinks",
+    "resourceNavigationLinks",
+    "applicationGatewayIPConfigurations",
+)
+
+
+def vet_group_of(d: Draft, cluster: Ref) -> Verdict:
+    """Before the cluster goes. With no network of ours in the group, only the cluster can show
+    that listing it works: afterwards, a broken listing and an empty group look alike."""
+    group = cluster.parent
+    if not _is_to_go(d, group) or _inside(group, _to_go(d, Kind.VNET)):
+        return done()
+    return _vet(d, group, [cluster], "with the cluster", good_for=None)
+
+
+def remove(d: Draft) -> Verdict:
+    """Once the cluster has gone."""
+    writing = (ref for ref in d.facts.being_written() if ref.kind is not Kind.POOL)
+    return worst([*_removals(d), *filter(None, map(d.follow, writing))])
+
+
+def _removals(d: Draft) -> Iterator[Verdict]:
+    for vnet in _to_go(d, Kind.VNET):
+        if user := next(_users_of_vnet(d, vnet), None):
+            _keep(d, vnet, f"{user} is in it")
+    for group in _to_go(d, Kind.GROUP):
+        ours = _inside(group, _to_go(d, Kind.VNET))
+        verdict = d.follow(group) or _vet(d, group, ours, "", good_for=_LISTING_GOOD_FOR)
+        if _is_to_go(d, group):
+            yield d.delete(group) if verdict.is_done else verdict
+    # What lies in something of ours shares its fate, except a network in a group that stays.
+    for vnet in _to_go(d, Kind.VNET):
+        if not _is_to_go(d, vnet.parent):
+            yield d.follow(vnet) or d.delete(vnet)
+    for subnet in _to_go(d, Kind.SUBNET):
+        if ownership.is_ours(d, subnet.parent):
+            continue
+        if user := next(_users_of_subnet(d, subnet), None):
+            _keep(d, subnet, f"{user} uses it")
+        else:
+            yield d.follow(subnet) or d.follow(subnet.parent) or d.delete(subnet)
+
+
+def _vet(d: Draft, group: Ref, ours: list[Ref], basis: str, *, good_for: float | None) -> Verdict:
+    """DONE once it is settled whether the group stays. Deleting it would take all that is in it."""
+    expected = {ref.key for ref in ours}
+    known = _inside(group, [ref for kind in _IN_A_GROUP for ref in ownership.known(d, kind)])
+    if staying := [ref for ref in known if ref.key not in expected and d.body(ref) is not None]:
+        return _keep(d, group, f"the {staying[0]} is in it")
+    contents = d.ask(
+        calls.LIST_GROUP,
+        calls.ListGroup(access=d.access, group=group),
+        f"List what is in {group}",
+        busy(Action.DELETE.reason, f"Checking that nothing else is in {group}"),
+        lane=f"contents:{group.key}",
+        basis=basis,
+        max_age=good_for,
+    )
+    if isinstance(contents, Verdict):
+        stuck = contents.state is State.STALLED
+        return _keep(d, group, f"it cannot be listed. {contents.message}") if stuck else contents
+    # A listing can lag, and still show what we have just seen go.
+    gone = {key for key, body in d.facts.bodies.items() if body is None}
+    for listing in map(set, contents.listings):
+        if foreign := listing - expected - gone:
+            return _keep(d, group, f"{min(foreign)} is in it")
+        if not expected <= listing:
+            return _keep(d, group, "its listing left out what we know to be in it")
+    return done()
+
+
+def _users_of_vnet(d: Draft, vnet: Ref) -> Iterator[str]:
+    ours = {subnet.key for subnet in _to_go(d, Kind.SUBNET)}
+    for subnet in d.facts.children(vnet, Kind.SUBNET):
+        yield from _users_of_subnet(d, subnet) if subnet.key in ours else [str(subnet)]
+    if live.prop(d.body(vnet), "virtualNetworkPeerings"):
+        yield "a peering"
+
+
+def _users_of_subnet(d: Draft, subnet: Ref) -> Iterator[str]:
+    """What is attached to it, but for our own nodes, which Azure lets go of slowly."""
+    cluster = d.spec.cluster
+    layers = (cluster.body, cluster.defaults, cluster.initial) if cluster else ()
+    node_group = next(filter(None, (live.prop(b, "nodeResourceGroup") for b in layers)), "")
+    own = f"/resourcegroups/{node_group}/".lower()
+    attached = (live.prop(d.body(subnet), name) or () for name in _SUBNET_USERS)
+    ids = (str(user.get("id")) for users in attached for user in users)
+    return (id_ for id_ in ids if own not in id_.lower())
+
+
+def _keep(d: Draft, ref: Ref, why: str) -> Verdict:
+    d.plan.kept.add(ref.key)
+    d.note("Kept", f"The {ref} stays in Azure, because {why}")
+    return done()
+
+
+def _to_go(d: Draft, kind: Kind) -> list[Ref]:
+    return [ref for ref in ownership.known(d, kind) if _is_to_go(d, ref)]
+
+
+def _is_to_go(d: Draft, ref: Ref) -> bool:
+    kept = ref.key in d.facts.kept or ref.key in d.plan.kept
+    return not kept and ownership.is_ours(d, ref)
+
+
+def _inside(group: Ref, refs: list[Ref]) -> list[Ref]:
+    return [ref for ref in refs if ref.parent.key == group.key]
