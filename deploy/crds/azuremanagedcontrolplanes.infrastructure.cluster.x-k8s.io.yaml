@@ -320,6 +320,7 @@ spec:
                               maxLength: 256
                             locations:
                               description: The regions in which the service is reached, or `*` for all.
+                                Azure has the last word on these, so they are sent but not compared.
                               type: array
                               maxItems: 100
                               items:
@@ -1632,6 +1633,16 @@ spec:
             ? ''10.224.0.0/16'' : '''')))'
           message: cannot change once the cluster exists; put the old value back, or create a new cluster
           fieldPath: .spec.virtualNetwork.subnet.cidrBlock
+        - rule: '!has(oldSelf.status) || !has(oldSelf.status.resourceID) || oldSelf.status.resourceID
+            == '''' || (!(has(self.spec.virtualNetwork) && has(self.spec.virtualNetwork.subnet) && has(self.spec.virtualNetwork.subnet.privateEndpoints)
+            && size(self.spec.virtualNetwork.subnet.privateEndpoints) > 0 && has(oldSelf.spec.virtualNetwork)
+            && has(oldSelf.spec.virtualNetwork.subnet) && has(oldSelf.spec.virtualNetwork.subnet.privateEndpoints)
+            && size(oldSelf.spec.virtualNetwork.subnet.privateEndpoints) > 0) || self.spec.virtualNetwork.subnet.privateEndpoints.all(n,
+            oldSelf.spec.virtualNetwork.subnet.privateEndpoints.all(o, n.name != o.name || (has(n.location)
+            && size(n.location) > 0 ? (has(o.location) && size(o.location) > 0 ? (n.location.lowerAscii().replace(''
+            '', '''') == o.location.lowerAscii().replace('' '', '''')) : (true)) : (true)))))'
+          message: location cannot change; remove the entry, and add it again when it has gone
+          fieldPath: .spec.virtualNetwork.subnet.privateEndpoints
         - rule: '!has(oldSelf.status) || !has(oldSelf.status.resourceID) || oldSelf.status.resourceID
             == '''' || (has(self.spec.networkPlugin) && size(self.spec.networkPlugin) > 0 ? (has(oldSelf.spec.networkPlugin)
             && size(oldSelf.spec.networkPlugin) > 0 ? (self.spec.networkPlugin.lowerAscii() == oldSelf.spec.networkPlugin.lowerAscii())

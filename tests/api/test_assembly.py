@@ -33,7 +33,7 @@ def test_a_plain_cluster_declares_little_and_defaults_the_rest():
     assert (part.problems, part.version, part.location) == ((), "1.33.5", "westeurope")
     assert group.body == {"tags": {"team": "blue"}}
     assert group.initial == {"location": "westeurope", "tags": OWNED | ROLE | {"Name": "demo"}}
-    assert (vnet.body, vnet.initial["tags"]["team"]) == ({}, "blue")
+    assert (vnet.body, vnet.initial["tags"]) == (group.body, group.initial["tags"])
     assert subnet.initial == {"properties": {"addressPrefix": "10.240.0.0/16"}}
     assert cluster.body == {"tags": {"team": "blue"} | OWNED}
     assert cluster.defaults == {

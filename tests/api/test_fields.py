@@ -10,8 +10,11 @@ from pathlib import Path
 import pytest
 import yaml
 
-from cluster_model.api import KINDS, ROTATED_PATHS, validate
-from cluster_model.api.arm import Bodies
+from cluster_model import traits
+from cluster_model.api import KINDS, validate
+from cluster_model.api.arm import Bodies, place
+from cluster_model.api.marks import Arm, Rotates
+from cluster_model.api.shape import shape_of
 from cluster_model.api.validation import read
 from cluster_model.assembly.patches import REFERENCES
 from cluster_model.crds.files import generated_files
@@ -163,12 +166,23 @@ def test_every_path_that_we_send_is_in_the_sdk_with_that_type():
     assert len(unknown_paths(wrong, models[Kind.POOL], "pool")) == 2
 
 
-def test_references_and_rotated_properties_have_their_sdk_names():
+def test_references_have_their_sdk_names():
     from azure.mgmt.containerservice import models
 
     classes = (getattr(models, name) for name in models.__all__)
     names = {name for model in classes if hasattr(model, "as_dict") for name in sdk_fields(model)}
-    assert {*REFERENCES.values(), *ROTATED_PATHS} <= names
+    assert set(REFERENCES.values()) <= names
+
+
+def test_the_planner_rotates_for_every_field_that_the_schema_says_it_does():
+    paths = [
+        place(mark, name, ("properties",))
+        for name, shape in shape_of(KINDS[POOL].spec).fields.items()
+        if shape.marked(Rotates)
+        for mark in shape.marked(Arm)
+    ]
+    assert ("properties", "vmSize") in paths
+    assert [path for path in paths if not traits.IMMUTABLE[Kind.POOL].covers(path)] == []
 
 
 def test_the_types_have_exactly_capzs_fields(reference_dir):
