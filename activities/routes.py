@@ -34,7 +34,7 @@ class Action(Enum):
 
     GET = ("GET", "", "get")
     PUT = ("PUT", "", "begin_create_or_update", "create_or_update")
-    TAG = ("PATCH", "", "begin_update_tags", "update")
+    TAG = ("PATCH", "", "begin_update_tags", "update_tags", "update")
     DELETE = ("DELETE", "", "begin_delete", "delete")
     START = ("POST", "/start", "begin_start")
     STOP = ("POST", "/stop", "begin_stop")

@@ -5,6 +5,7 @@ were declared before. That is how a removal is told from something that another 
 """
 
 import json
+import math
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any
@@ -42,6 +43,8 @@ class Comparison:
     changes: tuple[Change, ...]
     applied: dict[str, str]
     """What the ledger should now say of this resource."""
+    left: tuple[tuple[Path, Any], ...] = ()
+    """Fields that are no longer declared, and whose values stay: nothing says what to put back."""
 
 
 def describe(value: Any) -> str:
@@ -67,14 +70,23 @@ def compare(resource: Resource, entry: Entry, live: Json, *, settled: bool) -> C
             changes.append(Change(path, want, found, was_in_place, immutable.covers(path)))
 
     still_owned = {_fold(path) for path in owned}
-    for field in entry.applied.keys() - applied.keys():
+    left = []
+    for field in sorted(entry.applied.keys() - applied.keys()):
         path = from_id(field)
-        if _fold(path) not in still_owned and (undo := _undo(kind, path, have, owned)):
+        if _fold(path) in still_owned:
+            continue
+        if undo := _undo(kind, path, have, owned):
             changes.append(undo)
             applied[field] = PENDING
+        elif _stays(path, found := lookup(have, path)):
+            left.append((path, found))
+    if not settled or any(not change.drift for change in changes):
+        # The write that is coming may take them with it, so it is too early to say.
+        applied |= {to_id(path): PENDING for path, _ in left}
+        left = []
 
     unique = {change.path: change for change in changes}
-    return Comparison(tuple(unique[path] for path in sorted(unique)), applied)
+    return Comparison(tuple(unique[path] for path in sorted(unique)), applied, tuple(left))
 
 
 def owned_fields(resource: Resource, entry: Entry) -> dict[Path, Any]:
@@ -91,10 +103,10 @@ def _undo(kind: Kind, path: Path, have: Json, owned: Mapping[Path, Any]) -> Chan
     found = lookup(have, path)
     if path[:-1] in traits.COLLECTIONS:
         return None if found is None else Change(path, None, found)
-    if _matches(None, found, path):
+    if _is_unset(found, path):
         return None
+    immutable = traits.IMMUTABLE.get(kind, _NO_PATHS).covers(path)
     if traits.REMOVABLE.get(kind, _NO_PATHS).covers(path):
-        immutable = traits.IMMUTABLE.get(kind, _NO_PATHS).covers(path)
         return Change(path, None, found, immutable=immutable)
     if outbound_source(path):
         if any(outbound_source(other) for other in owned):
@@ -105,7 +117,18 @@ def _undo(kind: Kind, path: Path, have: Json, owned: Mapping[Path, Any]) -> Chan
         default = traits.RESETS[path]
     else:
         return None
-    return None if _matches(default, found, path) else Change(path, default, found)
+    if _matches(default, found, path):
+        return None
+    return Change(path, default, found, immutable=immutable)
+
+
+def _is_unset(found: Any, path: Path) -> bool:
+    return found is None or _same(traits.IMPLIED.get(path), found, exact=False)
+
+
+def _stays(path: Path, found: Any) -> bool:
+    undone = path in traits.RESETS or outbound_source(path)
+    return not (undone or path == traits.COUNT or _is_unset(found, path))
 
 
 def outbound_source(path: Path) -> Path | None:
@@ -117,9 +140,14 @@ def _matches(want: Any, have: Any, path: Path) -> bool:
         return False
     if have is None and path in traits.IGNORED_WHEN_ABSENT:
         return True
-    implied = traits.IMPLIED.get(path)
-    want, have = (implied if value is None else value for value in (want, have))
-    return _same(want, have, exact=traits.EXACT_VALUES.covers(path))
+    if have is None:
+        have = traits.IMPLIED.get(path)
+    elif path in traits.SATISFIED and type(want) is type(have):
+        return traits.SATISFIED[path](want, have)
+    if chosen := traits.CHOSEN_BY_AZURE.get(path[:-1]):
+        want = {name: value for name, value in want.items() if name != chosen}
+    is_id = traits.MAY_HOLD_IDS.covers(path) and str(want).lower().startswith("/subscriptions/")
+    return _same(want, have, exact=traits.EXACT_VALUES.covers(path) and not is_id)
 
 
 def _same(want: Any, have: Any, *, exact: bool) -> bool:
@@ -137,6 +165,8 @@ def _same(want: Any, have: Any, *, exact: bool) -> bool:
         )
     if isinstance(want, str) and isinstance(have, str) and not exact:
         return "".join(want.lower().split()) == "".join(have.lower().split())
+    if isinstance(want, float) and isinstance(have, int | float):
+        return math.isclose(want, have, rel_tol=1e-6)  # The API holds a price in 32 bits.
     return bool(want == have)
 
 

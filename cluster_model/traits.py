@@ -10,6 +10,7 @@ POWER = parse("properties.powerState.code")
 COUNT = parse("properties.count")
 AUTOSCALING = parse("properties.enableAutoScaling")
 MODE = parse("properties.mode")
+START_DATE = parse("properties.maintenanceWindow.startDate")
 
 
 def _taint_identity(taint: str) -> str:
@@ -48,11 +49,44 @@ EXACT_KEYS = Paths(
 EXACT_VALUES = EXACT_KEYS | Paths("tags", "properties.tags", "properties.messageOfTheDay")
 """Free text. All other strings are IDs, names or enums, which Azure echoes in any case."""
 
-IMPLIED: dict[Path, Any] = {parse("properties.scaleSetPriority"): "Regular", POWER: "Running"}
+MAY_HOLD_IDS = Paths("properties.addonProfiles.*.config")
+"""Free text, except that Azure respells a value that is a resource ID."""
+
+IMPLIED: dict[Path, Any] = {
+    POWER: "Running",
+    parse("properties.kubeletConfig.cpuCfsQuota"): True,
+    parse("properties.kubeletConfig.failSwapOn"): True,
+    parse("properties.scaleSetPriority"): "Regular",
+    parse("properties.spotMaxPrice"): -1,
+}
 """What an absent field means, where that is not simply false, zero or empty."""
 
-IGNORED_WHEN_ABSENT = Paths("properties.networkProfile.podCidr")
+IGNORED_WHEN_ABSENT = Paths(
+    "apiServerAccessProfile.privateDNSZone", "networkProfile.podCidr", under="properties"
+)
 """Azure drops these where they do not apply, so their absence is no difference."""
+
+
+def _has_at_least(want: Any, have: Any) -> bool:
+    return {str(each).lower() for each in want} <= {str(each).lower() for each in have}
+
+
+SATISFIED: dict[Path, Callable[[Any, Any], bool]] = {
+    # AKS adds the cluster's own hosts and ranges.
+    parse("properties.httpProxyConfig.noProxy"): _has_at_least,
+    # Nothing turns the issuer off again, and false is only the schema's default.
+    parse("properties.oidcIssuerProfile.enabled"): lambda want, have: bool(have or not want),
+}
+"""Whether a value that Azure shows will do, where it need not equal the declared one."""
+
+CHOSEN_BY_AZURE: dict[Path, str] = {parse("properties.serviceEndpoints"): "locations"}
+"""A part of each member that Azure fills in by itself, whatever is sent."""
+
+FOLLOWERS: dict[Path, tuple[str, ...]] = {
+    parse("properties.identityProfile.kubeletidentity.resourceId"): ("clientId", "objectId"),
+    parse("properties.networkProfile.podCidr"): ("podCidrs",),
+}
+"""Siblings that Azure derives from a field. Sent back with a new value, they contradict it."""
 
 _AUTOSCALER_DEFAULTS = {
     "balance-similar-node-groups": "false",
@@ -79,10 +113,14 @@ RESETS: dict[Path, Any] = {
     POWER: "Running",
     parse(f"{_BALANCER}.allocatedOutboundPorts"): 0,
     parse(f"{_BALANCER}.idleTimeoutInMinutes"): 30,
+    parse("properties.releaseTrain"): "Stable",
+    parse("properties.securityProfile.imageCleaner.intervalHours"): 168,
     parse("properties.spotMaxPrice"): -1,
     parse("properties.upgradeSettings.maxSurge"): "10%",
+    parse("properties.upgradeSettings.maxUnavailable"): "0",
     parse("properties.upgradeSettings.drainTimeoutInMinutes"): 30,
     parse("properties.upgradeSettings.nodeSoakDurationInMinutes"): 0,
+    parse("properties.upgradeSettings.undrainableNodeBehavior"): "Schedule",
     **{("properties", "autoScalerProfile", k): v for k, v in _AUTOSCALER_DEFAULTS.items()},
 }
 """Azure keeps an omitted field, so undoing one of these means sending its default."""
@@ -133,6 +171,8 @@ IMMUTABLE: dict[Kind, Paths] = {
         "osDiskSizeGB",
         "osDiskType",
         "osType",
+        "scaleSetEvictionPolicy",
+        "spotMaxPrice",
         "vmSize",
         "vnetSubnetID",
         "workloadRuntime",
@@ -175,6 +215,7 @@ NEVER_ECHOED = (
         "currentOrchestratorVersion",
         "eTag",
         "fqdn",
+        "httpProxyConfig.effectiveNoProxy",
         "ipConfigurationCount",
         "ipConfigurations",
         "maxAgentPools",

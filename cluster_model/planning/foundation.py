@@ -65,7 +65,7 @@ def lay(d: Draft) -> Verdict:
 
 
 def maintain(d: Draft) -> None:
-    """Under a cluster that exists, keep our groups' tags and our subnet's endpoints in step."""
+    """Under a cluster that exists, keep our tags and our subnet's endpoints in step."""
     for kind, condition in _CONDITIONS.items():
         verdicts = [_maintain_one(d, resource) for resource in d.spec.of_kind(kind)]
         d.plan.parts[condition] = worst(verdicts, done("ManagedByAKS"))
@@ -74,7 +74,28 @@ def maintain(d: Draft) -> None:
 def _maintain_one(d: Draft, resource: Resource) -> Verdict:
     if not ownership.is_ours(d, resource.ref):
         return _not_ours(d, resource)
-    return done() if resource.ref.kind is Kind.VNET else resources.converge(d, resource)
+    ref = resource.ref
+    if ref.kind is Kind.VNET:
+        return _retag_vnet(d, resource)
+    if ref.kind is Kind.SUBNET and not d.plan.parts[conditions.VNET].is_done:
+        return d.follow(ref) or d.plan.parts[conditions.VNET]  # A network takes one write at once.
+    return resources.converge(d, resource)
+
+
+def _retag_vnet(d: Draft, vnet: Resource) -> Verdict:
+    """Others add ranges and subnets to a network in use, so only its tags are kept in step."""
+    ref, applied = vnet.ref, d.entry(vnet.ref).applied
+    d.record(ref, applied={f: mark for f, mark in applied.items() if f.startswith("tags/")})
+    tags = Resource(ref=ref, body={"tags": vnet.body.get("tags", {})})
+    changes = resources.differences(d, tags, d.body(ref) or {})
+    if not changes and ref not in d.facts.being_written():
+        d.plan.converged.add(ref.key)
+        return done()
+    return (
+        d.follow(ref)
+        or resources.verdict_without_write(d, ref, changes)
+        or resources.update(d, tags, changes)
+    )
 
 
 def _lay_one(d: Draft, resource: Resource) -> Verdict:

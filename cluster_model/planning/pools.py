@@ -4,12 +4,13 @@ from cluster_model import bodies, diff, live, preflight, traits
 from cluster_model.desired import Pool, Resource
 from cluster_model.diff import Change
 from cluster_model.facts import nodes_lane
-from cluster_model.planning import control_plane, pool_removal, resources, upgrades
+from cluster_model.planning import control_plane, counts, pool_removal, resources, upgrades
 from cluster_model.planning.creation import is_system
 from cluster_model.planning.draft import PAUSED, Draft, stand_in_for
 from cluster_model.planning.offers import Market
-from cluster_model.planning.rotation import Rotation
-from cluster_model.planning.upgrades import Sequencer
+from cluster_model.planning.pool_versions import PoolVersions
+from cluster_model.planning.rotation import Rotation, stand_in_of
+from cluster_model.planning.upgrades import Delay, Sequencer
 from cluster_model.refs import Ref
 from cluster_model.report import Drift
 from cluster_model.steps import Action
@@ -80,23 +81,26 @@ def _has_edits(d: Draft, pool: Pool, resource: Resource) -> bool:
 
 class PoolPlanner:
     def __init__(self, d: Draft, cluster: Ref, sequencer: Sequencer, market: Market) -> None:
-        self._d, self._cluster, self._sequencer, self._market = d, cluster, sequencer, market
+        self._d, self._cluster, self._market = d, cluster, market
+        self._versions = PoolVersions(d, sequencer, market)
         self._system_pools = pool_removal.SystemPools(d, cluster)
-        self._system_upgrade: Verdict | None = None
-        """Set when a System pool has yet to finish the hop that User pools would take."""
+        self._system_ahead: dict[str, Verdict] = {}
+        """By name, the System pools that have yet to finish the hop that User pools would take."""
 
     def plan(self) -> None:
         for uid, pool, resource in in_order(self._d):
             verdict = self._d.plan.pools[uid] = self._converge(uid, pool, resource)
             if is_system(resource) and self._holds_user_pools(pool, resource.ref, verdict):
-                message = f"waits for System pool {resource.ref.name} to finish its upgrade"
-                self._system_upgrade = Verdict(verdict.state, "WaitingForSystemPools", message)
+                self._system_ahead[resource.ref.name] = verdict
 
     def _holds_user_pools(self, pool: Pool, ref: Ref, verdict: Verdict) -> bool:
-        if verdict.is_done or pool.problems or pool.paused or self._d.body(ref) is None:
+        body = self._d.body(ref) or stand_in_of(self._d, ref)
+        if verdict.is_done or pool.problems or pool.paused or body is None:
             return False
-        unsettled = self._d.is_changing(ref) or not live.has_succeeded(self._d.body(ref))
-        return unsettled or isinstance(self._sequencer.for_pool(pool, ref), Version)
+        if self._d.is_changing(ref) or not live.has_succeeded(body):
+            return True
+        version = self._versions.for_upgrade(pool, ref.name, upgrades.running(body))
+        return version.holds_edits if isinstance(version, Delay) else version is not None
 
     def _converge(self, uid: str, pool: Pool, resource: Resource) -> Verdict:
         d, ref = self._d, resource.ref
@@ -107,22 +111,22 @@ class PoolPlanner:
         if pool.problems:
             return of_problems(pool.problems)
 
-        rotation = Rotation(d, pool, ref, self._sequencer, self._market)
+        rotation = Rotation(d, pool, ref, self._versions, self._market)
         body = d.body(ref)
         if body is not None and live.is_stopped(body):
             message = f"Pool {ref.name} was stopped in Azure, so changes wait. Start it there"
             return Verdict(State.HELD, control_plane.STOPPED, message)
-        resource = self._yield_count(uid, resource, body or rotation.stand_in)
+        resource = counts.yield_count(d, uid, resource, body or rotation.stand_in)
         changes = resources.differences(d, resource, body) if body else []
         if rotation.is_called_for(changes):
             return self._held(ref) or rotation.advance(resource, changes)
         if body is None:
-            return self._held(ref) or self._create(pool, resource)
+            return self._held(ref) or resources.missing(d, ref) or self._create(pool, resource)
         return self._update(pool, resource, body, changes)
 
     def _create(self, pool: Pool, resource: Resource) -> Verdict:
         d, ref = self._d, resource.ref
-        version = self._sequencer.for_new_pool(pool, ref)
+        version = self._versions.for_creation(pool, ref.name)
         if isinstance(version, Verdict):
             return version
         if not d.entry(self._cluster).made and not diff.lookup(resource.body, _SUBNET):
@@ -141,13 +145,16 @@ class PoolPlanner:
 
     def _update(self, pool: Pool, resource: Resource, body: Json, changes: list[Change]) -> Verdict:
         d, ref = self._d, resource.ref
-        version = self._next_version(pool, resource) if live.has_succeeded(body) else None
-        if isinstance(version, Verdict) and self._edits_wait_with(version):
-            return version
+        # AKS refuses to scale and upgrade in one write. A failed pool is mended first, too.
+        count = next((change for change in changes if change.path == traits.COUNT), None)
+        may_upgrade = count is None and live.has_succeeded(body)
+        version = self._next_version(pool, resource, body) if may_upgrade else None
+        if isinstance(version, Delay) and version.holds_edits:
+            return version.verdict
         if isinstance(version, Version):
             changes = [*changes, Change(_VERSION, str(version), str(upgrades.running(body)))]
         if verdict := resources.verdict_without_write(d, ref, changes):
-            return version if verdict.is_done and isinstance(version, Verdict) else verdict
+            return version.verdict if verdict.is_done and isinstance(version, Delay) else verdict
         if held := self._held(ref):
             return held
         leaves_system = any(c.path == traits.MODE and c.want == "User" for c in changes)
@@ -156,7 +163,6 @@ class PoolPlanner:
 
         action, detail, added = Action.UPDATE, "", 0
         request = bodies.for_update(resource, body, changes)
-        count = next((change for change in changes if change.path == traits.COUNT), None)
         if count:
             action, detail, added = Action.SCALE, f"to {count.want}", count.want - (count.have or 0)
         elif live.prop(request, "enableAutoScaling"):
@@ -168,59 +174,19 @@ class PoolPlanner:
         refusal = self._market.admit(preflight.Demand(ref.name, request, added))
         return refusal or resources.update(d, resource, changes, action=action, detail=detail)
 
-    def _next_version(self, pool: Pool, resource: Resource) -> Version | Verdict | None:
-        version = self._sequencer.for_pool(pool, resource.ref)
-        system = self._system_upgrade
-        if isinstance(version, Version) and system and not is_system(resource):
-            return busy(system.reason, f"Pool {resource.ref.name} {system.message}")
-        return version
-
-    def _edits_wait_with(self, version: Verdict) -> bool:
-        """They share the upgrade's write if that is coming. A long hold must not stop a scale."""
-        if version.reason == "WaitingForSystemPools":
-            return self._system_upgrade is not None and self._system_upgrade.state is State.BUSY
-        return version.reason in ("Preflight", "VersionNotOffered") or self._cluster_is_planning
-
-    @property
-    def _cluster_is_planning(self) -> bool:
-        route = self._sequencer.route
-        return isinstance(route, Verdict) and route.reason == "Preflight"
+    def _next_version(self, pool: Pool, resource: Resource, body: Json) -> Version | Delay | None:
+        name, ahead = resource.ref.name, self._system_ahead
+        version = self._versions.for_upgrade(pool, name, upgrades.running(body))
+        if not isinstance(version, Version) or not ahead or is_system(resource):
+            return version
+        message = f"Pool {name} is upgraded once System pool {', '.join(ahead)} is ready"
+        is_coming = all(verdict.state is State.BUSY for verdict in ahead.values())
+        return Delay(busy("WaitingForSystemPools", message), holds_edits=is_coming)
 
     def _held(self, ref: Ref) -> Verdict | None:
         if self._d.pools_are_held or self._d.is_changing(self._cluster):
             return waiting_for_cluster(ref, self._cluster)
         return None
-
-    def _yield_count(self, uid: str, resource: Resource, body: Json | None) -> Resource:
-        """Leave the count to whoever else owns it, and keep the size when the autoscaler ends.
-
-        The declared count is stale by then, so it counts again only once it has changed. The
-        bridge sees to that, by copying Azure's count into the MachinePool.
-        """
-        d, ref = self._d, resource.ref
-        if body is None:
-            return resource
-        declared, actual = live.prop(resource.body, "count"), live.prop(body, "count") or 0
-        yielded = d.entry(ref).count_yielded_at
-        autoscaled = bool(live.prop(body, "enableAutoScaling"))
-        if declared is None:
-            d.plan.followed_counts[uid] = actual
-            yielded = None
-        elif autoscaled and self._is_an_edit(resource, body):
-            yielded = declared
-        elif declared != yielded or declared == actual:
-            yielded = None
-        else:
-            d.plan.followed_counts[uid] = actual
-        d.record(ref, count_yielded_at=yielded)
-        if yielded is None:
-            return resource
-        return resource.model_copy(update={"body": diff.put(resource.body, traits.COUNT, None)})
-
-    def _is_an_edit(self, resource: Resource, body: Json) -> bool:
-        """Whether the manifest turns the autoscaler off, and not someone else who turned it on."""
-        changes = diff.compare(resource, self._d.entry(resource.ref), body, settled=False).changes
-        return any(change.path == traits.AUTOSCALING and not change.drift for change in changes)
 
 
 def waiting_for_cluster(pool: Ref, cluster: Ref) -> Verdict:

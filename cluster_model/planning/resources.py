@@ -7,17 +7,18 @@ from cluster_model.calls import Verb
 from cluster_model.desired import Resource
 from cluster_model.diff import Change, describe
 from cluster_model.ledger import PENDING, Entry
-from cluster_model.paths import to_id
+from cluster_model.paths import show, to_id
 from cluster_model.planning import ownership
 from cluster_model.planning.draft import Draft
 from cluster_model.refs import Kind, Ref
 from cluster_model.report import Drift
 from cluster_model.steps import Action, attempt
-from cluster_model.verdicts import Verdict, done, stalled
+from cluster_model.verdicts import State, Verdict, done, stalled
 from cluster_model.wire import Json
 
 _WRITES_BEFORE_GIVING_UP = 2
-_TAKES_TAG_PATCH = (Kind.GROUP, Kind.CLUSTER)
+_TAKES_TAG_PATCH = (Kind.GROUP, Kind.VNET, Kind.CLUSTER)
+_GO_WITH_THE_CLUSTER = (Kind.POOL, Kind.EXTENSION, Kind.MAINTENANCE, Kind.FLEET_MEMBER)
 
 
 def converge(d: Draft, resource: Resource) -> Verdict:
@@ -36,6 +37,11 @@ def claim(d: Draft, resource: Resource) -> None:
     ref = resource.ref
     if not d.entry(ref).made:
         d.plan.claimed.add(ref.key)
+    if ref.kind is Kind.CLUSTER:
+        # In a rebuild, what the old cluster had is still to be made, and has not gone missing.
+        for entry in list(d.plan.ledger.entries.values()):
+            if entry.ref.kind in _GO_WITH_THE_CLUSTER:
+                d.record(entry.ref, applied=dict.fromkeys(entry.applied, PENDING))
     fields = diff.owned_fields(resource, Entry(ref=ref, made=True))
     d.record(ref, made=True, applied={to_id(path): PENDING for path in fields})
 
@@ -48,11 +54,30 @@ def create(
     return d.write(resource.ref, Action.CREATE, Verb.PUT, body, also_claims=carries)
 
 
+def missing(d: Draft, ref: Ref) -> Verdict | None:
+    """For a declared resource that Azure lacks. None if it is to be made, or made again."""
+    if all(mark == PENDING for mark in d.entry(ref).applied.values()):
+        return None
+    d.plan.drift.append(Drift(resource=str(ref), field="state", declared="present", actual="gone"))
+    if d.spec.correct_drift:
+        return None
+    return Verdict(
+        State.HELD,
+        "DeletedInAzure",
+        f"The {ref} was deleted outside aksflow, and the drift policy is only to report. Set "
+        "`driftPolicy: Correct` to have it made again, or remove it from the manifest",
+    )
+
+
 def differences(d: Draft, resource: Resource, body: Json) -> list[Change]:
     """The changes to make. Drift is reported either way, and made good if the policy says so."""
     ref = resource.ref
     comparison = diff.compare(resource, d.entry(ref), body, settled=live.has_succeeded(body))
     d.record(ref, applied=comparison.applied)
+    if comparison.left:
+        kept = "; ".join(f"{show(path)} stays {describe(v)}" for path, v in comparison.left[:10])
+        message = f"No longer declared for the {ref}: {kept}. To change it, declare another value"
+        d.note("ValueKept", message)
     changes = [ownership.insist(change) for change in comparison.changes]
     d.plan.drift += [
         Drift(resource=str(ref), field=c.field, declared=describe(c.want), actual=describe(c.have))
