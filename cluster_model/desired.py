@@ -93,8 +93,11 @@ class Part(Wire):
 
     @property
     def digest(self) -> str:
-        """Changes with every real change, and with nothing else."""
-        return digest(self.model_dump(mode="json", exclude={"sources"}))
+        """Changes with every real change, and with nothing else.
+
+        Defaults are left out, so that a bridge and a worker of different releases agree.
+        """
+        return digest(self.model_dump(mode="json", exclude={"sources"}, exclude_defaults=True))
 
 
 class ControlPlane(Part):
@@ -162,4 +165,6 @@ class Desired(Wire):
     @property
     def digest(self) -> str:
         pools = {uid: pool.digest for uid, pool in self.pools.items()}
-        return digest([self.control_plane.digest, pools, self.options.model_dump()])
+        return digest(
+            [self.control_plane.digest, pools, self.options.model_dump(exclude_defaults=True)]
+        )

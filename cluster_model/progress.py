@@ -17,7 +17,7 @@ from cluster_model.facts import (
 from cluster_model.failure import Failure, Remedy
 from cluster_model.names import LEDGER_ANNOTATION
 from cluster_model.refs import Kind, Ref
-from cluster_model.report import Notice
+from cluster_model.report import Nodes, Notice
 from cluster_model.setbacks import Setback
 from cluster_model.steps import Action, Note, Plan, Step, attempt
 from cluster_model.wire import Json, Wire, digest
@@ -145,6 +145,7 @@ def _finish(facts: Facts, step: Step, result: Wire, now: datetime) -> None:
         case _, calls.LoadedLedger():
             pass
         case _:
+            _announce(facts, step, result, now)
             _answered(facts, step, result, now)
 
 
@@ -163,6 +164,18 @@ def _load_ledger(facts: Facts, loaded: calls.LoadedLedger) -> Failure | None:
     if facts.ledger is None:
         facts.ledger = facts.saved if facts.saved.owner else ledger.Ledger(owner=facts.fresh_owner)
     return None
+
+
+def _announce(facts: Facts, step: Step, result: Wire, now: datetime) -> None:
+    """The steps that write nothing to Azure get an Event only when their outcome is news."""
+    match step.call, result:
+        case calls.FindNodes(query=query), Nodes(count=count):
+            known = facts.last_answer(step.lane, calls.FIND_NODES)
+            if known is None or known.count != count:
+                message = f"Pool {query.pool.name} has {count} node{'s' * (count != 1)}"
+                _notice(facts, Note("NodesFound", message, pool_uid=step.pool_uid), now)
+        case _, calls.Kubeconfigs(secrets=secrets) if step.lane not in facts.answers:
+            _notice(facts, Note("KubeconfigWritten", f"Wrote Secrets {', '.join(secrets)}"), now)
 
 
 def _answered(facts: Facts, step: Step, result: Wire, now: datetime) -> None:

@@ -90,8 +90,8 @@ def _converge(d: Draft, cluster: Resource) -> Verdict | None:
     d.plan.upgrade = upgrades.progress(d, ref)
     outputs.subnet_access(d, body)
     if _has_been_usable(d, ref):
-        d.plan.parts[conditions.KUBECONFIG] = outputs.kubeconfigs(d, ref, body)
         _find_nodes(d, body)
+        d.plan.parts[conditions.KUBECONFIG] = outputs.kubeconfigs(d, ref, body)
         extras.converge(d, ref)
         _stop_last(d, cluster, body)
     return None
@@ -113,13 +113,19 @@ def _cluster_and_pools(d: Draft, cluster: Resource, body: Json) -> Verdict:
 
 def _find_nodes(d: Draft, cluster: Json) -> None:
     """A pool that has succeeded is Ready once all of its nodes are known."""
-    for uid, pool in d.desired.pools.items():
-        if not pool.resource or pool.deleting or live.is_stopped(cluster):
-            continue
-        ref = pool.resource.ref
+    staying = [
+        (uid, p.resource) for uid, p in d.desired.pools.items() if p.resource and not p.deleting
+    ]
+    for uid, resource in sorted(staying, key=lambda item: _system_first(item[1])):
+        ref = resource.ref
         at_rest = not d.is_changing(ref) and not d.is_changing(ref.parent)
-        if at_rest and live.has_succeeded(d.body(ref)) and not live.is_stopped(d.body(ref)):
+        stopped = live.is_stopped(cluster) or live.is_stopped(d.body(ref))
+        if at_rest and live.has_succeeded(d.body(ref)) and not stopped:
             d.plan.pools[uid] = worst([d.plan.pools[uid], outputs.nodes(d, ref)])
+
+
+def _system_first(pool: Resource) -> tuple[bool, str]:
+    return live.prop(pool.body, "mode") != "System", pool.ref.name
 
 
 def _stop_last(d: Draft, cluster: Resource, body: Json) -> None:
@@ -169,6 +175,8 @@ def _conclude(d: Draft) -> None:
         plan.parts[condition] = _dated(d, condition, verdict)
     if plan.overall:
         plan.overall = _dated(d, conditions.READY, plan.overall)
+    if not plan.since and d.spec.cluster and not live.is_stopped(d.body(d.spec.cluster.ref)):
+        d.note("Ready", f"Cluster {d.spec.cluster_name} and its pools are Ready")
     for drift in plan.drift[:20]:
         d.note("Drift", str(drift))
 

@@ -26,6 +26,7 @@ _API_VERSIONS = {
     "ValidatingWebhookConfiguration": "admissionregistration.k8s.io/v1",
 }
 _SHORT_NAMES = {
+    "cl": "Cluster",
     "amcp": "AzureManagedControlPlane",
     "amc": "AzureManagedCluster",
     "ammp": "AzureManagedMachinePool",

@@ -1,0 +1,144 @@
+"""The faults that were reported against CAPZ, each shown absent in the simulator's request log."""
+
+import random
+import time
+
+import pytest
+
+from tests.e2e.test_lifecycle import left_in_azure, written
+
+ONE_POOL = {"pool0": {}}
+A_CREATE = [
+    ("PUT", "resourcegroups"),
+    ("PUT", "virtualnetworks"),
+    ("PUT", "managedclusters"),
+    ("PUT", "roleassignments"),
+]
+
+
+def test_pools_neither_race_the_cluster_nor_get_an_update_after_it(env):
+    pools = {f"pool{n}": {"replicas": size} for n, size in enumerate((3, 0, 1, 40, 7, 120))}
+    manifest = env.manifest(pools=pools)
+    env.apply(manifest.without(manifest.identity), manifest.identity)  # Last, as in the template.
+    env.wait_ready(manifest)
+    env.assert_quiet()
+
+    assert written(env) == A_CREATE
+    assert env.azure.refused() == []
+    assert env.warnings() == []
+    assert [event for event in env.events() if event["type"] != "Normal"] == []
+    for name, pool in pools.items():
+        spec = env.get("ammp", f"demo-{name}")["spec"]
+        assert len(spec.get("providerIDList", [])) == pool["replicas"]
+
+
+def test_a_pool_that_arrives_during_the_create_waits_its_turn(env):
+    env.azure.fault("PUT", "/managedClusters/demo$", hold=True)
+    manifest = env.manifest(pools=ONE_POOL)
+    env.apply(manifest)
+    env.wait_condition("amcp", "demo", "ManagedClusterRunning", False, "Creating")
+    env.wait_provisioned(env.azure.cluster_id(), "Creating")
+
+    env.apply(manifest.add_pool("late"))
+    env.wait_condition("ammp", "demo-late", "Ready", False, "WaitingForControlPlane")
+    env.azure.clear_faults()
+    env.wait_ready(manifest)
+
+    assert written(env) == [*A_CREATE, ("PUT", "agentpools")]
+    assert env.azure.refused() == []
+
+
+@pytest.mark.parametrize("seed", [1, 2, 3])
+def test_objects_may_arrive_in_any_order(env, seed):
+    """No drift checks run, and a missing object is never polled for: only events can wake it."""
+    manifest = env.manifest(pools=ONE_POOL)
+    *first, last = random.Random(seed).sample(list(manifest), k=len(list(manifest)))
+    for item in first:
+        env.apply(item)
+        time.sleep(0.2)  # The pause is the scenario: each object is seen by itself.
+    assert env.azure.writes() == []
+
+    env.apply(last)
+    env.wait_ready(manifest)
+    assert written(env) == A_CREATE
+
+
+def test_a_pool_falls_back_on_the_machine_list(env):
+    env.azure.fault("GET", "/virtualMachineScaleSets$", times=None, empty=True)
+    env.create(pools=ONE_POOL)
+
+    assert len(env.get("ammp", "demo-pool0")["spec"]["providerIDList"]) == 2
+    assert any(request.path.endswith("/machines") for request in env.azure.requests())
+
+
+def test_nodes_that_cannot_be_found_are_reported_and_never_listed_in_part(env):
+    env.create(pools=ONE_POOL)
+    two = env.get("ammp", "demo-pool0")["spec"]["providerIDList"]
+    env.azure.fault("GET", "/(virtualMachines|machines)$", times=None, empty=True)
+
+    env.patch_spec("mp", "demo-pool0", replicas=5)
+    message = env.wait_condition("ammp", "demo-pool0", "Ready", False, "NodesNotFound")["message"]
+    for part in ("pool0", "MC_demo_demo_westeurope", "machine", "(since 20"):
+        assert part.lower() in message.lower()
+    assert env.get("ammp", "demo-pool0")["spec"]["providerIDList"] == two
+
+    env.azure.clear_faults()
+    env.wait_condition("mp", "demo-pool0")
+    assert len(env.get("ammp", "demo-pool0")["spec"]["providerIDList"]) == 5
+
+
+def test_the_identity_and_its_secret_outlast_their_last_cluster(env):
+    first = env.create(pools=ONE_POOL)
+    reference = {"identityRef": first.control_plane["spec"]["identityRef"]}
+    second = env.manifest("other", pools=ONE_POOL, control_plane=reference)
+    second = second.without(second.identity, second.secret)
+    env.apply(second)
+    env.wait_ready(second)
+
+    env.delete_all(first)  # The Secret and the identity go first.
+    env.wait_all_gone(first.without(first.identity, first.secret))
+    assert env.get("AzureClusterIdentity", "demo-identity") and env.secret("demo-secret")
+
+    env.delete_all(second)
+    env.wait_all_gone(first, second)
+    assert left_in_azure(env) == {}
+
+
+def test_the_load_balancer_condition_informs_and_never_remembers_absence(env):
+    env.azure.fault("GET", "/loadBalancers", times=None, status=403, code="AuthorizationFailed")
+    env.create(pools=ONE_POOL)
+    assert env.condition("ammp", "demo-pool0", "LoadBalancerReady")["status"] == "Unknown"
+
+    control = f"/_sim{env.azure.pool_id('pool0')}"
+    env.azure.patch(control, {"in_load_balancer": False})
+    env.azure.clear_faults()
+    missing = env.wait_condition("ammp", "demo-pool0", "LoadBalancerReady", False)
+    assert "pool0" in missing["message"]
+    assert env.condition("ammp", "demo-pool0")["status"] == "True"
+
+    env.azure.patch(control, {"in_load_balancer": True})
+    env.wait_condition("ammp", "demo-pool0", "LoadBalancerReady", True)
+    env.wait_condition("amcp", "demo", "LoadBalancerReady", True)
+
+
+def test_an_outbound_type_with_no_load_balancer_has_no_such_condition(env):
+    without_subnet = {"outboundType": "managedNATGateway", "virtualNetwork": {"managedByAKS": True}}
+    env.create(pools=ONE_POOL, control_plane=without_subnet)
+
+    assert env.condition("ammp", "demo-pool0", "LoadBalancerReady") is None
+    assert not any("loadBalancers" in request.path for request in env.azure.requests())
+
+
+def test_there_is_no_webhook_and_every_object_that_waits_says_why(env):
+    hooks = "validatingwebhookconfigurations,mutatingwebhookconfigurations"
+    assert env.kubectl("get", hooks, "-o", "name").stdout == ""
+
+    manifest = env.manifest()
+    env.apply(manifest.without(manifest.identity))
+
+    waiting = [("cl", "demo"), ("amcp", "demo")]
+    waiting += [(kind, f"demo-{pool}") for kind in ("mp", "ammp") for pool in manifest.pools]
+    for kind, name in waiting:
+        env.wait_for(
+            lambda k=kind, n=name: "demo-identity" in (env.condition(k, n) or {})["message"]
+        )

@@ -1,0 +1,68 @@
+"""What the Temporal UI is given to show: steps in plain words, the current wait, search keys."""
+
+import json
+
+from temporalio.api.sdk.v1 import WorkflowMetadata
+
+
+def step_summaries(history):
+    return [
+        json.loads(event.user_metadata.summary.data)
+        for event in history.events
+        if event.HasField("activity_task_scheduled_event_attributes")
+    ]
+
+
+def test_a_create_reads_as_steps_and_can_be_searched_for(env):
+    env.azure.fault("PUT", "/managedClusters/demo$", hold=True)
+    manifest = env.manifest()
+    env.apply(manifest.without(manifest.identity), manifest.identity)
+    workflow_id = env.workflow_id()
+
+    def details():
+        async def query(client):
+            handle = client.get_workflow_handle(workflow_id)
+            return await handle.query("__temporal_workflow_metadata", result_type=WorkflowMetadata)
+
+        return env.stack.temporal(query).current_details
+
+    def found(phase):
+        query = (
+            f"AksflowNamespace = '{env.namespace}' AND AksflowCluster = 'demo' "
+            f"AND AksflowPhase = '{phase}'"
+        )
+        return env.stack.temporal(lambda client: client.count_workflows(query)).count == 1
+
+    env.wait_for(lambda: "Creating managed cluster demo (since" in details())
+    env.wait_for(lambda: found("Provisioning"))
+    env.azure.clear_faults()
+    env.wait_ready(manifest)
+    env.wait_for(lambda: found("Ready"))
+    assert "Nothing is awaited" in details()
+
+    runbook = [
+        "Create resource group demo",
+        "Create virtual network demo",
+        "Create managed cluster demo",
+        "Wait for managed cluster demo",
+        "Wait for pool pool0 to show its nodes",
+        "Wait for pool pool1 to show its nodes",
+        "Write Secret demo-kubeconfig",
+    ]
+    assert [step for step in step_summaries(env.history()) if step in runbook] == runbook
+
+
+def test_only_real_changes_send_a_signal(env):
+    env.create(pools={"pool0": {}})
+
+    def signals():
+        events = env.history().events
+        return sum(e.HasField("workflow_execution_signaled_event_attributes") for e in events)
+
+    before = signals()
+    env.annotate("amcp", "demo", {"note": "not for aksflow"})
+    env.patch_spec("mp", "demo-pool0", replicas=3)
+    env.wait_for(lambda: len(env.get("mp", "demo-pool0")["spec"]["providerIDList"]) == 3)
+    env.wait_condition("mp", "demo-pool0")
+
+    assert signals() == before + 1
