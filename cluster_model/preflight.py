@@ -30,6 +30,8 @@ class Demand:
     pool: Json
     nodes: int
     new_pool: bool = False
+    replaces: Json | None = None
+    """The pool that a rotation frees before it needs the same nodes a second time."""
 
 
 @dataclass
@@ -44,17 +46,35 @@ class Headroom:
     pools: Iterable[Json] = ()
     _taken: Counter[str] = field(default_factory=Counter)
 
-    def admit(self, demand: Demand) -> Problem | None:
-        needs: Counter[str] = Counter()
-        size = (self.region.sizes or {}).get(str(prop(demand.pool, "vmSize")).lower())
+    def admit(self, demand: Demand, *, keep: bool = True) -> Problem | None:
+        """`keep` takes what fits out of the headroom."""
+        size = self._size_of(demand.pool)
+        needs = self._needs(demand.pool, demand.nodes)
+        if demand.replaces:
+            freed = self._needs(demand.replaces, prop(demand.replaces, "count") or 0)
+            needs += needs - freed
         problem = (
             (self._check_size(demand, size) if size and demand.new_pool else None)
             or (self._check_quota(demand, size, needs) if size else None)
             or self._check_addresses(demand, needs)
         )
-        if problem is None:
+        if problem is None and keep:
             self._taken.update(needs)
         return problem
+
+    def reserve(self, pool: Json, nodes: int) -> None:
+        """For nodes that are on their way, and that Azure's figures do not show yet."""
+        self._taken.update(self._needs(pool, nodes))
+
+    def _size_of(self, pool: Json) -> VmSize | None:
+        return (self.region.sizes or {}).get(str(prop(pool, "vmSize")).lower())
+
+    def _needs(self, pool: Json, nodes: int) -> Counter[str]:
+        """By quota name and by subnet ID."""
+        needs = Counter({_subnet_of(pool): nodes * self._addresses_per_node(pool)})
+        if size := self._size_of(pool):
+            needs.update({name.lower(): nodes * size.vcpus for name in _quotas_of(pool, size)})
+        return +needs
 
     def _check_size(self, demand: Demand, size: VmSize) -> Problem | None:
         name = prop(demand.pool, "vmSize")
@@ -75,18 +95,17 @@ class Headroom:
         return None
 
     def _check_quota(self, demand: Demand, size: VmSize, needs: Counter[str]) -> Problem | None:
-        spot = str(prop(demand.pool, "scaleSetPriority")).lower() == "spot"
-        vcpus = demand.nodes * size.vcpus
-        for name in ["lowPriorityCores"] if spot else [size.family, "cores"]:
-            if not vcpus or not (quota := self.region.quotas.get(name.lower())):
+        for name in _quotas_of(demand.pool, size):
+            vcpus, quota = needs[name.lower()], self.region.quotas.get(name.lower())
+            if quota is None:
                 continue
-            needs[name.lower()] = vcpus
             free = max(0, quota.limit - quota.used - self._taken[name.lower()])
             if vcpus > free:
                 message = (
-                    f"Pool {demand.name} needs {vcpus} more vCPUs ({demand.nodes} nodes of "
-                    f"{size.vcpus}), but quota {name} in {self.location} has {free} free of "
-                    f"{quota.limit}. Raise the quota, or ask for fewer or smaller nodes."
+                    f"Pool {demand.name} needs {vcpus} more vCPUs "
+                    f"({_reckoning(demand, size.vcpus, vcpus)}), but quota {name} in "
+                    f"{self.location} has {free} free of {quota.limit}. "
+                    "Raise the quota, or ask for fewer or smaller nodes."
                 )
                 return Problem(reason="InsufficientQuota", message=message)
         return None
@@ -103,13 +122,12 @@ class Headroom:
         )
         used = max(ours, prop(subnet, "ipConfigurationCount") or 0) + self._taken[subnet_id]
         free = max(0, sum(r.num_addresses - _ADDRESSES_AZURE_KEEPS for r in ranges) - used)
-        each = self._addresses_per_node(demand.pool)
-        needs[subnet_id] = demand.nodes * each
         if needs[subnet_id] <= free:
             return None
+        how = _reckoning(demand, self._addresses_per_node(demand.pool), needs[subnet_id])
         message = (
-            f"Pool {demand.name} needs {needs[subnet_id]} more addresses ({demand.nodes} nodes of "
-            f"{each}), but subnet {subnet_id.rpartition('/')[2]} ({ranges[0]}) has {free} free. "
+            f"Pool {demand.name} needs {needs[subnet_id]} more addresses ({how}), but subnet "
+            f"{subnet_id.rpartition('/')[2]} ({ranges[0]}) has {free} free. "
             "Use a larger subnet, fewer nodes or a lower `maxPods`."
         )
         return Problem(reason="InsufficientSubnetAddresses", message=message)
@@ -120,10 +138,25 @@ class Headroom:
         return 1 + int(prop(pool, "maxPods") or _DEFAULT_MAX_PODS_ON_SUBNET)
 
 
+def _reckoning(demand: Demand, each: int, total: int) -> str:
+    nodes = f"{demand.nodes} {'node' if demand.nodes == 1 else 'nodes'} of {each}"
+    if total == demand.nodes * each:
+        return nodes
+    return f"{nodes}, twice while it is rotated, less what its old nodes free"
+
+
+def _quotas_of(pool: Json, size: VmSize) -> list[str]:
+    return ["lowPriorityCores"] if _is_spot(pool) else [size.family, "cores"]
+
+
+def _is_spot(pool: Json) -> bool:
+    return str(prop(pool, "scaleSetPriority")).lower() == "spot"
+
+
 def surge(pool: Json) -> int:
-    """The extra nodes that AKS adds while it rolls a pool."""
+    """The extra nodes that AKS is certain to add while it rolls a pool."""
     count = int(prop(pool, "count") or 0)
-    setting = str(prop(pool, "upgradeSettings", "maxSurge") or "10%")
+    setting = str(prop(pool, "upgradeSettings", "maxSurge") or (0 if _is_spot(pool) else 1))
     if not setting.rstrip("%").isdigit():
         return 0
     amount = int(setting.rstrip("%"))

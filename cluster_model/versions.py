@@ -65,6 +65,11 @@ def route(current: Version, target: Version, offers: Offers | None) -> list[Vers
     return [*hops, last]
 
 
+def passed(route: Sequence[str], current: Version) -> list[Version]:
+    """The stops of a route that lie behind. Azure may pick another patch than the one planned."""
+    return [v for v in _parsed(route) if not v.reaches(current) and v != current.line]
+
+
 def _next_minor(current: Version, offers: Offers | None) -> Version:
     wanted = Version(current.major, current.minor + 1)
     if offers is None:

@@ -6,7 +6,7 @@ from cluster_model.desired import Resource
 from cluster_model.diff import Change
 from cluster_model.planning import ownership, resources, upgrades
 from cluster_model.planning.draft import Draft
-from cluster_model.planning.upgrades import Hop, Sequencer
+from cluster_model.planning.upgrades import Delay, Hop, Sequencer
 from cluster_model.refs import Kind, Ref
 from cluster_model.steps import Action
 from cluster_model.verdicts import State, Verdict, busy, done
@@ -49,13 +49,15 @@ def converge(d: Draft, cluster: Resource, body: Json, sequencer: Sequencer) -> V
     """For a cluster that is ours, running and at rest."""
     ref = cluster.ref
     changes = [c for c in resources.differences(d, cluster, body) if c.path != traits.POWER]
-    hop = sequencer.next_hop
-    if isinstance(hop, Verdict) and hop.reason in ("Preflight", "VersionNotOffered"):
-        return hop  # The other edits go out with the version, or not at all.
+    hop = sequencer.next_hop()
+    if isinstance(hop, Delay) and hop.holds_edits:
+        return hop.verdict
+    if any(change.path == upgrades.CHANNEL for change in changes):
+        hop = None  # The channel decides whether the pools go along, so it is settled first.
     if isinstance(hop, Hop):
         changes.append(Change(_VERSION, str(hop.to), str(sequencer.current)))
     if verdict := resources.verdict_without_write(d, ref, changes):
-        return hop if verdict.is_done and isinstance(hop, Verdict) else verdict
+        return hop.verdict if verdict.is_done and isinstance(hop, Delay) else verdict
     if waiting := _pools_at_rest(d, ref):
         d.pools_are_held = True
         return waiting

@@ -1,13 +1,13 @@
 """From nothing to the cluster's create call, which carries every pool that is fit to go."""
 
-from cluster_model import bodies, conditions, live, names, preflight, versions
+from cluster_model import bodies, conditions, live, names, preflight
 from cluster_model.desired import Pool, Resource
-from cluster_model.planning import foundation, resources
+from cluster_model.planning import foundation, resources, upgrades
 from cluster_model.planning.draft import PAUSED, Draft
 from cluster_model.planning.offers import Market
 from cluster_model.refs import Kind
 from cluster_model.verdicts import State, Verdict, of_problems, stalled, worst
-from cluster_model.versions import MAX_SKEW, NotOfferedError, Offers, Version
+from cluster_model.versions import Version
 from cluster_model.wire import Json
 
 
@@ -64,17 +64,13 @@ def _refuse_to_rebuild(d: Draft, cluster: Resource) -> Verdict | None:
 
 def _first_pools(d: Draft, market: Market) -> list[tuple[Resource, Json]] | Verdict:
     """The pools for the create call, with their profiles. The others are told why not."""
-    offers, headroom = market.versions, market.headroom
-    if isinstance(offers, Verdict):
-        return offers
-    if isinstance(headroom, Verdict):
-        return headroom
     version = Version.parse(d.spec.version)
     assert version is not None
-    try:
-        version = versions.resolve(version, offers)
-    except NotOfferedError as error:
-        return market.not_offered("The control plane", error)
+    route, headroom = market.route("The control plane", version, version), market.headroom
+    if isinstance(route, Verdict):
+        return route
+    if isinstance(headroom, Verdict):
+        return headroom
 
     chosen: list[tuple[Resource, Json]] = []
     refusals: list[Verdict] = []
@@ -82,7 +78,7 @@ def _first_pools(d: Draft, market: Market) -> list[tuple[Resource, Json]] | Verd
     for uid, pool, resource in sorted(declared, key=lambda x: (not is_system(x[2]), x[2].ref.name)):
         if pool.deleting or (d.facts.system_pools_only and not is_system(resource)):
             continue
-        profile = _profile(d, market, pool, resource, version, offers)
+        profile = _profile(d, market, pool, resource, route[-1])
         if isinstance(profile, Verdict):
             d.plan.pools[uid] = profile
             refusals += [profile] if is_system(resource) else []
@@ -95,48 +91,25 @@ def _first_pools(d: Draft, market: Market) -> list[tuple[Resource, Json]] | Verd
 
 
 def _profile(
-    d: Draft,
-    market: Market,
-    pool: Pool,
-    resource: Resource,
-    control_plane: Version,
-    offers: Offers | None,
+    d: Draft, market: Market, pool: Pool, resource: Resource, control_plane: Version
 ) -> Json | Verdict:
     if pool.problems or pool.paused:
         return of_problems(pool.problems) if pool.problems else PAUSED
     name, version = resource.ref.name, Version.parse(pool.version)
     if version is None or version == control_plane.line:
         version = Version.parse(d.spec.version)
-    elif refusal := misfit(name, version, control_plane):
-        return refusal
     else:
-        try:
-            versions.resolve(version, offers)
-        except NotOfferedError as error:
-            return market.not_offered(f"Pool {name}", error)
+        checked = (
+            upgrades.too_new(name, version, control_plane)
+            or upgrades.too_old(name, version, control_plane)
+            or market.route(f"Pool {name}", version, version)
+        )
+        if isinstance(checked, Verdict):
+            return checked
     body = bodies.with_properties(bodies.for_creation(resource), orchestratorVersion=str(version))
     demand = preflight.Demand(name, body, live.prop(body, "count") or 0, new_pool=True)
     profile: Json = body["properties"]
     return market.admit(demand) or profile
-
-
-def misfit(name: str, pool: Version, control_plane: Version) -> Verdict | None:
-    """Why a pool cannot run this version under that control plane."""
-    newer = not control_plane.reaches(pool) and control_plane != pool.line
-    if newer:
-        return Verdict(
-            State.AWAITED,
-            "WaitingForControlPlaneVersion",
-            f"Pool {name} asks for Kubernetes {pool}, and may not be newer than its control "
-            f"plane ({control_plane}). Raise the control plane's `version`.",
-        )
-    if control_plane.minor - pool.minor > MAX_SKEW:
-        return stalled(
-            "VersionSkew",
-            f"Pool {name} asks for Kubernetes {pool}, more than {MAX_SKEW} minor versions behind "
-            f"its control plane ({control_plane}). Raise the MachinePool's `version`.",
-        )
-    return None
 
 
 def is_system(resource: Resource) -> bool:

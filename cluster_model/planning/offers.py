@@ -2,7 +2,7 @@
 
 from functools import cached_property
 
-from cluster_model import calls
+from cluster_model import calls, versions
 from cluster_model.desired import Problem, Resource
 from cluster_model.live import prop
 from cluster_model.planning.draft import Draft
@@ -10,8 +10,8 @@ from cluster_model.preflight import Demand, Headroom
 from cluster_model.refs import Kind
 from cluster_model.region import Region
 from cluster_model.verdicts import Verdict, busy, stalled
-from cluster_model.versions import NotOfferedError, Offers
-from cluster_model.wire import Json
+from cluster_model.versions import NotOfferedError, Offers, Version
+from cluster_model.wire import Json, digest
 
 _VERSIONS, _CAPACITY = "versions", "capacity"
 _GOOD_FOR = 3600
@@ -33,34 +33,53 @@ class Market:
         region = self._ask(_VERSIONS)
         return region if isinstance(region, Verdict) else region.versions
 
-    def not_offered(self, what: str, error: NotOfferedError) -> Verdict:
-        message = f"{what}: {error} in {self._d.spec.location}. Set `version` to one of those."
-        return self._refuse(_VERSIONS, Problem(reason="VersionNotOffered", message=message))
+    def route(
+        self, who: str, have: Version, want: Version, also: Version | None = None
+    ) -> list[Version] | Verdict:
+        """`also` counts as offered: a control plane's own version stays open to its pools."""
+        offers = self.versions
+        if isinstance(offers, Verdict):
+            return offers
+        if offers and also:
+            offers = {str(also): (), **offers}
+        try:
+            return versions.route(have, want, offers)
+        except NotOfferedError as error:
+            message = f"{who}: {error} in {self._d.spec.location}. Set `version` to one of those."
+            return self._refuse(_VERSIONS, Problem(reason="VersionNotOffered", message=message))
 
-    def admit(self, demand: Demand) -> Verdict | None:
+    def admit(self, demand: Demand, *, keep: bool = True) -> Verdict | None:
         """None if the nodes fit, as far as can be known."""
         if demand.nodes <= 0 and not demand.new_pool:
             return None
         if isinstance(self.headroom, Verdict):
             return self.headroom
-        problem = self.headroom.admit(demand)
+        problem = self.headroom.admit(demand, keep=keep)
         return self._refuse(_CAPACITY, problem) if problem else None
 
     @cached_property
     def headroom(self) -> Headroom | Verdict:
-        region = self._ask(_CAPACITY)
+        d, region = self._d, self._ask(_CAPACITY)
         if isinstance(region, Verdict):
             return region
-        pools = list(self._d.facts.children(self._ref, Kind.POOL).values())
-        return Headroom(self._d.spec.location, region, self._cluster, self._subnets, pools)
+        pools = list(d.facts.pools_of(self._ref).values())
+        headroom = Headroom(d.spec.location, region, self._cluster, self._subnets, pools)
+        for call in (running.step.call for running in d.facts.running.values()):
+            if isinstance(call, calls.Submit) and call.ref.kind is Kind.POOL and call.body:
+                added = (prop(call.body, "count") or 0) - (prop(d.body(call.ref), "count") or 0)
+                headroom.reserve(call.body, added)
+        return headroom
 
     def _ask(self, lane: str) -> Region | Verdict:
         d = self._d
         call, summary = self._question(lane)
         doing = busy("Preflight", summary.replace("Check", "Checking", 1))
-        return d.ask(
-            calls.SURVEY, call, summary, doing, lane=lane, basis=d.edition, max_age=_GOOD_FOR
-        )
+        basis = d.edition
+        if lane == _CAPACITY:
+            # Our own pools use the quota, so the figures are stale once those have changed.
+            pools = d.facts.pools_of(self._ref).items()
+            basis = digest([basis, [[ref.name, prop(body, "count")] for ref, body in pools]])
+        return d.ask(calls.SURVEY, call, summary, doing, lane=lane, basis=basis, max_age=_GOOD_FOR)
 
     def _refuse(self, lane: str, problem: Problem) -> Verdict:
         after = self._d.azure_time(_RECHECK_REFUSAL)

@@ -14,16 +14,15 @@ from cluster_model import bodies, calls, diff, live, names, preflight
 from cluster_model.calls import Verb
 from cluster_model.desired import Pool, Resource
 from cluster_model.diff import Change
-from cluster_model.planning import resources, upgrades
+from cluster_model.planning import health, resources, upgrades
 from cluster_model.planning.draft import Draft, stand_in_for
 from cluster_model.planning.offers import Market
-from cluster_model.planning.upgrades import Sequencer
+from cluster_model.planning.pool_versions import PoolVersions
 from cluster_model.refs import Ref
 from cluster_model.steps import Action, Note, attempt
 from cluster_model.verdicts import Verdict, busy, stalled
 from cluster_model.wire import Json, digest
 
-_RECHECK_HEALTH = 30
 _DRAIN_GOOD_FOR = 300
 
 
@@ -36,9 +35,9 @@ def stand_in_of(d: Draft, pool: Ref) -> Json | None:
 
 class Rotation:
     def __init__(
-        self, d: Draft, pool: Pool, ref: Ref, sequencer: Sequencer, market: Market
+        self, d: Draft, pool: Pool, ref: Ref, versions: PoolVersions, market: Market
     ) -> None:
-        self._d, self._pool, self._sequencer, self._market = d, pool, sequencer, market
+        self._d, self._pool, self._versions, self._market = d, pool, versions, market
         self._ref, self._spare = ref, stand_in_for(ref)
         self.stand_in = stand_in_of(d, ref)
 
@@ -67,7 +66,7 @@ class Rotation:
         if not live.has_succeeded(stand_in):
             if _fixed(to_fit):
                 return self._retire(spare, onto=ref)
-            return resources.update(d, Resource(ref=spare), [])
+            return resources.update(d, Resource(ref=spare), to_fit)
         return self._retire(ref, onto=spare)
 
     def _create_stand_in(
@@ -85,14 +84,20 @@ class Rotation:
     def _create(
         self, resource: Resource, new: Ref, like: Json, changes: Sequence[Change], tags: Json
     ) -> Verdict:
-        version = self._sequencer.for_new_pool(self._pool, self._ref, upgrades.running(like))
+        version = self._versions.for_replacement(self._pool, self._ref.name, upgrades.running(like))
         if isinstance(version, Verdict):
             return version
         body = bodies.merged(
             bodies.for_replacement(resource, like, changes),
             {"properties": {"orchestratorVersion": str(version), "tags": tags}},
         )
-        demand = preflight.Demand(self._ref.name, body, live.prop(body, "count"), new_pool=True)
+        demand = preflight.Demand(
+            self._ref.name,
+            body,
+            live.prop(body, "count"),
+            new_pool=True,
+            replaces=self._d.body(self._ref),
+        )
         detail = f"to stand in for {self._ref.name}" if tags else "with its new settings"
         return self._market.admit(demand) or self._d.write(
             new,
@@ -108,15 +113,18 @@ class Rotation:
         """Move the work off a pool, then delete it."""
         d = self._d
         basis = digest([old.name, *(live.fingerprint(d.body(ref)) for ref in (old, onto))])
-        if live.has_succeeded(d.body(old)) and (unready := self._unready(onto, basis)):
+        # A failed pool may still be serving. A stand-in that failed is only in the way.
+        serves = old == self._ref or live.has_succeeded(d.body(old))
+        if serves and (unready := self._unready(onto, "health", basis)):
             return unready
+        lane = f"drain:{self._ref.key}"
         summary = f"Drain pool {old.name} onto {onto.name}"
         drained = d.ask(
             calls.DRAIN,
             calls.Drain(access=d.access, pool=old, onto=onto.name),
             summary,
             busy("Draining", summary.replace("Drain", "Draining", 1)),
-            lane=f"drain:{self._ref.key}",
+            lane=lane,
             basis=basis,
             max_age=_DRAIN_GOOD_FOR,
             about=self._ref,
@@ -129,23 +137,17 @@ class Rotation:
                 "left to AKS's delete, which is told to honour disruption budgets"
             )
             d.plan.notes.append(Note("DrainLeftToAKS", message, False, d.pool_objects[old.key][0]))
+        elif serves:
+            # A drain can take hours, and the work that it moved can bring the new nodes down.
+            since_drain = digest([basis, d.facts.answers[lane].at.isoformat()])
+            if unready := self._unready(onto, "health-after-drain", since_drain):
+                return unready
         return d.delete(old)
 
-    def _unready(self, pool: Ref, basis: str) -> Verdict | None:
-        d, lane = self._d, f"health:{self._ref.key}"
-        call = calls.CheckNodes(access=d.access, cluster=pool.parent, pool=pool.name)
+    def _unready(self, pool: Ref, check: str, basis: str) -> Verdict | None:
         summary = f"Check that the nodes of pool {pool.name} are Ready"
-        doing = busy("WaitingForNodes", f"Waiting for the nodes of pool {pool.name} to be Ready")
-        health = d.ask(
-            calls.CHECK_NODES, call, summary, doing, lane=lane, basis=basis, about=self._ref
-        )
-        if isinstance(health, Verdict):
-            return health
-        if not health.not_ready:
-            return None
-        after = d.azure_time(_RECHECK_HEALTH)
-        d.ask_again(calls.CHECK_NODES, call, summary, lane=lane, after=after, about=self._ref)
-        return busy(doing.reason, f"{doing.message}: {', '.join(health.not_ready[:10])}")
+        waiting = busy("WaitingForNodes", f"Waiting for the nodes of pool {pool.name} to be Ready")
+        return health.unready(self._d, pool, summary, waiting, f"{check}:{self._ref.key}", basis)
 
 
 def _fixed(changes: Sequence[Change]) -> list[Change]:

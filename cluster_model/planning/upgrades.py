@@ -1,19 +1,23 @@
-"""The order of an upgrade: the control plane, the System pools, the User pools; hop by hop."""
+"""The route of an upgrade, and when the control plane may take its next hop.
+
+The pools follow each hop; `pool_versions` says where to.
+"""
 
 from dataclasses import dataclass
 from functools import cached_property
 
-from cluster_model import calls, live, preflight, versions
+from cluster_model import live, preflight, versions
 from cluster_model.desired import Pool, Resource
-from cluster_model.planning.creation import misfit
+from cluster_model.planning import health
 from cluster_model.planning.draft import Draft
 from cluster_model.planning.offers import Market
 from cluster_model.refs import Ref
 from cluster_model.report import Upgrade
 from cluster_model.verdicts import State, Verdict, busy, stalled
-from cluster_model.versions import MAX_SKEW, NotOfferedError, Version
+from cluster_model.versions import MAX_SKEW, Version
 from cluster_model.wire import Json
 
+CHANNEL = ("properties", "autoUpgradeProfile", "upgradeChannel")
 _CHANNELS_THAT_MOVE_POOLS = ("patch", "stable", "rapid")
 _VERSION_FIELDS = (
     "currentKubernetesVersion",
@@ -21,8 +25,6 @@ _VERSION_FIELDS = (
     "kubernetesVersion",
     "orchestratorVersion",
 )
-_HEALTH_LANE = "health"
-_RECHECK_HEALTH = 30
 
 
 def running(body: Json | None) -> Version | None:
@@ -32,8 +34,7 @@ def running(body: Json | None) -> Version | None:
 
 
 def has_channel(cluster: Json | None) -> bool:
-    channel = live.prop(cluster, "autoUpgradeProfile", "upgradeChannel")
-    return str(channel).lower() in _CHANNELS_THAT_MOVE_POOLS
+    return str(live.at(cluster, *CHANNEL)).lower() in _CHANNELS_THAT_MOVE_POOLS
 
 
 def target_of(d: Draft, pool: Pool) -> Version | None:
@@ -44,6 +45,27 @@ def target_of(d: Draft, pool: Pool) -> Version | None:
     return None if d.plan.ledger.adopted_at_version == str(declared) else declared
 
 
+def too_new(name: str, pool: Version, control_plane: Version) -> Verdict | None:
+    if control_plane.reaches(pool) or control_plane == pool.line:
+        return None
+    return Verdict(
+        State.AWAITED,
+        "WaitingForControlPlaneVersion",
+        f"Pool {name} asks for Kubernetes {pool}, and may not be newer than its control "
+        f"plane ({control_plane}). Raise the control plane's `version`.",
+    )
+
+
+def too_old(name: str, pool: Version, control_plane: Version) -> Verdict | None:
+    if control_plane.minor - pool.minor <= MAX_SKEW:
+        return None
+    return stalled(
+        "VersionSkew",
+        f"Kubernetes {control_plane} on the control plane would leave pool {name} ({pool}) more "
+        f"than {MAX_SKEW} minor versions behind. Raise that pool's `version`.",
+    )
+
+
 @dataclass(frozen=True)
 class Hop:
     to: Version
@@ -51,8 +73,17 @@ class Hop:
     """Under an auto-upgrade channel, Azure will not move the control plane alone."""
 
 
+@dataclass(frozen=True)
+class Delay:
+    """Why a version that is due cannot be written now."""
+
+    verdict: Verdict
+    holds_edits: bool = False
+    """Other edits wait too, to share its write. A hold that may last must not stop them."""
+
+
 class Sequencer:
-    """Who may move to which version now. Built for a cluster that is ours and at rest."""
+    """The control plane's way to its version. Built for a cluster that is ours and at rest."""
 
     def __init__(self, d: Draft, cluster: Resource, market: Market) -> None:
         self._d, self._ref, self._market = d, cluster.ref, market
@@ -61,169 +92,113 @@ class Sequencer:
         self.current = running(self._body) or Version(0, 0)
         self.target = Version.parse(d.spec.version) or self.current
         self.together = has_channel(self._body)
+        self._passed = versions.passed(d.plan.ledger.route, self.current)
 
     @cached_property
     def route(self) -> list[Version] | Verdict:
-        """The control plane's remaining hops."""
+        """The remaining hops."""
         if self.current.reaches(self.target):
             return []
-        offers = self._market.versions
-        if isinstance(offers, Verdict):
-            return offers
-        try:
-            return versions.route(self.current, self.target, offers)
-        except NotOfferedError as error:
-            return self._market.not_offered("The control plane", error)
+        return self._market.route("The control plane", self.current, self.target)
 
-    @cached_property
-    def next_hop(self) -> Hop | Verdict | None:
-        """A verdict while a hop is due and something holds it."""
+    @property
+    def is_being_planned(self) -> bool:
+        return isinstance(self.route, Verdict) and self.route.state is State.BUSY
+
+    @property
+    def destination(self) -> Version:
+        """Where the control plane ends up, as exactly as that is known."""
         if isinstance(self.route, Verdict):
-            return self.route
-        self._record_route(self.route)
+            return self.target
+        return self.route[-1] if self.route else self.current
+
+    def next_hop(self) -> Hop | Delay | None:
+        if not self.is_being_planned:
+            self._record_route([] if isinstance(self.route, Verdict) else self.route)
+        if isinstance(self.route, Verdict):
+            return Delay(self.route, holds_edits=True)
         if not self.route or not live.has_succeeded(self._body):
             return None
         # The last hop goes as declared, so that `1.33` stays an alias in Azure.
         to = self.route[0] if len(self.route) > 1 else self.target
-        return self._hold(to) or Hop(to, self.together)
+        if gate := self._pools_in_the_way(to) or self._unhealthy_nodes(to):
+            return Delay(gate)
+        if refusal := self._lack_of_surge():
+            return Delay(refusal, holds_edits=refusal.state is State.BUSY)
+        return Hop(to, self.together)
 
-    def for_pool(self, pool: Pool, ref: Ref) -> Version | Verdict | None:
-        """The version to move this pool to now. A verdict while it has to wait for one."""
-        have, want = running(self._pools.get(ref)), target_of(self._d, pool)
-        if have is None or want is None or have.reaches(want):
-            return None
-        if waiting := self._above_control_plane(ref, want):
-            return waiting
-        final = self.current.reaches(want)
-        if self._control_plane_goes_first(have) or not (final or have.minor < self.current.minor):
-            return self._waiting_for_control_plane(ref)
-        want = self._concrete(want) if final else self.current
-        if want == self.current and have.minor + 1 >= want.minor:
-            return want
-        return self._first_hop(ref, have, want)
-
-    def for_new_pool(self, pool: Pool, ref: Ref, floor: Version | None = None) -> Version | Verdict:
-        want = Version.parse(pool.version) or self.current
-        if floor and floor.reaches(want):
-            want = floor
-        if self.together and self.current.reaches(want):
-            want = self.current
-        if waiting := self._above_control_plane(ref, want):
-            return waiting
-        if not self.current.reaches(want):
-            return self._waiting_for_control_plane(ref)
-        want = self._concrete(want)
-        if want in (self.current, floor):
-            return want
-        refusal = misfit(ref.name, want, self.current)
-        return refusal or self._first_hop(ref, want, want)
-
-    def _concrete(self, version: Version) -> Version:
-        """An alias would get Azure's newest patch, which may be ahead of the control plane."""
-        return self.current if version == self.current.line else version
-
-    def _first_hop(self, ref: Ref, have: Version, want: Version) -> Version | Verdict:
-        offers = self._market.versions
-        if isinstance(offers, Verdict):
-            return offers
-        try:
-            known = {**offers, str(self.current): ()} if offers else offers
-            hops = versions.route(have, want, known)
-        except NotOfferedError as error:
-            return self._market.not_offered(f"Pool {ref.name}", error)
-        return hops[0] if len(hops) > 1 else want
-
-    def _above_control_plane(self, ref: Ref, want: Version) -> Verdict | None:
-        if self.current.reaches(want):
-            return None
-        ends_at = self.route[-1] if isinstance(self.route, list) and self.route else None
-        ceiling = ends_at or (self.current if self.route == [] else self.target)
-        verdict = misfit(ref.name, want, ceiling)
-        return verdict if verdict and verdict.state is State.AWAITED else None
-
-    def _waiting_for_control_plane(self, ref: Ref) -> Verdict:
-        message = f"Pool {ref.name} waits for the control plane to reach Kubernetes {self.target}"
-        return busy("WaitingForControlPlane", message)
-
-    def _control_plane_goes_first(self, pool: Version) -> bool:
+    def goes_before(self, pool: Version) -> bool:
+        """Whether a pool at this version has to let the control plane move first."""
         if not live.has_succeeded(self._body) or isinstance(self.route, Verdict):
             return True
-        if not self.route:
+        if not self.route or self._passed:
             return False
-        return not (self._between_hops or self.route[0].minor - pool.minor > MAX_SKEW)
+        return self.route[0].minor - pool.minor <= MAX_SKEW
 
-    @property
-    def _between_hops(self) -> bool:
-        return str(self.current) in self._d.plan.ledger.route[1:]
-
-    def _hold(self, to: Version) -> Verdict | None:
+    def _pools_in_the_way(self, to: Version) -> Verdict | None:
         for ref, body in self._pools.items():
-            have = running(body)
+            have, goal = running(body), self._goal_of(ref)
             if have is None:
                 continue
-            too_far = to.minor - have.minor > MAX_SKEW
-            behind = self._between_hops and have.minor < self.current.minor
-            if (too_far or behind) and self._will_move(ref, have):
-                return self._gate(to, f"pool {ref.name} to catch up")
-            if too_far:
-                return stalled(
-                    "VersionSkew",
-                    f"Kubernetes {to} would leave pool {ref.name} ({have}) more than {MAX_SKEW} "
-                    "minor versions behind. Raise or remove that pool's `version`.",
-                )
-            if self._between_hops and (self._d.is_changing(ref) or not live.has_succeeded(body)):
-                return self._gate(to, f"pool {ref.name}, which is {live.state(body)}")
-        unhealthy = self._unhealthy_nodes(to) if self._between_hops else None
-        return unhealthy or self._lack_of_surge()
+            _, pool = self._d.pool_objects.get(ref.key, ("", None))
+            if self.together and pool and pool.paused:
+                return _gate(to, f"pool {ref.name}, which is paused and would have to move with it")
+            skew = too_old(ref.name, have, to)
+            behind = self._passed and have.minor < self.current.minor
+            if (skew or behind) and goal and goal.minor > have.minor:
+                return _gate(to, f"pool {ref.name} to catch up")
+            if skew:
+                return skew
+            if self._passed and not self._is_sound(ref):
+                return _gate(to, f"pool {ref.name}, which is {live.state(body)}")
+        return None
 
-    def _will_move(self, ref: Ref, have: Version) -> bool:
+    def _goal_of(self, ref: Ref) -> Version | None:
+        """None for a pool that stays where it is."""
         _, pool = self._d.pool_objects.get(ref.key, ("", None))
         if pool is None or pool.problems or pool.paused:
-            return False
-        want = target_of(self._d, pool)
-        return bool(want and want.minor > have.minor and not self._above_control_plane(ref, want))
+            return None
+        goal = target_of(self._d, pool)
+        return None if goal and too_new(ref.name, goal, self.destination) else goal
+
+    def _is_sound(self, ref: Ref) -> bool:
+        return live.has_succeeded(self._pools[ref]) and not self._d.is_changing(ref)
 
     def _unhealthy_nodes(self, to: Version) -> Verdict | None:
-        d, summary = self._d, f"Check that the nodes are Ready before moving to {to}"
-        call = calls.CheckNodes(access=d.access, cluster=self._ref)
-        doing = self._gate(to, "the nodes to be Ready")
-        basis = f"{self.current} {d.spec.retry}"
-        health = d.ask(calls.CHECK_NODES, call, summary, doing, lane=_HEALTH_LANE, basis=basis)
-        if isinstance(health, Verdict):
-            return health
-        if not health.not_ready:
+        if not self._passed:
             return None
-        after = d.azure_time(_RECHECK_HEALTH)
-        d.ask_again(calls.CHECK_NODES, call, summary, lane=_HEALTH_LANE, after=after)
-        return self._gate(to, f"these nodes to be Ready: {', '.join(health.not_ready[:10])}")
+        summary = f"Check that the nodes are Ready before moving to {to}"
+        waiting = _gate(to, "the nodes to be Ready")
+        return health.unready(self._d, self._ref, summary, waiting, "health", str(self.current))
 
     def _lack_of_surge(self) -> Verdict | None:
-        """Only where the control plane's write rolls the pools. They roll one after another."""
-        if not self.together or not self._pools:
-            return None
-        ref, body = max(self._pools.items(), key=lambda item: preflight.surge(item[1]))
-        return self._market.admit(preflight.Demand(ref.name, body, preflight.surge(body)))
-
-    def _gate(self, to: Version, what: str) -> Verdict:
-        return busy("WaitingForHealthGate", f"The upgrade to Kubernetes {to} waits for {what}")
+        """Only where the control plane's write rolls the pools, which need not surge at once."""
+        pools = self._pools if self.together else {}
+        demands = (preflight.Demand(r.name, b, preflight.surge(b)) for r, b in pools.items())
+        return next(filter(None, (self._market.admit(each, keep=False) for each in demands)), None)
 
     def _record_route(self, remaining: list[Version]) -> None:
-        before, current = self._d.plan.ledger.route, str(self.current)
-        passed = before[: before.index(current)] if current in before else ()
-        route = (*passed, current, *map(str, remaining))
-        if not remaining and not (passed and self._pools_are_behind()):
-            route = ()
-        self._d.record_for_cluster(route=route)
+        """It stands until the pools have followed the last hop."""
+        stuck = isinstance(self.route, Verdict) or not live.has_succeeded(self._body)
+        unfinished = remaining or (self._passed and (stuck or self._pools_are_behind()))
+        route = (*self._passed, self.current, *remaining) if unfinished else ()
+        self._d.record_for_cluster(route=tuple(map(str, route)))
 
     def _pools_are_behind(self) -> bool:
-        return any(
-            self._d.is_changing(ref) or ((have := running(body)) and self._will_move(ref, have))
-            for ref, body in self._pools.items()
-        )
+        for ref, body in self._pools.items():
+            have, goal = running(body), self._goal_of(ref)
+            if have and goal and not (have.reaches(goal) and self._is_sound(ref)):
+                return True
+        return False
+
+
+def _gate(to: Version, what: str) -> Verdict:
+    return busy("WaitingForHealthGate", f"The upgrade to Kubernetes {to} waits for {what}")
 
 
 def progress(d: Draft, cluster: Ref) -> Upgrade | None:
-    route, current = d.plan.ledger.route, str(running(d.body(cluster)))
-    if not route:
+    route, current = d.plan.ledger.route, running(d.body(cluster))
+    if not route or current is None:
         return None
-    return Upgrade(route=route, position=max(1, route.index(current) if current in route else 1))
+    position = min(len(versions.passed(route, current)), len(route) - 1)
+    return Upgrade(route=route, position=max(1, position))

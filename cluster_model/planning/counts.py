@@ -1,0 +1,39 @@
+"""Who decides how many nodes a pool has: the manifest, or an autoscaler."""
+
+from cluster_model import diff, live, traits
+from cluster_model.desired import Resource
+from cluster_model.planning.draft import Draft
+from cluster_model.wire import Json
+
+
+def yield_count(d: Draft, uid: str, resource: Resource, body: Json | None) -> Resource:
+    """Leave the count to whoever else owns it, and keep the size when the autoscaler ends.
+
+    The declared count is stale by then, so it counts again only once it has changed. The
+    bridge sees to that, by copying Azure's count into the MachinePool.
+    """
+    ref = resource.ref
+    if body is None:
+        return resource
+    declared, actual = live.prop(resource.body, "count"), live.prop(body, "count") or 0
+    yielded = d.entry(ref).count_yielded_at
+    autoscaled = bool(live.prop(body, "enableAutoScaling"))
+    if declared is None:
+        d.plan.followed_counts[uid] = actual
+        yielded = None
+    elif autoscaled and _is_an_edit(d, resource, body):
+        yielded = declared
+    elif declared != yielded or declared == actual:
+        yielded = None
+    else:
+        d.plan.followed_counts[uid] = actual
+    d.record(ref, count_yielded_at=yielded)
+    if yielded is None:
+        return resource
+    return resource.model_copy(update={"body": diff.put(resource.body, traits.COUNT, None)})
+
+
+def _is_an_edit(d: Draft, resource: Resource, body: Json) -> bool:
+    """Whether the manifest turns the autoscaler off, and not someone else who turned it on."""
+    changes = diff.compare(resource, d.entry(resource.ref), body, settled=False).changes
+    return any(change.path == traits.AUTOSCALING and not change.drift for change in changes)
