@@ -54,6 +54,8 @@ def may_send(call: Submit, current: Json | None, parent: Reading | None) -> bool
     if parent and parent.body is None:
         return False
     above = parent.body if parent else None
+    if call.ref.kind is Kind.POOL and live.is_stopped(above):
+        return False
     in_the_way = [
         above,
         None if call.verb is Verb.DELETE else current,

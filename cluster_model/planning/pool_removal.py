@@ -25,7 +25,9 @@ class SystemPools:
         d = self._d
         if not _is_system(d.body(ref)):
             return None
-        others = [other for other in self._pools if other.key != ref.key]
+        # A pool and its stand-in leave together, so neither can cover for the other.
+        own = d.pool_objects[ref.key]
+        others = [other for other in self._pools if d.pool_objects.get(other.key) != own]
         if any(live.has_succeeded(d.body(o)) and not d.is_changing(o) for o in others):
             return None
         if any(map(d.is_changing, others)):
