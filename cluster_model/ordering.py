@@ -38,8 +38,11 @@ def merge(held: Desired | None, incoming: Desired) -> Desired:
 
 
 def _predates(pool: Part, held: Desired) -> bool:
-    """Whether an earlier sender saw this pool's object and left it out, with these same links."""
-    return all(source.resource_version <= held.pools_as_of for source in pool.sources)
+    """Whether an earlier sender saw this pool's object and left it out.
+
+    Its other sources say nothing: a sender that is behind on pools can be ahead on those.
+    """
+    return not pool.sources or pool.sources[0].resource_version <= held.pools_as_of
 
 
 def _newer(held: P, incoming: P) -> P:

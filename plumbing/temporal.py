@@ -11,13 +11,13 @@ from temporalio.api.enums.v1 import IndexedValueType
 from temporalio.api.operatorservice.v1 import AddSearchAttributesRequest
 from temporalio.api.workflowservice.v1 import CountWorkflowExecutionsRequest
 from temporalio.client import Client, Interceptor
-from temporalio.contrib.pydantic import pydantic_data_converter
 from temporalio.converter import DataConverter, DefaultFailureConverterWithEncodedAttributes
 from temporalio.envconfig import ClientConfig
 from temporalio.runtime import Runtime
 from temporalio.service import RPCError, RPCStatusCode
 
 from plumbing.codec import EncryptionCodec
+from plumbing.converter import DATA_CONVERTER
 from plumbing.errors import UserError
 from plumbing.settings import ServiceSettings
 
@@ -31,9 +31,9 @@ log = structlog.get_logger()
 
 def data_converter(settings: ServiceSettings) -> DataConverter:
     if settings.encryption_keys_dir is None:
-        return pydantic_data_converter
+        return DATA_CONVERTER
     return dataclasses.replace(
-        pydantic_data_converter,
+        DATA_CONVERTER,
         payload_codec=EncryptionCodec(settings.encryption_keys_dir),
         failure_converter_class=DefaultFailureConverterWithEncodedAttributes,
     )

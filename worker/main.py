@@ -9,7 +9,6 @@ from temporalio import workflow
 from temporalio.client import Client
 from temporalio.worker import Worker
 from temporalio.worker.workflow_sandbox import SandboxedWorkflowRunner, SandboxRestrictions
-from workflows.cluster import ClusterWorkflow
 
 from activities import connection
 from activities.temporal import definitions
@@ -17,6 +16,7 @@ from plumbing import kube, temporal
 from plumbing.service import STOP_SECONDS, Service, run_service
 from plumbing.settings import load
 from worker.settings import WorkerSettings
+from workflows.cluster import ClusterWorkflow
 
 # They keep no state between runs. Importing them anew for each would cost ten times the memory.
 PURE_PACKAGES = ("cluster_model", "workflows")
@@ -55,16 +55,20 @@ async def serve(settings: WorkerSettings, service: Service) -> None:
             stopping.cancel()
 
 
+def workflow_runner() -> SandboxedWorkflowRunner:
+    restrictions = SandboxRestrictions.default.with_passthrough_modules(*PURE_PACKAGES)
+    return SandboxedWorkflowRunner(restrictions=restrictions)
+
+
 def build_worker(
     client: Client, settings: WorkerSettings, azure: connection.Azure, cluster: kube.Kube
 ) -> Worker:
-    restrictions = SandboxRestrictions.default.with_passthrough_modules(*PURE_PACKAGES)
     return Worker(
         client,
         task_queue=settings.task_queue,
         workflows=[ClusterWorkflow],
         activities=definitions(azure, cluster),
-        workflow_runner=SandboxedWorkflowRunner(restrictions=restrictions),
+        workflow_runner=workflow_runner(),
         # A history that no longer replays fails, and the bridge starts the cluster's workflow anew.
         workflow_failure_exception_types=[workflow.NondeterminismError],
         max_cached_workflows=settings.cached_workflows,

@@ -9,6 +9,7 @@ from temporalio.exceptions import ActivityError, ApplicationError, is_cancelled_
 
 from cluster_model import calls
 from cluster_model.failure import ERROR_TYPE, Failure, Remedy
+from cluster_model.wire import digest
 from workflows.interface import bridge_queue
 
 _HEARTBEAT = timedelta(seconds=calls.HEARTBEAT_TIMEOUT_SECONDS)
@@ -30,13 +31,16 @@ _UNTIL_KUBERNETES_ANSWERS = RetryPolicy(
 
 
 async def attempt(
-    signature: calls.Signature[calls.In, calls.Out], call: calls.In, summary: str
+    signature: calls.Signature[calls.In, calls.Out], call: calls.In, summary: str, lane: str
 ) -> calls.Out | Failure | None:
     """The result, or why there is none. None if the step was cancelled."""
     try:
         result: calls.Out = await workflow.execute_activity(
             signature.name,
             call,
+            # Replay compares IDs but not inputs. Without this, a changed planner could be handed
+            # the result of a step on one resource as that of a step on another.
+            activity_id=digest([lane, call.verb if isinstance(call, calls.Submit) else None]),
             result_type=signature.gives,
             summary=summary.encode()[:_MAX_SUMMARY_BYTES].decode(errors="ignore"),
             **_options(signature, call),

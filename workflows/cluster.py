@@ -11,7 +11,7 @@ from typing import Any
 
 from temporalio import workflow
 
-from cluster_model import progress
+from cluster_model import calls, progress
 from cluster_model.desired import Desired
 from cluster_model.facts import Facts
 from cluster_model.ledger import owner_prefix
@@ -23,6 +23,7 @@ from workflows.publisher import Publisher
 
 # A short history replays quickly when a worker takes over a whole fleet.
 _EVENTS_BEFORE_A_NEW_RUN_AT_REST = 400
+_EVENTS_BEFORE_A_NEW_RUN = 1500
 _SHORTEST_SLEEP = timedelta(milliseconds=1)
 
 
@@ -56,7 +57,7 @@ class ClusterWorkflow:
     async def run(self, start: Start) -> None:
         await workflow.wait_condition(lambda: self._facts.desired is not None)
         while not self._facts.gone:
-            if self._history_is_long():
+            if self._is_time_for_a_new_run():
                 await self._continue_as_new()
             else:
                 await self._sleep(until=self._start_next_steps())
@@ -71,7 +72,7 @@ class ClusterWorkflow:
         progress.adopt(self._facts, next_, now)
         for step in next_.steps:
             progress.begin(self._facts, step, now)
-            attempt = activity_calls.attempt(step.signature, step.call, step.summary)
+            attempt = activity_calls.attempt(step.signature, step.call, step.summary, step.lane)
             self._tasks[step.lane] = asyncio.create_task(attempt)
         display.show(self._facts, next_)
         publish_at = self._publisher.offer(next_, now)
@@ -95,10 +96,14 @@ class ClusterWorkflow:
     def _under_way(self) -> list[asyncio.Task[Any]]:
         return [*self._tasks.values(), *filter(None, [self._publisher.task])]
 
-    def _history_is_long(self) -> bool:
+    def _is_time_for_a_new_run(self) -> bool:
+        # An abandoned save could land after the next run's, and waiting for it would let a
+        # Kubernetes outage hold up Azure's steps.
+        if any(r.step.signature is calls.SAVE_LEDGER for r in self._facts.running.values()):
+            return False
         info = workflow.info()
-        long_enough = info.get_current_history_length() > _EVENTS_BEFORE_A_NEW_RUN_AT_REST
-        return info.is_continue_as_new_suggested() or (long_enough and not self._under_way())
+        most = _EVENTS_BEFORE_A_NEW_RUN if self._under_way() else _EVENTS_BEFORE_A_NEW_RUN_AT_REST
+        return info.is_continue_as_new_suggested() or info.get_current_history_length() > most
 
     async def _continue_as_new(self) -> None:
         await self._come_to_rest()

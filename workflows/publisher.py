@@ -10,6 +10,7 @@ from cluster_model.report import Report
 from cluster_model.steps import Plan
 from workflows import activity_calls
 
+_LANE = "status"
 _PATIENCE = timedelta(seconds=1)
 """How long a report waits for the quick steps under way, whose results would outdate it."""
 
@@ -33,7 +34,7 @@ class Publisher:
         self._held_since = None
         if self._report:
             summary = f"Write status: {status.phase(self._facts, plan)}"
-            attempt = activity_calls.attempt(calls.PUBLISH, self._report, summary)
+            attempt = activity_calls.attempt(calls.PUBLISH, self._report, summary, _LANE)
             self.task = asyncio.create_task(attempt)
         return None
 
@@ -44,3 +45,5 @@ class Publisher:
                 status.mark_published(self._facts, self._report)
                 own = self._report.control_plane
                 self._facts.gone |= not outcome.exists or (own is not None and own.released)
+            else:
+                self._facts.published.clear()  # Any part of the report may have been written.
