@@ -5,8 +5,6 @@ file starts those steps side by side, and sleeps until a signal, a result or a d
 """
 
 import asyncio
-from contextlib import suppress
-from datetime import datetime, timedelta
 from typing import Any
 
 from temporalio import workflow
@@ -18,13 +16,13 @@ from cluster_model.ledger import owner_prefix
 from cluster_model.planning import plan
 from cluster_model.wire import Wire
 from workflows import activity_calls, display, interface
+from workflows.alarm import Alarm
 from workflows.interface import Recheck, Start
 from workflows.publisher import Publisher
 
 # A short history replays quickly when a worker takes over a whole fleet.
 _EVENTS_BEFORE_A_NEW_RUN_AT_REST = 400
 _EVENTS_BEFORE_A_NEW_RUN = 1500
-_SHORTEST_SLEEP = timedelta(milliseconds=1)
 
 
 @workflow.defn(name=interface.WORKFLOW_TYPE)
@@ -39,6 +37,7 @@ class ClusterWorkflow:
             self._facts = Facts.model_validate(start.carried)
         self._tasks: dict[str, asyncio.Task[Wire | None]] = {}
         self._signalled = False
+        self._alarm = Alarm()
         self._publisher = Publisher(self._facts)
 
     @workflow.signal(name=interface.DESIRE_SIGNAL)
@@ -60,12 +59,12 @@ class ClusterWorkflow:
             if self._is_time_for_a_new_run():
                 await self._continue_as_new()
             else:
-                await self._sleep(until=self._start_next_steps())
+                self._start_next_steps()
+                await workflow.wait_condition(self._has_news)
                 self._learn()
         await self._come_to_rest()
 
-    def _start_next_steps(self) -> datetime | None:
-        """Returns when to plan again if nothing else happens."""
+    def _start_next_steps(self) -> None:
         self._signalled = False
         now = workflow.now()
         next_ = plan(self._facts, now)
@@ -75,16 +74,12 @@ class ClusterWorkflow:
             attempt = activity_calls.attempt(step.signature, step.call, step.summary, step.lane)
             self._tasks[step.lane] = asyncio.create_task(attempt)
         display.show(self._facts, next_)
-        publish_at = self._publisher.offer(next_, now)
-        return min(filter(None, (next_.wake_at, publish_at)), default=None)
+        self._alarm.set(next_.wake_at, "Until the next check or retry")
+        self._publisher.offer(next_, now)
 
-    async def _sleep(self, until: datetime | None) -> None:
-        with suppress(TimeoutError):
-            await workflow.wait_condition(
-                lambda: self._signalled or any(task.done() for task in self._under_way()),
-                timeout=max(until - workflow.now(), _SHORTEST_SLEEP) if until else None,
-                timeout_summary="Until the next look",
-            )
+    def _has_news(self) -> bool:
+        rung = self._alarm.has_rung or self._publisher.alarm.has_rung
+        return self._signalled or rung or any(task.done() for task in self._under_way())
 
     def _learn(self) -> None:
         """Fold in the steps that have ended."""

@@ -9,9 +9,11 @@ from cluster_model.failure import Failure
 from cluster_model.report import Report
 from cluster_model.steps import Plan
 from workflows import activity_calls
+from workflows.alarm import Alarm
 
 _LANE = "status"
-_PATIENCE = timedelta(seconds=1)
+_SLOW = (calls.WAIT, calls.DRAIN)
+_PATIENCE = timedelta(seconds=2)
 """How long a report waits for the quick steps under way, whose results would outdate it."""
 
 
@@ -19,24 +21,27 @@ class Publisher:
     def __init__(self, facts: Facts) -> None:
         self._facts = facts
         self._report: Report | None = None
-        self._held_since: datetime | None = None
+        self._held_until: datetime | None = None
+        self.alarm = Alarm()
         self.task: asyncio.Task[calls.Presence | Failure | None] | None = None
 
-    def offer(self, plan: Plan, now: datetime) -> datetime | None:
-        """Publish what has changed. Returns when to offer again, if the report is held back."""
+    def offer(self, plan: Plan, now: datetime) -> None:
+        """Publish what has changed, unless it is worth holding back until the alarm."""
         if self.task:
-            return None
+            return
         self._report = status.unpublished(self._facts, plan)
-        if self._report and any(not r.step.is_wait for r in self._facts.running.values()):
-            self._held_since = self._held_since or now
-            if now < self._held_since + _PATIENCE:
-                return self._held_since + _PATIENCE
-        self._held_since = None
-        if self._report:
+        if self._report and not self.alarm.has_rung and self._quick_steps_are_running():
+            self._held_until = self._held_until or now + _PATIENCE
+        else:
+            self._held_until = None
+        self.alarm.set(self._held_until, "Gather status before writing it")
+        if self._report and not self._held_until:
             summary = f"Write status: {status.phase(self._facts, plan)}"
-            attempt = activity_calls.attempt(calls.PUBLISH, self._report, summary, _LANE)
+            attempt = activity_calls.attempt(calls.PUBLISH, self._report, summary)
             self.task = asyncio.create_task(attempt)
-        return None
+
+    def _quick_steps_are_running(self) -> bool:
+        return any(r.step.signature not in _SLOW for r in self._facts.running.values())
 
     def learn(self) -> None:
         if self.task and self.task.done() and self._report:
