@@ -35,8 +35,11 @@ class Entry(Wire):
     """The declared count when the autoscaler was turned off. Until that changes, size stays."""
 
 
-class Ledger(Wire):
+class _Header(Wire):
     format: int = FORMAT
+
+
+class Ledger(_Header):
     owner: str = ""
     """namespace/name/random. The owner tag in Azure repeats it."""
     former_owners: tuple[str, ...] = ()
@@ -73,12 +76,13 @@ def decode(annotation: str | None, key: ClusterKey) -> Ledger:
         return Ledger()
     try:
         packed = not annotation.lstrip().startswith("{")
-        ledger = Ledger.model_validate_json(_unpack(annotation) if packed else annotation)
+        text = _unpack(annotation) if packed else annotation
+        if (found := _Header.model_validate_json(text).format) > FORMAT:
+            raise UnreadableLedgerError(f"a newer aksflow wrote it (format {found})")
+        ledger = Ledger.model_validate_json(text)
         entries = {entry.ref.key: entry for entry in ledger.entries.values()}
     except (ValidationError, binascii.Error, zlib.error, IndexError, UnicodeError) as error:
         raise UnreadableLedgerError("it is not a ledger that aksflow wrote") from error
-    if ledger.format > FORMAT:
-        raise UnreadableLedgerError(f"a newer aksflow wrote it (format {ledger.format})")
     if not ledger.owner.startswith(owner_prefix(key)):
         return Ledger()
     return ledger.model_copy(update={"entries": entries})

@@ -40,6 +40,8 @@ class Setback(Wire):
     def after(
         cls, previous: Self | None, failure: Failure, basis: str, now: datetime, speed: float
     ) -> Self:
+        if previous and previous.failure.remedy is Remedy.REREAD is not failure.remedy:
+            previous = None  # Being overtaken was no try at all.
         count = previous.count + 1 if previous and previous.basis == basis else 1
         backoff = _BACKOFF[failure.remedy]
         delay = min(backoff.first * 2 ** min(count - 1, 16), backoff.longest) / speed

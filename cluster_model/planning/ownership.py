@@ -37,9 +37,9 @@ def of_cluster(d: Draft, ref: Ref, body: Json) -> Standing:
     return Standing.CLAIMABLE if inherited or d.spec.adopt_existing else Standing.FOREIGN
 
 
-def spend_take_over(d: Draft, standing: Standing) -> None:
+def spend_take_over(d: Draft, ref: Ref, standing: Standing) -> None:
     """A request counts once, or two objects that name each other would trade the cluster."""
-    if standing is Standing.OURS or not d.spec.take_over_from:
+    if (standing is Standing.OURS and d.is_fresh(ref)) or not d.spec.take_over_from:
         d.record_for_cluster(take_over=d.spec.take_over_from)
 
 
@@ -57,7 +57,8 @@ def refusal(ref: Ref, body: Json, standing: Standing) -> Verdict:
         return stalled(
             "OwnershipConflict",
             f"{place} belongs to {owner}, so it is left alone. Use another name or group, or, to "
-            f"take it over, annotate the control plane with {names.TAKE_OVER_ANNOTATION}={owner}.",
+            f"take it over, annotate the control plane with {names.TAKE_OVER_ANNOTATION}={owner}. "
+            "If it has that already, remove it first: each request counts once.",
         )
     return stalled(
         "AdoptionRequired",

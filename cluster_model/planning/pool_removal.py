@@ -102,8 +102,9 @@ def _release(d: Draft, uid: str) -> Verdict:
 def _is_managed(d: Draft, pool: Pool) -> bool:
     if pool.resource is None:
         return False
-    key = pool.resource.ref.key
-    return key in d.plan.ledger.entries and key not in d.facts.unsent
+    ref = pool.resource.ref
+    may_exist = ref.key not in d.facts.unsent or d.body(ref) is not None
+    return may_exist and ref.key in d.plan.ledger.entries
 
 
 def _is_system(body: Json | None) -> bool:

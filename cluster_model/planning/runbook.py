@@ -76,7 +76,7 @@ def _converge(d: Draft, cluster: Resource) -> Verdict | None:
         _release_pools_of_no_cluster(d, ref)
         return d.follow(ref) or creation.create(d, cluster)
     standing = ownership.of_cluster(d, ref, body)
-    ownership.spend_take_over(d, standing)
+    ownership.spend_take_over(d, ref, standing)
     if standing is Standing.CLAIMABLE:
         return control_plane.claim(d, cluster, body)
     if standing is not Standing.OURS:

@@ -1,0 +1,73 @@
+"""How long each kind of failure waits, and when it becomes a person's business."""
+
+from datetime import UTC, datetime
+
+import pytest
+
+from cluster_model.failure import Failure, Remedy
+from cluster_model.setbacks import Setback
+from cluster_model.verdicts import State
+
+NOW = datetime(2026, 1, 1, tzinfo=UTC)
+REREAD, RETRY, PATIENCE, PERSON, SPEC = Remedy
+
+
+def series(remedies, *, speed=1, previous=None, basis="edit", code="Code", **fields):
+    setbacks = []
+    for remedy in remedies:
+        failure = Failure(remedy=remedy, code=code, message="It broke.", **fields)
+        setbacks.append(previous := Setback.after(previous, failure, basis, NOW, speed))
+    return setbacks
+
+
+def delays(setbacks):
+    return [(setback.retry_at - NOW).total_seconds() for setback in setbacks]
+
+
+@pytest.mark.parametrize(
+    ("remedy", "first", "longest", "stalls_at"),
+    [
+        (REREAD, 2, 60, None),
+        (RETRY, 2, 120, 15),
+        (PATIENCE, 20, 300, 5),
+        (PERSON, 60, 600, 1),
+        (SPEC, 600, 1800, 1),
+    ],
+)
+def test_the_wait_doubles_up_to_a_limit(remedy, first, longest, stalls_at):
+    setbacks = series([remedy] * 2000)
+    assert delays(setbacks)[:2] == [first, first * 2]
+    assert max(delays(setbacks)) == delays(setbacks)[-1] == longest
+    assert next((n for n, s in enumerate(setbacks, 1) if s.is_stalled), None) == stalls_at
+
+
+def test_an_edit_starts_afresh():
+    worn = series([PATIENCE] * 9)[-1]
+    (fresh,) = series([PATIENCE], previous=worn, basis="another edit")
+    assert (delays([fresh]), fresh.is_stalled) == ([20], False)
+
+
+def test_being_overtaken_uses_up_no_patience():
+    *_, last = series([REREAD] * 20 + [PATIENCE])
+    assert (delays([last]), last.is_stalled) == ([20], False)
+
+
+def test_errors_that_take_turns_still_back_off_and_stall():
+    setbacks = series([RETRY, PATIENCE] * 5)
+    assert delays(setbacks)[-1] == 300
+    assert setbacks[-1].is_stalled
+
+
+def test_retry_after_is_a_floor_in_real_seconds():
+    assert delays(series([RETRY], speed=100, retry_after=300)) == [300]
+    assert delays(series([RETRY], speed=100)) == [0.25]
+
+
+@pytest.mark.parametrize(
+    ("code", "reason"), [("ErrCode_Quota", "ErrCodeQuota"), ("429 x", "x"), ("!", "Failed")]
+)
+def test_a_verdict_has_a_valid_reason_and_all_that_a_person_needs(code, reason):
+    (setback,) = series([PERSON], code=code, request_id="r-1", advice="Mend it.")
+    verdict = setback.verdict("Create pool a")
+    assert (verdict.state, verdict.reason) == (State.STALLED, reason)
+    assert verdict.message == f"Create pool a failed. {code}: It broke (request ID r-1). Mend it."
