@@ -37,7 +37,7 @@ class Publisher:
         self.alarm.set(self._held_until, "Gather status before writing it")
         if self._report and not self._held_until:
             summary = f"Write status: {status.phase(self._facts, plan)}"
-            attempt = activity_calls.attempt(calls.PUBLISH, self._report, summary)
+            attempt = activity_calls.attempt(calls.PUBLISH, self._report, summary, _LANE)
             self.task = asyncio.create_task(attempt)
 
     def _quick_steps_are_running(self) -> bool:
