@@ -3,7 +3,7 @@ PYTHON ?= python3
 JOBS ?= 6
 BIN := .venv/bin
 
-.PHONY: help setup demo test lint format constraints
+.PHONY: help setup demo test lint format constraints histories
 
 help: ## List the targets
 	@sed -n 's/^\([a-z-]*\):.*## /\1|/p' $(MAKEFILE_LIST) | awk -F'|' '{printf "%-14s%s\n", $$1, $$2}'
@@ -34,6 +34,9 @@ lint: .venv/installed ## Check style, types and the layering
 format: .venv/installed ## Mend what ruff can
 	$(BIN)/ruff check --fix-only .
 	$(BIN)/ruff format .
+
+histories: setup ## Record anew the workflow histories that the tests replay
+	$(BIN)/pytest -q tests/replay/record.py
 
 constraints: ## Pin the versions that .venv holds now
 	$(BIN)/pip list --format freeze --exclude-editable --exclude pip --exclude setuptools > constraints.txt

@@ -21,6 +21,7 @@ PENDING = ""
 """In place of a value's digest: we are about to write this field, or have not yet seen it land."""
 
 # An object's annotations share 256 KiB, and a hundred pools would not fit as plain JSON.
+MAX_BYTES = 192 * 1024
 _PACK_ABOVE = 16 * 1024
 _MAX_UNPACKED = 8 * 1024 * 1024
 
@@ -67,7 +68,7 @@ def encode(ledger: Ledger) -> str:
     text = json.dumps(fields, separators=(",", ":"))
     if len(text) <= _PACK_ABOVE:
         return text
-    return base64.b64encode(zlib.compress(text.encode(), 9)).decode()
+    return base64.b64encode(zlib.compress(text.encode())).decode()
 
 
 def decode(annotation: str | None, key: ClusterKey) -> Ledger:

@@ -1,6 +1,6 @@
 """Turns a cluster's objects into its desired state. The last place that knows CAPZ's fields."""
 
-from cluster_model.assembly import identity, links, plain
+from cluster_model.assembly import identity, limits, links, plain
 from cluster_model.assembly.control_plane import control_plane_of
 from cluster_model.assembly.pools import missing_system_pool, pools_of
 from cluster_model.desired import ClusterKey, Desired
@@ -17,10 +17,11 @@ def assemble(objects: ClusterObjects, policy: OperatorPolicy) -> Desired:
     if objects.cluster and (problem := missing_system_pool(objects, control_plane.cluster_name)):
         problems = (*control_plane.problems, problem)
         control_plane = control_plane.model_copy(update={"problems": problems})
-    return Desired(
+    desired = Desired(
         key=ClusterKey(
             namespace=plain.namespace_of(obj), name=plain.name_of(obj), uid=plain.uid_of(obj)
         ),
         control_plane=control_plane,
         pools=pools_of(objects, site),
     )
+    return limits.fitted(desired)

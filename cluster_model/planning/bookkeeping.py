@@ -1,12 +1,17 @@
 """Loading the ledger, and saving it before any write that it has to cover."""
 
 from cluster_model import calls
-from cluster_model.ledger import PENDING, Entry, Ledger
+from cluster_model.ledger import MAX_BYTES, PENDING, Entry, Ledger, encode
 from cluster_model.planning.draft import Draft
 from cluster_model.steps import Step
-from cluster_model.verdicts import Verdict, busy
+from cluster_model.verdicts import Verdict, busy, stalled
 
 _LANE = "ledger"
+_TOO_LARGE = stalled(
+    "SpecTooLarge",
+    f"The record of the fields that this cluster and its pools declare is over {MAX_BYTES // 1024} "
+    "KiB, and would not fit in an annotation. Declare fewer labels, tags or overlay fields.",
+)
 
 
 def load(d: Draft) -> Verdict | None:
@@ -31,6 +36,9 @@ def save(d: Draft) -> None:
     plan.steps = covered
     under_way = [*covered, *(running.step for running in d.facts.running.values())]
     if urgent or not any(step.is_write or step.is_wait for step in under_way):
+        if _LANE not in d.facts.running and len(encode(plan.ledger)) > MAX_BYTES:
+            plan.overall = _TOO_LARGE if urgent else plan.overall
+            return
         call = calls.SaveLedger(key=d.desired.key, ledger=plan.ledger)
         step = Step(_LANE, calls.SAVE_LEDGER, call, "Record what is made and applied")
         d.take(step, busy("Recording", step.summary), even_if_paused=True)

@@ -1,0 +1,66 @@
+"""Reads what Temporal has stored about a cluster, across continue-as-new."""
+
+from typing import NamedTuple
+
+from temporalio.api.common.v1 import Payload
+
+from cluster_model.facts import Facts
+from plumbing.converter import DATA_CONVERTER
+from workflows.interface import Start
+
+
+class Run(NamedTuple):
+    id: str
+    events: list
+
+    def attributes(self, kind):
+        """Of each event of a kind, such as `activity_task_scheduled`."""
+        field = f"{kind}_event_attributes"
+        return [getattr(event, field) for event in self.events if event.HasField(field)]
+
+    @property
+    def inherited(self):
+        """The facts that the run before handed over. None for a first run."""
+        carried = decode(self.attributes("workflow_execution_started")[0].input, Start).carried
+        return carried and Facts.model_validate(carried)
+
+    def payloads(self):
+        return [found for event in self.events for found in _payloads(event)]
+
+
+def decode(payloads, kind):
+    return DATA_CONVERTER.payload_converter.from_payloads(payloads.payloads, [kind])[0]
+
+
+def describe(stack, workflow_id, run_id=None):
+    return stack.temporal(lambda c: c.get_workflow_handle(workflow_id, run_id=run_id).describe())
+
+
+def runs(stack, workflow_id):
+    """The latest run and those that it continues, oldest first."""
+
+    async def fetch(client):
+        found, run_id = [], None
+        while run_id != "":
+            history = await client.get_workflow_handle(workflow_id, run_id=run_id).fetch_history()
+            started = history.events[0].workflow_execution_started_event_attributes
+            found.insert(0, Run(started.original_execution_run_id, list(history.events)))
+            run_id = started.continued_execution_run_id
+        return found
+
+    return stack.temporal(fetch)
+
+
+def _payloads(message):
+    if isinstance(message, Payload):
+        yield message
+        return
+    for field, value in message.ListFields():
+        if field.message_type is None or field.name == "search_attributes":
+            continue
+        if field.message_type.GetOptions().map_entry:
+            children = [child for child in value.values() if hasattr(child, "ListFields")]
+        else:
+            children = [value] if hasattr(value, "ListFields") else value
+        for child in children:
+            yield from _payloads(child)
