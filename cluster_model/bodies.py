@@ -43,7 +43,7 @@ def for_update(resource: Resource, live: Json, changes: Sequence[Change]) -> Jso
         body = _apply(body, change)
     body = collapse(body)
     if kind is Kind.POOL:
-        return _finish_pool(body)
+        return _finish_pool(body, resource)
     return _finish_cluster(body, resource, changes) if kind is Kind.CLUSTER else body
 
 
@@ -76,7 +76,7 @@ def tags_after(live: Json, changes: Iterable[Change]) -> Json:
 
 def _replacement_count(body: Json, live: Json) -> int:
     if not prop(body, "enableAutoScaling"):
-        return int(prop(body, "count") or 0)
+        return int(body["properties"].get("count", prop(live, "count")) or 0)
     low, high = prop(body, "minCount") or 0, prop(body, "maxCount") or 0
     return int(max(low, min(high, prop(live, "count") or 0)))
 
@@ -101,6 +101,8 @@ def _apply(body: Json, change: Change) -> Json:
     if source := outbound_source(change.path):
         for other in traits.OUTBOUND_SOURCES:
             body = body if other == source else put(body, other, None)
+    for sibling in traits.FOLLOWERS.get(change.path, ()):
+        body = put(body, (*change.path[:-1], sibling), None)
     body = put(body, change.path, change.want)
     # A block goes with its last field, but an emptied collection is sent: that is what clears it.
     parent = change.path[:-1]
@@ -109,10 +111,13 @@ def _apply(body: Json, change: Change) -> Json:
     return body
 
 
-def _finish_pool(body: Json) -> Json:
+def _finish_pool(body: Json, resource: Resource) -> Json:
     body = merged({"properties": {"tags": {}, "nodeLabels": {}, "nodeTaints": []}}, body)
     if prop(body, "enableAutoScaling"):
         return with_properties(body, count=None)
+    if lookup(resource.initial, traits.COUNT) is not None:
+        # Its owner resizes the scale set itself, which changes no ETag: ours may be stale.
+        body = with_properties(body, count=None)
     return with_properties(body, minCount=None, maxCount=None)
 
 
@@ -120,5 +125,6 @@ def _finish_cluster(body: Json, resource: Resource, changes: Sequence[Change]) -
     if not lookup(body, _IDENTITIES):
         body = put(body, _IDENTITIES, None)
     if any(change.field == "networkProfile.networkPluginMode" for change in changes):
-        body = put(body, _POD_CIDR, lookup(resource.body, _POD_CIDR) or lookup(body, _POD_CIDR))
+        wanted = lookup(resource.body, _POD_CIDR)
+        body = _apply(body, Change(_POD_CIDR, wanted, None)) if wanted else body
     return {"tags": {}, **body}

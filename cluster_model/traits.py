@@ -154,7 +154,10 @@ IMMUTABLE: dict[Kind, Paths] = {
     Kind.CLUSTER: Paths(
         "apiServerAccessProfile.enablePrivateCluster",
         "apiServerAccessProfile.privateDNSZone",
+        "diskEncryptionSetID",
         "dnsPrefix",
+        "enableRBAC",
+        "fqdnSubdomain",
         "linuxProfile",
         "networkProfile.dnsServiceIP",
         "networkProfile.loadBalancerSku",

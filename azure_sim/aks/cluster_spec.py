@@ -26,6 +26,7 @@ _IMMUTABLE = (
     "networkProfile.dnsServiceIP",
     "networkProfile.loadBalancerSku",
 )
+_NEVER_PROXIED = ("localhost", "127.0.0.1", "168.63.129.16", "169.254.169.254", "konnectivity")
 _DEFAULTS: Json = {
     "powerState": {"code": "Running"},
     "enableRBAC": True,
@@ -69,6 +70,8 @@ def build(cloud: Cloud, call: Call, current: Resource | None, sent: Json) -> Res
     _set_identity(cluster, current, sent)
     _set_addons(cluster, props.get("addonProfiles", {}))
     _set_access(cluster, current)
+    if proxy := cluster.props.get("httpProxyConfig"):
+        proxy["noProxy"] = list(dict.fromkeys([*proxy.get("noProxy", []), *_NEVER_PROXIED]))
     if current:
         rules.check_unchanged(current.props, cluster.props, _IMMUTABLE, "properties.")
         cluster.props["nodeResourceGroup"] = current.props["nodeResourceGroup"]
@@ -171,8 +174,9 @@ def _set_addons(cluster: Resource, sent: Json) -> None:
     addons = cluster.props.pop("addonProfiles", {})
     for name, addon in sent.items():
         addons = {known: value for known, value in addons.items() if not same(known, name)}
-        # An add-on that is sent without its config loses it.
-        addons[name] = {"enabled": addon.get("enabled", False), "config": addon.get("config")}
+        # An add-on that is off, or is sent without its config, loses it.
+        enabled = addon.get("enabled", False)
+        addons[name] = {"enabled": enabled, "config": addon.get("config") if enabled else None}
         if addons[name]["enabled"] and "identity" in cluster.body:
             addons[name]["identity"] = node_group.identity(
                 cluster, f"{name.lower()}-{cluster.name}"

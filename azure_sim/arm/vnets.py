@@ -71,10 +71,9 @@ def build_subnet(vnet: Resource, name: str, sent: Any) -> Resource:
         for delegation in objects(props.get("delegations"), "delegations")
     ]
     for endpoint in objects(props.get("serviceEndpoints"), "serviceEndpoints"):
+        # Azure chooses the regions, whatever was sent.
         regional = endpoint.get("service") in ("Microsoft.Storage", "Microsoft.Sql")
-        endpoint["locations"] = endpoint.get("locations") or [
-            vnet.body["location"] if regional else "*"
-        ]
+        endpoint["locations"] = [vnet.body["location"] if regional else "*"]
         endpoint["provisioningState"] = "Succeeded"
     return new_resource(subnet_id, "virtualNetworks/subnets", props)
 

@@ -24,6 +24,7 @@ from cluster_model.wire import Json
 MAX_NODES = 1000
 
 _OFF = Rotates(("false",))
+_ANY_PRICE = Rotates(("-1", "'-1'"))
 _SUFFIXES = {"n": "e-9", "u": "e-6", "m": "e-3", "k": "e3"}
 _POOL_NAME = Matches(
     r"[a-z][a-z0-9]{0,11}", "up to 12 lower-case letters and digits, starting with a letter"
@@ -124,8 +125,9 @@ class PoolSpec(Block):
         Literal["Regular", "Spot"] | None, Rotates(("'regular'",)), Arm()
     ] = None
     """Spot VMs cost less, and Azure may take them back."""
-    spotMaxPrice: Annotated[int | str | None, _PRICE, Arm(convert=_dollars)] = None
-    """The most to pay for a Spot VM, in US dollars an hour. With -1, the regular price."""
+    spotMaxPrice: Annotated[int | str | None, _PRICE, _ANY_PRICE, Arm(convert=_dollars)] = None
+    """The most to pay for a Spot VM, in US dollars an hour. With -1, the regular price. Only a Spot
+    pool uses it."""
     nodeLabels: Annotated[Labels | None, _NO_AKS_LABELS, Arm()] = None
     """Labels for the nodes."""
     taints: Annotated[

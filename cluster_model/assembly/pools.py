@@ -101,6 +101,8 @@ def _pool(obj: Json, owners: list[Json], control_plane: Json, site: Site | None)
     violations = apply_changes(bodies, POOL_OVERLAY, field, getattr(spec, field), spec.armOverlay)
     problems += plain.invalid(subject, violations, "InvalidPatch")
     _put_count(bodies, spec, machine_pool)
+    if bodies.body["properties"].get("scaleSetPriority") != "Spot":
+        bodies.body["properties"].pop("spotMaxPrice", None)  # Azure keeps none for regular VMs.
 
     azure_name = spec.name or name
     addressable = "name" not in reading.dropped and values.NAME.accepts(azure_name)

@@ -20,10 +20,11 @@ def yield_count(d: Draft, uid: str, resource: Resource, body: Json | None) -> Re
     autoscaled = bool(live.prop(body, "enableAutoScaling"))
     if declared is None:
         d.plan.followed_counts[uid] = actual
-        yielded = None
+        # Kept so that the end of an outside owner's turn can be told from a new count.
+        yielded = None if autoscaled else live.prop(resource.initial, "count")
     elif autoscaled and _is_an_edit(d, resource, body):
         yielded = declared
-    elif declared != yielded or declared == actual:
+    elif declared != yielded or (declared == actual and d.is_fresh(ref)):
         yielded = None
     else:
         d.plan.followed_counts[uid] = actual

@@ -1,11 +1,17 @@
 """What follows the cluster: private endpoints, the fleet member, extensions, maintenance."""
 
-from cluster_model import conditions, live
+from datetime import timedelta
+
+from cluster_model import conditions, diff, live, traits
 from cluster_model.desired import Resource
+from cluster_model.diff import Change
+from cluster_model.ledger import PENDING
+from cluster_model.paths import to_id
 from cluster_model.planning import ownership, reading, resources
 from cluster_model.planning.draft import Draft
 from cluster_model.refs import Kind, Ref
 from cluster_model.verdicts import Verdict, busy, done, stalled, worst
+from cluster_model.wire import Json
 
 _SCARCE_READS = (Kind.MAINTENANCE, Kind.FLEET_MEMBER)
 """Reading these draws on a budget that the whole subscription shares."""
@@ -47,20 +53,50 @@ def _converge(d: Draft, resource: Resource, cluster: Ref) -> Verdict:
     body = d.body(ref)
     if ref.kind is Kind.PRIVATE_ENDPOINT:
         resource = ownership.stamped(d, resource)
+    if ref.kind is Kind.MAINTENANCE and not _is_ahead(d, resource.body):
+        undated = diff.put(resource.body, traits.START_DATE, None)
+        resource = resource.model_copy(update={"body": undated})
     if body is None:
-        return _held(d, ref, cluster) or resources.create(d, resource)
+        return _held(d, ref, cluster) or resources.missing(d, ref) or resources.create(d, resource)
     if not _is_ours(d, ref, cluster) and not _may_adopt(d, ref):
         return stalled(
             "OwnershipConflict",
             f"The {ref} in resource group {ref.group} exists and is not this cluster's, so it is "
             "left alone. Give ours another name.",
         )
-    changes = resources.differences(d, resource, body)
+    compare = _window_differences if ref.kind is Kind.MAINTENANCE else resources.differences
+    changes = compare(d, resource, body)
     return (
         resources.verdict_without_write(d, ref, changes)
         or _held(d, ref, cluster)
         or resources.update(d, resource, changes)
     )
+
+
+def _is_ahead(d: Draft, window: Json) -> bool:
+    """Whether the start date has yet to come, in the window's own time zone.
+
+    Azure refuses a date that has passed, and takes no date to mean today.
+    """
+    offset = str(live.prop(window, "maintenanceWindow", "utcOffset") or "+00:00")
+    hours, _, minutes = offset[1:].partition(":")
+    shift = timedelta(hours=int(hours), minutes=int(minutes))
+    today = (d.now - shift if offset.startswith("-") else d.now + shift).date()
+    return str(diff.lookup(window, traits.START_DATE) or "") > today.isoformat()
+
+
+def _window_differences(d: Draft, window: Resource, body: Json) -> list[Change]:
+    """Azure always shows a start date, so one of ours needs taking back only while it is ahead."""
+    ref, field = window.ref, to_id(traits.START_DATE)
+    applied = dict(d.entry(ref).applied)
+    if diff.lookup(window.body, traits.START_DATE) or applied.pop(field, None) is None:
+        return resources.differences(d, window, body)
+    d.record(ref, applied=applied)
+    changes = resources.differences(d, window, body)
+    if not _is_ahead(d, body):
+        return changes
+    d.record(ref, applied={**d.entry(ref).applied, field: PENDING})
+    return [*changes, Change(traits.START_DATE, None, diff.lookup(body, traits.START_DATE))]
 
 
 def _is_ours(d: Draft, ref: Ref, cluster: Ref) -> bool:

@@ -6,7 +6,7 @@ from cluster_model import calls, conditions, live
 from cluster_model.facts import KUBECONFIG_LANE, nodes_lane
 from cluster_model.planning import foundation
 from cluster_model.planning.draft import Draft
-from cluster_model.refs import Ref
+from cluster_model.refs import Kind, Ref
 from cluster_model.report import Condition
 from cluster_model.verdicts import Verdict, busy, done
 from cluster_model.wire import Json, digest
@@ -15,6 +15,7 @@ _GRANT_LANE = "subnet-access"
 _KUBECONFIG_GOOD_FOR = 24 * 3600
 _RECHECK_LOAD_BALANCER = {"False": 30, "Unknown": 300}
 _RECHECK_SUBNET_ACCESS = 1800
+_CHECKS_PER_ROLE_READ = 24
 _REPLACES_NODES = ("count", "vmSize", "osSKU", "nodeImageVersion", "currentOrchestratorVersion")
 
 
@@ -85,25 +86,43 @@ def nodes(d: Draft, pool: Ref) -> Verdict:
     return done()
 
 
-def subnet_access(d: Draft, body: Json) -> None:
-    """Load balancers need the cluster's identity to have rights on the subnet. This never gates."""
-    subnet, principal = foundation.subnet(d), _principal(body)
-    if not subnet or not principal or d.body(subnet.ref) is None:
+def subnet_access(d: Draft, cluster: Json) -> None:
+    """Load balancers need the cluster's identity to have rights on its subnets. It never gates."""
+    declared, principal = foundation.subnet(d), _principal(cluster)
+    if not declared or not principal or not d.spec.cluster:
         return
-    may_grant = d.entry(subnet.ref).made
+    pools = d.facts.pools_of(d.spec.cluster.ref).values()
+    used = {str(live.prop(pool, "vnetSubnetID")).lower() for pool in pools}
+    siblings = d.facts.children(declared.ref.parent, Kind.SUBNET)
+    subnets = {ref.key: ref for ref in (*siblings, declared.ref)}
+    each = [
+        _access_condition(_access(d, subnet, principal), subnet, principal)
+        for subnet in subnets.values()
+        if subnet.key in used and d.body(subnet)
+    ]
+    order = ("False", "Unknown", "True")
+    d.plan.subnet_access = min(each, key=lambda one: order.index(one.status), default=None)
+
+
+def _access(d: Draft, subnet: Ref, principal: str) -> calls.SubnetAccess:
+    lane, may_grant = f"{_GRANT_LANE}:{subnet.key}", d.entry(subnet).made
     call = calls.GrantSubnet(
-        access=d.access, subnet=subnet.ref, principal_id=principal, may_grant=may_grant
+        access=d.access, subnet=subnet, principal_id=principal, may_grant=may_grant
     )
-    summary = f"{'Grant' if may_grant else 'Check'} the cluster's access to {subnet.ref}"
+    summary = f"{'Grant' if may_grant else 'Check'} the cluster's access to {subnet}"
     doing = busy("Checking", summary)
-    access = d.ask(calls.GRANT_SUBNET, call, summary, doing, lane=_GRANT_LANE, basis=principal)
+    access = d.ask(calls.GRANT_SUBNET, call, summary, doing, lane=lane, basis=principal)
     if isinstance(access, Verdict):
-        access = calls.SubnetAccess(state="Unknown", detail=access.message)
-    elif access.state != "Granted":
-        look = call.model_copy(update={"may_grant": False, "access": d.background_access})
-        summary, after = f"Check the cluster's access to {subnet.ref}", _RECHECK_SUBNET_ACCESS
-        d.ask_again(calls.GRANT_SUBNET, look, summary, lane=_GRANT_LANE, after=d.azure_time(after))
-    d.plan.subnet_access = _access_condition(access, subnet.ref, principal)
+        return calls.SubnetAccess(state="Unknown", detail=access.message)
+    # A role that someone takes away is drift. One that we were refused is not asked for again.
+    granted = access.state == "Granted"
+    regrant = may_grant and granted and d.spec.correct_drift
+    slowly = d.drift_check_seconds * _CHECKS_PER_ROLE_READ
+    if after := slowly if granted else d.azure_time(_RECHECK_SUBNET_ACCESS):
+        look = call.model_copy(update={"may_grant": regrant, "access": d.background_access})
+        summary = f"Check the cluster's access to {subnet}"
+        d.ask_again(calls.GRANT_SUBNET, look, summary, lane=lane, after=after)
+    return access
 
 
 def _access_condition(access: calls.SubnetAccess, subnet: Ref, principal: str) -> Condition:

@@ -188,7 +188,7 @@ spec:
                 maxLength: 64
               spotMaxPrice:
                 description: The most to pay for a Spot VM, in US dollars an hour. With -1, the regular
-                  price.
+                  price. Only a Spot pool uses it.
                 anyOf:
                 - type: integer
                 - type: string
@@ -836,6 +836,14 @@ spec:
           message: 'Azure cannot change this in place; set spec.replacementPolicy: Rotate to have the
             pool''s nodes replaced, or put the old value back'
           fieldPath: .spec.scaleSetPriority
+        - rule: '!has(oldSelf.status) || !has(oldSelf.status.resourceID) || oldSelf.status.resourceID
+            == '''' || (self.spec.replacementPolicy == ''Rotate'' || (has(self.spec.spotMaxPrice) ? (has(oldSelf.spec.spotMaxPrice)
+            ? (self.spec.spotMaxPrice == oldSelf.spec.spotMaxPrice) : (self.spec.spotMaxPrice == -1 ||
+            self.spec.spotMaxPrice == ''-1'')) : (!(has(oldSelf.spec.spotMaxPrice)) || oldSelf.spec.spotMaxPrice
+            == -1 || oldSelf.spec.spotMaxPrice == ''-1'')))'
+          message: 'Azure cannot change this in place; set spec.replacementPolicy: Rotate to have the
+            pool''s nodes replaced, or put the old value back'
+          fieldPath: .spec.spotMaxPrice
         - rule: '!has(oldSelf.status) || !has(oldSelf.status.resourceID) || oldSelf.status.resourceID
             == '''' || (self.spec.replacementPolicy == ''Rotate'' || (has(self.spec.enableUltraSSD) ?
             (has(oldSelf.spec.enableUltraSSD) ? (self.spec.enableUltraSSD == oldSelf.spec.enableUltraSSD)

@@ -1,0 +1,118 @@
+# A cluster to run things on: zones, Cilium, Entra ID only, and patches in a weekly window.
+#
+# Like quickstart.yaml, it uses the worker's own identity and subscription.
+apiVersion: cluster.x-k8s.io/v1beta1
+kind: Cluster
+metadata:
+  name: production
+spec:
+  controlPlaneRef:
+    apiVersion: infrastructure.cluster.x-k8s.io/v1beta1
+    kind: AzureManagedControlPlane
+    name: production
+  infrastructureRef:
+    apiVersion: infrastructure.cluster.x-k8s.io/v1beta1
+    kind: AzureManagedCluster
+    name: production
+---
+apiVersion: infrastructure.cluster.x-k8s.io/v1beta1
+kind: AzureManagedControlPlane
+metadata:
+  name: production
+spec:
+  location: westeurope
+  resourceGroupName: aksflow-production
+  version: v1.34
+  sku:
+    tier: Standard
+  additionalTags:
+    environment: production
+  networkPluginMode: overlay
+  networkDataplane: cilium
+  networkPolicy: cilium
+  apiServerAccessProfile:
+    authorizedIPRanges: [203.0.113.0/24] # Include the addresses from which aksflow calls.
+  aadProfile:
+    managed: true
+    adminGroupObjectIDs: [00000000-0000-0000-0000-000000000000] # Your administrators' group.
+  disableLocalAccounts: true
+  oidcIssuerProfile:
+    enabled: true
+  securityProfile:
+    workloadIdentity:
+      enabled: true
+  autoUpgradeProfile:
+    upgradeChannel: patch
+  maintenanceWindows:
+    - type: ClusterUpgrade
+      dayOfWeek: Sunday
+      startTime: "02:00"
+      utcOffset: "+01:00"
+    - type: NodeOSUpgrade
+      frequency: Daily
+      startTime: "22:00"
+---
+apiVersion: infrastructure.cluster.x-k8s.io/v1beta1
+kind: AzureManagedCluster
+metadata:
+  name: production
+---
+apiVersion: cluster.x-k8s.io/v1beta1
+kind: MachinePool
+metadata:
+  name: production-system
+spec:
+  clusterName: production
+  replicas: 3
+  template:
+    spec:
+      clusterName: production
+      bootstrap:
+        dataSecretName: ""
+      infrastructureRef:
+        apiVersion: infrastructure.cluster.x-k8s.io/v1beta1
+        kind: AzureManagedMachinePool
+        name: production-system
+---
+apiVersion: infrastructure.cluster.x-k8s.io/v1beta1
+kind: AzureManagedMachinePool
+metadata:
+  name: production-system
+spec:
+  name: system
+  mode: System
+  sku: Standard_D2s_v5
+  availabilityZones: ["1", "2", "3"]
+---
+apiVersion: cluster.x-k8s.io/v1beta1
+kind: MachinePool
+metadata:
+  name: production-apps
+spec:
+  clusterName: production
+  replicas: 3
+  template:
+    spec:
+      clusterName: production
+      bootstrap:
+        dataSecretName: ""
+      infrastructureRef:
+        apiVersion: infrastructure.cluster.x-k8s.io/v1beta1
+        kind: AzureManagedMachinePool
+        name: production-apps
+---
+apiVersion: infrastructure.cluster.x-k8s.io/v1beta1
+kind: AzureManagedMachinePool
+metadata:
+  name: production-apps
+spec:
+  name: apps
+  mode: User
+  sku: Standard_D4s_v5
+  availabilityZones: ["1", "2", "3"]
+  scaling:
+    minSize: 3
+    maxSize: 12
+  upgradeSettings:
+    maxSurge: 33%
+  replacementPolicy: Rotate

@@ -1,0 +1,78 @@
+"""Edits to a running cluster, and what each one cost in calls to Azure."""
+
+from typing import NamedTuple
+
+ONE_POOL = {"pool0": {}}
+
+
+class Write(NamedTuple):
+    method: str
+    target: str
+    """The last two parts of the path, such as agentPools/pool1."""
+    body: dict
+
+    @property
+    def properties(self):
+        return self.body["properties"]
+
+    def __repr__(self):
+        return f"{self.method} {self.target}"
+
+
+def writes(env, since=0):
+    """The engine's writes with their bodies. For `since`, keep `len(writes(env))`."""
+    log = env.azure.call("GET", f"/_sim/requests?subscription={env.subscription}").json()
+    return [
+        Write(entry["method"], "/".join(entry["path"].split("/")[-2:]), entry.get("body"))
+        for entry in log
+        if entry["client_id"] != "operator"
+        and entry["method"] != "GET"
+        and "/listCluster" not in entry["path"]
+    ][since:]
+
+
+def named(made):
+    return sorted(map(repr, made))
+
+
+def edit(env, kind, name, /, **fields):
+    """Patches a spec, waits until Azure has followed, and returns the writes that it took."""
+    __tracebackhide__ = True
+    before = len(writes(env))
+    env.patch_spec(kind, name, **fields)
+    env.wait_condition(kind, name)
+    return writes(env, before)
+
+
+def cluster(env, name="demo"):
+    return env.azure.get(env.azure.cluster_id(name))
+
+
+def pool(env, name, cluster_name="demo"):
+    """Its properties. Read through the cluster, since reads of a pool have a small budget."""
+    profiles = cluster(env, cluster_name)["properties"]["agentPoolProfiles"]
+    return next((profile for profile in profiles if profile["name"] == name), None)
+
+
+def meddle(env, pool_name, **properties):
+    """Changes a pool in Azure, as a person would, and waits for the operation."""
+    path = env.azure.pool_id(pool_name)
+    env.azure.put(path, {"properties": properties})
+    env.wait_for(lambda: pool(env, pool_name)["provisioningState"] == "Succeeded", "the pool")
+
+
+def simulate(env, **settings):
+    env.azure.patch(f"/_sim/subscriptions/{env.subscription}", settings)
+
+
+def operations(env):
+    return env.azure.get(f"/_sim/operations?subscription={env.subscription}")
+
+
+def subnet_id(env, subnet="demo", vnet="demo", group="demo"):
+    network = f"{env.azure.group_id(group)}/providers/Microsoft.Network/virtualNetworks/{vnet}"
+    return f"{network}/subnets/{subnet}"
+
+
+def resource_id(env, path, group="shared"):
+    return f"{env.azure.group_id(group)}/providers/{path}"
