@@ -69,6 +69,17 @@ def dump_resources(cloud: Cloud, call: Call) -> Reply:
     return Reply(200, found)
 
 
+@routes.on("GET", "/_sim/faults")
+def list_faults(cloud: Cloud, call: Call) -> Reply:
+    subscription = call.query.get("subscription")
+    found = {
+        fault_id: fault.model_dump(exclude_defaults=True)
+        for fault_id, fault in cloud.faults.rows.items()
+        if subscription in (None, fault.subscription)
+    }
+    return Reply(200, found)
+
+
 @routes.on("POST", "/_sim/faults")
 def add_fault(cloud: Cloud, call: Call) -> Reply:
     fault_id = uuid.uuid4().hex
