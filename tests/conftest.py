@@ -125,9 +125,9 @@ def reference_dir():
 def _corner(stack, request):
     env = Env(stack, request.node.name)
     yield env
-    failed = request.node.stash.get(FAILED, False)
-    shares_the_restart = (
-        not request.config.stash[RUN].borrowed and "disrupt" not in request.fixturenames
-    )
-    keep = failed or (shares_the_restart and quiet.leave_standing(env, request.node.nodeid))
-    env.close(keep_objects=keep)
+    # Deleting a namespace costs more than most tests, so a stack that is thrown away keeps them.
+    run = request.config.stash[RUN]
+    standing = not run.borrowed and not request.node.get_closest_marker("exclusive")
+    if standing:
+        quiet.register(env, request.node.nodeid)
+    env.close(keep_objects=standing or request.node.stash.get(FAILED, False))

@@ -153,10 +153,7 @@ class Env(Namespace):
         """The clusters that were found quiet, if nothing has been written since."""
         if not self._quiet or max(self._quiet.values()) != len(self.azure.writes()):
             return []
-        ready = [
-            n for n in self._quiet if (self.condition("amcp", n) or {}).get("status") == "True"
-        ]
-        return [n for n in ready if self.condition("amcp", n, "Paused")["status"] == "False"]
+        return [name for name in self._quiet if self.status("amcp", name).get("phase") == "Ready"]
 
     def workflow_id(self, name="demo"):
         return self.wait_for(lambda: self.status("amcp", name)["workflowID"], "a workflow")
@@ -194,9 +191,20 @@ class Env(Namespace):
             neighbour.close(keep_objects)
         with contextlib.suppress(requests.ConnectionError):
             self.azure.clear_faults()
-        if not keep_objects:
-            with contextlib.suppress(requests.ConnectionError, RefusedError):
+        with contextlib.suppress(requests.ConnectionError, RefusedError):
+            if keep_objects:
+                self._park()
+            else:
                 self.delete("Namespace", self.namespace)
+
+    def _park(self):
+        """Leaves the clusters standing at no cost: no drift checks, and no retries."""
+        for item in self.list("amcp"):
+            name, phase = item["metadata"]["name"], item.get("status", {}).get("phase")
+            if phase != "Ready":
+                self.annotate("amcp", name, {"cluster.x-k8s.io/paused": "true"})
+            elif _DRIFT_CHECKS in item["metadata"].get("annotations", {}):
+                self.check_for_drift(name, None)
 
 
 def _describe(kind, item):

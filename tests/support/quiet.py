@@ -12,7 +12,7 @@ from tests.support.stack import Disruptor
 _REGISTER = "quiet-clusters"
 
 
-def leave_standing(env, test):
+def register(env, test):
     """Registers the test's clusters if they are still as quiet as they were found."""
     names = env.still_quiet()
     if names:
@@ -20,7 +20,6 @@ def leave_standing(env, test):
         folder.mkdir(exist_ok=True)
         entry = {"test": test, "subscription": env.subscription, "names": names}
         (folder / env.namespace).write_text(json.dumps(entry))
-    return bool(names)
 
 
 def restart_and_check(stack):
