@@ -2,6 +2,8 @@
 
 import math
 import shlex
+import shutil
+import sys
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -151,15 +153,21 @@ def _stack(directory: Path) -> "Stack":
 
 
 def _print_directions(stack: "Stack", directory: Path) -> None:
-    import shutil
-    import sys
-
-    # After `make demo` the virtual environment is not on PATH.
-    program = "aksflow" if shutil.which("aksflow") else f"{shlex.quote(sys.executable)} -m aksflow"
     where = "" if directory == DEFAULT_DIR else f" --dir {shlex.quote(str(directory))}"
     typer.echo(
         f"\nTemporal UI   {stack.config.network.url('ui')}"
         f"\nUse kubectl   . {shlex.quote(str(directory / 'env'))}"
         f"\nLogs          {directory / 'logs'}"
-        f"\nStop it       {program} local down{where}"
+        f"\nStop it       {_program()} local down{where}"
     )
+
+
+def _program() -> str:
+    """The shortest way to call us. After `make demo` the virtual environment is not on PATH."""
+    if shutil.which("aksflow"):
+        return "aksflow"
+    script = Path(sys.executable).with_name("aksflow")
+    if not script.exists():
+        return f"{shlex.quote(sys.executable)} -m aksflow"
+    nearby = script.is_relative_to(Path.cwd())
+    return shlex.quote(str(script.relative_to(Path.cwd()) if nearby else script))

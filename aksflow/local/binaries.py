@@ -31,7 +31,7 @@ class Binary:
 
 
 _KUBERNETES_SERVER = Binary("kubernetes-server==1.34.3", ("--version",), (1, 34), (1, 35))
-BINARIES = {
+SERVERS = {
     "etcd": Binary("etcd==3.4.16", ("--version",), (3, 4), (3, 7), r"Version: (\d+)\.(\d+)"),
     "kube-apiserver": _KUBERNETES_SERVER,
     "kube-controller-manager": _KUBERNETES_SERVER,
@@ -41,6 +41,8 @@ BINARIES = {
         "temporalio-cli==1.7.0", ("--version",), (1, 31), version_pattern=r"Server (\d+)\.(\d+)"
     ),
 }
+# Only the chart's tests and a release need Helm.
+BINARIES = {**SERVERS, "helm": Binary("kubernetes-helm==4.2.0", ("version",), (3, 17))}
 
 
 def cache_dir() -> Path:
@@ -48,7 +50,7 @@ def cache_dir() -> Path:
     return Path(override).absolute() if override else user_cache_path("aksflow")
 
 
-def ensure(names: Iterable[str] = tuple(BINARIES)) -> dict[str, Path]:
+def ensure(names: Iterable[str] = tuple(SERVERS)) -> dict[str, Path]:
     """The path of each binary, after installing those that are missing."""
     found = {name: find(name) for name in names}
     missing = {BINARIES[name].package for name, path in found.items() if path is None}

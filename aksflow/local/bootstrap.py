@@ -40,13 +40,13 @@ def prepare_files(config: Config) -> None:
         _issue_tokens(folder)
         _issue_certificates(config)
     for user in USERS:
-        network = config.network.from_host() if user == "admin" else config.network
-        write_file(folder.kubeconfig(user), _kubeconfig(folder, user, network.url("apiserver")))
+        text = kubeconfig(folder, user, config.network.url("apiserver"))
+        write_file(folder.kubeconfig(user), text)
 
 
 def publish(config: Config, tools: Mapping[str, Path]) -> None:
     """Writes stack.json and env, which are how people and scripts find the stack."""
-    folder, network, simulated = config.folder, config.network.from_host(), not config.real_azure
+    folder, network, simulated = config.folder, config.network, not config.real_azure
     summary = {
         "kubeconfig": str(folder.kubeconfig()),
         "kubectl": str(tools["kubectl"]),
@@ -76,11 +76,11 @@ def publish(config: Config, tools: Mapping[str, Path]) -> None:
     write_file(folder.env, "\n".join([*lines, f'export PATH={shlex.quote(str(links))}:"$PATH"\n']))
 
 
-async def prepare_kubernetes(kubeconfig: Path, services: Iterable[str]) -> None:
+async def prepare_kubernetes(admin_kubeconfig: Path, services: Iterable[str]) -> None:
     """Installs the CRDs, and gives each service the same rules that it has in production."""
     from aksflow.install import install_api
 
-    async with connect(kubeconfig) as kube:
+    async with connect(admin_kubeconfig) as kube:
         await install_api(kube)
         for service in services:
             for item in _grants(service):
@@ -142,7 +142,7 @@ def _issue_certificates(config: Config) -> None:
     write_file(folder.ca, authority.cert_pem.bytes().decode(), mode=0o644)
 
 
-def _kubeconfig(folder: Folder, user: str, server: str) -> str:
+def kubeconfig(folder: Folder, user: str, server: str) -> str:
     name = "aksflow-local"
     authority = base64.b64encode(folder.ca.read_bytes()).decode()
     cluster = {"server": server, "certificate-authority-data": authority}

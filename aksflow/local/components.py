@@ -1,8 +1,12 @@
 """The process table: how each part of the stack starts, and how to tell that it is ready."""
 
+import http.client
+import ssl
 import sys
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
+from pathlib import Path
+from urllib.parse import urlsplit
 
 from aksflow.local import environment
 from aksflow.local.config import LOOPBACK, Config, Network
@@ -84,7 +88,28 @@ def describe(name: str, config: Config, environ: Mapping[str, str]) -> Component
 def ready_url(name: str, network: Network) -> str:
     """It answers 200 once the component is ready, from the machine that the component runs on."""
     server, path = _PROBES.get(name, (name, "/readyz"))
-    return network.from_host().url(server) + path
+    return network.on_loopback().url(server) + path
+
+
+def probe(url: str, ca: Path) -> str | None:
+    """What is wrong, if anything. `http.client` takes no proxy from the environment."""
+    target = urlsplit(url)
+    connection = (
+        http.client.HTTPSConnection(
+            target.netloc, timeout=5, context=ssl.create_default_context(cafile=ca)
+        )
+        if target.scheme == "https"
+        else http.client.HTTPConnection(target.netloc, timeout=5)
+    )
+    try:
+        connection.request("GET", target.path)
+        reply = connection.getresponse()
+        body = " ".join(reply.read().decode(errors="replace").split())
+        return None if reply.status == http.HTTPStatus.OK else f"{reply.status} {body[:300]}"
+    except (OSError, http.client.HTTPException) as error:
+        return str(error) or type(error).__name__
+    finally:
+        connection.close()
 
 
 def _etcd(config: Config) -> Command:
@@ -175,7 +200,6 @@ def _temporal(config: Config) -> Command:
 
 def _simulator(config: Config) -> Command:
     folder, network = config.folder, config.network
-    url = network.from_host().url("simulator")
     return (
         *_PYTHON,
         "azure_sim",
@@ -187,5 +211,5 @@ def _simulator(config: Config) -> Command:
         f"--ca={folder.ca}",
         f"--speed={config.speed:g}",
         f"--operator-token-file={folder.secret('operator.token')}",
-        f"--public-url={url}",
+        f"--public-url={network.url('simulator')}",
     )

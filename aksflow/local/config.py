@@ -99,8 +99,8 @@ class Network:
         secure = server in ("apiserver", "controller-manager", "simulator")
         return f"{'https' if secure else 'http'}://{self.address(server)}"
 
-    def from_host(self) -> Self:
-        """The same ports as the user's own tools see them."""
+    def on_loopback(self) -> Self:
+        """The same ports, as seen from the machine or container that a server runs in."""
         return dataclasses.replace(self, hosts={})
 
 

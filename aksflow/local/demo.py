@@ -91,6 +91,9 @@ async def _create(stack: Stack, speed: float, console: Console) -> tuple[str, st
                     raise UserError("\n  ".join(["The cluster is not Ready:", *reasons, logs]))
                 spinner.update(Text(reasons[0]))
                 await asyncio.sleep(0.25)
+        # A report's Events are written just after its status.
+        await asyncio.sleep(0.25)
+        steps.show(await _events(kube))
         steps.say(f"Cluster {CLUSTER} is {'' if steps.shown else 'already '}Ready", "bold green")
         secret = await kube.get(SECRETS, NAMESPACE, f"{CLUSTER}-kubeconfig")
     if secret is None:
@@ -124,8 +127,13 @@ class _Steps:
 
 
 async def _events(kube: Kube) -> list[Object]:
-    selector = f"involvedObject.kind={CONTROL_PLANE},involvedObject.name={CLUSTER}"
-    events, _ = await kube.list(EVENTS, NAMESPACE, field_selector=selector)
+    """Those of the pools too."""
+    ours = {(resource.kind, name) for resource, name in _quickstart_objects()}
+    events = [
+        event
+        for event in (await kube.list(EVENTS, NAMESPACE))[0]
+        if (event["involvedObject"].get("kind"), event["involvedObject"].get("name")) in ours
+    ]
     return sorted(events, key=lambda event: int(event["metadata"]["resourceVersion"]))
 
 

@@ -69,7 +69,7 @@ def for_bridge(config: Config, environ: Mapping[str, str]) -> dict[str, str]:
 
 def for_shell(config: Config) -> dict[str, str]:
     """What kubectl, temporal and our own commands need. Real credentials are never in it."""
-    network = config.network.from_host()
+    network = config.network
     simulated = {**_simulated_azure(config, network), "AZURE_SUBSCRIPTION_ID": SUBSCRIPTION_ID}
     return {
         "AKSFLOW_DEFAULT_IDENTITY": "true",

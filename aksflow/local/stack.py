@@ -3,11 +3,9 @@
 import asyncio
 import dataclasses
 import hashlib
-import http.client
 import json
 import os
 import shutil
-import ssl
 import sys
 import threading
 import time
@@ -15,7 +13,6 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from concurrent.futures import FIRST_EXCEPTION, Future, ThreadPoolExecutor, wait
 from dataclasses import dataclass
 from pathlib import Path
-from urllib.parse import urlsplit
 
 from filelock import FileLock
 
@@ -255,24 +252,7 @@ class Stack:
         return config
 
     def _probe(self, url: str) -> str | None:
-        """What is wrong, if anything. `http.client` takes no proxy from the environment."""
-        target = urlsplit(url)
-        connection = (
-            http.client.HTTPSConnection(
-                target.netloc, timeout=5, context=ssl.create_default_context(cafile=self.folder.ca)
-            )
-            if target.scheme == "https"
-            else http.client.HTTPConnection(target.netloc, timeout=5)
-        )
-        try:
-            connection.request("GET", target.path)
-            reply = connection.getresponse()
-            body = " ".join(reply.read().decode(errors="replace").split())
-            return None if reply.status == http.HTTPStatus.OK else f"{reply.status} {body[:300]}"
-        except (OSError, http.client.HTTPException) as error:
-            return str(error) or type(error).__name__
-        finally:
-            connection.close()
+        return components.probe(url, self.folder.ca)
 
     def _failure(self, name: str, what: str) -> UserError:
         log = self.folder.log(name)
