@@ -19,6 +19,7 @@ from workflows.interface import Recheck, cluster_key, workflow_id
 
 COUNT_SECONDS = 5
 LIST_SECONDS = 300
+ATTRIBUTES_SECONDS = 30
 
 log = structlog.get_logger()
 
@@ -27,6 +28,8 @@ class Census:
     def __init__(self, world: World) -> None:
         self._world = world
         self._listed_at = -math.inf
+        self._attributes_checked_at = time.monotonic()
+        self._options = world.dispatcher.options
         self._others: set[str] = set()
         self._told: set[str] = set()
 
@@ -47,6 +50,7 @@ class Census:
         dispatcher = self._world.dispatcher
         count = await dispatcher.count_running()
         expected = self._expected()
+        await self._follow_search_attributes(maybe_wiped=bool(expected) and not count)
         if time.monotonic() - self._listed_at >= LIST_SECONDS:
             self._told.clear()
         elif count == len(expected.keys() | self._others):
@@ -61,6 +65,17 @@ class Census:
                 self._told.add(id)
         self._told &= others
         self._others, self._listed_at = others, time.monotonic()
+
+    async def _follow_search_attributes(self, maybe_wiped: bool) -> None:
+        """A workflow that sets one which has gone is stuck until it is back, or told not to."""
+        world = self._world
+        if maybe_wiped or time.monotonic() - self._attributes_checked_at >= ATTRIBUTES_SECONDS:
+            await world.dispatcher.check_search_attributes()
+            self._attributes_checked_at = time.monotonic()
+        if world.dispatcher.options != self._options:
+            self._options = world.dispatcher.options
+            for key in world.conversations:
+                world.queue.add(key, Urgency.CATCH_UP)
 
     def _expected(self) -> dict[str, Key]:
         return {

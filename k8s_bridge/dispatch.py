@@ -38,7 +38,7 @@ class Dispatcher:
         self.connected = asyncio.Event()
         self._settings = settings
         self._client: Client | None = None
-        self._searchable = False
+        self._searchable: bool | None = None
         self._registering = asyncio.Lock()
         queue = settings.task_queue.replace("\\", "\\\\").replace("'", "\\'")
         self._running = (
@@ -57,7 +57,7 @@ class Dispatcher:
         return Options(
             resync_seconds=self._settings.resync_seconds,
             azure_speed=self._settings.azure_speed,
-            searchable=self._searchable,
+            searchable=bool(self._searchable),
         )
 
     async def connect(self) -> None:
@@ -128,10 +128,22 @@ class Dispatcher:
     async def healthy(self) -> bool:
         return await self.client.service_client.check_health(timeout=timedelta(seconds=2))
 
+    async def check_search_attributes(self) -> None:
+        """They can go with the database, or be added or removed by Temporal's operator."""
+        await self._register(self.client)
+
     async def _register(self, client: Client) -> None:
         async with self._registering:
             names = [attribute.name for attribute in interface.SEARCH_ATTRIBUTES]
-            self._searchable = await temporal.ensure_search_attributes(client, names)
+            searchable = await temporal.ensure_search_attributes(client, names)
+            if searchable is False and self._searchable is not False:
+                log.warning(
+                    "Search attributes cannot be registered from here, so workflows run without "
+                    "them. To have them, add them to the Temporal namespace as Keyword.",
+                    names=names,
+                )
+            if searchable is not None:
+                self._searchable = searchable
 
 
 @asynccontextmanager

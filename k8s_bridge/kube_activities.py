@@ -103,7 +103,9 @@ class KubeActivities:
         if reports.outputs(before, report):
             await gateway.settle(lambda: reports.outputs(family(), report))
         await gateway.settle(lambda: reports.statuses(family(), report, datetime.now(UTC)))
-        await asyncio.gather(*map(gateway.record, reports.events(before, report)))
+        # One by one: their times have whole seconds only, so readers go by the order of creation.
+        for event in reports.events(before, report):
+            await gateway.record(event)
         if reports.pool_releases(before, report):
             await gateway.settle(lambda: reports.pool_releases(family(), report))
         if report.control_plane and report.control_plane.released:

@@ -71,7 +71,7 @@ async def _bridge(settings: BridgeSettings, service: Service, kube: Kube) -> Non
     service.add_check("watches", watching)
     service.add_check("kubernetes", lambda: kube.request("GET", "/version"))
     service.add_check("temporal", dispatcher.healthy)
-    collector = FleetCollector(store)
+    collector = FleetCollector(store, world.is_ours)
     REGISTRY.register(collector)
     try:
         await _until_one_ends(

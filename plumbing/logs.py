@@ -7,7 +7,7 @@ import logging
 import sys
 
 import structlog
-from structlog.typing import Processor
+from structlog.typing import EventDict, Processor, WrappedLogger
 
 # The Azure SDK logs each request and each failed credential. We report those once, ourselves.
 _LIBRARY_LEVELS = {
@@ -38,7 +38,7 @@ def configure(level: str = "info", log_format: str = "json") -> None:
     handler = logging.StreamHandler(sys.stderr)
     handler.setFormatter(
         structlog.stdlib.ProcessorFormatter(
-            foreign_pre_chain=[structlog.stdlib.ExtraAdder(), *stamp],
+            foreign_pre_chain=[structlog.stdlib.ExtraAdder(), _without_native_record, *stamp],
             processors=[
                 structlog.stdlib.ProcessorFormatter.remove_processors_meta,
                 *_rendering(log_format),
@@ -49,6 +49,12 @@ def configure(level: str = "info", log_format: str = "json") -> None:
     logging.captureWarnings(True)
     for name, library_level in _LIBRARY_LEVELS.items():
         logging.getLogger(name).setLevel(library_level)
+
+
+def _without_native_record(_: WrappedLogger, __: str, event: EventDict) -> EventDict:
+    """Temporal's core attaches an opaque copy of what the message already says."""
+    event.pop("temporal_log", None)
+    return event
 
 
 def _rendering(log_format: str) -> list[Processor]:

@@ -8,7 +8,7 @@ from typing import TypeAlias
 
 import structlog
 from aiohttp import web
-from prometheus_client import CONTENT_TYPE_LATEST, generate_latest
+from prometheus_client import CONTENT_TYPE_LATEST, Gauge, generate_latest
 
 from plumbing import logs
 from plumbing.errors import UserError
@@ -19,6 +19,8 @@ Check: TypeAlias = Callable[[], Awaitable[object]]
 CHECK_SECONDS = 3
 # Just under the 30 s that Kubernetes allows before it sends SIGKILL.
 STOP_SECONDS = 25
+
+CHECK_OK = Gauge("aksflow_check_ok", "1 if the check passed when it was last run.", ["check"])
 
 log = structlog.get_logger()
 
@@ -116,6 +118,8 @@ async def _metrics(_: web.Request) -> web.Response:
 async def _report(checks: Mapping[str, Check]) -> web.Response:
     names = list(checks)
     outcomes = await asyncio.gather(*(_outcome(checks[name]) for name in names))
+    for name, outcome in zip(names, outcomes, strict=True):
+        CHECK_OK.labels(name).set(outcome == "ok")
     healthy = all(outcome == "ok" for outcome in outcomes)
     return web.json_response(
         {

@@ -74,11 +74,12 @@ class ServiceSettings(BaseSettings):
         return names
 
 
-def split_address(address: str) -> tuple[str, int]:
-    host, _, port = address.rpartition(":")
-    if not host or not port.isdecimal() or int(port) > 65535:
-        raise ValueError("expected HOST:PORT, such as 127.0.0.1:8081 or 0.0.0.0:8081")
-    return host.strip("[]"), int(port)
+def split_address(address: str) -> tuple[str | None, int]:
+    """No host is every address, of IPv4 and IPv6 alike."""
+    host, colon, port = address.rpartition(":")
+    if not colon or not port.isdecimal() or int(port) > 65535:
+        raise ValueError("expected HOST:PORT, such as 127.0.0.1:8081, or :8081 for every address")
+    return host.strip("[]") or None, int(port)
 
 
 Settings = TypeVar("Settings", bound=BaseSettings)

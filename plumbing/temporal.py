@@ -2,9 +2,11 @@
 
 import asyncio
 import dataclasses
+import logging
 import time
 from collections.abc import Iterable, Sequence
 from datetime import timedelta
+from functools import cache
 
 import structlog
 from temporalio.api.enums.v1 import IndexedValueType
@@ -13,7 +15,7 @@ from temporalio.api.workflowservice.v1 import CountWorkflowExecutionsRequest
 from temporalio.client import Client, Interceptor
 from temporalio.converter import DataConverter, DefaultFailureConverterWithEncodedAttributes
 from temporalio.envconfig import ClientConfig
-from temporalio.runtime import Runtime
+from temporalio.runtime import LogForwardingConfig, LoggingConfig, Runtime, TelemetryConfig
 from temporalio.service import RPCError, RPCStatusCode
 
 from plumbing.codec import EncryptionCodec
@@ -25,6 +27,13 @@ DEFAULT_ADDRESS = "127.0.0.1:7233"
 _RPC_TIMEOUT = timedelta(seconds=10)
 # Temporal's front ends learn of a new search attribute through a cache.
 _REGISTRATION_SECONDS = 15
+_NO_ANSWER = (
+    RPCStatusCode.CANCELLED,
+    RPCStatusCode.DEADLINE_EXCEEDED,
+    RPCStatusCode.RESOURCE_EXHAUSTED,
+    RPCStatusCode.UNAVAILABLE,
+    RPCStatusCode.UNKNOWN,
+)
 
 log = structlog.get_logger()
 
@@ -47,7 +56,7 @@ async def connect(
     interceptors: Sequence[Interceptor] = (),
 ) -> Client:
     """Connects as the TEMPORAL_* variables say, and keeps trying for `patience` seconds."""
-    converter = data_converter(settings)
+    converter, runtime = data_converter(settings), runtime or _runtime()
     try:
         config = ClientConfig.load_client_connect_config()
     except (RuntimeError, OSError, ValueError) as error:
@@ -67,26 +76,39 @@ async def connect(
                     f"Cannot reach Temporal at {address}. Check TEMPORAL_ADDRESS and the "
                     f"TEMPORAL_TLS_* or TEMPORAL_API_KEY settings. ({error})"
                 ) from error
-            log.info("Waiting for Temporal", address=address)
+            log.info("Waiting for Temporal", address=address, error=str(error))
         await asyncio.sleep(delay)
         delay = min(delay * 2, 2)
 
 
-async def ensure_search_attributes(client: Client, names: Iterable[str]) -> bool:
-    """Registers the missing ones as Keyword. False means that workflows must not set them.
+@cache
+def _runtime() -> Runtime:
+    """The SDK's native core would otherwise write its own text among our JSON lines."""
+    forwarding = LogForwardingConfig(
+        logging.getLogger("temporalio.core"),
+        append_target_to_name=False,
+        prepend_target_on_message=False,
+    )
+    logs = LoggingConfig(filter=LoggingConfig.default.filter, forwarding=forwarding)
+    return Runtime(telemetry=TelemetryConfig(logging=logs))
+
+
+async def ensure_search_attributes(client: Client, names: Iterable[str]) -> bool | None:
+    """Registers the missing ones as Keyword. False means that workflows must not set them, and
+    None that Temporal gave no answer.
 
     Temporal Cloud refuses registration from here, but an operator may have done it there.
     """
+    missing: list[str] = []
     try:
         missing = [name for name in names if not await _is_searchable(client, name)]
         if missing:
             await _register(client, missing)
     except (RPCError, TimeoutError) as error:
-        log.warning(
-            "Search attributes are unavailable, so workflows will run without them",
-            error=str(error) or type(error).__name__,
-        )
-        return False
+        log.debug("Search attributes are unavailable", error=str(error) or type(error).__name__)
+        unanswered = isinstance(error, RPCError) and error.status in _NO_ANSWER
+        # Once one is known to be missing, setting it would stall a workflow whatever the cause.
+        return None if unanswered and not missing else False
     return True
 
 

@@ -1,12 +1,17 @@
 import asyncio
 import os
 import socket
+import ssl
 import uuid
+from contextlib import suppress
+from datetime import timedelta
 
 import pytest
+import trustme
 from temporalio.client import Client
 from temporalio.common import SearchAttributeKey, SearchAttributePair, TypedSearchAttributes
 
+from plumbing import temporal
 from plumbing.errors import UserError
 from plumbing.settings import ServiceSettings
 from plumbing.temporal import connect, ensure_search_attributes
@@ -24,6 +29,53 @@ def address(shared_stack, monkeypatch):
     address = shared_stack.need("temporal").info["temporal_address"]
     monkeypatch.setenv("TEMPORAL_ADDRESS", address)
     return address
+
+
+class Gate:
+    """Ends TLS in front of the real server, as a production front end does."""
+
+    def __init__(self, behind, folder, monkeypatch):
+        self.authority = trustme.CA()
+        self._behind, self._folder, self._monkeypatch = behind, folder, monkeypatch
+        self._open = []
+
+    async def open(self, client_certificates):
+        context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+        context.set_alpn_protocols(["h2"])
+        self.authority.issue_cert("temporal.example").configure_cert(context)
+        if client_certificates:
+            self.authority.configure_trust(context)
+            context.verify_mode = ssl.CERT_REQUIRED
+        self._open.append(
+            server := await asyncio.start_server(self._join, "127.0.0.1", ssl=context)
+        )
+        self.authority.cert_pem.write_to_path(ca := self._folder / "ca.pem")
+        for name, value in {
+            "ADDRESS": f"127.0.0.1:{server.sockets[0].getsockname()[1]}",
+            "TLS_SERVER_CA_CERT_PATH": str(ca),
+            "TLS_SERVER_NAME": "temporal.example",
+        }.items():
+            self._monkeypatch.setenv(f"TEMPORAL_{name}", value)
+
+    def close(self):
+        for one in self._open:
+            one.close()
+
+    async def _join(self, client_reader, client_writer):
+        async def copy(reader, writer):
+            with suppress(OSError):
+                while data := await reader.read(65536):
+                    writer.write(data)
+
+        server_reader, server_writer = await asyncio.open_connection(*self._behind.split(":"))
+        self._open += [client_writer, server_writer]
+        await asyncio.gather(copy(client_reader, server_writer), copy(server_reader, client_writer))
+
+
+@pytest.fixture
+async def gate(address, tmp_path, monkeypatch):
+    yield (gate := Gate(address, tmp_path, monkeypatch))
+    gate.close()
 
 
 async def test_a_search_attribute_is_usable_once_replicas_have_raced_to_register_it(address):
@@ -59,3 +111,36 @@ async def test_a_missing_certificate_is_named(monkeypatch, tmp_path):
     monkeypatch.setenv("TEMPORAL_TLS_SERVER_CA_CERT_PATH", str(tmp_path / "absent.pem"))
     with pytest.raises(UserError, match=r"absent\.pem"):
         await connect(ServiceSettings(), patience=0)
+
+
+async def test_no_answer_is_no_verdict_on_search_attributes(gate, monkeypatch):
+    monkeypatch.setattr(temporal, "_RPC_TIMEOUT", timedelta(seconds=0.2))
+    await gate.open(client_certificates=False)
+    client = await connect(ServiceSettings(), patience=0)
+    gate.close()
+    assert await ensure_search_attributes(client, ["PlumbingTest"]) is None
+
+
+async def test_mutual_tls(gate, monkeypatch, tmp_path):
+    await gate.open(client_certificates=True)
+    with pytest.raises(UserError, match="TEMPORAL_TLS_"):
+        await connect(ServiceSettings(), patience=0)
+
+    issued = gate.authority.issue_cert("aksflow")
+    for part, pem in (("CERT", issued.cert_chain_pems[0]), ("KEY", issued.private_key_pem)):
+        pem.write_to_path(tmp_path / part)
+        monkeypatch.setenv(f"TEMPORAL_TLS_CLIENT_{part}_PATH", str(tmp_path / part))
+    client = await connect(ServiceSettings(), patience=0)
+    assert await client.service_client.check_health()
+
+
+async def test_an_api_key_is_taken_and_never_sent_without_tls(gate, address, monkeypatch):
+    monkeypatch.setenv("TEMPORAL_API_KEY", "the-key")
+    with pytest.raises(UserError, match=address) as refusal:
+        await connect(ServiceSettings(), patience=0)
+    assert "the-key" not in str(refusal.value)
+
+    await gate.open(client_certificates=False)
+    client = await connect(ServiceSettings(), patience=0)
+    assert client.api_key == "the-key"
+    assert await client.service_client.check_health()
