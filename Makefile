@@ -3,7 +3,7 @@ PYTHON ?= python3
 JOBS ?= 6
 BIN := .venv/bin
 
-.PHONY: help setup demo test lint format constraints histories
+.PHONY: help setup demo test compose-test wheel-test release chaos lint format constraints histories
 
 help: ## List the targets
 	@sed -n 's/^\([a-z-]*\):.*## /\1|/p' $(MAKEFILE_LIST) | awk -F'|' '{printf "%-14s%s\n", $$1, $$2}'
@@ -24,6 +24,21 @@ demo: setup ## Create a cluster on a simulated Azure, and show each step
 test: setup ## Run every test; those that kill shared processes go last, one at a time
 	$(BIN)/pytest -q -n $(JOBS) --dist worksteal -m 'not exclusive'
 	$(BIN)/pytest -q -m exclusive
+
+chaos: setup ## Run random edits, faults and kills, and check the outcome; options: CHAOS=--help
+	@$(BIN)/python -m tests.chaos $(CHAOS)
+
+compose-test: .venv/installed ## Build the images, and break and mend the compose stack (needs Docker)
+	AKSFLOW_TEST_COMPOSE=1 $(BIN)/pytest -q tests/compose
+
+wheel-test: setup ## Install the wheel outside the checkout, and take a cluster to Ready with it
+	rm -rf dist/*.whl
+	$(BIN)/python -m build --wheel > /dev/null
+	PYTHON=$(BIN)/python deploy/check-package.sh dist/*.whl
+
+release: .venv/installed ## Build the wheel, the chart and clusterctl's files into dist/
+	$(BIN)/python -m build > /dev/null
+	$(BIN)/python -m deploy.release dist
 
 lint: .venv/installed ## Check style, types and the layering
 	$(BIN)/ruff check .

@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 
 from cluster_model.crds import admission_policies, definitions
+from k8s_bridge.core import PROVIDER_LABEL, is_ours
 from plumbing.errors import UserError
 from plumbing.kube import CRDS, Kube, Object, Resource
 
@@ -19,8 +20,6 @@ _POLICY_PLURALS = {
     "ValidatingAdmissionPolicyBinding": "validatingadmissionpolicybindings",
 }
 _CORE_CRDS = ("clusters.cluster.x-k8s.io", "machinepools.cluster.x-k8s.io")
-_MANAGED_BY = "app.kubernetes.io/managed-by"
-_PROVIDER = "cluster.x-k8s.io/provider"
 _CAPZ = "infrastructure-azure"
 _ESTABLISH_SECONDS = 60
 
@@ -37,11 +36,7 @@ async def install_api(kube: Kube) -> Report:
     existing = {
         crd["metadata"]["name"]: crd for crd in (await kube.list(CRDS, metadata_only=True))[0]
     }
-    beside = any(
-        _labels(existing[name]).get(_MANAGED_BY) != "aksflow"
-        for name in _CORE_CRDS
-        if name in existing
-    )
+    beside = not all(is_ours(existing[name]) for name in _CORE_CRDS if name in existing)
     crds, policies = definitions(core=not beside), admission_policies()
     await asyncio.gather(*(_apply_definition(kube, crd) for crd in crds))
     for policy in policies:
@@ -76,7 +71,7 @@ def _is_capz_webhook(name: str) -> bool:
 
 
 async def _refuse_live_capz(kube: Kube) -> None:
-    deployments, _ = await kube.list(_DEPLOYMENTS, label_selector=f"{_PROVIDER}={_CAPZ}")
+    deployments, _ = await kube.list(_DEPLOYMENTS, label_selector=f"{PROVIDER_LABEL}={_CAPZ}")
     webhooks = [item for resource in _WEBHOOKS for item in (await kube.list(resource))[0]]
     if leftovers := capz_leftovers(deployments, webhooks):
         raise UserError(
@@ -89,12 +84,12 @@ async def _refuse_live_capz(kube: Kube) -> None:
 async def _apply_definition(kube: Kube, definition: Object) -> None:
     name = definition["metadata"]["name"]
     current = await kube.apply(CRDS, None, name, definition)
-    if _labels(current).get(_PROVIDER) == _CAPZ or _converts_by_webhook(current):
+    if _labels(current).get(PROVIDER_LABEL) == _CAPZ or _converts_by_webhook(current):
         # Apply keeps fields that others set. CAPZ's would call its webhook, and would let
         # `clusterctl delete` take this CRD, and so every cluster, along with CAPZ.
         release = {
             "metadata": {
-                "labels": {_PROVIDER: _labels(definition).get(_PROVIDER)},
+                "labels": {PROVIDER_LABEL: _labels(definition).get(PROVIDER_LABEL)},
                 "annotations": {"cert-manager.io/inject-ca-from": None},
             },
             "spec": {"conversion": {"strategy": "None", "webhook": None}},

@@ -11,7 +11,18 @@ from k8s_bridge.gateway import REQUEST_SECONDS
 from k8s_bridge.kinds import CORE_GROUP, labels_of
 from plumbing.kube import CRDS, Kube, KubeError, KubeUnreachableError
 
+PROVIDER_LABEL = "cluster.x-k8s.io/provider"
+# Helm overwrites managed-by with its own name, so the chart adds this one.
+PART_OF_LABEL = "app.kubernetes.io/part-of"
+
 log = structlog.get_logger()
+
+
+def is_ours(crd: Json) -> bool:
+    """For a Cluster or MachinePool CRD. Core's, once applied over ours, may keep our labels."""
+    labels = labels_of(crd)
+    marked = "aksflow" in (labels.get(MANAGED_BY_LABEL), labels.get(PART_OF_LABEL))
+    return marked and PROVIDER_LABEL not in labels
 
 
 @dataclass(frozen=True)
@@ -23,7 +34,7 @@ class Core:
     @classmethod
     def of(cls, crd: Json) -> "Core":
         stored = next(version for version in crd["spec"]["versions"] if version["storage"])
-        return cls(labels_of(crd).get(MANAGED_BY_LABEL) == "aksflow", stored["name"])
+        return cls(is_ours(crd), stored["name"])
 
 
 async def detect(kube: Kube) -> Core:

@@ -1,0 +1,35 @@
+# A test holds these equal to worker/rbac.py and k8s_bridge/rbac.py, which give the reasons.
+worker:
+  cluster: []
+  namespaced:
+    - {apiGroups: [""], resources: [secrets, configmaps], verbs: [get, create, update]}
+bridge:
+  cluster:
+    - {apiGroups: [""], resources: [namespaces], verbs: [get, list, watch]}
+    - apiGroups: [apiextensions.k8s.io]
+      resources: [customresourcedefinitions]
+      resourceNames: [clusters.cluster.x-k8s.io]
+      verbs: [get]
+  namespaced:
+    - apiGroups: [infrastructure.cluster.x-k8s.io]
+      resources: [azuremanagedcontrolplanes, azuremanagedclusters, azuremanagedmachinepools]
+      verbs: [get, list, watch, patch, delete]
+    - apiGroups: [infrastructure.cluster.x-k8s.io]
+      resources:
+        - azuremanagedcontrolplanes/status
+        - azuremanagedclusters/status
+        - azuremanagedmachinepools/status
+      verbs: [patch]
+    - apiGroups: [infrastructure.cluster.x-k8s.io]
+      resources: [azureclusteridentities]
+      verbs: [get, list, watch, patch]
+    - {apiGroups: [cluster.x-k8s.io], resources: [clusters], verbs: [get, list, watch, patch]}
+    - apiGroups: [cluster.x-k8s.io]
+      resources: [machinepools]
+      verbs: [get, list, watch, patch, delete]
+    - apiGroups: [cluster.x-k8s.io]
+      resources: [clusters/status, machinepools/status]
+      verbs: [patch]
+    - {apiGroups: [""], resources: [secrets], verbs: [get, list, watch, patch]}
+    - {apiGroups: [""], resources: [configmaps], verbs: [get, list, watch]}
+    - {apiGroups: [""], resources: [events], verbs: [create]}

@@ -1,0 +1,98 @@
+# See docs/install.md. Each setting of the services is described in docs/settings.md.
+
+image:
+  # No image is published: build the Dockerfile and push it where your cluster can pull it.
+  repository: aksflow
+  # Empty is the chart's appVersion.
+  tag: ""
+  pullPolicy: IfNotPresent
+  pullSecrets: []
+
+crds:
+  # They are upgraded with the release, and kept when it is uninstalled.
+  install: true
+  # Our own Cluster and MachinePool CRDs, for a cluster without core Cluster API. `auto` looks at
+  # the cluster. Where it cannot (helm template, Argo CD) it leaves them out, so that core's are
+  # never overwritten: set true there if core is absent.
+  standalone: auto
+
+temporal:
+  address: temporal-frontend.temporal.svc:7233
+  namespace: default
+  taskQueue: aksflow
+  # A Secret with an API key, for Temporal Cloud. It turns TLS on.
+  apiKey:
+    secretName: ""
+    key: apiKey
+  tls:
+    # TLS with no key, client certificate or private CA.
+    enabled: false
+    # A Secret with tls.crt and tls.key, for mTLS.
+    clientSecretName: ""
+    # A Secret with ca.crt, for a private CA. It may be the same one.
+    caSecretName: ""
+    serverName: ""
+  # A Secret with keys that encrypt what Temporal stores.
+  encryptionSecretName: ""
+
+azure:
+  # Projects a service account token into the worker, for identities of type WorkloadIdentity.
+  workloadIdentity: true
+  # The worker's own identity, which clusters in trustedNamespaces may use without an identityRef
+  # when defaultIdentity is true.
+  defaultIdentity: false
+  tenantID: ""
+  clientID: ""
+  # The subscription of a cluster that names none.
+  subscriptionID: ""
+
+# Namespaces whose identities may use the worker's credentials or another namespace's Secret.
+# "*" is all.
+trustedNamespaces: []
+# The only namespaces to serve, those of identities included. Roles then replace ClusterRoles.
+watchNamespaces: []
+# Serve only objects whose cluster.x-k8s.io/watch-filter label is this.
+watchFilter: ""
+# Time between checks for drift in Azure. 0 turns them off.
+resyncSeconds: 300
+logLevel: info
+commonLabels: {}
+
+monitoring:
+  # Both need the Prometheus Operator's CRDs.
+  podMonitor: false
+  alerts: false
+  # What your Prometheus selects them by.
+  labels: {}
+
+worker:
+  replicas: 2
+  resources:
+    requests: {cpu: 100m, memory: 384Mi}
+    limits: {memory: 1Gi}
+  env: []
+  envFrom: []
+  volumes: []
+  volumeMounts: []
+  podAnnotations: {}
+  podLabels: {}
+  nodeSelector: {}
+  tolerations: []
+  affinity: {}
+  priorityClassName: ""
+
+bridge:
+  replicas: 1
+  resources:
+    requests: {cpu: 50m, memory: 192Mi}
+    limits: {memory: 512Mi}
+  env: []
+  envFrom: []
+  volumes: []
+  volumeMounts: []
+  podAnnotations: {}
+  podLabels: {}
+  nodeSelector: {}
+  tolerations: []
+  affinity: {}
+  priorityClassName: ""
