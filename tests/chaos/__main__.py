@@ -1,0 +1,52 @@
+"""`make chaos`: a long chaos run, on a stack of its own unless AKSFLOW_TEST_STACK names one."""
+
+import argparse
+import random
+import sys
+from functools import partial
+
+from tests.chaos.storm import ChaosError, Options, Storm
+from tests.support.env import Env
+from tests.support.run import Run
+from tests.support.stack import SharedStack
+
+say = partial(print, flush=True)
+
+
+def parse():
+    parser = argparse.ArgumentParser(prog="make chaos CHAOS='...'")
+    add = parser.add_argument
+    add("--seed", type=int, default=random.randrange(10**6), help="by default, a new one")
+    add("--faults", type=int, default=Options.faults, help="go on until this many have fired")
+    add("--clusters", type=int, default=Options.clusters, help="how many exist at a time")
+    add("--edits", type=int, default=Options.edits, help="the most for a cluster in one round")
+    add("--no-kills", dest="kills", action="store_false", help="leave every process running")
+    options = Options(**vars(parser.parse_args()))
+    if min(options.faults, options.clusters, options.edits) < 1:
+        parser.error("--faults, --clusters and --edits must be at least 1")
+    return options
+
+
+def main():
+    options, run = parse(), Run.begin()
+    say(f"Seed {options.seed}. To run it again: {options.command}")
+    try:
+        env = Env(SharedStack(run).need(), "chaos")
+        storm = Storm(env, options, say)
+        try:
+            storm.run()
+        except ChaosError as error:
+            say(f"\n{error}\nThe stack's logs are in {run.directory / 'logs'}")
+            return 1
+        finally:
+            say(f"\n{storm.rounds} rounds, {storm.fired.total()} faults")
+            for name, count in [*sorted(storm.fired.items()), *sorted(storm.changes.items())]:
+                say(f"{count:6}  {name}")
+            env.close()
+        run.keep = False
+        return 0
+    finally:
+        run.end()
+
+
+sys.exit(main())

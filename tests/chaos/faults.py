@@ -1,0 +1,86 @@
+"""The ways in which Azure misbehaves in a chaos run, and a count of those that really struck."""
+
+from collections import Counter
+from typing import NamedTuple
+
+LISTING = "/resources$"
+_CLUSTER = "/managedClusters/[^/]+$"
+_POOL = "/agentPools/[^/]+$"
+_AKS = "/managedClusters/[^/]+(/agentPools/[^/]+)?$"
+_NETWORK = "/virtualNetworks/"
+_GROUP = "/resourceGroups/[^/]+$"
+_LISTS = ("/virtualMachineScaleSets$", "/virtualMachines$", "/kubernetesVersions$", "/usages$")
+
+_READS = [("GET", path) for path in (_CLUSTER, _CLUSTER, _NETWORK, _GROUP, "/operations/", LISTING)]
+_READS += [("POST", "/listCluster")]
+_OPERATIONS = [("PUT", _AKS), ("PUT", _AKS), ("PUT", _POOL), ("DELETE", _AKS)]
+_OPERATIONS += [("PUT", "/providers/"), ("DELETE", "/resourceGroups/"), ("POST", "/(start|stop)$")]
+_WRITES = [*_OPERATIONS, ("PUT", "/resourceGroups/"), ("PATCH", "/resourceGroups/")]
+
+_OUTAGES = [
+    {"status": 500, "code": "InternalServerError"},
+    {"status": 503, "code": "ServiceUnavailable"},
+    {"status": 403, "code": "AuthorizationFailed"},
+    {"status": 401, "code": "ExpiredAuthenticationToken"},
+]
+_OBJECTIONS = [
+    {"status": 409, "code": "AnotherOperationInProgress"},
+    {"status": 409, "code": "ScopeLocked"},
+    {"status": 412, "code": "PreconditionFailed"},
+    {"status": 400, "code": "QuotaExceeded"},
+]
+_FAILURES = [
+    {"fail": "AllocationFailed"},
+    {"fail": "InternalOperationError"},
+    {"fail": "RetryableError"},
+    {"fail": "OutboundConnFailVMExtensionError"},
+]
+
+
+class _Kind(NamedTuple):
+    name: str
+    weight: int
+    targets: list
+    effects: list
+
+
+# Many faults on writes never meet one, so those weigh more.
+_KINDS = [
+    _Kind("refused read", 2, _READS, _OUTAGES),
+    _Kind("refused write", 4, _WRITES, _OUTAGES + _OBJECTIONS),
+    _Kind("failed operation", 4, _OPERATIONS, _FAILURES),
+    _Kind("lost reply to a read", 1, _READS, [{"drop": True}]),
+    _Kind("lost reply to a write", 5, _WRITES, [{"drop": True}]),
+    _Kind("empty list", 3, [("GET", path) for path in (*_LISTS, LISTING)], [{"empty": True}]),
+    _Kind("429", 2, _READS + _WRITES, [{"status": 429, "code": "Throttled", "retry_after": 1}]),
+]
+
+
+class Faults:
+    def __init__(self, azure):
+        self._azure = azure
+        self._armed = {}
+        self.fired = Counter()
+
+    def arm(self, rng, manifest):
+        """One fault, which waits for the first matching call with this cluster's identity."""
+        kind = rng.choices(_KINDS, [kind.weight for kind in _KINDS])[0]
+        method, path = rng.choice(kind.targets)
+        fault = {"method": method, "path": path, **rng.choice(kind.effects)}
+        scope = {"times": 1, "subscription": self._azure.id, "client_id": manifest.client_id}
+        fault_id = self._azure.call("POST", "/_sim/faults", fault | scope).json()["id"]
+        self._armed[fault_id] = kind.name, path, manifest
+        return f"{manifest.name} {kind.name}: {fault}"
+
+    def misled(self):
+        """The manifests of the clusters that have had a listing of a group go wrong."""
+        return [manifest for _, path, manifest in self.spent() if path == LISTING]
+
+    def disarm(self):
+        self.fired.update(name for name, _, _ in self.spent())
+        self._azure.delete(f"/_sim/faults?subscription={self._azure.id}")
+        self._armed = {}
+
+    def spent(self):
+        listed = self._azure.get(f"/_sim/faults?subscription={self._azure.id}")
+        return [armed for key, armed in self._armed.items() if listed[key]["times"] == 0]

@@ -1,0 +1,197 @@
+"""Runs the planner as the workflow does, with no Temporal and no Kubernetes.
+
+The real activities answer its steps, against the simulator. Time is virtual and a seed picks
+what happens next: a step is carried out, a result arrives, or an operation in Azure ends. So
+every order of events can come up, and each can be had again.
+"""
+
+import base64
+import copy
+import json
+from datetime import UTC, datetime, timedelta
+
+from activities.drain import drain
+from activities.errors import FailureError
+from activities.nodes import find_nodes
+from activities.observe import list_group, observe
+from activities.roles import grant_subnet
+from activities.submit import submit
+from activities.survey import survey
+from activities.wait import wait
+from activities.workload import check_nodes
+from cluster_model import calls, ledger, progress, status
+from cluster_model.api import with_defaults
+from cluster_model.assembly import assemble
+from cluster_model.desired import Options
+from cluster_model.facts import Facts
+from cluster_model.objects import ClusterObjects, OperatorPolicy
+from cluster_model.planning import plan
+
+_IN_AZURE = {
+    calls.OBSERVE: observe,
+    calls.SUBMIT: submit,
+    calls.WAIT: wait,
+    calls.SURVEY: survey,
+    calls.FIND_NODES: find_nodes,
+    calls.GRANT_SUBNET: grant_subnet,
+    calls.CHECK_NODES: check_nodes,
+    calls.DRAIN: drain,
+    calls.LIST_GROUP: list_group,
+}
+_MOST_TURNS = 1500
+_PATIENCE = timedelta(hours=2)
+
+
+async def any_secret(namespace, name):
+    return {"data": {"clientSecret": base64.b64encode(b"secret").decode()}}
+
+
+class Driver:
+    def __init__(self, sim, azure, manifest, rng):
+        self._sim, self._azure, self._manifest, self._rng = sim, azure, manifest, rng
+        self._now = datetime.now(UTC)
+        self._version = 0
+        self._pools = {}
+        """The pools' objects, which stay until the planner releases them."""
+        self._deleting = False
+        self._annotation = None
+        self._held = {}
+        """The fault that keeps each operation running, by its resource."""
+        self.trace = []
+        self.forget()
+
+    def forget(self):
+        """As when Temporal's database is wiped: only Kubernetes and Azure remember."""
+        self._results = {}
+        key = self._desired().key
+        self.facts = Facts(key=key, fresh_owner=f"{ledger.owner_prefix(key)}{self._version}")
+        self.trace.append("forget")
+        self.signal()
+
+    async def continue_as_new(self):
+        """Writes end first, and the other steps are cancelled. Returns the facts on both sides."""
+        for lane, running in list(self.facts.running.items()):
+            if running.step.is_write and lane not in self._results:
+                self._results[lane] = await self._carry_out(running.step)
+            progress.end(self.facts, running.step, self._results.pop(lane, None), self._now)
+        before = self.facts
+        carried = json.dumps(before.model_dump(mode="json", exclude_defaults=True))
+        self.facts = Facts.model_validate(json.loads(carried))
+        self.trace.append("continue as new")
+        return before, self.facts
+
+    def signal(self):
+        progress.desire(self.facts, self._desired())
+
+    def delete(self):
+        self._deleting = True
+        self.signal()
+
+    async def run(self, turns=None):
+        """For so many turns, or else until the plan is empty. Returns whether it is."""
+        give_up = self._now + _PATIENCE
+        for _ in range(turns or _MOST_TURNS):
+            self.plan = plan(self.facts, self._now)
+            progress.adopt(self.facts, self.plan, self._now)
+            for step in self.plan.steps:
+                progress.begin(self.facts, step, self._now)
+            if self.plan.released:
+                return True
+            if self._publish():
+                continue
+            if self.facts.running:
+                await self._advance()
+            elif not self.plan.since:
+                return True
+            elif self.plan.wake_at and self.plan.wake_at < give_up:
+                self._now = max(self._now, self.plan.wake_at)
+            else:
+                break
+        return False
+
+    def unfinished(self):
+        verdicts = [self.plan.overall, *self.plan.parts.values(), *self.plan.pools.values()]
+        return [verdict for verdict in verdicts if verdict and not verdict.is_done]
+
+    async def _advance(self):
+        self._now += timedelta(milliseconds=100)
+        if self._held and self._rng.random() < 0.1:
+            self._end_operation(self._rng.choice(list(self._held)))
+        step = self._rng.choice(list(self.facts.running.values())).step
+        if step.lane in self._results:
+            progress.end(self.facts, step, self._results.pop(step.lane), self._now)
+        else:
+            self._results[step.lane] = outcome = await self._carry_out(step)
+            self.trace.append(f"{step.summary}: {getattr(outcome, 'code', 'ok')}")
+
+    async def _carry_out(self, step):
+        call = step.call
+        match step.signature:
+            case calls.LOAD_LEDGER:
+                return calls.LoadedLedger(exists=True, annotation=self._annotation)
+            case calls.SAVE_LEDGER:
+                self._annotation = ledger.encode(call.ledger)
+                return calls.Presence(exists=True)
+            case calls.READ_INTENT:
+                return calls.Intent(exists=True, going=self._deleting)
+            case calls.WRITE_KUBECONFIGS:
+                return calls.Kubeconfigs(secrets=(f"{call.cluster_name}-kubeconfig",))
+            case calls.SUBMIT if call.ref.key not in self._held:
+                self._hold(call.ref)
+            case calls.WAIT:
+                ref = call.ref.key
+                for key in [k for k in self._held if k.startswith(ref) or ref.startswith(k)]:
+                    self._end_operation(key)
+        try:
+            return await _IN_AZURE[step.signature](self._azure, call)
+        except FailureError as error:
+            return error.failure
+
+    def _hold(self, ref):
+        fault = {"path": f"^{ref.id}(/start|/stop)?$", "hold": True}
+        self._held[ref.key] = self._sim.call("POST", "/_sim/faults", fault).json["id"]
+
+    def _end_operation(self, key):
+        self._sim.call("DELETE", f"/_sim/faults/{self._held.pop(key)}")
+
+    def _publish(self):
+        """The bridge's part. Returns whether that changed an object."""
+        if report := status.unpublished(self.facts, self.plan):
+            status.mark_published(self.facts, report)
+        changed = False
+        for name, (machines, pool) in list(self._pools.items()):
+            uid = pool["metadata"]["name"]
+            count = self.plan.followed_counts.get(uid)
+            if uid in self.plan.released_pools and name not in self._manifest.pools:
+                del self._pools[name]
+                changed = True
+            elif count is not None and count != machines["spec"]["replicas"]:
+                machines["spec"]["replicas"] = count
+                changed = True
+        if changed:
+            self.signal()
+        return changed
+
+    def _desired(self):
+        m = self._manifest
+        self._version += 1
+        self._pools |= {name: (m.machine_pools[name], m.pools[name]) for name in m.pools}
+        pools = self._pools.items()
+        objects = ClusterObjects(
+            control_plane=self._stored(m.control_plane, going=self._deleting),
+            cluster=self._stored(m.cluster),
+            managed_cluster=self._stored(m.managed_cluster),
+            machine_pools=[self._stored(machines) for _, (machines, _) in pools],
+            pools=[self._stored(pool, going=name not in m.pools) for name, (_, pool) in pools],
+            identity=m.identity,
+            secret=m.secret,
+        )
+        update = {"pools_as_of": self._version, "options": Options(resync_seconds=0)}
+        return assemble(objects, OperatorPolicy()).model_copy(update=update)
+
+    def _stored(self, item, going=False):
+        """As the API server would hand it out."""
+        item = with_defaults(copy.deepcopy(item))
+        item["metadata"] |= {"generation": self._version, "resourceVersion": str(self._version)}
+        item["metadata"] |= {"deletionTimestamp": "2030-01-01T00:00:00Z"} if going else {}
+        return item

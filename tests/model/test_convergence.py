@@ -1,0 +1,150 @@
+"""For any valid spec, and any edit of it, applying the plan reaches a state whose plan is empty.
+
+For a longer search: AKSFLOW_TEST_SEEDS=100-600 pytest tests/model/test_convergence.py
+"""
+
+import os
+import random
+import re
+import uuid
+
+import pytest
+
+from activities.connection import connect
+from activities.settings import AzureSettings
+from tests.chaos import checker, matching
+from tests.chaos.specs import FLEET, SHARED_GROUP, Story
+from tests.model.driver import Driver, any_secret
+from tests.sim.harness import Simulator
+
+FIRST, LAST = map(int, os.environ.get("AKSFLOW_TEST_SEEDS", "1-4").split("-"))
+SEEDS = range(FIRST, LAST + 1)
+SPEED = 1e7
+ROUNDS = 3
+_MADE_UP_BY_AZURE = re.compile(r"[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}|[0-9a-f]{8,}")
+
+
+@pytest.fixture(scope="module")
+def sim(tmp_path_factory):
+    with Simulator(tmp_path_factory.mktemp("azure"), speed=SPEED) as simulator:
+        yield simulator
+
+
+@pytest.fixture
+async def azure(sim):
+    settings = AzureSettings(
+        arm_endpoint=sim.url, authority_host=sim.url, azure_ca_file=sim.ca_file, azure_speed=SPEED
+    )
+    async with connect(settings, any_secret) as connection:
+        # The floors under its pauses spare a real server. Here they would only make us wait.
+        connection.scaled = lambda seconds, at_least=0: seconds / SPEED
+        yield connection
+
+
+class Life:
+    """One cluster in a subscription of its own. The seed makes its edits, `order` their timing."""
+
+    def __init__(self, sim, azure, seed, order):
+        self._sim, self._subscription = sim, str(uuid.uuid4())
+        self._edits, self.order = random.Random(seed), random.Random(f"{seed} {order}")
+        self.story = Story(self._edits, "team", self._subscription, "demo")
+        self.driver = Driver(sim, azure, self.story.manifest, self.order)
+        group = matching.group_id(self.story.manifest, SHARED_GROUP)
+        fleet = f"{group}/providers/microsoft.containerservice/fleets/{FLEET}"
+        for path in (group, fleet):
+            assert sim.call("PUT", path, {"location": "westeurope"}).status == 201
+        self.expected = checker.Expected([self.story.manifest], {group, fleet})
+
+    def look(self):
+        return checker.Azure.read(lambda path: self._sim.call("GET", path).json, self._subscription)
+
+    def edit(self):
+        """Up to three at once. A stopped cluster takes no edit but with a start."""
+        story, rng = self.story, self._edits
+        done = [story.power("Running")] if story.is_stopped else []
+        done += [story.edit(rng) for _ in range(rng.randint(1, 3))]
+        done += [story.power("Stopped")] if rng.random() < 0.15 else []
+        self.driver.trace.append(f"EDIT {done}")
+        self.driver.signal()
+
+    async def interrupt(self):
+        """Some way into the work, the facts either cross to a new run or are lost."""
+        await self.driver.run(turns=self.order.randint(1, 40))
+        before, after = await self.driver.continue_as_new()
+        assert dict(after) | {"running": {}} == dict(before) | {"running": {}}
+        await self.driver.run(turns=self.order.randint(1, 40))
+        self.driver.forget()
+
+    async def converge(self):
+        at_rest = await self.driver.run()
+        azure = self.look()
+        checks = (checker.unmatched, checker.trespasses, checker.doubled, checker.leaks)
+        complaints = [] if at_rest else [f"It never came to rest: {self.driver.unfinished()}"]
+        complaints += [each for check in checks for each in check(azure, self.expected)]
+        self.complain([*complaints, *checker.refusals(azure)])
+
+    async def stays_quiet(self):
+        """A second plan, from nothing but the ledger and Azure, writes nothing."""
+        before = len(self.look().writes())
+        self.driver.forget()
+        assert await self.driver.run(), self.driver.unfinished()
+        self.complain([f"The second plan wrote {w}" for w in self.look().writes()[before:]])
+
+    def end_state(self):
+        manifest, resources = self.story.manifest, self.look().resources
+        return {
+            matching.short(key): _comparable(resources[key]) for key in matching.declared(manifest)
+        }
+
+    def complain(self, complaints):
+        __tracebackhide__ = True
+        if complaints:
+            pytest.fail("\n".join([*complaints, "", *self.driver.trace[-150:]]), pytrace=False)
+
+
+def _comparable(value):
+    if isinstance(value, dict):
+        kept = (k for k in value if k not in ("aksflow-owner", "ipConfigurations", "systemData"))
+        return {key: _comparable(value[key]) for key in kept}
+    if isinstance(value, list):
+        return sorted((_comparable(item) for item in value), key=lambda item: str(_name(item)))
+    return _MADE_UP_BY_AZURE.sub("*", value) if isinstance(value, str) else value
+
+
+def _name(item):
+    return item.get("name", item) if isinstance(item, dict) else item
+
+
+@pytest.mark.parametrize("seed", SEEDS)
+async def test_every_edit_converges_and_forgetting_changes_nothing(sim, azure, seed):
+    calm, forgetful = Life(sim, azure, seed, "calm"), Life(sim, azure, seed, "forgetful")
+    for round_ in range(ROUNDS):
+        if round_:
+            calm.edit()
+            forgetful.edit()
+        await calm.converge()
+        await forgetful.interrupt()
+        await forgetful.converge()
+        assert forgetful.end_state() == calm.end_state()
+        await calm.stays_quiet()
+
+
+@pytest.mark.parametrize("seed", SEEDS)
+async def test_edits_and_a_deletion_may_come_at_any_moment(sim, azure, seed):
+    life = Life(sim, azure, f"hasty {seed}", "hasty")
+    for _ in range(ROUNDS):
+        await life.driver.run(turns=life.order.randint(1, 80))
+        life.edit()
+    if life.story.is_stopped:
+        # Edits that come after the stop would wait for a start.
+        life.story.power("Running")
+        life.driver.signal()
+    await life.converge()
+    await life.stays_quiet()
+
+    life.edit()
+    await life.driver.run(turns=life.order.randint(1, 20))
+    life.driver.delete()
+    life.expected.manifests.clear()
+    await life.interrupt()
+    await life.converge()
