@@ -1,0 +1,94 @@
+"""What other people put in Azure, and what a test asks about the things that are left."""
+
+from tests.support.manifests import SKU, VERSION, merged
+
+ONE_POOL = {"pool0": {"replicas": 1}}
+OWNER_TAG = "aksflow-owner"
+LEDGER = "aksflow.io/ledger"
+_PLACE = {"location": "westeurope"}
+
+
+def vnet_id(env, name="demo", group=None):
+    return f"{env.azure.group_id(group or name)}/providers/Microsoft.Network/virtualNetworks/{name}"
+
+
+def make_group(env, name="demo", tags=None):
+    env.azure.put(path := env.azure.group_id(name), {**_PLACE, "tags": tags or {}})
+    return path
+
+
+def make_database(env, group="demo"):
+    path = f"{env.azure.group_id(group)}/providers/Microsoft.Sql/servers/orders"
+    env.azure.put(path, {**_PLACE, "properties": {}})
+    return path
+
+
+def make_vnet(env, name, subnets, *, group=None, tags=None):
+    """`subnets` maps names to ranges within 10.0.0.0/8."""
+    properties = {
+        "addressSpace": {"addressPrefixes": ["10.0.0.0/8"]},
+        "subnets": [{"name": n, "properties": {"addressPrefix": r}} for n, r in subnets.items()],
+    }
+    path = vnet_id(env, name, group)
+    env.azure.put(path, {**_PLACE, "tags": tags or {}, "properties": properties})
+    env.wait_provisioned(path)
+    return path
+
+
+def profile(name, mode="System", **fields):
+    return {"name": name, "mode": mode, "vmSize": SKU, "count": 1, **fields}
+
+
+def make_cluster(env, name="demo", patch=None):
+    """In the existing group of the same name. Returns it once it has succeeded."""
+    body = {
+        **_PLACE,
+        "identity": {"type": "SystemAssigned"},
+        "properties": {
+            "dnsPrefix": name,
+            "kubernetesVersion": VERSION.removeprefix("v"),
+            "agentPoolProfiles": [profile("pool0")],
+        },
+    }
+    env.azure.put(env.azure.cluster_id(name), merged(body, patch or {}))
+    return env.wait_provisioned(env.azure.cluster_id(name))
+
+
+def delete_cluster(env, name="demo"):
+    env.azure.delete(path := env.azure.cluster_id(name))
+    env.wait_for(lambda: env.azure.get(path) is None, f"{path} to go")
+
+
+def resources(env):
+    """Everything in the subscription, by its ID in lower case."""
+    return sim(env, "GET", f"resources?subscription={env.subscription}")
+
+
+def operations(env):
+    """The kinds of the operations that the engine has started, in order."""
+    started = sim(env, "GET", f"operations?subscription={env.subscription}")
+    return [operation["kind"] for operation in started if operation["client"] != "operator"]
+
+
+def sim(env, method, route, body=None):
+    reply = env.azure.call(method, f"/_sim/{route.lstrip('/')}", body)
+    assert reply.ok, reply.text
+    return reply.json() if reply.content else None
+
+
+def written(env, since=0):
+    """The engine's writes, as "METHOD type/name"."""
+    return [f"{w.method} {'/'.join(w.path.split('/')[-2:])}" for w in env.azure.writes(since)]
+
+
+def wait_event(env, reason, text=""):
+    def messages():
+        found = (event["message"] for event in env.events() if event["reason"] == reason)
+        return [message for message in found if text.lower() in message.lower()]
+
+    return env.wait_for(messages, f"an Event {reason} about {text!r}")[0]
+
+
+def tear_down(env, manifest):
+    env.delete_all(manifest)
+    env.wait_all_gone(manifest)
