@@ -114,6 +114,7 @@ RESETS: dict[Path, Any] = {
     parse(f"{_BALANCER}.allocatedOutboundPorts"): 0,
     parse(f"{_BALANCER}.idleTimeoutInMinutes"): 30,
     parse("properties.releaseTrain"): "Stable",
+    parse("properties.securityProfile.azureKeyVaultKms.keyVaultResourceId"): "",
     parse("properties.securityProfile.imageCleaner.intervalHours"): 168,
     parse("properties.spotMaxPrice"): -1,
     parse("properties.upgradeSettings.maxSurge"): "10%",
@@ -184,10 +185,10 @@ IMMUTABLE: dict[Kind, Paths] = {
 }
 
 REMOVABLE: dict[Kind, Paths] = {
-    Kind.CLUSTER: Paths("properties.securityProfile.azureKeyVaultKms.keyVaultResourceId"),
     Kind.POOL: _GONE_WHEN_UNSET,
     Kind.PRIVATE_ENDPOINT: Paths(
         "applicationSecurityGroups",
+        "ipConfigurations",
         "manualPrivateLinkServiceConnections",
         "privateLinkServiceConnections",
         under="properties",

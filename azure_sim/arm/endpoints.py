@@ -25,6 +25,8 @@ def put_endpoint(cloud: Cloud, call: Call) -> Reply:
     vnets.check_preconditions(call, current, sent)
     region = catalog.region(sent.get("location"), "LocationNotAvailableForResourceType")
     props = vnets.inputs(sent.get("properties"))
+    # An output of a subnet, but an input here.
+    props["ipConfigurations"] = dig(sent, "properties.ipConfigurations") or []
     subnet = cloud.resources.get(str(dig(props, "subnet.id")))
     if subnet is None or subnet.type != store.SUBNETS:
         message = (

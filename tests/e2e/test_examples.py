@@ -1,0 +1,21 @@
+"""The manifests in examples/ work as they stand."""
+
+from pathlib import Path
+
+import pytest
+import yaml
+
+FOLDER = Path(__file__).parents[2] / "examples"
+# The demo applies the quickstart.
+EXAMPLES = sorted(path for path in FOLDER.glob("*.yaml") if path.stem != "quickstart")
+
+
+@pytest.mark.parametrize("path", EXAMPLES, ids=lambda path: path.stem)
+def test_an_example_comes_up_and_stays_quiet(env, path):
+    manifest = list(yaml.safe_load_all(path.read_text()))
+    (control_plane,) = (item for item in manifest if item["kind"] == "AzureManagedControlPlane")
+    control_plane["spec"]["subscriptionID"] = env.subscription
+    env.kubectl("apply", "--filename=-", stdin=manifest)
+    env.wait_ready(manifest)
+    assert env.azure.refused() == []
+    env.assert_quiet(control_plane["metadata"]["name"])
