@@ -13,6 +13,7 @@ from pydantic import BaseModel, Field
 
 from cluster_model import calls
 from cluster_model.desired import ClusterKey, Desired
+from cluster_model.diff import Comparison
 from cluster_model.ledger import Ledger
 from cluster_model.refs import Kind, Ref
 from cluster_model.report import Notice
@@ -109,6 +110,11 @@ class Facts(BaseModel):
     @cached_property
     def running(self) -> dict[str, Running]:
         """By lane. Not a field, since nothing is running at continue-as-new."""
+        return {}
+
+    @cached_property
+    def comparisons(self) -> dict[str, tuple[object, Comparison]]:
+        """The last comparison of each resource, with its inputs. Only a saving of time."""
         return {}
 
     def body(self, ref: Ref) -> Json | None:

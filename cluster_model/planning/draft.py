@@ -9,8 +9,8 @@ from datetime import datetime, timedelta
 from functools import cached_property
 from typing import Any
 
-from cluster_model import calls, live
-from cluster_model.desired import Desired, Pool
+from cluster_model import calls, diff, live
+from cluster_model.desired import Desired, Pool, Resource
 from cluster_model.diff import Change
 from cluster_model.facts import Facts
 from cluster_model.ledger import Entry, Ledger
@@ -54,6 +54,16 @@ class Draft:
         steps = (running.step for running in self.facts.running.values())
         reading = any(isinstance(s.call, calls.Observe) and ref in s.call.refs for s in steps)
         return ref.key not in self.facts.doubted and not reading
+
+    def compare(self, resource: Resource, body: Json, *, settled: bool) -> diff.Comparison:
+        """Remembered, since every result makes a new plan and most resources have not moved."""
+        key, entry = resource.ref.key, self.entry(resource.ref)
+        inputs = resource, entry, body, settled
+        last = self.facts.comparisons.get(key)
+        if last is None or last[0] != inputs:
+            comparison = diff.compare(resource, entry, body, settled=settled)
+            last = self.facts.comparisons[key] = inputs, comparison
+        return last[1]
 
     def is_changing(self, ref: Ref) -> bool:
         key = ref.key

@@ -75,7 +75,7 @@ def _has_edits(d: Draft, pool: Pool, resource: Resource) -> bool:
     if body is None or pool.deleting or d.body(stand_in_for(resource.ref)):
         return True
     has, wants = upgrades.running(body), upgrades.target_of(d, pool)
-    changes = diff.compare(resource, d.entry(resource.ref), body, settled=False).changes
+    changes = d.compare(resource, body, settled=False).changes
     return bool(has and wants and not has.reaches(wants)) or any(not c.drift for c in changes)
 
 

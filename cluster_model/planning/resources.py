@@ -72,7 +72,7 @@ def missing(d: Draft, ref: Ref) -> Verdict | None:
 def differences(d: Draft, resource: Resource, body: Json) -> list[Change]:
     """The changes to make. Drift is reported either way, and made good if the policy says so."""
     ref = resource.ref
-    comparison = diff.compare(resource, d.entry(ref), body, settled=live.has_succeeded(body))
+    comparison = d.compare(resource, body, settled=live.has_succeeded(body))
     d.record(ref, applied=comparison.applied)
     if comparison.left:
         kept = "; ".join(f"{show(path)} stays {describe(v)}" for path, v in comparison.left[:10])
