@@ -1,0 +1,192 @@
+"""The planner's own rules, on facts made by hand: order, the ledger, back-off and status."""
+
+from datetime import UTC, datetime, timedelta
+
+import pytest
+
+from cluster_model import calls, ledger, progress, status
+from cluster_model.assembly import assemble
+from cluster_model.facts import Facts
+from cluster_model.failure import Failure, Remedy
+from cluster_model.live import Reading
+from cluster_model.objects import ClusterObjects, OperatorPolicy
+from cluster_model.planning import plan
+from cluster_model.region import Region
+from tests.support.manifests import Manifest
+
+START = datetime(2030, 1, 1, tzinfo=UTC)
+SUBSCRIPTION = "11111111-1111-4111-8111-111111111111"
+READ = "Read managed cluster demo and what it rests on"
+RECORD = "Record what is made and applied"
+CREATE_GROUP = "Create resource group demo"
+
+
+def desired(manifest, **replaced):
+    objects = {
+        "control_plane": manifest.control_plane,
+        "cluster": manifest.cluster,
+        "managed_cluster": manifest.managed_cluster,
+        "machine_pools": list(manifest.machine_pools.values()),
+        "pools": list(manifest.pools.values()),
+        "identity": manifest.identity,
+        "secret": manifest.secret,
+    }
+    return assemble(ClusterObjects(**objects | replaced), OperatorPolicy())
+
+
+class Life:
+    """A workflow whose steps end when the test says, with what the test says."""
+
+    def __init__(self, **replaced):
+        self.manifest, self.now = Manifest("team", SUBSCRIPTION), START
+        first = desired(self.manifest, **replaced)
+        self.facts = Facts(key=first.key, fresh_owner=ledger.owner_prefix(first.key) + "1")
+        progress.desire(self.facts, first)
+        self.turn()
+        self.end("Read what was made before", calls.LoadedLedger(exists=True))
+
+    @property
+    def running(self):
+        return {running.step.summary: running.step for running in self.facts.running.values()}
+
+    def turn(self, seconds=0):
+        self.now += timedelta(seconds=seconds)
+        self.plan = plan(self.facts, self.now)
+        progress.adopt(self.facts, self.plan, self.now)
+        for step in self.plan.steps:
+            progress.begin(self.facts, step, self.now)
+
+    def end(self, summary, outcome):
+        progress.end(self.facts, self.running[summary], outcome, self.now)
+        self.turn()
+
+    def find_nothing(self):
+        refs = self.running[READ].call.refs
+        self.end(READ, calls.Observation(readings=[Reading(ref=ref) for ref in refs]))
+
+    def up_to_the_first_write(self):
+        self.find_nothing()
+        for summary in list(self.running):
+            self.end(summary, Region())
+        self.end(RECORD, calls.Presence(exists=True))
+        return self
+
+    def delete(self):
+        self.manifest.control_plane["metadata"]["deletionTimestamp"] = "2030-01-01T00:00:00Z"
+        progress.desire(self.facts, desired(self.manifest))
+        self.turn()
+
+    def conditions(self):
+        self.facts.published.clear()
+        report = status.unpublished(self.facts, self.plan).control_plane
+        return {condition.type: condition for condition in report.conditions}
+
+
+def failure(remedy, **more):
+    return Failure(remedy=remedy, code="SomeCode", message="It broke", request_id="r-1", **more)
+
+
+def test_nothing_is_written_before_the_ledger_claims_the_whole_creation():
+    life = Life()
+    life.find_nothing()
+    for summary in list(life.running):
+        life.end(summary, Region())
+
+    assert list(life.running) == [RECORD]
+    claimed = life.running[RECORD].call.ledger.entries.values()
+    assert sorted(str(entry.ref) for entry in claimed if entry.made) == [
+        "managed cluster demo",
+        "pool pool0",
+        "pool pool1",
+        "resource group demo",
+        "subnet demo",
+        "virtual network demo",
+    ]
+    life.end(RECORD, calls.Presence(exists=True))
+    assert list(life.running) == [CREATE_GROUP]
+
+
+def test_a_read_that_failed_is_not_absence():
+    life = Life()
+    life.end(READ, failure(Remedy.RETRY))
+    life.turn(seconds=60)
+
+    assert list(life.running) == [READ]
+    assert life.plan.ledger.entries == {}
+
+
+@pytest.mark.parametrize(
+    ("remedy", "reconciling", "stalled"),
+    [
+        (Remedy.REREAD, "True", "False"),
+        (Remedy.RETRY, "True", "False"),
+        (Remedy.PATIENCE, "True", "False"),
+        (Remedy.PERSON, "False", "True"),
+        (Remedy.SPEC, "False", "True"),
+    ],
+)
+def test_a_failure_shows_its_code_and_is_tried_again_at_its_time(remedy, reconciling, stalled):
+    life = Life().up_to_the_first_write()
+    life.end(CREATE_GROUP, failure(remedy, refused=True))
+    life.find_nothing()
+
+    found = life.conditions()
+    assert (found["Ready"].status, found["Ready"].reason) == ("False", "SomeCode")
+    assert "request ID r-1" in found["Ready"].message
+    assert (found["Reconciling"].status, found["Stalled"].status) == (reconciling, stalled)
+    assert CREATE_GROUP not in life.running
+    life.now = life.facts.setbacks[next(iter(life.facts.setbacks))].retry_at
+    life.turn()
+    assert CREATE_GROUP in life.running
+
+
+@pytest.mark.parametrize(("refused", "released"), [(True, True), (False, False)])
+def test_deletion_needs_azure_only_if_a_write_may_have_landed(refused, released):
+    life = Life().up_to_the_first_write()
+    life.end(CREATE_GROUP, failure(Remedy.RETRY, refused=refused))
+
+    life.delete()
+
+    assert life.plan.released is released
+
+
+def test_deletion_waits_for_a_write_that_is_on_its_way():
+    life = Life().up_to_the_first_write()
+
+    life.delete()
+
+    assert not life.plan.released
+
+
+def test_something_missing_is_awaited_at_first_and_stalls_later():
+    life = Life(identity=None)
+    assert life.running == {}
+    assert life.conditions()["Reconciling"].status == "True"
+
+    life.now = life.plan.wake_at
+    life.turn()
+
+    stalled = life.conditions()["Stalled"]
+    assert (stalled.status, stalled.reason) == ("True", "IdentityNotFound")
+    assert stalled.message.endswith("(since 2030-01-01T00:00:00Z)")
+    assert [notice.reason for notice in life.facts.notices if notice.warning] == [stalled.reason]
+
+
+def test_status_that_has_not_changed_is_not_written_again():
+    life = Life().up_to_the_first_write()
+    status.mark_published(life.facts, status.unpublished(life.facts, life.plan))
+
+    life.turn(seconds=30)
+
+    assert status.unpublished(life.facts, life.plan) is None
+
+
+def test_the_workflow_ends_when_its_object_is_found_gone():
+    life = Life()
+    life.find_nothing()
+    for summary in list(life.running):
+        life.end(summary, Region())
+
+    progress.end(life.facts, life.running[RECORD], calls.Presence(exists=False), life.now)
+
+    assert life.facts.gone
