@@ -1,0 +1,98 @@
+"""The flags that commands share, spelled as kubectl spells them."""
+
+import re
+from dataclasses import dataclass
+from enum import StrEnum
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+# With the time that Python takes to start, an error comes within ten seconds.
+PATIENCE = 7.0
+
+_UNITS = {"": 1, "ms": 0.001, "s": 1, "m": 60, "h": 3600}
+_SPAN = re.compile(r"(\d+(?:\.\d+)?)(ms|s|m|h|$)")
+
+
+class Format(StrEnum):
+    JSON = "json"
+    YAML = "yaml"
+
+
+@dataclass(frozen=True)
+class Target:
+    kubeconfig: Path | None = None
+    context: str | None = None
+    namespace: str | None = None
+    request_timeout: float = PATIENCE
+
+
+def seconds(text: str | float) -> float:
+    if not str(text) or _SPAN.sub("", str(text)):
+        raise typer.BadParameter("write a duration like 90s, 30m or 1h30m.")
+    return float(sum(float(number) * _UNITS[unit] for number, unit in _SPAN.findall(str(text))))
+
+
+def _cluster_names(ctx: typer.Context, incomplete: str) -> list[str]:
+    import asyncio
+
+    from aksflow import inventory, management
+    from plumbing.errors import UserError
+
+    async def names() -> list[str]:
+        flags = (ctx.params.get(name) for name in ("kubeconfig", "context", "namespace"))
+        kubeconfig, context, namespace = flags
+        async with management.connect(Target(kubeconfig, context, namespace, 2)) as cluster:
+            found = await cluster.inventory(cluster.namespace)
+        return [inventory.cluster_name(objects) for objects in found.clusters()]
+
+    try:
+        return [name for name in asyncio.run(names()) if name.startswith(incomplete)]
+    except UserError:
+        return []
+
+
+def _positive_seconds(text: str | float) -> float:
+    if not (span := seconds(text)):
+        raise typer.BadParameter("it must be above 0.")
+    return span
+
+
+Name = Annotated[
+    str,
+    typer.Argument(
+        metavar="NAME",
+        help="The Cluster, or its AzureManagedControlPlane.",
+        autocompletion=_cluster_names,
+    ),
+]
+Namespace = Annotated[
+    str | None,
+    typer.Option("--namespace", "-n", metavar="NAME", help="Defaults to the context's."),
+]
+Context = Annotated[str | None, typer.Option(metavar="NAME", help="The kubeconfig context to use.")]
+Kubeconfig = Annotated[
+    Path | None, typer.Option(metavar="FILE", help="Defaults to KUBECONFIG, then ~/.kube/config.")
+]
+RequestTimeout = Annotated[
+    float,
+    typer.Option(
+        parser=_positive_seconds,
+        metavar="TIME",
+        envvar="AKSFLOW_REQUEST_TIMEOUT",
+        help="How long a server may take to answer.",
+    ),
+]
+Output = Annotated[Format | None, typer.Option("--output", "-o", help="Print data, for scripts.")]
+Files = Annotated[
+    list[Path],
+    typer.Option(
+        "--filename",
+        "-f",
+        metavar="PATH",
+        readable=False,
+        help="A file, a folder, or - for stdin. May be repeated.",
+    ),
+]
+Recursive = Annotated[bool, typer.Option("--recursive", "-R", help="Read folders inside folders.")]

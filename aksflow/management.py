@@ -1,0 +1,158 @@
+"""The management cluster as a command sees it: kubectl's flags, a short patience, plain errors."""
+
+import asyncio
+import difflib
+import os
+from collections.abc import AsyncIterator, Awaitable
+from contextlib import asynccontextmanager
+from pathlib import Path
+from typing import TypeVar
+
+import yaml
+
+from aksflow.commands.options import Target
+from aksflow.inventory import Inventory, cluster_name
+from cluster_model.api import KINDS, kinds
+from cluster_model.assembly.plain import dig, name_of, text
+from cluster_model.objects import ClusterObjects
+from cluster_model.wire import Json
+from plumbing import kube
+from plumbing.errors import UserError
+
+T = TypeVar("T")
+
+_POD_NAMESPACE = Path("/var/run/secrets/kubernetes.io/serviceaccount/namespace")
+_OF_A_CLUSTER = [kind for kind in KINDS.values() if kind is not kinds.IDENTITY]
+
+
+class NoKubernetesError(UserError):
+    """There is no API server to ask, or it does not know our kinds."""
+
+
+class ForbiddenError(UserError):
+    pass
+
+
+class UnknownClusterError(UserError):
+    pass
+
+
+def resource_of(obj: Json) -> kube.Resource:
+    kind = KINDS[obj["kind"]]
+    return kube.Resource(kind.group, obj["apiVersion"].rpartition("/")[2], kind.plural, kind.name)
+
+
+class Management:
+    def __init__(self, client: kube.Kube, target: Target) -> None:
+        self.kube = client
+        self.namespace = namespace_for(target)
+        self.patience = target.request_timeout
+
+    async def ask(self, call: Awaitable[T]) -> T:
+        """Errors that concern one object, such as a refused edit, stay a `KubeError`."""
+        try:
+            async with asyncio.timeout(self.patience):
+                return await call
+        except (kube.KubeUnreachableError, TimeoutError) as error:
+            why = str(error).partition("did not answer: ")[2] or f"no answer in {self.patience:g} s"
+            raise NoKubernetesError(
+                f"Cannot reach Kubernetes at {self.kube.server}: {why}.\n"
+                "Check KUBECONFIG and --context, or start a local stack: aksflow local up"
+            ) from error
+        except kube.KubeError as error:
+            if error.reason == "NotServed":
+                raise NoKubernetesError(
+                    f"Kubernetes at {self.kube.server} does not have aksflow's kinds.\n"
+                    "Check --context, or add them: aksflow install"
+                ) from error
+            if error.status == 401:
+                message = f"Kubernetes at {self.kube.server} refused your credentials."
+                raise UserError(f"{message} Sign in again, or check --context.") from error
+            if error.status == 403:
+                raise ForbiddenError(f"Kubernetes refused: {error.message}") from error
+            raise
+
+    async def inventory(self, namespace: str | None) -> Inventory:
+        """The objects of every cluster in the namespace. None is all namespaces."""
+        calls = (self._list(kind, namespace) for kind in _OF_A_CLUSTER)
+        inventory = Inventory()
+        for listed in await asyncio.gather(*calls, return_exceptions=True):
+            if isinstance(listed, BaseException):
+                raise listed
+            for obj in listed:
+                inventory.add(obj)
+        return inventory
+
+    async def find(self, name: str) -> ClusterObjects:
+        """By the Cluster's name, or else the control plane's."""
+        clusters = (await self.inventory(self.namespace)).clusters()
+        known = {name_of(objects.control_plane): objects for objects in clusters}
+        known |= {cluster_name(objects): objects for objects in clusters if objects.cluster}
+        if name in known:
+            return known[name]
+        close = difflib.get_close_matches(name, known, n=1)
+        hint = f"Did you mean {close[0]}?" if close else "`aksflow list -A` shows them all."
+        raise UnknownClusterError(
+            f"There is no cluster {name} in namespace {self.namespace}. {hint}"
+        )
+
+    async def events(self, objects: ClusterObjects) -> list[Json]:
+        """Of the control plane and its pools, oldest first. Empty if they cannot be read."""
+        uids = {obj["metadata"]["uid"] for obj in (objects.control_plane, *objects.pools)}
+        listing = self.kube.list(kube.EVENTS, self.namespace, field_selector="source=aksflow")
+        try:
+            events, _ = await self.ask(listing)
+        except (UserError, kube.KubeError):
+            return []
+        return sorted(
+            (event for event in events if text(event, "involvedObject", "uid") in uids),
+            key=lambda e: (text(e, "lastTimestamp"), int(e["metadata"]["resourceVersion"])),
+        )
+
+    async def _list(self, kind: kinds.ApiKind, namespace: str | None) -> list[Json]:
+        async def newest_served() -> list[Json]:
+            for version in reversed(kind.versions):
+                resource = kube.Resource(kind.group, version, kind.plural, kind.name)
+                try:
+                    return (await self.kube.list(resource, namespace))[0]
+                except kube.KubeError as error:
+                    if error.reason != "NotServed" or version == kind.versions[0]:
+                        raise
+            return []
+
+        return await self.ask(newest_served())
+
+
+@asynccontextmanager
+async def connect(target: Target) -> AsyncIterator[Management]:
+    async with kube.connect(target.kubeconfig, target.context) as client:
+        try:
+            yield Management(client, target)
+        except kube.KubeError as error:
+            raise UserError(f"Kubernetes refused: {error.message or error}") from error
+
+
+def namespace_for(target: Target) -> str:
+    """-n, else the context's namespace, else the pod's, else default."""
+    if target.namespace:
+        return target.namespace
+    given = str(target.kubeconfig or os.environ.get("KUBECONFIG", ""))
+    if not given and not target.context and _POD_NAMESPACE.exists():
+        return _POD_NAMESPACE.read_text().strip()
+    configs = [_load(path) for path in (given or "~/.kube/config").split(os.pathsep) if path]
+    current = target.context or next(
+        filter(None, (text(c, "current-context") for c in configs)), ""
+    )
+    for config in configs:
+        for entry in contexts if isinstance(contexts := dig(config, "contexts"), list) else ():
+            if text(entry, "name") == current:
+                return text(entry, "context", "namespace") or "default"
+    return "default"
+
+
+def _load(path: str) -> object:
+    """What is wrong with a kubeconfig is for whoever connects with it to say."""
+    try:
+        return yaml.safe_load(Path(path).expanduser().read_bytes())
+    except (OSError, yaml.YAMLError):
+        return None

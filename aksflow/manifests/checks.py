@@ -1,0 +1,169 @@
+"""The faults of one object: what the CRDs would say, and the cause where the file shows it."""
+
+import difflib
+import re
+from collections.abc import Iterator
+from functools import cache
+from typing import Any
+
+from aksflow.inventory import is_ours
+from aksflow.manifests.parsing import Node
+from aksflow.manifests.reader import Document, Fault
+from cluster_model.api import KINDS, Violation, kinds, validate
+from cluster_model.api.arm import place
+from cluster_model.api.marks import Arm
+from cluster_model.api.shape import Shape, shape_of
+from cluster_model.assembly.plain import text
+from cluster_model.wire import Json
+
+_VARIABLE = re.compile(r"\$\{([A-Z_][A-Z0-9_]*)[^}]{0,200}\}")
+_FREE_TEXT = ("annotations", "configurationSettings", "managedFields", "status")
+_LABEL = r"[a-z0-9]([-a-z0-9]*[a-z0-9])?"
+_NAMES = {
+    "name": (re.compile(rf"{_LABEL}(\.{_LABEL})*"), 253, "hyphens and dots"),
+    "namespace": (re.compile(_LABEL), 63, "and hyphens"),
+}
+_UNKNOWN = "is not a field"
+_ON_THE_MACHINE_POOL = {
+    **dict.fromkeys(("count", "nodecount", "replicas"), "spec.replicas of the MachinePool"),
+    **dict.fromkeys(
+        ("orchestratorversion", "version"), "spec.template.spec.version of the MachinePool"
+    ),
+}
+# ARM's names for what no `Arm` mark maps.
+_ELSEWHERE = {
+    kinds.POOL.name: {
+        "enableautoscaling": "spec.scaling, with minSize and maxSize",
+        "vnetsubnetid": "spec.subnetName",
+        "zones": "spec.availabilityZones",
+        "labels": "spec.nodeLabels",
+        **_ON_THE_MACHINE_POOL,
+    },
+    kinds.CONTROL_PLANE.name: {
+        "kubernetesversion": "spec.version",
+        "region": "spec.location",
+        "agentpoolprofiles": "a MachinePool and an AzureManagedMachinePool for each pool",
+        "networkprofile": "its fields directly under spec, such as spec.networkPlugin",
+        "servicecidr": "spec.clusterNetwork.services of the Cluster",
+        "podcidr": "spec.clusterNetwork.pods of the Cluster",
+    },
+}
+
+
+def faults_of(document: Document) -> list[Fault]:
+    obj = document.object
+    if not is_ours(obj):
+        return [document.fault(v.field, v.message) for v in _of_another_kind(obj)]
+    found = {v.field: v.message for v in _variables(document.node, "")}
+    mended = obj
+    # Rules between fields are only tried on an object whose fields are each in order.
+    for first_pass in (True, False):
+        for violation in [*_metadata(mended), *validate(mended)]:
+            node, keys, exact = document.find(violation.field)
+            if first_pass or violation.message != "is required":
+                found.setdefault(violation.field, _with_cause(obj, violation, node, keys, exact))
+            if exact and first_pass and keys[0] == "spec":
+                mended = _replaced(mended, keys, node.bare if _wants_text(violation) else None)
+    suggested = {m[1] for said in found.values() if (m := re.search(r"(\w+)\??$", said))}
+    return [
+        document.fault(path, message)
+        for path, message in found.items()
+        if message != "is required" or path.rpartition(".")[2] not in suggested - {"required"}
+    ]
+
+
+def variables_in(document: Document) -> list[Fault]:
+    return [document.fault(v.field, v.message) for v in _variables(document.node, "")]
+
+
+def _of_another_kind(obj: Json) -> list[Violation]:
+    kind, known = text(obj, "kind"), {name.lower(): name for name in KINDS}
+    if kind in KINDS:
+        return []
+    close = difflib.get_close_matches(kind.lower(), known, n=1, cutoff=0.9)
+    if close and kinds.CORE_GROUP in text(obj, "apiVersion") and "ASO" not in kind:
+        return [Violation("kind", f"is not a kind; did you mean {known[close[0]]}?")]
+    return validate(obj)
+
+
+def _variables(node: Node, path: str) -> Iterator[Violation]:
+    if isinstance(node.value, str) and (found := _VARIABLE.search(node.value)):
+        fix = f"set {found[1]} and pass the file through envsubst or clusterctl generate"
+        yield Violation(path, f"holds the unfilled variable ${{{found[1]}}}; {fix}")
+    for key, child in node.children.items():
+        if key not in _FREE_TEXT:
+            step = f"[{key}]" if isinstance(key, int) else f".{key}"
+            yield from _variables(child, (path + step).removeprefix("."))
+
+
+def _metadata(obj: Json) -> Iterator[Violation]:
+    metadata = obj.get("metadata")
+    for name, value in metadata.items() if isinstance(metadata, dict) else ():
+        path = f"metadata.{name}"
+        if name in _NAMES:
+            pattern, longest, signs = _NAMES[name]
+            if not isinstance(value, str):
+                yield Violation(path, "must be text; put it in quotes")
+            elif len(value) > longest or not pattern.fullmatch(value):
+                yield Violation(
+                    path, f"must be up to {longest} lower-case letters, digits, {signs}"
+                )
+        elif name not in ("labels", "annotations", "generateName"):
+            yield Violation(path, f"{_UNKNOWN}; metadata has name, namespace, labels, annotations")
+        elif isinstance(value, dict):
+            for key in (key for key, entry in value.items() if not isinstance(entry, str | None)):
+                yield Violation(f"{path}[{key}]", "must be text; put it in quotes")
+        elif name != "generateName":
+            yield Violation(path, "must be an object")
+
+
+def _wants_text(violation: Violation) -> bool:
+    return violation.message.startswith(("must be text", "must be '"))
+
+
+def _with_cause(
+    obj: Json, violation: Violation, node: Node, keys: tuple[str | int, ...], exact: bool
+) -> str:
+    kind = KINDS[obj["kind"]]
+    if violation.field == "apiVersion" and (old := re.search(r"v1alpha\d", str(node.value))):
+        return (
+            f"{old[0]} is an old version that is no longer served; use {kind.group}/v1beta1, "
+            "here and in the references to this object"
+        )
+    if exact and node.bare and _wants_text(violation):
+        is_switch = isinstance(node.value, bool)
+        read_as = str(node.value).lower() if is_switch else f"the number {node.value}"
+        if violation.message.startswith("must be text") or f"'{node.bare}'" in violation.message:
+            return f'YAML reads a bare {node.bare} as {read_as}; write "{node.bare}", in quotes'
+    if exact and violation.message.startswith(_UNKNOWN) and keys[0] == "spec":
+        name = str(keys[-1]).lower()
+        if instead := _ELSEWHERE.get(kind.name, {}).get(name) or _by_arm_name(kind.name).get(name):
+            return f"{_UNKNOWN}; use {instead}"
+    return violation.message
+
+
+@cache
+def _by_arm_name(kind: str) -> dict[str, str]:
+    """The field for each ARM name that only one field has."""
+    fields: dict[str, set[str]] = {}
+
+    def visit(shape: Shape, path: str) -> None:
+        for name, child in shape.fields.items():
+            for mark in child.marked(Arm):
+                for arm_name in place(mark, name, ())[-1:]:
+                    fields.setdefault(arm_name.lower(), set()).add(f"{path}.{name}")
+            visit(child, f"{path}.{name}")
+
+    visit(shape_of(KINDS[kind].spec), "spec")
+    return {name: paths.pop() for name, paths in fields.items() if len(paths) == 1}
+
+
+def _replaced(value: Any, keys: tuple[str | int, ...], new: str | None) -> Any:
+    """A copy with the value at the keys replaced. A null counts as absent."""
+    if not keys:
+        return new or None
+    if not isinstance(value, dict | list):
+        return value
+    copy: Any = value.copy()
+    copy[keys[0]] = _replaced(copy[keys[0]], keys[1:], new)
+    return copy

@@ -1,0 +1,54 @@
+"""A new cluster's manifest, from a few choices."""
+
+import re
+from collections.abc import Sequence
+
+from aksflow.manifests import relations, writing
+from aksflow.manifests.parsing import parse
+from aksflow.manifests.reader import Document, Manifests
+from cluster_model.wire import Json
+from plumbing.errors import UserError
+
+_POOL = re.compile(r"([^:]+)(?::(\d{1,4})(?:-(\d{1,4}))?)?(?::([^:]+))?")
+_FLAGS = {
+    "metadata.name": "NAME",
+    "metadata.namespace": "--namespace",
+    "spec.identityRef": "--identity",
+    "spec.location": "--location",
+    "spec.resourceGroupName": "--resource-group",
+    "spec.subscriptionID": "--subscription",
+    "spec.version": "--kubernetes-version",
+}
+_POOL_FLAGS = {"spec.sku": "A pool's SIZE", "spec.scaling": "A pool's MIN", "": "A pool's NAME"}
+
+
+def generate(
+    name: str, namespace: str | None, spec: Json, nodes: int, size: str, pools: Sequence[str]
+) -> list[Json]:
+    system = writing.PoolOutline({"name": "system", "mode": "System", "sku": size}, nodes)
+    outlines = [system, *(_user_pool(pool, size) for pool in pools)]
+    names = [outline.spec["name"] for outline in outlines]
+    if twice := next((name for name in names if names.count(name) > 1), None):
+        raise UserError(f"--pool: there is a pool called {twice} already. Choose another name.")
+    objects = writing.cluster_objects(name, namespace, spec, outlines)
+    _refuse_faults(objects)
+    return objects
+
+
+def _user_pool(text: str, usual_size: str) -> writing.PoolOutline:
+    if not (found := _POOL.fullmatch(text)):
+        raise UserError(f"--pool {text}: write it like apps, apps:3 or apps:1-5:Standard_D4s_v5.")
+    name, low, high, size = found.groups()
+    scaling = {"minSize": int(low), "maxSize": int(high)} if high else None
+    spec = {"name": name, "mode": "User", "sku": size or usual_size, "scaling": scaling}
+    return writing.PoolOutline(spec, int(low or 2))
+
+
+def _refuse_faults(objects: list[Json]) -> None:
+    documents = [Document(node.value, "", node) for node in parse(writing.to_yaml(*objects), [])]
+    for fault in relations.all_faults(Manifests(documents)):
+        # Each reference repeats a name that has its own check.
+        if not fault.warning and not fault.field.endswith(("PlaneRef.name", "structureRef.name")):
+            flags = _POOL_FLAGS if "MachinePool" in fault.object else _FLAGS
+            named = (flag for path, flag in flags.items() if fault.field.startswith(path))
+            raise UserError(f"{next(named, f'{fault.object}: {fault.field}')} {fault.message}.")

@@ -1,0 +1,92 @@
+"""Building the objects of a cluster, and printing them so that kubectl reads what was meant."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import yaml
+
+from aksflow.manifests.parsing import scalar
+from cluster_model.api import kinds
+from cluster_model.wire import Json
+
+
+@dataclass(frozen=True)
+class PoolOutline:
+    spec: Json
+    replicas: int | None = None
+    version: str | None = None
+
+
+def cluster_objects(
+    name: str,
+    namespace: str | None,
+    control_plane: Json,
+    pools: Sequence[PoolOutline],
+    network: Json | None = None,
+) -> list[Json]:
+    def make(kind: kinds.ApiKind, object_name: str, spec: Json | None = None) -> Json:
+        metadata = {"name": object_name, "namespace": namespace}
+        return _pruned(_head(kind) | {"metadata": metadata, "spec": spec})
+
+    cluster = {
+        "clusterNetwork": network or None,
+        "controlPlaneRef": reference(kinds.CONTROL_PLANE, name),
+        "infrastructureRef": reference(kinds.MANAGED_CLUSTER, name),
+    }
+    objects = [
+        make(kinds.CLUSTER, name, cluster),
+        make(kinds.CONTROL_PLANE, name, control_plane),
+        make(kinds.MANAGED_CLUSTER, name),
+    ]
+    for pool in pools:
+        pool_name = f"{name}-{pool.spec['name']}"
+        machine = {
+            "clusterName": name,
+            "version": pool.version,
+            "bootstrap": {"dataSecretName": ""},
+            "infrastructureRef": reference(kinds.POOL, pool_name),
+        }
+        spec = {"clusterName": name, "replicas": pool.replicas, "template": {"spec": machine}}
+        objects += [
+            make(kinds.MACHINE_POOL, pool_name, spec),
+            make(kinds.POOL, pool_name, pool.spec),
+        ]
+    return objects
+
+
+def reference(kind: kinds.ApiKind, name: str) -> Json:
+    return _head(kind) | {"name": name}
+
+
+def identity_reference(identity: str | None) -> Json | None:
+    """From NAME or NAMESPACE/NAME."""
+    if not identity:
+        return None
+    namespace, _, name = identity.rpartition("/")
+    return reference(kinds.IDENTITY, name) | ({"namespace": namespace} if namespace else {})
+
+
+def to_yaml(*documents: Any) -> str:
+    return yaml.dump_all(documents, Dumper=_Dumper, sort_keys=False, width=10_000)
+
+
+class _Dumper(yaml.SafeDumper):
+    def ignore_aliases(self, data: Any) -> bool:
+        return True
+
+
+def _text(dumper: _Dumper, value: str) -> yaml.ScalarNode:
+    style = None if isinstance(scalar(value), str) else '"'
+    return dumper.represent_scalar("tag:yaml.org,2002:str", value, style)
+
+
+_Dumper.add_representer(str, _text)
+
+
+def _head(kind: kinds.ApiKind) -> Json:
+    return {"apiVersion": f"{kind.group}/{kind.versions[0]}", "kind": kind.name}
+
+
+def _pruned(obj: Json) -> Json:
+    return {k: _pruned(v) if isinstance(v, dict) else v for k, v in obj.items() if v is not None}
