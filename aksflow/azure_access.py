@@ -1,0 +1,79 @@
+"""Reading Azure from the command line, with errors that say what to try."""
+
+import asyncio
+import logging
+import os
+from collections.abc import AsyncIterator, Awaitable
+from contextlib import asynccontextmanager
+from typing import NoReturn, TypeVar
+
+import structlog
+
+from activities import connection
+from activities.credentials import SecretReader
+from activities.errors import FailureError
+from activities.settings import AzureSettings
+from cluster_model.desired import Credential, CredentialType
+from cluster_model.failure import Failure
+from plumbing.errors import UserError
+from plumbing.settings import load
+
+T = TypeVar("T")
+
+_REACH = "Check your network and proxy, and AKSFLOW_ARM_ENDPOINT if it is set."
+_SIGN_IN = (
+    "Run `az login`, or set AZURE_TENANT_ID, AZURE_CLIENT_ID and either AZURE_CLIENT_SECRET or "
+    "AZURE_FEDERATED_TOKEN_FILE."
+)
+
+
+@asynccontextmanager
+async def connect(read_secret: SecretReader) -> AsyncIterator[connection.Azure]:
+    """The worker's log lines are dropped meanwhile: a command's output is its result."""
+    logging.getLogger("azure").addHandler(logging.NullHandler())
+    usual = structlog.get_config()
+    structlog.configure(processors=[_drop])
+    try:
+        async with connection.connect(_settings(), read_secret) as azure:
+            yield azure
+    finally:
+        structlog.configure(**usual)
+
+
+def _drop(*_: object) -> NoReturn:
+    raise structlog.DropEvent
+
+
+def _settings() -> AzureSettings:
+    """Trust guards the worker's credentials. Here they are the user's own."""
+    given = load(AzureSettings)
+    proofs = (given.client_secret, given.client_certificate_path, given.federated_token_file)
+    chosen = os.environ.get("AKSFLOW_WORKER_CREDENTIAL") or any(proofs)
+    source = given.worker_credential if chosen else "cli"
+    return given.model_copy(update={"trusted_namespaces": ("*",), "worker_credential": source})
+
+
+def own_login(cloud: str) -> Credential:
+    return Credential(type=CredentialType.WORKER, namespace="", name="your login", cloud=cloud)
+
+
+async def ask(call: Awaitable[T], credential: Credential, patience: float) -> T:
+    try:
+        async with asyncio.timeout(patience):
+            return await call
+    except TimeoutError as error:
+        raise UserError(
+            f"Cannot reach Azure: no answer in {patience:g} s.\n"
+            f"{_REACH} On a slow link, raise --request-timeout."
+        ) from error
+    except FailureError as error:
+        raise UserError(_explain(error.failure, credential)) from error
+
+
+def _explain(failure: Failure, credential: Credential) -> str:
+    """The failure's own advice is for the worker's operator."""
+    if failure.code.endswith("Unreachable"):
+        return f"Cannot reach Azure. {failure.message}\n{_REACH}"
+    if failure.code == "CredentialUnusable" and credential.type is CredentialType.WORKER:
+        return f"Cannot sign in to Azure.\n{_SIGN_IN}\n({failure.message})"
+    return f"Cannot read Azure as {credential.name}. {failure}"

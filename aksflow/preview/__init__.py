@@ -1,0 +1,20 @@
+"""`aksflow plan`: the workflow's own planner, run ahead against a forecast of Azure."""
+
+from collections.abc import Sequence
+
+from aksflow.commands.options import Target
+from aksflow.manifests.reader import Document, Fault
+from aksflow.preview.outcome import Preview
+
+
+async def preview(
+    documents: Sequence[Document], target: Target, *, destroy: bool
+) -> tuple[list[Preview], list[Fault]]:
+    """A plan for each cluster that the files touch, or why Kubernetes would not take them."""
+    # Imported late: the Azure SDK takes a second, which faulty files should not have to wait for.
+    from aksflow.preview import applying, rehearsal
+
+    applied = await applying.apply(documents, target, destroy=destroy)
+    if applied.faults:
+        return [], applied.faults
+    return await rehearsal.rehearse(applied, target.request_timeout, destroy=destroy), []

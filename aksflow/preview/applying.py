@@ -1,0 +1,184 @@
+"""The objects as they would stand in Kubernetes after `kubectl apply`, without applying them."""
+
+import base64
+import json
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field
+
+from aksflow import management
+from aksflow.commands.options import Target
+from aksflow.inventory import Inventory, Key, is_ours, key_of, members
+from aksflow.management import ForbiddenError, Management, NoKubernetesError
+from aksflow.manifests import relations
+from aksflow.manifests.reader import LAST_APPLIED, Document, Fault
+from cluster_model.api import kinds, with_defaults
+from cluster_model.api.arm import merge_patch
+from cluster_model.assembly import links
+from cluster_model.assembly.plain import annotation, dig, namespace_of
+from cluster_model.objects import ClusterObjects
+from cluster_model.wire import Json
+from plumbing import kube
+from plumbing.errors import UserError
+
+_RESOURCES = {
+    "Secret": kube.SECRETS,
+    "Namespace": kube.NAMESPACES,
+    kinds.IDENTITY.name: kube.Resource(
+        kinds.IDENTITY.group,
+        kinds.IDENTITY.versions[-1],
+        kinds.IDENTITY.plural,
+        kinds.IDENTITY.name,
+    ),
+}
+
+
+@dataclass
+class Applied:
+    declared: set[Key]
+    inventory: Inventory = field(default_factory=Inventory)
+    faults: list[Fault] = field(default_factory=list)
+    warnings: list[str] = field(default_factory=list)
+    offline: str = ""
+    """Why Kubernetes was not asked."""
+    hidden: set[Key] = field(default_factory=set)
+    """What the user may not read."""
+
+    def clusters(self) -> list[ClusterObjects]:
+        return [
+            objects
+            for objects in self.inventory.clusters()
+            if any(key_of(obj) in self.declared for obj in members(objects))
+        ]
+
+
+async def apply(documents: Sequence[Document], target: Target, *, destroy: bool) -> Applied:
+    """With `destroy`, the files only say which of the live clusters are meant."""
+    declared = {key_of(document.object) for document in documents}
+    applied, connected = Applied(declared), False
+    try:
+        async with management.connect(target) as cluster:
+            connected = True
+            await _apply_live(cluster, documents, applied, destroy)
+    except UserError as error:
+        absent = isinstance(error, NoKubernetesError) or not connected
+        if destroy or not absent or target.kubeconfig or target.context:
+            raise
+        objects = (_stored(document.object) for document in documents)
+        applied = Applied(declared, Inventory(objects), offline=str(error))
+    if not destroy:
+        dangling = relations.dangling(documents, applied.inventory)
+        applied.faults += [fault for fault in dangling if not fault.warning]
+    if applied.offline and (applied.faults or not applied.clusters()):
+        raise UserError(f"{applied.offline}\nWithout it, the files must hold a whole cluster.")
+    if not applied.faults and not applied.clusters():
+        where = "exists in Kubernetes" if destroy else "is declared in them or in Kubernetes"
+        raise UserError(f"No cluster that these files belong to {where}. Check -f and -n.")
+    return applied
+
+
+async def _apply_live(
+    cluster: Management, documents: Sequence[Document], applied: Applied, destroy: bool
+) -> None:
+    ours = [document.object for document in documents if is_ours(document.object)]
+    for namespace in sorted({namespace_of(o) for o in ours if o["kind"] != kinds.IDENTITY.name}):
+        for obj in await cluster.inventory(namespace):
+            applied.inventory.add(obj)
+        await _fetch(cluster, applied, ("Namespace", "", namespace))
+    for document in () if destroy else documents:
+        key = key_of(document.object)
+        await _fetch(cluster, applied, key)
+        applied.inventory.add(await _dry_run(cluster, document, applied))
+    for objects in applied.clusters():
+        if link := links.identity_of(objects.control_plane):
+            identity = await _fetch(cluster, applied, (link.kind, link.namespace, link.name))
+            if secret := links.secret_of(identity or {}):
+                await _fetch(cluster, applied, (secret.kind, secret.namespace, secret.name))
+
+
+async def _fetch(cluster: Management, applied: Applied, key: Key) -> Json | None:
+    kind, namespace, name = key
+    if kind in _RESOURCES and applied.inventory.get(key) is None:
+        try:
+            if found := await cluster.ask(cluster.kube.get(_RESOURCES[kind], namespace, name)):
+                applied.inventory.add(found)
+        except ForbiddenError:
+            applied.hidden.add(key)
+    return applied.inventory.get(key)
+
+
+async def _dry_run(cluster: Management, document: Document, applied: Applied) -> Json:
+    obj = document.object
+    _, namespace, name = key = key_of(obj)
+    live = applied.inventory.get(key)
+    patch = _with_removals(obj, _declared_before(live)) if live else obj
+    expected = _stored(merge_patch(live or {}, patch))
+    if not is_ours(obj):
+        return expected
+    request = cluster.kube.request(
+        "PATCH" if live else "POST",
+        management.resource_of(obj).path(namespace, name if live else None),
+        body=patch,
+        query={"dryRun": "All", "fieldValidation": "Strict"},
+        content_type="application/merge-patch+json" if live else "application/json",
+    )
+    try:
+        return await cluster.ask(request)
+    except ForbiddenError as error:
+        if "cannot patch" not in str(error) and "cannot create" not in str(error):
+            applied.faults.append(document.fault("", str(error)))
+        elif live and not applied.warnings:
+            warning = "You may not edit these objects, so Kubernetes could not check the edits."
+            applied.warnings.append(warning)
+    except kube.KubeError as error:
+        if error.status in (400, 422):
+            applied.faults += _refusals(document, error.message)
+        elif error.status != 404:  # The namespace may be among the files.
+            raise
+    return expected
+
+
+def _refusals(document: Document, message: str) -> list[Fault]:
+    reasons = message.partition(" is invalid: ")[2].removeprefix("[").removesuffix("]") or message
+    faults = []
+    for reason in reasons.replace(", spec.", "\nspec.").split("\n"):
+        path, _, said = reason.partition(": ") if reason.startswith("spec") else ("", "", reason)
+        said = said.removeprefix("Invalid value: ").removeprefix('"object": ')
+        faults.append(document.fault(path, f"Kubernetes would refuse this: {said}"))
+    return faults
+
+
+def _stored(obj: Json) -> Json:
+    if obj["kind"] != "Secret" or not isinstance(texts := obj.get("stringData"), dict):
+        return with_defaults(obj)
+    encoded = {key: base64.b64encode(str(text).encode()).decode() for key, text in texts.items()}
+    return merge_patch(obj, {"data": encoded, "stringData": None})
+
+
+def _declared_before(live: Json) -> Json:
+    """The fields that an earlier apply set, client-side or server-side. Apply removes no others."""
+    before: Json = {}
+    with suppress(ValueError, TypeError):
+        before = dict(json.loads(annotation(live, LAST_APPLIED)))
+    for entry in dig(live, "metadata", "managedFields") or ():
+        if entry.get("operation") == "Apply" and entry.get("manager") != kube.FIELD_MANAGER:
+            before = merge_patch(before, _fields(entry.get("fieldsV1") or {}))
+    metadata = {name: dig(before, "metadata", name) or {} for name in ("labels", "annotations")}
+    return {"metadata": metadata, "spec": before.get("spec") or {}}
+
+
+def _fields(managed: Json) -> Json:
+    return {k[2:]: _fields(v) or True for k, v in managed.items() if k.startswith("f:")}
+
+
+def _with_removals(obj: Json, before: Json, depth: int = 0) -> Json:
+    """A merge patch. `spec`, `labels` and `annotations` are shared, so they never go whole."""
+    patch = dict(obj)
+    for name, was in before.items():
+        shared = depth == 0 or (depth == 1 and name in ("labels", "annotations"))
+        now = obj.get(name) or ({} if shared else obj.get(name))
+        if isinstance(was, dict) and isinstance(now, dict):
+            patch[name] = _with_removals(now, was, depth + 1)
+        elif now is None:
+            patch[name] = None
+    return patch

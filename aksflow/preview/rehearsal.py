@@ -1,0 +1,203 @@
+"""The workflow's loop without Temporal, on a clock of its own. Reads are real; writes are not."""
+
+import asyncio
+from collections.abc import Iterable
+from datetime import UTC, datetime, timedelta
+
+from activities import connection
+from activities.errors import FailureError
+from activities.observe import list_group, observe
+from activities.survey import survey
+from aksflow import azure_access
+from aksflow.preview import outcome, subject
+from aksflow.preview.applying import Applied
+from aksflow.preview.outcome import Finding, Planned, Preview
+from cluster_model import calls, live, names, planning, progress
+from cluster_model.assembly.plain import annotation
+from cluster_model.desired import Desired
+from cluster_model.facts import Facts
+from cluster_model.failure import Failure
+from cluster_model.forecast import UNKNOWN, Forecast
+from cluster_model.ledger import owner_prefix
+from cluster_model.objects import ClusterObjects
+from cluster_model.refs import Kind
+from cluster_model.region import Region
+from cluster_model.steps import Note, Plan, Step
+from cluster_model.wire import Json, Wire
+from plumbing.errors import UserError
+
+_MOST_ROUNDS = 5000
+_AT_ONCE = 8
+_ONCE_REACHED = 120
+"""Seconds. Azure has answered by then, and its list of VM sizes can be slow."""
+
+
+async def rehearse(applied: Applied, patience: float, *, destroy: bool) -> list[Preview]:
+    async def read_secret(namespace: str, name: str) -> Json | None:
+        return applied.inventory.get(("Secret", namespace, name))
+
+    async def one(objects: ClusterObjects) -> Preview:
+        desired, findings = subject.desired_state(objects, applied, destroy=destroy)
+        preview = Preview(desired.key.namespace, desired.control_plane.cluster_name)
+        preview.findings += findings
+        if not preview.is_blocked:
+            ledger = annotation(objects.control_plane, names.LEDGER_ANNOTATION)
+            rehearsal = _Rehearsal(azure, desired, ledger or None, preview, patience)
+            async with turns:
+                await rehearsal.run()
+            if applied.offline and rehearsal.meets_a_managed_cluster():
+                raise UserError(
+                    f"{applied.offline}\nCluster {preview.name} exists in Azure, so planning needs "
+                    "the record that Kubernetes keeps of it."
+                )
+        return preview
+
+    turns = asyncio.Semaphore(_AT_ONCE)
+    async with azure_access.connect(read_secret) as azure:
+        done = await asyncio.gather(*map(one, applied.clusters()), return_exceptions=True)
+    previews = []
+    for result in done:
+        if isinstance(result, BaseException):
+            raise result
+        previews.append(result)
+    return previews
+
+
+class _Rehearsal:
+    def __init__(
+        self,
+        azure: connection.Azure,
+        desired: Desired,
+        ledger: str | None,
+        preview: Preview,
+        patience: float,
+    ) -> None:
+        self._azure, self._desired, self._ledger = azure, desired, ledger
+        self._preview, self._patience = preview, patience
+        self._facts = Facts(key=desired.key, fresh_owner=owner_prefix(desired.key) + UNKNOWN)
+        self._forecast = Forecast(desired)
+        self._surveys: dict[calls.Survey, Region] = {}
+        self._start = datetime.now(UTC)
+        self._elapsed = 0.0
+        self._ends_at: dict[str, float] = {}
+        """When the operation on each resource would end."""
+        self._drained: set[str] = set()
+
+    async def run(self) -> None:
+        facts = self._facts
+        progress.desire(facts, self._desired)
+        for _ in range(_MOST_ROUNDS):
+            plan = planning.plan(facts, self._now)
+            progress.adopt(facts, plan, self._now)
+            self._tell(Finding(n.reason, n.message) for n in plan.notes if _is_news(n))
+            for step in plan.steps:
+                progress.begin(facts, step, self._now)
+            if plan.released or not facts.running:
+                self._conclude(plan)
+                return
+            for step in self._next_to_end():
+                progress.end(facts, step, await self._answer(step), self._now)
+        raise UserError(f"The plan for cluster {self._preview.name} does not come to an end.")
+
+    def meets_a_managed_cluster(self) -> bool:
+        real = self._forecast.real.items()
+        return any(r.kind is Kind.CLUSTER and names.OWNER_TAG in live.tags(r, b) for r, b in real)
+
+    @property
+    def _now(self) -> datetime:
+        return self._start + timedelta(seconds=self._elapsed)
+
+    def _next_to_end(self) -> list[Step]:
+        """Only waits take time."""
+
+        def ends_at(step: Step) -> float:
+            waited = step.call.ref.key if isinstance(step.call, calls.Wait) else ""
+            return max(self._elapsed, self._ends_at.get(waited, 0))
+
+        steps = [running.step for running in self._facts.running.values()]
+        quick = [step for step in steps if not step.is_wait]
+        if not quick:
+            self._elapsed = min(map(ends_at, steps))
+        return quick or [step for step in steps if ends_at(step) <= self._elapsed]
+
+    async def _answer(self, step: Step) -> Wire:
+        call, azure, forecast = step.call, self._azure, self._forecast
+        if step.signature is calls.LOAD_LEDGER:
+            return calls.LoadedLedger(exists=True, annotation=self._ledger)
+        if not isinstance(call, calls.AzureCall):
+            return step.signature.gives(exists=True)  # type: ignore[no-any-return]
+        credential = call.access.credential
+        match call:
+            case calls.Observe() if refs := forecast.unread(call.refs):
+                reading = observe(azure, calls.Observe(access=call.access, refs=refs))
+                forecast.learn(
+                    (await azure_access.ask(reading, credential, self._patience)).readings
+                )
+                self._patience = max(self._patience, _ONCE_REACHED)
+            case calls.Survey():
+                if call not in self._surveys:
+                    asking = survey(azure, call)
+                    self._surveys[call] = await azure_access.ask(asking, credential, self._patience)
+                region = self._surveys[call]
+                if (region.versions if call.versions else region.sizes) is None:
+                    message = f"Azure would not answer, so this was skipped: {step.summary}."
+                    self._tell([Finding("Unchecked", message)])
+                return forecast.region(region)
+            case calls.ListGroup():
+                return await azure_access.ask(self._list(call), credential, self._patience)
+        self._record(step)
+        return forecast.answer(call)
+
+    async def _list(self, call: calls.ListGroup) -> calls.GroupContents | Failure:
+        """A group that may not be listed is kept, and the planner says so."""
+        try:
+            return self._forecast.contents(await list_group(self._azure, call))
+        except FailureError as error:
+            if error.passing:
+                raise
+            return error.failure
+
+    def _record(self, step: Step) -> None:
+        steps, at = self._preview.steps, self._elapsed
+        match step.call:
+            case calls.Submit(ref=ref) as call:
+                rotating = ref.key in self._drained or any(c.immutable for c in step.changes)
+                steps.append(planned := outcome.of_write(step, call, at, rotating=rotating))
+                self._ends_at[ref.key] = at + (planned.typical_seconds or 0)
+            case calls.Wait(ref=ref, operation=None):
+                message = f"An operation is running on {ref}. This assumes that it succeeds."
+                self._tell([Finding("OperationRunning", message)])
+            case calls.Drain(pool=pool):
+                self._drained.add(pool.key)
+                steps.append(Planned("Drain", step.summary, pool.id, at))
+            case calls.GrantSubnet(subnet=subnet, may_grant=True) if self._creates_the_cluster():
+                steps.append(Planned("Grant", step.summary, subnet.id, at, method="PUT"))
+
+    def _creates_the_cluster(self) -> bool:
+        return not any(ref.kind is Kind.CLUSTER for ref in self._forecast.real)
+
+    def _tell(self, findings: Iterable[Finding]) -> None:
+        for finding in findings:
+            if all(known.message != finding.message for known in self._preview.findings):
+                self._preview.findings.append(finding)
+
+    def _conclude(self, plan: Plan) -> None:
+        preview, forecast = self._preview, self._forecast
+        preview.typical_seconds = self._elapsed
+        if self._desired.control_plane.deleting:
+            for ref in forecast.real:
+                (preview.kept if forecast.exists(ref) else preview.removed).append(str(ref))
+        if plan.released:
+            return
+        own = [plan.overall] if plan.overall else plan.parts.values()
+        pools = (v for uid, v in plan.pools.items() if uid not in plan.released_pools)
+        unfinished = [verdict for verdict in (*own, *pools) if not verdict.is_done]
+        # What merely waits for one of the others would only repeat it.
+        causes = [v for v in unfinished if not v.reason.startswith("WaitingFor")] or unfinished
+        self._tell(Finding(v.reason, v.message, blocks=True) for v in causes)
+        self._tell(Finding("Drift", str(drift)) for drift in plan.drift)
+
+
+def _is_news(note: Note) -> bool:
+    """Stalls are told at the end, and drift that is put right shows in its step."""
+    return not note.warning and note.reason not in ("Drift", "Ready")

@@ -1,0 +1,102 @@
+"""The desired state to rehearse, and what a reader should know of how it came about."""
+
+import os
+from dataclasses import replace
+
+from aksflow import azure_access
+from aksflow.inventory import key_of, title
+from aksflow.preview.applying import Applied
+from aksflow.preview.outcome import Finding
+from cluster_model.assembly import assemble, links
+from cluster_model.assembly.plain import dig, name_of, text
+from cluster_model.desired import Desired, Options
+from cluster_model.objects import ClusterObjects, OperatorPolicy
+from cluster_model.wire import Json
+from plumbing.errors import UserError
+
+
+def desired_state(
+    objects: ClusterObjects, applied: Applied, *, destroy: bool
+) -> tuple[Desired, list[Finding]]:
+    findings = [Finding("Unchecked", warning) for warning in applied.warnings]
+    if applied.offline:
+        why = applied.offline.partition("\n")[0]
+        findings.append(Finding("NoKubernetes", f"Planned from the files alone. {why}"))
+    stands_in = _needs_own_login(objects, applied)
+    desired = assemble(_without_identity(objects) if stands_in else objects, _policy(objects))
+    spec = desired.control_plane
+    if any(problem.reason == "SubscriptionRequired" for problem in spec.problems):
+        raise UserError(
+            f"{title(objects.control_plane)} names no subscriptionID. Add one, or set "
+            "AZURE_SUBSCRIPTION_ID to the operator's default."
+        )
+    if spec.paused or any(pool.paused for pool in desired.pools.values()):
+        message = "What is paused waits for `aksflow resume`. This is what would happen then."
+        findings.append(Finding("Paused", message))
+    if destroy and dig(objects.control_plane, "spec", "deletionProtection"):
+        message = "Kubernetes would refuse the deletion. Set deletionProtection to false first."
+        findings.append(Finding("DeletionProtection", message, blocks=True))
+
+    update: Json = {"paused": False, "abort": "", "drift_check_seconds": None}
+    if stands_in and spec.credential:
+        update["credential"] = azure_access.own_login(spec.credential.cloud)
+    pools = {uid: pool.model_copy(update={"paused": False}) for uid, pool in desired.pools.items()}
+    # Like `kubectl delete -f`, files of pools alone take only those pools.
+    if destroy and _is_declared(applied, objects.cluster, objects.control_plane):
+        update["deleting"] = True
+    elif destroy:
+        going = {name_of(pool) for pool in objects.pools if _has_file(applied, objects, pool)}
+        pools = {
+            uid: pool.model_copy(update={"deleting": pool.deleting or pool.object_name in going})
+            for uid, pool in pools.items()
+        }
+    elif left := [name_of(p) for p in objects.pools if not _has_file(applied, objects, p)]:
+        message = (
+            f"Not in the files, and left as they are, since apply deletes nothing: "
+            f"{', '.join(left)}. To remove a pool, delete its MachinePool."
+        )
+        findings.append(Finding("NotInFiles", message))
+    rehearsed = {
+        "control_plane": spec.model_copy(update=update),
+        "pools": pools,
+        "options": Options(resync_seconds=0),
+    }
+    return desired.model_copy(update=rehearsed), findings
+
+
+def _policy(objects: ClusterObjects) -> OperatorPolicy:
+    """The operator's own settings cannot be seen from here."""
+    settled = text(objects.control_plane, "status", "resourceID").split("/")[2:3]
+    subscription = settled[0] if settled else os.environ.get("AZURE_SUBSCRIPTION_ID", "")
+    return OperatorPolicy(frozenset("*"), default_identity=True, default_subscription=subscription)
+
+
+def _needs_own_login(objects: ClusterObjects, applied: Applied) -> bool:
+    """Only an identity whose Secret is at hand can sign in from outside the worker."""
+    identity = links.identity_of(objects.control_plane)
+    if identity is None:
+        return True
+    if objects.identity is None:
+        key = (identity.kind, identity.namespace, identity.name)
+        return bool(applied.offline) or key in applied.hidden
+    secret = links.secret_of(objects.identity)
+    if secret is None:
+        return True
+    key = (secret.kind, secret.namespace, secret.name)
+    return objects.secret is None and (bool(applied.offline) or key in applied.hidden)
+
+
+def _without_identity(objects: ClusterObjects) -> ClusterObjects:
+    spec = {k: v for k, v in objects.control_plane["spec"].items() if k != "identityRef"}
+    return replace(objects, control_plane=objects.control_plane | {"spec": spec})
+
+
+def _is_declared(applied: Applied, *objects: Json | None) -> bool:
+    return any(obj and key_of(obj) in applied.declared for obj in objects)
+
+
+def _has_file(applied: Applied, objects: ClusterObjects, pool: Json) -> bool:
+    owners = (
+        o for o in objects.machine_pools if applied.inventory.follow(links.pool_of(o)) is pool
+    )
+    return _is_declared(applied, pool, *owners)

@@ -1,0 +1,92 @@
+"""Printing plans."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import asdict
+from typing import Any
+
+from rich.text import Text
+
+from aksflow import terminal
+from aksflow.manifests.reader import Fault
+from aksflow.preview.outcome import FieldChange, Planned, Preview
+from aksflow.terminal import count, duration, line
+from cluster_model.diff import describe
+from cluster_model.wire import Json
+
+_SIGNS = {"Create": ("+", "green"), "Grant": ("+", "green"), "Delete": ("-", "red")}
+_OTHER_SIGN = ("~", "yellow")
+_ID_PREFIX = re.compile(
+    r"^/subscriptions/[^/]+/resourceGroups/[^/]+/providers/[^/]+", re.IGNORECASE
+)
+
+
+def as_data(previews: Sequence[Preview], faults: Sequence[Fault]) -> Json:
+    clusters = [asdict(preview, dict_factory=_camel_case) for preview in previews]
+    return {"clusters": clusters, "faults": [asdict(fault) for fault in faults]}
+
+
+def show(previews: Sequence[Preview]) -> None:
+    console = terminal.console()
+    for index, preview in enumerate(previews):
+        console.print(
+            line("\n" * bool(index), (f"Cluster {preview.namespace}/{preview.name}", "bold"))
+        )
+        for number, step in enumerate(preview.steps, 1):
+            console.print()
+            for text in _step(number, step):
+                console.print(text, soft_wrap=True)
+        for text in _closing(preview):
+            console.print()
+            console.print(text)
+
+
+def _step(number: int, step: Planned) -> Iterator[Text]:
+    sign, colour = _SIGNS.get(step.action, _OTHER_SIGN)
+    timing = [f"after {duration(step.starts_after_seconds)}"] if step.starts_after_seconds else []
+    timing += [f"takes about {duration(step.typical_seconds)}"] if step.typical_seconds else []
+    yield line(
+        f"{number:>3}. ",
+        (f"{sign} {step.summary}", colour),
+        (f"  {step.nodes} nodes" if step.nodes else "", "bold red"),
+        (f"  ({', '.join(timing)})" if timing else "", "dim"),
+    )
+    for change in step.changes:
+        yield line("         ", *_change(change, is_new=step.action == "Create"))
+
+
+def _change(change: FieldChange, *, is_new: bool) -> Iterator[str | tuple[str, str]]:
+    yield f"{change.field}: "
+    if is_new and change.before is None:
+        yield describe(
+            _ID_PREFIX.sub("…", change.after) if isinstance(change.after, str) else change.after
+        )
+        return
+    yield from ((describe(change.before), "red"), " → ", (describe(change.after), "green"))
+    if change.drift:
+        yield "  (changed in Azure)", "dim"
+
+
+def _closing(preview: Preview) -> Iterator[Text]:
+    for label, resources in (("Removed", preview.removed), ("Kept", preview.kept)):
+        if resources:
+            yield line((f"{label}: ", "bold"), ", ".join(resources))
+    for finding in preview.findings:
+        label = (
+            (f"Blocked ({finding.reason}): ", "bold red") if finding.blocks else ("Note: ", "cyan")
+        )
+        yield line(label, finding.message)
+    if not preview.steps:
+        yield line(("No step can start." if preview.is_blocked else "No changes.", "bold"))
+        return
+    effects = Counter(step.nodes for step in preview.steps if step.nodes)
+    summary = f"{count(len(preview.steps), 'step')}, about {duration(preview.typical_seconds)}"
+    summary += "".join(
+        f"; {n} {effect if n == 1 else effect[:-1]} nodes" for effect, n in effects.items()
+    )
+    yield line((f"Plan: {summary}{', then it is blocked' * preview.is_blocked}.", "bold"))
+
+
+def _camel_case(fields: list[tuple[str, Any]]) -> Json:
+    return {re.sub(r"_(\w)", lambda m: m[1].upper(), name): value for name, value in fields}
