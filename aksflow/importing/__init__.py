@@ -1,0 +1,199 @@
+"""`aksflow import`: the manifest of a cluster that exists.
+
+Adoption keeps the live value of whatever a manifest omits. So a setting that no field can hold is
+simply left out, and the plan is still empty.
+"""
+
+import re
+from collections.abc import Iterator
+
+from activities.observe import observe
+from aksflow import azure_access
+from aksflow.importing.inversion import from_arm
+from aksflow.inventory import Inventory, title
+from aksflow.manifests import writing
+from cluster_model import calls, diff, live, names
+from cluster_model.api import kinds, validate, values, with_defaults
+from cluster_model.api.shape import shape_of
+from cluster_model.assembly import assemble
+from cluster_model.desired import ClusterKey
+from cluster_model.ledger import Entry
+from cluster_model.live import prop
+from cluster_model.objects import OperatorPolicy
+from cluster_model.preflight import prefixes
+from cluster_model.refs import Kind, Ref
+from cluster_model.wire import Json
+from plumbing.errors import UserError
+
+_SCOPE = r"/subscriptions/([^/]+)/resourceGroups/([^/]+)/providers/[^/]+"
+_CLUSTER_ID = re.compile(rf"{_SCOPE}/managedClusters/([^/]+)/?", re.IGNORECASE)
+_SUBNET_ID = re.compile(rf"{_SCOPE}/virtualNetworks/([^/]+)/subnets/([^/]+)", re.IGNORECASE)
+
+
+def address(name: str, group: str | None, subscription: str | None) -> Ref:
+    if found := _CLUSTER_ID.fullmatch(name):
+        subscription, group, name = found.groups()
+    if not values.NAME.accepts(name):
+        raise UserError(f"{name} is neither an AKS cluster's name nor its resource ID.")
+    if not group or not values.GROUP_NAME.accepts(group):
+        raise UserError("Name the cluster's resource group with --resource-group.")
+    if not subscription or not values.NAME.accepts(subscription):
+        raise UserError("Give the subscription's ID with --subscription or AZURE_SUBSCRIPTION_ID.")
+    # Azure ignores letter case, and an object's name has none.
+    return Ref(kind=Kind.CLUSTER, subscription=subscription, group=group, names=(name.lower(),))
+
+
+async def fetch(ref: Ref, cloud: str, patience: float) -> tuple[Json, Json | None]:
+    """The cluster, and its virtual network unless AKS manages that."""
+
+    async def no_secret(namespace: str, name: str) -> None:
+        return None
+
+    async def read(what: Ref) -> Json | None:
+        reading = observe(azure, calls.Observe(access=access, refs=(what,)))
+        return (await azure_access.ask(reading, access.credential, patience)).readings[0].body
+
+    key = ClusterKey(namespace="", name=ref.name, uid="")
+    access = calls.Access(key=key, credential=azure_access.own_login(cloud), location="")
+    async with azure_access.connect(no_secret) as azure:
+        if (cluster := await read(ref)) is None:
+            raise UserError(
+                f"There is no AKS cluster {ref.name} in resource group {ref.group} of subscription "
+                f"{ref.subscription}. `az aks list -o table` shows those that exist."
+            )
+        subnet = _home_subnet(cluster)
+        return cluster, await read(subnet.parent) if subnet else None
+
+
+def manifest(
+    ref: Ref,
+    cluster: Json,
+    network: Json | None,
+    namespace: str | None,
+    identity: str | None,
+    cloud: str,
+) -> tuple[list[Json], list[str]]:
+    """The objects, and what a person should know before applying them."""
+    version = prop(cluster, "currentKubernetesVersion") or prop(cluster, "kubernetesVersion")
+    subnet = _home_subnet(cluster)
+    spec = {
+        "adoptExisting": True,
+        "deletionPolicy": "Orphan",
+        "version": f"v{version}",
+        "subscriptionID": ref.subscription,
+        "resourceGroupName": ref.group,
+        "azureEnvironment": None if cloud == "AzurePublicCloud" else cloud,
+        "identityRef": writing.identity_reference(identity),
+        **from_arm(shape_of(kinds.CONTROL_PLANE.spec), cluster),
+        "virtualNetwork": _network(subnet, network) if subnet else {"managedByAKS": True},
+    }
+    # AKS made that identity, and a manifest should name only one that you brought.
+    node_group = f"/{prop(cluster, 'nodeResourceGroup')}/".lower()
+    if node_group in spec.get("kubeletUserAssignedIdentity", "").lower():
+        del spec["kubeletUserAssignedIdentity"]
+    ranges = {
+        name: {"cidrBlocks": [cidr]}
+        for name, field in (("services", "serviceCidr"), ("pods", "podCidr"))
+        if (cidr := prop(cluster, "networkProfile", field))
+    }
+    warnings, pools = [], []
+    for name, body in live.pools_of(cluster).items():
+        if prop(body, "type") in (None, "VirtualMachineScaleSets"):
+            pools.append(_pool(name, body, version, subnet))
+        else:
+            warnings.append(f"Pool {name} is left out: it is of type {prop(body, 'type')}.")
+    objects = writing.cluster_objects(ref.name, namespace, spec, pools, ranges)
+    for obj in objects:
+        warnings += _drop_what_is_refused(obj)
+    if owner := live.tags(ref, cluster).get(names.OWNER_TAG):
+        warnings.append(
+            f"The cluster belongs to {owner}. To take it over, annotate the control plane with "
+            f"{names.TAKE_OVER_ANNOTATION}={owner}."
+        )
+    return objects, [*warnings, *_differences(objects, cluster)]
+
+
+def _subnet_of(pool: Json) -> Ref | None:
+    found = _SUBNET_ID.fullmatch(prop(pool, "vnetSubnetID") or "")
+    if found is None:
+        return None
+    return Ref(kind=Kind.SUBNET, subscription=found[1], group=found[2], names=(found[3], found[4]))
+
+
+def _home_subnet(cluster: Json) -> Ref | None:
+    pools = sorted(live.pools_of(cluster).values(), key=lambda pool: prop(pool, "mode") != "System")
+    return next(filter(None, map(_subnet_of, pools)), None)
+
+
+def _network(subnet: Ref, vnet: Json | None) -> Json:
+    blocks = prefixes(live.subnets_of(vnet).get(subnet.name.lower()))
+    block = next((block for block in blocks if block.version == 4), None)
+    spaces = prop(vnet, "addressSpace", "addressPrefixes") or ()
+    space = next(
+        (s for s in spaces if block and values.inside(str(block.network_address), s)), None
+    )
+    return {
+        "name": subnet.parent.name,
+        "resourceGroup": subnet.group,
+        "cidrBlock": space,
+        "subnet": {"name": subnet.name, "cidrBlock": str(block) if space else None},
+    }
+
+
+def _pool(name: str, body: Json, control_plane: str, home: Ref | None) -> writing.PoolOutline:
+    spec = {"name": name, **from_arm(shape_of(kinds.POOL.spec), body)}
+    if not prop(body, "enableAutoScaling"):
+        spec.pop("scaling", None)
+    subnet = _subnet_of(body)
+    if subnet and home and subnet.parent.key != home.parent.key:
+        spec["armOverlay"] = {"properties": {"vnetSubnetID": subnet.id}}
+    elif subnet and home and subnet.key != home.key:
+        spec["subnetName"] = subnet.name
+    version = prop(body, "currentOrchestratorVersion") or prop(body, "orchestratorVersion")
+    return writing.PoolOutline(
+        spec,
+        replicas=None if live.is_stopped(body) else prop(body, "count"),
+        version=None if version in (None, control_plane) else f"v{version}",
+    )
+
+
+def _drop_what_is_refused(obj: Json) -> list[str]:
+    """Azure has values that the CRDs lack, and takes combinations that they refuse."""
+    warnings = []
+    while violations := validate(obj):
+        violation = violations[0]
+        path = re.sub(r"\[.*", "", violation.field).split(".")
+        while len(path) > 1 and diff.lookup(obj, tuple(path)) is None:
+            path.pop()
+        if len(path) < 2 or path[0] != "spec" or path[1] == "virtualNetwork":
+            raise UserError(f"This cluster cannot be imported. {title(obj)}: {violation}.")
+        if violation.message != "is required":
+            warnings.append(
+                f"{title(obj)}: {'.'.join(path)} is left out, and keeps its value in Azure "
+                f"({violation})."
+            )
+        obj["spec"] = _without_empty(diff.put(obj, tuple(path), None)["spec"])
+    return warnings
+
+
+def _without_empty(spec: Json) -> Json:
+    pruned = {k: _without_empty(v) if isinstance(v, dict) else v for k, v in spec.items()}
+    return {key: value for key, value in pruned.items() if value != {}}
+
+
+def _differences(objects: list[Json], cluster: Json) -> Iterator[str]:
+    """What adoption would still change, by the planner's own comparison."""
+    (found,) = Inventory(map(with_defaults, objects)).clusters()
+    desired = assemble(found, OperatorPolicy(frozenset("*"), default_identity=True))
+    parts = [desired.control_plane, *desired.pools.values()]
+    yield from (
+        p.message for part in parts for p in part.problems if p.reason != "IdentityNotFound"
+    )
+    pools = live.pools_of(cluster)
+    resources = [desired.control_plane.cluster, *(p.resource for p in desired.pools.values())]
+    for resource in filter(None, resources):
+        ref = resource.ref
+        body = pools[ref.name] if ref.kind is Kind.POOL else cluster
+        for change in diff.compare(resource, Entry(ref=ref), body, settled=False).changes:
+            if not names.is_reserved_tag(change.path[-1]):
+                yield f"Applying this would change the {ref}: {change}."
