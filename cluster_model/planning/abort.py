@@ -10,6 +10,7 @@ from cluster_model.verdicts import busy
 from cluster_model.wire import digest
 
 _CANNOT_BE_ABORTED = ("canceling", "cancelling", "deleting")
+_OUTCOMES = ("Aborted", "AbortFailed")
 
 
 def abort_if_asked(d: Draft, cluster: Ref) -> None:
@@ -24,17 +25,19 @@ def abort_if_asked(d: Draft, cluster: Ref) -> None:
         return
     body = d.body(cluster)
     ours = body is not None and ownership.of_cluster(d, cluster, body) is Standing.OURS
-    candidates = [cluster] if live.is_busy(body) else list(d.facts.pools_of(cluster))
-    unsent = [ref for ref in candidates if ours and _abort(d, ref)]
-    if not unsent:
-        d.record_for_cluster(abort=d.spec.abort)
+    # While the cluster is busy, so are its pools, but the operation is the cluster's.
+    pools = [] if live.is_busy(body) else d.facts.pools_of(cluster)
+    unsent = [ref for ref in (cluster, *pools) if ours and _abort(d, ref)]
+    if unsent:
+        return
+    d.record_for_cluster(abort=d.spec.abort)
+    if not any(note.reason in _OUTCOMES for note in d.plan.notes):
+        d.note("NothingToAbort", f"No operation that can be aborted is running on {cluster}")
 
 
 def _abort(d: Draft, ref: Ref) -> bool:
     """Whether the request is still to be sent."""
     body, lane = d.body(ref), f"abort:{ref.key}"
-    if not live.is_busy(body) or live.state(body).lower() in _CANNOT_BE_ABORTED:
-        return False
     basis = digest(d.spec.abort)
     answer, setback = d.facts.answers.get(lane), d.facts.setbacks.get(lane)
     if answer and answer.basis == basis and answer.result.get("sent"):
@@ -42,6 +45,8 @@ def _abort(d: Draft, ref: Ref) -> bool:
         return False
     if setback and setback.basis == basis and (setback.is_stalled or setback.count > 3):
         d.note("AbortFailed", f"The operation on {ref} goes on. {setback.failure}", warning=True)
+        return False
+    if not live.is_busy(body) or live.state(body).lower() in _CANNOT_BE_ABORTED:
         return False
     call = calls.Submit(
         access=d.access, ref=ref, verb=calls.Verb.ABORT, expect=live.fingerprint(body)
