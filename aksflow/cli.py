@@ -1,21 +1,35 @@
 """The `aksflow` command. Each command imports what it needs when it runs, so help is instant."""
 
-import sys
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
+from typer.core import TyperGroup
 
-from aksflow.commands import install, local, services
+from aksflow.commands import clusters, install, local, manifests, services
 from plumbing.errors import UserError
+
+
+class _PlainErrors(TyperGroup):
+    def invoke(self, ctx: Any) -> Any:
+        try:
+            return super().invoke(ctx)
+        except UserError as error:
+            from aksflow.terminal import printable
+
+            typer.echo(printable(f"Error: {error}"), err=True)
+            raise typer.Exit(1) from error
+
 
 app = typer.Typer(
     name="aksflow",
+    cls=_PlainErrors,
     no_args_is_help=True,
-    add_completion=False,
     rich_markup_mode=None,
     pretty_exceptions_enable=False,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
+app.add_typer(manifests.app)
+app.add_typer(clusters.app)
 app.add_typer(local.app, name="local")
 app.add_typer(install.app)
 app.add_typer(services.app)
@@ -42,8 +56,4 @@ def _root(
 
 
 def main() -> None:
-    try:
-        app(prog_name="aksflow")
-    except UserError as error:
-        typer.echo(f"Error: {error}", err=True)
-        sys.exit(1)
+    app(prog_name="aksflow")

@@ -1,0 +1,196 @@
+"""The commands that work on running clusters."""
+
+from collections.abc import Awaitable, Callable
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, TypeVar
+
+import typer
+
+from aksflow.commands import options
+from aksflow.commands.options import PATIENCE, Target
+from plumbing.errors import UserError
+
+if TYPE_CHECKING:
+    from aksflow.management import Management
+
+T = TypeVar("T")
+
+app = typer.Typer()
+
+
+@app.command("list")
+def list_(
+    all_namespaces: Annotated[bool, typer.Option("--all-namespaces", "-A")] = False,
+    output: options.Output = None,
+    namespace: options.Namespace = None,
+    context: options.Context = None,
+    kubeconfig: options.Kubeconfig = None,
+    request_timeout: options.RequestTimeout = PATIENCE,
+) -> None:
+    """List the clusters, and why any is not Ready."""
+    from datetime import UTC, datetime
+
+    from aksflow import management, terminal
+    from aksflow.fleet import state, views
+
+    target = Target(kubeconfig, context, namespace, request_timeout)
+    scope = None if all_namespaces else management.namespace_for(target)
+    inventory = _run(target, lambda cluster: cluster.inventory(scope))
+    summaries = [state.summary(objects) for objects in inventory.clusters()]
+    if output:
+        terminal.dump({"items": summaries}, output)
+    elif not summaries:
+        typer.echo(f"No clusters in namespace {scope}." if scope else "No clusters.", err=True)
+    else:
+        console = terminal.console()
+        for row in views.fleet_table(summaries, datetime.now(UTC), namespaces=all_namespaces):
+            console.print(row, no_wrap=True, overflow="ellipsis")
+
+
+@app.command()
+def status(
+    name: options.Name,
+    watch: Annotated[bool, typer.Option("--watch", "-w", help="Keep it up to date.")] = False,
+    output: options.Output = None,
+    namespace: options.Namespace = None,
+    context: options.Context = None,
+    kubeconfig: options.Kubeconfig = None,
+    request_timeout: options.RequestTimeout = PATIENCE,
+) -> None:
+    """Show a cluster's steps and pools, and what each waits for."""
+    from aksflow.fleet import following, state
+
+    async def look(cluster: "Management") -> None:
+        if watch:
+            await following.watch(cluster, name, output)
+        else:
+            objects = await cluster.find(name)
+            following.show(state.details(objects, await cluster.events(objects)), output)
+
+    _run(Target(kubeconfig, context, namespace, request_timeout), look)
+
+
+@app.command()
+def timeline(
+    name: options.Name,
+    html: Annotated[bool, typer.Option("--html", help="Print a web page.")] = False,
+    output: options.Output = None,
+    namespace: options.Namespace = None,
+    context: options.Context = None,
+    kubeconfig: options.Kubeconfig = None,
+    request_timeout: options.RequestTimeout = PATIENCE,
+) -> None:
+    """Show where the time went in a cluster's last operation."""
+    import asyncio
+
+    from aksflow import terminal
+    from aksflow.fleet import chart, history
+    from aksflow.fleet.timeline import last_operation
+    from k8s_bridge.kinds import cluster_key
+    from workflows.interface import workflow_id
+
+    if html and output:
+        raise UserError("Choose one of --html and --output.")
+    target = Target(kubeconfig, context, namespace, request_timeout)
+    key = cluster_key(_run(target, lambda cluster: cluster.find(name)).control_plane)
+    operation = last_operation(asyncio.run(history.spans_of(workflow_id(key), request_timeout)))
+    if operation is None:
+        raise UserError(f"The history that Temporal keeps of cluster {name} has no write to Azure.")
+    title = f"{key.namespace}/{name}"
+    if output:
+        terminal.dump(operation, output)
+    elif html:
+        typer.echo(chart.page(title, operation), nl=False)
+    else:
+        terminal.console().print(*chart.lines(title, operation, terminal.columns()), sep="\n")
+
+
+@app.command()
+def wait(
+    name: options.Name,
+    timeout: Annotated[
+        float,
+        typer.Option(
+            parser=options.seconds,
+            metavar="TIME",
+            show_default="1h",
+            help="Such as 90s or 30m. With 0, it looks once.",
+        ),
+    ] = 3600,
+    namespace: options.Namespace = None,
+    context: options.Context = None,
+    kubeconfig: options.Kubeconfig = None,
+    request_timeout: options.RequestTimeout = PATIENCE,
+) -> None:
+    """Wait until a cluster and its pools match their specs.
+
+    Exits with 1 at once if the cluster is Stalled, or when the time is up.
+    """
+    from aksflow.fleet import following
+
+    target = Target(kubeconfig, context, namespace, request_timeout)
+    _run(target, lambda cluster: following.wait(cluster, name, timeout))
+    typer.echo(f"Cluster {name} is Ready.")
+
+
+@app.command("kubeconfig")
+def kubeconfig_(
+    name: options.Name,
+    file: Annotated[
+        Path | None,
+        typer.Option(metavar="PATH", dir_okay=False, help="Write it here, with mode 0600."),
+    ] = None,
+    force: Annotated[bool, typer.Option("--force", help="Replace a file that differs.")] = False,
+    user: Annotated[
+        bool, typer.Option("--user", help="The one that signs in with Entra ID.")
+    ] = False,
+    namespace: options.Namespace = None,
+    context: options.Context = None,
+    kubeconfig: options.Kubeconfig = None,
+    request_timeout: options.RequestTimeout = PATIENCE,
+) -> None:
+    """Print a cluster's kubeconfig, or write it to a file."""
+    from aksflow.fleet import kubeconfigs
+
+    target = Target(kubeconfig, context, namespace, request_timeout)
+    content = _run(target, lambda cluster: kubeconfigs.fetch(cluster, name, user=user))
+    if file is None:
+        typer.echo(content, nl=False)
+    else:
+        kubeconfigs.save(content, file, force=force)
+        typer.echo(f"Wrote {file}.", err=True)
+
+
+def _add_request(verb: str, description: str) -> None:
+    @app.command(verb, help=description)
+    def request(
+        name: options.Name,
+        namespace: options.Namespace = None,
+        context: options.Context = None,
+        kubeconfig: options.Kubeconfig = None,
+        request_timeout: options.RequestTimeout = PATIENCE,
+    ) -> None:
+        from aksflow import terminal
+        from aksflow.fleet import requests
+
+        target = Target(kubeconfig, context, namespace, request_timeout)
+        for said in _run(target, lambda cluster: requests.BY_VERB[verb](cluster, name)):
+            typer.echo(terminal.printable(said))
+
+
+_add_request("pause", "Hold all work on a cluster, deletion included.")
+_add_request("resume", "Let a paused cluster go on.")
+_add_request("retry", "Read Azure again now, and try again what has failed.")
+_add_request("abort", "Cancel the running Azure operation, and pause.")
+
+
+def _run(target: Target, work: Callable[["Management"], Awaitable[T]]) -> T:
+    import asyncio
+
+    from aksflow import management
+
+    async def connected() -> T:
+        async with management.connect(target) as cluster:
+            return await work(cluster)
+
+    return asyncio.run(connected())

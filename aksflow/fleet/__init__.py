@@ -1,0 +1,1 @@
+"""Looking at running clusters, and asking things of them."""

@@ -1,0 +1,91 @@
+"""Reading a workflow's history as spans of time, back over continue-as-new as far as is needed."""
+
+import asyncio
+import re
+from datetime import UTC, datetime, timedelta
+
+from temporalio.api.history.v1 import HistoryEvent
+from temporalio.client import Client
+from temporalio.service import RPCError, RPCStatusCode
+
+from aksflow.fleet import timeline
+from aksflow.fleet.timeline import Span
+from plumbing import temporal
+from plumbing.errors import UserError
+from plumbing.settings import ServiceSettings, load
+
+_MOST_RUNS = 300
+_ENDINGS = ("completed", "failed", "timed_out", "canceled")
+
+
+async def spans_of(workflow_id: str, patience: float) -> list[Span]:
+    try:
+        async with asyncio.timeout(patience):
+            client = await temporal.connect(load(ServiceSettings), patience=0)
+    except TimeoutError as error:
+        raise UserError(
+            f"Cannot reach Temporal: no answer in {patience:g} s. Check TEMPORAL_ADDRESS."
+        ) from error
+    except UserError as error:
+        # Without the transport's own account, which runs to several lines.
+        raise UserError(re.sub(r"(?s) \(Failed client connect.*", "", str(error))) from error
+    spans: list[Span] = []
+    run_id = None
+    for _ in range(_MOST_RUNS):
+        handle = client.get_workflow_handle(workflow_id, run_id=run_id)
+        try:
+            events = (await handle.fetch_history(rpc_timeout=timedelta(seconds=patience))).events
+        except RPCError as error:
+            if error.status != RPCStatusCode.NOT_FOUND:
+                raise UserError(
+                    f"Temporal refused: {error}. Check the TEMPORAL_* settings."
+                ) from error
+            if run_id:
+                break  # Past the namespace's retention.
+            raise UserError(
+                f"Temporal has no workflow {workflow_id} in its namespace {client.namespace}. "
+                "Check TEMPORAL_ADDRESS and TEMPORAL_NAMESPACE."
+            ) from error
+        spans = await _spans(client, list(events)) + spans
+        run_id = events[0].workflow_execution_started_event_attributes.continued_execution_run_id
+        if not run_id or timeline.reaches_back_far_enough(spans):
+            break
+    return spans
+
+
+async def _spans(client: Client, events: list[HistoryEvent]) -> list[Span]:
+    ends = {
+        getattr(event, field).scheduled_event_id: (_time(event), ending)
+        for event in events
+        for ending in _ENDINGS
+        if event.HasField(field := f"activity_task_{ending}_event_attributes")  # type: ignore[arg-type]
+    }
+    is_open = not events[-1].HasField("workflow_execution_continued_as_new_event_attributes")
+    otherwise = (datetime.now(UTC), "running") if is_open else (_time(events[-1]), "canceled")
+    spans = []
+    for event in events:
+        if event.HasField("workflow_execution_signaled_event_attributes"):
+            spans.append(Span(timeline.SIGNAL, "", _time(event), _time(event), "completed"))
+        elif event.HasField("activity_task_scheduled_event_attributes"):
+            name = event.activity_task_scheduled_event_attributes.activity_type.name
+            end, ending = ends.get(event.event_id, otherwise)
+            spans.append(
+                Span(name, await _summary(client, event) or name, _time(event), end, ending)
+            )
+    return spans
+
+
+async def _summary(client: Client, event: HistoryEvent) -> str:
+    if not event.user_metadata.HasField("summary"):
+        return ""
+    try:
+        return str((await client.data_converter.decode([event.user_metadata.summary]))[0])
+    except (KeyError, ValueError, RuntimeError) as error:
+        raise UserError(
+            "The workflow's history is encrypted. Set AKSFLOW_ENCRYPTION_KEYS_DIR to the "
+            "worker's keys."
+        ) from error
+
+
+def _time(event: HistoryEvent) -> datetime:
+    return event.event_time.ToDatetime(UTC)

@@ -1,0 +1,157 @@
+"""How a cluster stands, read from its objects alone."""
+
+import os
+import re
+from dataclasses import dataclass
+from datetime import datetime
+from urllib.parse import quote
+
+from aksflow.inventory import cluster_name, title
+from cluster_model import conditions
+from cluster_model.api import kinds
+from cluster_model.assembly import links
+from cluster_model.assembly.plain import dig, is_deleting, name_of, namespace_of, text
+from cluster_model.objects import ClusterObjects
+from cluster_model.wire import Json
+
+_SINCE = re.compile(r" \(since (\d{4}-[-\d]+T[:\d]+Z)\)$")
+_PHASES_AT_REST = ("Ready", "Stopped", "Paused")
+_STALLS_OF_THEIR_OWN = ("Unsupported", "DanglingReference")
+"""Any other stall of a Cluster or a MachinePool mirrors that of a provider's object."""
+
+
+@dataclass(frozen=True)
+class Standing:
+    reached: bool = False
+    failed: bool = False
+    reason: str = ""
+    message: str = ""
+
+
+def condition(obj: Json | None, kind: str) -> Json | None:
+    """With the time that a message ends in as a field of its own."""
+    for entry in dig(obj, "status", "conditions") or ():
+        if entry.get("type") == kind:
+            message = entry.get("message", "")
+            dated = _SINCE.search(message)
+            return {
+                "type": kind,
+                "status": entry["status"],
+                "reason": entry.get("reason", ""),
+                "message": _SINCE.sub("", message),
+                "severity": entry.get("severity", ""),
+                "since": dated[1] if dated else entry.get("lastTransitionTime"),
+            }
+    return None
+
+
+def holds(obj: Json | None, kind: str) -> bool:
+    return dig(condition(obj, kind), "status") == "True"
+
+
+def is_current(obj: Json) -> bool:
+    return bool(dig(obj, "status", "observedGeneration") == dig(obj, "metadata", "generation"))
+
+
+def standing(objects: ClusterObjects) -> Standing:
+    """Neither Ready nor Stalled counts until every object has answered its latest edit."""
+    control_plane = objects.control_plane
+    providers = [control_plane, *objects.pools]
+    core = [*filter(None, [objects.cluster]), *objects.machine_pools]
+    phase = text(control_plane, "status", "phase")
+    if is_deleting(control_plane) or is_deleting(objects.cluster or {}):
+        return Standing(failed=True, reason="Deleting", message="The cluster is being deleted")
+    if behind := next((obj for obj in (*providers, *core) if not is_current(obj)), None):
+        said = condition(behind, conditions.RECONCILING) or {}
+        if said.get("reason", "").startswith(("WaitingForWork", "Temporal", "Paused", "Finalizer")):
+            return Standing(reason=said["reason"], message=said["message"])
+        message = f"The status of {title(behind)} is not yet about its latest spec"
+        return Standing(reason="StatusPending", message=message)
+    for obj in (*providers, *core):
+        stall = condition(obj, conditions.STALLED) or {}
+        own = stall.get("reason") in (*_STALLS_OF_THEIR_OWN, "NotReferenced")
+        if stall.get("status") == "True" and (own or (obj in providers and phase == "Stalled")):
+            return Standing(failed=True, reason=stall["reason"], message=stall["message"])
+    for obj in providers:
+        if is_deleting(obj) or not holds(obj, conditions.READY):
+            said = condition(obj, conditions.READY) or {}
+            message = said.get("message") or f"{title(obj)} is not Ready"
+            return Standing(reason=said.get("reason", "Pending"), message=message)
+    pools = {name_of(pool) for pool in objects.pools}
+    for obj in objects.machine_pools:
+        if is_deleting(obj):
+            return Standing(reason="Deleting", message=f"{title(obj)} is being deleted")
+        if (link := links.pool_of(obj)) and link.name not in pools:
+            message = f"{title(obj)} names {kinds.POOL.name} {link.name}, which does not exist"
+            return Standing(reason="DanglingReference", message=message)
+    if phase not in _PHASES_AT_REST:
+        return Standing(reason=phase or "Pending", message=f"The cluster is {phase or 'Pending'}")
+    return Standing(reached=True)
+
+
+def summary(objects: ClusterObjects) -> Json:
+    control_plane, now = objects.control_plane, standing(objects)
+    return {
+        "namespace": namespace_of(control_plane),
+        "name": cluster_name(objects),
+        "version": text(control_plane, "status", "version"),
+        "declaredVersion": text(control_plane, "spec", "version"),
+        "nodes": sum(dig(pool, "status", "replicas") or 0 for pool in objects.pools),
+        "phase": text(control_plane, "status", "phase") or "Pending",
+        "ready": now.reached,
+        "reason": now.reason,
+        "message": now.message,
+        "created": text(control_plane, "metadata", "creationTimestamp"),
+    }
+
+
+def details(objects: ClusterObjects, events: list[Json]) -> Json:
+    control_plane = objects.control_plane
+    status = control_plane.get("status") or {}
+    advisory = (conditions.SUBNET_ACCESS, conditions.LOAD_BALANCER, conditions.IN_SYNC)
+    owners = {link.name: obj for obj in objects.machine_pools if (link := links.pool_of(obj))}
+    return summary(objects) | {
+        "location": text(control_plane, "spec", "location"),
+        "resourceID": status.get("resourceID", ""),
+        "workflowURL": workflow_url(status.get("workflowID", "")),
+        "workflowID": status.get("workflowID", ""),
+        "upgrade": status.get("upgrade"),
+        "controlPlane": condition(control_plane, conditions.READY),
+        "activities": status.get("activities") or [],
+        "steps": _conditions(control_plane, conditions.CONTROL_PLANE_PARTS),
+        "advisories": [c for c in _conditions(control_plane, advisory) if c["status"] != "True"],
+        "pools": [_pool(pool, owners.get(name_of(pool))) for pool in objects.pools],
+        "events": [
+            {"time": e.get("lastTimestamp")}
+            | {k: e.get(k, "") for k in ("type", "reason", "message")}
+            for e in events
+        ],
+    }
+
+
+def workflow_url(workflow_id: str) -> str:
+    ui = os.environ.get("AKSFLOW_UI_URL", "").rstrip("/")
+    namespace = quote(os.environ.get("TEMPORAL_NAMESPACE") or "default", safe="")
+    path = f"namespaces/{namespace}/workflows/{quote(workflow_id, safe='')}"
+    return f"{ui}/{path}" if ui and workflow_id else ""
+
+
+def age(timestamp: str, now: datetime) -> float:
+    return (now - datetime.fromisoformat(timestamp)).total_seconds()
+
+
+def _conditions(obj: Json, names: tuple[str, ...]) -> list[Json]:
+    return list(filter(None, (condition(obj, name) for name in names)))
+
+
+def _pool(pool: Json, machine_pool: Json | None) -> Json:
+    return {
+        "name": text(pool, "spec", "name") or name_of(pool),
+        "mode": text(pool, "spec", "mode"),
+        "size": text(pool, "spec", "sku"),
+        "nodes": dig(pool, "status", "replicas") or 0,
+        "declaredNodes": dig(machine_pool, "spec", "replicas"),
+        "scaling": dig(pool, "spec", "scaling"),
+        "version": text(pool, "status", "version"),
+        "ready": condition(pool, conditions.READY),
+    }

@@ -1,0 +1,133 @@
+"""The fleet as a table, and one cluster as a tree."""
+
+from collections.abc import Iterator, Sequence
+from datetime import datetime
+
+from rich.console import Group, RenderableType
+from rich.text import Text
+from rich.tree import Tree
+
+from aksflow import terminal
+from aksflow.fleet.state import age
+from aksflow.terminal import count, duration, line
+from cluster_model import conditions
+from cluster_model.wire import Json
+
+_RECENT_EVENTS = 5
+_COLOURS = {"Ready": "green", "Stalled": "red", "Paused": "blue", "Stopped": "blue"}
+_STEPS = {
+    conditions.RESOURCE_GROUP: "Resource group",
+    conditions.VNET: "Virtual network",
+    conditions.SUBNETS: "Subnet",
+    conditions.MANAGED_CLUSTER: "Managed cluster",
+    conditions.KUBECONFIG: "Kubeconfig",
+    conditions.PRIVATE_ENDPOINTS: "Private endpoints",
+    conditions.FLEET: "Fleet membership",
+    conditions.EXTENSIONS: "Extensions",
+    conditions.MAINTENANCE: "Maintenance windows",
+}
+_ASIDES = {"ManagedByAKS": "managed by AKS", "NotManaged": "not ours", "Stopped": "stopped"}
+
+
+def fleet_table(summaries: Sequence[Json], now: datetime, *, namespaces: bool) -> list[Text]:
+    header = ("NAMESPACE", "NAME", "VERSION", "NODES", "PHASE", "AGE", "REASON")
+    rows = [[line((name, "bold")) for name in header]]
+    for each in summaries:
+        cells = (each["namespace"], each["name"], each["version"] or "-", str(each["nodes"]))
+        reason = f"{each['reason']}: {each['message']}" if each["reason"] else ""
+        rest = (
+            _phase(each["phase"]),
+            duration(age(each["created"], now)),
+            " ".join(reason.split()),
+        )
+        rows.append([line(cell) for cell in (*cells, *rest)])
+    return terminal.table([row[0 if namespaces else 1 :] for row in rows])
+
+
+def status_tree(cluster: Json, now: datetime) -> RenderableType:
+    facts = (cluster["version"], count(cluster["nodes"], "node"), cluster["location"])
+    root = Tree(
+        line(
+            (f"{cluster['namespace']}/{cluster['name']}  ", "bold"),
+            _phase(cluster["phase"]),
+            (f"  {', '.join(filter(None, facts))}", "dim"),
+        ),
+        guide_style="dim",
+    )
+    if upgrade := cluster["upgrade"]:
+        root.add(_route(upgrade))
+    steps = [step for step in cluster["steps"] if _is_worth_showing(step)]
+    overall = cluster["controlPlane"]
+    told_below = overall and any(step["message"] == overall["message"] for step in steps)
+    plane = root.add(_entry("Control plane", "", overall, now, explain=not told_below))
+    for step in steps:
+        plane.add(_entry(_STEPS[step["type"]], _ASIDES.get(step["reason"], ""), step, now))
+    for pool in sorted(cluster["pools"], key=lambda pool: (pool["mode"], pool["name"])):
+        root.add(_entry(f"Pool {pool['name']}", _pool_facts(pool), pool["ready"], now))
+    for advisory in cluster["advisories"]:
+        said = advisory["message"] or advisory["reason"]
+        root.add(line((f"! {advisory['type']}: ", "yellow"), said))
+    said_above = [overall, *(pool["ready"] for pool in cluster["pools"])]
+    if cluster["message"] and all(cluster["message"] != c["message"] for c in said_above if c):
+        root.add(line((f"! {cluster['reason']}: ", "yellow"), cluster["message"]))
+    return Group(root, *_footer(cluster, now))
+
+
+def _phase(phase: str) -> tuple[str, str]:
+    return phase, _COLOURS.get(phase, "yellow")
+
+
+def _is_worth_showing(step: Json) -> bool:
+    optional = step["type"] in conditions.OF_EXTRAS.values()
+    return not (optional and (step["reason"] == "NoneDeclared" or step["status"] == "Unknown"))
+
+
+def _entry(
+    name: str, facts: str, said: Json | None, now: datetime, *, explain: bool = True
+) -> Text:
+    aside = (f"  {facts}" if facts else "", "dim")
+    if said is None or said["status"] == "Unknown":
+        return line((f"○ {name}", "dim"), aside)
+    if said["status"] == "True":
+        return line(("✓ ", "green"), name, aside)
+    sign, colour = ("✗", "red") if said["severity"] == "Error" else ("●", "yellow")
+    if not explain:
+        return line((f"{sign} ", colour), name, aside)
+    waited = f" for {duration(age(said['since'], now))}" if said["since"] else ""
+    message = f"\n{said['message']}" if said["message"] else ""
+    return line((f"{sign} ", colour), name, aside, (f"  {said['reason']}{waited}", colour), message)
+
+
+def _pool_facts(pool: Json) -> str:
+    nodes, declared = pool["nodes"], pool["declaredNodes"]
+    size = count(nodes, "node") if declared in (None, nodes) else f"{nodes} of {declared} nodes"
+    if scaling := pool["scaling"]:
+        size = f"{count(nodes, 'node')} ({scaling['minSize']} to {scaling['maxSize']})"
+    return ", ".join(filter(None, (pool["mode"], size, pool["size"], pool["version"])))
+
+
+def _route(upgrade: Json) -> Text:
+    hops = (
+        line((version, "bold yellow" if index == upgrade.get("position") else ""))
+        for index, version in enumerate(upgrade["route"])
+    )
+    return line("Upgrade  ") + Text(" → ").join(hops)
+
+
+def _footer(cluster: Json, now: datetime) -> Iterator[RenderableType]:
+    if events := cluster["events"][-_RECENT_EVENTS:]:
+        yield line(("\nRecent events", "bold"))
+    for event in events:
+        when = f"{duration(age(event['time'], now)):>7} ago  " if event["time"] else ""
+        style = "yellow" if event["type"] == "Warning" else ""
+        text = line((when, "dim"), (" ".join(event["message"].split()), style))
+        text.no_wrap, text.overflow = True, "ellipsis"
+        yield text
+
+
+def workflow_line(cluster: Json) -> Text:
+    """Printed apart from the tree, since a link that is wrapped cannot be clicked."""
+    if cluster["workflowURL"]:
+        return line(("\nTemporal UI  ", "bold"), cluster["workflowURL"])
+    hint = ("  (set AKSFLOW_UI_URL for a link)", "dim")
+    return line(("\nWorkflow  ", "bold"), cluster["workflowID"] or "not started yet", hint)

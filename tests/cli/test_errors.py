@@ -1,0 +1,80 @@
+"""When a server is out of reach, the error says which, in a few lines."""
+
+import socket
+
+import pytest
+import yaml
+
+from aksflow.commands.options import Target
+from aksflow.management import namespace_for
+
+
+@pytest.fixture(params=["refuses", "is silent"])
+def dead_address(request):
+    with socket.socket() as held:
+        held.bind(("127.0.0.1", 0))
+        if request.param == "is silent":
+            held.listen()
+        yield f"127.0.0.1:{held.getsockname()[1]}"
+
+
+def kubeconfig(path, address="127.0.0.1:1"):
+    config = {
+        "current-context": "a",
+        "clusters": [{"name": "a", "cluster": {"server": f"https://{address}"}}],
+        "users": [{"name": "a", "user": {"token": "a"}}],
+        "contexts": [
+            {"name": "a", "context": {"cluster": "a", "user": "a", "namespace": "team"}},
+            {"name": "b", "context": {"cluster": "a", "user": "a"}},
+        ],
+    }
+    path.write_text(yaml.safe_dump(config))
+    return path
+
+
+def assert_says(result, *words):
+    __tracebackhide__ = True
+    assert all(word in result.stderr for word in words), result.stderr
+    assert len(result.stderr.splitlines()) <= 3
+
+
+def test_kubernetes(offline, tmp_path, dead_address):
+    flags = (
+        "--kubeconfig",
+        kubeconfig(tmp_path / "config", dead_address),
+        "--request-timeout",
+        "0.3",
+    )
+    result = offline("status", "demo", *flags, exits=1)
+    assert_says(result, f"Cannot reach Kubernetes at https://{dead_address}", "--context")
+
+
+@pytest.mark.parametrize("variable", ["AKSFLOW_ARM_ENDPOINT", "AZURE_AUTHORITY_HOST"])
+def test_azure(env, aksflow, dead_address, variable):
+    elsewhere = {variable: f"https://{dead_address}"}
+    result = aksflow(
+        "import", env.azure.cluster_id(), "--request-timeout", "1", exits=1, **elsewhere
+    )
+    assert_says(result, "Cannot reach Azure", "Check your network")
+
+
+def test_temporal(env, aksflow, dead_address):
+    env.apply(env.manifest().control_plane)
+    flags = ("--request-timeout", "3")
+    result = aksflow("timeline", "demo", *flags, exits=1, TEMPORAL_ADDRESS=dead_address)
+    assert_says(result, "Cannot reach Temporal", "TEMPORAL_ADDRESS")
+
+
+def test_no_login_and_no_kubeconfig(offline):
+    assert_says(offline("list", exits=1), "KUBECONFIG")
+    loopback = dict.fromkeys(
+        ("AKSFLOW_ARM_ENDPOINT", "AZURE_AUTHORITY_HOST"), "https://127.0.0.1:1"
+    )
+    result = offline("import", "a", "-g", "b", "--subscription", "c", exits=1, **loopback)
+    assert_says(result, "Cannot sign in to Azure", "az login")
+
+
+def test_the_namespace_is_the_flag_or_else_the_context(tmp_path):
+    path = kubeconfig(tmp_path / "config")
+    targets = (Target(path), Target(path, context="b"), Target(path, namespace="other"))
+    assert [namespace_for(target) for target in targets] == ["team", "default", "other"]

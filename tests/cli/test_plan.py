@@ -1,0 +1,153 @@
+"""The plan is what apply then does."""
+
+import re
+
+import yaml
+
+from tests.support import edits
+from tests.support.manifests import Manifest
+
+_ROLE = re.compile(r"/providers/microsoft.authorization/roleassignments/.*")
+
+
+def planned(plan):
+    return [(step["method"], step["resource"].lower()) for step in plan["steps"] if step["method"]]
+
+
+def sent(env, since):
+    return [(w.method, _ROLE.sub("", w.path.lower())) for w in env.azure.writes(since=since)]
+
+
+def changes(step):
+    return {change["field"]: (change["before"], change["after"]) for change in step["changes"]}
+
+
+def notes(plan):
+    return {finding["reason"]: finding["message"] for finding in plan["findings"]}
+
+
+def plan_then_apply(env, aksflow, manifest, *, in_order=True):
+    """Pools that change side by side may be written in either order."""
+    __tracebackhide__ = True
+    before, arrange = len(env.azure.requests()), list if in_order else sorted
+    stored = env.get("amcp", "demo")
+    plan = aksflow.plan(manifest, "--detailed-exitcode", exits=2)
+    assert env.azure.writes(since=before) == []
+    assert (env.get("amcp", "demo") or {}).get("spec") == (stored or {}).get("spec")
+    env.apply(manifest)
+    aksflow("wait", "demo", "--timeout", "90s")
+    env.wait_for(lambda: len(sent(env, before)) >= len(planned(plan)), "the planned writes")
+    assert arrange(sent(env, before)) == arrange(planned(plan))
+    assert aksflow.plan(manifest, "--detailed-exitcode")["steps"] == []
+    return plan
+
+
+def plan_then_delete(env, aksflow, manifest):
+    __tracebackhide__ = True
+    before = len(env.azure.requests())
+    plan = aksflow.plan(manifest, "--destroy")
+    assert env.azure.writes(since=before) == []
+    env.delete("Cluster", "demo")
+    env.wait_gone("amcp", "demo")
+    assert sent(env, before) == planned(plan)
+    return plan
+
+
+def test_create_update_upgrade_and_destroy(env, aksflow):
+    manifest = env.manifest(
+        version="v1.32.3", control_plane={"additionalTags": {"a": "1", "b": "2"}}
+    )
+    created = plan_then_apply(env, aksflow, manifest)
+    assert [step["action"] for step in created["steps"]] == ["Create"] * 3 + ["Grant"]
+    assert changes(created["steps"][2])["agentPoolProfiles.pool1.count"] == (None, 2)
+
+    del manifest.control_plane["spec"]["additionalTags"]["b"]
+    manifest.machine_pools["pool1"]["spec"]["replicas"] = 1
+    updated = plan_then_apply(env, aksflow, manifest, in_order=False)
+    steps = {step["summary"]: step for step in updated["steps"]}
+    assert changes(steps["Update managed cluster demo"]) == {"tags.b": ("2", None)}
+    assert changes(steps["Scale pool pool1 to 1"]) == {"count": (2, 1)}
+    assert steps["Scale pool pool1 to 1"]["nodes"] == "removes"
+
+    manifest.control_plane["spec"]["version"] = "1.34"
+    before = len(edits.writes(env))
+    upgraded = plan_then_apply(env, aksflow, manifest)
+    assert [step["nodes"] for step in upgraded["steps"]] == ["", "rolls", "rolls"] * 2
+    assert [step["changes"][0]["after"] for step in upgraded["steps"]] == [
+        write.properties.get("kubernetesVersion") or write.properties["orchestratorVersion"]
+        for write in edits.writes(env, before)
+    ]
+    assert upgraded["typicalSeconds"] == sum(step["typicalSeconds"] for step in upgraded["steps"])
+
+    destroyed = plan_then_delete(env, aksflow, manifest)
+    assert {"resource group demo", "subnet demo", "pool pool1"} < set(destroyed["removed"])
+    assert destroyed["kept"] == []
+
+
+def test_edits_of_a_running_cluster(env, aksflow):
+    manifest = env.create()
+    pool = manifest.pools["pool1"]["spec"]
+
+    without_pool = manifest.without(manifest.pools["pool1"], manifest.machine_pools["pool1"])
+    plan = aksflow.plan(without_pool)
+    assert plan["steps"] == []
+    assert "demo-pool1" in notes(plan)["NotInFiles"]
+    alone = [manifest.pools["pool1"], manifest.machine_pools["pool1"]]
+    assert [s["summary"] for s in aksflow.plan(alone, "--destroy")["steps"]] == [
+        "Delete pool pool1"
+    ]
+
+    pool["sku"] = "Standard_D4s_v3"
+    (fault,) = aksflow.data("plan", "-f", "-", stdin=manifest, exits=1)["faults"]
+    assert (fault["object"], fault["field"]) == ("AzureManagedMachinePool demo-pool1", "spec.sku")
+    assert "Kubernetes would refuse" in fault["message"]
+
+    # Eight more vCPUs for the stand-in, and four more once the old pool has given its own back.
+    pool["replacementPolicy"] = "Rotate"
+    edits.simulate(env, quotas={"cores": 19})
+    plan = aksflow.plan(manifest, exits=1)
+    assert [step["action"] for step in plan["steps"]] == ["Create", "Drain", "Delete"]
+    assert "has 7 free of 19" in notes(plan)["InsufficientQuota"]
+
+    edits.simulate(env, quotas={"cores": 20})
+    plan = plan_then_apply(env, aksflow, manifest)
+    assert [s["nodes"] for s in plan["steps"] if s["action"] == "Delete"] == ["replaces"] * 2
+
+    env.azure.put(
+        edits.resource_id(env, "Microsoft.Storage/storageAccounts/logs", "demo"),
+        {"location": "westeurope"},
+    )
+    plan = plan_then_delete(env, aksflow, manifest)
+    assert plan["kept"] == ["resource group demo"]
+    assert "storageaccounts/logs" in notes(plan)["Kept"]
+
+
+def test_a_new_cluster_is_planned_without_kubernetes(env, aksflow, tmp_path):
+    nowhere = {"KUBECONFIG": str(tmp_path / "none")}
+    manifest = env.manifest()
+    printed = aksflow("plan", "-f", "-", stdin=manifest, **nowhere).stdout
+    assert "3. + Create managed cluster demo" in printed
+    assert "Planned from the files alone" in printed
+    assert "\x1b" not in printed
+    assert manifest.client_secret not in printed
+    assert {request.client_id for request in env.azure.requests()} == {manifest.client_id}
+
+    pools = [manifest.pools["pool1"], manifest.machine_pools["pool1"]]
+    error = aksflow("plan", "-f", "-", stdin=pools, exits=1, **nowhere).stderr
+    assert "the files must hold a whole cluster" in error
+
+
+def test_preflight_findings_block_a_plan(env, aksflow):
+    plan = aksflow.plan(env.manifest(version="v1.99.0"), "--detailed-exitcode", exits=1)
+    assert plan["steps"] == []
+    assert list(notes(plan)) == ["VersionNotOffered"]
+
+
+def test_a_mistyped_flag_does_not_pass_for_a_plan_with_changes(offline):
+    offline("plan", "-f", "-", "--detailed-exit-code", exits=1)
+
+
+def test_faults_in_the_files_are_told_before_any_server_is_asked(offline):
+    manifest = Manifest("team", "sub", version=1.3)
+    printed = offline("plan", "-f", "-", "-o", "yaml", stdin=manifest, exits=1).stdout
+    assert [fault["field"] for fault in yaml.safe_load(printed)["faults"]] == ["spec.version"]

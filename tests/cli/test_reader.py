@@ -1,0 +1,121 @@
+"""Files as people have them read the same as clean ones, or get a message that names the cause."""
+
+import json
+from pathlib import Path
+
+import pytest
+import yaml
+
+from aksflow.manifests import parsing, reader
+from aksflow.manifests.writing import to_yaml
+
+EXAMPLE = Path(__file__).parents[2] / "examples" / "quickstart.yaml"
+CLEAN = EXAMPLE.read_text()
+OBJECTS = list(yaml.safe_load_all(CLEAN))
+
+
+def as_kubectl_prints(item):
+    metadata = item["metadata"] | {
+        "uid": "6f1c",
+        "generation": 3,
+        "resourceVersion": "77",
+        "creationTimestamp": "2030-01-01T00:00:00Z",
+        "finalizers": ["cluster.cluster.x-k8s.io"],
+        "managedFields": [{"manager": "kubectl", "fieldsV1": {"f:spec": {}}}],
+    }
+    return item | {"metadata": metadata, "status": {"ready": True}}
+
+
+def listed(items):
+    return {"apiVersion": "v1", "kind": "List", "items": list(items)}
+
+
+def read(tmp_path, content):
+    path = tmp_path / "cluster.yaml"
+    path.write_bytes(content if isinstance(content, bytes) else content.encode())
+    return reader.read([str(path)], "default")
+
+
+SAME = {
+    "byte order mark": CLEAN.encode("utf-8-sig"),
+    "marks of joined files": CLEAN.replace("---\n", "---\n\ufeff"),
+    "PowerShell": CLEAN.replace("\n", "\r\n").encode("utf-16"),
+    "UTF-16 without a mark": CLEAN.encode("utf-16-be"),
+    "UTF-32": CLEAN.encode("utf-32"),
+    "CR": CLEAN.replace("\n", "\r"),
+    "empty documents": f"---\n# nothing\n---\n{CLEAN}\n---\n\n...\n",
+    "anchors": CLEAN.replace("  clusterName: demo\n  rep", "  clusterName: &c demo\n  rep").replace(
+        "      clusterName: demo", "      <<: {clusterName: *c}"
+    ),
+    "whole number with a point": CLEAN.replace("replicas: 2", "replicas: 2.0"),
+    "JSON with tabs": json.dumps(listed(OBJECTS), indent="\t"),
+    "JSON stream": "\n".join(map(json.dumps, OBJECTS)),
+    "kubectl get": yaml.safe_dump(listed(map(as_kubectl_prints, OBJECTS))),
+}
+
+
+@pytest.mark.parametrize("form", SAME)
+def test_the_form_of_a_file_makes_no_difference(tmp_path, form):
+    manifests = read(tmp_path, SAME[form])
+    assert manifests.faults == []
+    assert [document.object for document in manifests.documents] == [
+        item | {"metadata": item["metadata"] | {"namespace": "default"}} for item in OBJECTS
+    ]
+
+
+LAUGHS = "a0: &a0 [x, x]\n" + "".join(f"a{n + 1}: &a{n + 1} [*a{n}, *a{n}]\n" for n in range(60))
+CHAIN = "a0: &a0 []\n" + "".join(f"a{n + 1}: &a{n + 1} [*a{n}]\n" for n in range(200))
+REFUSED = {
+    "duplicate key": ("kind: A\nspec:\n  a: 1\n  a: 2\n", 4, "duplicate of the key on line 3"),
+    "no separator": ("kind: A\nkind: B\n", 2, "put --- between objects"),
+    "tab": ("kind: A\nspec:\n\ta: 1\n", 3, "spaces, not tabs"),
+    "variable in braces": ("kind: A\nmetadata: {name: ${NAME}}\n", 2, "envsubst"),
+    "Helm template": ("kind: A\nname: {{ .Values.name }}\n", 2, "render it first"),
+    "Latin-1": ("kind: A\n# caf\xe9\n".encode("latin-1"), 2, "save it as UTF-8"),
+    "control character": ("kind: A\nb: \x1b\n", 2, "control character"),
+    "no kind": ("replicas: 3\n", 1, "give it an apiVersion and a kind"),
+    "bare list": ("[{}]", 1, "kind: List"),
+    "alias to itself": ("a: &a [*a]\n", 1, "no finished &a"),
+    "endless aliases": (LAUGHS, 16, "aliases that expand past"),
+    "deep by aliases": (CHAIN, 100, "nested more than"),
+    "deep": ("[" * 200 + "]" * 200, 1, "nested more than"),
+    "oversized": ("#" * (reader.MAX_BYTES + 1), 1, "larger than 8 MiB"),
+}
+
+
+@pytest.mark.parametrize("form", REFUSED)
+def test_what_cannot_be_read_names_the_line_and_the_fix(tmp_path, form):
+    content, line, advice = REFUSED[form]
+    (fault,) = read(tmp_path, content).faults
+    assert advice in fault.message
+    assert fault.line == line
+
+
+@pytest.mark.parametrize(
+    ("text", "value"),
+    [
+        *(("2030-12-24", "2030-12-24"), ("22:00", "22:00"), ("1.33.5", "1.33.5"), ("1.30", 1.3)),
+        *(("y", True), ("Off", False), ("010", 8), ("1e3", 1000), ("~", None), ("33%", "33%")),
+    ],
+)
+def test_bare_values_mean_what_they_mean_to_kubectl_and_are_written_back_as_text(text, value):
+    assert parsing.scalar(text) == value
+    assert next(parsing.parse(to_yaml([text]), [])).value == [text]
+
+
+def test_json_may_escape_an_emoji(tmp_path):
+    item = {"kind": "A", "text": "\U0001f680 \\ud83d"}
+    assert read(tmp_path, json.dumps(item)).documents[0].object == item
+
+
+def test_folders_give_their_manifests_once(tmp_path):
+    for name in ("a.yaml", "b.JSON", "notes.md", ".hidden.yaml", "inner/c.yml"):
+        (tmp_path / name).parent.mkdir(exist_ok=True)
+        (tmp_path / name).write_text(json.dumps({"kind": name}))
+
+    def kinds(**options):
+        manifests = reader.read([str(tmp_path), str(tmp_path / "a.yaml")], "default", **options)
+        return [document.object["kind"] for document in manifests.documents]
+
+    assert kinds() == ["a.yaml", "b.JSON"]
+    assert kinds(recursive=True) == ["a.yaml", "b.JSON", "inner/c.yml"]

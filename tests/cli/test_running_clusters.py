@@ -1,0 +1,105 @@
+"""Looking at a cluster, waiting for it, and steering it."""
+
+import stat
+
+import pytest
+import yaml
+
+from tests.support import edits
+from tests.support.timeline import Timeline
+
+
+def test_from_generate_to_a_kubeconfig(env, aksflow, tmp_path):
+    env.apply(
+        aksflow("generate", "demo", "--subscription", env.subscription, "--pool", "apps:3").stdout
+    )
+    aksflow("wait", "demo", "--timeout", "90s")
+
+    header, row = aksflow("list").stdout.splitlines()
+    assert header.split() == ["NAME", "VERSION", "NODES", "PHASE", "AGE", "REASON"]
+    assert row.split()[:4] == ["demo", "v1.34.9", "5", "Ready"]
+    assert env.namespace in [item["namespace"] for item in aksflow.data("list", "-A")["items"]]
+
+    status = aksflow("status", "demo", AKSFLOW_UI_URL="http://ui.test/").stdout
+    assert "✓ Pool apps  User, 3 nodes, Standard_D2s_v5, v1.34.9" in status
+    assert f"http://ui.test/namespaces/default/workflows/{env.namespace}%2Fdemo%2F" in status
+    assert "Did you mean demo?" in aksflow("status", "dmo", exits=1).stderr
+
+    timeline = aksflow.data("timeline", "demo")
+    owners = {step["summary"]: step["owner"] for step in timeline["steps"]}
+    assert owners["Create managed cluster demo"] == "aksflow"
+    assert owners["Wait for managed cluster demo"] == "azure"
+    assert sum(timeline["secondsBy"].values()) == pytest.approx(timeline["seconds"], abs=0.01)
+    assert "█" in aksflow("timeline", "demo").stdout
+    assert (
+        '<th scope="row">Wait for managed cluster' in aksflow("timeline", "demo", "--html").stdout
+    )
+
+    expected, file = env.secret("demo-kubeconfig")["value"], tmp_path / "config"
+    assert aksflow("kubeconfig", "demo").stdout == expected
+    file.write_text("precious")
+    assert "--force" in aksflow("kubeconfig", "demo", "--file", file, exits=1).stderr
+    assert file.read_text() == "precious"
+    aksflow("kubeconfig", "demo", "--file", file, "--force")
+    assert (file.read_text(), stat.S_IMODE(file.stat().st_mode)) == (expected, 0o600)
+
+
+def test_wait_pause_resume_and_retry(env, aksflow):
+    env.create(pools=edits.ONE_POOL)
+    assert "is paused" in aksflow("pause", "demo").stdout
+    assert env.get("Cluster", "demo")["spec"]["paused"] is True
+    env.annotate("amcp", "demo", {"cluster.x-k8s.io/paused": ""})
+    env.azure.fault(
+        "PUT", "/agentPools/pool0$", times=100, status=403, code="RequestDisallowedByPolicy"
+    )
+    before = len(env.azure.requests())
+    env.patch_spec("mp", "demo-pool0", replicas=3)
+    assert "is not Ready after" in aksflow("wait", "demo", "--timeout", "0", exits=1).stderr
+    assert env.azure.writes(since=before) == []
+
+    aksflow("resume", "demo")
+    error = aksflow("wait", "demo", "--timeout", "90s", exits=1).stderr
+    assert "will not get there by itself. RequestDisallowedByPolicy" in error
+    assert "RequestDisallowedByPolicy" in aksflow("list").stdout
+    assert "✗ Pool pool0  System, 2 of 3 nodes" in aksflow("status", "demo").stdout
+    (pool,) = yaml.safe_load(aksflow("status", "demo", "-o", "yaml").stdout)["pools"]
+    assert "request ID" in pool["ready"]["message"]
+
+    env.azure.clear_faults()
+    aksflow("retry", "demo")
+    aksflow("wait", "demo", "--timeout", "90s")
+    assert edits.pool(env, "pool0")["count"] == 3
+    steps = [step["summary"] for step in aksflow.data("timeline", "demo")["steps"]]
+    assert "Scale pool pool0 to 3" in steps
+    assert "Create managed cluster demo" not in steps
+
+
+def test_abort_cancels_the_operation_and_resume_recovers(env, aksflow):
+    env.create(pools=edits.ONE_POOL)
+    azure = Timeline(env)
+    edits_and_targets = [
+        ("pool0", env.azure.pool_id("pool0"), ("mp", "demo-pool0"), {"replicas": 3}),
+        ("demo", env.azure.cluster_id(), ("amcp", "demo"), {"sku": {"tier": "Standard"}}),
+    ]
+    for name, path, edited, fields in edits_and_targets:
+        azure.restart()
+        release = azure.hold("PUT", name)
+        env.patch_spec(*edited, **fields)
+        env.wait_for(azure.operations, "the operation to start")
+
+        assert "Asked Azure to abort the operation on" in aksflow("abort", "demo").stdout
+        env.wait_provisioned(path, "Canceled")
+        env.wait_condition("amcp", "demo", "Paused")
+        assert [write.method for write in azure.writes()] == ["PUT", "POST"]
+
+        release()
+        aksflow("resume", "demo")
+        aksflow("wait", "demo", "--timeout", "60s")
+        assert env.azure.get(path)["properties"]["provisioningState"] == "Succeeded"
+        assert [write.method for write in azure.writes()] == ["PUT", "POST", "PUT"]
+
+    azure.restart()
+    assert "No operation that can be aborted" in aksflow("abort", "demo").stdout
+    aksflow("resume", "demo")
+    env.assert_quiet()
+    assert azure.writes() == []
