@@ -50,6 +50,10 @@ x-in-checkout: &in-checkout
   security_opt: [label=disable]
   working_dir: /checkout
   volumes: [stack:/stack:ro, .:/checkout:ro]
+  environment:
+    <<: *environment
+    AKSFLOW_APISERVER_PORT: ${AKSFLOW_APISERVER_PORT:-6443}
+    AKSFLOW_UI_PORT: ${AKSFLOW_UI_PORT:-8233}
 
 services:
   # Makes the certificates and tokens, once.
@@ -79,9 +83,6 @@ services:
     <<: *in-checkout
     command: [install, .aksflow/compose/kubeconfig]
     volumes: [stack:/stack:ro, .:/checkout]
-    environment:
-      <<: *environment
-      AKSFLOW_APISERVER_PORT: ${AKSFLOW_APISERVER_PORT:-6443}
     depends_on:
       apiserver: {condition: service_healthy}
 

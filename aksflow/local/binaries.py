@@ -53,12 +53,16 @@ def cache_dir() -> Path:
 def ensure(names: Iterable[str] = tuple(SERVERS)) -> dict[str, Path]:
     """The path of each binary, after installing those that are missing."""
     found = {name: find(name) for name in names}
-    missing = {BINARIES[name].package for name, path in found.items() if path is None}
-    if missing:
-        cache_dir().mkdir(parents=True, exist_ok=True)
-        with FileLock(cache_dir() / "install.lock"):
-            asyncio.run(_install(sorted(missing)))
+    if missing := {BINARIES[name].package for name, path in found.items() if path is None}:
+        _install_locked(sorted(missing))
     return {name: path or _cached(name) for name, path in found.items()}
+
+
+def installed(package: str) -> Path:
+    """The folder of a pinned package, such as `etcd==3.4.16`, which is installed if need be."""
+    if not _stamp(package).exists():
+        _install_locked([package])
+    return _prefix(package)
 
 
 def find(name: str, environ: Mapping[str, str] = os.environ) -> Path | None:
@@ -96,6 +100,12 @@ def _stamp(package: str) -> Path:
 
 def _cached(name: str) -> Path:
     return _prefix(BINARIES[name].package) / "bin" / name
+
+
+def _install_locked(packages: list[str]) -> None:
+    cache_dir().mkdir(parents=True, exist_ok=True)
+    with FileLock(cache_dir() / "install.lock"):
+        asyncio.run(_install(packages))
 
 
 async def _install(packages: list[str]) -> None:

@@ -78,8 +78,7 @@ def main(arguments: Sequence[str]) -> None:
         case ["bootstrap"]:
             prepare(config)
         case ["install", kubeconfig]:
-            port = os.environ.get("AKSFLOW_APISERVER_PORT", str(USUAL_PORTS["apiserver"]))
-            install(config, Path(kubeconfig), port)
+            install(config, Path(kubeconfig), _published_port("apiserver"))
         case ["run", name]:
             component = components.describe(name, config, os.environ)
             _become(component.command, component.env)
@@ -87,9 +86,14 @@ def main(arguments: Sequence[str]) -> None:
             sys.exit(components.probe(components.ready_url(name, NETWORK), STACK.ca))
         case ["exec", *command] if command:
             principal = {k: v for k, v in os.environ.items() if k.startswith("AZURE_")}
-            _become(command, {**principal, **environment.for_shell(config)})
+            ui = f"http://{LOOPBACK}:{_published_port('ui')}"
+            _become(command, {**principal, **environment.for_shell(config), "AKSFLOW_UI_URL": ui})
         case _:
             raise UserError(_USAGE)
+
+
+def _published_port(server: str) -> str:
+    return os.environ.get(f"AKSFLOW_{server.upper()}_PORT", str(USUAL_PORTS[server]))
 
 
 def _become(command: Sequence[str], env: Mapping[str, str]) -> NoReturn:

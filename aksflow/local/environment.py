@@ -75,6 +75,7 @@ def for_shell(config: Config) -> dict[str, str]:
         "AKSFLOW_DEFAULT_IDENTITY": "true",
         **_common(config, network, "admin"),
         **({} if config.real_azure else simulated),
+        "AKSFLOW_UI_URL": network.url("ui"),
         "AKSFLOW_CREDENTIAL_DIRS": str(config.folder.credentials),
     }
 

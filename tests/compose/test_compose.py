@@ -117,6 +117,9 @@ def test_a_cluster_outlives_a_killed_worker_a_partition_and_a_restart(compose):
     assert [write for write in created if write[2] >= 400] == []
     assert sum(_is_put(c) and "/managedClusters/" in c["path"] for c in compose.azure_calls()) == 1
 
+    status = compose("run", "--rm", "-T", "aksflow", "status", "demo")
+    assert f"127.0.0.1:{compose.ports['ui']}" in status
+
     # Cut off from Azure while a pool is to grow.
     worker, network = compose("ps", "-q", "worker").strip(), f"{PROJECT}_azure"
     run("docker", "network", "disconnect", network, worker)
