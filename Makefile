@@ -3,7 +3,7 @@ PYTHON ?= python3
 JOBS ?= 6
 BIN := .venv/bin
 
-.PHONY: help setup demo test compose-test wheel-test release chaos lint format constraints histories
+.PHONY: help setup demo test compose-test wheel-test release chaos bench lint format constraints histories
 
 help: ## List the targets
 	@sed -n 's/^\([a-z-]*\):.*## /\1|/p' $(MAKEFILE_LIST) | awk -F'|' '{printf "%-14s%s\n", $$1, $$2}'
@@ -27,6 +27,9 @@ test: setup ## Run every test; those that kill shared processes go last, one at 
 
 chaos: setup ## Run random edits, faults and kills, and check the outcome; options: CHAOS=--help
 	@$(BIN)/python -m tests.chaos $(CHAOS)
+
+bench: setup ## Measure speed and memory into docs/benchmarks.md; options: BENCH=--help
+	@$(BIN)/python -m benchmarks run $(BENCH)
 
 compose-test: .venv/installed ## Build the images, and break and mend the compose stack (needs Docker)
 	AKSFLOW_TEST_COMPOSE=1 $(BIN)/pytest -q tests/compose

@@ -1,0 +1,1 @@
+"""Measures the local stack against its targets, and writes the figures into the docs."""

@@ -1,0 +1,55 @@
+"""What Temporal knows of the clusters' workflows."""
+
+import asyncio
+from collections.abc import Iterable
+from contextlib import suppress
+
+from temporalio.client import Client, WorkflowQueryFailedError
+from temporalio.service import RPCError
+
+from workflows.interface import NAMESPACE
+
+_REPLAYED_AT_ONCE = 8
+_REPLAY_TROUBLE = ("nondeterminism", "tmprl1100", "failed activation")
+
+
+async def running(client: Client, namespace: str = "") -> list[str]:
+    query = "ExecutionStatus = 'Running'"
+    query += f" AND {NAMESPACE.name} = '{namespace}'" if namespace else ""
+    return [run.id async for run in client.list_workflows(query)]
+
+
+async def activities(client: Client, workflow_id: str) -> int:
+    """Scheduled in the latest run and in those that it continues."""
+    count, run_id = 0, None
+    while run_id != "":
+        history = await client.get_workflow_handle(workflow_id, run_id=run_id).fetch_history()
+        count += sum(e.HasField("activity_task_scheduled_event_attributes") for e in history.events)
+        started = history.events[0].workflow_execution_started_event_attributes
+        run_id = started.continued_execution_run_id
+    return count
+
+
+async def replay(client: Client, workflow_ids: Iterable[str], patience: float) -> int:
+    """How many answer a query, which a new worker can do only by replaying their history."""
+    waiting, answered = list(workflow_ids), 0
+
+    async def ask() -> None:
+        nonlocal answered
+        while waiting:
+            with suppress(WorkflowQueryFailedError, RPCError):
+                handle = client.get_workflow_handle(waiting.pop())
+                await handle.query("__temporal_workflow_metadata")
+                answered += 1
+
+    with suppress(TimeoutError):
+        async with asyncio.timeout(patience):
+            await asyncio.gather(*(ask() for _ in range(_REPLAYED_AT_ONCE)))
+    return answered
+
+
+async def replay_failures(client: Client, worker_log: str) -> int:
+    """Workflows that have failed, and the worker's complaints about those that are stuck."""
+    failed = await client.count_workflows("ExecutionStatus = 'Failed'")
+    lines = worker_log.lower().splitlines()
+    return failed.count + sum(any(sign in line for sign in _REPLAY_TROUBLE) for line in lines)

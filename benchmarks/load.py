@@ -1,0 +1,140 @@
+"""Applies copies of the quickstart's manifest, and edits them, as a pipeline would."""
+
+import asyncio
+import json
+import time
+import uuid
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cache
+from importlib import resources
+
+import yaml
+
+from aksflow.local.environment import TENANT_ID
+from benchmarks import arm_log
+from benchmarks.rig import Rig
+from benchmarks.watcher import RESOURCES
+from cluster_model.wire import Json
+from k8s_bridge import kinds
+from k8s_bridge.kinds import Key, generation_of, key_of
+
+POOLS = ("apps", "system")
+_APPLIED_AT_ONCE = 16
+_LOOK_SECONDS = 0.5
+_LONGEST_EDIT_SECONDS = 120
+
+
+@dataclass(frozen=True)
+class Team:
+    """A namespace with a subscription and a service principal of its own."""
+
+    namespace: str
+    subscription: str
+
+
+@dataclass(frozen=True)
+class Cluster:
+    team: Team
+    name: str
+
+    def manifest(self) -> list[Json]:
+        objects: list[Json] = json.loads(_template().replace("demo", self.name))
+        for item in objects:
+            item["metadata"]["namespace"] = self.team.namespace
+            if item["kind"] == kinds.CONTROL_PLANE:
+                item["spec"]["subscriptionID"] = self.team.subscription
+                item["spec"]["identityRef"] = {"kind": kinds.IDENTITY, "name": "azure"}
+        return objects
+
+    def keys(self) -> list[Key]:
+        return [key_of(item) for item in self.manifest()]
+
+    def pool(self, name: str) -> Key:
+        return Key(kinds.POOL, self.team.namespace, f"{self.name}-{name}")
+
+
+@dataclass(frozen=True)
+class Created:
+    started: float
+    seconds: float
+    ready: int
+
+
+@dataclass(frozen=True)
+class Edit:
+    to_write: float
+    ready_at: float
+
+
+async def new_team(rig: Rig, namespace: str) -> Team:
+    secret = {"stringData": {"clientSecret": uuid.uuid4().hex}}
+    principal = {
+        "type": "ServicePrincipal",
+        "tenantID": TENANT_ID,
+        "clientID": str(uuid.uuid4()),
+        "clientSecret": {"name": "azure", "namespace": namespace},
+        "allowedNamespaces": {},
+    }
+    await rig.kube.create(RESOURCES[kinds.NAMESPACE], None, {"metadata": {"name": namespace}})
+    for kind, body in ((kinds.SECRET, secret), (kinds.IDENTITY, {"spec": principal})):
+        await rig.kube.create(RESOURCES[kind], namespace, {"metadata": {"name": "azure"}, **body})
+    return Team(namespace, str(uuid.uuid4()))
+
+
+def spread(count: int, teams: Sequence[Team]) -> list[Cluster]:
+    return [Cluster(teams[number % len(teams)], f"c{number}") for number in range(count)]
+
+
+async def create(rig: Rig, clusters: Sequence[Cluster], patience: float) -> Created:
+    """Applies them all, and waits until every object of each is Ready, or patience ends."""
+    turns, ready_at = asyncio.Semaphore(_APPLIED_AT_ONCE), list[float]()
+
+    async def one(cluster: Cluster) -> None:
+        async with turns:
+            for item in cluster.manifest():
+                # As written, and so in v1beta1 whichever version the watcher reads.
+                path = f"/apis/{item['apiVersion']}/namespaces/{cluster.team.namespace}"
+                await rig.kube.request(
+                    "POST", f"{path}/{RESOURCES[item['kind']].plural}", body=item
+                )
+        ready_at.append(await rig.watcher.until_ready(cluster.keys()))
+
+    _template()
+    started = time.time()
+    try:
+        async with asyncio.timeout(patience), asyncio.TaskGroup() as group:
+            for cluster in clusters:
+                group.create_task(one(cluster))
+    except TimeoutError:
+        return Created(started, patience, len(ready_at))
+    return Created(started, max(ready_at) - started, len(ready_at))
+
+
+async def edit(rig: Rig, cluster: Cluster, pool: str) -> Edit:
+    """Changes a node label, which is the shortest operation that AKS has."""
+    key, label = cluster.pool(pool), {"edit": f"e{uuid.uuid4().hex[:8]}"}
+    started = time.time()
+    async with asyncio.timeout(_LONGEST_EDIT_SECONDS):
+        edited = await rig.kube.merge_patch(
+            RESOURCES[key.kind], key.namespace, key.name, {"spec": {"nodeLabels": label}}
+        )
+        ready_at = await rig.watcher.until_ready([key], generation_of(edited))
+    writes = arm_log.writes(await rig.requests(cluster.team.subscription, since=started))
+    return Edit(writes[0]["time"] - started, ready_at)
+
+
+async def create_call(rig: Rig, subscription: str, patience: float) -> float:
+    """When the subscription's first cluster was asked for."""
+    async with asyncio.timeout(patience):
+        while True:
+            await asyncio.sleep(_LOOK_SECONDS)
+            for write in arm_log.writes(await rig.requests(subscription)):
+                if arm_log.type_of(write) == "managedClusters":
+                    return float(write["time"])
+
+
+@cache
+def _template() -> str:
+    text = resources.files("aksflow.local").joinpath("quickstart.yaml").read_text()
+    return json.dumps(list(yaml.safe_load_all(text)))

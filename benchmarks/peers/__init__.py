@@ -1,0 +1,1 @@
+"""Other ways to build the same cluster, run against the same simulator."""

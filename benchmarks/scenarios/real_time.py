@@ -1,0 +1,127 @@
+"""Everything that is measured at Azure's recorded durations. These mostly wait, so they overlap."""
+
+import asyncio
+import uuid
+from collections.abc import Awaitable
+from http import HTTPStatus
+
+from azure_sim.durations import SECONDS
+from benchmarks import arm_log, histories, load
+from benchmarks.load import Cluster
+from benchmarks.options import Options
+from benchmarks.peers.programs import OpenTofu, PeerError, sdk_script
+from benchmarks.results import Latencies, OneCluster, Peers, Provider, Throttles
+from benchmarks.rig import Rig, local_stack, running
+
+FLOOR_SECONDS = SECONDS["network_put"] + SECONDS["cluster_create"]
+"""A group exists at once, the subnet goes with its network, and both pools with their cluster."""
+_PATIENCE_SECONDS = 900
+_FIRST_CALL_SECONDS = 60
+_SETTLE_SECONDS = 3
+
+
+async def run(options: Options) -> None:
+    async with running(options.stacks / "real-time", options.speed or 1) as rig:
+        tofu = await asyncio.to_thread(OpenTofu, rig.stack)
+        await tofu.init()
+        cluster = Cluster(await load.new_team(rig, "single"), "demo")
+        script_subscription = str(uuid.uuid4())
+        await asyncio.sleep(_SETTLE_SECONDS)
+
+        async def edits_once_idle(*busy: Awaitable[None]) -> None:
+            await asyncio.gather(*busy)
+            await _latencies(options, rig, cluster)
+
+        parts = [asyncio.create_task(_one_cluster(options, rig, cluster))]
+        try:
+            # Each starts once the one before has only Azure to wait for.
+            await load.create_call(rig, cluster.team.subscription, _FIRST_CALL_SECONDS)
+            parts.append(asyncio.create_task(_peers(options, rig, tofu, script_subscription)))
+            await load.create_call(rig, script_subscription, _FIRST_CALL_SECONDS)
+            parts.append(asyncio.create_task(provider(options)))
+            parts.append(asyncio.create_task(edits_once_idle(parts[0], _throttles(options, rig))))
+            await asyncio.wait(parts)  # One's failure must not cost the others' figures.
+            for part in parts:
+                part.result()
+        finally:
+            for part in parts:
+                part.cancel()
+            await asyncio.wait(parts)
+
+
+async def provider(options: Options) -> None:
+    """The azurerm provider as an independent judge of the simulator, on a fast one of its own."""
+    checks = {"apply": "-auto-approve", "plan": "-detailed-exitcode", "destroy": "-auto-approve"}
+    outcome = Provider(passed=[])
+    async with local_stack(options.stacks / "provider", 1000, only=["simulator"]) as stack:
+        tofu = await asyncio.to_thread(OpenTofu, stack)
+        await tofu.init()
+        try:
+            for command, option in checks.items():
+                await tofu.run(command, option)
+                outcome.passed.append(command)
+        except PeerError as error:
+            outcome.failed = command
+            print(error)
+    options.record("provider", outcome)
+
+
+async def _one_cluster(options: Options, rig: Rig, cluster: Cluster) -> None:
+    team = cluster.team
+    created = await load.create(rig, [cluster], _PATIENCE_SECONDS)
+    if not created.ready:
+        raise TimeoutError(f"One cluster was not Ready in {_PATIENCE_SECONDS} s")
+    # Ready does not wait for the role assignment or the ledger, and they count too.
+    await asyncio.sleep(_SETTLE_SECONDS)
+    asked = await load.create_call(rig, team.subscription, _FIRST_CALL_SECONDS)
+    before = [one for one in await rig.operations(team.subscription) if one["end"] <= asked]
+    temporal = await rig.temporal()
+    (workflow_id,) = await histories.running(temporal, team.namespace)
+    writes = arm_log.writes(await rig.requests(team.subscription))
+    figures = OneCluster(
+        floor_seconds=FLOOR_SECONDS / rig.speed,
+        seconds=created.seconds,
+        overhead_to_create_call=asked
+        - created.started
+        - sum(o["end"] - o["start"] for o in before),
+        writes=[arm_log.type_of(write) for write in writes],
+        activities=await histories.activities(temporal, workflow_id),
+    )
+    options.record("one_cluster", figures)
+
+
+async def _peers(options: Options, rig: Rig, tofu: OpenTofu, subscription: str) -> None:
+    async with asyncio.TaskGroup() as group:
+        applying = group.create_task(tofu.run("apply", "-auto-approve"))
+        scripted = await sdk_script(rig.stack, subscription)
+    options.record("peers", Peers(opentofu_seconds=applying.result(), sdk_seconds=scripted))
+
+
+async def _throttles(options: Options, rig: Rig) -> None:
+    team = await load.new_team(rig, "crowded")
+    clusters = load.spread(options.count(100), [team])
+    created = await load.create(rig, clusters, _PATIENCE_SECONDS)
+    await asyncio.sleep(_SETTLE_SECONDS)
+    requests = await rig.requests(team.subscription)
+    figures = Throttles(
+        clusters=len(clusters),
+        ready=created.ready,
+        seconds=created.seconds,
+        refused=sum(request["status"] == HTTPStatus.TOO_MANY_REQUESTS for request in requests),
+        buckets=arm_log.shared_buckets(
+            requests, (requests[-1]["time"] - created.started) * rig.speed
+        ),
+    )
+    options.record("throttles", figures)
+
+
+async def _latencies(options: Options, rig: Rig, cluster: Cluster) -> None:
+    figures = Latencies(edit_to_write=[], end_to_condition=[])
+    for number in range(options.count(20)):
+        await asyncio.sleep(0.5)
+        # In turn, since AKS takes only twenty writes to one pool in a row.
+        edit = await load.edit(rig, cluster, load.POOLS[number % len(load.POOLS)])
+        ended = max(one["end"] for one in await rig.operations(cluster.team.subscription))
+        figures.edit_to_write.append(round(edit.to_write, 3))
+        figures.end_to_condition.append(round(edit.ready_at - ended, 3))
+    options.record("latencies", figures)

@@ -1,0 +1,199 @@
+"""The targets, each with how to judge the figures by it."""
+
+# ruff: noqa: RUF001 - the table has real multiplication signs
+
+import math
+from collections.abc import Callable, Iterable, Sequence
+from typing import NamedTuple
+
+from benchmarks.results import Fleet, PerComponent, Results
+from benchmarks.rig import SERVICES
+
+_STOCK_WRITES = ["resourcegroups", "virtualnetworks", "managedclusters", "roleassignments"]
+
+Finding = tuple[str, bool] | None
+"""What was measured and whether it meets the target. None if it was not measured."""
+
+
+class Target(NamedTuple):
+    measure: str
+    goal: str
+    judge: Callable[[Results], Finding]
+
+
+def p95(values: Sequence[float]) -> float:
+    """By nearest rank."""
+    return sorted(values)[math.ceil(0.95 * len(values)) - 1]
+
+
+def of_services(figures: PerComponent) -> float:
+    return sum(figures[name] for name in SERVICES)
+
+
+def _to_ready(r: Results) -> Finding:
+    if not (r.one_cluster and r.peers):
+        return None
+    ours, floor, peers = r.one_cluster.seconds, r.one_cluster.floor_seconds, r.peers
+    text = (
+        f"{ours:.1f} s, {ours / floor:.3f} × the floor of {floor:.0f} s. "
+        f"SDK script {peers.sdk_seconds:.0f} s, OpenTofu {peers.opentofu_seconds:.0f} s"
+    )
+    return text, ours <= 1.02 * floor and ours < min(peers.sdk_seconds, peers.opentofu_seconds)
+
+
+def _to_create_call(r: Results) -> Finding:
+    return _seconds(r.one_cluster.overhead_to_create_call, 2) if r.one_cluster else None
+
+
+def _to_write(r: Results) -> Finding:
+    return _percentile(r.latencies.edit_to_write, 0.5) if r.latencies else None
+
+
+def _to_condition(r: Results) -> Finding:
+    return _percentile(r.latencies.end_to_condition, 2.5) if r.latencies else None
+
+
+def _writes(r: Results) -> Finding:
+    if not r.one_cluster:
+        return None
+    writes = r.one_cluster.writes
+    return ", ".join(f"`{w}`" for w in writes), [w.lower() for w in writes] == _STOCK_WRITES
+
+
+def _activities(r: Results) -> Finding:
+    return (str(one.activities), one.activities <= 25) if (one := r.one_cluster) else None
+
+
+def _burst(r: Results) -> Finding:
+    if not (fleet := r.burst):
+        return None
+    text = f"{fleet.ready} Ready in {fleet.seconds:.0f} s"
+    return text, fleet.ready == fleet.clusters and fleet.seconds <= 180
+
+
+def _scaling(r: Results) -> Finding:
+    if not (r.hundred and r.thousand):
+        return None
+    fleets = (r.thousand, r.hundred)
+    times = [fleet.seconds / fleet.clusters for fleet in fleets]
+    memory = [max(of_services(fleet.grown_mb), 0.01) / fleet.clusters for fleet in fleets]
+    ratios = (times[0] / times[1], memory[0] / memory[1])
+    text = (
+        f"time {ratios[0]:.2f} × ({times[0]:.2f} s against {times[1]:.2f} s), "
+        f"memory {ratios[1]:.2f} × ({memory[0]:.2f} MB against {memory[1]:.2f} MB)"
+    )
+    unready = "".join(f"; only {f.ready} of {f.clusters} Ready" for f in fleets if not _whole(f))
+    return text + unready, max(ratios) <= 1.2 and not unready
+
+
+def _converged(r: Results) -> Finding:
+    if not (rest := r.converged):
+        return None
+    memory, cores = of_services(rest.peak_mb), of_services(rest.cpu_seconds) / rest.seconds
+    text = (
+        f"{rest.arm_writes} ARM and {rest.kubernetes_writes} Kubernetes writes, {memory:.0f} MB "
+        f"and {cores:.2f} of a core, over {rest.seconds:.0f} s "
+        f"with {rest.drift_checks} drift checks"
+    )
+    return text, not (rest.arm_writes or rest.kubernetes_writes) and memory <= 600 and cores <= 0.2
+
+
+def _restart(r: Results) -> Finding:
+    if not (cold := r.restart):
+        return None
+    text = (
+        f"{cold.arm_writes} ARM writes, {cold.objects_changed} objects changed; {cold.replayed} of "
+        f"{cold.clusters} replayed, {cold.replay_failures} failures; "
+        f"edit {cold.edit_to_write:.1f} s"
+    )
+    clean = not (cold.arm_writes or cold.objects_changed or cold.replay_failures)
+    return text, clean and cold.replayed == cold.clusters and cold.edit_to_write <= 10
+
+
+def _throttles(r: Results) -> Finding:
+    if not (run := r.throttles):
+        return None
+    name, fullest = max(run.buckets.items(), key=lambda item: item[1].used / item[1].allowed)
+    text = (
+        f"{run.ready} Ready in {run.seconds:.0f} s, {run.refused} × 429; "
+        f"fullest bucket `{name}`, {fullest.used} of {fullest.allowed:.0f} allowed"
+    )
+    return text, run.ready == run.clusters and not run.refused and fullest.used <= fullest.allowed
+
+
+def _edit_under_load(r: Results) -> Finding:
+    if not (r.burst and (edits := r.burst.edit_to_write)):
+        return None
+    return f"{max(edits):.1f} s, the slowest of {len(edits)}", max(edits) <= 5
+
+
+def _two_workers(r: Results) -> Finding:
+    if not (fleet := r.two_workers):
+        return None
+    shares = " and ".join(f"{steps:.0f}" for steps in fleet.steps.values())
+    return f"{shares} activities for {fleet.ready} clusters", _whole(fleet) and all(
+        fleet.steps.values()
+    )
+
+
+def _provider(r: Results) -> Finding:
+    if not r.provider:
+        return None
+    failed = r.provider.failed
+    return f"`{failed}` failed" if failed else "all three work", not failed
+
+
+def _whole(fleet: Fleet) -> bool:
+    return fleet.ready == fleet.clusters
+
+
+def _seconds(value: float, most: float) -> Finding:
+    return f"{value:.2f} s", value <= most
+
+
+def _percentile(values: Sequence[float], most: float) -> Finding:
+    return f"p95 {p95(values):.2f} s over {len(values)} edits", p95(values) <= most
+
+
+TARGETS = (
+    Target("Apply to all Ready", "1.02 × the floor, and ahead of both peers", _to_ready),
+    Target("Apply to the create call, less Azure's time", "2 s", _to_create_call),
+    Target("Edit to its ARM write, idle", "p95 0.5 s", _to_write),
+    Target("End of an operation to the condition", "p95 2.5 s", _to_condition),
+    Target("ARM writes for one create", "group, network, cluster, role assignment", _writes),
+    Target("Activities for one create, status included", "25", _activities),
+    Target("200 clusters at once, ten subscriptions", "all Ready in 180 s", _burst),
+    Target("An edit while those are being created", "its write within 5 s", _edit_under_load),
+    Target("1,000 clusters against 100", "time and memory per cluster within 1.2 ×", _scaling),
+    Target(
+        "1,000 converged clusters",
+        "no write; worker and bridge within 600 MB and 0.2 of a core",
+        _converged,
+    ),
+    Target(
+        "Cold restart under those 1,000",
+        "no write, no replay crash; an edit within 10 s",
+        _restart,
+    ),
+    Target(
+        "100 clusters at once in one subscription",
+        "no 429; at most the burst and half the refill of any shared bucket",
+        _throttles,
+    ),
+    Target("Two workers", "they share the work", _two_workers),
+    Target("The azurerm provider on the simulator", "apply, an empty plan, destroy", _provider),
+)
+
+
+def table(results: Results) -> str:
+    def row(target: Target) -> tuple[str, ...]:
+        if (finding := target.judge(results)) is None:
+            return target.measure, target.goal, "not measured", ""
+        return target.measure, target.goal, finding[0], "yes" if finding[1] else "**no**"
+
+    return markdown(("Measure", "Target", "Measured", "Met"), map(row, TARGETS))
+
+
+def markdown(header: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
+    lines = [f"| {' | '.join(cells)} |" for cells in (header, *rows)]
+    return "\n".join([lines[0], "|---" * len(header) + "|", *lines[1:]])

@@ -1,0 +1,71 @@
+"""Sees objects turn Ready through watches, which cost the stack far less than polling would."""
+
+import asyncio
+import time
+from collections import Counter
+from collections.abc import AsyncIterator, Iterable
+from contextlib import asynccontextmanager
+from typing import Self
+
+from cluster_model.wire import Json
+from k8s_bridge import kinds
+from k8s_bridge.kinds import Key, dig, generation_of, key_of
+from plumbing.kube import Kube, Resource
+
+RESOURCES = kinds.resources("v1beta2")
+WATCHED = (
+    kinds.CLUSTER,
+    kinds.CONTROL_PLANE,
+    kinds.MANAGED_CLUSTER,
+    kinds.MACHINE_POOL,
+    kinds.POOL,
+)
+
+
+class Watcher:
+    def __init__(self) -> None:
+        self.changes: Counter[Key] = Counter()
+        self._ready: dict[Key, tuple[int, float]] = {}
+        """The generation that is Ready, and since when."""
+        self._news: dict[Key, asyncio.Event] = {}
+
+    @classmethod
+    @asynccontextmanager
+    async def following(cls, kube: Kube) -> AsyncIterator[Self]:
+        watcher = cls()
+        async with asyncio.TaskGroup() as group:
+            tasks = []
+            for resource in map(RESOURCES.__getitem__, WATCHED):
+                _, version = await kube.list(resource)
+                tasks.append(group.create_task(watcher._follow(kube, resource, version)))
+            yield watcher
+            for task in tasks:
+                task.cancel()
+
+    async def until_ready(self, keys: Iterable[Key], generation: int = 1) -> float:
+        """The time since which all of them are Ready, at this generation or a later one."""
+        keys = list(keys)
+        while lagging := [key for key in keys if self._ready.get(key, (0, 0))[0] < generation]:
+            await self._news.setdefault(lagging[0], asyncio.Event()).wait()
+        return max(self._ready[key][1] for key in keys)
+
+    async def _follow(self, kube: Kube, resource: Resource, version: str) -> None:
+        while True:
+            async for event, item in kube.watch(resource, None, version):
+                version = item["metadata"]["resourceVersion"]
+                if event != "BOOKMARK":
+                    self._see(item)
+
+    def _see(self, item: Json) -> None:
+        key, generation = key_of(item), generation_of(item)
+        self.changes[key] += 1
+        if not any(
+            (one["type"], one["status"], one.get("observedGeneration"))
+            == ("Ready", "True", generation)
+            for one in dig(item, "status", "conditions") or ()
+        ):
+            self._ready.pop(key, None)
+        elif self._ready.get(key, (0, 0))[0] != generation:
+            self._ready[key] = (generation, time.time())
+            if news := self._news.pop(key, None):
+                news.set()
