@@ -9,7 +9,7 @@ def test_a_paused_cluster_is_not_begun_and_a_paused_pool_holds_only_itself(env):
     manifest = env.manifest(pools={"pool0": {"replicas": 1}, "pool1": {"replicas": 1}})
     manifest.control_plane["metadata"]["annotations"] = {PAUSED: ""}
     env.apply(manifest)
-    env.wait_condition("amcp", "demo", "Paused")
+    env.wait_condition("amcp", "demo", status=False, reason="PausedBeforeStart")
     assert env.azure.requests() == []
     env.annotate("amcp", "demo", {PAUSED: None})
     env.wait_ready(manifest)
