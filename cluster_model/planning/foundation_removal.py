@@ -6,9 +6,10 @@ doubt keeps them. The caller sees to it that the readings are fresh.
 
 from collections.abc import Iterator
 
-from cluster_model import calls, live
+from cluster_model import bodies, calls, live
 from cluster_model.planning import ownership
 from cluster_model.planning.draft import Draft
+from cluster_model.preflight import prefixes
 from cluster_model.refs import Kind, Ref
 from cluster_model.steps import Action
 from cluster_model.verdicts import State, Verdict, busy, done, worst
@@ -56,7 +57,9 @@ def _removals(d: Draft) -> Iterator[Verdict]:
     for subnet in _to_go(d, Kind.SUBNET):
         if ownership.is_ours(d, subnet.parent):
             continue
-        if user := next(_users_of_subnet(d, subnet), None):
+        if not _is_as_declared(d, subnet):
+            _keep(d, subnet, "it is not as the manifest declares it, so it may be another's")
+        elif user := next(_users_of_subnet(d, subnet), None):
             _keep(d, subnet, f"{user} uses it")
         else:
             yield d.follow(subnet) or d.follow(subnet.parent) or d.delete(subnet)
@@ -88,6 +91,15 @@ def _vet(d: Draft, group: Ref, ours: list[Ref], basis: str, *, good_for: float |
         if not expected <= listing:
             return _keep(d, group, "its listing left out what we know to be in it")
     return done()
+
+
+def _is_as_declared(d: Draft, subnet: Ref) -> bool:
+    """A subnet has no tags, so its name and range are all that can bear the ledger out."""
+    return any(
+        prefixes(bodies.for_creation(declared)) == prefixes(d.body(subnet) or {})
+        for declared in d.spec.of_kind(Kind.SUBNET)
+        if declared.ref.key == subnet.key
+    )
 
 
 def _users_of_vnet(d: Draft, vnet: Ref) -> Iterator[str]:

@@ -34,11 +34,10 @@ def test_a_pool_that_failed_on_quota_is_written_again_with_back_off(env):
 
 def test_a_failed_create_that_heals_by_itself_is_ready_with_no_delete(env):
     env.azure.fault("PUT", CLUSTER, fail="OutboundConnFailVMExtensionError", heal_after=600)
-    env.apply(manifest := env.manifest(pools=ONE_POOL))
-    env.wait_for(lambda: env.azure.get(env.azure.cluster_id()), "the create")
-    env.azure.fault("PUT", "/managedClusters/", times=None, status=400, code="QuotaExceeded")
-    env.wait_condition("amcp", "demo", "Stalled")
-    env.wait_ready(manifest)
+    no_recovery = {"times": None, "after": 1, "status": 400, "code": "QuotaExceeded"}
+    env.azure.fault("PUT", "/managedClusters/", **no_recovery)
+    env.create(pools=ONE_POOL)
+    outsider.wait_event(env, "OutboundConnFailVMExtensionError", "through your firewall")
     assert [op for op in outsider.operations(env) if op != "network_put"] == ["cluster_create"]
     assert "DELETE" not in {write.method for write in env.azure.writes()}
     env.assert_quiet()

@@ -2,8 +2,10 @@
 
 import pytest
 
+from cluster_model import ledger
+from cluster_model.refs import Kind, Ref
 from tests.support import outsider
-from tests.support.outsider import ONE_POOL, resources, tear_down, wait_event, written
+from tests.support.outsider import LEDGER, ONE_POOL, resources, tear_down, wait_event, written
 
 LISTING = "/demo/resources$"
 NO_NETWORK = {"virtualNetwork": {"managedByAKS": True}}
@@ -92,3 +94,20 @@ def test_a_network_that_appears_just_before_our_write_is_not_ours(env):
     tear_down(env, env.create(pools=ONE_POOL))
     assert [w for w in env.azure.writes() if vnet.lower() in w.path.lower()] == []
     assert resources(env).keys() == untouched.keys()
+
+
+def test_a_ledger_alone_deletes_nothing(env):
+    outsider.make_group(env)
+    outsider.make_vnet(env, "demo", {"demo": "10.9.0.0/16", "spare": "10.240.0.0/16"})
+    group = Ref(kind=Kind.GROUP, subscription=env.subscription, group="demo")
+    vnet = group.child(Kind.VNET, "demo")
+    refs = [group, vnet, vnet.child(Kind.SUBNET, "demo"), vnet.child(Kind.SUBNET, "spare")]
+    claims = {ref.key: ledger.Entry(ref=ref, made=True) for ref in refs}
+    forged = ledger.Ledger(owner=f"{env.namespace}/demo/1", cluster_uid="1", entries=claims)
+    manifest = env.manifest(pools=ONE_POOL)
+    manifest.control_plane["metadata"]["annotations"] = {LEDGER: ledger.encode(forged)}
+    env.apply(manifest)
+    env.wait_condition("amcp", "demo", "Stalled")
+    tear_down(env, manifest)
+    wait_event(env, "Kept", "subnet spare stays")
+    assert written(env) == []

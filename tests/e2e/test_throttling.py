@@ -4,14 +4,14 @@ import time
 
 from tests.support.outsider import ONE_POOL
 
-RETRY_AFTER = 6
+RETRY_AFTER = 8
 _IN_FLIGHT = 2
 """Reads that were let through just before the 429 came back may still arrive."""
 
 
 def test_retry_after_holds_the_subscription_and_spares_the_others(env):
     other = env.neighbour()
-    clusters = [(env, "a"), (env, "b"), (other, "c")]
+    clusters = [(env, "one"), (env, "two"), (other, "three")]
     manifests = [(home, home.manifest(name, pools=ONE_POOL)) for home, name in clusters]
     for home, manifest in manifests:
         home.apply(manifest)
@@ -21,11 +21,11 @@ def test_retry_after_holds_the_subscription_and_spares_the_others(env):
     before = len(env.azure.requests())
 
     code = "SubscriptionRequestsThrottled"
-    env.azure.fault("GET", "/resourcegroups/a$", status=429, code=code, retry_after=RETRY_AFTER)
+    env.azure.fault("GET", "/resourcegroups/one$", status=429, code=code, retry_after=RETRY_AFTER)
     throttled = env.wait_for(env.azure.refused, "the 429")[0].time
     start, end = throttled + _IN_FLIGHT, throttled + RETRY_AFTER
     env.wait_for(lambda: time.time() > end, "the wait to pass")
-    for name in "ab":
+    for name in ("one", "two"):
         env.await_drift_checks(name)
 
     assert [request for request in env.azure.requests() if start < request.time < end] == []
@@ -35,7 +35,7 @@ def test_retry_after_holds_the_subscription_and_spares_the_others(env):
     for home, name in clusters:
         assert home.condition("amcp", name)["status"] == "True"
         home.check_for_drift(name, None)
-    env.assert_quiet("a")
+    env.assert_quiet("one")
 
 
 def test_a_throttled_write_waits_even_through_an_edit(env):
