@@ -92,6 +92,8 @@ class Facts(BaseModel):
 
     operations: dict[str, Operation] = Field(default_factory=dict)
     answers: dict[str, Answer] = Field(default_factory=dict)
+    outputs_doubted: bool = False
+    """A Secret was lost after the write of the kubeconfigs had begun, so it may have missed it."""
     setbacks: dict[str, Setback] = Field(default_factory=dict)
     repeats: dict[str, Repeats] = Field(default_factory=dict)
     kept: dict[str, bool] = Field(default_factory=dict)

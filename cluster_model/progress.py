@@ -46,6 +46,7 @@ def desire(facts: Facts, incoming: Desired) -> None:
 
 def lose_outputs(facts: Facts) -> None:
     facts.answers.pop(KUBECONFIG_LANE, None)
+    facts.outputs_doubted = True
     facts.ledger_doubted = True
 
 
@@ -85,6 +86,8 @@ def begin(facts: Facts, step: Step, now: datetime) -> None:
             facts.doubted.pop(ref.key, None)
     elif step.signature is calls.LOAD_LEDGER:
         facts.ledger_doubted = False
+    elif step.lane == KUBECONFIG_LANE:
+        facts.outputs_doubted = False
 
 
 def end(facts: Facts, step: Step, outcome: Wire | None, now: datetime) -> None:
@@ -179,6 +182,8 @@ def _announce(facts: Facts, step: Step, result: Wire, now: datetime) -> None:
 
 
 def _answered(facts: Facts, step: Step, result: Wire, now: datetime) -> None:
+    if step.lane == KUBECONFIG_LANE and facts.outputs_doubted:
+        return
     result_json = result.model_dump(mode="json", exclude_defaults=True)
     facts.answers[step.lane] = Answer(basis=step.basis, at=now, result=result_json)
 
