@@ -182,7 +182,7 @@ def _renew_etags(cloud: Cloud, cluster: Resource) -> None:
 
 
 @operations.on_finish(
-    "cluster_create", "cluster_update", "cluster_upgrade", "control_plane_upgrade"
+    "cluster_create", "cluster_tags", "cluster_update", "cluster_upgrade", "control_plane_upgrade"
 )
 def _provision(cloud: Cloud, operation: Operation, targets: list[Resource]) -> None:
     cluster, *listed = targets
