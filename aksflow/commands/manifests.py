@@ -11,6 +11,7 @@ from aksflow.commands.options import PATIENCE, Format, Target
 
 if TYPE_CHECKING:
     from aksflow.manifests.reader import Fault
+    from aksflow.preview.outcome import Preview
 
 app = typer.Typer()
 
@@ -137,7 +138,7 @@ def plan(
     sources = [str(file) for file in files]
     manifests = reader.read(sources, management.namespace_for(target), recursive=recursive)
     faults = relations.own_faults(manifests)
-    previews = []
+    previews: list[Preview] = []
     if not faults:
         from aksflow.preview import preview
 

@@ -1,6 +1,7 @@
 """Looking again and again: `status --watch` and `wait`."""
 
 import asyncio
+import sys
 import time
 from collections.abc import AsyncIterator
 from datetime import UTC, datetime
@@ -65,6 +66,7 @@ async def watch(cluster: Management, name: str, output: Format | None) -> None:
                 if shown and output is not Format.JSON:
                     print("---")
                 show(details, output)
+                sys.stdout.flush()
             shown = details
     finally:
         if screen:

@@ -46,7 +46,7 @@ def condition(obj: Json | None, kind: str) -> Json | None:
 
 
 def holds(obj: Json | None, kind: str) -> bool:
-    return dig(condition(obj, kind), "status") == "True"
+    return text(condition(obj, kind), "status") == "True"
 
 
 def is_current(obj: Json) -> bool:

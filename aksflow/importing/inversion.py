@@ -23,6 +23,7 @@ def from_arm(shape: Shape, body: Json, below: Path = ("properties",)) -> Json:
         for mark in child.marked(Arm)[:1]:
             path = place(mark, name, below)
             found = lookup(body, path)
+            value: Any
             if found is None:
                 value = [] if child.required and child.form == "list" else None
             elif name in _INVERSES:

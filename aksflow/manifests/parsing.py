@@ -109,14 +109,17 @@ def _syntax_error(error: yaml.MarkedYAMLError, text: str, offset: int) -> Unread
     lines = text.split("\n")
     index = min(error.problem_mark.line if error.problem_mark else 0, len(lines) - 1)
     source = lines[index]
-    if "${" in source:
+    # A no-break space makes its line part of a value, so the parser trips only on the next.
+    if spaced := [n for n in range(max(0, index - 2), index + 1) if "\u00a0" in lines[n]]:
+        index, fix = spaced[0], "replace the no-break spaces with plain ones"
+    elif source.lstrip().startswith("```"):
+        fix = "remove the Markdown fence"
+    elif "${" in source:
         fix = "fill in the ${VARIABLE} first, with envsubst or clusterctl generate"
     elif "{{" in source:
         fix = "render the template first"
     elif "\t" in source:
         fix = "indent with spaces, not tabs"
-    elif "\u00a0" in source:
-        fix = "replace the no-break spaces with plain ones"
     elif source.startswith(("<<<<<<<", "=======", ">>>>>>>")):
         fix = "resolve the merge conflict"
     else:
@@ -131,10 +134,14 @@ class _Builder:
         self._aliased = self._values = 0
 
     def documents(self) -> Iterator[Node]:
+        """Each is held back until the next begins, since a syntax error can cut one short."""
+        held = None
         for event in self._events:
+            if held and isinstance(event, yaml.DocumentStartEvent | yaml.StreamEndEvent):
+                yield held
             if isinstance(event, yaml.DocumentStartEvent):
                 self._anchors = {}
-                yield self._node(next(self._events), 0)
+                held = self._node(next(self._events), 0)
 
     def _node(self, event: Any, depth: int) -> Node:
         line = self._offset + event.start_mark.line + 1

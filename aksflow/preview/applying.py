@@ -86,8 +86,8 @@ async def _apply_live(
             applied.inventory.add(obj)
         await _fetch(cluster, applied, ("Namespace", "", namespace))
     for document in () if destroy else documents:
-        key = key_of(document.object)
-        await _fetch(cluster, applied, key)
+        if document.object["kind"] != "Secret":  # No Secret is read that the files can give.
+            await _fetch(cluster, applied, key_of(document.object))
         applied.inventory.add(await _dry_run(cluster, document, applied))
     for objects in applied.clusters():
         if link := links.identity_of(objects.control_plane):

@@ -69,9 +69,9 @@ def _change(change: FieldChange, *, is_new: bool) -> Iterator[str | tuple[str, s
 
 
 def _closing(preview: Preview) -> Iterator[Text]:
-    for label, resources in (("Removed", preview.removed), ("Kept", preview.kept)):
+    for fate, resources in (("Removed", preview.removed), ("Kept", preview.kept)):
         if resources:
-            yield line((f"{label}: ", "bold"), ", ".join(resources))
+            yield line((f"{fate}: ", "bold"), ", ".join(resources))
     for finding in preview.findings:
         label = (
             (f"Blocked ({finding.reason}): ", "bold red") if finding.blocks else ("Note: ", "cyan")

@@ -71,6 +71,8 @@ REFUSED = {
     "tab": ("kind: A\nspec:\n\ta: 1\n", 3, "spaces, not tabs"),
     "variable in braces": ("kind: A\nmetadata: {name: ${NAME}}\n", 2, "envsubst"),
     "Helm template": ("kind: A\nname: {{ .Values.name }}\n", 2, "render it first"),
+    "no-break space": ("apiVersion:\u00a0v1\nkind: A\n", 1, "no-break spaces"),
+    "Markdown": ("```yaml\nkind: A\n```\n", 1, "Markdown fence"),
     "Latin-1": ("kind: A\n# caf\xe9\n".encode("latin-1"), 2, "save it as UTF-8"),
     "control character": ("kind: A\nb: \x1b\n", 2, "control character"),
     "no kind": ("replicas: 3\n", 1, "give it an apiVersion and a kind"),

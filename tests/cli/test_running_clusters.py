@@ -1,6 +1,8 @@
 """Looking at a cluster, waiting for it, and steering it."""
 
 import stat
+import subprocess
+import sys
 
 import pytest
 import yaml
@@ -42,6 +44,17 @@ def test_from_generate_to_a_kubeconfig(env, aksflow, tmp_path):
     assert file.read_text() == "precious"
     aksflow("kubeconfig", "demo", "--file", file, "--force")
     assert (file.read_text(), stat.S_IMODE(file.stat().st_mode)) == (expected, 0o600)
+
+    command = [sys.executable, "-m", "aksflow", "status", "demo", "--watch", "-n", env.namespace]
+    shell = {name: value for name, value in aksflow.environ.items() if value is not None}
+    with subprocess.Popen(command, env=shell, stdout=subprocess.PIPE, text=True) as watcher:
+        try:
+            assert "Ready" in watcher.stdout.readline()
+            env.delete("Cluster", "demo")
+            assert "Deleting" in watcher.communicate(timeout=90)[0]
+        finally:
+            watcher.kill()
+    assert watcher.returncode == 0
 
 
 def test_wait_pause_resume_and_retry(env, aksflow):
