@@ -1,0 +1,176 @@
+"""A workflow lives as long as its cluster, through any number of checks, edits and releases."""
+
+import asyncio
+import itertools
+import time
+from datetime import timedelta
+
+from temporalio import workflow
+from temporalio.client import WorkflowExecutionStatus, WorkflowFailureError
+from temporalio.common import WorkflowIDConflictPolicy
+from temporalio.worker import UnsandboxedWorkflowRunner, Worker
+
+from cluster_model import ordering, progress, status
+from cluster_model.desired import Desired
+from cluster_model.planning import plan
+from tests.support import edits, histories
+from workflows import interface
+
+CHECKS_IN_A_YEAR = 365 * 24 * 12
+SAMPLED_CHECKS = 730
+
+
+def await_new_runs(env, count, meanwhile=lambda: None):
+    """Returns every run, once the workflow has continued as new so many more times."""
+    workflow_id, seen = env.workflow_id(), set()
+
+    def enough():
+        meanwhile()
+        seen.add(histories.describe(env.stack, workflow_id).run_id)
+        return len(seen) > count
+
+    env.wait_for(enough, f"{count} new runs", timeout=150)
+    return histories.runs(env.stack, workflow_id)
+
+
+def size(facts):
+    return len(facts.model_dump_json())
+
+
+def test_drift_checks_leave_nothing_behind(env):
+    env.create(pools=edits.ONE_POOL)
+    env.wait_condition("amcp", "demo", "SubnetAccessGranted")
+    before = len(env.azure.requests())
+    env.check_for_drift()
+    runs = await_new_runs(env, 3)
+    env.check_for_drift(every=None)
+
+    assert max(len(run.events) for run in runs) < 500
+    sizes = [size(run.inherited) for run in runs[1:]]
+    assert sizes[-1] < sizes[0] + 100, sizes  # Counters gain digits.
+    assert env.azure.writes(since=before) == []
+
+    # The rest of the year, with no servers: the planner gets the answers that it got just now.
+    sizes = list(sizes_over_a_year(runs[-1].inherited, runs, SAMPLED_CHECKS))
+    assert max(sizes) < sizes[0] + 100, sizes
+    env.assert_quiet()
+
+
+def sizes_over_a_year(facts, runs, checks):
+    """The size of the facts after each check, with the checks spread evenly over a year."""
+    results = {}
+    for run in runs:
+        names = {
+            event.event_id: event.activity_task_scheduled_event_attributes.activity_type.name
+            for event in run.events
+        }
+        for done in run.attributes("activity_task_completed"):
+            results[names[done.scheduled_event_id]] = done.result
+
+    now = runs[-1].events[-1].event_time.ToDatetime(tzinfo=facts.read_at["read"].tzinfo)
+    for _ in range(checks):
+        now += timedelta(minutes=5) * CHECKS_IN_A_YEAR / checks
+        steps = True
+        while steps:
+            next_ = plan(facts, now)
+            progress.adopt(facts, next_, now)
+            for step in (steps := next_.steps):
+                assert not step.is_write, step.summary
+                progress.begin(facts, step, now)
+                result = histories.decode(results[step.signature.name], step.signature.gives)
+                progress.end(facts, step, result, now)
+        if report := status.unpublished(facts, next_):
+            status.mark_published(facts, report)
+        assert facts.read_at["read"] == now
+        yield size(facts)
+
+
+def test_a_storm_of_edits_during_an_operation_loses_nothing(env):
+    env.create()
+    before = len(edits.operations(env))
+    env.azure.fault("PUT", "/agentPools/pool1$", hold=True)
+    env.patch_spec("mp", "demo-pool1", replicas=3)
+    env.wait_for(lambda: edits.operations(env)[before], "the scaling to start")
+    numbers = itertools.count()
+
+    def edit():
+        label = str(next(numbers))
+        env.patch_spec("ammp", "demo-pool1", nodeLabels={"edit": label})
+        return label
+
+    def burst():
+        for _ in range(15):
+            edit()
+            time.sleep(0.04)  # Any faster, and the bridge would send them as one.
+
+    runs = await_new_runs(env, 2, burst)
+    last = edit()
+    env.azure.clear_faults()
+    env.wait_condition("ammp", "demo-pool1")
+
+    assert max(len(run.events) for run in runs) < 2000
+    for run, successor in itertools.pairwise(runs):
+        desired = run.inherited and run.inherited.desired
+        for signal in run.attributes("workflow_execution_signaled"):
+            if signal.signal_name == interface.DESIRE_SIGNAL:
+                desired = ordering.merge(desired, histories.decode(signal.input, Desired))
+        assert successor.inherited.desired == desired
+    assert runs[-1].inherited.operations, "the operation was not handed over"
+    pool = edits.pool(env, "pool1")
+    assert (pool["count"], pool["nodeLabels"]) == (3, {"edit": last})
+    assert [each["kind"] for each in edits.operations(env)[before:]] == [
+        "pool_scale",
+        "pool_update",
+    ]
+    env.assert_quiet()
+
+
+@workflow.defn(name=interface.WORKFLOW_TYPE)
+class AnEarlierRelease:
+    @workflow.run
+    async def run(self, start: interface.Start) -> None:
+        await workflow.execute_activity("since_removed", start_to_close_timeout=timedelta(hours=1))
+
+
+def test_a_history_that_no_longer_replays_is_replaced_with_no_write(env):
+    from worker.main import build_worker
+    from worker.settings import WorkerSettings
+
+    env.create(pools=edits.ONE_POOL)
+    env.wait_condition("amcp", "demo", "SubnetAccessGranted")
+    before, workflow_id = len(env.azure.requests()), env.workflow_id()
+
+    async def upgrade_aksflow(client):
+        # A queue of its own keeps the earlier release away from other tests' clusters.
+        handle = await client.start_workflow(
+            AnEarlierRelease.run,
+            interface.Start(key=interface.cluster_key(workflow_id)),
+            id=workflow_id,
+            task_queue=env.namespace,
+            id_conflict_policy=WorkflowIDConflictPolicy.TERMINATE_EXISTING,
+        )
+        async with Worker(
+            client,
+            task_queue=env.namespace,
+            workflows=[AnEarlierRelease],
+            workflow_runner=UnsandboxedWorkflowRunner(),
+            max_cached_workflows=0,
+        ):
+            async for event in handle.fetch_history_events(wait_new_event=True):
+                if event.HasField("activity_task_scheduled_event_attributes"):
+                    break
+        settings = WorkerSettings.model_construct(task_queue=env.namespace)
+        async with build_worker(client, settings, azure=None, cluster=None):
+            await handle.signal(interface.RECHECK_SIGNAL, interface.Recheck())
+            (outcome,) = await asyncio.gather(handle.result(), return_exceptions=True)
+        return outcome
+
+    outcome = env.stack.temporal(upgrade_aksflow)
+    assert isinstance(outcome, WorkflowFailureError)
+    assert "Nondeterminism" in str(outcome.cause)
+
+    running = WorkflowExecutionStatus.RUNNING
+    env.wait_for(lambda: histories.describe(env.stack, workflow_id).status == running, "a new run")
+    env.assert_quiet()
+    env.wait_condition("amcp", "demo")
+    assert env.azure.writes(since=before) == []

@@ -1,0 +1,149 @@
+"""No secret reaches history, status, Events or logs, and what history does hold can be sealed."""
+
+import base64
+import json
+import os
+import uuid
+from urllib.parse import quote
+
+import trustme
+import yaml
+from cryptography import x509
+from cryptography.hazmat.primitives import serialization
+from cryptography.hazmat.primitives.serialization import pkcs12
+
+from plumbing.converter import unpack
+from tests.support import edits, histories
+from tests.support.kube import CLUSTER_KINDS
+
+
+def marker():
+    return f"marker-{uuid.uuid4().hex}"
+
+
+def spellings(secret):
+    """As it is, in a URL, and in base64 at each of the three offsets that it can have."""
+    raw = secret.encode()
+    encoded = (base64.b64encode(b"\0" * offset + raw)[4:-4] for offset in range(3))
+    return [raw, quote(secret, safe="").encode(), *encoded]
+
+
+def stored(runs):
+    events = [event.SerializeToString() for run in runs for event in run.events]
+    return b"\n".join(events + [unpack(p).data for run in runs for p in run.payloads()])
+
+
+def assert_nowhere(env, secrets, witness):
+    """Then deletes the cluster. The `witness` is no secret, and shows that each search works."""
+    workflow_id = env.workflow_id()
+    objects = [item for kind in (*CLUSTER_KINDS, "aci", "configmap") for item in env.list(kind)]
+    env.delete("cluster", "demo")
+    env.wait_gone("amcp", "demo")
+    places = {
+        "history": stored(histories.runs(env.stack, workflow_id)),
+        "objects": json.dumps(objects).encode(),
+        "Events": json.dumps(env.events()).encode(),
+        "logs": b"\n".join(
+            env.stack.folder.log(name).read_bytes() for name in ("worker", "bridge", "temporal")
+        ),
+        "metrics": "\n".join(map(env.stack.metrics, ("worker", "bridge"))).encode(),
+    }
+    for place, content in places.items():
+        assert (b"aksflow_" if place == "metrics" else witness.encode()) in content, place
+        found = [n for n, secret in secrets.items() if any(s in content for s in spellings(secret))]
+        assert not found, f"{found} in {place}"
+
+
+def refuse_an_edit(env, witness):
+    """Leaves Azure's error standing in status."""
+    refusal = {"status": 403, "code": "AuthorizationFailed", "message": witness}
+    env.azure.fault("PUT", "/agentPools/pool0$", times=None, **refusal)
+    env.patch_spec("mp", "demo-pool0", replicas=3)
+    env.wait_condition("ammp", "demo-pool0", "Stalled", reason="AuthorizationFailed")
+
+
+def token_in(env, secret):
+    return yaml.safe_load(env.secret(secret)["value"])["users"][0]["user"]["token"]
+
+
+def test_client_secrets_and_kubeconfigs_leave_no_trace(env):
+    secrets, witness = {"wrong": marker(), "right": marker()}, marker()
+    manifest = env.manifest(pools={"pool0": {"replacementPolicy": "Rotate"}})
+    env.azure.put(f"/_sim/clients/{manifest.client_id}", {"secrets": [secrets["right"]]})
+    manifest.secret["stringData"] = {"clientSecret": secrets["wrong"]}
+    env.apply(manifest)
+    env.wait_condition("amcp", "demo", "Stalled")
+    manifest.secret["stringData"] = {"clientSecret": secrets["right"]}
+    env.apply(manifest.secret)
+    env.wait_ready(manifest)
+    secrets["kubeconfig"] = token_in(env, "demo-kubeconfig")
+    edits.edit(env, "ammp", "demo-pool0", maxPods=40)  # The drain uses the cluster's credentials.
+    refuse_an_edit(env, witness)
+    assert_nowhere(env, secrets, witness)
+
+
+def test_certificates_passwords_and_entra_tokens_leave_no_trace(env):
+    secrets, witness = {"wrong": marker(), "password": marker()}, marker()
+    authority = trustme.CA(key_type=trustme.KeyType.RSA)
+    key = serialization.load_pem_private_key(authority.private_key_pem.bytes(), None)
+    lock = serialization.BestAvailableEncryption(secrets["password"].encode())
+    certificate = x509.load_pem_x509_certificate(authority.cert_pem.bytes())
+    bundle = base64.b64encode(
+        pkcs12.serialize_key_and_certificates(b"n", key, certificate, None, lock)
+    ).decode()
+    secrets["certificate"] = bundle[-600:-540]
+    entra = {"managed": True, "adminGroupObjectIDs": [str(uuid.uuid4())]}
+    manifest = env.manifest(
+        pools=edits.ONE_POOL,
+        identity={"type": "ServicePrincipalCertificate"},
+        control_plane={"aadProfile": entra, "disableLocalAccounts": True},
+    )
+    manifest.secret["data"] = {"certificate": bundle}
+    manifest.secret["stringData"] = {"password": secrets["wrong"]}
+    env.apply(manifest)
+    env.wait_condition("amcp", "demo", "Stalled")
+    manifest.secret["stringData"] = {"password": secrets["password"]}
+    env.apply(manifest.secret)
+    env.wait_ready(manifest)
+    secrets["token"] = token_in(env, "demo-kubeconfig")
+    refuse_an_edit(env, witness)
+    assert_nowhere(env, secrets, witness)
+
+
+def test_history_is_encrypted_under_keys_that_rotate(env, disrupt, tmp_path):
+    def use_a_new_key(name):
+        (tmp_path / name).write_bytes(base64.b64encode(os.urandom(32)))
+        (tmp_path / "current").write_text(name)
+
+    def payloads():
+        return [p for run in histories.runs(env.stack, env.workflow_id()) for p in run.payloads()]
+
+    def key_of(payload):
+        return payload.metadata.get("encryption-key-id", b"none").decode()
+
+    # On a queue of its own, so that no other test's workflow comes to need these keys.
+    settings = {"AKSFLOW_ENCRYPTION_KEYS_DIR": tmp_path, "AKSFLOW_TASK_QUEUE": env.namespace}
+    use_a_new_key("old")
+    disrupt.restart("bridge", AKSFLOW_WATCH_NAMESPACES=env.namespace, **settings)
+    disrupt.second("worker", **settings)
+    setting, error = marker(), marker()
+    env.create(pools={"pool0": {"nodeLabels": {"note": setting}}})
+    assert {key_of(payload) for payload in payloads()} == {"old"}
+
+    use_a_new_key("new")
+    env.check_for_drift(every=1)
+    env.wait_for(lambda: key_of(payloads()[-1]) == "new", "the worker to take up the new key")
+    refuse_an_edit(env, error)
+
+    runs = histories.runs(env.stack, env.workflow_id())
+    signals = [each for run in runs for each in run.attributes("workflow_execution_signaled")]
+    assert key_of(signals[-1].input.payloads[0]) == "new"
+    assert {key_of(payload) for payload in payloads()} == {"old", "new"}
+    for text in (setting, error, env.subscription):
+        assert text.encode() not in stored(runs)
+
+    workflow_id = env.workflow_id()
+    env.patch_spec("amcp", "demo", deletionPolicy="Orphan")
+    env.delete("cluster", "demo")
+    env.wait_gone("amcp", "demo")
+    env.wait_for(lambda: histories.describe(env.stack, workflow_id).close_time, "the end")
