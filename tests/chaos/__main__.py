@@ -2,6 +2,7 @@
 
 import argparse
 import random
+import signal
 import sys
 from functools import partial
 
@@ -29,6 +30,7 @@ def parse():
 
 def main():
     options, run = parse(), Run.begin()
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
     say(f"Seed {options.seed}. To run it again: {options.command}")
     try:
         env = Env(SharedStack(run).need(), "chaos")

@@ -45,6 +45,11 @@ class Expected:
     doubtful_groups: set = field(default_factory=set)
     """A listing of these went wrong, which is a reason to keep them."""
 
+    def doubt_the_groups_of(self, manifest):
+        network = at(manifest.control_plane, "spec.virtualNetwork.resourceGroup")
+        groups = {matching.group_id(manifest, group) for group in (None, network)}
+        self.doubtful_groups |= groups - self.foreign
+
 
 def unmatched(azure, expected):
     for manifest in expected.manifests:

@@ -6,7 +6,7 @@ Azure may refuse any of it, as when the resource is busy. Then it does not count
 import time
 
 from tests.chaos import matching
-from tests.chaos.specs import DECLARED, FLEET, SHARED_GROUP
+from tests.chaos.specs import DECLARED, FLEET, SHARED_GROUP, at
 
 _PLACE = {"location": "westeurope"}
 _THEIR_POOL = "theirs"
@@ -104,8 +104,10 @@ class Outsider:
 
     def _stop_cluster(self, story, pool, number):
         """A cluster that declares no power state would rightly stay stopped."""
+        key = matching.cluster_id(story.manifest)
         declared = story.spec.get("powerState") == "Running"
-        return declared and self._send("POST", f"{matching.cluster_id(story.manifest)}/stop")
+        sound = at(self._azure.get(key), "properties.provisioningState") == "Succeeded"
+        return declared and sound and self._send("POST", f"{key}/stop")
 
     def _add_pool(self, story, pool, number):
         key = matching.pool_id(story.manifest, _THEIR_POOL)

@@ -6,6 +6,7 @@ moment, so a failure may need a few tries to show again.
 
 import contextlib
 import copy
+import json
 import random
 import time
 from collections import Counter
@@ -23,8 +24,9 @@ from tests.support.kube import CLUSTER_KINDS
 from tests.support.stack import Disruptor
 
 _KILLS = ("worker", "worker", "bridge", "temporal", "apiserver", "wipe")
-_DRIFT_CHECK_SECONDS = 1.5
+_DRIFT_CHECK_SECONDS = 2
 _PAUSE = 0.15
+_MOST_FAULTS_EACH = 24
 
 
 class ChaosError(AssertionError):
@@ -35,7 +37,7 @@ class ChaosError(AssertionError):
 class Options:
     seed: int
     faults: int = 500
-    clusters: int = 5
+    clusters: int = 6
     kills: bool = True
     edits: int = 3
     """The most that a cluster gets in a round."""
@@ -126,7 +128,7 @@ class Storm:
         for _ in range(2 if self._options.kills else 0):
             self._deck = self._deck or rng.sample(_KILLS, len(_KILLS))
             acts.insert(rng.randint(len(acts) // 2, len(acts)), (self._kill, self._deck.pop()))
-        each = min(20, 4 + self._options.faults // len(stories) // 2) if stories else 0
+        each = min(_MOST_FAULTS_EACH, 2 + self._options.faults // self._options.clusters // 2)
         return [*((self._arm, story) for story in stories for _ in range(each)), *acts]
 
     def _new_story(self):
@@ -299,8 +301,7 @@ class Storm:
     def _look(self):
         for manifest in self._faults.misled():
             if any(story.manifest is manifest for story in self._deleted):
-                groups = (None, f"{manifest.name}-net")
-                self._expected.doubtful_groups |= {matching.group_id(manifest, g) for g in groups}
+                self._expected.doubt_the_groups_of(manifest)
         return checker.Azure.read(self._env.azure.get, self._env.subscription)
 
     def _complaints(self, azure, *checks):
@@ -313,6 +314,9 @@ class Storm:
     def _fail(self, complaints):
         with contextlib.suppress(OSError):
             self._say("\n".join(["What this round did:", *self.journal, self._env.describe()]))
+            dump = self._env.stack.folder.log("simulator").with_name(f"{self._env.namespace}.json")
+            dump.write_text(json.dumps(vars(self._look()), indent=1))
+            self._say(f"Azure's resources, requests and operations are in {dump}")
         where = f"Seed {self._options.seed} failed in round {self.rounds}"
         again = f"To run it again: {self._options.command}"
         raise ChaosError("\n".join([f"{where}:", *(f"  {c}" for c in complaints[:30]), again]))

@@ -83,6 +83,9 @@ class Driver:
     def signal(self):
         progress.desire(self.facts, self._desired())
 
+    def check_for_drift(self):
+        progress.doubt(self.facts)
+
     def delete(self):
         self._deleting = True
         self.signal()
@@ -101,7 +104,7 @@ class Driver:
                 continue
             if self.facts.running:
                 await self._advance()
-            elif not self.plan.since:
+            elif not self.plan.since and not self._will_retry():
                 return True
             elif self.plan.wake_at and self.plan.wake_at < give_up:
                 self._now = max(self._now, self.plan.wake_at)
@@ -112,6 +115,11 @@ class Driver:
     def unfinished(self):
         verdicts = [self.plan.overall, *self.plan.parts.values(), *self.plan.pools.values()]
         return [verdict for verdict in verdicts if verdict and not verdict.is_done]
+
+    def _will_retry(self):
+        """A read that has failed changes no verdict while the last one stands."""
+        retries = (setback.retry_at for setback in self.facts.setbacks.values())
+        return self.plan.wake_at and any(self._now < retry for retry in retries)
 
     async def _advance(self):
         self._now += timedelta(milliseconds=100)

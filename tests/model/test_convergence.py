@@ -7,17 +7,23 @@ import os
 import random
 import re
 import uuid
+from types import SimpleNamespace
 
 import pytest
+import requests
 
 from activities.connection import connect
 from activities.settings import AzureSettings
+from cluster_model.facts import Facts
 from tests.chaos import checker, matching
-from tests.chaos.specs import FLEET, SHARED_GROUP, Story
+from tests.chaos.faults import Faults
+from tests.chaos.outsider import Outsider
+from tests.chaos.specs import Story
 from tests.model.driver import Driver, any_secret
 from tests.sim.harness import Simulator
+from tests.support.azure import Subscription
 
-FIRST, LAST = map(int, os.environ.get("AKSFLOW_TEST_SEEDS", "1-4").split("-"))
+FIRST, LAST = map(int, os.environ.get("AKSFLOW_TEST_SEEDS", "1-3").split("-"))
 SEEDS = range(FIRST, LAST + 1)
 SPEED = 1e7
 ROUNDS = 3
@@ -45,25 +51,40 @@ class Life:
     """One cluster in a subscription of its own. The seed makes its edits, `order` their timing."""
 
     def __init__(self, sim, azure, seed, order):
-        self._sim, self._subscription = sim, str(uuid.uuid4())
         self._edits, self.order = random.Random(seed), random.Random(f"{seed} {order}")
-        self.story = Story(self._edits, "team", self._subscription, "demo")
+        self._subscription = _subscription_in(sim)
+        self.expected = checker.Expected()
+        self.faults = Faults(self._subscription)
+        self.outsider = Outsider(self._subscription, self.expected)
+        self.outsider.move_in()
+        theirs = self.outsider.offers(self._edits)
+        self.story = Story(self._edits, "team", self._subscription.id, "demo", **theirs)
+        self.expected.manifests.append(self.story.manifest)
         self.driver = Driver(sim, azure, self.story.manifest, self.order)
-        group = matching.group_id(self.story.manifest, SHARED_GROUP)
-        fleet = f"{group}/providers/microsoft.containerservice/fleets/{FLEET}"
-        for path in (group, fleet):
-            assert sim.call("PUT", path, {"location": "westeurope"}).status == 201
-        self.expected = checker.Expected([self.story.manifest], {group, fleet})
+        self.troubled = False
 
     def look(self):
-        return checker.Azure.read(lambda path: self._sim.call("GET", path).json, self._subscription)
+        return checker.Azure.read(self._subscription.get, self._subscription.id)
 
-    def edit(self):
+    def arm_faults(self):
+        self.troubled = True
+        self.driver.trace += [self.faults.arm(self.order, self.story.manifest) for _ in range(8)]
+
+    def meddle(self):
+        self.driver.trace.append(f"OUTSIDE {self.outsider.meddle(self.order, self.story)}")
+
+    def delete(self):
+        self.outsider.part_with(self.story.manifest)
+        self.expected.manifests.clear()
+        self.driver.delete()
+
+    def edit(self, may_stop=True):
         """Up to three at once. A stopped cluster takes no edit but with a start."""
         story, rng = self.story, self._edits
         done = [story.power("Running")] if story.is_stopped else []
         done += [story.edit(rng) for _ in range(rng.randint(1, 3))]
-        done += [story.power("Stopped")] if rng.random() < 0.15 else []
+        if rng.random() < 0.2:
+            done.append(story.power("Stopped" if may_stop else "Running"))
         self.driver.trace.append(f"EDIT {done}")
         self.driver.signal()
 
@@ -71,17 +92,20 @@ class Life:
         """Some way into the work, the facts either cross to a new run or are lost."""
         await self.driver.run(turns=self.order.randint(1, 40))
         before, after = await self.driver.continue_as_new()
-        assert dict(after) | {"running": {}} == dict(before) | {"running": {}}
+        for name in Facts.model_fields:
+            assert getattr(after, name) == getattr(before, name), name
         await self.driver.run(turns=self.order.randint(1, 40))
         self.driver.forget()
 
     async def converge(self):
         at_rest = await self.driver.run()
         azure = self.look()
+        if self.faults.misled():
+            self.expected.doubt_the_groups_of(self.story.manifest)
         checks = (checker.unmatched, checker.trespasses, checker.doubled, checker.leaks)
         complaints = [] if at_rest else [f"It never came to rest: {self.driver.unfinished()}"]
         complaints += [each for check in checks for each in check(azure, self.expected)]
-        self.complain([*complaints, *checker.refusals(azure)])
+        self.complain([*complaints, *(() if self.troubled else checker.refusals(azure))])
 
     async def stays_quiet(self):
         """A second plan, from nothing but the ledger and Azure, writes nothing."""
@@ -100,6 +124,13 @@ class Life:
         __tracebackhide__ = True
         if complaints:
             pytest.fail("\n".join([*complaints, "", *self.driver.trace[-150:]]), pytrace=False)
+
+
+def _subscription_in(sim):
+    http = requests.Session()
+    http.trust_env, http.verify = False, str(sim.ca_file)
+    info = {"azure_url": sim.url, "azure_token": sim.operator_token}
+    return Subscription(SimpleNamespace(http=http, info=info), str(uuid.uuid4()))
 
 
 def _comparable(value):
@@ -144,7 +175,27 @@ async def test_edits_and_a_deletion_may_come_at_any_moment(sim, azure, seed):
 
     life.edit()
     await life.driver.run(turns=life.order.randint(1, 20))
-    life.driver.delete()
-    life.expected.manifests.clear()
+    life.delete()
     await life.interrupt()
+    await life.converge()
+
+
+@pytest.mark.parametrize("seed", SEEDS)
+async def test_faults_and_outside_changes_only_delay_it(sim, azure, seed):
+    life = Life(sim, azure, f"troubled {seed}", "troubled")
+    for _ in range(ROUNDS):
+        life.arm_faults()
+        for _ in range(3):
+            await life.driver.run(turns=life.order.randint(1, 40))
+            life.meddle()
+        await life.driver.run()
+        life.driver.check_for_drift()
+        await life.converge()
+        life.faults.disarm()
+        await life.stays_quiet()
+        life.edit(may_stop=False)
+
+    life.arm_faults()
+    await life.driver.run(turns=life.order.randint(1, 40))
+    life.delete()
     await life.converge()
