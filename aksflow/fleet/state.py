@@ -67,6 +67,7 @@ def standing(objects: ClusterObjects) -> Standing:
             return Standing(reason=said["reason"], message=said["message"])
         message = f"The status of {title(behind)} is not yet about its latest spec"
         return Standing(reason="StatusPending", message=message)
+    providers.sort(key=_only_waits_for_another)
     for obj in (*providers, *core):
         stall = condition(obj, conditions.STALLED) or {}
         own = stall.get("reason") in (*_STALLS_OF_THEIR_OWN, "NotReferenced")
@@ -87,6 +88,11 @@ def standing(objects: ClusterObjects) -> Standing:
     if phase not in _PHASES_AT_REST:
         return Standing(reason=phase or "Pending", message=f"The cluster is {phase or 'Pending'}")
     return Standing(reached=True)
+
+
+def _only_waits_for_another(obj: Json) -> bool:
+    """The other's message is then the one that says what is going on."""
+    return text(condition(obj, conditions.READY), "reason").startswith("WaitingFor")
 
 
 def summary(objects: ClusterObjects) -> Json:

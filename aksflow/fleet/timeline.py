@@ -44,6 +44,7 @@ def last_operation(spans: Sequence[Span]) -> Json | None:
     rows = _joined(
         replace(s, end=min(s.end, end)) for s in chosen if s.activity not in _BOOKKEEPING
     )
+    rows += [] if last is None else [spans[last]]
     total = (end - start).total_seconds()
     azure = _covered(row for row in rows if row.activity == calls.WAIT.name)
     not_ours = _covered(row for row in rows if row.activity in _OWNERS)

@@ -126,8 +126,8 @@ def _footer(cluster: Json, now: datetime) -> Iterator[RenderableType]:
 
 
 def workflow_line(cluster: Json) -> Text:
-    """Printed apart from the tree, since a link that is wrapped cannot be clicked."""
-    if cluster["workflowURL"]:
-        return line(("\nTemporal UI  ", "bold"), cluster["workflowURL"])
+    """Printed apart from the tree, so that the link can be left unwrapped."""
+    if url := cluster["workflowURL"]:
+        return line(("\nTemporal UI  ", "bold"), (url, f"link {url}"))
     hint = ("  (set AKSFLOW_UI_URL for a link)", "dim")
     return line(("\nWorkflow  ", "bold"), cluster["workflowID"] or "not started yet", hint)

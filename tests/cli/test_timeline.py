@@ -44,6 +44,7 @@ def test_the_last_operation_runs_from_the_edit_to_rest_and_overlaps_count_once()
         (10, 1),
         (11, 689),
         (11, 89),
+        (700, 2),
     ]
 
 
