@@ -12,18 +12,14 @@ import time
 from collections import Counter
 from dataclasses import dataclass
 
-from temporalio.client import WorkflowExecutionStatus
-from temporalio.service import RPCError, RPCStatusCode
-
 from tests.chaos import checker, matching
 from tests.chaos.faults import Faults
+from tests.chaos.kills import Kills
 from tests.chaos.outsider import Outsider
 from tests.chaos.specs import Story
 from tests.support.env import TIMEOUT
 from tests.support.kube import CLUSTER_KINDS
-from tests.support.stack import Disruptor
 
-_KILLS = ("worker", "worker", "bridge", "temporal", "apiserver", "wipe")
 _DRIFT_CHECK_SECONDS = 2
 _PAUSE = 0.15
 _MOST_FAULTS_EACH = 24
@@ -56,10 +52,9 @@ class Storm:
         self._expected = checker.Expected()
         self._faults = Faults(env.azure)
         self._outsider = Outsider(env.azure, self._expected)
-        self._disruptor = Disruptor(env.stack)
+        self._kills = Kills(env, self._faults.fired)
         self._stories, self._deleted = [], []
-        self._applied, self._workflows, self._down = {}, {}, []
-        self._deck = []
+        self._applied, self._workflows = {}, {}
         self._made = 0
         self.journal = []
         self.rounds = 0
@@ -77,7 +72,7 @@ class Storm:
                 self._round(self._ordinary_acts)
             self._round(self._last_acts)
         finally:
-            self._revive()
+            self._kills.revive()
             self._faults.disarm()
 
     def _round(self, choose):
@@ -88,7 +83,7 @@ class Storm:
                 self.journal.append(f"{time.time():.2f} {done}")
             if act != self._arm:
                 time.sleep(self._rng.expovariate(1 / _PAUSE))
-        self._revive()
+        self._kills.revive()
         self._settle()
         self._faults.disarm()
         self._stay_quiet()
@@ -126,8 +121,8 @@ class Storm:
         rng = self._rng
         rng.shuffle(acts)
         for _ in range(2 if self._options.kills else 0):
-            self._deck = self._deck or rng.sample(_KILLS, len(_KILLS))
-            acts.insert(rng.randint(len(acts) // 2, len(acts)), (self._kill, self._deck.pop()))
+            kill = self._kills.kill, self._kills.next_victim(rng)
+            acts.insert(rng.randint(len(acts) // 2, len(acts)), kill)
         each = min(_MOST_FAULTS_EACH, 2 + self._options.faults // self._options.clusters // 2)
         return [*((self._arm, story) for story in stories for _ in range(each)), *acts]
 
@@ -169,7 +164,7 @@ class Storm:
         self._stories.remove(story)
         self._expected.manifests.remove(story.manifest)
         self._outsider.part_with(story.manifest)
-        self._revive("apiserver")
+        self._kills.revive("apiserver")
         objects = [key for key in self._applied.pop(story.name) if key[0] in CLUSTER_KINDS]
         for kind, name in self._rng.sample(objects, len(objects)):
             self._env.delete(kind, name)
@@ -181,34 +176,12 @@ class Storm:
         self.changes["outside changes"] += bool(done)
         return done
 
-    def _kill(self, name):
-        if name == "wipe":
-            self._revive("temporal")
-            self._disruptor.wipe_temporal()
-        else:
-            self._revive(name)
-            self._disruptor.kill(name)
-            self._down.append(name)
-        self.fired["wiped database" if name == "wipe" else f"killed {name}"] += 1
-        return f"kill {name}"
-
     def _terminate(self, story):
-        self._revive("temporal")
-        if self._on_workflow(story, lambda handle: handle.terminate("chaos")) is RPCError:
-            return None
-        self.fired["terminated workflow"] += 1
-        return f"terminate the workflow of {story.name}"
-
-    def _revive(self, only=None):
-        """The servers first, since the worker and the bridge cannot get ready without them."""
-        for name in ("apiserver", "temporal", "worker", "bridge"):
-            if name in self._down and only in (None, name):
-                self._down.remove(name)
-                self._disruptor.start(name)
+        return self._kills.terminate(self._workflows[story.name])
 
     def _apply(self, story, done):
         """As a GitOps tool does: what has changed is applied, and what has gone is pruned."""
-        self._revive("apiserver")
+        self._kills.revive("apiserver")
         before = self._applied.get(story.name, {})
         now = {(item["kind"], item["metadata"]["name"]): item for item in story.manifest}
         self._env.apply(item for key, item in now.items() if item != before.get(key))
@@ -216,18 +189,6 @@ class Storm:
             self._env.delete(kind, name)
         self._applied[story.name] = copy.deepcopy(now)
         return done
-
-    def _on_workflow(self, story, call):
-        """RPCError if there is no such workflow."""
-        try:
-            workflow_id = self._workflows[story.name]
-            return self._env.stack.temporal(lambda c: call(c.get_workflow_handle(workflow_id)))
-        except KeyError:
-            return RPCError
-        except RPCError as error:
-            if error.status is not RPCStatusCode.NOT_FOUND:
-                raise
-            return RPCError
 
     # The checks
 
@@ -294,8 +255,9 @@ class Storm:
 
     def _stray_workflows(self):
         for story in self._deleted:
-            found = self._on_workflow(story, lambda handle: handle.describe())
-            if found is not RPCError and found.status is WorkflowExecutionStatus.RUNNING:
+            if story.name in self._workflows and self._kills.is_running(
+                self._workflows[story.name]
+            ):
                 yield f"The workflow of {story.name} has outlived its cluster"
 
     def _look(self):
