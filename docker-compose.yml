@@ -60,7 +60,6 @@ services:
   bootstrap:
     <<: *container
     build: {<<: *build, target: local-stack}
-    pull_policy: build
     command: [bootstrap]
     volumes: [stack:/stack]
 
@@ -115,7 +114,6 @@ services:
   worker:
     <<: *production
     build: {<<: *build, target: production}
-    pull_policy: build
     command: [run, worker]
     networks: [default, azure]
     healthcheck: {<<: *health, test: [CMD, python, -Pm, aksflow.local.containers, probe, worker]}

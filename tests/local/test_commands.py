@@ -75,7 +75,7 @@ def test_a_failed_start_shows_the_log_and_leaves_nothing_running(directory):
 
 
 @pytest.mark.exclusive
-def test_the_life_of_a_stack(directory):
+def test_the_life_of_a_stack_that_begins_with_the_demo(directory):
     stack = Stack(directory)
 
     def pids():
@@ -88,8 +88,17 @@ def test_the_life_of_a_stack(directory):
     def succeed(*arguments, **env):
         result = local(directory, *arguments, **env)
         assert result.returncode == 0, result.stdout + result.stderr
+        return result.stdout
 
-    succeed("up", "--speed", "50", AZURE_CLIENT_SECRET="production")
+    shown = succeed("demo", "--speed", "200", AZURE_CLIENT_SECRET="production")
+    steps = shown.partition("Steps,")[2].lower()
+    named = ("resource group", "managed cluster demo", "pool system", "kubeconfig", "is ready")
+    assert all(step in steps for step in named), shown
+    assert steps.index("resource group") < steps.index("managed cluster") < steps.index("pool apps")
+    assert len([line for line in shown.splitlines() if line.startswith("aks-")]) == 3
+    assert stack.config.network.url("ui") in shown
+    assert "aksflow local down" in shown
+
     first, summary = pids(), json.loads((directory / "stack.json").read_text())
     promised = (
         "kubeconfig kubectl temporal_address temporal_cli ui_url azure_url ca_file azure_token"
@@ -98,36 +107,20 @@ def test_the_life_of_a_stack(directory):
     assert "AZURE_CLIENT_SECRET" not in psutil.Process(first["worker"]).environ()
     sockets = [c for pid in first.values() for c in psutil.Process(pid).net_connections("inet")]
     assert {end.ip for c in sockets for end in (c.laddr, c.raddr) if end} <= {"127.0.0.1", "::1"}
-    shell("kubectl create configmap kept; temporal operator cluster health")
+    shell("temporal operator cluster health")
     assert shell("kubectl auth can-i create clusterroles --as aksflow-bridge || true") == "no\n"
 
-    succeed("up")
+    assert "already Ready" in succeed("demo", "--speed", "200")
     assert pids() == first
 
-    succeed("kill", "worker")
+    succeed("kill", "controller-manager")
     assert local(directory, "status").returncode == 1
-    succeed("start", "worker")
-    succeed("status")
-    second = pids()
-    assert [name for name in first if second[name] != first[name]] == ["worker"]
-
+    succeed("start", "controller-manager")
     succeed("up", "--resync", "0")
-    third = pids()
-    assert [name for name in third if third[name] != second[name]] == ["bridge"]
+    changed = [name for name, pid in pids().items() if pid != first[name]]
+    assert changed == ["controller-manager", "bridge"]
 
     succeed("down")
     assert set(pids().values()) == {None}
-    succeed("up", "--only", "apiserver")
-    assert "kept" in shell("kubectl get configmaps")
-
-
-@pytest.mark.exclusive
-def test_the_demo_builds_a_cluster_and_can_be_run_again(directory):
-    first, second = (local(directory, "demo", "--speed", "100") for _ in range(2))
-    for run in (first, second):
-        assert run.returncode == 0, run.stdout + run.stderr
-        assert len([line for line in run.stdout.splitlines() if line.startswith("aks-")]) == 3
-        assert Stack(directory).config.network.url("ui") in run.stdout
-        assert "local down" in run.stdout
-    assert "managed cluster demo" in first.stdout
-    assert "already Ready" in second.stdout
+    succeed("up", "--only", "apiserver", "--no-install")
+    assert "demo" in shell("kubectl get clusters")

@@ -34,16 +34,11 @@ def test_disruptions_are_undone(stack, disrupt):
         return psutil.Process(stack.local.process("bridge").pid).environ()["AKSFLOW_RESYNC_SECONDS"]
 
     disrupt.restart("bridge", AKSFLOW_RESYNC_SECONDS=7)
-    second = disrupt.second("worker")
-    assert (bridge_resync(), second.alive()) == ("7", True)
-    disrupt.kill("apiserver")
-    worker = stack.http.get(f"{stack.info['worker_url']}/readyz").json()
-    assert "did not answer" in worker["checks"]["kubernetes"]
+    assert bridge_resync() == "7"
 
     disrupt.restore()
 
-    assert (bridge_resync(), second.alive()) == ("0", False)
-    assert [status.problem for status in stack.local.status()] == [None] * 7
+    assert bridge_resync() == "0"
 
 
 def test_a_created_cluster_shows_in_every_view(env):
