@@ -22,7 +22,7 @@ from k8s_bridge.kinds import Key, generation_of, key_of
 POOLS = ("apps", "system")
 _APPLIED_AT_ONCE = 16
 _LOOK_SECONDS = 0.5
-_LONGEST_EDIT_SECONDS = 120
+_PATIENCE_SECONDS = 120
 
 
 @dataclass(frozen=True)
@@ -111,11 +111,19 @@ async def create(rig: Rig, clusters: Sequence[Cluster], patience: float) -> Crea
     return Created(started, max(ready_at) - started, len(ready_at))
 
 
+async def bystander(rig: Rig) -> Cluster:
+    """A Ready cluster with a team of its own."""
+    cluster = Cluster(await new_team(rig, "bystander"), "demo")
+    if not (await create(rig, [cluster], _PATIENCE_SECONDS)).ready:
+        raise TimeoutError(f"One cluster was not Ready in {_PATIENCE_SECONDS} s")
+    return cluster
+
+
 async def edit(rig: Rig, cluster: Cluster, pool: str) -> Edit:
     """Changes a node label, which is the shortest operation that AKS has."""
     key, label = cluster.pool(pool), {"edit": f"e{uuid.uuid4().hex[:8]}"}
     started = time.time()
-    async with asyncio.timeout(_LONGEST_EDIT_SECONDS):
+    async with asyncio.timeout(_PATIENCE_SECONDS):
         edited = await rig.kube.merge_patch(
             RESOURCES[key.kind], key.namespace, key.name, {"spec": {"nodeLabels": label}}
         )
@@ -124,14 +132,15 @@ async def edit(rig: Rig, cluster: Cluster, pool: str) -> Edit:
     return Edit(writes[0]["time"] - started, ready_at)
 
 
-async def create_call(rig: Rig, subscription: str, patience: float) -> float:
-    """When the subscription's first cluster was asked for."""
+async def create_call(rig: Rig, subscription: str, patience: float, count: int = 1) -> float:
+    """When so many of the subscription's clusters had been asked for."""
     async with asyncio.timeout(patience):
         while True:
             await asyncio.sleep(_LOOK_SECONDS)
-            for write in arm_log.writes(await rig.requests(subscription)):
-                if arm_log.type_of(write) == "managedClusters":
-                    return float(write["time"])
+            operations = await rig.operations(subscription)
+            asked = sorted(one["start"] for one in operations if one["kind"] == "cluster_create")
+            if len(asked) >= count:
+                return float(asked[count - 1])
 
 
 @cache

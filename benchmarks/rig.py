@@ -66,11 +66,14 @@ class Rig:
         self, stack: Stack, kube: Kube, http: aiohttp.ClientSession, watcher: Watcher
     ) -> None:
         self.stack, self.kube, self.watcher = stack, kube, watcher
-        self.speed = stack.config.speed
         self._network = stack.config.network
         self._http = http
         self._tls = ssl.create_default_context(cafile=stack.folder.ca)
         self._workers = {"worker": self._network.url("worker")}
+
+    @property
+    def speed(self) -> float:
+        return self.stack.config.speed
 
     async def requests(self, subscription: str = "", since: float = 0) -> list[Json]:
         return await self._simulator("requests", subscription=subscription, since=since)

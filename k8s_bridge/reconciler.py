@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from datetime import UTC, datetime
 
 from cluster_model.wire import Json
-from k8s_bridge import edits, holder, holds, marks, provider_status, relations
+from k8s_bridge import edits, holder, holds, intake, marks, provider_status, relations
 from k8s_bridge.conditions import Reason
 from k8s_bridge.conversation import Conversation
 from k8s_bridge.dispatch import TemporalError
@@ -22,7 +22,9 @@ from k8s_bridge.kinds import (
     Key,
     cluster_key,
     dig,
+    generation_of,
     is_deleting,
+    key_of,
     status_of,
     uid_of,
 )
@@ -36,6 +38,8 @@ from workflows.interface import Recheck, workflow_id
 
 # Nobody waits for a release, and a longer wait gathers more of them into one write.
 _HOLDS_DEBOUNCE_SECONDS = 0.25
+# An object that is alone so far has most likely been sent just ahead of its control plane.
+_ALONE_DEBOUNCE_SECONDS = 0.5
 _EDITED = ("generation", "annotations")
 _PAUSED = Silence(
     Reason.PAUSED_BEFORE_START,
@@ -47,13 +51,18 @@ _PAUSED = Silence(
 class Reconciler:
     def __init__(self, world: World) -> None:
         self._world = world
+        self._intake = intake.Intake(
+            world.settings.starting_clusters, lambda key: world.queue.add(key, delay=0)
+        )
 
     def catch_up(self) -> None:
         store = self._world.store
         for kind in (CONTROL_PLANE, CLUSTER, MANAGED_CLUSTER, POOL, MACHINE_POOL, IDENTITY, SECRET):
-            keys = {key for obj in store.all(kind) for key in relations.touched(store, None, obj)}
-            for key in keys:
-                self._world.queue.add(key, Urgency.CATCH_UP, 0)
+            for obj in store.all(kind):
+                # Edited while no bridge was looking.
+                missed = 0 < status_of(obj).get("observedGeneration", 0) < generation_of(obj)
+                for key in relations.touched(store, None, obj):
+                    self._world.queue.add(key, Urgency.EDIT if missed else Urgency.CATCH_UP, 0)
 
     def on_change(self, old: Json | None, new: Json | None) -> None:
         world = self._world
@@ -61,11 +70,15 @@ class Reconciler:
             dig(old, "metadata", field) != dig(new, "metadata", field) for field in _EDITED
         )
         output_went = old is not None and new is None and old["kind"] in (SECRET, CONFIG_MAP)
+        if old and old["kind"] == CONTROL_PLANE and intake.has_started(new):
+            self._intake.finish(key_of(old))
         for key in relations.touched(world.store, old, new):
             if output_went and key in world.conversations:
                 world.conversations[key].lost_outputs = frozenset()
             if key.kind in (IDENTITY, SECRET):
                 world.queue.add(key, delay=_HOLDS_DEBOUNCE_SECONDS)
+            elif old is None and key.kind != CONTROL_PLANE:
+                world.queue.add(key, delay=_ALONE_DEBOUNCE_SECONDS)
             else:
                 # While a cluster is being created, most edits to it are our own.
                 world.queue.add(
@@ -80,8 +93,14 @@ class Reconciler:
         else:
             async with self._world.locks[key]:
                 await self._part_from_the_gone(key)
-                return await _Pass(self._world, key).run()
+                if self._has_its_turn(key):
+                    return await _Pass(self._world, key).run()
         return None
+
+    def _has_its_turn(self, key: Key) -> bool:
+        obj = self._world.store.get(key) if key.kind == CONTROL_PLANE else None
+        must_queue = obj is not None and self._world.is_ours(obj) and intake.is_new(obj)
+        return not must_queue or self._intake.admits(key)
 
     def _settled(self, key: Key) -> bool:
         return bool(status_of(self._world.store.get(key)).get("ready"))

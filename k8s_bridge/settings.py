@@ -28,6 +28,9 @@ class BridgeSettings(ServiceSettings):
     watch_filter: str = Field(
         "", description="Serve only objects whose cluster.x-k8s.io/watch-filter label is this."
     )
+    starting_clusters: int = Field(
+        4, ge=1, description="New clusters whose first steps may be under way at once."
+    )
     default_subscription: str = Field(
         "",
         validation_alias="AZURE_SUBSCRIPTION_ID",

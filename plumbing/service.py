@@ -1,6 +1,7 @@
 """The life of a long-running process: logs, health endpoints, metrics and a graceful stop."""
 
 import asyncio
+import gc
 import signal
 from collections.abc import AsyncIterator, Awaitable, Callable, Mapping
 from contextlib import asynccontextmanager
@@ -19,6 +20,7 @@ Check: TypeAlias = Callable[[], Awaitable[object]]
 CHECK_SECONDS = 3
 # Just under the 30 s that Kubernetes allows before it sends SIGKILL.
 STOP_SECONDS = 25
+_ALLOCATIONS_PER_COLLECTION = 10_000
 
 CHECK_OK = Gauge("aksflow_check_ok", "1 if the check passed when it was last run.", ["check"])
 
@@ -55,6 +57,9 @@ class Service:
 def run_service(settings: ServiceSettings, main: Callable[[Service], Awaitable[None]]) -> None:
     """Runs `main`, which should return soon after `service.stopping` is set."""
     logs.configure(settings.log_level, settings.log_format)
+    # What was imported stays for good, and most of the rest is JSON, which has no cycles.
+    gc.freeze()
+    gc.set_threshold(_ALLOCATIONS_PER_COLLECTION)
     try:
         asyncio.run(_run(settings, main))
     except UserError:

@@ -6,15 +6,21 @@ from datetime import datetime, timedelta
 from cluster_model import calls, status
 from cluster_model.facts import Facts
 from cluster_model.failure import Failure
+from cluster_model.refs import Kind
 from cluster_model.report import Report
-from cluster_model.steps import Plan
+from cluster_model.steps import Plan, Step
 from workflows import activity_calls
 from workflows.alarm import Alarm
 
 _LANE = "status"
-_SLOW = (calls.WAIT, calls.DRAIN)
 _PATIENCE = timedelta(seconds=2)
 """How long a report waits for the quick steps under way, whose results would outdate it."""
+
+
+def _is_quick(step: Step) -> bool:
+    if isinstance(step.call, calls.Wait):
+        return step.call.ref.kind in (Kind.VNET, Kind.SUBNET)
+    return step.signature is not calls.DRAIN
 
 
 class Publisher:
@@ -41,7 +47,7 @@ class Publisher:
             self.task = asyncio.create_task(attempt)
 
     def _quick_steps_are_running(self) -> bool:
-        return any(r.step.signature not in _SLOW for r in self._facts.running.values())
+        return any(_is_quick(r.step) for r in self._facts.running.values())
 
     def learn(self) -> None:
         if self.task and self.task.done() and self._report:

@@ -34,6 +34,8 @@ _PROBES = {
 }
 # -P keeps the working folder off the import path.
 _PYTHON = (sys.executable, "-P", "-m")
+# The two busiest servers spend a quarter of their CPU time on garbage at Go's default.
+_FEWER_COLLECTIONS = {"GOGC": "300"}
 
 
 # The first word is a key of `binaries.BINARIES`, or a path.
@@ -72,10 +74,11 @@ def describe(name: str, config: Config, environ: Mapping[str, str]) -> Component
             command, env = _etcd(config), {"ETCD_UNSUPPORTED_ARCH": "arm64"}
         case "temporal":
             command, env = _temporal(config), {"TEMPORAL_VERSION_CHECK_DISABLED": "true"}
+            env |= _FEWER_COLLECTIONS
         case "simulator":
             command = _simulator(config)
         case "apiserver":
-            command = _apiserver(config)
+            command, env = _apiserver(config), _FEWER_COLLECTIONS
         case "controller-manager":
             command = _controller_manager(config)
         case "worker":
@@ -181,6 +184,8 @@ def _temporal(config: Config) -> Command:
     settings = (
         "frontend.enableServerVersionCheck=false",
         "frontend.namespaceRPS.visibility=1000",
+        # Hands an activity straight to the worker that asked for it.
+        "system.enableActivityEagerExecution=true",
         # With one worker, more partitions only add forwarding.
         "matching.numTaskqueueReadPartitions=1",
         "matching.numTaskqueueWritePartitions=1",

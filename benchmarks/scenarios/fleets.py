@@ -56,10 +56,7 @@ async def two_workers(options: Options) -> None:
 async def _warm(options: Options, name: str) -> AsyncIterator[tuple[Rig, Cluster]]:
     """A stack with one cluster, so that what is paid only once is not charged to the fleet."""
     async with running(options.stacks / name, options.speed or _SPEED) as rig:
-        bystander = Cluster(await load.new_team(rig, "bystander"), "demo")
-        if not (await load.create(rig, [bystander], _PATIENCE_SECONDS)).ready:
-            raise TimeoutError(f"One cluster was not Ready in {_PATIENCE_SECONDS} s")
-        yield rig, bystander
+        yield rig, await load.bystander(rig)
 
 
 async def _create(rig: Rig, count: int) -> Fleet:

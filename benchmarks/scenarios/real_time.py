@@ -2,7 +2,6 @@
 
 import asyncio
 import uuid
-from collections.abc import Awaitable
 from http import HTTPStatus
 
 from azure_sim.durations import SECONDS
@@ -15,22 +14,22 @@ from benchmarks.rig import Rig, local_stack, running
 
 FLOOR_SECONDS = SECONDS["network_put"] + SECONDS["cluster_create"]
 """A group exists at once, the subnet goes with its network, and both pools with their cluster."""
+_FAST = 1000
 _PATIENCE_SECONDS = 900
 _FIRST_CALL_SECONDS = 60
 _SETTLE_SECONDS = 3
 
 
 async def run(options: Options) -> None:
-    async with running(options.stacks / "real-time", options.speed or 1) as rig:
+    async with running(options.stacks / "real-time", _FAST) as rig:
+        edited = await load.bystander(rig)
+        await asyncio.to_thread(rig.stack.up, speed=options.speed or 1)
         tofu = await asyncio.to_thread(OpenTofu, rig.stack)
         await tofu.init()
         cluster = Cluster(await load.new_team(rig, "single"), "demo")
         script_subscription = str(uuid.uuid4())
+        crowd = load.spread(options.count(100), [await load.new_team(rig, "crowd")])
         await asyncio.sleep(_SETTLE_SECONDS)
-
-        async def edits_once_idle(*busy: Awaitable[None]) -> None:
-            await asyncio.gather(*busy)
-            await _latencies(options, rig, cluster)
 
         parts = [asyncio.create_task(_one_cluster(options, rig, cluster))]
         try:
@@ -38,8 +37,12 @@ async def run(options: Options) -> None:
             await load.create_call(rig, cluster.team.subscription, _FIRST_CALL_SECONDS)
             parts.append(asyncio.create_task(_peers(options, rig, tofu, script_subscription)))
             await load.create_call(rig, script_subscription, _FIRST_CALL_SECONDS)
+            parts.append(asyncio.create_task(_throttles(options, rig, crowd)))
+            await load.create_call(rig, crowd[0].team.subscription, _PATIENCE_SECONDS, len(crowd))
+            await asyncio.sleep(_SETTLE_SECONDS)
+            parts.append(asyncio.create_task(_latencies(options, rig, edited)))
+            await asyncio.wait(parts[:1] + parts[-1:])
             parts.append(asyncio.create_task(provider(options)))
-            parts.append(asyncio.create_task(edits_once_idle(parts[0], _throttles(options, rig))))
             await asyncio.wait(parts)  # One's failure must not cost the others' figures.
             for part in parts:
                 part.result()
@@ -53,7 +56,7 @@ async def provider(options: Options) -> None:
     """The azurerm provider as an independent judge of the simulator, on a fast one of its own."""
     checks = {"apply": "-auto-approve", "plan": "-detailed-exitcode", "destroy": "-auto-approve"}
     outcome = Provider(passed=[])
-    async with local_stack(options.stacks / "provider", 1000, only=["simulator"]) as stack:
+    async with local_stack(options.stacks / "provider", _FAST, only=["simulator"]) as stack:
         tofu = await asyncio.to_thread(OpenTofu, stack)
         await tofu.init()
         try:
@@ -97,9 +100,8 @@ async def _peers(options: Options, rig: Rig, tofu: OpenTofu, subscription: str) 
     options.record("peers", Peers(opentofu_seconds=applying.result(), sdk_seconds=scripted))
 
 
-async def _throttles(options: Options, rig: Rig) -> None:
-    team = await load.new_team(rig, "crowded")
-    clusters = load.spread(options.count(100), [team])
+async def _throttles(options: Options, rig: Rig, clusters: list[Cluster]) -> None:
+    team = clusters[0].team
     created = await load.create(rig, clusters, _PATIENCE_SECONDS)
     await asyncio.sleep(_SETTLE_SECONDS)
     requests = await rig.requests(team.subscription)
