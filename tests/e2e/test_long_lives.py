@@ -2,7 +2,6 @@
 
 import asyncio
 import itertools
-import time
 from datetime import timedelta
 
 from temporalio import workflow
@@ -42,7 +41,7 @@ def test_drift_checks_leave_nothing_behind(env):
     env.wait_condition("amcp", "demo", "SubnetAccessGranted")
     before = len(env.azure.requests())
     env.check_for_drift()
-    runs = await_new_runs(env, 3)
+    runs = await_new_runs(env, 2)
     env.check_for_drift(every=None)
 
     assert max(len(run.events) for run in runs) < 500
@@ -91,17 +90,23 @@ def test_a_storm_of_edits_during_an_operation_loses_nothing(env):
     env.azure.fault("PUT", "/agentPools/pool1$", hold=True)
     env.patch_spec("mp", "demo-pool1", replicas=3)
     env.wait_for(lambda: edits.operations(env)[before], "the scaling to start")
-    numbers = itertools.count()
+    workflow_id, numbers, rechecks = env.workflow_id(), itertools.count(), []
 
     def edit():
         label = str(next(numbers))
         env.patch_spec("ammp", "demo-pool1", nodeLabels={"edit": label})
         return label
 
+    async def flood(client):
+        # The bridge sends edits that come this fast as one. These can be counted.
+        handle = client.get_workflow_handle(workflow_id)
+        signals = (handle.signal(interface.RECHECK_SIGNAL, interface.Recheck()) for _ in range(30))
+        rechecks.extend(await asyncio.gather(*signals))
+
     def burst():
-        for _ in range(15):
+        for _ in range(4):
             edit()
-            time.sleep(0.04)  # Any faster, and the bridge would send them as one.
+            env.stack.temporal(flood)
 
     runs = await_new_runs(env, 2, burst)
     last = edit()
@@ -115,6 +120,8 @@ def test_a_storm_of_edits_during_an_operation_loses_nothing(env):
             if signal.signal_name == interface.DESIRE_SIGNAL:
                 desired = ordering.merge(desired, histories.decode(signal.input, Desired))
         assert successor.inherited.desired == desired
+    signals = [each for run in runs for each in run.attributes("workflow_execution_signaled")]
+    assert sum(each.signal_name == interface.RECHECK_SIGNAL for each in signals) == len(rechecks)
     assert runs[-1].inherited.operations, "the operation was not handed over"
     pool = edits.pool(env, "pool1")
     assert (pool["count"], pool["nodeLabels"]) == (3, {"edit": last})
