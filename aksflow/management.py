@@ -125,6 +125,11 @@ class Management:
 
 @asynccontextmanager
 async def connect(target: Target) -> AsyncIterator[Management]:
+    if (paths := _kubeconfigs(target)) and not any(path.exists() for path in paths):
+        raise NoKubernetesError(
+            f"There is no kubeconfig at {paths[0]}.\n"
+            "Set KUBECONFIG to the management cluster's, or start a local stack: aksflow local up"
+        )
     async with kube.connect(target.kubeconfig, target.context) as client:
         try:
             yield Management(client, target)
@@ -136,10 +141,10 @@ def namespace_for(target: Target) -> str:
     """-n, else the context's namespace, else the pod's, else default."""
     if target.namespace:
         return target.namespace
-    given = str(target.kubeconfig or os.environ.get("KUBECONFIG", ""))
-    if not given and not target.context and _POD_NAMESPACE.exists():
+    paths = _kubeconfigs(target)
+    if not paths and _POD_NAMESPACE.exists():
         return _POD_NAMESPACE.read_text().strip()
-    configs = [_load(path) for path in (given or "~/.kube/config").split(os.pathsep) if path]
+    configs = [_load(path) for path in paths]
     current = target.context or next(
         filter(None, (text(c, "current-context") for c in configs)), ""
     )
@@ -150,9 +155,18 @@ def namespace_for(target: Target) -> str:
     return "default"
 
 
-def _load(path: str) -> object:
+def _kubeconfigs(target: Target) -> list[Path]:
+    """Empty in a pod that is to use its service account."""
+    given = str(target.kubeconfig or os.environ.get("KUBECONFIG", ""))
+    if not given and not target.context and "KUBERNETES_SERVICE_HOST" in os.environ:
+        return []
+    paths = (given or "~/.kube/config").split(os.pathsep)
+    return [Path(path).expanduser() for path in paths if path]
+
+
+def _load(path: Path) -> object:
     """What is wrong with a kubeconfig is for whoever connects with it to say."""
     try:
-        return yaml.safe_load(Path(path).expanduser().read_bytes())
+        return yaml.safe_load(path.read_bytes())
     except (OSError, yaml.YAMLError):
         return None
