@@ -68,9 +68,9 @@ def test_conversions():
     assert keys == [{"keyData": "ssh-ed25519 AAAA"}]
     assert plane(sku={"tier": "Free"}).cluster.body["sku"] == {"tier": "Free"}
     taints = [{"key": "a", "value": "", "effect": "NoExecute"}]
-    properties = pool(spotMaxPrice="500m", taints=taints, osDiskSizeGB=0).resource.body[
-        "properties"
-    ]
+    properties = pool(
+        scaleSetPriority="Spot", spotMaxPrice="500m", taints=taints, osDiskSizeGB=0
+    ).resource.body["properties"]
     assert (properties["spotMaxPrice"], properties["nodeTaints"]) == (0.5, ["a=:NoExecute"])
     assert "osDiskSizeGB" not in properties
 
