@@ -53,6 +53,8 @@ def may_send(call: Submit, current: Json | None, parent: Reading | None) -> bool
         return True
     if parent and parent.body is None:
         return False
+    if parent and call.cluster_owner not in (None, live.owner(parent.ref, parent.body)):
+        return False
     above = parent.body if parent else None
     if call.ref.kind is Kind.POOL and live.is_stopped(above):
         return False

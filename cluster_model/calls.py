@@ -93,6 +93,9 @@ class Submit(AzureCall):
     verb: Verb
     expect: str
     body: Json | None = None
+    cluster_owner: str | None = None
+    """For what lies in a cluster: the cluster's owner tag as planned. With another, nothing is
+    sent, since a pool looks the same after its cluster has changed hands."""
 
 
 class Submitted(Wire):

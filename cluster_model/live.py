@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from cluster_model.names import OWNER_TAG
 from cluster_model.refs import Kind, Ref
 from cluster_model.wire import Json, Wire, digest
 
@@ -28,6 +29,10 @@ def tags(ref: Ref, body: Json | None) -> dict[str, str]:
     """With keys in lower case, as Azure compares them."""
     found = prop(body, "tags") if ref.kind is Kind.POOL else at(body, "tags")
     return {key.lower(): value for key, value in (found or {}).items()}
+
+
+def owner(ref: Ref, body: Json | None) -> str:
+    return tags(ref, body).get(OWNER_TAG, "")
 
 
 def state(body: Json | None) -> str:
@@ -62,7 +67,8 @@ def fingerprint(body: Json | None) -> str:
     if body is None:
         return "absent"
     if tag := etag(body):
-        return digest([tag, state(body), _unordered(body.get("tags"))])
+        # Tags, and a count that an autoscaler moves, change with no new ETag.
+        return digest([tag, state(body), _unordered(body.get("tags")), prop(body, "count")])
     own = {**(body.get("properties") or {}), "agentPoolProfiles": None}
     return digest(_unordered({**body, "properties": own}))
 

@@ -6,7 +6,7 @@ from typing import Literal
 from cluster_model import calls, conditions, live
 from cluster_model.desired import Desired, Pool
 from cluster_model.facts import KUBECONFIG_LANE, Facts, nodes_lane
-from cluster_model.planning import upgrades
+from cluster_model.planning import ownership, upgrades
 from cluster_model.refs import Ref
 from cluster_model.report import Activity, Condition, ControlPlaneReport, PoolReport, Report
 from cluster_model.steps import Plan, subject
@@ -135,7 +135,10 @@ def _pool(facts: Facts, plan: Plan, uid: str, pool: Pool) -> PoolReport:
 def _cluster(facts: Facts, plan: Plan) -> Json | None:
     """The live cluster, if it is ours. Another's endpoint is not for us to hand out."""
     cluster = facts.desired.control_plane.cluster if facts.desired else None
-    return facts.body(cluster.ref) if cluster and plan.ledger.cluster_uid else None
+    if cluster is None or not plan.ledger.cluster_uid:
+        return None
+    body = facts.body(cluster.ref)
+    return body if body and ownership.owns_cluster(plan.ledger, cluster.ref, body) else None
 
 
 def _own_verdicts(plan: Plan) -> list[tuple[str, Verdict]]:

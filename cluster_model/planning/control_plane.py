@@ -36,7 +36,7 @@ def claim(d: Draft, cluster: Resource, body: Json) -> Verdict:
     resources.differences(d, cluster, body)
     d.record(cluster.ref, made=False)
     version, target = upgrades.running(body), Version.parse(d.spec.version)
-    former = {*d.plan.ledger.former_owners, ownership.owner_of(cluster.ref, body)} - {""}
+    former = {*d.plan.ledger.former_owners, live.owner(cluster.ref, body)} - {""}
     d.record_for_cluster(
         former_owners=tuple(sorted(former)),
         adopted_at_version=str(target) if version and target and version.reaches(target) else "",
@@ -63,6 +63,9 @@ def converge(d: Draft, cluster: Resource, body: Json, sequencer: Sequencer) -> V
         return waiting
     if not isinstance(hop, Hop):
         return resources.update(d, cluster, changes)
+    if hop.with_pools and d.must_reread(ref):
+        d.pools_are_held = True
+        return busy("ReadingAzure", f"Reading the pools of {ref} before they move to {hop.to}")
     pools = _profiles_at(d, ref, hop.to) if hop.with_pools else None
     return resources.update(
         d,
@@ -117,6 +120,8 @@ def _pools_at_rest(d: Draft, cluster: Ref) -> Verdict | None:
 def _profiles_at(d: Draft, cluster: Ref, version: Version) -> list[Json]:
     profiles = []
     for ref, body in d.facts.pools_of(cluster).items():
-        profile = bodies.for_update(Resource(ref=ref), body, [])["properties"]
+        _, pool = d.pool_objects.get(ref.key, ("", None))
+        resource = pool.resource if pool and pool.resource else Resource(ref=ref)
+        profile = bodies.for_update(resource, body, [])["properties"]
         profiles.append({**profile, "name": ref.name, "orchestratorVersion": str(version)})
     return profiles

@@ -55,6 +55,14 @@ class Draft:
         reading = any(isinstance(s.call, calls.Observe) and ref in s.call.refs for s in steps)
         return ref.key not in self.facts.doubted and not reading
 
+    def must_reread(self, ref: Ref) -> bool:
+        """For a write that copies from other resources, which its own precondition does not cover.
+
+        A try after a failure has had its reading, and waiting would only hide that failure.
+        """
+        setback = self.facts.setbacks.get(ref.key)
+        return not self.is_fresh(ref) and not (setback and setback.basis == self._basis(ref))
+
     def compare(self, resource: Resource, body: Json, *, settled: bool) -> diff.Comparison:
         """Remembered, since every result makes a new plan and most resources have not moved."""
         key, entry = resource.ref.key, self.entry(resource.ref)
@@ -236,12 +244,14 @@ class Draft:
         detail: str = "",
     ) -> Verdict:
         what = f"{ref} {detail}".rstrip()
+        in_a_cluster = ref.parent.kind is Kind.CLUSTER
         call = calls.Submit(
             access=self.access,
             ref=ref,
             verb=verb,
             expect=live.fingerprint(self.body(ref)),
             body=body,
+            cluster_owner=live.owner(ref.parent, self.body(ref.parent)) if in_a_cluster else None,
         )
         step = Step(
             lane=ref.key,

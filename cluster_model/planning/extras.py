@@ -108,7 +108,7 @@ def _is_ours(d: Draft, ref: Ref, cluster: Ref) -> bool:
 
 
 def _may_adopt(d: Draft, ref: Ref) -> bool:
-    unowned = ref.kind is Kind.PRIVATE_ENDPOINT and not ownership.owner_of(ref, d.body(ref))
+    unowned = ref.kind is Kind.PRIVATE_ENDPOINT and not live.owner(ref, d.body(ref))
     return unowned and d.spec.adopt_existing
 
 

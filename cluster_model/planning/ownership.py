@@ -6,6 +6,7 @@ from enum import Enum, auto
 from cluster_model import bodies, live, names
 from cluster_model.desired import Resource
 from cluster_model.diff import Change
+from cluster_model.ledger import Ledger
 from cluster_model.planning.draft import Draft
 from cluster_model.refs import Kind, Ref
 from cluster_model.verdicts import Verdict, stalled
@@ -23,15 +24,19 @@ class Standing(Enum):
     FOREIGN = auto()
 
 
+def owns_cluster(ledger: Ledger, ref: Ref, body: Json) -> bool:
+    if owner := live.owner(ref, body):
+        return owner == ledger.owner
+    return ledger.cluster_uid == unique_id(body) != _NO_ID  # Its tags were replaced: drift.
+
+
 def of_cluster(d: Draft, ref: Ref, body: Json) -> Standing:
-    owner, ledger = owner_of(ref, body), d.plan.ledger
-    if owner == ledger.owner:
+    ledger = d.plan.ledger
+    if owns_cluster(ledger, ref, body):
         return Standing.OURS
-    if owner:
+    if owner := live.owner(ref, body):
         asked = owner == d.spec.take_over_from and owner != ledger.take_over
         return Standing.CLAIMABLE if asked else Standing.ANOTHERS
-    if ledger.cluster_uid == unique_id(body) != _NO_ID:
-        return Standing.OURS  # Someone replaced its tags, which is drift.
     # Once we have had a cluster, CAPZ's tag on a later one of that name is somebody else's.
     inherited = not ledger.cluster_uid and _made_by_capz(d, ref, body)
     return Standing.CLAIMABLE if inherited or d.spec.adopt_existing else Standing.FOREIGN
@@ -53,7 +58,7 @@ def known(d: Draft, kind: Kind) -> list[Ref]:
 def refusal(ref: Ref, body: Json, standing: Standing) -> Verdict:
     place = f"The {ref} in resource group {ref.group}"
     if standing is Standing.ANOTHERS:
-        owner = owner_of(ref, body)
+        owner = live.owner(ref, body)
         return stalled(
             "OwnershipConflict",
             f"{place} belongs to {owner}, so it is left alone. Use another name or group, or, to "
@@ -75,10 +80,10 @@ def is_ours(d: Draft, ref: Ref) -> bool:
     if ref.kind is Kind.SUBNET:
         # Subnets have no tags. In a network that CAPZ made, CAPZ made the declared one.
         vnet = ref.parent
-        inherited = is_ours(d, vnet) and owner_of(vnet, d.body(vnet)) != d.plan.ledger.owner
+        inherited = is_ours(d, vnet) and live.owner(vnet, d.body(vnet)) != d.plan.ledger.owner
         return inherited or (d.entry(ref).made and not is_unsent(d, ref))
     ledger = d.plan.ledger
-    if owner := owner_of(ref, body):
+    if owner := live.owner(ref, body):
         return owner == ledger.owner or owner in ledger.former_owners
     return bool(ledger.cluster_uid) and _made_by_capz(d, ref, body)
 
@@ -98,10 +103,6 @@ def insist(change: Change) -> Change:
     """An ownership tag is put back whatever the drift policy."""
     is_tag = change.path[0] == "tags" and names.is_reserved_tag(change.path[-1])
     return replace(change, drift=False) if is_tag else change
-
-
-def owner_of(ref: Ref, body: Json | None) -> str:
-    return live.tags(ref, body).get(names.OWNER_TAG, "")
 
 
 def unique_id(cluster: Json) -> str:

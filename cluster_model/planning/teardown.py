@@ -18,7 +18,8 @@ _TO_READ = (Kind.GROUP, Kind.VNET, Kind.CLUSTER)
 def tear_down(d: Draft) -> Verdict:
     """DONE when the control plane object may go."""
     if any(running.step.is_write for running in d.facts.running.values()):
-        return worst(filter(None, map(d.follow, d.facts.being_written())), _deleting(d))
+        followed = d.facts.being_written() if d.spec.credential else []
+        return worst(filter(None, map(d.follow, followed)), _deleting(d))
     if d.spec.orphan:
         d.note("Orphaned", "Everything stays in Azure, as the deletion policy says")
         return done()
