@@ -1,6 +1,7 @@
 """Failures that are certain before Azure is asked. What cannot be known here blocks nothing."""
 
 import math
+import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
@@ -20,6 +21,8 @@ _ADDRESSES_AZURE_KEEPS = 5
 _DEFAULT_MAX_PODS_ON_SUBNET = 30
 _MAX_NODE_GROUP_NAME = 80
 _MAX_OVERLAY_NAME = 63
+_NETWORK_NAME_LENGTHS = {"name": (2, 64), "subnet.name": (1, 80)}
+_NETWORK_NAME = re.compile(r"[A-Za-z0-9]([\w.-]*\w)?", re.ASCII)
 
 
 @dataclass(frozen=True)
@@ -212,6 +215,19 @@ def check_names(ref: Ref, cluster: Json, subnet: Ref | None) -> Problem | None:
                 f"Set a shorter `{fix}`."
             )
             return Problem(reason="NameTooLong", message=message)
+    return _check_network_names(subnet) if subnet else None
+
+
+def _check_network_names(subnet: Ref) -> Problem | None:
+    rules = _NETWORK_NAME_LENGTHS.items()
+    for name, (place, (shortest, longest)) in zip(subnet.names, rules, strict=True):
+        if not (shortest <= len(name) <= longest and _NETWORK_NAME.fullmatch(name)):
+            message = (
+                f"Azure refuses the name {name} here: it takes {shortest} to {longest} characters, "
+                "of which the last is a letter, a digit or an underscore. "
+                f"Set `virtualNetwork.{place}`, which defaults to the control plane's name."
+            )
+            return Problem(reason="InvalidName", message=message)
     return None
 
 

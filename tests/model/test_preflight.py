@@ -138,6 +138,9 @@ def test_address_ranges(prefix, network, finding):
         ("g" * 69, {"nodeResourceGroup": "nodes"}, "net", None),
         ("g", {"networkProfile": FLAT}, "n" * 64, None),
         ("g", {"networkProfile": OVERLAY}, "n" * 64, "shorter `virtualNetwork.name`"),
+        ("g", {}, "n", "2 to 64 characters"),
+        ("g", {}, "n" * 65, "2 to 64 characters"),
+        ("g", {}, "net-", "Set `virtualNetwork.name`"),
     ],
 )
 def test_names(group, properties, vnet, finding):
