@@ -1,7 +1,7 @@
 """Conditions as they stand in status, and the reasons that the bridge gives by itself."""
 
 from collections.abc import Iterable
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta
 from enum import StrEnum
 
 from cluster_model.report import Condition
@@ -41,6 +41,9 @@ IN_PLACE_OF_A_REPORT = frozenset(
         Reason.NOT_REFERENCED,
     }
 )
+_NEVER_ARRIVED = (Reason.DANGLING_REFERENCE, Reason.NO_CONTROL_PLANE)
+GRACE = timedelta(seconds=10)
+"""How long an object may be missing, as it is while a manifest is applied, before it is a stall."""
 
 
 def true(type: str, reason: str = "", message: str = "") -> Condition:
@@ -64,6 +67,26 @@ def waiting(reason: str, message: str) -> list[Condition]:
 def stalled(reason: str, message: str) -> list[Condition]:
     not_ready = false(READY, reason, message).model_copy(update={"severity": "Error"})
     return [not_ready, false(RECONCILING, reason), true(STALLED, reason, message)]
+
+
+def stalled_if_overdue(obj: Json, state: list[Condition], now: datetime) -> list[Condition]:
+    """The state, unless it is a wait for a missing object that has lasted too long."""
+    if state and state[0].reason in _NEVER_ARRIVED and now >= _end_of_grace(obj, now):
+        return stalled(state[0].reason, state[0].message)
+    return state
+
+
+def seconds_to_stalls(objects: Iterable[Json], now: datetime) -> list[float]:
+    """No event says that an object has still not arrived, so these call for another look."""
+    waiting = (obj for obj in objects if stored(obj).get(READY, {}).get("reason") in _NEVER_ARRIVED)
+    waits = ((_end_of_grace(obj, now) - now).total_seconds() for obj in waiting)
+    return [wait for wait in waits if wait > 0]
+
+
+def _end_of_grace(obj: Json, now: datetime) -> datetime:
+    ready = stored(obj).get(READY, {})
+    since = ready.get("lastTransitionTime") if ready.get("status") == "False" else None
+    return (datetime.fromisoformat(since) if since else now) + GRACE
 
 
 def stored(obj: Json | None) -> dict[str, Json]:

@@ -52,7 +52,8 @@ def needed(family: Family, silences: Mapping[str, Silence], now: datetime) -> li
     if family.control_plane is None:
         for pool in family.pools:
             if not is_deleting(pool):
-                patches += _declare(pool, _homeless(family, pool), {}, now)
+                state = conditions.stalled_if_overdue(pool, _homeless(family, pool), now)
+                patches += _declare(pool, state, {}, now)
     return patches + managed_cluster_status(family, now)
 
 

@@ -5,7 +5,7 @@ from datetime import UTC, datetime
 
 from cluster_model.wire import Json
 from k8s_bridge import edits, holder, holds, intake, marks, provider_status, relations
-from k8s_bridge.conditions import Reason
+from k8s_bridge.conditions import Reason, seconds_to_stalls
 from k8s_bridge.conversation import Conversation
 from k8s_bridge.dispatch import TemporalError
 from k8s_bridge.edits import Edit, Patch
@@ -135,6 +135,7 @@ class _Pass:
         world, control_plane = self._world, self._family.control_plane
         if not self._family.members or (control_plane and not world.is_ours(control_plane)):
             return None
+        began = _now()
         await self._write(edits.combined(self._marks()))
         conversation = self._conversation()
         obstacle = await self._signal(conversation) if conversation else None
@@ -144,7 +145,9 @@ class _Pass:
             await self._write(core_status.needed(self._family, _now()))
         if self._error:
             raise self._error
-        return conversation.next_look(_now()) if conversation else None
+        looks = [conversation.next_look(_now()) if conversation else None]
+        looks += seconds_to_stalls(self._family.members, began)
+        return min(filter(None, looks), default=None)
 
     def _marks(self) -> list[Patch]:
         family = self._family

@@ -32,6 +32,7 @@ def needed(family: Family, now: datetime) -> list[Patch]:
     for machine_pool in family.machine_pools:
         pool = family.pool_of(machine_pool)
         trouble = _machine_pool_trouble(family, machine_pool)
+        trouble = conditions.stalled_if_overdue(machine_pool, trouble, now)
         state = trouble or _mirror(pool, Reason.WAITING_FOR_POOL)
         current = bool(trouble or (pool and (family.answered(pool) or not family.desired)))
         fields = _machine_pool_fields(machine_pool, pool, state[0])
@@ -48,7 +49,7 @@ def needed(family: Family, now: datetime) -> list[Patch]:
 
 def _cluster(family: Family, cluster: Json, workers: Condition, now: datetime) -> list[Patch]:
     control_plane = family.control_plane if family.linked else None
-    trouble = _cluster_trouble(family, cluster)
+    trouble = conditions.stalled_if_overdue(cluster, _cluster_trouble(family, cluster), now)
     mirrored = _mirror(control_plane, Reason.WAITING_FOR_CONTROL_PLANE)
     # With no infrastructureRef, the control plane alone provides the endpoint.
     provider = family.managed_cluster if links.managed_cluster_of(cluster) else control_plane
@@ -123,7 +124,7 @@ def _dangling(obj: Json, field: str, kind: str, target: Key | None) -> list[Cond
     if target is None:
         message = f"{title(obj)} has no {field}. Set it to name an {kind}."
         return conditions.stalled(Reason.DANGLING_REFERENCE, message)
-    # Not Stalled: this is how every manifest looks while it is being applied.
+    # Not Stalled at first: this is how every manifest looks while it is being applied.
     return conditions.waiting(
         Reason.DANGLING_REFERENCE,
         f"{title(obj)}: {field} names {kind} {target.name}, which does not exist in namespace "

@@ -2,9 +2,10 @@ import random
 
 import pytest
 
-from k8s_bridge import conditions, marks
+from k8s_bridge import conditions, marks, provider_status
 from k8s_bridge.kinds import CLUSTER, CONTROL_PLANE, MACHINE_POOL, key_of
-from tests.bridge.scene import AMC, AMMP, CL, CP, MP, Scene, key, manifest
+from k8s_bridge.standalone import status
+from tests.bridge.scene import AMC, AMMP, CL, CP, MP, NOW, Scene, key, manifest
 from tests.support.manifests import merged
 
 EVERYTHING = [key_of(obj) for obj in manifest()]
@@ -38,6 +39,24 @@ def test_an_object_says_what_it_lacks(absent, subject, reason, words):
     ready = scene.condition(subject)
     assert (ready["status"], ready["reason"], ready["observedGeneration"]) == ("False", reason, 1)
     assert words in ready["message"]
+
+
+@pytest.mark.parametrize(
+    ("absent", "home", "subject"), [(CP, CL, CL), (CP, CL, AMMP), (AMC, CP, CL), (AMMP, CP, MP)]
+)
+def test_a_reference_that_goes_on_dangling_stalls_until_it_is_mended(absent, home, subject):
+    scene = Scene(obj for obj in manifest() if key_of(obj) != absent).settle()
+    assert scene.condition(subject, "Stalled")["status"] == "False"
+    assert min(conditions.seconds_to_stalls([scene[subject]], NOW)) == conditions.GRACE.seconds
+
+    later = NOW + conditions.GRACE
+    scene.apply(provider_status.needed(scene.family(home), {}, later))
+    scene.apply(status.needed(scene.family(home), later))
+    assert scene.condition(subject, "Stalled")["status"] == "True"
+    assert conditions.seconds_to_stalls(scene.family(home).members, later) == []
+
+    scene.add(*(obj for obj in manifest() if key_of(obj) == absent))
+    assert scene.settle().publish().condition(subject, "Stalled")["status"] == "False"
 
 
 @pytest.mark.parametrize(
