@@ -61,7 +61,7 @@ class Overlay(Check):
                 continue
             if isinstance(expected, Matches):
                 return None if expected.accepts(value) else expected.message
-            return None if type(value) is expected else f"must be {_TYPE_NAMES[expected]}"
+            return None if _is_a(expected, value) else f"must be {_TYPE_NAMES[expected]}"
         return None
 
 
@@ -70,8 +70,13 @@ _TYPE_NAMES = {
     int: "a whole number",
     str: "text",
     dict: "an object",
-    list: "a list",
+    list: "a list of text; put each entry in quotes",
 }
+
+
+def _is_a(expected: type, value: Any) -> bool:
+    entries = value if isinstance(value, list) else ()
+    return type(value) is expected and all(isinstance(entry, str) for entry in entries)
 
 
 def _walk(value: Any, path: tuple[str, ...]) -> Iterator[tuple[tuple[str, ...], Any]]:
@@ -140,6 +145,7 @@ POOL_OVERLAY = Overlay(
         "properties.vnetSubnetID": ARM_ID,
         "properties.podSubnetID": ARM_ID,
         "properties.availabilityZones": list,
+        "properties.nodeTaints": list,
         "properties.upgradeSettings": dict,
         "properties.enableAutoScaling": bool,
         "properties.count": int,

@@ -190,3 +190,13 @@ def test_the_workflow_ends_when_its_object_is_found_gone():
     progress.end(life.facts, life.running[RECORD], calls.Presence(exists=False), life.now)
 
     assert life.facts.gone
+
+
+@pytest.mark.parametrize("field", ["availabilityZones", "nodeTaints"])
+def test_an_overlay_list_that_the_planner_could_not_read_is_its_pool_s_problem(field):
+    manifest = Manifest("team", SUBSCRIPTION)
+    manifest.pools["pool1"]["spec"]["armOverlay"] = {"properties": {field: [1, 2]}}
+
+    (problem,) = [each for pool in desired(manifest).pools.values() for each in pool.problems]
+
+    assert f"properties.{field} must be a list of text" in problem.message
