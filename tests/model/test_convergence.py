@@ -6,45 +6,21 @@ For a longer search: AKSFLOW_TEST_SEEDS=100-600 pytest tests/model/test_converge
 import os
 import random
 import re
-import uuid
-from types import SimpleNamespace
 
 import pytest
-import requests
 
-from activities.connection import connect
-from activities.settings import AzureSettings
 from cluster_model.facts import Facts
 from tests.chaos import checker, matching
 from tests.chaos.faults import Faults
 from tests.chaos.outsider import Outsider
 from tests.chaos.specs import Story
-from tests.model.driver import Driver, any_secret
-from tests.sim.harness import Simulator
-from tests.support.azure import Subscription
+from tests.model.conftest import subscription_in
+from tests.model.driver import Driver
 
 FIRST, LAST = map(int, os.environ.get("AKSFLOW_TEST_SEEDS", "1-3").split("-"))
 SEEDS = range(FIRST, LAST + 1)
-SPEED = 1e7
 ROUNDS = 3
 _MADE_UP_BY_AZURE = re.compile(r"[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}|[0-9a-f]{8,}")
-
-
-@pytest.fixture(scope="module")
-def sim(tmp_path_factory):
-    with Simulator(tmp_path_factory.mktemp("azure"), speed=SPEED) as simulator:
-        yield simulator
-
-
-@pytest.fixture
-async def azure(sim):
-    settings = AzureSettings(
-        arm_endpoint=sim.url, authority_host=sim.url, azure_ca_file=sim.ca_file, azure_speed=SPEED
-    )
-    async with connect(settings, any_secret) as connection:
-        # The floors under its pauses spare a real server. Here they would only make us wait.
-        connection.scaled = lambda seconds, at_least=0: seconds / SPEED
-        yield connection
 
 
 class Life:
@@ -52,7 +28,7 @@ class Life:
 
     def __init__(self, sim, azure, seed, order):
         self._edits, self.order = random.Random(seed), random.Random(f"{seed} {order}")
-        self._subscription = _subscription_in(sim)
+        self._subscription = subscription_in(sim)
         self.expected = checker.Expected()
         self.faults = Faults(self._subscription)
         self.outsider = Outsider(self._subscription, self.expected)
@@ -81,6 +57,7 @@ class Life:
     def edit(self, may_stop=True):
         """Up to three at once. A stopped cluster takes no edit but with a start."""
         story, rng = self.story, self._edits
+        may_stop &= not story.is_stopped
         done = [story.power("Running")] if story.is_stopped else []
         done += [story.edit(rng) for _ in range(rng.randint(1, 3))]
         if rng.random() < 0.2:
@@ -124,13 +101,6 @@ class Life:
         __tracebackhide__ = True
         if complaints:
             pytest.fail("\n".join([*complaints, "", *self.driver.trace[-150:]]), pytrace=False)
-
-
-def _subscription_in(sim):
-    http = requests.Session()
-    http.trust_env, http.verify = False, str(sim.ca_file)
-    info = {"azure_url": sim.url, "azure_token": sim.operator_token}
-    return Subscription(SimpleNamespace(http=http, info=info), str(uuid.uuid4()))
 
 
 def _comparable(value):
