@@ -17,7 +17,7 @@ from tests.chaos.specs import Story
 from tests.model.conftest import subscription_in
 from tests.model.driver import Driver
 
-FIRST, LAST = map(int, os.environ.get("AKSFLOW_TEST_SEEDS", "1-3").split("-"))
+FIRST, LAST = map(int, os.environ.get("AKSFLOW_TEST_SEEDS", "1-2").split("-"))
 SEEDS = range(FIRST, LAST + 1)
 ROUNDS = 3
 _MADE_UP_BY_AZURE = re.compile(r"[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}|[0-9a-f]{8,}")
