@@ -31,7 +31,7 @@ async def run(options: Options) -> None:
         crowd = load.spread(options.count(100), [await load.new_team(rig, "crowd")])
         await asyncio.sleep(_SETTLE_SECONDS)
 
-        parts = [asyncio.create_task(_one_cluster(options, rig, cluster))]
+        parts = [single := asyncio.create_task(_one_cluster(options, rig, cluster))]
         try:
             # Each starts once the one before has only Azure to wait for.
             await load.create_call(rig, cluster.team.subscription, _FIRST_CALL_SECONDS)
@@ -40,8 +40,8 @@ async def run(options: Options) -> None:
             parts.append(asyncio.create_task(_throttles(options, rig, crowd)))
             await load.create_call(rig, crowd[0].team.subscription, _PATIENCE_SECONDS, len(crowd))
             await asyncio.sleep(_SETTLE_SECONDS)
-            parts.append(asyncio.create_task(_latencies(options, rig, edited)))
-            await asyncio.wait(parts[:1] + parts[-1:])
+            parts.append(edits := asyncio.create_task(_latencies(options, rig, edited)))
+            await asyncio.wait([single, edits])
             parts.append(asyncio.create_task(provider(options)))
             await asyncio.wait(parts)  # One's failure must not cost the others' figures.
             for part in parts:
