@@ -27,6 +27,7 @@ from cluster_model import live
 from cluster_model.calls import CheckNodes, NodeHealth
 from cluster_model.failure import Remedy
 from cluster_model.refs import Ref
+from cluster_model.wire import Json
 from plumbing.kube import Kube, KubeError, KubeUnreachableError, Object, Resource
 from plumbing.kube_access import Access
 
@@ -41,21 +42,44 @@ log = structlog.get_logger()
 
 
 async def check_nodes(azure: Azure, call: CheckNodes) -> NodeHealth:
+    arm = azure.arm(call.access, call.cluster.subscription)
     try:
-        async with connect(azure.arm(call.access, call.cluster.subscription), call.cluster) as kube:
+        body = (await read(arm, call.cluster)).body
+        async with connect(arm, call.cluster, body) as kube:
             nodes = await list_nodes(kube, call.pool)
     except TROUBLE as error:
         if not is_out_of_reach(error):
             raise as_failure(error, call.cluster) from error
         log.info("The cluster's API server is out of reach", reason=str(error))
         return NodeHealth(reachable=False)
-    not_ready = sorted(node["metadata"]["name"] for node in nodes if not _is_ready(node))
-    return NodeHealth(reachable=True, not_ready=tuple(not_ready[:_MOST_NAMES]))
+    pools = {name: pool for name, pool in live.pools_of(body).items() if call.pool in (None, name)}
+    return NodeHealth(reachable=True, not_ready=tuple(lacking(pools, nodes)[:_MOST_NAMES]))
+
+
+def lacking(pools: dict[str, Json], nodes: list[Object]) -> list[str]:
+    """Names the nodes that are not Ready, and the pools whose nodes have not all joined."""
+    by_pool: dict[str, list[Object]] = {name: [] for name in pools}
+    for node in nodes:
+        by_pool.setdefault(live.at(node, "metadata", "labels", POOL_LABEL), []).append(node)
+    found = []
+    for name, members in by_pool.items():
+        pool = pools.get(name)
+        count = 0 if live.is_stopped(pool) else live.prop(pool, "count") or 0
+        down = [node["metadata"]["name"] for node in members if not _is_ready(node)]
+        # A deallocated VM stays behind as a node that is not Ready.
+        keeps_vms = str(live.prop(pool, "scaleDownMode")).lower() == "deallocate"
+        if not keeps_vms or len(members) - len(down) < count:
+            found += down
+        if len(members) < count:
+            found.append(f"{count - len(members)} of {count} missing from pool {name}")
+    return sorted(found)
 
 
 @asynccontextmanager
-async def connect(arm: Arm, cluster: Ref) -> AsyncIterator[Kube]:
-    local_accounts = not live.prop((await read(arm, cluster)).body, "disableLocalAccounts")
+async def connect(arm: Arm, cluster: Ref, body: Json | None = None) -> AsyncIterator[Kube]:
+    """`body` spares a reading of the cluster."""
+    body = body or (await read(arm, cluster)).body
+    local_accounts = not live.prop(body, "disableLocalAccounts")
     config = await kubeconfig.fetch(arm, cluster, admin=local_accounts)
     if not config.server.startswith("https://"):
         raise unexpected(f"The kubeconfig of {cluster} names a server without TLS")

@@ -44,6 +44,30 @@ async def test_nodes_that_are_not_ready_are_named(world, properties):
     assert (await health(world, "work")).not_ready == ()
 
 
+@pytest.mark.parametrize(
+    ("pool", "ready", "expected"),
+    [
+        ({"count": 2}, [True, True], []),
+        ({"count": 2}, [], ["2 of 2 missing from pool a"]),
+        ({"count": 2}, [False], ["1 of 2 missing from pool a", "node0"]),
+        ({"count": 0}, [], []),
+        ({"count": 2, "powerState": {"code": "Stopped"}}, [], []),
+        ({"count": 1}, [True, False], ["node1"]),
+        ({"count": 1, "scaleDownMode": "Deallocate"}, [True, False], []),
+        ({"count": 2, "scaleDownMode": "Deallocate"}, [True, False], ["node1"]),
+    ],
+)
+def test_a_pool_is_healthy_with_as_many_ready_nodes_as_azure_counts(pool, ready, expected):
+    nodes = [
+        {
+            "metadata": {"name": f"node{index}", "labels": {workload.POOL_LABEL: "a"}},
+            "status": {"conditions": [{"type": "Ready", "status": str(status)}]},
+        }
+        for index, status in enumerate(ready)
+    ]
+    assert workload.lacking({"a": {"properties": pool}}, nodes) == expected
+
+
 async def test_a_cluster_out_of_reach_is_no_failure(world):
     world.given_cluster(["work"])
     world.control(world.cluster, api_unreachable=True)
