@@ -61,6 +61,9 @@ def for_replacement(resource: Resource, live: Json, changes: Sequence[Change]) -
     )
     if str(prop(body, "scaleSetPriority")).lower() != "spot":
         body = with_properties(body, scaleSetEvictionPolicy=None, spotMaxPrice=None)
+    elif any(change.field == "scaleSetPriority" for change in changes):
+        # AKS gave the regular pool a surge, which it refuses for a Spot pool.
+        body = with_properties(body, upgradeSettings=prop(declared, "upgradeSettings"))
     if {"vmSize", "osDiskType"} & {change.field for change in changes}:
         # The size that Azure chose for the old disk may not fit the new one.
         body = with_properties(body, osDiskSizeGB=prop(declared, "osDiskSizeGB"))

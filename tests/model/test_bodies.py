@@ -94,6 +94,14 @@ def test_a_replacement_keeps_what_people_added_and_not_what_aks_did():
     )
 
 
+def test_a_pool_that_becomes_spot_leaves_its_surge_behind():
+    live = props(count=2, upgradeSettings={"maxSurge": "10%"})
+    declared = props(scaleSetPriority="Spot")
+    changes = compare(POOL, declared, live).changes
+    sent = bodies.for_replacement(resource(POOL, declared), live, changes)["properties"]
+    assert (sent["scaleSetPriority"], sent.get("upgradeSettings")) == ("Spot", None)
+
+
 MAPS = st.dictionaries(st.sampled_from(["a", "b.c/d", "e~1"]), st.sampled_from(["", "x", "X"]))
 TAINTS = MAPS.map(lambda taints: [f"{key}={value}:NoSchedule" for key, value in taints.items()])
 POOLS = st.fixed_dictionaries(
