@@ -27,11 +27,11 @@ log = structlog.get_logger()
 
 async def drain(azure: Azure, call: Drain) -> Drained:
     arm, cluster = azure.arm(call.access, call.pool.subscription), call.pool.parent
-    begun = False
+    begun = call.must_reach
     try:
         async with workload.connect(arm, cluster) as kube:
             nodes = await workload.list_nodes(kube, call.pool.name)
-            begun = any(map(_cordoned_by_us, nodes))
+            begun |= any(map(_cordoned_by_us, nodes))
             for node in filter(_cordoned_by_us, await workload.list_nodes(kube, call.onto)):
                 await _set_cordon(kube, node, False)
             for node in nodes:

@@ -185,6 +185,8 @@ class Drain(AzureCall):
 
     pool: Ref
     onto: str
+    must_reach: bool = False
+    """An API server out of reach is a failure, since only we can lift our cordons."""
 
 
 class Drained(Wire):

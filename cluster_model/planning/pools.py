@@ -4,6 +4,7 @@ from cluster_model import bodies, diff, live, preflight, traits
 from cluster_model.desired import Pool, Resource
 from cluster_model.diff import Change
 from cluster_model.facts import nodes_lane
+from cluster_model.paths import to_id
 from cluster_model.planning import control_plane, counts, pool_removal, resources, upgrades
 from cluster_model.planning.creation import is_system
 from cluster_model.planning.draft import PAUSED, Draft, stand_in_for
@@ -25,11 +26,18 @@ _SUBNET = ("properties", "vnetSubnetID")
 def in_order(d: Draft) -> list[tuple[str, Pool, Resource]]:
     """System pools first. Pools that are settled already, such as released ones, are left out."""
     pools = [
-        (uid, pool, pool.resource)
+        (uid, pool, _as_placed(d, pool.resource))
         for uid, pool in d.desired.pools.items()
         if pool.resource and uid not in d.plan.pools
     ]
     return sorted(pools, key=lambda item: (not is_system(item[2]), item[2].ref.name))
+
+
+def _as_placed(d: Draft, pool: Resource) -> Resource:
+    """An adopted cluster's network is not the one that the defaults describe."""
+    if d.entry(pool.ref.parent).made or to_id(_SUBNET) in d.entry(pool.ref).applied:
+        return pool
+    return pool.model_copy(update={"defaults": diff.put(pool.defaults, _SUBNET, None)})
 
 
 def report_undeclared(d: Draft, cluster: Ref) -> None:
@@ -117,12 +125,33 @@ class PoolPlanner:
             message = f"Pool {ref.name} was stopped in Azure, so changes wait. Start it there"
             return Verdict(State.HELD, control_plane.STOPPED, message)
         resource = counts.yield_count(d, uid, resource, body or rotation.stand_in)
-        changes = resources.differences(d, resource, body) if body else []
+        changes, to_fit = rotation.differences(resource)
         if rotation.is_called_for(changes):
-            return self._held(ref) or rotation.advance(resource, changes)
+            return self._held(ref) or self._rotate(pool, resource, rotation, changes, to_fit)
         if body is None:
             return self._held(ref) or resources.missing(d, ref) or self._create(pool, resource)
         return self._update(pool, resource, body, changes)
+
+    def _rotate(
+        self,
+        pool: Pool,
+        resource: Resource,
+        rotation: Rotation,
+        changes: list[Change],
+        to_fit: list[Change],
+    ) -> Verdict:
+        d, ref = self._d, resource.ref
+        spare = stand_in_for(ref)
+        last = self._last_system_pool(ref, changes) or self._last_system_pool(spare, to_fit)
+        verdict = last or rotation.advance(resource, changes, to_fit)
+        if verdict.state is not State.STALLED or d.is_changing(ref) or d.is_changing(spare):
+            return verdict
+        # A stall can last, and the work that is running still needs its scaling and other edits.
+        serving, edits = rotation.serving(changes, to_fit)
+        if body := d.body(serving):
+            resource = resource.model_copy(update={"ref": serving})
+            self._update(pool, resource, body, edits, upgrade=rotation.stand_in is None)
+        return verdict
 
     def _create(self, pool: Pool, resource: Resource) -> Verdict:
         d, ref = self._d, resource.ref
@@ -130,7 +159,6 @@ class PoolPlanner:
         if isinstance(version, Verdict):
             return version
         if not d.entry(self._cluster).made and not diff.lookup(resource.body, _SUBNET):
-            # An adopted cluster's network is not the one that the defaults describe.
             siblings = d.facts.pools_of(self._cluster).values()
             subnet = next((diff.lookup(sibling, _SUBNET) for sibling in siblings), None)
             layers = {
@@ -143,11 +171,19 @@ class PoolPlanner:
         demand = preflight.Demand(ref.name, body, live.prop(body, "count") or 0, new_pool=True)
         return self._market.admit(demand) or resources.create(d, resource, body)
 
-    def _update(self, pool: Pool, resource: Resource, body: Json, changes: list[Change]) -> Verdict:
+    def _update(
+        self,
+        pool: Pool,
+        resource: Resource,
+        body: Json,
+        changes: list[Change],
+        *,
+        upgrade: bool = True,
+    ) -> Verdict:
         d, ref = self._d, resource.ref
         # AKS refuses to scale and upgrade in one write. A failed pool is mended first, too.
         count = next((change for change in changes if change.path == traits.COUNT), None)
-        may_upgrade = count is None and live.has_succeeded(body)
+        may_upgrade = upgrade and count is None and live.has_succeeded(body)
         version = self._next_version(pool, resource, body) if may_upgrade else None
         if isinstance(version, Delay) and version.holds_edits:
             return version.verdict
@@ -155,11 +191,8 @@ class PoolPlanner:
             changes = [*changes, Change(_VERSION, str(version), str(upgrades.running(body)))]
         if verdict := resources.verdict_without_write(d, ref, changes):
             return version.verdict if verdict.is_done and isinstance(version, Delay) else verdict
-        if held := self._held(ref):
+        if held := self._held(ref) or self._last_system_pool(ref, changes):
             return held
-        leaves_system = any(c.path == traits.MODE and c.want == "User" for c in changes)
-        if leaves_system and (last := self._system_pools.let_go(ref, "become a User pool")):
-            return last
 
         action, detail, added = Action.UPDATE, "", 0
         request = bodies.for_update(resource, body, changes)
@@ -182,6 +215,10 @@ class PoolPlanner:
         message = f"Pool {name} is upgraded once System pool {', '.join(ahead)} is ready"
         is_coming = all(verdict.state is State.BUSY for verdict in ahead.values())
         return Delay(busy("WaitingForSystemPools", message), holds_edits=is_coming)
+
+    def _last_system_pool(self, ref: Ref, changes: list[Change]) -> Verdict | None:
+        leaves_system = any(c.path == traits.MODE and c.want == "User" for c in changes)
+        return self._system_pools.let_go(ref, "become a User pool") if leaves_system else None
 
     def _held(self, ref: Ref) -> Verdict | None:
         if self._d.pools_are_held or self._d.is_changing(self._cluster):

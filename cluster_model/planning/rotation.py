@@ -14,6 +14,8 @@ from cluster_model import bodies, calls, diff, live, names, preflight
 from cluster_model.calls import Verb
 from cluster_model.desired import Pool, Resource
 from cluster_model.diff import Change
+from cluster_model.ledger import PENDING
+from cluster_model.paths import to_id
 from cluster_model.planning import health, resources, upgrades
 from cluster_model.planning.draft import Draft, stand_in_for
 from cluster_model.planning.offers import Market
@@ -24,6 +26,7 @@ from cluster_model.verdicts import Verdict, busy, stalled
 from cluster_model.wire import Json, digest
 
 _DRAIN_GOOD_FOR = 300
+_AFTER_A_CORDON = ("DrainBlocked", "DrainUnfinished", "ClusterApiUnavailable")
 
 
 def stand_in_of(d: Draft, pool: Ref) -> Json | None:
@@ -41,24 +44,49 @@ class Rotation:
         self._ref, self._spare = ref, stand_in_for(ref)
         self.stand_in = stand_in_of(d, ref)
 
+    def differences(self, resource: Resource) -> tuple[list[Change], list[Change]]:
+        """What the pool lacks, and what its stand-in does."""
+        d, ref, stand_in = self._d, self._ref, self.stand_in
+        entry, body = d.entry(ref), d.body(ref)
+        changes = resources.differences(d, resource, body) if body else []
+        if stand_in is None:
+            return changes, []
+        to_fit = diff.compare(resource, entry, stand_in, settled=False).changes
+        # The new pool is copied from the stand-in, so a field is ours until it has left both.
+        owed = {to_id(change.path): PENDING for change in to_fit}
+        d.record(ref, applied=owed | d.entry(ref).applied)
+        return changes, list(to_fit)
+
     def is_called_for(self, changes: Sequence[Change]) -> bool:
         return self.stand_in is not None or (self._pool.rotate and bool(_fixed(changes)))
 
-    def advance(self, resource: Resource, changes: Sequence[Change]) -> Verdict:
+    def serving(
+        self, changes: Sequence[Change], to_fit: Sequence[Change]
+    ) -> tuple[Ref, list[Change]]:
+        """The one of the two that the work is on or moving to, and what it can take in place."""
+        leaving = self._pool.rotate and _fixed(changes) and not _fixed(to_fit)
+        unfit = leaving or not live.has_succeeded(self._d.body(self._ref))
+        if unfit and live.has_succeeded(self.stand_in):
+            wanted = [c for c in to_fit if self._d.spec.correct_drift or not c.drift]
+            return self._spare, _in_place(wanted)
+        return self._ref, _in_place(changes)
+
+    def advance(
+        self, resource: Resource, changes: Sequence[Change], to_fit: Sequence[Change]
+    ) -> Verdict:
         d, ref, spare = self._d, self._ref, self._spare
         body, stand_in = d.body(ref), self.stand_in
         if stand_in is None:
             assert body is not None
             return self._create_stand_in(resource, body, changes)
 
-        to_fit = diff.compare(resource, d.entry(ref), stand_in, settled=False).changes
         if body is None:
             return self._create(resource, ref, stand_in, to_fit, {})
         if not _fixed(changes) or not self._pool.rotate:
             # The second half, or an edit that was undone.
             if live.has_succeeded(body):
                 return self._retire(spare, onto=ref)
-            return resources.update(d, resource, [c for c in changes if not c.immutable])
+            return resources.update(d, resource, _in_place(changes))
         if _fixed(to_fit) and live.has_succeeded(body):
             if live.tags(spare, stand_in).get(names.BUILT_FOR_TAG) == _built_for(changes):
                 return resources.conflict(spare, _fixed(to_fit))
@@ -99,7 +127,11 @@ class Rotation:
             replaces=self._d.body(self._ref),
         )
         detail = f"to stand in for {self._ref.name}" if tags else "with its new settings"
-        return self._market.admit(demand) or self._d.write(
+        if refusal := self._market.admit(demand):
+            return refusal
+        if self._d.must_reread(new):
+            return busy("ReadingAzure", f"Reading the size that {new} must have")
+        return self._d.write(
             new,
             Action.CREATE,
             Verb.PUT,
@@ -119,9 +151,11 @@ class Rotation:
             return unready
         lane = f"drain:{self._ref.key}"
         summary = f"Drain pool {old.name} onto {onto.name}"
+        last = d.facts.setbacks.get(lane)
+        cordoned = old == self._spare and last is not None and last.failure.code in _AFTER_A_CORDON
         drained = d.ask(
             calls.DRAIN,
-            calls.Drain(access=d.access, pool=old, onto=onto.name),
+            calls.Drain(access=d.access, pool=old, onto=onto.name, must_reach=cordoned),
             summary,
             busy("Draining", summary.replace("Drain", "Draining", 1)),
             lane=lane,
@@ -152,6 +186,10 @@ class Rotation:
 
 def _fixed(changes: Sequence[Change]) -> list[Change]:
     return [change for change in changes if change.immutable]
+
+
+def _in_place(changes: Sequence[Change]) -> list[Change]:
+    return [change for change in changes if not change.immutable]
 
 
 def _built_for(changes: Sequence[Change]) -> str:

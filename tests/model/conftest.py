@@ -1,0 +1,39 @@
+"""A simulator in this process, for the tests that run the planner through `driver`."""
+
+import uuid
+from types import SimpleNamespace
+
+import pytest
+import requests
+
+from activities.connection import connect
+from activities.settings import AzureSettings
+from tests.model.driver import any_secret
+from tests.sim.harness import Simulator
+from tests.support.azure import Subscription
+
+SPEED = 1e7
+
+
+@pytest.fixture(scope="module")
+def sim(tmp_path_factory):
+    with Simulator(tmp_path_factory.mktemp("azure"), speed=SPEED) as simulator:
+        yield simulator
+
+
+@pytest.fixture
+async def azure(sim):
+    settings = AzureSettings(
+        arm_endpoint=sim.url, authority_host=sim.url, azure_ca_file=sim.ca_file, azure_speed=SPEED
+    )
+    async with connect(settings, any_secret) as connection:
+        # The floors under its pauses spare a real server. Here they would only make us wait.
+        connection.scaled = lambda seconds, at_least=0: seconds / SPEED
+        yield connection
+
+
+def subscription_in(sim):
+    http = requests.Session()
+    http.trust_env, http.verify = False, str(sim.ca_file)
+    info = {"azure_url": sim.url, "azure_token": sim.operator_token}
+    return Subscription(SimpleNamespace(http=http, info=info), str(uuid.uuid4()))

@@ -1,0 +1,250 @@
+"""Edits that meet a rotation, an autoscaler or an old reading, against the simulator."""
+
+import random
+
+import pytest
+
+from cluster_model import calls
+from cluster_model.failure import Failure, Remedy
+from cluster_model.planning.draft import stand_in_for
+from cluster_model.refs import Kind, Ref
+from tests.model.conftest import subscription_in
+from tests.model.driver import Driver
+from tests.support.manifests import SKU, Manifest, merged
+
+BIGGER = "Standard_D4s_v3"
+ROTATES = {"replacementPolicy": "Rotate"}
+AUTOSCALED = {"scaling": {"minSize": 1, "maxSize": 9}}
+SPARE = stand_in_for(Ref(kind=Kind.POOL, subscription="s", group="g", names=("c", "pool0"))).name
+
+
+class SlowReader(Driver):
+    reads_fail = False
+
+    async def _carry_out(self, step):
+        if self.reads_fail and step.signature is calls.OBSERVE:
+            return Failure(remedy=Remedy.RETRY, code="Throttled", message="Too many reads")
+        return await super()._carry_out(step)
+
+
+class Cluster:
+    """One System pool, `pool0`, which the edits and controls go to."""
+
+    def __init__(self, sim, azure, control_plane=None, **pool):
+        self.azure = subscription_in(sim)
+        self.manifest = Manifest(
+            "team", self.azure.id, control_plane=control_plane, pools={"pool0": pool}
+        )
+        self.driver = SlowReader(sim, azure, self.manifest, random.Random(1))
+
+    def edit(self, replicas=None, **spec):
+        pool = self.manifest.pools["pool0"]
+        pool["spec"] = merged(pool["spec"], spec)
+        if replicas is not None:
+            self.manifest.machine_pools["pool0"]["spec"]["replicas"] = replicas
+        self.driver.signal()
+
+    def upgrade(self, version):
+        self.manifest.control_plane["spec"]["version"] = version
+        self.driver.signal()
+
+    def control(self, **controls):
+        self.azure.patch(f"/_sim{self.azure.pool_id('pool0')}", controls)
+
+    def configure(self, **settings):
+        self.azure.patch(f"/_sim/subscriptions/{self.azure.id}", settings)
+
+    def pools(self):
+        profiles = self.azure.get(self.azure.cluster_id())["properties"]["agentPoolProfiles"]
+        return {profile["name"]: profile for profile in profiles}
+
+    async def settles(self):
+        assert await self.driver.run(), self.driver.unfinished()
+
+    async def stalls(self, reason):
+        await self.driver.run(turns=70)
+        for _ in range(60):  # It may be in the middle of another try.
+            if any(reason in verdict.reason for verdict in self.driver.unfinished()):
+                return
+            await self.driver.run(turns=1)
+        pytest.fail(f"No {reason} in {self.driver.unfinished()}")
+
+    async def works_from_an_old_reading(self):
+        self.driver.reads_fail = True
+        await self.driver.run(turns=60)
+        self.driver.reads_fail = False
+        await self.settles()
+
+
+@pytest.fixture
+def cluster(sim, azure):
+    async def create(**settings):
+        made = Cluster(sim, azure, **settings)
+        await made.settles()
+        return made
+
+    return create
+
+
+@pytest.mark.parametrize("found_by", ["preflight", "azure"])
+async def test_a_pool_takes_edits_while_its_stand_in_lacks_quota(cluster, found_by):
+    demo = await cluster(**ROTATES, nodeLabels={"old": "x"})
+    demo.configure(quotas={"cores": 7})
+    if found_by == "azure":
+        demo.configure(quota_fails_late=True, denied_actions=["Microsoft.Compute/*usages*"])
+    demo.edit(sku=BIGGER)
+    await demo.stalls("Quota")
+
+    demo.edit(replicas=1, nodeLabels={"old": None, "new": "y"})
+    demo.configure(quotas={"cores": 5})
+    await demo.stalls("Quota")
+    pool = demo.pools()["pool0"]
+    assert (pool["vmSize"], pool["count"], pool["nodeLabels"]) == (SKU, 1, {"new": "y"})
+
+    demo.configure(quotas={})
+    await demo.settles()
+    (pool,) = demo.pools().values()
+    assert (pool["vmSize"], pool["count"], pool["nodeLabels"]) == (BIGGER, 1, {"new": "y"})
+
+
+async def test_a_rotation_that_cannot_begin_holds_up_no_upgrade(cluster):
+    demo = await cluster(**ROTATES)
+    demo.configure(restricted_sizes=[BIGGER])
+    demo.edit(sku=BIGGER)
+    demo.upgrade("v1.34.5")
+    await demo.stalls("VMSizeNotAvailable")
+
+    assert demo.pools()["pool0"]["currentOrchestratorVersion"] == "1.34.5"
+
+
+async def test_the_stand_in_is_scaled_while_a_drain_is_blocked(cluster):
+    demo = await cluster(**ROTATES)
+    demo.control(drain_blocked=True)
+    demo.edit(sku=BIGGER)
+    await demo.stalls("DrainBlocked")
+
+    demo.edit(replicas=4)
+    await demo.stalls("DrainBlocked")
+    assert {name: pool["count"] for name, pool in demo.pools().items()} == {"pool0": 2, SPARE: 4}
+
+
+@pytest.mark.parametrize(
+    "field", [{"nodeLabels": {"a": "b"}}, {"availabilityZones": ["1"]}], ids=["label", "zones"]
+)
+async def test_what_only_the_stand_in_got_can_be_taken_back(cluster, field):
+    demo = await cluster(**ROTATES)
+    demo.control(drain_blocked=True)
+    demo.edit(sku=BIGGER, **field)
+    await demo.stalls("DrainBlocked")
+
+    demo.control(drain_blocked=False)
+    demo.edit(**dict.fromkeys(field))
+    await demo.settles()
+    (pool,) = demo.pools().values()
+    assert pool["vmSize"] == BIGGER
+    assert not pool.keys() & field.keys()
+
+
+async def test_an_undone_rotation_keeps_its_stand_in_until_the_cordon_is_lifted(cluster):
+    demo = await cluster(**ROTATES)
+    demo.control(drain_blocked=True)
+    demo.edit(sku=BIGGER)
+    await demo.stalls("DrainBlocked")
+
+    inside = f"/_sim{demo.azure.cluster_id()}"
+    demo.azure.patch(inside, {"api_unreachable": True})
+    demo.edit(sku=SKU)
+    await demo.driver.run(turns=40)
+    assert SPARE in demo.pools()
+
+    demo.azure.patch(inside, {"api_unreachable": False})
+    await demo.settles()
+    assert list(demo.pools()) == ["pool0"]
+
+
+async def test_the_last_system_pool_is_not_rotated_into_a_user_pool(cluster):
+    demo = await cluster(**ROTATES)
+    before = len(demo.azure.requests())
+    demo.manifest.add_pool("pool1", mode="System", sku="Standard_NoSuchSize")
+    demo.edit(sku=BIGGER, mode="User")
+    await demo.stalls("LastSystemPool")
+
+    assert demo.azure.writes(since=before) == []
+
+
+async def test_a_pool_moves_to_another_subnet_and_back(cluster):
+    demo = await cluster(**ROTATES)
+    home = demo.pools()["pool0"]["vnetSubnetID"]
+    other = f"{home.rpartition('/')[0]}/other"
+    demo.azure.put(other, {"properties": {"addressPrefix": "10.100.0.0/26"}})
+
+    demo.edit(subnetName="other")
+    await demo.stalls("InsufficientSubnetAddresses")
+    for name, subnet in (("other", other), (None, home)):
+        demo.edit(replicas=1, subnetName=name, maxPods=30, sku=BIGGER)
+        demo.azure.put(other, {"properties": {"addressPrefix": "10.100.0.0/24"}})
+        await demo.settles()
+        assert {n: p["vnetSubnetID"] for n, p in demo.pools().items()} == {"pool0": subnet}
+    assert demo.azure.refused() == []
+
+
+@pytest.mark.parametrize(
+    "edit", [{"scaling": None}, {"sku": BIGGER}], ids=["autoscaler off", "rotation"]
+)
+async def test_an_old_reading_takes_no_nodes_from_an_autoscaled_pool(cluster, edit):
+    demo = await cluster(**ROTATES, **AUTOSCALED)
+    demo.control(count=8)
+    demo.edit(**edit)
+    await demo.works_from_an_old_reading()
+
+    assert [pool["count"] for pool in demo.pools().values()] == [8]
+
+
+async def test_an_upgrade_under_a_channel_keeps_what_others_did_to_the_pools(cluster):
+    demo = await cluster(control_plane={"autoUpgradeProfile": {"upgradeChannel": "patch"}})
+    theirs = demo.azure.pool_id("theirs")
+    demo.azure.put(theirs, {"properties": {"count": 1, "vmSize": SKU}})
+    demo.driver.check_for_drift()
+    await demo.settles()
+
+    demo.azure.put(theirs, {"properties": {"count": 5}})
+    demo.upgrade("v1.34.5")
+    await demo.works_from_an_old_reading()
+    pool = demo.pools()["theirs"]
+    assert (pool["currentOrchestratorVersion"], pool["count"]) == ("1.34.5", 5)
+
+
+async def test_an_upgrade_under_a_channel_sends_no_count_that_another_tool_owns(cluster):
+    demo = await cluster(control_plane={"autoUpgradeProfile": {"upgradeChannel": "patch"}})
+    owner = {"cluster.x-k8s.io/replicas-managed-by": "external-autoscaler"}
+    demo.manifest.machine_pools["pool0"]["metadata"]["annotations"] = owner
+    demo.upgrade("v1.34.5")
+    await demo.settles()
+
+    log = demo.azure.get(f"/_sim/requests?subscription={demo.azure.id}")
+    *_, upgrade = (r for r in log if r["method"] == "PUT" and "managedClusters" in r["path"])
+    (profile,) = upgrade["body"]["properties"]["agentPoolProfiles"]
+    assert "count" not in profile
+
+
+@pytest.mark.parametrize("network", [None, {"name": "theirs", "cidrBlock": "10.0.0.0/8"}])
+async def test_a_pool_added_to_an_adopted_cluster_stays_on_its_network(sim, azure, network):
+    demo = Cluster(sim, azure, control_plane={"adoptExisting": True, "virtualNetwork": network})
+    group, system = demo.azure.group_id(), {"name": "pool0", "mode": "System", "vmSize": SKU}
+    demo.azure.put(group, {"location": "westeurope"})
+    if network:
+        vnet = f"{group}/providers/Microsoft.Network/virtualNetworks/theirs"
+        subnet = {"name": "nodes", "properties": {"addressPrefix": "10.1.0.0/16"}}
+        space = {"addressSpace": {"addressPrefixes": ["10.1.0.0/16"]}, "subnets": [subnet]}
+        demo.azure.put(vnet, {"location": "westeurope", "properties": space})
+        system["vnetSubnetID"] = f"{vnet}/subnets/nodes"
+    properties = {"dnsPrefix": "demo", "kubernetesVersion": "1.33.5", "agentPoolProfiles": [system]}
+    identity = {"type": "SystemAssigned"}
+    body = {"location": "westeurope", "identity": identity, "properties": properties}
+    demo.azure.put(demo.azure.cluster_id(), body)
+    await demo.settles()
+
+    demo.manifest.add_pool("pool1")
+    demo.driver.signal()
+    await demo.settles()
+    assert demo.pools()["pool1"].get("vnetSubnetID") == system.get("vnetSubnetID")
