@@ -72,11 +72,11 @@ def test_tuning_passes_through_and_can_narrow_trust():
     assert seen["AKSFLOW_AZURE_SPEED"] == "50"
 
 
-def test_containers_reach_each_other_by_name_and_the_user_by_loopback():
+def test_containers_reach_each_other_by_name_and_probe_themselves_on_loopback():
     hosts = {name: name for name in components.NEEDS}
     network = Network(hosts=hosts, bind="0.0.0.0")
     assert seen_by("worker", {}, network=network)["TEMPORAL_ADDRESS"] == "temporal:7233"
-    assert environment.for_shell(Config(FOLDER, network))["TEMPORAL_ADDRESS"] == "127.0.0.1:7233"
+    assert components.ready_url("worker", network) == "http://127.0.0.1:8081/readyz"
 
 
 @pytest.mark.parametrize(
