@@ -1,6 +1,5 @@
 """How signals, plans and the results of steps change the facts."""
 
-from collections.abc import Iterable
 from datetime import datetime
 
 from cluster_model import calls, ledger, live, ordering
@@ -16,11 +15,12 @@ from cluster_model.facts import (
 )
 from cluster_model.failure import Failure, Remedy
 from cluster_model.names import LEDGER_ANNOTATION
-from cluster_model.refs import Kind, Ref
+from cluster_model.readings import store
+from cluster_model.refs import Kind
 from cluster_model.report import Nodes, Notice
 from cluster_model.setbacks import Setback
 from cluster_model.steps import Action, Note, Plan, Step, attempt
-from cluster_model.wire import Json, Wire, digest
+from cluster_model.wire import Wire, digest
 
 _MAX_UNPUBLISHED_NOTICES = 250
 
@@ -195,7 +195,7 @@ def _observed(facts: Facts, lane: str, seen: calls.Observation, began: int, now:
         if answer and facts.touched.get(key, 0) < began:
             update = {"result": nodes.model_dump(mode="json", exclude_defaults=True), "at": now}
             facts.answers[nodes_lane(key)] = answer.model_copy(update=update)
-    _store(facts, seen.readings, began)
+    store(facts, seen.readings, began)
 
 
 def _submitted(
@@ -203,7 +203,7 @@ def _submitted(
 ) -> None:
     key = call.ref.key
     before = facts.bodies.get(key), facts.bodies.get(call.ref.parent.key)
-    _store(facts, result.readings)
+    store(facts, result.readings)
     if step.action is None:
         _answered(facts, step, result, now)
     elif not result.sent:
@@ -236,7 +236,7 @@ def _waited(
     operation = facts.operations.get(call.ref.key)
     if operation and operation.url != call.operation:
         return  # A deletion has pre-empted what this was waiting for.
-    _store(facts, result.readings)
+    store(facts, result.readings)
     if not result.ended:
         return
     if operation:
@@ -262,41 +262,6 @@ def _ended(facts: Facts, operation: Operation, failure: Failure | None, now: dat
     facts.repeats[key] = Repeats(attempt=operation.attempt, count=count)
     message = f"Finished {operation.doing[0].lower()}{operation.doing[1:]}"
     _notice(facts, Note("Succeeded", message, pool_uid=operation.pool_uid), now)
-
-
-def _store(facts: Facts, readings: Iterable[live.Reading], began: int | None = None) -> None:
-    """`began` is the tick at which a read started that other steps may have overtaken."""
-    facts.tick += 1
-
-    def keep(key: str, body: Json | None, *, listed: bool = False) -> None:
-        if began is not None and facts.touched.get(key, 0) > began:
-            return
-        facts.bodies[key], facts.touched[key] = body, facts.tick
-        if body is None and listed:
-            del facts.bodies[key], facts.touched[key]
-
-    for reading in readings:
-        ref, body = reading.ref, reading.body
-        for child, child_body in _children(facts, ref, body).items():
-            keep(child, child_body, listed=True)
-        if body and ref.kind is Kind.CLUSTER:
-            properties = dict(body.get("properties") or {})
-            properties.pop("agentPoolProfiles", None)
-            body = {**body, "properties": properties}
-        keep(ref.key, body)
-
-
-def _children(facts: Facts, parent: Ref, body: Json | None) -> dict[str, Json | None]:
-    if parent.kind is Kind.CLUSTER:
-        kind, shown = Kind.POOL, live.pools_of(body)
-        if body and not shown:
-            return {}  # A cluster always has a pool, so this list proves nothing.
-    elif parent.kind is Kind.VNET:
-        kind, shown = Kind.SUBNET, live.subnets_of(body)
-    else:
-        return {}
-    known: dict[str, Json | None] = {ref.key: None for ref in facts.children(parent, kind)}
-    return known | {parent.child(kind, name).key: child for name, child in shown.items()}
 
 
 def _blames_a_user_pool(call: calls.Submit, failure: Failure) -> bool:
