@@ -172,10 +172,14 @@ class Sequencer:
         return health.unready(self._d, self._ref, summary, waiting, "health", str(self.current))
 
     def _lack_of_surge(self) -> Verdict | None:
-        """Only where the control plane's write rolls the pools, which need not surge at once."""
-        pools = self._pools if self.together else {}
-        demands = (preflight.Demand(r.name, b, preflight.surge(b)) for r, b in pools.items())
-        return next(filter(None, (self._market.admit(each, keep=False) for each in demands)), None)
+        """A hop cannot be undone, so each pool must be able to follow, if only one at a time."""
+        for ref, body in self._pools.items():
+            have, goal = running(body), self._goal_of(ref)
+            follows = self.together or (have and goal and not have.reaches(goal))
+            demand = preflight.Demand(ref.name, body, preflight.surge(body))
+            if follows and (refusal := self._market.admit(demand, keep=False)):
+                return refusal
+        return None
 
     def _record_route(self, remaining: list[Version]) -> None:
         """It stands until the pools have followed the last hop."""

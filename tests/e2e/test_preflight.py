@@ -83,9 +83,10 @@ def test_quota_is_checked_before_a_scale_up_an_upgrade_and_a_rotation(env):
     azure.restart()
     azure.configure(quotas={"cores": 10})
     env.patch_spec("amcp", "demo", version="v1.33.6")
-    message = stall(env, "ammp", "demo-pool1", "InsufficientQuota")
-    assert "4 more vCPUs (2 nodes of 2), but quota cores in westeurope has 2 free of 10" in message
-    assert azure.steps() == [("control_plane_upgrade", "demo")]
+    message = stall(env, "amcp", "demo", "InsufficientQuota")
+    assert "Pool pool1 needs 4 more vCPUs (2 nodes of 2)" in message
+    assert "quota cores in westeurope has 2 free of 10" in message
+    assert azure.writes() == []
     azure.configure(quotas={"cores": 12})
     env.wait_for(lambda: env.status("ammp", "demo-pool1")["version"] == "v1.33.6")
     assert azure.refused() == []
