@@ -36,6 +36,8 @@ RUN install -d -o 65532 -g 65532 -m 700 \
     /stack /stack/data /stack/data/etcd /stack/data/temporal /stack/data/simulator
 COPY --from=application /opt/application /opt/aksflow
 USER 65532:65532
+# Temporal refuses to start for a user with no name.
+ENV USER=aksflow
 ENTRYPOINT ["python", "-P", "-m", "aksflow.local.containers"]
 
 FROM runtime AS production
