@@ -6,9 +6,9 @@ import time
 from collections.abc import Awaitable, Callable
 from pathlib import Path
 from typing import Any, Self
-from urllib.parse import urlsplit
 
 import yaml
+from yarl import URL
 
 from plumbing.errors import UserError
 
@@ -25,7 +25,7 @@ class Access:
         self._fresh_until = time.monotonic() + _RELOAD_SECONDS
         self._client_certificate = configuration.cert_file
         self.server: str = configuration.host.rstrip("/")
-        self.may_use_proxy = urlsplit(self.server).hostname not in _LOOPBACK
+        self.may_use_proxy = URL(self.server).host not in _LOOPBACK
         self.transport = _transport(configuration)
 
     @classmethod
