@@ -56,3 +56,33 @@ def test_a_pool_that_is_missing_or_going_is_waited_for():
     assert outcome(manifest.without(manifest.pools["pool1"])) == "waiting"
     manifest.machine_pools["pool1"]["metadata"]["deletionTimestamp"] = "2030-01-01T00:00:00Z"
     assert outcome(manifest) == "waiting"
+
+
+def test_a_workflow_that_has_not_answered_outdates_ready():
+    manifest = cluster()
+    silence = {"type": "Reconciling", "status": "True", "reason": "WaitingForWorker"}
+    manifest.pools["pool1"]["status"]["conditions"].append(silence)
+    assert outcome(manifest) == "waiting"
+
+
+@pytest.mark.parametrize(
+    ("replicas", "version", "pool_spec", "expected"),
+    [
+        (2, "v1.33", {}, "reached"),
+        (2, "v1.33.1", {}, "reached"),
+        (3, "v1.33", {}, "waiting"),
+        (2, "v1.34", {}, "waiting"),
+        (3, None, {"scaling": {"minSize": 1, "maxSize": 5}}, "reached"),
+    ],
+)
+def test_core_seeing_an_edit_does_not_mean_that_the_pool_has_it(
+    replicas, version, pool_spec, expected
+):
+    manifest = cluster()
+    machine_pool, pool = manifest.machine_pools["pool1"], manifest.pools["pool1"]
+    machine_pool["metadata"]["managedFields"] = [{"manager": "manager", "subresource": "status"}]
+    machine_pool["spec"]["replicas"] = replicas
+    machine_pool["spec"]["template"]["spec"]["version"] = version
+    pool["spec"].update(pool_spec)
+    pool["status"].update(replicas=2, version="v1.33.5")
+    assert outcome(manifest) == expected
