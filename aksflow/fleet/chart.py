@@ -19,7 +19,7 @@ body { max-width: 70rem; margin: 2rem auto; padding: 0 1rem }
 h1 { font-size: 1.3rem; margin: 0 }
 table { width: 100%; border-collapse: collapse }
 th, td { padding: .2rem .6rem; border-top: 1px solid #8884; text-align: left }
-tbody th { font-weight: normal; width: 35% }
+tbody th { font-weight: normal; width: 40% }
 .time { text-align: right; width: 4rem; font-variant-numeric: tabular-nums }
 .bar { height: .9rem; min-width: 2px; border-radius: 2px }
 .key { display: inline-block; width: .9rem; margin-right: .4rem; vertical-align: -2px }
@@ -49,7 +49,7 @@ def page(title: str, operation: Json) -> str:
     total = operation["seconds"] or 1
     rows = "\n".join(
         f'<tr><th scope="row">{escape(_label(step))}</th><td>{_NAMES[step["owner"]]}</td>'
-        f'<td class="time">{_seconds(step["seconds"])}</td><td style="width: 50%">'
+        f'<td class="time">{_seconds(step["seconds"])}</td><td style="width: 45%">'
         f'<div class="bar {step["owner"]}" style="margin-left: {step["offset"] / total:.2%}; '
         f'width: {step["seconds"] / total:.2%}"></div></td></tr>'
         for step in operation["steps"]

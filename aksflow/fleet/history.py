@@ -2,10 +2,12 @@
 
 import asyncio
 import re
+from collections.abc import AsyncIterator
 from datetime import UTC, datetime, timedelta
 
 from temporalio.api.history.v1 import HistoryEvent
 from temporalio.client import Client
+from temporalio.converter import DataConverter
 from temporalio.service import RPCError, RPCStatusCode
 
 from aksflow.fleet import timeline
@@ -15,6 +17,7 @@ from plumbing.errors import UserError
 from plumbing.settings import ServiceSettings, load
 
 _MOST_RUNS = 300
+_UNANSWERED = (RPCStatusCode.UNAVAILABLE, RPCStatusCode.DEADLINE_EXCEEDED)
 _ENDINGS = ("completed", "failed", "timed_out", "canceled")
 
 
@@ -29,13 +32,32 @@ async def spans_of(workflow_id: str, patience: float) -> list[Span]:
     except UserError as error:
         # Without the transport's own account, which runs to several lines.
         raise UserError(re.sub(r"(?s) \(Failed client connect.*", "", str(error))) from error
+    return await spans_in(_runs(client, workflow_id, patience), client.data_converter)
+
+
+async def spans_in(runs: AsyncIterator[list[HistoryEvent]], converter: DataConverter) -> list[Span]:
+    """`runs` come newest first, and no more of them are asked for than the timeline needs."""
     spans: list[Span] = []
+    async for events in runs:
+        spans = await _spans(converter, events) + spans
+        if timeline.reaches_back_far_enough(spans):
+            break
+    return spans
+
+
+async def _runs(
+    client: Client, workflow_id: str, patience: float
+) -> AsyncIterator[list[HistoryEvent]]:
     run_id = None
     for _ in range(_MOST_RUNS):
         handle = client.get_workflow_handle(workflow_id, run_id=run_id)
         try:
             events = (await handle.fetch_history(rpc_timeout=timedelta(seconds=patience))).events
         except RPCError as error:
+            if error.status in _UNANSWERED:
+                raise UserError(
+                    f"Cannot reach Temporal: {error}. Check TEMPORAL_ADDRESS."
+                ) from error
             if error.status != RPCStatusCode.NOT_FOUND:
                 raise UserError(
                     f"Temporal refused: {error}. Check the TEMPORAL_* settings."
@@ -46,14 +68,13 @@ async def spans_of(workflow_id: str, patience: float) -> list[Span]:
                 f"Temporal has no workflow {workflow_id} in its namespace {client.namespace}. "
                 "Check TEMPORAL_ADDRESS and TEMPORAL_NAMESPACE."
             ) from error
-        spans = await _spans(client, list(events)) + spans
+        yield list(events)
         run_id = events[0].workflow_execution_started_event_attributes.continued_execution_run_id
-        if not run_id or timeline.reaches_back_far_enough(spans):
+        if not run_id:
             break
-    return spans
 
 
-async def _spans(client: Client, events: list[HistoryEvent]) -> list[Span]:
+async def _spans(converter: DataConverter, events: list[HistoryEvent]) -> list[Span]:
     ends = {
         getattr(event, field).scheduled_event_id: (_time(event), ending)
         for event in events
@@ -70,16 +91,16 @@ async def _spans(client: Client, events: list[HistoryEvent]) -> list[Span]:
             name = event.activity_task_scheduled_event_attributes.activity_type.name
             end, ending = ends.get(event.event_id, otherwise)
             spans.append(
-                Span(name, await _summary(client, event) or name, _time(event), end, ending)
+                Span(name, await _summary(converter, event) or name, _time(event), end, ending)
             )
     return spans
 
 
-async def _summary(client: Client, event: HistoryEvent) -> str:
+async def _summary(converter: DataConverter, event: HistoryEvent) -> str:
     if not event.user_metadata.HasField("summary"):
         return ""
     try:
-        return str((await client.data_converter.decode([event.user_metadata.summary]))[0])
+        return str((await converter.decode([event.user_metadata.summary]))[0])
     except (KeyError, ValueError, RuntimeError) as error:
         raise UserError(
             "The workflow's history is encrypted. Set AKSFLOW_ENCRYPTION_KEYS_DIR to the "

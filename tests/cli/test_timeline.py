@@ -2,7 +2,9 @@
 
 from datetime import UTC, datetime, timedelta
 
-from aksflow.fleet import chart, timeline
+from aksflow.fleet import chart, history, timeline
+from plumbing.converter import DATA_CONVERTER
+from tests.replay.test_replay import load
 
 START = datetime(2030, 1, 1, tzinfo=UTC)
 
@@ -59,3 +61,19 @@ def test_charts_fit_the_terminal_and_keep_text_as_text():
     assert operation["result"] == "Running"
     assert max(line.cell_len for line in list(chart.lines("a", operation, 60))[1:]) <= 60
     assert "<b>" not in chart.page("<b>", operation)
+
+
+async def test_a_create_is_found_in_the_run_before_a_continue_as_new():
+    async def operation_in(runs):
+        async def newest_first():
+            for run in reversed(runs):
+                yield list(run.events)
+
+        return timeline.last_operation(await history.spans_in(newest_first(), DATA_CONVERTER))
+
+    runs = load("create")
+    assert await operation_in(runs[1:]) is None
+    operation = await operation_in(runs)
+    assert operation == await operation_in(runs[:1])
+    assert operation["result"] == "Ready"
+    assert "Create managed cluster demo" in [step["summary"] for step in operation["steps"]]
