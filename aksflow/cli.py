@@ -1,15 +1,20 @@
 """The `aksflow` command. Each command imports what it needs when it runs, so help is instant."""
 
+import io
+import sys
 from typing import Annotated, Any
 
 import typer
 from typer.core import TyperGroup
 
-from aksflow.commands import clusters, install, local, manifests, services
+from aksflow.commands import arguments, clusters, install, local, manifests, services
 from plumbing.errors import UserError
 
 
-class _PlainErrors(TyperGroup):
+class _Commands(TyperGroup):
+    def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
+        return super().parse_args(ctx, arguments.respelled(args))
+
     def invoke(self, ctx: Any) -> Any:
         try:
             return super().invoke(ctx)
@@ -22,7 +27,7 @@ class _PlainErrors(TyperGroup):
 
 app = typer.Typer(
     name="aksflow",
-    cls=_PlainErrors,
+    cls=_Commands,
     no_args_is_help=True,
     rich_markup_mode=None,
     pretty_exceptions_enable=False,
@@ -56,4 +61,6 @@ def _root(
 
 
 def main() -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="replace")  # Not every locale has ticks and arrows.
     app(prog_name="aksflow")

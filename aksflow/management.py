@@ -3,6 +3,7 @@
 import asyncio
 import difflib
 import os
+import re
 from collections.abc import AsyncIterator, Awaitable
 from contextlib import asynccontextmanager
 from pathlib import Path
@@ -55,6 +56,7 @@ class Management:
                 return await call
         except (kube.KubeUnreachableError, TimeoutError) as error:
             why = str(error).partition("did not answer: ")[2] or f"no answer in {self.patience:g} s"
+            why = re.sub(r" ssl:(<.*?>|\w+)| to host https?://\S+", "", why)
             raise NoKubernetesError(
                 f"Cannot reach Kubernetes at {self.kube.server}: {why}.\n"
                 "Check KUBECONFIG and --context, or start a local stack: aksflow local up"
@@ -85,11 +87,14 @@ class Management:
 
     async def find(self, name: str) -> ClusterObjects:
         """By the Cluster's name, or else the control plane's."""
-        clusters = (await self.inventory(self.namespace)).clusters()
+        inventory = await self.inventory(self.namespace)
+        clusters = inventory.clusters()
         known = {name_of(objects.control_plane): objects for objects in clusters}
         known |= {cluster_name(objects): objects for objects in clusters if objects.cluster}
         if name in known:
             return known[name]
+        if cluster := inventory.get((kinds.CLUSTER.name, self.namespace, name)):
+            raise UnknownClusterError(_without_control_plane(cluster))
         close = difflib.get_close_matches(name, known, n=1)
         hint = f"Did you mean {close[0]}?" if close else "`aksflow list -A` shows them all."
         raise UnknownClusterError(
@@ -123,6 +128,14 @@ class Management:
         return await self.ask(newest_served())
 
 
+def _without_control_plane(cluster: Json) -> str:
+    named = (text(cluster, "spec", "controlPlaneRef", key) for key in ("kind", "name"))
+    return (
+        f"Cluster {name_of(cluster)} has no {kinds.CONTROL_PLANE.name}: its spec.controlPlaneRef "
+        f"names {' '.join(named).strip() or 'nothing'}. Apply one, or correct the reference."
+    )
+
+
 @asynccontextmanager
 async def connect(target: Target) -> AsyncIterator[Management]:
     if (paths := _kubeconfigs(target)) and not any(path.exists() for path in paths):
@@ -130,6 +143,11 @@ async def connect(target: Target) -> AsyncIterator[Management]:
             f"There is no kubeconfig at {paths[0]}.\n"
             "Set KUBECONFIG to the management cluster's, or start a local stack: aksflow local up"
         )
+    known = [text(entry, "name") for entry in _contexts([_load(path) for path in paths])]
+    if target.context and known and target.context not in known:
+        close = difflib.get_close_matches(target.context, known, n=1)
+        hint = f"Did you mean {close[0]}?" if close else "`kubectl config get-contexts` lists them."
+        raise UserError(f"The kubeconfig has no context {target.context}. {hint}")
     async with kube.connect(target.kubeconfig, target.context) as client:
         try:
             yield Management(client, target)
@@ -148,11 +166,13 @@ def namespace_for(target: Target) -> str:
     current = target.context or next(
         filter(None, (text(c, "current-context") for c in configs)), ""
     )
-    for config in configs:
-        for entry in contexts if isinstance(contexts := dig(config, "contexts"), list) else ():
-            if text(entry, "name") == current:
-                return text(entry, "context", "namespace") or "default"
-    return "default"
+    entry = next((entry for entry in _contexts(configs) if text(entry, "name") == current), None)
+    return text(entry, "context", "namespace") or "default"
+
+
+def _contexts(configs: list[object]) -> list[object]:
+    lists = (dig(config, "contexts") for config in configs)
+    return [entry for entries in lists if isinstance(entries, list) for entry in entries]
 
 
 def _kubeconfigs(target: Target) -> list[Path]:

@@ -1,6 +1,7 @@
 """Printing for people and for pipes."""
 
 import json
+import os
 import re
 import shutil
 import sys
@@ -17,10 +18,18 @@ _UNWRAPPED = 10_000
 
 
 def console(*, stderr: bool = False) -> Console:
-    """Colour only on a terminal, and not under NO_COLOR. Lines in a pipe are never wrapped."""
+    """Styles only on a terminal, and not under NO_COLOR. Lines in a pipe are never wrapped."""
     is_terminal = (sys.stderr if stderr else sys.stdout).isatty()
     width = None if is_terminal else _UNWRAPPED
-    return Console(stderr=stderr, width=width, markup=False, highlight=False, emoji=False)
+    return Console(
+        stderr=stderr,
+        width=width,
+        # Rich itself would keep bold, dim and links under NO_COLOR.
+        color_system=None if os.environ.get("NO_COLOR") else "auto",
+        markup=False,
+        highlight=False,
+        emoji=False,
+    )
 
 
 def columns() -> int:

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated, TypeVar
 import typer
 
 from aksflow.commands import options
-from aksflow.commands.options import PATIENCE, Target
+from aksflow.commands.options import Target
 from plumbing.errors import UserError
 
 if TYPE_CHECKING:
@@ -19,13 +19,11 @@ app = typer.Typer()
 
 
 @app.command("list")
+@options.targeted
 def list_(
+    target: Target,
     all_namespaces: Annotated[bool, typer.Option("--all-namespaces", "-A")] = False,
     output: options.Output = None,
-    namespace: options.Namespace = None,
-    context: options.Context = None,
-    kubeconfig: options.Kubeconfig = None,
-    request_timeout: options.RequestTimeout = PATIENCE,
 ) -> None:
     """List the clusters, and why any is not Ready."""
     from datetime import UTC, datetime
@@ -33,7 +31,6 @@ def list_(
     from aksflow import management, terminal
     from aksflow.fleet import state, views
 
-    target = Target(kubeconfig, context, namespace, request_timeout)
     scope = None if all_namespaces else management.namespace_for(target)
     inventory = _run(target, lambda cluster: cluster.inventory(scope))
     summaries = [state.summary(objects) for objects in inventory.clusters()]
@@ -48,14 +45,12 @@ def list_(
 
 
 @app.command()
+@options.targeted
 def status(
+    target: Target,
     name: options.Name,
     watch: Annotated[bool, typer.Option("--watch", "-w", help="Keep it up to date.")] = False,
     output: options.Output = None,
-    namespace: options.Namespace = None,
-    context: options.Context = None,
-    kubeconfig: options.Kubeconfig = None,
-    request_timeout: options.RequestTimeout = PATIENCE,
 ) -> None:
     """Show a cluster's steps and pools, and what each waits for."""
     from aksflow.fleet import following, state
@@ -67,18 +62,16 @@ def status(
             objects = await cluster.find(name)
             following.show(state.details(objects, await cluster.events(objects)), output)
 
-    _run(Target(kubeconfig, context, namespace, request_timeout), look)
+    _run(target, look)
 
 
 @app.command()
+@options.targeted
 def timeline(
+    target: Target,
     name: options.Name,
     html: Annotated[bool, typer.Option("--html", help="Print a web page.")] = False,
     output: options.Output = None,
-    namespace: options.Namespace = None,
-    context: options.Context = None,
-    kubeconfig: options.Kubeconfig = None,
-    request_timeout: options.RequestTimeout = PATIENCE,
 ) -> None:
     """Show where the time went in a cluster's last operation."""
     import asyncio
@@ -91,9 +84,10 @@ def timeline(
 
     if html and output:
         raise UserError("Choose one of --html and --output.")
-    target = Target(kubeconfig, context, namespace, request_timeout)
     key = cluster_key(_run(target, lambda cluster: cluster.find(name)).control_plane)
-    operation = last_operation(asyncio.run(history.spans_of(workflow_id(key), request_timeout)))
+    operation = last_operation(
+        asyncio.run(history.spans_of(workflow_id(key), target.request_timeout))
+    )
     if operation is None:
         raise UserError(f"The history that Temporal keeps of cluster {name} has no write to Azure.")
     title = f"{key.namespace}/{name}"
@@ -106,7 +100,9 @@ def timeline(
 
 
 @app.command()
+@options.targeted
 def wait(
+    target: Target,
     name: options.Name,
     timeout: Annotated[
         float,
@@ -117,24 +113,26 @@ def wait(
             help="Such as 90s or 30m. With 0, it looks once.",
         ),
     ] = 3600,
-    namespace: options.Namespace = None,
-    context: options.Context = None,
-    kubeconfig: options.Kubeconfig = None,
-    request_timeout: options.RequestTimeout = PATIENCE,
+    output: options.Output = None,
 ) -> None:
     """Wait until a cluster and its pools match their specs.
 
     Exits with 1 at once if the cluster is Stalled, or when the time is up.
     """
-    from aksflow.fleet import following
+    from aksflow import terminal
+    from aksflow.fleet import following, state
 
-    target = Target(kubeconfig, context, namespace, request_timeout)
-    _run(target, lambda cluster: following.wait(cluster, name, timeout))
-    typer.echo(f"Cluster {name} is Ready.")
+    objects = _run(target, lambda cluster: following.wait(cluster, name, timeout))
+    if output:
+        terminal.dump(state.summary(objects), output)
+    else:
+        typer.echo(f"Cluster {name} is Ready.")
 
 
 @app.command("kubeconfig")
+@options.targeted
 def kubeconfig_(
+    target: Target,
     name: options.Name,
     file: Annotated[
         Path | None,
@@ -144,15 +142,10 @@ def kubeconfig_(
     user: Annotated[
         bool, typer.Option("--user", help="The one that signs in with Entra ID.")
     ] = False,
-    namespace: options.Namespace = None,
-    context: options.Context = None,
-    kubeconfig: options.Kubeconfig = None,
-    request_timeout: options.RequestTimeout = PATIENCE,
 ) -> None:
     """Print a cluster's kubeconfig, or write it to a file."""
     from aksflow.fleet import kubeconfigs
 
-    target = Target(kubeconfig, context, namespace, request_timeout)
     content = _run(target, lambda cluster: kubeconfigs.fetch(cluster, name, user=user))
     if file is None:
         typer.echo(content, nl=False)
@@ -163,17 +156,11 @@ def kubeconfig_(
 
 def _add_request(verb: str, description: str) -> None:
     @app.command(verb, help=description)
-    def request(
-        name: options.Name,
-        namespace: options.Namespace = None,
-        context: options.Context = None,
-        kubeconfig: options.Kubeconfig = None,
-        request_timeout: options.RequestTimeout = PATIENCE,
-    ) -> None:
+    @options.targeted
+    def request(target: Target, name: options.Name) -> None:
         from aksflow import terminal
         from aksflow.fleet import requests
 
-        target = Target(kubeconfig, context, namespace, request_timeout)
         for said in _run(target, lambda cluster: requests.BY_VERB[verb](cluster, name)):
             typer.echo(terminal.printable(said))
 

@@ -44,10 +44,13 @@ class _UsageErrorsExitWithOne(TyperCommand):
 
 
 @app.command()
+@options.without_kubernetes
 def generate(
     name: Annotated[str, typer.Argument(metavar="NAME", help="The cluster's name.")],
     location: Annotated[str, typer.Option("--location", "-l", metavar="REGION")] = "westeurope",
-    kubernetes_version: Annotated[str, typer.Option(metavar="VERSION")] = "v1.34",
+    kubernetes_version: Annotated[
+        str, typer.Option("--kubernetes-version", "--version", "-k", metavar="VERSION")
+    ] = "v1.34",
     resource_group: Annotated[
         str | None, typer.Option("--resource-group", "-g", metavar="NAME", help="Defaults to NAME.")
     ] = None,
@@ -83,6 +86,7 @@ def generate(
 
 
 @app.command()
+@options.without_kubernetes
 def validate(
     files: options.Files,
     recursive: options.Recursive = False,
@@ -97,7 +101,7 @@ def validate(
     from aksflow import inventory, terminal
     from aksflow.manifests import reader, relations
 
-    manifests = reader.read([str(file) for file in files], namespace, recursive=recursive)
+    manifests = reader.read(files, namespace, recursive=recursive)
     faults = relations.all_faults(manifests)
     errors = sum(not fault.warning for fault in faults)
     checked = sum(inventory.is_ours(document.object) for document in manifests.documents)
@@ -112,7 +116,9 @@ def validate(
 
 
 @app.command(cls=_UsageErrorsExitWithOne)
+@options.targeted
 def plan(
+    target: Target,
     files: options.Files,
     destroy: Annotated[
         bool, typer.Option("--destroy", help="Show what deleting them would remove and keep.")
@@ -123,10 +129,6 @@ def plan(
     ] = False,
     recursive: options.Recursive = False,
     output: options.Output = None,
-    namespace: options.Namespace = None,
-    context: options.Context = None,
-    kubeconfig: options.Kubeconfig = None,
-    request_timeout: options.RequestTimeout = PATIENCE,
 ) -> None:
     """Show what applying manifests would do in Azure. Writes nothing."""
     import asyncio
@@ -134,9 +136,7 @@ def plan(
     from aksflow import management, terminal
     from aksflow.manifests import reader, relations
 
-    target = Target(kubeconfig, context, namespace, request_timeout)
-    sources = [str(file) for file in files]
-    manifests = reader.read(sources, management.namespace_for(target), recursive=recursive)
+    manifests = reader.read(files, management.namespace_for(target), recursive=recursive)
     faults = relations.own_faults(manifests)
     previews: list[Preview] = []
     if not faults:
@@ -159,6 +159,7 @@ def plan(
 
 
 @app.command("import")
+@options.without_kubernetes
 def import_(
     name: Annotated[
         str, typer.Argument(metavar="NAME", help="The AKS cluster's name, or its resource ID.")

@@ -1,15 +1,18 @@
 """The flags that commands share, spelled as kubectl spells them."""
 
+import functools
+import inspect
 import re
+from collections.abc import Callable
 from dataclasses import dataclass
 from enum import StrEnum
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
 # With the time that Python takes to start, an error comes within ten seconds.
-PATIENCE = 7.0
+PATIENCE = 6.0
 
 _UNITS = {"": 1, "ms": 0.001, "s": 1, "m": 60, "h": 3600}
 _SPAN = re.compile(r"(\d+(?:\.\d+)?)(ms|s|m|h|$)")
@@ -86,13 +89,56 @@ RequestTimeout = Annotated[
 ]
 Output = Annotated[Format | None, typer.Option("--output", "-o", help="Print data, for scripts.")]
 Files = Annotated[
-    list[Path],
+    list[str],
     typer.Option(
         "--filename",
         "-f",
         metavar="PATH",
-        readable=False,
         help="A file, a folder, or - for stdin. May be repeated.",
     ),
 ]
 Recursive = Annotated[bool, typer.Option("--recursive", "-R", help="Read folders inside folders.")]
+
+Command = Callable[..., None]
+_TARGET_FLAGS = {
+    "namespace": Namespace,
+    "context": Context,
+    "kubeconfig": Kubeconfig,
+    "request_timeout": RequestTimeout,
+}
+_Unused = Annotated[str | None, typer.Option(hidden=True)]
+
+
+def targeted(command: Command) -> Command:
+    """Gives a command the flags that make up its `target` parameter."""
+
+    def run(**given: Any) -> None:
+        target = Target(**{name: given.pop(name) for name in _TARGET_FLAGS})
+        command(target=target, **given)
+
+    return _with_flags(run, command, _TARGET_FLAGS)
+
+
+def without_kubernetes(command: Command) -> Command:
+    """Takes the flags that an alias passes to every command, as kubectl's offline commands do."""
+    unused = dict.fromkeys(("context", "kubeconfig"), _Unused)
+
+    def run(**given: Any) -> None:
+        command(**{name: value for name, value in given.items() if name not in unused})
+
+    return _with_flags(run, command, unused)
+
+
+def _with_flags(run: Command, command: Command, flags: dict[str, Any]) -> Command:
+    """Typer reads a command's flags from its signature."""
+    parameters = [p for p in inspect.signature(command).parameters.values() if p.name != "target"]
+    parameters += [
+        inspect.Parameter(
+            name, inspect.Parameter.KEYWORD_ONLY, default=getattr(Target, name), annotation=flag
+        )
+        for name, flag in flags.items()
+    ]
+    functools.update_wrapper(run, command)
+    run.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}
+    vars(run)["__signature__"] = inspect.Signature(parameters)
+    return run

@@ -12,7 +12,6 @@ from rich.live import Live
 from aksflow import terminal
 from aksflow.commands.options import Format
 from aksflow.fleet import state, views
-from aksflow.inventory import cluster_name
 from aksflow.management import Management, NoKubernetesError, UnknownClusterError
 from cluster_model.objects import ClusterObjects
 from cluster_model.wire import Json
@@ -80,8 +79,8 @@ async def _details(cluster: Management, objects: ClusterObjects | str) -> Json |
     return state.details(objects, await cluster.events(objects))
 
 
-async def wait(cluster: Management, name: str, limit: float) -> str:
-    """Returns the cluster's name once it is reached. Progress goes to stderr."""
+async def wait(cluster: Management, name: str, limit: float) -> ClusterObjects:
+    """Returns the objects once their specs are reached. Progress goes to stderr."""
     started, said = time.monotonic(), ""
     async for objects in looks(cluster, name):
         elapsed = time.monotonic() - started
@@ -91,7 +90,7 @@ async def wait(cluster: Management, name: str, limit: float) -> str:
             now = state.standing(objects)
             news = f"{now.reason}: {now.message}"
             if now.reached:
-                return cluster_name(objects)
+                return objects
             if now.failed:
                 raise UserError(f"Cluster {name} will not get there by itself. {news}")
         if elapsed >= limit:

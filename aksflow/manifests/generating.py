@@ -4,12 +4,13 @@ import re
 from collections.abc import Sequence
 
 from aksflow.manifests import relations, writing
-from aksflow.manifests.parsing import parse
+from aksflow.manifests.parsing import UnreadableError, parse
 from aksflow.manifests.reader import Document, Manifests
 from cluster_model.wire import Json
 from plumbing.errors import UserError
 
 _POOL = re.compile(r"([^:]+)(?::(\d{1,4})(?:-(\d{1,4}))?)?(?::([^:]+))?")
+_POOL_NAME = re.compile(r"[a-z][a-z0-9]{0,11}")
 _FLAGS = {
     "metadata.name": "NAME",
     "metadata.namespace": "--namespace",
@@ -19,7 +20,13 @@ _FLAGS = {
     "spec.subscriptionID": "--subscription",
     "spec.version": "--kubernetes-version",
 }
-_POOL_FLAGS = {"spec.sku": "A pool's SIZE", "spec.scaling": "A pool's MIN", "": "A pool's NAME"}
+_POOL_FLAGS = {
+    "spec.sku": "A pool's SIZE",
+    "spec.scaling.maxSize": "A pool's MAX",
+    "spec.scaling": "A pool's MIN",
+    "spec.replicas": "A pool's NODES",
+    "": "A pool's NAME",
+}
 
 
 def generate(
@@ -30,6 +37,11 @@ def generate(
     names = [outline.spec["name"] for outline in outlines]
     if twice := next((name for name in names if names.count(name) > 1), None):
         raise UserError(f"--pool: there is a pool called {twice} already. Choose another name.")
+    if odd := next((name for name in names if not _POOL_NAME.fullmatch(name)), None):
+        raise UserError(
+            "A pool's NAME must be up to 12 lower-case letters and digits, and start with a "
+            f"letter. Change --pool {odd}."
+        )
     objects = writing.cluster_objects(name, namespace, spec, outlines)
     _refuse_faults(objects)
     return objects
@@ -45,10 +57,15 @@ def _user_pool(text: str, usual_size: str) -> writing.PoolOutline:
 
 
 def _refuse_faults(objects: list[Json]) -> None:
-    documents = [Document(node.value, "", node) for node in parse(writing.to_yaml(*objects), [])]
+    try:
+        nodes = list(parse(writing.to_yaml(*objects), []))
+    except UnreadableError as error:
+        raise UserError("An argument is not UTF-8 text. Type it again.") from error
+    documents = [Document(node.value, "", node) for node in nodes]
     for fault in relations.all_faults(Manifests(documents)):
         # Each reference repeats a name that has its own check.
         if not fault.warning and not fault.field.endswith(("PlaneRef.name", "structureRef.name")):
             flags = _POOL_FLAGS if "MachinePool" in fault.object else _FLAGS
             named = (flag for path, flag in flags.items() if fault.field.startswith(path))
-            raise UserError(f"{next(named, f'{fault.object}: {fault.field}')} {fault.message}.")
+            subject = next(named, f"{fault.object}: {fault.field}".rstrip())
+            raise UserError(f"{subject} {fault.message.rstrip('.')}.")

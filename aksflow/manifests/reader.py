@@ -1,6 +1,7 @@
 """From the arguments of -f to objects that know where they came from."""
 
 import codecs
+import os
 import re
 import sys
 from collections.abc import Iterator, Sequence
@@ -105,7 +106,9 @@ def read(sources: Sequence[str], namespace: str, *, recursive: bool = False) -> 
 
 def _contents(sources: Sequence[str], recursive: bool) -> Iterator[tuple[str, bytes]]:
     seen: set[Path] = set()
-    for source in dict.fromkeys(sources):
+    for source in dict.fromkeys(part for given in sources for part in _listed(given)):
+        if not source:
+            raise UserError("-f was given an empty path. Name a file, a folder, or - for stdin.")
         if source == "-":
             yield "<stdin>", sys.stdin.buffer.read(MAX_BYTES + 1)
             continue
@@ -119,6 +122,11 @@ def _contents(sources: Sequence[str], recursive: bool) -> Iterator[tuple[str, by
                         yield str(path), stream.read(MAX_BYTES + 1)
         except OSError as error:
             raise UserError(f"Cannot read {error.filename or source}: {error.strerror}.") from error
+
+
+def _listed(source: str) -> list[str]:
+    """kubectl takes `-f a.yaml,b.yaml`."""
+    return [source] if os.path.lexists(source) else source.split(",")
 
 
 def _files(path: Path, recursive: bool) -> list[Path]:

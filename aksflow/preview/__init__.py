@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from aksflow import terminal
 from aksflow.commands.options import Target
 from aksflow.manifests.reader import Document, Fault
 from aksflow.preview.outcome import Preview
@@ -17,4 +18,6 @@ async def preview(
     applied = await applying.apply(documents, target, destroy=destroy)
     if applied.faults:
         return [], applied.faults
+    if applied.offline:  # Said now, since Azure may take as long again to fail.
+        terminal.warn(applied.offline.partition("\n")[0])
     return await rehearsal.rehearse(applied, target.request_timeout, destroy=destroy), []

@@ -47,6 +47,14 @@ def test_kubernetes(offline, tmp_path, dead_address):
     )
     result = offline("status", "demo", *flags, exits=1)
     assert_says(result, f"Cannot reach Kubernetes at https://{dead_address}", "--context")
+    assert "SSLContext" not in result.stderr
+
+
+def test_a_kubeconfig_that_cannot_be_used(offline, tmp_path):
+    path = kubeconfig(tmp_path / "config", "127.0.0.1:port")
+    assert_says(offline("list", "--kubeconfig", path, exits=1), "Cannot use the kubeconfig")
+    result = offline("list", "--kubeconfig", path, "--context", "bb", exits=1)
+    assert_says(result, "no context bb", "Did you mean b?")
 
 
 @pytest.mark.parametrize("variable", ["AKSFLOW_ARM_ENDPOINT", "AZURE_AUTHORITY_HOST"])
@@ -63,6 +71,22 @@ def test_temporal(env, aksflow, dead_address):
     flags = ("--request-timeout", "3")
     result = aksflow("timeline", "demo", *flags, exits=1, TEMPORAL_ADDRESS=dead_address)
     assert_says(result, "Cannot reach Temporal", "TEMPORAL_ADDRESS")
+
+
+def test_a_cluster_without_its_control_plane_is_not_called_unknown(env, aksflow):
+    env.apply(env.manifest().cluster)
+    assert_says(aksflow("status", "demo", exits=1), "has no AzureManagedControlPlane")
+
+
+def test_plan_names_both_servers_when_both_are_down(offline, tmp_path):
+    manifest = offline("generate", "a", "--subscription", "0" * 8 + "-0000" * 4 + "0" * 8).stdout
+    environ = {
+        "KUBECONFIG": str(kubeconfig(tmp_path / "config")),
+        **dict.fromkeys(("AKSFLOW_ARM_ENDPOINT", "AZURE_AUTHORITY_HOST"), "https://127.0.0.1:1"),
+        **dict.fromkeys(("AZURE_TENANT_ID", "AZURE_CLIENT_ID", "AZURE_CLIENT_SECRET"), "a"),
+    }
+    result = offline("plan", "-f", "-", stdin=manifest, exits=1, **environ)
+    assert_says(result, "Cannot reach Kubernetes", "Cannot reach Azure")
 
 
 def test_no_login_and_no_kubeconfig(offline):

@@ -15,7 +15,7 @@ def test_from_generate_to_a_kubeconfig(env, aksflow, tmp_path):
     env.apply(
         aksflow("generate", "demo", "--subscription", env.subscription, "--pool", "apps:3").stdout
     )
-    aksflow("wait", "demo", "--timeout", "90s")
+    assert aksflow.data("wait", "demo", "--timeout", "90s")["ready"]
 
     header, row = aksflow("list").stdout.splitlines()
     assert header.split() == ["NAME", "VERSION", "NODES", "PHASE", "AGE", "REASON"]
