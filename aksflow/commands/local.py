@@ -75,11 +75,9 @@ def up(
     """Start the stack, and return when all of it is ready."""
     stack = _stack(directory)
     if real_azure:
-        typer.secho(
+        _warn(
             "This stack uses REAL Azure. Each cluster you apply costs money until you delete it, "
-            "even after `aksflow local down`.",
-            fg="yellow",
-            err=True,
+            "even after `aksflow local down`."
         )
     stack.up(
         speed=speed,
@@ -99,7 +97,7 @@ def down(directory: Dir = DEFAULT_DIR) -> None:
     if stopped := stack.down():
         typer.echo(f"Stopped {', '.join(stopped)}. State is kept in {directory}.")
         if stack.config.real_azure:
-            typer.secho("Clusters in Azure keep running, and costing money.", fg="yellow", err=True)
+            _warn("Clusters in Azure keep running, and costing money.")
     else:
         typer.echo(f"Nothing is running in {directory}.")
 
@@ -171,3 +169,9 @@ def _program() -> str:
         return f"{shlex.quote(sys.executable)} -m aksflow"
     nearby = script.is_relative_to(Path.cwd())
     return shlex.quote(str(script.relative_to(Path.cwd()) if nearby else script))
+
+
+def _warn(message: str) -> None:
+    from aksflow import terminal
+
+    terminal.warn(message)

@@ -42,6 +42,8 @@ def generate(
             "A pool's NAME must be up to 12 lower-case letters and digits, and start with a "
             f"letter. Change --pool {odd}."
         )
+    if len(name) == 1:  # The network is named after the cluster, and Azure wants two characters.
+        spec = {**spec, "virtualNetwork": {"name": f"{name}-network"}}
     objects = writing.cluster_objects(name, namespace, spec, outlines)
     _refuse_faults(objects)
     return objects
