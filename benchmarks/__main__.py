@@ -26,16 +26,16 @@ class Scenario(StrEnum):
     REAL_TIME = "real-time"
     BURST = "burst"
     HUNDRED = "hundred"
-    TWO_WORKERS = "two-workers"
     THOUSAND = "thousand"
+    TWO_WORKERS = "two-workers"
 
 
 _SCENARIOS: dict[Scenario, Callable[[Options], Coroutine[Any, Any, None]]] = {
     Scenario.REAL_TIME: real_time.run,
     Scenario.BURST: fleets.burst,
     Scenario.HUNDRED: fleets.hundred,
-    Scenario.TWO_WORKERS: fleets.two_workers,
     Scenario.THOUSAND: fleets.thousand,
+    Scenario.TWO_WORKERS: fleets.two_workers,
 }
 
 

@@ -15,6 +15,8 @@ from workflows.alarm import Alarm
 _LANE = "status"
 _PATIENCE = timedelta(seconds=2)
 """How long a report waits for the quick steps under way, whose results would outdate it."""
+_PATIENCE_AT_FIRST = timedelta(seconds=5)
+"""Enough to reach the create call. Meanwhile the bridge says that the workflow is starting."""
 
 
 def _is_quick(step: Step) -> bool:
@@ -37,7 +39,8 @@ class Publisher:
             return
         self._report = status.unpublished(self._facts, plan)
         if self._report and not self.alarm.has_rung and self._quick_steps_are_running():
-            self._held_until = self._held_until or now + _PATIENCE
+            patience = _PATIENCE if self._facts.published else _PATIENCE_AT_FIRST
+            self._held_until = self._held_until or now + patience
         else:
             self._held_until = None
         self.alarm.set(self._held_until, "Gather status before writing it")

@@ -34,8 +34,8 @@ _PROBES = {
 }
 # -P keeps the working folder off the import path.
 _PYTHON = (sys.executable, "-P", "-m")
-# The two busiest servers spend a quarter of their CPU time on garbage at Go's default.
-_FEWER_COLLECTIONS = {"GOGC": "300"}
+# The two busiest servers trade memory for CPU time, up to a ceiling that only a fleet reaches.
+_FEWER_COLLECTIONS = {"GOGC": "300", "GOMEMLIMIT": "6GiB"}
 
 
 # The first word is a key of `binaries.BINARIES`, or a path.

@@ -17,6 +17,8 @@ _PATIENCE_SECONDS = 60
 _PATIENCE_PER_CLUSTER = 1
 _SECONDS_BETWEEN_EDITS = 5
 _QUIET_SECONDS = 3
+# The clusters turned Ready over many minutes, so their drift checks come at an even rate.
+_REST_SECONDS = 200
 _SAMPLES = 30
 
 
@@ -41,7 +43,7 @@ async def thousand(options: Options) -> None:
     async with _warm(options, "thousand") as (rig, bystander):
         fleet = await _create(rig, options.count(1000))
         options.record("thousand", fleet)
-        seconds = max(DRIFT_CHECK_SECONDS * options.scale, _QUIET_SECONDS)
+        seconds = max(_REST_SECONDS * options.scale, _QUIET_SECONDS)
         options.record("converged", await _converged(rig, fleet.ready, seconds))
         options.record("restart", await _restart(rig, bystander))
 
