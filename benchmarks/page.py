@@ -77,9 +77,7 @@ def _sizing(created: Fleet | None, rest: Converged | None) -> str:
         *(f"Cores at rest ({projected})", f"MB ({projected})"),
         f"Core-minutes to create ({projected})",
     )
-    table = markdown(
-        header, [row("worker", workers), *map(row, ("bridge", "temporal", "apiserver"))]
-    )
+    table = markdown(header, [row("worker", workers), *map(row, ("bridge", "temporal"))])
     checks, reads = rest.drift_checks / rest.seconds, rest.arm_reads / rest.seconds
     return (
         f"{table}\n\nAt rest, the fleet made {checks:.1f} drift checks and {reads:.0f} ARM "
