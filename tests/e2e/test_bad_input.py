@@ -60,7 +60,7 @@ def test_a_pool_that_azure_refuses_costs_only_itself(env):
     """A Windows pool needs Azure CNI, which nothing but Azure checks."""
     pools = {"pool0": {}, "pool1": {}, "win": {"osType": "Windows"}}
     manifest = env.manifest(pools=pools, control_plane={"networkPlugin": "kubenet"})
-    env.apply(manifest.without(manifest.identity), manifest.identity)
+    env.apply_at_once(manifest)
 
     for kind, name in [("amcp", "demo"), ("mp", "demo-pool0"), ("mp", "demo-pool1")]:
         env.wait_condition(kind, name)

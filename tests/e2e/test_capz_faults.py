@@ -19,7 +19,7 @@ A_CREATE = [
 def test_pools_neither_race_the_cluster_nor_get_an_update_after_it(env):
     pools = {f"pool{n}": {"replicas": size} for n, size in enumerate((3, 0, 1, 40, 7, 120))}
     manifest = env.manifest(pools=pools)
-    env.apply(manifest.without(manifest.identity), manifest.identity)  # Last, as in the template.
+    env.apply_at_once(manifest)
     env.wait_ready(manifest)
     env.assert_quiet()
 

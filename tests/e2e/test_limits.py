@@ -123,7 +123,7 @@ def test_more_fields_than_the_ledger_holds_are_refused(env):
     def labels(pool):
         return {"nodeLabels": {f"{noise((pool, n), 180)}/a": "a" for n in range(256)}}
 
-    env.apply(env.manifest(pools={f"pool{n}": labels(n) for n in range(8)}))
+    env.apply_at_once(env.manifest(pools={f"pool{n}": labels(n) for n in range(8)}))
     refusal = env.wait_condition("amcp", "demo", "Stalled", reason="SpecTooLarge")
     assert "annotation" in refusal["message"]
     assert env.azure.writes() == []

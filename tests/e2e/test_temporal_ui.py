@@ -16,7 +16,7 @@ def step_summaries(history):
 def test_a_create_reads_as_steps_and_can_be_searched_for(env):
     env.azure.fault("PUT", "/managedClusters/demo$", hold=True)
     manifest = env.manifest()
-    env.apply(manifest.without(manifest.identity), manifest.identity)
+    env.apply_at_once(manifest)
     workflow_id = env.workflow_id()
 
     def details():

@@ -47,9 +47,13 @@ class Env(Namespace):
     def create(self, name="demo", **overrides):
         """Applies a manifest, waits until all of it is Ready, and returns it."""
         manifest = self.manifest(name, **overrides)
-        self.apply(manifest)
+        self.apply_at_once(manifest)
         self.wait_ready(manifest)
         return manifest
+
+    def apply_at_once(self, manifest):
+        """The identity goes last, as in CAPZ's template, so nothing starts on half a manifest."""
+        self.apply(manifest.without(manifest.identity), manifest.identity)
 
     def status(self, kind, name):
         return (self.get(kind, name) or {}).get("status", {})
