@@ -24,6 +24,8 @@ from cluster_model.wire import Json, Wire
 Out = TypeVar("Out", bound=Wire)
 
 KUBECONFIG_LANE = "kubeconfig"
+VERSIONS_LANE = "versions"
+CAPACITY_LANE = "capacity"
 
 
 def nodes_lane(pool_key: str) -> str:

@@ -5,7 +5,9 @@ from datetime import datetime
 from cluster_model import calls, ledger, live, ordering
 from cluster_model.desired import Desired
 from cluster_model.facts import (
+    CAPACITY_LANE,
     KUBECONFIG_LANE,
+    VERSIONS_LANE,
     Answer,
     Facts,
     Operation,
@@ -59,7 +61,11 @@ def adopt(facts: Facts, plan: Plan, now: datetime) -> None:
     if facts.ledger is not None:
         facts.ledger = plan.ledger
     facts.since = plan.since
-    facts.has_been_ready |= not plan.since
+    if not plan.since:
+        facts.has_been_ready = True
+        # What the region offers is large, and stale by the time that a change needs it.
+        facts.answers.pop(VERSIONS_LANE, None)
+        facts.answers.pop(CAPACITY_LANE, None)
     facts.unsent.update(dict.fromkeys(sorted(plan.claimed), True))
     facts.kept.update(dict.fromkeys(sorted(plan.kept), True))
     for key in plan.converged:

@@ -4,6 +4,7 @@ from functools import cached_property
 
 from cluster_model import calls, versions
 from cluster_model.desired import Problem, Resource
+from cluster_model.facts import CAPACITY_LANE, VERSIONS_LANE
 from cluster_model.live import prop
 from cluster_model.planning.draft import Draft
 from cluster_model.preflight import Demand, Headroom
@@ -13,7 +14,6 @@ from cluster_model.verdicts import Verdict, busy, stalled
 from cluster_model.versions import NotOfferedError, Offers, Version
 from cluster_model.wire import Json, digest
 
-_VERSIONS, _CAPACITY = "versions", "capacity"
 _GOOD_FOR = 3600
 _RECHECK_REFUSAL = 120
 
@@ -30,7 +30,7 @@ class Market:
     @cached_property
     def versions(self) -> Offers | Verdict | None:
         """None if Azure would not say, in which case it is left to refuse the write."""
-        region = self._ask(_VERSIONS)
+        region = self._ask(VERSIONS_LANE)
         return region if isinstance(region, Verdict) else region.versions
 
     def route(
@@ -46,7 +46,7 @@ class Market:
             return versions.route(have, want, offers)
         except NotOfferedError as error:
             message = f"{who}: {error} in {self._d.spec.location}. Set `version` to one of those."
-            return self._refuse(_VERSIONS, Problem(reason="VersionNotOffered", message=message))
+            return self._refuse(VERSIONS_LANE, Problem(reason="VersionNotOffered", message=message))
 
     def admit(self, demand: Demand, *, keep: bool = True) -> Verdict | None:
         """None if the nodes fit, as far as can be known."""
@@ -55,11 +55,11 @@ class Market:
         if isinstance(self.headroom, Verdict):
             return self.headroom
         problem = self.headroom.admit(demand, keep=keep)
-        return self._refuse(_CAPACITY, problem) if problem else None
+        return self._refuse(CAPACITY_LANE, problem) if problem else None
 
     @cached_property
     def headroom(self) -> Headroom | Verdict:
-        d, region = self._d, self._ask(_CAPACITY)
+        d, region = self._d, self._ask(CAPACITY_LANE)
         if isinstance(region, Verdict):
             return region
         pools = list(d.facts.pools_of(self._ref).values())
@@ -75,7 +75,7 @@ class Market:
         call, summary = self._question(lane)
         doing = busy("Preflight", summary.replace("Check", "Checking", 1))
         basis = d.edition
-        if lane == _CAPACITY:
+        if lane == CAPACITY_LANE:
             # Our own pools use the quota, so the figures are stale once those have changed.
             pools = d.facts.pools_of(self._ref).items()
             basis = digest([basis, [[ref.name, prop(body, "count")] for ref, body in pools]])
@@ -88,7 +88,7 @@ class Market:
 
     def _question(self, lane: str) -> tuple[calls.Survey, str]:
         d, subscription = self._d, self._ref.subscription
-        if lane == _VERSIONS:
+        if lane == VERSIONS_LANE:
             call = calls.Survey(access=d.access, subscription=subscription, versions=True)
             return call, f"Check the versions on offer in {d.spec.location}"
         declared = [pool.resource.body for pool in d.desired.pools.values() if pool.resource]
