@@ -3,7 +3,7 @@ PYTHON ?= python3
 JOBS ?= 6
 BIN := .venv/bin
 
-.PHONY: help setup demo test compose-test wheel-test release chaos bench lint format constraints histories
+.PHONY: help setup demo test test-long compose-test wheel-test release chaos bench lint format constraints histories
 
 help: ## List the targets
 	@sed -n 's/^\([a-z-]*\):.*## /\1|/p' $(MAKEFILE_LIST) | awk -F'|' '{printf "%-14s%s\n", $$1, $$2}'
@@ -21,9 +21,13 @@ setup: .venv/installed ## Install the pinned packages and servers
 demo: setup ## Create a cluster on a simulated Azure, and show each step
 	@$(BIN)/aksflow local demo
 
-test: setup ## Run every test; those that kill shared processes go last, one at a time
-	$(BIN)/pytest -q -n $(JOBS) --dist worksteal -m 'not exclusive'
-	$(BIN)/pytest -q -m exclusive
+test: setup ## Run the tests; those that kill shared processes go last, one at a time
+	$(BIN)/pytest -q -n $(JOBS) --dist worksteal -m 'not long and not exclusive'
+	$(BIN)/pytest -q -m 'not long and exclusive'
+
+test-long: setup ## Run the slowest end-to-end tests, which `make test` leaves out
+	$(BIN)/pytest -q -n $(JOBS) --dist worksteal -m 'long and not exclusive'
+	$(BIN)/pytest -q -m 'long and exclusive'
 
 chaos: setup ## Run random edits, faults and kills, and check the outcome; options: CHAOS=--help
 	@$(BIN)/python -m tests.chaos $(CHAOS)

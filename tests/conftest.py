@@ -21,6 +21,7 @@ def pytest_configure(config):
     config.addinivalue_line(
         "markers", "exclusive: kills or reconfigures shared processes, so it runs alone"
     )
+    config.addinivalue_line("markers", "long: left to `make test-long`, to keep `make test` short")
     if worker_input := getattr(config, "workerinput", None):
         config.stash[RUN] = Run.join(worker_input["stack_dir"])
     else:

@@ -135,6 +135,7 @@ def test_a_protected_cluster_outlives_its_namespace_and_the_worker(aftermath):
     assert [write for write in env.azure.writes() if write.method == "DELETE"] == []
 
 
+@pytest.mark.long
 def test_a_lost_reply_changes_nothing(env):
     scenes = [Scene(env.neighbour(), step) for step in STEPS]
     for scene in scenes:
@@ -165,6 +166,7 @@ def test_every_reply_to_a_write_may_be_lost(env):
     assert env.azure.get(f"/_sim/resources?subscription={env.subscription}") == {}
 
 
+@pytest.mark.long
 def test_a_terminated_workflow_is_picked_up_where_it_was(env):
     scenes = [Scene(env.neighbour(), step) for step in ("network", "create", "rotation", "delete")]
     env.create(pools=edits.ONE_POOL)

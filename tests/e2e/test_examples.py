@@ -11,6 +11,7 @@ EXAMPLES = sorted(path for path in FOLDER.glob("*.yaml") if path.stem != "quicks
 
 
 @pytest.mark.parametrize("path", EXAMPLES, ids=lambda path: path.stem)
+@pytest.mark.long
 def test_an_example_comes_up_and_stays_quiet(env, path):
     manifest = list(yaml.safe_load_all(path.read_text()))
     (control_plane,) = (item for item in manifest if item["kind"] == "AzureManagedControlPlane")

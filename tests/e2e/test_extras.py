@@ -2,6 +2,8 @@
 
 from datetime import UTC, datetime, timedelta
 
+import pytest
+
 from tests.support.edits import (
     ONE_POOL,
     edit,
@@ -15,6 +17,7 @@ STORAGE = {"service": "Microsoft.Storage", "locations": ["*"]}
 VAULT = {"service": "Microsoft.KeyVault", "locations": ["westeurope"]}
 
 
+@pytest.mark.long
 def test_endpoints_a_fleet_membership_and_extensions(env):
     fleet = resource_id(env, "Microsoft.ContainerService/fleets/all")
     for path in (env.azure.group_id("shared"), fleet):

@@ -2,6 +2,8 @@
 
 import json
 
+import pytest
+
 from tests.api.examples import CONTROL_PLANE, POOL, full
 from tests.support.edits import (
     ONE_POOL,
@@ -95,6 +97,7 @@ def test_a_private_cluster_with_every_profile(env):
     env.assert_quiet()
 
 
+@pytest.mark.long
 def test_a_network_of_aks_with_windows_and_a_move_to_overlay(env):
     prefix = resource_id(env, "Microsoft.Network/publicIPPrefixes/out")
     spec = {

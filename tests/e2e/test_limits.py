@@ -37,6 +37,7 @@ def rich_pool(number):
     }
 
 
+@pytest.mark.long
 def test_a_hundred_rich_pools_work_and_one_more_is_refused(env):
     manifest = env.manifest(pools={f"pool{n}": rich_pool(n) for n in range(100)})
     env.apply(manifest.without(manifest.control_plane), manifest.control_plane)
@@ -62,6 +63,7 @@ def test_a_hundred_rich_pools_work_and_one_more_is_refused(env):
     assert not [failure for failure in failures if "deadlock" in failure.message]
 
 
+@pytest.mark.long
 def test_a_thousand_nodes_work_and_one_more_is_refused(env):
     env.create(pools={"pool0": {}, "pool1": {"replicas": 1000}})
     ids = env.wait_for(lambda: env.get("ammp", "demo-pool1")["spec"]["providerIDList"])
@@ -102,6 +104,7 @@ def test_an_overlay_that_is_too_large_is_refused(env):
     assert env.azure.writes() == []
 
 
+@pytest.mark.long
 def test_specs_that_are_too_large_together_are_refused_and_nothing_is_lost(env):
     env.create()
     before = len(env.azure.requests())
@@ -119,6 +122,7 @@ def test_specs_that_are_too_large_together_are_refused_and_nothing_is_lost(env):
     assert env.azure.writes(since=before) == []
 
 
+@pytest.mark.long
 def test_more_fields_than_the_ledger_holds_are_refused(env):
     def labels(pool):
         return {"nodeLabels": {f"{noise((pool, n), 180)}/a": "a" for n in range(256)}}

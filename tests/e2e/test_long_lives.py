@@ -4,6 +4,7 @@ import asyncio
 import itertools
 from datetime import timedelta
 
+import pytest
 from temporalio import workflow
 from temporalio.client import WorkflowExecutionStatus, WorkflowFailureError
 from temporalio.common import WorkflowIDConflictPolicy
@@ -36,6 +37,7 @@ def size(facts):
     return len(facts.model_dump_json())
 
 
+@pytest.mark.long
 def test_drift_checks_leave_nothing_behind(env):
     env.create(pools=edits.ONE_POOL)
     env.wait_condition("amcp", "demo", "SubnetAccessGranted")
@@ -84,6 +86,7 @@ def sizes_over_a_year(facts, runs, checks):
         yield size(facts)
 
 
+@pytest.mark.long
 def test_a_storm_of_edits_during_an_operation_loses_nothing(env):
     env.create()
     before = len(edits.operations(env))

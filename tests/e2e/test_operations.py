@@ -2,6 +2,7 @@
 
 from datetime import timedelta
 
+import pytest
 import yaml
 from prometheus_client.parser import text_string_to_metric_families
 from temporalio.api.enums.v1 import IndexedValueType
@@ -62,6 +63,7 @@ def test_metrics_and_logs_tell_of_throttling_and_a_stall(env):
     assert metric(env.stack, "bridge", "aksflow_clusters", phase="Ready") >= 1
 
 
+@pytest.mark.long
 def test_an_outage_of_temporal_is_told_and_its_wiped_search_attributes_come_back(env, disrupt):
     stack = env.stack
 
@@ -88,6 +90,7 @@ def test_an_outage_of_temporal_is_told_and_its_wiped_search_attributes_come_back
     assert plain_text() == earlier
 
 
+@pytest.mark.long
 def test_the_narrowest_installation_serves_its_own_clusters_and_no_others(env, disrupt, tmp_path):
     """The chart's Roles and settings for one namespace, on a Temporal that refuses to register."""
     temporal_namespace, outside = env.namespace, env.neighbour()

@@ -127,6 +127,7 @@ def test_the_only_system_pool_keeps_serving_while_its_replacement_fails(env):
     env.assert_quiet()
 
 
+@pytest.mark.long
 def test_windows_and_autoscaled_pools_rotate_side_by_side_out_of_the_workers_reach(env):
     pools = {
         "pool0": {"replicas": 1},
@@ -155,6 +156,7 @@ def test_windows_and_autoscaled_pools_rotate_side_by_side_out_of_the_workers_rea
     env.assert_quiet()
 
 
+@pytest.mark.long
 def test_undoing_the_edit_cleans_up_at_every_stage(env):
     env.create(pools=SYSTEM_AND_USER)
     azure = Timeline(env)
@@ -190,6 +192,7 @@ def test_undoing_the_edit_cleans_up_at_every_stage(env):
     env.assert_quiet()
 
 
+@pytest.mark.long
 def test_a_second_edit_takes_over_and_a_deletion_takes_the_stand_in_too(env):
     env.create(pools={"pool0": ROTATES, "pool1": ROTATES})
     azure = Timeline(env)
@@ -225,6 +228,7 @@ def test_a_second_edit_takes_over_and_a_deletion_takes_the_stand_in_too(env):
     assert azure.steps() == [("pool_create", SPARE0)]
 
 
+@pytest.mark.long
 def test_a_rotation_and_a_jump_of_versions_do_not_wait_for_each_other(env):
     env.create(version="v1.32.5", pools={"pool0": {**ROTATES, "version": "v1.32.5"}})
     azure = Timeline(env)
@@ -266,6 +270,7 @@ def interrupt_each_step(env, interrupt):
     env.assert_quiet()
 
 
+@pytest.mark.long
 def test_a_rotation_resumes_when_its_workflow_is_lost_at_each_step(env):
     def terminate(release):
         workflow_id = env.workflow_id()
@@ -276,6 +281,7 @@ def test_a_rotation_resumes_when_its_workflow_is_lost_at_each_step(env):
     interrupt_each_step(env, terminate)
 
 
+@pytest.mark.long
 def test_a_rotation_resumes_when_the_worker_is_killed_at_each_step(env, disrupt):
     def kill(release):
         disrupt.kill("worker")

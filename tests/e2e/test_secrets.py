@@ -6,6 +6,7 @@ import os
 import uuid
 from urllib.parse import quote
 
+import pytest
 import trustme
 import yaml
 from cryptography import x509
@@ -82,6 +83,7 @@ def test_client_secrets_and_kubeconfigs_leave_no_trace(env):
     assert_nowhere(env, secrets, witness)
 
 
+@pytest.mark.long
 def test_certificates_passwords_and_entra_tokens_leave_no_trace(env):
     secrets, witness = {"wrong": marker(), "password": marker()}, marker()
     authority = trustme.CA(key_type=trustme.KeyType.RSA)
@@ -110,6 +112,7 @@ def test_certificates_passwords_and_entra_tokens_leave_no_trace(env):
     assert_nowhere(env, secrets, witness)
 
 
+@pytest.mark.long
 def test_history_is_encrypted_under_keys_that_rotate(env, disrupt, tmp_path):
     def use_a_new_key(name):
         (tmp_path / name).write_bytes(base64.b64encode(os.urandom(32)))

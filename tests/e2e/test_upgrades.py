@@ -130,6 +130,7 @@ def test_a_jump_goes_hop_by_hop_through_the_health_gate(env):
     env.assert_quiet()
 
 
+@pytest.mark.long
 def test_a_pinned_pool_stalls_the_hop_that_would_leave_it_too_far_behind(env):
     pools = {
         "pool0": {"replicas": 1, "version": "v1.34.5"},
@@ -152,6 +153,7 @@ def test_a_pinned_pool_stalls_the_hop_that_would_leave_it_too_far_behind(env):
     env.assert_quiet()
 
 
+@pytest.mark.long
 def test_under_a_channel_the_pools_move_with_the_control_plane(env):
     env.create(version="v1.33.5", pools={"pool0": {"replicas": 1}, "pool1": {"replicas": 1}})
     azure = Timeline(env)

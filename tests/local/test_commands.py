@@ -75,6 +75,7 @@ def test_a_failed_start_shows_the_log_and_leaves_nothing_running(directory):
 
 
 @pytest.mark.exclusive
+@pytest.mark.long
 def test_the_life_of_a_stack_that_begins_with_the_demo(directory):
     stack = Stack(directory)
 
