@@ -10,9 +10,9 @@ from activities import workload
 from activities.connection import Azure
 from activities.errors import FailureError, fail
 from activities.reading import together
-from cluster_model import live
 from cluster_model.calls import Drain, Drained
 from cluster_model.failure import Remedy
+from cluster_model.nested import dig
 from plumbing.kube import Kube, KubeError, Object, Resource
 
 CORDONED_ANNOTATION = "aksflow.io/cordoned"
@@ -35,7 +35,7 @@ async def drain(azure: Azure, call: Drain) -> Drained:
             for node in filter(_cordoned_by_us, await workload.list_nodes(kube, call.onto)):
                 await _set_cordon(kube, node, False)
             for node in nodes:
-                if not live.at(node, "spec", "unschedulable"):
+                if not dig(node, "spec", "unschedulable"):
                     await _set_cordon(kube, node, True)
                     begun = True
             begun = True
@@ -53,7 +53,7 @@ def must_move(pod: Object) -> bool:
     return not (
         "kubernetes.io/config.mirror" in (metadata.get("annotations") or {})
         or any(owner["kind"] == "DaemonSet" for owner in metadata.get("ownerReferences") or ())
-        or live.at(pod, "status", "phase") in ("Succeeded", "Failed")
+        or dig(pod, "status", "phase") in ("Succeeded", "Failed")
     )
 
 

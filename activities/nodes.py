@@ -16,6 +16,7 @@ from activities.routes import Service, path_of, segment
 from cluster_model import live
 from cluster_model.calls import FindNodes, NodeQuery
 from cluster_model.failure import Remedy
+from cluster_model.nested import dig
 from cluster_model.report import Nodes
 from cluster_model.wire import Json
 
@@ -96,7 +97,7 @@ async def _from_compute(arm: Arm, query: NodeQuery) -> Nodes:
     nodes = group_instances(vm["id"] for listing in listings for vm in listing)
     if nodes.count == query.count:
         return nodes
-    if nodes.count == sum(live.at(each, "sku", "capacity") or 0 for each in scale_sets):
+    if nodes.count == sum(dig(each, "sku", "capacity") or 0 for each in scale_sets):
         pool = (await read(arm, query.pool)).body
         count = live.prop(pool, "count")
         # Such a pool keeps the machines that it has scaled down, and AKS does not count them.

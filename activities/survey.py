@@ -14,7 +14,7 @@ from activities.identity import Identity
 from activities.reading import together
 from activities.routes import Service, segment
 from cluster_model.calls import Survey
-from cluster_model.live import at
+from cluster_model.nested import dig
 from cluster_model.region import Quota, Region, VmSize
 from cluster_model.wire import Json
 
@@ -47,7 +47,7 @@ async def survey(azure: Azure, call: Survey) -> Region:
 
 def parse_versions(body: Json) -> dict[str, tuple[str, ...]]:
     return {
-        patch: tuple(at(details, "upgrades") or ())
+        patch: tuple(dig(details, "upgrades") or ())
         for minor in body.get("values") or ()
         for patch, details in (minor.get("patchVersions") or {}).items()
     }
@@ -59,7 +59,7 @@ def parse_size(sku: Json, region: str) -> VmSize:
     offered = region in map(str.lower, sku.get("locations") or [region])
     for restriction in sku.get("restrictions") or ():
         if restriction.get("type") == "Zone":
-            zones -= set(at(restriction, "restrictionInfo", "zones") or ())
+            zones -= set(dig(restriction, "restrictionInfo", "zones") or ())
         elif region in map(str.lower, restriction.get("values") or [region]):
             offered = False
     capabilities = {each["name"]: each["value"] for each in sku.get("capabilities") or ()}

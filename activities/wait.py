@@ -22,6 +22,7 @@ from cluster_model import live
 from cluster_model.calls import Wait, Waited
 from cluster_model.failure import Failure
 from cluster_model.live import Reading
+from cluster_model.nested import dig
 from cluster_model.refs import Kind, Ref
 from cluster_model.remedies import classify_operation
 
@@ -43,7 +44,7 @@ def ending_of(reply: Reply) -> Ending | None:
     if reply.status == HTTPStatus.ACCEPTED:
         return None
     # A Location URL answers without a status once all is done.
-    status = str(live.at(reply.body, "status") or "Succeeded")
+    status = str(dig(reply.body, "status") or "Succeeded")
     if status.lower() in ("failed", "canceled", "cancelled"):
         return Ending(classify_operation(status, reply.body.get("error"), reply.request_id))
     return Ending() if status.lower() == "succeeded" else None

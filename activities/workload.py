@@ -26,6 +26,7 @@ from activities.reply import unexpected
 from cluster_model import live
 from cluster_model.calls import CheckNodes, NodeHealth
 from cluster_model.failure import Remedy
+from cluster_model.nested import dig
 from cluster_model.refs import Ref
 from cluster_model.wire import Json
 from plumbing.kube import Kube, KubeError, KubeUnreachableError, Object, Resource
@@ -60,7 +61,7 @@ def lacking(pools: dict[str, Json], nodes: list[Object]) -> list[str]:
     """Names the nodes that are not Ready, and the pools whose nodes have not all joined."""
     by_pool: dict[str, list[Object]] = {name: [] for name in pools}
     for node in nodes:
-        by_pool.setdefault(live.at(node, "metadata", "labels", POOL_LABEL), []).append(node)
+        by_pool.setdefault(dig(node, "metadata", "labels", POOL_LABEL), []).append(node)
     found = []
     for name, members in by_pool.items():
         pool = pools.get(name)
@@ -115,7 +116,7 @@ def as_failure(error: Exception, cluster: Ref) -> FailureError:
 
 
 def _is_ready(node: Object) -> bool:
-    conditions = live.at(node, "status", "conditions") or ()
+    conditions = dig(node, "status", "conditions") or ()
     return any(each["type"] == "Ready" and each["status"] == "True" for each in conditions)
 
 

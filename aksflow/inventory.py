@@ -4,8 +4,9 @@ from collections.abc import Iterable, Iterator
 
 from cluster_model.api import KINDS, kinds
 from cluster_model.assembly import links
-from cluster_model.assembly.plain import dig, name_of, namespace_of, text
+from cluster_model.assembly.plain import name_of, namespace_of, text
 from cluster_model.names import CLUSTER_NAME_LABEL
+from cluster_model.nested import dig
 from cluster_model.objects import ClusterObjects
 from cluster_model.wire import Json
 

@@ -14,7 +14,8 @@ import yaml
 from aksflow.commands.options import Target
 from aksflow.inventory import Inventory, cluster_name
 from cluster_model.api import KINDS, kinds
-from cluster_model.assembly.plain import dig, name_of, text
+from cluster_model.assembly.plain import name_of, text
+from cluster_model.nested import dig
 from cluster_model.objects import ClusterObjects
 from cluster_model.wire import Json
 from plumbing import kube

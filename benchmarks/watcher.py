@@ -7,9 +7,10 @@ from collections.abc import AsyncIterator, Iterable
 from contextlib import asynccontextmanager
 from typing import Self
 
+from cluster_model.nested import dig
 from cluster_model.wire import Json
 from k8s_bridge import kinds
-from k8s_bridge.kinds import Key, dig, generation_of, key_of
+from k8s_bridge.kinds import Key, generation_of, key_of
 from plumbing.kube import Kube, Resource
 
 RESOURCES = kinds.resources("v1beta2")

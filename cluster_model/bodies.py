@@ -8,21 +8,13 @@ from cluster_model.desired import Resource
 from cluster_model.diff import Change, collapse, expand, leaves, lookup, outbound_source, put
 from cluster_model.live import prop
 from cluster_model.names import is_reserved_tag
+from cluster_model.nested import merged
 from cluster_model.paths import Path, parse
 from cluster_model.refs import Kind
 from cluster_model.wire import Json
 
 _POD_CIDR = parse("properties.networkProfile.podCidr")
 _IDENTITIES = parse("identity.userAssignedIdentities")
-
-
-def merged(*bodies: Json) -> Json:
-    result: Json = {}
-    for body in bodies:
-        for key, value in body.items():
-            both = isinstance(value, dict) and isinstance(result.get(key), dict)
-            result[key] = merged(result[key], value) if both else value
-    return result
 
 
 def with_properties(body: Json, **properties: Any) -> Json:

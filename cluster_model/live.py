@@ -3,6 +3,7 @@
 from typing import Any
 
 from cluster_model.names import OWNER_TAG
+from cluster_model.nested import dig
 from cluster_model.refs import Kind, Ref
 from cluster_model.wire import Json, Wire, digest
 
@@ -15,19 +16,13 @@ class Reading(Wire):
     """None only after a definite 404, or when the parent's body shows no such child."""
 
 
-def at(body: Any, *path: str) -> Any:
-    for name in path:
-        body = body.get(name) if isinstance(body, dict) else None
-    return body
-
-
 def prop(body: Json | None, *path: str) -> Any:
-    return at(body, "properties", *path)
+    return dig(body, "properties", *path)
 
 
 def tags(ref: Ref, body: Json | None) -> dict[str, str]:
     """With keys in lower case, as Azure compares them."""
-    found = prop(body, "tags") if ref.kind is Kind.POOL else at(body, "tags")
+    found = prop(body, "tags") if ref.kind is Kind.POOL else dig(body, "tags")
     return {key.lower(): value for key, value in (found or {}).items()}
 
 
@@ -58,7 +53,7 @@ def is_stopped(body: Json | None) -> bool:
 
 
 def etag(body: Json | None) -> str | None:
-    found = at(body, "eTag") or at(body, "etag") or prop(body, "eTag")
+    found = dig(body, "eTag") or dig(body, "etag") or prop(body, "eTag")
     return str(found) if found else None
 
 

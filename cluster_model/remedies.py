@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 from cluster_model.failure import Failure, Remedy
-from cluster_model.live import at
+from cluster_model.nested import dig
 
 MESSAGE_LIMIT = 1000
 
@@ -179,8 +179,8 @@ def classify_operation(status: str, error: Any, request_id: str = "") -> Failure
 
 def classify_entra(status: int, body: Any, retry_after: float = 0) -> Failure:
     """For a refused token request. Entra's numbers may change, so they pick only the advice."""
-    error = str(at(body, "error") or "")
-    description = str(at(body, "error_description") or at(body, "message") or "")
+    error = str(dig(body, "error") or "")
+    description = str(dig(body, "error_description") or dig(body, "message") or "")
     number = re.match(r"AADSTS(\d+)", description)
     passing = status >= 500 or status in (408, 429) or error == "temporarily_unavailable"
     cure = _PASSING if passing or not isinstance(body, dict) else _SIGN_IN
@@ -191,7 +191,7 @@ def classify_entra(status: int, body: Any, retry_after: float = 0) -> Failure:
         code=number[0] if number else "AuthenticationFailed",
         message=tidy(f"Entra ID gave no token: {reason or error or f'HTTP status {status}'}"),
         advice=_ENTRA_ADVICE.get(number[1] if number else "", cure.advice),
-        request_id=tidy(str(at(body, "trace_id") or ""), 100),
+        request_id=tidy(str(dig(body, "trace_id") or ""), 100),
         retry_after=retry_after,
         refused=True,
     )

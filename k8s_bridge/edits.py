@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 
+from cluster_model.nested import merged
 from cluster_model.wire import Json
 from k8s_bridge.kinds import finalizers_of, is_deleting, key_of, status_of
 
@@ -25,7 +26,7 @@ Edit = Patch | Delete
 
 def patch(target: Json, *wishes: Json) -> list[Patch]:
     """What it takes to make the wishes true, if anything. None wishes a field away."""
-    body = _unmet(target, _merged(wishes))
+    body = _unmet(target, merged(*wishes))
     return [Patch(target, body)] if body else []
 
 
@@ -57,17 +58,8 @@ def combined(patches: Iterable[Patch]) -> list[Patch]:
     for one in patches:
         key = key_of(one.target)
         earlier = by_object.get(key)
-        by_object[key] = Patch(one.target, _merged([earlier.body, one.body])) if earlier else one
+        by_object[key] = Patch(one.target, merged(earlier.body, one.body)) if earlier else one
     return list(by_object.values())
-
-
-def _merged(bodies: Iterable[Json]) -> Json:
-    result: Json = {}
-    for body in bodies:
-        for name, value in body.items():
-            nested = isinstance(value, dict) and isinstance(result.get(name), dict)
-            result[name] = _merged([result[name], value]) if nested else value
-    return result
 
 
 def _unmet(have: Json, wish: Json) -> Json:

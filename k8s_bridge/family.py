@@ -10,6 +10,7 @@ from functools import cached_property
 from cluster_model.assembly import assemble
 from cluster_model.desired import Desired, Part
 from cluster_model.names import POOL_FINALIZER
+from cluster_model.nested import dig
 from cluster_model.objects import ClusterObjects, OperatorPolicy
 from cluster_model.wire import Json
 from k8s_bridge import holds, relations
@@ -21,7 +22,6 @@ from k8s_bridge.kinds import (
     NAMESPACE,
     POOL,
     Key,
-    dig,
     finalizers_of,
     is_deleting,
     key_of,

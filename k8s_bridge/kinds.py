@@ -1,10 +1,11 @@
 """The kinds that the bridge watches, and how to read the metadata that they share."""
 
 from collections.abc import Sequence
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from cluster_model.desired import ClusterKey
 from cluster_model.names import CLUSTER_NAME_LABEL
+from cluster_model.nested import dig
 from cluster_model.wire import Json
 from plumbing.kube import CONFIG_MAPS, NAMESPACES, SECRETS, Resource
 
@@ -44,16 +45,6 @@ def resources(core_version: str) -> dict[str, Resource]:
         NAMESPACES,
     ]
     return {resource.kind: resource for resource in listed}
-
-
-def dig(obj: Json | None, *path: str) -> Any:
-    """The value at the path, or None where anything on the way is missing."""
-    value: Any = obj
-    for step in path:
-        if not isinstance(value, dict):
-            return None
-        value = value.get(step)
-    return value
 
 
 def key_of(obj: Json) -> Key:

@@ -14,6 +14,7 @@ from cluster_model import calls, ledger
 from cluster_model.calls import Intent, LoadedLedger, Presence, SaveLedger
 from cluster_model.desired import ClusterKey
 from cluster_model.names import LEDGER_ANNOTATION
+from cluster_model.nested import dig
 from cluster_model.report import Report
 from k8s_bridge import holds, relations, reports
 from k8s_bridge.family import Family
@@ -25,7 +26,6 @@ from k8s_bridge.kinds import (
     Key,
     annotations_of,
     cluster_label,
-    dig,
     is_deleting,
     key_of,
 )

@@ -7,11 +7,12 @@ from cluster_model.names import (
     POOL_FINALIZER,
     REPLICAS_MANAGED_BY_ANNOTATION,
 )
+from cluster_model.nested import dig
 from cluster_model.wire import Json
 from k8s_bridge import conditions, edits
 from k8s_bridge.edits import Patch
 from k8s_bridge.family import Family
-from k8s_bridge.kinds import annotations_of, dig, finalizers_of, is_deleting
+from k8s_bridge.kinds import annotations_of, finalizers_of, is_deleting
 
 BLOCK_MOVE_ANNOTATION = "clusterctl.cluster.x-k8s.io/block-move"
 MANAGER = "aksflow"

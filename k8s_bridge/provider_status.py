@@ -4,21 +4,14 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 
+from cluster_model.nested import dig
 from cluster_model.report import Condition
 from cluster_model.wire import Json
 from k8s_bridge import conditions, edits
 from k8s_bridge.conditions import READY, Reason
 from k8s_bridge.edits import Patch
 from k8s_bridge.family import Family
-from k8s_bridge.kinds import (
-    CONTROL_PLANE,
-    dig,
-    generation_of,
-    is_deleting,
-    status_of,
-    title,
-    uid_of,
-)
+from k8s_bridge.kinds import CONTROL_PLANE, generation_of, is_deleting, status_of, title, uid_of
 
 
 @dataclass(frozen=True)

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from datetime import UTC, datetime
 
+from cluster_model.nested import dig
 from cluster_model.wire import Json
 from k8s_bridge import edits, holder, holds, intake, marks, provider_status, relations
 from k8s_bridge.conditions import Reason, seconds_to_stalls
@@ -21,7 +22,6 @@ from k8s_bridge.kinds import (
     SECRET,
     Key,
     cluster_key,
-    dig,
     generation_of,
     is_deleting,
     key_of,

@@ -8,6 +8,7 @@ from collections.abc import Iterable, Iterator
 
 from cluster_model.assembly import links
 from cluster_model.names import LEDGER_ANNOTATION, PAUSED_ANNOTATION, POOL_FINALIZER
+from cluster_model.nested import dig
 from cluster_model.wire import Json
 from k8s_bridge.conditions import READY, is_true
 from k8s_bridge.kinds import (
@@ -24,7 +25,6 @@ from k8s_bridge.kinds import (
     Key,
     annotations_of,
     cluster_label,
-    dig,
     finalizers_of,
     is_deleting,
     key_of,

@@ -4,13 +4,14 @@ from collections.abc import Iterator
 from datetime import datetime
 
 from cluster_model.names import POOL_FINALIZER
+from cluster_model.nested import dig
 from cluster_model.report import ControlPlaneReport, Notice, PartReport, PoolReport, Report
 from cluster_model.wire import Json, digest
 from k8s_bridge import conditions, edits
 from k8s_bridge.edits import Patch
 from k8s_bridge.family import Family
 from k8s_bridge.holds import CONTROL_PLANE_FINALIZERS
-from k8s_bridge.kinds import dig, generation_of, is_deleting, key_of, status_of, uid_of
+from k8s_bridge.kinds import generation_of, is_deleting, key_of, status_of, uid_of
 from workflows.interface import workflow_id
 
 API_SERVER_PORT = 443

@@ -11,7 +11,8 @@ from aksflow.inventory import cluster_name, title
 from cluster_model import conditions
 from cluster_model.api import kinds
 from cluster_model.assembly import links
-from cluster_model.assembly.plain import dig, is_deleting, name_of, namespace_of, text
+from cluster_model.assembly.plain import is_deleting, name_of, namespace_of, text
+from cluster_model.nested import dig
 from cluster_model.objects import ClusterObjects
 from cluster_model.wire import Json
 from plumbing.kube import FIELD_MANAGER

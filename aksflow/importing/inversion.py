@@ -6,10 +6,11 @@ from collections.abc import Callable
 from typing import Any
 
 from cluster_model import names, traits
-from cluster_model.api.arm import Path, place
+from cluster_model.api.arm import place
 from cluster_model.api.marks import Arm, Frozen
 from cluster_model.api.shape import Shape
 from cluster_model.diff import lookup
+from cluster_model.paths import Path
 from cluster_model.wire import Json
 
 _TAINT = re.compile(r"([^=]+)=(.*):(\w+)")

@@ -13,9 +13,9 @@ from aksflow.management import ForbiddenError, Management, NoKubernetesError
 from aksflow.manifests import relations
 from aksflow.manifests.reader import LAST_APPLIED, Document, Fault
 from cluster_model.api import kinds, with_defaults
-from cluster_model.api.arm import merge_patch
 from cluster_model.assembly import links
-from cluster_model.assembly.plain import annotation, dig, namespace_of
+from cluster_model.assembly.plain import annotation, namespace_of
+from cluster_model.nested import dig, merge_patch
 from cluster_model.objects import ClusterObjects
 from cluster_model.wire import Json
 from plumbing import kube

@@ -8,8 +8,9 @@ from aksflow.inventory import key_of, title
 from aksflow.preview.applying import Applied
 from aksflow.preview.outcome import Finding
 from cluster_model.assembly import assemble, links
-from cluster_model.assembly.plain import dig, name_of, text
+from cluster_model.assembly.plain import name_of, text
 from cluster_model.desired import Desired, Options
+from cluster_model.nested import dig
 from cluster_model.objects import ClusterObjects, OperatorPolicy
 from cluster_model.wire import Json
 from plumbing.errors import UserError

@@ -6,9 +6,9 @@ from typing import Any
 
 from cluster_model.api.marks import Arm, Block, Layer
 from cluster_model.api.shape import Shape, shape_of
+from cluster_model.nested import merge_patch
+from cluster_model.paths import Path
 from cluster_model.wire import Json
-
-Path = tuple[str, ...]
 
 
 @dataclass
@@ -28,20 +28,6 @@ class Bodies:
 
     def merged(self) -> Json:
         return merge_patch(merge_patch(self.initial, self.defaults), self.body)
-
-
-def merge_patch(target: Json, patch: Json) -> Json:
-    """RFC 7386, into a copy."""
-    result = dict(target)
-    for key, value in patch.items():
-        if value is None:
-            result.pop(key, None)
-        elif isinstance(value, dict):
-            old = result.get(key)
-            result[key] = merge_patch(old if isinstance(old, dict) else {}, value)
-        else:
-            result[key] = value
-    return result
 
 
 def place(mark: Arm, name: str, below: Path) -> Path:

@@ -12,6 +12,7 @@ from cluster_model.assembly import links, plain
 from cluster_model.assembly.identity import credential_of
 from cluster_model.assembly.resources import Site, dns_address, resources_of, subnet_of
 from cluster_model.desired import ControlPlane, Credential, Problem, Resource
+from cluster_model.nested import dig
 from cluster_model.objects import ClusterObjects, OperatorPolicy
 from cluster_model.refs import Kind, Ref
 from cluster_model.wire import Json
@@ -52,7 +53,7 @@ def control_plane_of(
         problems += plain.invalid(subject, [interval])
 
     unreadable_policy = not reading.dropped.isdisjoint({"deletionPolicy", "deletionProtection"})
-    held = plain.dig(cluster, "spec", "paused") is True
+    held = dig(cluster, "spec", "paused") is True
     part = ControlPlane(
         sources=plain.sources(obj, cluster, objects.identity, objects.secret),
         problems=tuple(problems),
@@ -139,7 +140,7 @@ def _ranges(
     ranges, faults = {}, []
     owner = f"Cluster {plain.name_of(cluster)}"
     for block, key in (("services", "serviceCidr"), ("pods", "podCidr")):
-        given = plain.dig(cluster, "spec", "clusterNetwork", block, "cidrBlocks")
+        given = dig(cluster, "spec", "clusterNetwork", block, "cidrBlocks")
         if isinstance(given, list) and len(given) == 1 and values.network(given[0]):
             ranges[key] = given[0]
         elif given:

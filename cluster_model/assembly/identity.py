@@ -7,8 +7,9 @@ from cluster_model.api import kinds
 from cluster_model.api.identity import IdentitySpec
 from cluster_model.api.validation import read
 from cluster_model.assembly import links
-from cluster_model.assembly.plain import dig, invalid, namespace_of, text
+from cluster_model.assembly.plain import invalid, namespace_of, text
 from cluster_model.desired import Credential, CredentialType, Problem, SecretRef
+from cluster_model.nested import dig
 from cluster_model.objects import ClusterObjects, OperatorPolicy
 from cluster_model.wire import Json
 

@@ -4,8 +4,9 @@ from dataclasses import dataclass
 
 from cluster_model.api import kinds
 from cluster_model.api.core import NO_CLUSTER_CLASS, unsupported_kind
-from cluster_model.assembly.plain import annotation, dig, name_of, namespace_of, text
+from cluster_model.assembly.plain import annotation, name_of, namespace_of, text
 from cluster_model.names import CLUSTER_NAME_LABEL, REPLICAS_MANAGED_BY_ANNOTATION
+from cluster_model.nested import dig
 from cluster_model.wire import Json
 
 

@@ -11,8 +11,9 @@ from typing import Any
 import yaml
 
 from cluster_model.api import Violation
-from cluster_model.api.arm import Bodies, merge_patch
+from cluster_model.api.arm import Bodies
 from cluster_model.api.overlay import MAX_DEPTH, Overlay
+from cluster_model.nested import merge_patch
 from cluster_model.wire import Json
 
 REFERENCES = {

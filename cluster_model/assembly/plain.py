@@ -5,15 +5,10 @@ from typing import Any
 from cluster_model.api import Violation
 from cluster_model.desired import Problem, Source
 from cluster_model.names import PAUSED_ANNOTATION
+from cluster_model.nested import dig
 from cluster_model.wire import Json
 
 _MOST_VIOLATIONS = 10
-
-
-def dig(value: Any, *path: str) -> Any:
-    for step in path:
-        value = value.get(step) if isinstance(value, dict) else None
-    return value
 
 
 def text(value: Any, *path: str) -> str:

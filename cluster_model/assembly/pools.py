@@ -11,6 +11,7 @@ from cluster_model.assembly import links, plain
 from cluster_model.assembly.patches import apply_changes
 from cluster_model.assembly.resources import Site, resource
 from cluster_model.desired import Pool, Problem
+from cluster_model.nested import dig
 from cluster_model.objects import ClusterObjects
 from cluster_model.refs import Kind
 from cluster_model.wire import Json
@@ -124,7 +125,7 @@ def _pool(obj: Json, owners: list[Json], control_plane: Json, site: Site | None)
 def _put_count(bodies: Bodies, spec: PoolSpec, machine_pool: Json | None) -> None:
     """Goes by the body rather than by `scaling`, since a patch can turn the autoscaler on too."""
     properties = bodies.body.setdefault("properties", {})
-    replicas = properties.pop("count", plain.dig(machine_pool, "spec", "replicas"))
+    replicas = properties.pop("count", dig(machine_pool, "spec", "replicas"))
     declared = type(replicas) is int
     count = replicas if declared else 1
     external = machine_pool is not None and links.replicas_managed_externally(machine_pool)
@@ -149,10 +150,10 @@ def _owner_problems(subject: str, owners: list[Json], spec: PoolSpec) -> list[Pr
         "Give each its own."
         for other in others[:1]
     ]
-    version = plain.dig(machine_pool, "spec", "template", "spec", "version")
+    version = dig(machine_pool, "spec", "template", "spec", "version")
     if version and not values.VERSION.accepts(version):
         faults.append(f"{owner}: spec.template.spec.version {values.VERSION.message}.")
-    replicas = plain.dig(machine_pool, "spec", "replicas")
+    replicas = dig(machine_pool, "spec", "replicas")
     counts = not (
         replicas is None or spec.scaling or links.replicas_managed_externally(machine_pool)
     )

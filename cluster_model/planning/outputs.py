@@ -4,6 +4,7 @@ import shlex
 
 from cluster_model import calls, conditions, live
 from cluster_model.facts import KUBECONFIG_LANE, nodes_lane
+from cluster_model.nested import dig
 from cluster_model.planning import foundation
 from cluster_model.planning.draft import Draft
 from cluster_model.refs import Kind, Ref
@@ -150,6 +151,6 @@ def _access_condition(access: calls.SubnetAccess, subnet: Ref, principal: str) -
 
 
 def _principal(cluster: Json) -> str | None:
-    assigned = (live.at(cluster, "identity", "userAssignedIdentities") or {}).values()
+    assigned = (dig(cluster, "identity", "userAssignedIdentities") or {}).values()
     identities = [cluster.get("identity"), *assigned]
-    return next(filter(None, (live.at(identity, "principalId") for identity in identities)), None)
+    return next(filter(None, (dig(identity, "principalId") for identity in identities)), None)

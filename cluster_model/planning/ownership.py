@@ -3,10 +3,11 @@
 from dataclasses import replace
 from enum import Enum, auto
 
-from cluster_model import bodies, live, names
+from cluster_model import live, names
 from cluster_model.desired import Resource
 from cluster_model.diff import Change
 from cluster_model.ledger import Ledger
+from cluster_model.nested import merged
 from cluster_model.planning.draft import Draft
 from cluster_model.refs import Kind, Ref
 from cluster_model.verdicts import Verdict, stalled
@@ -96,7 +97,7 @@ def stamped(d: Draft, resource: Resource) -> Resource:
     """With our tag. The cluster's is kept in place; the others get theirs when they are made."""
     layer = "body" if resource.ref.kind is Kind.CLUSTER else "initial"
     tag = {"tags": {names.OWNER_TAG: d.plan.ledger.owner}}
-    return resource.model_copy(update={layer: bodies.merged(getattr(resource, layer), tag)})
+    return resource.model_copy(update={layer: merged(getattr(resource, layer), tag)})
 
 
 def insist(change: Change) -> Change:

@@ -4,6 +4,7 @@ from cluster_model import bodies, diff, live, preflight, traits
 from cluster_model.desired import Pool, Resource
 from cluster_model.diff import Change
 from cluster_model.facts import nodes_lane
+from cluster_model.nested import merged
 from cluster_model.paths import to_id
 from cluster_model.planning import control_plane, counts, pool_removal, resources, upgrades
 from cluster_model.planning.creation import is_system
@@ -203,7 +204,7 @@ class PoolPlanner:
         if isinstance(version, Version):
             action, detail = Action.UPGRADE, f"to {version}"
         if action is Action.UPGRADE or any(change.field == "osSKU" for change in changes):
-            added = max(added, 0) + preflight.surge(bodies.merged(body, request))
+            added = max(added, 0) + preflight.surge(merged(body, request))
         refusal = self._market.admit(preflight.Demand(ref.name, request, added))
         return refusal or resources.update(d, resource, changes, action=action, detail=detail)
 

@@ -15,6 +15,7 @@ from cluster_model.calls import Verb
 from cluster_model.desired import Pool, Resource
 from cluster_model.diff import Change
 from cluster_model.ledger import PENDING
+from cluster_model.nested import merged
 from cluster_model.paths import to_id
 from cluster_model.planning import health, resources, upgrades
 from cluster_model.planning.draft import Draft, stand_in_for
@@ -115,7 +116,7 @@ class Rotation:
         version = self._versions.for_replacement(self._pool, self._ref.name, upgrades.running(like))
         if isinstance(version, Verdict):
             return version
-        body = bodies.merged(
+        body = merged(
             bodies.for_replacement(resource, like, changes),
             {"properties": {"orchestratorVersion": str(version), "tags": tags}},
         )

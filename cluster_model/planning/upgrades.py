@@ -8,6 +8,7 @@ from functools import cached_property
 
 from cluster_model import live, preflight, versions
 from cluster_model.desired import Pool, Resource
+from cluster_model.nested import dig
 from cluster_model.planning import health
 from cluster_model.planning.draft import Draft
 from cluster_model.planning.offers import Market
@@ -34,7 +35,7 @@ def running(body: Json | None) -> Version | None:
 
 
 def has_channel(cluster: Json | None) -> bool:
-    return str(live.at(cluster, *CHANNEL)).lower() in _CHANNELS_THAT_MOVE_POOLS
+    return str(dig(cluster, *CHANNEL)).lower() in _CHANNELS_THAT_MOVE_POOLS
 
 
 def target_of(d: Draft, pool: Pool) -> Version | None:

@@ -1,11 +1,12 @@
 """Ties a Cluster and its MachinePools to what they refer to, and deletes them together."""
 
 from cluster_model.names import CLUSTER_FINALIZER, MACHINE_POOL_FINALIZER
+from cluster_model.nested import dig
 from cluster_model.wire import Json
 from k8s_bridge import edits, marks, provider_status, relations
 from k8s_bridge.edits import Delete, Edit, Patch
 from k8s_bridge.family import Family
-from k8s_bridge.kinds import CLUSTER, dig, is_deleting, name_of, uid_of
+from k8s_bridge.kinds import CLUSTER, is_deleting, name_of, uid_of
 
 
 def ties(family: Family) -> list[Patch]:

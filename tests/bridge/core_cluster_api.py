@@ -5,7 +5,8 @@ It reads from our objects only what core reads, and fails if the two contracts d
 
 import copy
 
-from k8s_bridge.kinds import dig, is_deleting
+from cluster_model.nested import dig
+from k8s_bridge.kinds import is_deleting
 
 V1BETA2 = "cluster.x-k8s.io/v1beta2"
 BLOCK_MOVE = "clusterctl.cluster.x-k8s.io/block-move"

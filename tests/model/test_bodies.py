@@ -8,6 +8,7 @@ from hypothesis import strategies as st
 
 from cluster_model import bodies, diff
 from cluster_model.ledger import Entry
+from cluster_model.nested import merged
 from cluster_model.refs import Kind
 from tests.model.arm import compare, props, resource
 
@@ -42,7 +43,7 @@ def test_a_count_is_sent_only_when_it_is_ours(case):
     body, initial, live, count = COUNTS[case]
     assert update(POOL, body, live, initial=initial)["properties"].get("count") == count
     replacement = bodies.for_replacement(
-        resource(POOL, body, initial=initial), bodies.merged(live, props(maxCount=9)), []
+        resource(POOL, body, initial=initial), merged(live, props(maxCount=9)), []
     )
     assert replacement["properties"]["count"] == live["properties"]["count"]
 
@@ -74,7 +75,7 @@ def test_what_azure_derived_from_a_value_goes_with_it():
 def test_a_window_is_sent_as_declared_without_the_date_that_azure_filled_in():
     daily = props(maintenanceWindow={"schedule": {"daily": {"intervalDays": 1}}})
     weekly = props(maintenanceWindow={"schedule": {"weekly": {"intervalWeeks": 1}}})
-    live = bodies.merged(daily, props(maintenanceWindow={"startDate": "2020-01-01"}))
+    live = merged(daily, props(maintenanceWindow={"startDate": "2020-01-01"}))
     assert update(Kind.MAINTENANCE, weekly, live, was=daily) == weekly
 
 
