@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 from cluster_model.crds import admission_policies, definitions
 from k8s_bridge.core import PROVIDER_LABEL, is_ours
+from k8s_bridge.kinds import labels_of
 from plumbing.errors import UserError
 from plumbing.kube import CRDS, Kube, Object, Resource
 
@@ -84,12 +85,12 @@ async def _refuse_live_capz(kube: Kube) -> None:
 async def _apply_definition(kube: Kube, definition: Object) -> None:
     name = definition["metadata"]["name"]
     current = await kube.apply(CRDS, None, name, definition)
-    if _labels(current).get(PROVIDER_LABEL) == _CAPZ or _converts_by_webhook(current):
+    if labels_of(current).get(PROVIDER_LABEL) == _CAPZ or _converts_by_webhook(current):
         # Apply keeps fields that others set. CAPZ's would call its webhook, and would let
         # `clusterctl delete` take this CRD, and so every cluster, along with CAPZ.
         release = {
             "metadata": {
-                "labels": {PROVIDER_LABEL: _labels(definition).get(PROVIDER_LABEL)},
+                "labels": {PROVIDER_LABEL: labels_of(definition).get(PROVIDER_LABEL)},
                 "annotations": {"cert-manager.io/inject-ca-from": None},
             },
             "spec": {"conversion": {"strategy": "None", "webhook": None}},
@@ -110,10 +111,6 @@ def _converts_by_webhook(crd: Object) -> bool:
 
 def _state(crd: Object) -> list[Object]:
     return crd.get("status", {}).get("conditions") or []
-
-
-def _labels(item: Object) -> dict[str, str]:
-    return item["metadata"].get("labels") or {}
 
 
 def _title(item: Object) -> str:

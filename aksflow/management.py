@@ -18,6 +18,7 @@ from cluster_model.assembly.plain import name_of, text
 from cluster_model.nested import dig
 from cluster_model.objects import ClusterObjects
 from cluster_model.wire import Json
+from k8s_bridge.kinds import resource
 from plumbing import kube
 from plumbing.errors import UserError
 
@@ -40,8 +41,7 @@ class UnknownClusterError(UserError):
 
 
 def resource_of(obj: Json) -> kube.Resource:
-    kind = KINDS[obj["kind"]]
-    return kube.Resource(kind.group, obj["apiVersion"].rpartition("/")[2], kind.plural, kind.name)
+    return resource(KINDS[obj["kind"]], obj["apiVersion"].rpartition("/")[2])
 
 
 class Management:
@@ -118,9 +118,8 @@ class Management:
     async def _list(self, kind: kinds.ApiKind, namespace: str | None) -> list[Json]:
         async def newest_served() -> list[Json]:
             for version in reversed(kind.versions):
-                resource = kube.Resource(kind.group, version, kind.plural, kind.name)
                 try:
-                    return (await self.kube.list(resource, namespace))[0]
+                    return (await self.kube.list(resource(kind, version), namespace))[0]
                 except kube.KubeError as error:
                     if error.reason != "NotServed" or version == kind.versions[0]:
                         raise

@@ -13,6 +13,7 @@ ABORT_ANNOTATION = "aksflow.io/abort"
 REBUILD_ANNOTATION = "aksflow.io/rebuild"
 DRIFT_CHECK_ANNOTATION = "aksflow.io/drift-check-seconds"
 TAKE_OVER_ANNOTATION = "aksflow.io/take-over-from"
+LAST_APPLIED_ANNOTATION = "kubectl.kubernetes.io/last-applied-configuration"
 PAUSED_ANNOTATION = "cluster.x-k8s.io/paused"
 REPLICAS_MANAGED_BY_ANNOTATION = "cluster.x-k8s.io/replicas-managed-by"
 

@@ -4,14 +4,11 @@ from collections.abc import Iterable
 from datetime import UTC, datetime, timedelta
 from enum import StrEnum
 
+from cluster_model.conditions import READY, RECONCILING, STALLED
 from cluster_model.report import Condition
 from cluster_model.wire import Json
 from k8s_bridge.kinds import status_of
 
-READY = "Ready"
-RECONCILING = "Reconciling"
-STALLED = "Stalled"
-PAUSED = "Paused"
 MAX_MESSAGE = 10240
 
 

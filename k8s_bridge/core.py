@@ -5,10 +5,11 @@ from dataclasses import dataclass
 
 import structlog
 
+from cluster_model.api.kinds import CORE_GROUP
 from cluster_model.names import MANAGED_BY_LABEL
 from cluster_model.wire import Json
 from k8s_bridge.gateway import REQUEST_SECONDS
-from k8s_bridge.kinds import CORE_GROUP, labels_of
+from k8s_bridge.kinds import labels_of
 from plumbing.kube import CRDS, Kube, KubeError, KubeUnreachableError
 
 PROVIDER_LABEL = "cluster.x-k8s.io/provider"

@@ -3,25 +3,24 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from cluster_model.api import kinds as api
 from cluster_model.desired import ClusterKey
 from cluster_model.names import CLUSTER_NAME_LABEL
 from cluster_model.nested import dig
 from cluster_model.wire import Json
 from plumbing.kube import CONFIG_MAPS, NAMESPACES, SECRETS, Resource
 
-CLUSTER = "Cluster"
-MACHINE_POOL = "MachinePool"
-CONTROL_PLANE = "AzureManagedControlPlane"
-MANAGED_CLUSTER = "AzureManagedCluster"
-POOL = "AzureManagedMachinePool"
-IDENTITY = "AzureClusterIdentity"
+CLUSTER = api.CLUSTER.name
+MACHINE_POOL = api.MACHINE_POOL.name
+CONTROL_PLANE = api.CONTROL_PLANE.name
+MANAGED_CLUSTER = api.MANAGED_CLUSTER.name
+POOL = api.POOL.name
+IDENTITY = api.IDENTITY.name
 SECRET = "Secret"
 CONFIG_MAP = "ConfigMap"
 NAMESPACE = "Namespace"
 
 METADATA_ONLY = frozenset({SECRET, CONFIG_MAP, NAMESPACE})
-CORE_GROUP = "cluster.x-k8s.io"
-_PROVIDER_GROUP = "infrastructure.cluster.x-k8s.io"
 
 
 class Key(NamedTuple):
@@ -32,19 +31,21 @@ class Key(NamedTuple):
     name: str
 
 
+def resource(kind: api.ApiKind, version: str | None = None) -> Resource:
+    """Where the API server serves one of our kinds. By default, in the version that we store."""
+    return Resource(kind.group, version or kind.versions[-1], kind.plural, kind.name)
+
+
 def resources(core_version: str) -> dict[str, Resource]:
     listed = [
-        Resource(CORE_GROUP, core_version, "clusters", CLUSTER),
-        Resource(CORE_GROUP, core_version, "machinepools", MACHINE_POOL),
-        Resource(_PROVIDER_GROUP, "v1beta1", "azuremanagedcontrolplanes", CONTROL_PLANE),
-        Resource(_PROVIDER_GROUP, "v1beta1", "azuremanagedclusters", MANAGED_CLUSTER),
-        Resource(_PROVIDER_GROUP, "v1beta1", "azuremanagedmachinepools", POOL),
-        Resource(_PROVIDER_GROUP, "v1beta1", "azureclusteridentities", IDENTITY),
+        resource(api.CLUSTER, core_version),
+        resource(api.MACHINE_POOL, core_version),
+        *map(resource, (api.CONTROL_PLANE, api.MANAGED_CLUSTER, api.POOL, api.IDENTITY)),
         SECRETS,
         CONFIG_MAPS,
         NAMESPACES,
     ]
-    return {resource.kind: resource for resource in listed}
+    return {each.kind: each for each in listed}
 
 
 def key_of(obj: Json) -> Key:

@@ -1,5 +1,6 @@
 """The finalizers, labels and annotations that a cluster's objects need, with or without core."""
 
+from cluster_model.conditions import PAUSED
 from cluster_model.crds import PROTECTION_LABEL
 from cluster_model.names import (
     CLUSTER_NAME_LABEL,
@@ -84,7 +85,7 @@ def _block_move(family: Family, obj: Json) -> Json:
     if not family.paused(obj):
         return {} if is_deleting(obj) else edits.annotations({BLOCK_MOVE_ANNOTATION: "true"})
     at_rest = any(
-        one and family.answered(one) and conditions.is_true(one, conditions.PAUSED)
+        one and family.answered(one) and conditions.is_true(one, PAUSED)
         for one in (obj, family.control_plane)
     )
     return edits.annotations({BLOCK_MOVE_ANNOTATION: None}) if at_rest else {}

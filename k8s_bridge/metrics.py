@@ -8,6 +8,7 @@ from prometheus_client import Counter
 from prometheus_client.core import GaugeMetricFamily
 from prometheus_client.registry import Collector
 
+from cluster_model.conditions import STALLED
 from cluster_model.wire import Json
 from k8s_bridge import conditions
 from k8s_bridge.kinds import CONTROL_PLANE, POOL, cluster_label, name_of, namespace_of, status_of
@@ -38,8 +39,8 @@ class FleetCollector(Collector):
         now = datetime.now(UTC)
         longest: dict[tuple[str, str], float] = {}
         for obj in (*control_planes, *self._ours(POOL)):
-            if conditions.is_true(obj, conditions.STALLED):
-                since = conditions.stored(obj)[conditions.STALLED]["lastTransitionTime"]
+            if conditions.is_true(obj, STALLED):
+                since = conditions.stored(obj)[STALLED]["lastTransitionTime"]
                 seconds = (now - datetime.fromisoformat(since)).total_seconds()
                 cluster = (namespace_of(obj), cluster_label(obj) or name_of(obj))
                 longest[cluster] = max(seconds, longest.get(cluster, 0))

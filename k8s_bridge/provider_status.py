@@ -4,11 +4,12 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 
+from cluster_model.conditions import READY, RECONCILING
 from cluster_model.nested import dig
 from cluster_model.report import Condition
 from cluster_model.wire import Json
 from k8s_bridge import conditions, edits
-from k8s_bridge.conditions import READY, Reason
+from k8s_bridge.conditions import Reason
 from k8s_bridge.edits import Patch
 from k8s_bridge.family import Family
 from k8s_bridge.kinds import CONTROL_PLANE, generation_of, is_deleting, status_of, title, uid_of
@@ -74,8 +75,7 @@ def hides_report(family: Family) -> bool:
     """Whether our words stand over a report that is current again, as after an undone edit."""
     return any(
         family.answered(obj)
-        and dig(conditions.stored(obj), conditions.RECONCILING, "reason")
-        in conditions.IN_PLACE_OF_A_REPORT
+        and dig(conditions.stored(obj), RECONCILING, "reason") in conditions.IN_PLACE_OF_A_REPORT
         for obj in family.reported
     )
 

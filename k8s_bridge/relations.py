@@ -6,16 +6,17 @@ home, so no two clusters ever act on the same one.
 
 from collections.abc import Iterable, Iterator
 
+from cluster_model.api.kinds import CORE_GROUP
 from cluster_model.assembly import links
+from cluster_model.conditions import READY
 from cluster_model.names import LEDGER_ANNOTATION, PAUSED_ANNOTATION, POOL_FINALIZER
 from cluster_model.nested import dig
 from cluster_model.wire import Json
-from k8s_bridge.conditions import READY, is_true
+from k8s_bridge.conditions import is_true
 from k8s_bridge.kinds import (
     CLUSTER,
     CONFIG_MAP,
     CONTROL_PLANE,
-    CORE_GROUP,
     IDENTITY,
     MACHINE_POOL,
     MANAGED_CLUSTER,

@@ -9,7 +9,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable
 from typing import Any, TypeAlias
 
-from cluster_model.names import LEDGER_ANNOTATION
+from cluster_model.names import LAST_APPLIED_ANNOTATION, LEDGER_ANNOTATION
 from cluster_model.wire import Json
 from k8s_bridge.kinds import (
     METADATA_ONLY,
@@ -23,8 +23,6 @@ from k8s_bridge.kinds import (
 )
 
 Listener: TypeAlias = Callable[[Json | None, Json | None], None]
-
-_LAST_APPLIED = "kubectl.kubernetes.io/last-applied-configuration"
 
 
 class Store:
@@ -126,7 +124,7 @@ def slim(item: Json, kind: str) -> Json:
     metadata["annotations"] = {
         name: "" if name == LEDGER_ANNOTATION else text
         for name, text in annotations.items()
-        if name != _LAST_APPLIED
+        if name != LAST_APPLIED_ANNOTATION
     }
     slimmed: Json = _shared({**item, "kind": kind, "metadata": metadata})
     return slimmed

@@ -14,7 +14,7 @@ from pathlib import Path
 import yaml
 
 from aksflow.local import environment
-from aksflow.local.config import LOOPBACK, Config, Folder, write_file
+from aksflow.local.config import LOOPBACK, TLS_SERVERS, Config, Folder, write_file
 from plumbing.kube import Object, Resource, connect
 
 # Kubernetes users and their groups. The services hold only what their RBAC rules grant.
@@ -25,7 +25,6 @@ USERS = {
     "bridge": "aksflow",
 }
 SERVICE_RULES = {"worker": "worker.rbac", "bridge": "k8s_bridge.rbac"}
-TLS_SERVERS = ("apiserver", "controller-manager", "simulator")
 _RBAC = "rbac.authorization.k8s.io"
 
 

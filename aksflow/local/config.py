@@ -27,6 +27,7 @@ USUAL_PORTS = {
     "worker": 8081,
     "bridge": 8082,
 }
+TLS_SERVERS = ("apiserver", "controller-manager", "simulator")
 # Below the kernel's ephemeral range, so no outgoing connection takes a stopped server's port.
 _SPARE_PORTS = range(20000, 30000)
 
@@ -96,8 +97,7 @@ class Network:
         return f"{self.host(server)}:{self.ports[server]}"
 
     def url(self, server: str) -> str:
-        secure = server in ("apiserver", "controller-manager", "simulator")
-        return f"{'https' if secure else 'http'}://{self.address(server)}"
+        return f"{'https' if server in TLS_SERVERS else 'http'}://{self.address(server)}"
 
     def on_loopback(self) -> Self:
         """The same ports, as seen from the machine or container that a server runs in."""

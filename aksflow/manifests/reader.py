@@ -10,12 +10,11 @@ from pathlib import Path
 
 from aksflow.manifests.parsing import Node, Repeat, UnreadableError, parse
 from cluster_model.assembly.plain import name_of, text
-from cluster_model.names import LEDGER_ANNOTATION
+from cluster_model.names import LAST_APPLIED_ANNOTATION, LEDGER_ANNOTATION
 from cluster_model.wire import Json
 from plumbing.errors import UserError
 
 MAX_BYTES = 8 * 1024 * 1024
-LAST_APPLIED = "kubectl.kubernetes.io/last-applied-configuration"
 
 _SUFFIXES = (".yaml", ".yml", ".json")
 _SET_BY_THE_SERVER = (
@@ -183,7 +182,9 @@ def _as_declared(obj: Json, namespace: str) -> Json:
         metadata = {k: v for k, v in given.items() if k not in _SET_BY_THE_SERVER and v is not None}
         if isinstance(annotations := metadata.get("annotations"), dict):
             metadata["annotations"] = {
-                k: v for k, v in annotations.items() if k not in (LAST_APPLIED, LEDGER_ANNOTATION)
+                k: v
+                for k, v in annotations.items()
+                if k not in (LAST_APPLIED_ANNOTATION, LEDGER_ANNOTATION)
             }
         declared["metadata"] = metadata | {"namespace": metadata.get("namespace") or namespace}
     return declared

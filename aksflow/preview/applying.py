@@ -11,25 +11,22 @@ from aksflow.commands.options import Target
 from aksflow.inventory import Inventory, Key, is_ours, key_of, members
 from aksflow.management import ForbiddenError, Management, NoKubernetesError
 from aksflow.manifests import relations
-from aksflow.manifests.reader import LAST_APPLIED, Document, Fault
+from aksflow.manifests.reader import Document, Fault
 from cluster_model.api import kinds, with_defaults
 from cluster_model.assembly import links
 from cluster_model.assembly.plain import annotation, namespace_of
+from cluster_model.names import LAST_APPLIED_ANNOTATION
 from cluster_model.nested import dig, merge_patch
 from cluster_model.objects import ClusterObjects
 from cluster_model.wire import Json
+from k8s_bridge.kinds import resource
 from plumbing import kube
 from plumbing.errors import UserError
 
 _RESOURCES = {
     "Secret": kube.SECRETS,
     "Namespace": kube.NAMESPACES,
-    kinds.IDENTITY.name: kube.Resource(
-        kinds.IDENTITY.group,
-        kinds.IDENTITY.versions[-1],
-        kinds.IDENTITY.plural,
-        kinds.IDENTITY.name,
-    ),
+    kinds.IDENTITY.name: resource(kinds.IDENTITY),
 }
 
 
@@ -159,7 +156,7 @@ def _declared_before(live: Json) -> Json:
     """The fields that an earlier apply set, client-side or server-side. Apply removes no others."""
     before: Json = {}
     with suppress(ValueError, TypeError):
-        before = dict(json.loads(annotation(live, LAST_APPLIED)))
+        before = dict(json.loads(annotation(live, LAST_APPLIED_ANNOTATION)))
     for entry in dig(live, "metadata", "managedFields") or ():
         if entry.get("operation") == "Apply" and entry.get("manager") != kube.FIELD_MANAGER:
             before = merge_patch(before, _fields(entry.get("fieldsV1") or {}))

@@ -4,11 +4,12 @@ from collections.abc import Sequence
 from datetime import datetime
 
 from cluster_model.assembly import links
+from cluster_model.conditions import PAUSED, READY, RECONCILING, STALLED
 from cluster_model.nested import dig
 from cluster_model.report import Condition
 from cluster_model.wire import Json
 from k8s_bridge import conditions, edits, relations
-from k8s_bridge.conditions import PAUSED, READY, RECONCILING, STALLED, Reason, false, true
+from k8s_bridge.conditions import Reason, false, true
 from k8s_bridge.edits import Patch
 from k8s_bridge.family import Family
 from k8s_bridge.kinds import CONTROL_PLANE, POOL, Key, generation_of, is_deleting, status_of, title

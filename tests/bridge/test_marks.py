@@ -3,6 +3,7 @@ import hashlib
 import pytest
 
 from cluster_model import names
+from cluster_model.conditions import PAUSED
 from cluster_model.crds import PROTECTION_LABEL
 from k8s_bridge import conditions, holds, marks, relations
 from k8s_bridge.kinds import CONTROL_PLANE
@@ -122,7 +123,7 @@ def test_a_move_is_blocked_until_the_workflow_has_paused():
 
     scene.settle()
     assert blocked() == [True, True]
-    scene.publish(scene.report(state=[conditions.true(conditions.PAUSED)]))
+    scene.publish(scene.report(state=[conditions.true(PAUSED)]))
     assert blocked() == [False, False]
 
 
