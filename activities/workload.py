@@ -30,7 +30,7 @@ from cluster_model.nested import dig
 from cluster_model.refs import Ref
 from cluster_model.wire import Json
 from plumbing.kube import Kube, KubeError, KubeUnreachableError, Object, Resource
-from plumbing.kube_access import Access
+from plumbing.kube.access import Access
 
 NODES = Resource("", "v1", "nodes", "Node", namespaced=False)
 POOL_LABEL = "kubernetes.azure.com/agentpool"

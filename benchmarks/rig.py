@@ -25,7 +25,7 @@ from k8s_bridge.settings import BridgeSettings
 from plumbing import kube as kubernetes
 from plumbing.converter import DATA_CONVERTER
 from plumbing.kube import Kube
-from plumbing.kube_access import Access
+from plumbing.kube.access import Access
 
 DRIFT_CHECK_SECONDS: float = BridgeSettings.model_fields["resync_seconds"].default
 SERVICES = ("worker", "bridge")

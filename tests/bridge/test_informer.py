@@ -71,7 +71,8 @@ async def test_a_watch_that_is_too_old_lists_again(kube, kube_env):
 
 
 async def test_bookmarks_carry_a_quiet_watch_forward(kube, kube_env, monkeypatch):
-    monkeypatch.setattr(kubernetes, "WATCH_SECONDS", 3)  # the server sends one near the end
+    # The server sends one near the end of a watch.
+    monkeypatch.setattr("plumbing.kube.client.WATCH_SECONDS", 3)
     store = Probe()
     informer = Informer(kube, store, kubernetes.CONFIG_MAPS, kube_env.namespace, "watched=yes")
     async with watching(informer):

@@ -7,7 +7,6 @@ from contextlib import aclosing
 import pytest
 import yaml
 
-from plumbing import kube as kube_module
 from plumbing.errors import UserError
 from plumbing.kube import CONFIG_MAPS, SECRETS, KubeError, KubeUnreachableError, Resource, connect
 
@@ -41,7 +40,12 @@ async def test_each_kind_of_write_lands(kube, ns):
     created = await kube.create(CONFIG_MAPS, ns, config_map("a", made="1"))
     await kube.replace(CONFIG_MAPS, ns, "a", {**created, "data": {"replaced": "1"}})
     reply = await kube.merge_patch(CONFIG_MAPS, ns, "a", {"data": {"m": "1"}}, metadata_only=True)
-    await kube.json_patch(CONFIG_MAPS, ns, "a", [{"op": "add", "path": "/data/j", "value": "1"}])
+    await kube.request(
+        "PATCH",
+        CONFIG_MAPS.path(ns, "a"),
+        body=[{"op": "add", "path": "/data/j", "value": "1"}],
+        content_type="application/json-patch+json",
+    )
     await kube.apply(CONFIG_MAPS, ns, "a", config_map("a", applied="ü😀\x7f\x85"))
 
     assert "data" not in reply
@@ -83,7 +87,7 @@ async def test_a_name_cannot_address_anything_else(kube, ns):
 
 
 async def test_list_follows_pages_and_can_leave_out_secret_data(kube, ns, monkeypatch):
-    monkeypatch.setattr(kube_module, "PAGE_SIZE", 2)
+    monkeypatch.setattr("plumbing.kube.client.PAGE_SIZE", 2)
     for name in "abcde":
         metadata = {"name": name, "labels": {"vowel": str(name in "ae")}}
         await kube.create(SECRETS, ns, {"metadata": metadata, "stringData": {"k": "v"}})

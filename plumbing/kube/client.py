@@ -1,26 +1,26 @@
-"""A small Kubernetes client that takes and returns plain dicts.
-
-`kubernetes.aio` finds the server and the credentials. Requests bypass its generated classes, which
-are slow to import and whose watch ignores the HTTP status.
-"""
+"""The verbs of the Kubernetes API, over one HTTP session."""
 
 import builtins
 import json
 import re
-from collections.abc import AsyncGenerator, AsyncIterator, Mapping, Sequence
+from collections.abc import AsyncGenerator, AsyncIterator, Mapping
 from contextlib import asynccontextmanager
-from dataclasses import dataclass
 from http import HTTPStatus
 from pathlib import Path
-from typing import Any, TypeAlias
-from urllib.parse import quote
+from typing import Any
 
 import aiohttp
 from yarl import URL
 
-from plumbing.kube_access import Access
-
-Object: TypeAlias = dict[str, Any]
+from plumbing.kube.access import Access
+from plumbing.kube.errors import (
+    KubeError,
+    KubeUnreachableError,
+    from_reply,
+    from_status,
+    means_absent,
+)
+from plumbing.kube.resources import Object, Resource
 
 FIELD_MANAGER = "aksflow"
 PAGE_SIZE = 500
@@ -30,65 +30,10 @@ _REQUEST_TIMEOUT = aiohttp.ClientTimeout(total=30, sock_connect=5)
 # Outlasts the server's own limit, so it fires only on a connection that died silently.
 _WATCH_TIMEOUT = aiohttp.ClientTimeout(total=WATCH_SECONDS + 30, sock_connect=5)
 _NOT_PLAIN_YAML = re.compile(r"[\x7f-\x9f\u2028\u2029\ufeff\ufffe\uffff]")
+_AS_US = {"fieldManager": FIELD_MANAGER}
 _JSON = "application/json"
 _METADATA = f"{_JSON};as=PartialObjectMetadata;g=meta.k8s.io;v=v1"
 _METADATA_LIST = f"{_JSON};as=PartialObjectMetadataList;g=meta.k8s.io;v=v1"
-
-
-class KubeError(Exception):
-    """The API server answered, and the answer was no."""
-
-    def __init__(self, status: int, reason: str, message: str) -> None:
-        super().__init__(status, reason, message)
-        self.status = status
-        self.reason = reason
-        self.message = message
-
-    def __str__(self) -> str:
-        return f"{self.status} {self.reason}: {self.message}"
-
-
-class KubeUnreachableError(Exception):
-    """No complete answer arrived. A write may or may not have happened."""
-
-
-@dataclass(frozen=True)
-class Resource:
-    group: str
-    version: str
-    plural: str
-    kind: str
-    namespaced: bool = True
-
-    @property
-    def api_version(self) -> str:
-        return f"{self.group}/{self.version}" if self.group else self.version
-
-    def path(
-        self, namespace: str | None, name: str | None = None, subresource: str | None = None
-    ) -> str:
-        parts = ["apis" if self.group else "api", self.api_version]
-        if self.namespaced and namespace:
-            parts += ["namespaces", _segment(namespace)]
-        parts.append(self.plural)
-        if name is not None:
-            parts.append(_segment(name))
-        if subresource:
-            parts.append(subresource)
-        return "/" + "/".join(parts)
-
-
-SECRETS = Resource("", "v1", "secrets", "Secret")
-CONFIG_MAPS = Resource("", "v1", "configmaps", "ConfigMap")
-NAMESPACES = Resource("", "v1", "namespaces", "Namespace", namespaced=False)
-EVENTS = Resource("", "v1", "events", "Event")
-CRDS = Resource(
-    "apiextensions.k8s.io",
-    "v1",
-    "customresourcedefinitions",
-    "CustomResourceDefinition",
-    namespaced=False,
-)
 
 
 class Kube:
@@ -108,7 +53,7 @@ class Kube:
         try:
             return await self.request("GET", resource.path(namespace, name), accept=accept)
         except KubeError as error:
-            if _means_absent(error):
+            if means_absent(error):
                 return None
             raise
 
@@ -164,27 +109,22 @@ class Kube:
                 *lines, pending = pending.split(b"\n")
                 for event in map(json.loads, filter(None, lines)):
                     if event["type"] == "ERROR":
-                        raise _from_status(event["object"], HTTPStatus.INTERNAL_SERVER_ERROR)
+                        raise from_status(event["object"], HTTPStatus.INTERNAL_SERVER_ERROR)
                     yield event["type"], _typed(event["object"], resource)
 
     async def create(
         self, resource: Resource, namespace: str | None, body: Mapping[str, Any]
     ) -> Object:
         return await self.request(
-            "POST", resource.path(namespace), body=_typed(body, resource), query=_manager()
+            "POST", resource.path(namespace), body=_typed(body, resource), query=_AS_US
         )
 
     async def replace(
-        self,
-        resource: Resource,
-        namespace: str | None,
-        name: str,
-        body: Mapping[str, Any],
-        *,
-        subresource: str | None = None,
+        self, resource: Resource, namespace: str | None, name: str, body: Mapping[str, Any]
     ) -> Object:
-        path = resource.path(namespace, name, subresource)
-        return await self.request("PUT", path, body=_typed(body, resource), query=_manager())
+        return await self.request(
+            "PUT", resource.path(namespace, name), body=_typed(body, resource), query=_AS_US
+        )
 
     async def merge_patch(
         self,
@@ -196,37 +136,26 @@ class Kube:
         subresource: str | None = None,
         metadata_only: bool = False,
     ) -> Object:
-        path = resource.path(namespace, name, subresource)
-        return await self._patch(path, "merge-patch+json", patch, _manager(), metadata_only)
-
-    async def json_patch(
-        self,
-        resource: Resource,
-        namespace: str | None,
-        name: str,
-        operations: Sequence[Mapping[str, Any]],
-        *,
-        subresource: str | None = None,
-        metadata_only: bool = False,
-    ) -> Object:
-        path = resource.path(namespace, name, subresource)
-        return await self._patch(path, "json-patch+json", operations, _manager(), metadata_only)
+        return await self.request(
+            "PATCH",
+            resource.path(namespace, name, subresource),
+            body=patch,
+            query=_AS_US,
+            accept=_METADATA if metadata_only else _JSON,
+            content_type="application/merge-patch+json",
+        )
 
     async def apply(
-        self,
-        resource: Resource,
-        namespace: str | None,
-        name: str,
-        body: Mapping[str, Any],
-        *,
-        subresource: str | None = None,
-        field_manager: str = FIELD_MANAGER,
-        force: bool = True,
+        self, resource: Resource, namespace: str | None, name: str, body: Mapping[str, Any]
     ) -> Object:
-        """Server-side apply. It creates a missing object unless the body carries a UID."""
-        path = resource.path(namespace, name, subresource)
-        query = {"fieldManager": field_manager, "force": json.dumps(force)}
-        return await self._patch(path, "apply-patch+yaml", _typed(body, resource), query, False)
+        """Server-side apply, forced. It creates a missing object unless the body carries a UID."""
+        return await self.request(
+            "PATCH",
+            resource.path(namespace, name),
+            body=_typed(body, resource),
+            query={**_AS_US, "force": "true"},
+            content_type="application/apply-patch+yaml",
+        )
 
     async def delete(
         self, resource: Resource, namespace: str | None, name: str, *, uid: str | None = None
@@ -236,7 +165,7 @@ class Kube:
         try:
             await self.request("DELETE", resource.path(namespace, name), body=options)
         except KubeError as error:
-            if _means_absent(error):
+            if means_absent(error):
                 return False
             raise
         return True
@@ -257,14 +186,6 @@ class Kube:
         async with self._send(method, path, query, headers, data, _REQUEST_TIMEOUT) as response:
             reply: Object = await response.json()
             return reply
-
-    async def _patch(
-        self, path: str, kind: str, body: object, query: Mapping[str, str], metadata_only: bool
-    ) -> Object:
-        accept = _METADATA if metadata_only else _JSON
-        return await self.request(
-            "PATCH", path, body=body, query=query, accept=accept, content_type=f"application/{kind}"
-        )
 
     @asynccontextmanager
     async def _send(
@@ -289,7 +210,7 @@ class Kube:
                 if response.status == HTTPStatus.UNAUTHORIZED:
                     self._access.expire()
                 if response.status >= HTTPStatus.MULTIPLE_CHOICES:
-                    raise _from_reply(response.status, await response.text(errors="replace"))
+                    raise from_reply(response.status, await response.text(errors="replace"))
                 yield response
         except (aiohttp.ClientError, TimeoutError) as error:
             detail = str(error) or type(error).__name__
@@ -313,13 +234,6 @@ async def connect(
         yield Kube(session, access)
 
 
-def _segment(name: str) -> str:
-    # These would address something else. Quoting a slash is no help: the server decodes it first.
-    if name in ("", ".", "..") or "/" in name:
-        raise KubeError(HTTPStatus.BAD_REQUEST, "BadRequest", f"{name!r} is not an object's name")
-    return quote(name, safe="")
-
-
 def _encode(body: object) -> bytes:
     """JSON that is also YAML, as apply needs. YAML refuses escaped emoji and raw control codes."""
     text = json.dumps(body, ensure_ascii=False)
@@ -331,32 +245,6 @@ def _selectors(labels: str | None, fields: str | None) -> dict[str, str]:
     return {name: selector for name, selector in selectors.items() if selector}
 
 
-def _manager() -> dict[str, str]:
-    return {"fieldManager": FIELD_MANAGER}
-
-
 def _typed(item: Mapping[str, Any], resource: Resource) -> Object:
     """Items of built-in lists come without a kind, and writes need one."""
     return {"apiVersion": resource.api_version, "kind": resource.kind, **item}
-
-
-def _means_absent(error: KubeError) -> bool:
-    return error.status == HTTPStatus.NOT_FOUND and error.reason == "NotFound"
-
-
-def _from_reply(status: int, text: str) -> KubeError:
-    try:
-        body = json.loads(text)
-    except ValueError:
-        body = None
-    if isinstance(body, dict) and body.get("kind") == "Status":
-        return _from_status(body, status)
-    return KubeError(status, "UnexpectedReply", text.strip()[:500])
-
-
-def _from_status(body: Object, fallback: int) -> KubeError:
-    status, reason = body.get("code", fallback), body.get("reason", "")
-    # A 404 that names no object is about the path: the kind is not served, at least for now.
-    if status == HTTPStatus.NOT_FOUND and not (body.get("details") or {}).get("name"):
-        reason = "NotServed"
-    return KubeError(status, reason, body.get("message", ""))
