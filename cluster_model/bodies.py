@@ -6,7 +6,7 @@ from typing import Any
 from cluster_model import traits
 from cluster_model.desired import Resource
 from cluster_model.diff import Change, collapse, expand, leaves, lookup, outbound_source, put
-from cluster_model.live import prop
+from cluster_model.live import is_spot, prop
 from cluster_model.names import is_reserved_tag
 from cluster_model.nested import merged
 from cluster_model.paths import Path, parse
@@ -51,7 +51,7 @@ def for_replacement(resource: Resource, live: Json, changes: Sequence[Change]) -
         nodeLabels={k: v for k, v in labels.items() if not k.startswith(traits.PLATFORM_PREFIX)},
         nodeTaints=[taint for taint in taints if not taint.startswith(traits.PLATFORM_PREFIX)],
     )
-    if str(prop(body, "scaleSetPriority")).lower() != "spot":
+    if not is_spot(body):
         body = with_properties(body, scaleSetEvictionPolicy=None, spotMaxPrice=None)
     elif any(change.field == "scaleSetPriority" for change in changes):
         # AKS gave the regular pool a surge, which it refuses for a Spot pool.

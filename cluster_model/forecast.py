@@ -13,6 +13,7 @@ from cluster_model.bodies import with_properties
 from cluster_model.calls import Verb
 from cluster_model.desired import Desired
 from cluster_model.diff import put
+from cluster_model.headroom import quotas_of
 from cluster_model.live import Reading, prop
 from cluster_model.paths import Path
 from cluster_model.refs import Kind, Ref
@@ -172,7 +173,7 @@ class Forecast:
     def _finish(self, ref: Ref) -> None:
         if (own := self._bodies.get(ref.key)) is None:
             return
-        if live.state(own).lower() == "deleting":
+        if live.is_being_deleted(own):
             for each in (ref, *self._inside(ref)):
                 self._set(each, None)
             self._detach_from_subnets()
@@ -206,9 +207,8 @@ class Forecast:
         for ref, body in resources:
             size = self._sizes.get(str(prop(body, "vmSize")).lower())
             if ref.kind is Kind.POOL and size:
-                spot = str(prop(body, "scaleSetPriority")).lower() == "spot"
-                for quota in ["lowprioritycores"] if spot else [size.family.lower(), "cores"]:
-                    used[quota] += size.vcpus * (prop(body, "count") or 0)
+                for quota in quotas_of(body, size):
+                    used[quota.lower()] += size.vcpus * (prop(body, "count") or 0)
         return used
 
 

@@ -52,6 +52,14 @@ def is_stopped(body: Json | None) -> bool:
     return str(prop(body, "powerState", "code")).lower() == "stopped"
 
 
+def is_being_deleted(body: Json | None) -> bool:
+    return state(body).lower() == "deleting"
+
+
+def is_spot(pool: Json | None) -> bool:
+    return str(prop(pool, "scaleSetPriority")).lower() == "spot"
+
+
 def etag(body: Json | None) -> str | None:
     found = dig(body, "eTag") or dig(body, "etag") or prop(body, "eTag")
     return str(found) if found else None

@@ -194,7 +194,7 @@ def _condition(plan: Plan, name: str, owner: str, verdict: Verdict) -> Condition
 
 def _available(cluster: Json | None, *, has_kubeconfig: bool) -> Condition:
     """Cluster API's v1beta2 contract: the API server is there, whatever is being changed."""
-    gone = cluster is None or live.state(cluster).lower() == "deleting"
+    gone = cluster is None or live.is_being_deleted(cluster)
     if has_kubeconfig and not gone and not live.is_stopped(cluster):
         return Condition(type=conditions.AVAILABLE, status="True", reason="Available")
     reason = "Stopped" if live.is_stopped(cluster) else "NotAvailable"

@@ -2,6 +2,7 @@
 
 from cluster_model import bodies, conditions, live, names, preflight
 from cluster_model.desired import Pool, Resource
+from cluster_model.headroom import Demand
 from cluster_model.planning import foundation, resources, upgrades
 from cluster_model.planning.draft import PAUSED, Draft
 from cluster_model.planning.offers import Market
@@ -107,7 +108,7 @@ def _profile(
         if isinstance(checked, Verdict):
             return checked
     body = bodies.with_properties(bodies.for_creation(resource), orchestratorVersion=str(version))
-    demand = preflight.Demand(name, body, live.prop(body, "count") or 0, new_pool=True)
+    demand = Demand(name, body, live.prop(body, "count") or 0, new_pool=True)
     profile: Json = body["properties"]
     return market.admit(demand) or profile
 

@@ -5,9 +5,9 @@ from functools import cached_property
 from cluster_model import calls, versions
 from cluster_model.desired import Problem, Resource
 from cluster_model.facts import CAPACITY_LANE, VERSIONS_LANE
+from cluster_model.headroom import Demand, Headroom
 from cluster_model.live import prop
 from cluster_model.planning.draft import Draft
-from cluster_model.preflight import Demand, Headroom
 from cluster_model.refs import Kind
 from cluster_model.region import Region
 from cluster_model.verdicts import Verdict, busy, stalled

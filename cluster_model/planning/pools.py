@@ -1,9 +1,10 @@
 """Creating, changing and removing the pools of a cluster that is at rest. They run side by side."""
 
-from cluster_model import bodies, diff, live, preflight, traits
+from cluster_model import bodies, diff, live, traits
 from cluster_model.desired import Pool, Resource
 from cluster_model.diff import Change
 from cluster_model.facts import nodes_lane
+from cluster_model.headroom import Demand, surge
 from cluster_model.nested import merged
 from cluster_model.paths import to_id
 from cluster_model.planning import control_plane, counts, pool_removal, resources, upgrades
@@ -169,7 +170,7 @@ class PoolPlanner:
             resource = resource.model_copy(update=layers)
         body = bodies.for_creation(resource)
         body = bodies.with_properties(body, orchestratorVersion=str(version))
-        demand = preflight.Demand(ref.name, body, live.prop(body, "count") or 0, new_pool=True)
+        demand = Demand(ref.name, body, live.prop(body, "count") or 0, new_pool=True)
         return self._market.admit(demand) or resources.create(d, resource, body)
 
     def _update(
@@ -204,8 +205,8 @@ class PoolPlanner:
         if isinstance(version, Version):
             action, detail = Action.UPGRADE, f"to {version}"
         if action is Action.UPGRADE or any(change.field == "osSKU" for change in changes):
-            added = max(added, 0) + preflight.surge(merged(body, request))
-        refusal = self._market.admit(preflight.Demand(ref.name, request, added))
+            added = max(added, 0) + surge(merged(body, request))
+        refusal = self._market.admit(Demand(ref.name, request, added))
         return refusal or resources.update(d, resource, changes, action=action, detail=detail)
 
     def _next_version(self, pool: Pool, resource: Resource, body: Json) -> Version | Delay | None:

@@ -10,10 +10,11 @@ manifest, so a crash, a second edit and an undone edit all need no handling of t
 
 from collections.abc import Sequence
 
-from cluster_model import bodies, calls, diff, live, names, preflight
+from cluster_model import bodies, calls, diff, live, names
 from cluster_model.calls import Verb
 from cluster_model.desired import Pool, Resource
 from cluster_model.diff import Change
+from cluster_model.headroom import Demand
 from cluster_model.ledger import PENDING
 from cluster_model.nested import merged
 from cluster_model.paths import to_id
@@ -120,7 +121,7 @@ class Rotation:
             bodies.for_replacement(resource, like, changes),
             {"properties": {"orchestratorVersion": str(version), "tags": tags}},
         )
-        demand = preflight.Demand(
+        demand = Demand(
             self._ref.name,
             body,
             live.prop(body, "count"),

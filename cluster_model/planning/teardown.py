@@ -64,7 +64,7 @@ def _remove(d: Draft, cluster: Ref) -> Verdict:
     if not (verdict := worst([extras.remove(d, ref, cluster) for ref in outside])).is_done:
         return verdict
     operation, body = d.facts.operations.get(cluster.key), d.body(cluster)
-    going = live.state(body).lower() == "deleting" or (
+    going = live.is_being_deleted(body) or (
         operation is not None and operation.reason == Action.DELETE.reason
     )
     if going or body is None:

@@ -6,8 +6,9 @@ The pools follow each hop; `pool_versions` says where to.
 from dataclasses import dataclass
 from functools import cached_property
 
-from cluster_model import live, preflight, versions
+from cluster_model import live, versions
 from cluster_model.desired import Pool, Resource
+from cluster_model.headroom import Demand, surge
 from cluster_model.nested import dig
 from cluster_model.planning import health
 from cluster_model.planning.draft import Draft
@@ -177,7 +178,7 @@ class Sequencer:
         for ref, body in self._pools.items():
             have, goal = running(body), self._goal_of(ref)
             follows = self.together or (have and goal and not have.reaches(goal))
-            demand = preflight.Demand(ref.name, body, preflight.surge(body))
+            demand = Demand(ref.name, body, surge(body))
             if follows and (refusal := self._market.admit(demand, keep=False)):
                 return refusal
         return None

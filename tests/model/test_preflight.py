@@ -5,7 +5,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from cluster_model import preflight
-from cluster_model.preflight import Demand, Headroom
+from cluster_model.headroom import Demand, Headroom, surge
 from cluster_model.refs import Kind, Ref
 from cluster_model.region import Quota, Region, VmSize
 
@@ -102,11 +102,11 @@ def test_a_demand_is_refused_exactly_when_what_is_left_cannot_hold_it(cores, bit
     [(3, "10%", 1), (25, "10%", 3), (4, "2", 2), (2, "9", 2), (0, "1", 0), (40, None, 1)],
 )
 def test_surge(count, setting, nodes):
-    assert preflight.surge(body(count=count, upgradeSettings={"maxSurge": setting})) == nodes
+    assert surge(body(count=count, upgradeSettings={"maxSurge": setting})) == nodes
 
 
 def test_a_spot_pool_is_not_known_to_surge():
-    assert preflight.surge(body(count=3, scaleSetPriority="Spot")) == 0
+    assert surge(body(count=3, scaleSetPriority="Spot")) == 0
 
 
 @pytest.mark.parametrize(
