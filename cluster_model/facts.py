@@ -135,9 +135,12 @@ class Facts(BaseModel):
             if body is not None and key.startswith(prefix)
         }
 
+    def running_steps(self) -> list[Step]:
+        return [running.step for running in self.running.values()]
+
     def being_written(self) -> list[Ref]:
         """Resources with a write of ours on its way, or accepted and not yet over."""
-        started = (running.step.call for running in self.running.values())
+        started = (step.call for step in self.running_steps())
         sending = [call.ref for call in started if isinstance(call, calls.Submit)]
         return [*sending, *(operation.ref for operation in self.operations.values())]
 

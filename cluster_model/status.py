@@ -205,9 +205,7 @@ def _paused(facts: Facts, paused: bool) -> Condition:
     """True once no write is on its way, which is when the objects may be moved."""
     if not paused:
         return Condition(type=conditions.PAUSED, status="False", reason="NotPaused")
-    if any(
-        r.step.is_write or r.step.signature is calls.SAVE_LEDGER for r in facts.running.values()
-    ):
+    if any(step.is_write or step.signature is calls.SAVE_LEDGER for step in facts.running_steps()):
         return Condition(type=conditions.PAUSED, status="False", reason="Pausing")
     return Condition(type=conditions.PAUSED, status="True", reason="Paused")
 

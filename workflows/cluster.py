@@ -94,7 +94,7 @@ class ClusterWorkflow:
     def _is_time_for_a_new_run(self) -> bool:
         # An abandoned save could land after the next run's, and waiting for it would let a
         # Kubernetes outage hold up Azure's steps.
-        if any(r.step.signature is calls.SAVE_LEDGER for r in self._facts.running.values()):
+        if any(step.signature is calls.SAVE_LEDGER for step in self._facts.running_steps()):
             return False
         info = workflow.info()
         most = _EVENTS_BEFORE_A_NEW_RUN if self._under_way() else _EVENTS_BEFORE_A_NEW_RUN_AT_REST

@@ -50,7 +50,7 @@ class Publisher:
             self.task = asyncio.create_task(attempt)
 
     def _quick_steps_are_running(self) -> bool:
-        return any(_is_quick(r.step) for r in self._facts.running.values())
+        return any(map(_is_quick, self._facts.running_steps()))
 
     def learn(self) -> None:
         if self.task and self.task.done() and self._report:

@@ -114,7 +114,7 @@ class _Rehearsal:
             waited = step.call.ref.key if isinstance(step.call, calls.Wait) else ""
             return max(self._elapsed, self._ends_at.get(waited, 0))
 
-        steps = [running.step for running in self._facts.running.values()]
+        steps = self._facts.running_steps()
         quick = [step for step in steps if not step.is_wait]
         if not quick:
             self._elapsed = min(map(ends_at, steps))

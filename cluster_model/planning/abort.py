@@ -21,7 +21,7 @@ def abort_if_asked(d: Draft, cluster: Ref) -> None:
         step = Step(reading.MAIN_LANE, calls.OBSERVE, call, f"Read {cluster}", d.edition)
         d.take(step, busy("ReadingAzure", ""), even_if_paused=True)
         return
-    if any(running.step.is_write for running in d.facts.running.values()):
+    if any(step.is_write for step in d.facts.running_steps()):
         return
     body = d.body(cluster)
     ours = body is not None and ownership.of_cluster(d, cluster, body) is Standing.OURS

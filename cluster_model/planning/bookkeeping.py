@@ -34,7 +34,7 @@ def save(d: Draft) -> None:
     covered = [step for step in plan.steps if _covers(saved, plan.ledger, step.claims)]
     urgent = len(covered) < len(plan.steps) or plan.ledger.abort != saved.abort
     plan.steps = covered
-    under_way = [*covered, *(running.step for running in d.facts.running.values())]
+    under_way = [*covered, *d.facts.running_steps()]
     if urgent or not any(step.is_write or step.is_wait for step in under_way):
         if _LANE not in d.facts.running and len(encode(plan.ledger)) > MAX_BYTES:
             plan.overall = _TOO_LARGE if urgent else plan.overall

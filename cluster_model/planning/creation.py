@@ -47,7 +47,7 @@ def _refuse_to_rebuild(d: Draft, cluster: Resource) -> Verdict | None:
     if not ledger.cluster_uid:
         return None
     if d.spec.rebuild in ("", ledger.rebuild):
-        known = [e.ref for e in ledger.entries.values() if e.ref.kind is Kind.CLUSTER]
+        known = d.recorded(Kind.CLUSTER)
         if known and cluster.ref.key not in ledger.entries:
             return stalled(
                 "ClusterMoved",
@@ -76,7 +76,7 @@ def _first_pools(d: Draft, market: Market) -> list[tuple[Resource, Json]] | Verd
     chosen: list[tuple[Resource, Json]] = []
     refusals: list[Verdict] = []
     declared = [(uid, p, p.resource) for uid, p in d.desired.pools.items() if p.resource]
-    for uid, pool, resource in sorted(declared, key=lambda x: (not is_system(x[2]), x[2].ref.name)):
+    for uid, pool, resource in sorted(declared, key=lambda item: system_first(item[2])):
         if pool.deleting or (d.facts.system_pools_only and not is_system(resource)):
             continue
         profile = _profile(d, market, pool, resource, route[-1])
@@ -115,3 +115,8 @@ def _profile(
 
 def is_system(resource: Resource) -> bool:
     return bool(live.prop(resource.body, "mode") == "System")
+
+
+def system_first(pool: Resource) -> tuple[bool, str]:
+    """The order in which pools are planned, as a sort key."""
+    return not is_system(pool), pool.ref.name

@@ -51,7 +51,7 @@ class Draft:
     def is_fresh(self, ref: Ref) -> bool:
         """Read since the last edit or failure. Nothing is deleted on an older reading."""
         ref = ref.parent if ref.kind in _CHILDREN else ref
-        steps = (running.step for running in self.facts.running.values())
+        steps = self.facts.running_steps()
         reading = any(isinstance(s.call, calls.Observe) and ref in s.call.refs for s in steps)
         return ref.key not in self.facts.doubted and not reading
 
@@ -128,6 +128,9 @@ class Draft:
     def entry(self, ref: Ref) -> Entry:
         return self.plan.ledger.entries.get(ref.key) or Entry(ref=ref)
 
+    def recorded(self, kind: Kind) -> list[Ref]:
+        return [entry.ref for entry in self.plan.ledger.entries.values() if entry.ref.kind is kind]
+
     def record(self, ref: Ref, **fields: Any) -> None:
         self.plan.ledger.entries[ref.key] = self.entry(ref).model_copy(update=fields)
 
@@ -139,8 +142,10 @@ class Draft:
 
     # Moves
 
-    def note(self, reason: str, message: str, *, warning: bool = False) -> None:
-        self.plan.notes.append(Note(reason, message, warning))
+    def note(
+        self, reason: str, message: str, *, warning: bool = False, pool_uid: str | None = None
+    ) -> None:
+        self.plan.notes.append(Note(reason, message, warning, pool_uid))
 
     def wake(self, when: datetime) -> None:
         self.plan.wake_at = min(when, self.plan.wake_at or when)

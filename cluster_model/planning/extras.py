@@ -22,14 +22,8 @@ def converge(d: Draft, cluster: Ref) -> None:
     for kind, condition in conditions.OF_EXTRAS.items():
         declared = {resource.ref.key: resource for resource in d.spec.of_kind(kind)}
         verdicts = [_converge(d, resource, cluster) for resource in declared.values()]
-        verdicts += [
-            remove(d, ref, cluster) for ref in recorded(d, kind) if ref.key not in declared
-        ]
+        verdicts += [remove(d, ref, cluster) for ref in d.recorded(kind) if ref.key not in declared]
         d.plan.parts[condition] = worst(verdicts, done("NoneDeclared"))
-
-
-def recorded(d: Draft, kind: Kind) -> list[Ref]:
-    return [entry.ref for entry in d.plan.ledger.entries.values() if entry.ref.kind is kind]
 
 
 def remove(d: Draft, ref: Ref, cluster: Ref) -> Verdict:

@@ -64,7 +64,7 @@ class Market:
             return region
         pools = list(d.facts.pools_of(self._ref).values())
         headroom = Headroom(d.spec.location, region, self._cluster, self._subnets, pools)
-        for call in (running.step.call for running in d.facts.running.values()):
+        for call in (step.call for step in d.facts.running_steps()):
             if isinstance(call, calls.Submit) and call.ref.kind is Kind.POOL and call.body:
                 added = (prop(call.body, "count") or 0) - (prop(d.body(call.ref), "count") or 0)
                 headroom.reserve(call.body, added)

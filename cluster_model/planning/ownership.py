@@ -51,8 +51,7 @@ def spend_take_over(d: Draft, ref: Ref, standing: Standing) -> None:
 
 def known(d: Draft, kind: Kind) -> list[Ref]:
     """What the manifest names now, and what it named when we made something."""
-    recorded = (entry.ref for entry in d.plan.ledger.entries.values() if entry.ref.kind is kind)
-    refs = [*(resource.ref for resource in d.spec.of_kind(kind)), *recorded]
+    refs = [*(resource.ref for resource in d.spec.of_kind(kind)), *d.recorded(kind)]
     return list({ref.key: ref for ref in refs}.values())
 
 

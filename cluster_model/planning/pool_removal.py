@@ -5,7 +5,6 @@ from cluster_model.desired import Pool
 from cluster_model.planning.draft import PAUSED, Draft, stand_in_for
 from cluster_model.planning.rotation import stand_in_of
 from cluster_model.refs import Ref
-from cluster_model.steps import Note
 from cluster_model.verdicts import State, Verdict, busy
 from cluster_model.wire import Json
 
@@ -89,7 +88,7 @@ def orphan(d: Draft, uid: str, *, tell: bool = True) -> Verdict:
         d.forget(stand_in_for(resource.ref))
         if tell:
             message = f"Pool {resource.ref.name} stays in Azure, as the deletion policy says"
-            d.plan.notes.append(Note("Orphaned", message))
+            d.note("Orphaned", message)
     return _release(d, uid)
 
 

@@ -8,7 +8,7 @@ from cluster_model.headroom import Demand, surge
 from cluster_model.nested import merged
 from cluster_model.paths import to_id
 from cluster_model.planning import control_plane, counts, pool_removal, resources, upgrades
-from cluster_model.planning.creation import is_system
+from cluster_model.planning.creation import is_system, system_first
 from cluster_model.planning.draft import PAUSED, Draft, stand_in_for
 from cluster_model.planning.offers import Market
 from cluster_model.planning.pool_versions import PoolVersions
@@ -32,7 +32,7 @@ def in_order(d: Draft) -> list[tuple[str, Pool, Resource]]:
         for uid, pool in d.desired.pools.items()
         if pool.resource and uid not in d.plan.pools
     ]
-    return sorted(pools, key=lambda item: (not is_system(item[2]), item[2].ref.name))
+    return sorted(pools, key=lambda item: system_first(item[2]))
 
 
 def _as_placed(d: Draft, pool: Resource) -> Resource:

@@ -23,7 +23,7 @@ from cluster_model.planning.draft import Draft, stand_in_for
 from cluster_model.planning.offers import Market
 from cluster_model.planning.pool_versions import PoolVersions
 from cluster_model.refs import Ref
-from cluster_model.steps import Action, Note, attempt
+from cluster_model.steps import Action, attempt
 from cluster_model.verdicts import Verdict, busy, stalled
 from cluster_model.wire import Json, digest
 
@@ -172,7 +172,7 @@ class Rotation:
                 f"The cluster's API server cannot be reached from here, so draining {old.name} is "
                 "left to AKS's delete, which is told to honour disruption budgets"
             )
-            d.plan.notes.append(Note("DrainLeftToAKS", message, False, d.pool_objects[old.key][0]))
+            d.note("DrainLeftToAKS", message, pool_uid=d.pool_objects[old.key][0])
         elif serves:
             # A drain can take hours, and the work that it moved can bring the new nodes down.
             since_drain = digest([basis, d.facts.answers[lane].at.isoformat()])

@@ -26,7 +26,7 @@ from cluster_model.planning.offers import Market
 from cluster_model.planning.ownership import Standing
 from cluster_model.planning.teardown import tear_down
 from cluster_model.refs import Ref
-from cluster_model.steps import Note, Plan, subject
+from cluster_model.steps import Plan, subject
 from cluster_model.verdicts import State, Verdict, busy, of_problems, worst
 from cluster_model.wire import Json
 
@@ -116,16 +116,12 @@ def _find_nodes(d: Draft, cluster: Json) -> None:
     staying = [
         (uid, p.resource) for uid, p in d.desired.pools.items() if p.resource and not p.deleting
     ]
-    for uid, resource in sorted(staying, key=lambda item: _system_first(item[1])):
+    for uid, resource in sorted(staying, key=lambda item: creation.system_first(item[1])):
         ref = resource.ref
         at_rest = not d.is_changing(ref) and not d.is_changing(ref.parent)
         stopped = live.is_stopped(cluster) or live.is_stopped(d.body(ref))
         if at_rest and live.has_succeeded(d.body(ref)) and not stopped:
             d.plan.pools[uid] = worst([d.plan.pools[uid], outputs.nodes(d, ref)])
-
-
-def _system_first(pool: Resource) -> tuple[bool, str]:
-    return live.prop(pool.body, "mode") != "System", pool.ref.name
 
 
 def _stop_last(d: Draft, cluster: Resource, body: Json) -> None:
@@ -192,5 +188,5 @@ def _dated(d: Draft, owner: str, verdict: Verdict, pool_uid: str | None = None) 
             return verdict
         verdict = replace(verdict, state=State.STALLED)
     if verdict.state is State.STALLED:
-        d.plan.notes.append(Note(verdict.reason, verdict.message, True, pool_uid))
+        d.note(verdict.reason, verdict.message, warning=True, pool_uid=pool_uid)
     return verdict

@@ -17,7 +17,7 @@ _TO_READ = (Kind.GROUP, Kind.VNET, Kind.CLUSTER)
 
 def tear_down(d: Draft) -> Verdict:
     """DONE when the control plane object may go."""
-    if any(running.step.is_write for running in d.facts.running.values()):
+    if any(step.is_write for step in d.facts.running_steps()):
         followed = d.facts.being_written() if d.spec.credential else []
         return worst(filter(None, map(d.follow, followed)), _deleting(d))
     if d.spec.orphan:
@@ -60,7 +60,7 @@ def _is_anothers(d: Draft, cluster: Ref) -> bool:
 
 def _remove(d: Draft, cluster: Ref) -> Verdict:
     """A deletion pre-empts whatever else runs on the cluster, so it waits only for another."""
-    outside = [*extras.recorded(d, Kind.FLEET_MEMBER), *ownership.known(d, Kind.PRIVATE_ENDPOINT)]
+    outside = [*d.recorded(Kind.FLEET_MEMBER), *ownership.known(d, Kind.PRIVATE_ENDPOINT)]
     if not (verdict := worst([extras.remove(d, ref, cluster) for ref in outside])).is_done:
         return verdict
     operation, body = d.facts.operations.get(cluster.key), d.body(cluster)
