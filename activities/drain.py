@@ -27,6 +27,7 @@ log = structlog.get_logger()
 
 async def drain(azure: Azure, call: Drain) -> Drained:
     arm, cluster = azure.arm(call.access, call.pool.subscription), call.pool.parent
+    # Once a drain has begun it cannot be left to AKS, so losing the API server is a failure.
     begun = call.must_reach
     try:
         async with workload.connect(arm, cluster) as kube:

@@ -17,7 +17,6 @@ CLUSTERS = "microsoft.containerservice/managedclusters"
 POOLS = CLUSTERS + "/agentpools"
 VNETS = "microsoft.network/virtualnetworks"
 SUBNETS = VNETS + "/subnets"
-ENDPOINTS = "microsoft.network/privateendpoints"
 
 
 def connect(directory: Path) -> sqlite3.Connection:

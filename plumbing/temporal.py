@@ -12,7 +12,7 @@ import structlog
 from temporalio.api.enums.v1 import IndexedValueType
 from temporalio.api.operatorservice.v1 import AddSearchAttributesRequest
 from temporalio.api.workflowservice.v1 import CountWorkflowExecutionsRequest
-from temporalio.client import Client, Interceptor
+from temporalio.client import Client
 from temporalio.converter import DataConverter, DefaultFailureConverterWithEncodedAttributes
 from temporalio.envconfig import ClientConfig
 from temporalio.runtime import LogForwardingConfig, LoggingConfig, Runtime, TelemetryConfig
@@ -48,15 +48,9 @@ def data_converter(settings: ServiceSettings) -> DataConverter:
     )
 
 
-async def connect(
-    settings: ServiceSettings,
-    *,
-    patience: float = 60,
-    runtime: Runtime | None = None,
-    interceptors: Sequence[Interceptor] = (),
-) -> Client:
+async def connect(settings: ServiceSettings, *, patience: float = 60) -> Client:
     """Connects as the TEMPORAL_* variables say, and keeps trying for `patience` seconds."""
-    converter, runtime = data_converter(settings), runtime or _runtime()
+    converter, runtime = data_converter(settings), _runtime()
     try:
         config = ClientConfig.load_client_connect_config()
     except (RuntimeError, OSError, ValueError) as error:
@@ -65,9 +59,7 @@ async def connect(
     deadline, delay = time.monotonic() + patience, 0.1
     while True:
         try:
-            return await Client.connect(
-                **config, data_converter=converter, runtime=runtime, interceptors=interceptors
-            )
+            return await Client.connect(**config, data_converter=converter, runtime=runtime)
         except ValueError as error:
             raise UserError(f"The TEMPORAL_* settings are unusable: {error}") from error
         except RuntimeError as error:

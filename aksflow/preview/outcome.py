@@ -10,15 +10,15 @@ from cluster_model.steps import Action, Step
 from cluster_model.wire import Json
 
 # Medians recorded on small clusters without workloads. docs/cli.md says which are estimates.
-_ROLL = 434
-_WITH_POOLS = 868
+_ROLL_OF_A_POOL = 434
+_UPGRADE_WITH_POOLS = 868
 _TYPICAL_SECONDS = {
     Kind.GROUP: {Action.DELETE: 46, None: 1},
     Kind.VNET: {Action.DELETE: 11, None: 3},
     Kind.SUBNET: {Action.DELETE: 11, None: 3},
     Kind.CLUSTER: {
         Action.CREATE: 308,
-        Action.UPGRADE: _WITH_POOLS - _ROLL,
+        Action.UPGRADE: _UPGRADE_WITH_POOLS - _ROLL_OF_A_POOL,
         Action.DELETE: 280,
         Action.STOP: 105,
         Action.START: 258,
@@ -83,7 +83,7 @@ def of_write(step: Step, call: calls.Submit, at: float, *, rotating: bool) -> Pl
     usual = _TYPICAL_SECONDS.get(call.ref.kind, {})
     seconds = usual.get(step.action, usual.get(None))
     if nodes == "rolls":
-        seconds = _ROLL if call.ref.kind is Kind.POOL else _WITH_POOLS
+        seconds = _ROLL_OF_A_POOL if call.ref.kind is Kind.POOL else _UPGRADE_WITH_POOLS
     changes = [FieldChange(c.field, c.have, c.want, c.drift) for c in step.changes]
     if step.action is Action.CREATE and not rotating:
         changes = _new_fields(call.body or {})

@@ -28,7 +28,7 @@ from plumbing.errors import UserError
 
 _MOST_ROUNDS = 5000
 _AT_ONCE = 8
-_ONCE_REACHED = 120
+_PATIENCE_ONCE_REACHED = 120
 """Seconds. Azure has answered by then, and its list of VM sizes can be slow."""
 
 
@@ -133,7 +133,7 @@ class _Rehearsal:
                 forecast.learn(
                     (await azure_access.ask(reading, credential, self._patience)).readings
                 )
-                self._patience = max(self._patience, _ONCE_REACHED)
+                self._patience = max(self._patience, _PATIENCE_ONCE_REACHED)
             case calls.Survey():
                 if call not in self._surveys:
                     asking = survey(azure, call)

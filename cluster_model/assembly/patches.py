@@ -122,9 +122,8 @@ def _parse(patch: str) -> Json:
             document = yaml.safe_load(patch)
     except _UntranslatableError:
         raise
-    except (
-        Exception
-    ):  # PyYAML lets its constructors' errors through, and quotes the text in its own.
+    except Exception:
+        # PyYAML lets its constructors' errors through, and quotes the text in its own.
         raise _UntranslatableError("is neither JSON nor YAML; correct its syntax") from None
     if not isinstance(document, dict | None):
         raise _UntranslatableError('must be an object, such as {"spec": {...}}')
