@@ -108,7 +108,7 @@ def test_a_rich_cluster(env, aksflow):
         oidcIssuerProfile={"enabled": True},
         securityProfile={"workloadIdentity": {"enabled": True}},
     )
-    edits.simulate(env, change_case=True, shuffle_lists=True)
+    env.azure.configure(change_case=True, shuffle_lists=True)
 
     imported = aksflow("import", path)
     assert_only_claimed(aksflow, imported.stdout)

@@ -104,12 +104,12 @@ def test_edits_of_a_running_cluster(env, aksflow):
 
     # Eight more vCPUs for the stand-in, and four more once the old pool has given its own back.
     pool["replacementPolicy"] = "Rotate"
-    edits.simulate(env, quotas={"cores": 19})
+    env.azure.configure(quotas={"cores": 19})
     plan = aksflow.plan(manifest, exits=1)
     assert plan["steps"] == []
     assert "free of 19" in notes(plan)["InsufficientQuota"]
 
-    edits.simulate(env, quotas={"cores": 20})
+    env.azure.configure(quotas={"cores": 20})
     plan = plan_then_apply(env, aksflow, manifest)
     assert [s["nodes"] for s in plan["steps"] if s["action"] == "Delete"] == ["replaces"] * 2
 

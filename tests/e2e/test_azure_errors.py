@@ -3,7 +3,7 @@
 import itertools
 
 from tests.support import outsider
-from tests.support.outsider import ONE_POOL, sim, written
+from tests.support.outsider import ONE_POOL, written
 
 CLUSTER = "/managedClusters/demo$"
 
@@ -20,7 +20,7 @@ def test_a_pool_that_failed_on_quota_is_written_again_with_back_off(env):
     assert env.condition("ammp", "demo-pool0")["status"] == "True"
 
     def tries():
-        started = sim(env, "GET", f"operations?subscription={env.subscription}")
+        started = env.azure.operations()
         return [each for each in started if each["resource"].lower().endswith("/pool1")]
 
     env.wait_for(lambda: len(tries()) >= 3, "two more tries")
@@ -38,7 +38,7 @@ def test_a_failed_create_that_heals_by_itself_is_ready_with_no_delete(env):
     env.azure.fault("PUT", "/managedClusters/", **no_recovery)
     env.create(pools=ONE_POOL)
     outsider.wait_event(env, "OutboundConnFailVMExtensionError", "through your firewall")
-    assert [op for op in outsider.operations(env) if op != "network_put"] == ["cluster_create"]
+    assert [op for op in outsider.operation_kinds(env) if op != "network_put"] == ["cluster_create"]
     assert "DELETE" not in {write.method for write in env.azure.writes()}
     env.assert_quiet()
 
@@ -56,7 +56,7 @@ def test_edits_wait_for_an_outside_operation_and_read_again_after_each_conflict(
     manifest = env.create(pools=ONE_POOL)
     cluster, before = env.azure.cluster_id(), len(env.azure.requests())
     hold = {"method": "PATCH", "path": CLUSTER, "times": 1, "hold": True}
-    held = sim(env, "POST", "faults", hold | {"subscription": env.subscription})
+    held = env.azure.control("POST", "faults", hold | {"subscription": env.subscription})
     env.azure.patch(cluster, {"tags": env.azure.get(cluster)["tags"] | {"cost": "42"}})
     env.apply([manifest.add_pool(name) for name in ("pool1", "pool2", "pool3")])
     env.patch_spec("amcp", "demo", sku={"tier": "Standard"})
@@ -68,7 +68,7 @@ def test_edits_wait_for_an_outside_operation_and_read_again_after_each_conflict(
     env.azure.fault("PUT", CLUSTER, **busy)
     env.azure.fault("PUT", "/agentPools/pool1$", status=409, code="EtagMismatch")
     env.azure.fault("PUT", "/agentPools/pool2$", fail="AKSOperationPreempted")
-    sim(env, "DELETE", f"faults/{held['id']}")
+    env.azure.control("DELETE", f"faults/{held['id']}")
     env.wait_ready(manifest)
     now = env.azure.get(cluster)
     assert (now["sku"]["tier"], now["tags"]["cost"]) == ("Standard", "42")

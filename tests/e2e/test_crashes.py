@@ -159,11 +159,11 @@ def test_every_reply_to_a_write_may_be_lost(env):
     env.delete("cluster", "demo")
     env.wait_gone("amcp", "demo")
 
-    started = [(each["kind"], each["resource"]) for each in edits.operations(env)]
+    started = [(each["kind"], each["resource"]) for each in env.azure.operations()]
     # The network is written once to make it, and once for the tag.
     once = [each for each in started if each[0] != "network_put"]
     assert len(once) == len(set(once)) >= len(started) - 2, started
-    assert env.azure.get(f"/_sim/resources?subscription={env.subscription}") == {}
+    assert env.azure.resources() == {}
 
 
 @pytest.mark.long

@@ -6,7 +6,7 @@ import pytest
 
 from cluster_model.desired import Desired
 from tests.support import outsider
-from tests.support.outsider import ONE_POOL, OWNER_TAG, resources, tear_down, written
+from tests.support.outsider import ONE_POOL, OWNER_TAG, tear_down, written
 from workflows import interface
 
 CLUSTER = "/managedClusters/demo$"
@@ -29,7 +29,7 @@ def test_objects_go_in_any_order(env, seed, already_gone):
         if kind in ("AzureManagedControlPlane", "AzureManagedMachinePool"):
             env.wait_for(lambda: not env.get(kind, name) or env.condition(kind, name))  # noqa: B023
     env.wait_all_gone(manifest)
-    assert resources(env) == {}
+    assert env.azure.resources() == {}
     assert {write.method for write in env.azure.writes(before)} == {"DELETE"}
     assert env.azure.refused() == []
     env.wait_gone("Secret", "demo-kubeconfig")
@@ -49,7 +49,7 @@ def test_the_last_system_pool_is_held_until_the_cluster_goes(env):
     env.delete("Cluster", "demo")
     env.wait_all_gone(manifest.without(manifest.secret, manifest.identity))
     assert written(env, before)[2:] == ["DELETE managedClusters/demo", "DELETE resourcegroups/demo"]
-    assert resources(env) == {}
+    assert env.azure.resources() == {}
 
 
 @pytest.mark.parametrize("fault", [{"hold": True}, {"drop": True}], ids=["running", "reply-lost"])
@@ -58,8 +58,8 @@ def test_during_a_create(env, fault):
     env.apply(manifest := env.manifest(pools=ONE_POOL))
     env.wait_for(lambda: env.azure.get(env.azure.cluster_id()), "the create")
     tear_down(env, manifest)
-    assert resources(env) == {}
-    assert outsider.operations(env).count("cluster_create") == 1
+    assert env.azure.resources() == {}
+    assert outsider.operation_kinds(env).count("cluster_create") == 1
 
 
 def test_during_an_upgrade_and_through_refusals(env):
@@ -75,7 +75,7 @@ def test_during_an_upgrade_and_through_refusals(env):
     assert env.azure.get(env.azure.cluster_id()) is None
     env.azure.clear_faults()
     env.wait_all_gone(manifest)
-    assert resources(env) == {}
+    assert env.azure.resources() == {}
 
 
 def test_with_its_namespace(env):
@@ -84,7 +84,7 @@ def test_with_its_namespace(env):
     env.delete("Namespace", env.namespace)
     env.wait_gone("Namespace", env.namespace)
     assert written(env, before) == ["DELETE managedClusters/demo", "DELETE resourcegroups/demo"]
-    assert resources(env) == {}
+    assert env.azure.resources() == {}
 
 
 def test_when_the_group_vanishes_while_it_is_being_checked(env):
@@ -93,7 +93,7 @@ def test_when_the_group_vanishes_while_it_is_being_checked(env):
     env.delete_all(manifest)
     env.wait_condition("amcp", "demo", status="False", reason="InternalServerError")
     env.azure.delete(env.azure.group_id())
-    env.wait_for(lambda: resources(env) == {}, "the group to go")
+    env.wait_for(lambda: env.azure.resources() == {}, "the group to go")
     env.azure.clear_faults()
     env.wait_all_gone(manifest)
 
@@ -135,7 +135,7 @@ def test_a_late_signal_rebuilds_nothing_and_a_namesake_is_new(env):
     before = len(env.azure.requests())
     signal_late()
     assert env.azure.requests(before) == []
-    assert resources(env) == {}
+    assert env.azure.resources() == {}
     env.patch("amcp", "demo", {"metadata": {"finalizers": None}})
     tear_down(env, manifest)
 

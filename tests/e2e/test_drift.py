@@ -8,7 +8,6 @@ from tests.support.edits import (
     named,
     pool,
     resource_id,
-    simulate,
     writes,
 )
 from tests.support.manifests import SKU
@@ -23,7 +22,7 @@ def reported(env):
 
 
 def test_defaults_letter_case_order_and_unknown_fields_are_not_drift(env):
-    simulate(env, shuffle_lists=True, change_case=True, extra_field=True, full_versions=True)
+    env.azure.configure(shuffle_lists=True, change_case=True, extra_field=True, full_versions=True)
     identity = resource_id(env, "Microsoft.ManagedIdentity/userAssignedIdentities/Mixed-Case")
     spread = {
         "availabilityZones": ["1", "2", "3"],

@@ -9,7 +9,6 @@ from tests.support.edits import (
     edit,
     named,
     resource_id,
-    simulate,
     subnet_id,
 )
 
@@ -154,7 +153,7 @@ def test_maintenance_windows_outlive_their_start_dates(env):
     assert "notAllowedDates" not in window("aksManagedAutoUpgradeSchedule")
     assert window("aksManagedAutoUpgradeSchedule")["startDate"] < day(2)
 
-    simulate(env, clock_offset_days=30)
+    env.azure.configure(clock_offset_days=30)
     releases["startTime"] = "04:00"
     images |= {"startTime": "05:00", "frequency": "Monthly", "dayOfMonth": 9, "interval": 2}
     assert named(edit(env, "amcp", "demo", maintenanceWindows=[releases, images])) == [

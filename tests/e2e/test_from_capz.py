@@ -8,7 +8,7 @@ from cryptography.hazmat.primitives.asymmetric import rsa
 
 from tests.support import outsider
 from tests.support.manifests import VERSION
-from tests.support.outsider import resources, written
+from tests.support.outsider import written
 
 PREFIX = "sigs.k8s.io_cluster-api-provider-azure_"
 TAGS = {f"{PREFIX}cluster_demo": "owned", f"{PREFIX}role": "common", "Name": "demo", "env": "prod"}
@@ -101,14 +101,14 @@ def test_a_cluster_moves_over_from_capz(env):
     env.apply(secrets_as_capz_left_them(env.apply(manifest.control_plane)))
     status = {"ready": True, "initialized": True, "version": VERSION}
     env.patch("amcp", "demo", {"status": status}, subresource="status")
-    standing = resources(env)
+    standing = env.azure.resources()
 
     env.patch_spec("Cluster", "demo", paused=False)
     env.wait_ready(manifest)
     env.assert_quiet()
     assert written(env) == ["PATCH managedClusters/demo"]
-    assert outsider.operations(env) == ["cluster_tags"]
-    assert resources(env).keys() == standing.keys()
+    assert outsider.operation_kinds(env) == ["cluster_tags"]
+    assert env.azure.resources().keys() == standing.keys()
     assert env.azure.get(env.azure.cluster_id())["tags"].items() > TAGS.items()
     assert len(env.get("ammp", "demo-pool1")["spec"]["providerIDList"]) == 3
     assert env.get("Secret", "demo-kubeconfig")["type"] == "Opaque"
@@ -117,4 +117,4 @@ def test_a_cluster_moves_over_from_capz(env):
 
     # What CAPZ would have deleted is ours to delete, and its finalizers are ours to clear.
     outsider.tear_down(env, manifest)
-    assert resources(env) == {}
+    assert env.azure.resources() == {}

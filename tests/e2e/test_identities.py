@@ -11,14 +11,14 @@ from cryptography.hazmat.primitives.serialization import pkcs12
 from activities.settings import CLOUDS
 from tests.support import outsider
 from tests.support.kube import RefusedError
-from tests.support.outsider import ONE_POOL, sim, written
+from tests.support.outsider import ONE_POOL, written
 
 CERTIFICATE = "ServicePrincipalCertificate"
 NOT_ALLOWED = "NamespaceNotAllowedByIdentity"
 
 
 def sign_ins(env, manifest):
-    return sim(env, "GET", f"tokens?client_id={manifest.client_id}")
+    return env.azure.control("GET", f"tokens?client_id={manifest.client_id}")
 
 
 def trial(env, name="demo", **overrides):
@@ -106,7 +106,7 @@ def test_allowed_namespaces_mean_what_they_mean_to_capz(env):
 def test_credentials_change_during_an_upgrade(env):
     manifest = env.create(pools=ONE_POOL)
     client, cluster = f"clients/{manifest.client_id}", env.azure.cluster_id()
-    before = len(outsider.operations(env))
+    before = len(outsider.operation_kinds(env))
     env.azure.fault("PUT", "/managedClusters/demo$", hold=True)
     env.patch_spec("amcp", "demo", version="v1.34.1")
     env.wait_provisioned(cluster, "Upgrading")
@@ -115,19 +115,19 @@ def test_credentials_change_during_an_upgrade(env):
         env.wait_for(lambda: [sign_ins(env, manifest)[-1][k] for k in ("proof", "status")] == proof)
         env.wait_condition("amcp", "demo", status="False", reason="Upgrading")
 
-    sim(env, "PUT", client, {"secrets": ["rotated"], "revoke_tokens": True})
+    env.azure.control("PUT", client, {"secrets": ["rotated"], "revoke_tokens": True})
     stalled = env.wait_condition("amcp", "demo", "Stalled", reason="AADSTS7000215")
     assert manifest.client_secret not in stalled["message"]
     env.patch("Secret", "demo-secret", {"stringData": {"clientSecret": "rotated"}})
     wait_watching_with(["secret", 200])
 
     env.patch_spec("aci", "demo-identity", type="WorkloadIdentity")
-    sim(env, "PUT", client, {"proofs": ["federated"], "revoke_tokens": True})
+    env.azure.control("PUT", client, {"proofs": ["federated"], "revoke_tokens": True})
     wait_watching_with(["federated", 200])
     env.azure.clear_faults()
     env.wait_for(lambda: env.status("amcp", "demo")["version"] == "v1.34.1", "the upgrade")
     env.wait_ready(manifest)
-    started = outsider.operations(env)[before:]
+    started = outsider.operation_kinds(env)[before:]
     assert started in (["cluster_upgrade"], ["control_plane_upgrade", "pool_upgrade"])
     env.assert_quiet()
 
@@ -165,7 +165,7 @@ def test_an_untrusted_namespace_has_only_its_own_credentials(env, disrupt):
     for service in ("worker", "bridge"):
         disrupt.restart(service, AKSFLOW_TRUSTED_NAMESPACES=trusted.namespace)
     theirs = trial(trusted, identity={"allowedNamespaces": {"list": [trusted.namespace]}})
-    sim(env, "PUT", f"clients/{theirs.client_id}", {"secrets": [theirs.client_secret]})
+    env.azure.control("PUT", f"clients/{theirs.client_id}", {"secrets": [theirs.client_secret]})
     trusted.apply(theirs)
     wait_signed_in(trusted)
 

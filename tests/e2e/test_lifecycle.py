@@ -20,10 +20,6 @@ def written(env, since=0):
     return [(w.method, w.path.split("/")[-2].lower()) for w in env.azure.writes(since)]
 
 
-def left_in_azure(env):
-    return env.azure.call("GET", f"/_sim/resources?subscription={env.subscription}").json()
-
-
 def filled_in(template, env):
     """As `clusterctl generate` would, but in the test's own namespace."""
     values = {
@@ -54,7 +50,7 @@ def test_capz_templates_go_from_apply_to_ready_to_deleted(env, reference_dir, te
     env.assert_quiet()
     env.kubectl("delete", "-f", "-", stdin=manifest)
 
-    assert left_in_azure(env) == {}
+    assert env.azure.resources() == {}
     assert env.azure.refused() == []
     assert env.warnings() == []
     assert env.kubectl("get", "cluster-api", "-o", "name").stdout == ""

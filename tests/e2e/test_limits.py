@@ -43,7 +43,7 @@ def test_a_hundred_rich_pools_work_and_one_more_is_refused(env):
     env.apply(manifest.without(manifest.control_plane), manifest.control_plane)
     env.wait_ready(manifest, timeout=150)
     assert len(edits.cluster(env)["properties"]["agentPoolProfiles"]) == 100
-    assert [each["kind"] for each in edits.operations(env)] == ["network_put", "cluster_create"]
+    assert [each["kind"] for each in env.azure.operations()] == ["network_put", "cluster_create"]
 
     made = edits.edit(env, "ammp", "demo-pool57", nodeLabels={"team": "a"})
     assert edits.named(made) == ["PUT agentPools/pool57"]

@@ -89,10 +89,10 @@ def sizes_over_a_year(facts, runs, checks):
 @pytest.mark.long
 def test_a_storm_of_edits_during_an_operation_loses_nothing(env):
     env.create()
-    before = len(edits.operations(env))
+    before = len(env.azure.operations())
     env.azure.fault("PUT", "/agentPools/pool1$", hold=True)
     env.patch_spec("mp", "demo-pool1", replicas=3)
-    env.wait_for(lambda: edits.operations(env)[before], "the scaling to start")
+    env.wait_for(lambda: env.azure.operations()[before], "the scaling to start")
     workflow_id, numbers, rechecks = env.workflow_id(), itertools.count(), []
 
     def edit():
@@ -128,7 +128,7 @@ def test_a_storm_of_edits_during_an_operation_loses_nothing(env):
     assert runs[-1].inherited.operations, "the operation was not handed over"
     pool = edits.pool(env, "pool1")
     assert (pool["count"], pool["nodeLabels"]) == (3, {"edit": last})
-    assert [each["kind"] for each in edits.operations(env)[before:]] == [
+    assert [each["kind"] for each in env.azure.operations()[before:]] == [
         "pool_scale",
         "pool_update",
     ]

@@ -65,7 +65,7 @@ def test_of_two_claimants_at_once_one_wins(env):
     before = len(env.azure.requests())
     tear_down(*loser)
     assert written(env, before) == []
-    assert outsider.operations(env).count("cluster_create") == 1
+    assert outsider.operation_kinds(env).count("cluster_create") == 1
     assert tags(env)[OWNER_TAG].startswith(f"{winner.namespace}/")
 
 
@@ -97,7 +97,7 @@ def test_a_cluster_is_taken_over_on_purpose_and_only_once(env):
     assert written(env, before) == ["PATCH managedClusters/demo"] * 3
 
     tear_down(other, second)
-    assert outsider.resources(env) == {}
+    assert env.azure.resources() == {}
 
 
 def test_any_other_cluster_needs_adopting_and_keeps_what_the_manifest_omits(env):
@@ -145,7 +145,7 @@ def test_any_other_cluster_needs_adopting_and_keeps_what_the_manifest_omits(env)
     before = len(env.azure.requests())
     tear_down(env, manifest)
     assert written(env, before) == ["DELETE managedClusters/demo"]
-    assert list(outsider.resources(env)) == [group.lower()]
+    assert list(env.azure.resources()) == [group.lower()]
 
 
 def test_a_namesake_in_azure_is_not_ours_whatever_the_ledger_says(env):

@@ -4,19 +4,19 @@ import pytest
 
 from tests.support import outsider
 from tests.support.kube import CLUSTER_KINDS, RefusedError
-from tests.support.outsider import ONE_POOL, resources, wait_event, written
+from tests.support.outsider import ONE_POOL, wait_event, written
 
 
 def test_orphan_leaves_everything_even_when_the_pools_go_first(env):
     manifest = env.create(control_plane={"deletionPolicy": "Orphan"})
-    before, standing = len(env.azure.requests()), resources(env)
+    before, standing = len(env.azure.requests()), env.azure.resources()
     env.delete_all(manifest.machine_pools.values())
     env.wait_all_gone(manifest.machine_pools.values(), manifest.pools.values())
     wait_event(env, "Orphaned", "Pool pool1 stays")
     env.kubectl("delete", "-f", "-", "--ignore-not-found", stdin=manifest)
     wait_event(env, "Orphaned", "Everything stays")
     assert written(env, before) == []
-    assert resources(env) == standing
+    assert env.azure.resources() == standing
 
 
 def test_a_policy_set_a_moment_before_the_deletion_counts(env):
@@ -30,7 +30,7 @@ def test_a_policy_set_a_moment_before_the_deletion_counts(env):
 
 def test_protection_refuses_every_delete_and_outlives_the_namespace(env):
     manifest = env.create(control_plane={"deletionProtection": True})
-    before, standing = len(env.azure.requests()), resources(env)
+    before, standing = len(env.azure.requests()), env.azure.resources()
     members = [item for item in manifest if item["kind"] in CLUSTER_KINDS]
     refused = env.kubectl("delete", "-f", "-", "--wait=false", stdin=manifest, check=False)
     assert refused.stderr.count("spec.deletionProtection") == len(members)
@@ -44,7 +44,7 @@ def test_protection_refuses_every_delete_and_outlives_the_namespace(env):
     env.delete("Namespace", env.namespace)
     env.wait_gone("Namespace", env.namespace)
     assert written(env, before) == []
-    assert resources(env) == standing
+    assert env.azure.resources() == standing
 
 
 def test_protection_can_be_lifted(env):
@@ -54,4 +54,4 @@ def test_protection_can_be_lifted(env):
     env.patch_spec("amcp", "demo", deletionProtection=False)
     env.wait_ready(manifest)
     outsider.tear_down(env, manifest)
-    assert resources(env) == {}
+    assert env.azure.resources() == {}

@@ -5,7 +5,7 @@ import pytest
 from cluster_model import ledger
 from cluster_model.refs import Kind, Ref
 from tests.support import outsider
-from tests.support.outsider import LEDGER, ONE_POOL, resources, tear_down, wait_event, written
+from tests.support.outsider import LEDGER, ONE_POOL, tear_down, wait_event, written
 
 LISTING = "/demo/resources$"
 NO_NETWORK = {"virtualNetwork": {"managedByAKS": True}}
@@ -20,7 +20,7 @@ def in_network(env, name, vnet, group, subnet, cidr=None, **subnet_fields):
 def test_an_existing_network_is_shared_and_left_alone(env):
     outsider.make_group(env, "net")
     vnet = outsider.make_vnet(env, "net", {"nodes": "10.240.0.0/16"})
-    untouched = resources(env)
+    untouched = env.azure.resources()
     endpoints = [{"service": "Microsoft.Storage", "locations": ["westeurope"]}]
     a = in_network(env, "a", "net", "net", "nodes", serviceEndpoints=endpoints)
     b = in_network(env, "b", "net", "net", "own", "10.241.0.0/16")
@@ -33,7 +33,7 @@ def test_an_existing_network_is_shared_and_left_alone(env):
 
     in_theirs = [w for w in env.azure.writes() if "/resourcegroups/net" in w.path.lower()]
     assert all(w.path.lower().startswith(f"{vnet}/subnets/own".lower()) for w in in_theirs)
-    assert resources(env).keys() == untouched.keys()
+    assert env.azure.resources().keys() == untouched.keys()
 
 
 @pytest.mark.long
@@ -63,7 +63,7 @@ def test_an_error_never_makes_an_existing_group_ours(env):
     assert env.condition("amcp", "demo", "ResourceGroupReady")["reason"] == "NotManaged"
     tear_down(env, manifest)
     assert env.azure.get(group)["tags"] == {"team": "data"}
-    assert set(resources(env)) == {group.lower(), database.lower()}
+    assert set(env.azure.resources()) == {group.lower(), database.lower()}
 
 
 @pytest.mark.parametrize(
@@ -83,18 +83,18 @@ def test_our_group_stays_if_anything_may_be_in_it(env, network, fault, why):
         env.azure.fault("GET", LISTING, times=None, **fault)
     tear_down(env, manifest)
     assert why in wait_event(env, "Kept", "resource group demo")
-    assert set(resources(env)) == {env.azure.group_id().lower(), database.lower()}
+    assert set(env.azure.resources()) == {env.azure.group_id().lower(), database.lower()}
 
 
 def test_a_network_that_appears_just_before_our_write_is_not_ours(env):
     """The plan saw none, and the last look before the write finds one."""
     outsider.make_group(env)
     vnet = outsider.make_vnet(env, "demo", {"demo": "10.240.0.0/16"})
-    untouched = resources(env)
+    untouched = env.azure.resources()
     env.azure.fault("GET", "/virtualNetworks/demo$", status=404, code="ResourceNotFound")
     tear_down(env, env.create(pools=ONE_POOL))
     assert [w for w in env.azure.writes() if vnet.lower() in w.path.lower()] == []
-    assert resources(env).keys() == untouched.keys()
+    assert env.azure.resources().keys() == untouched.keys()
 
 
 def test_a_ledger_alone_deletes_nothing(env):

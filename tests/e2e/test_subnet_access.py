@@ -3,7 +3,7 @@
 import shlex
 import uuid
 
-from tests.support.edits import ONE_POOL, cluster, simulate, subnet_id, writes
+from tests.support.edits import ONE_POOL, cluster, subnet_id, writes
 
 ASSIGNMENTS = "providers/Microsoft.Authorization/roleAssignments"
 NETWORK_CONTRIBUTOR = "4d97b98b-1d4f-4787-a291-c67834d212e7"
@@ -62,7 +62,7 @@ def test_the_role_is_granted_on_our_subnet_and_not_on_another(env):
 
 
 def test_without_the_right_to_grant_the_cluster_is_ready_and_says_what_to_run(env):
-    simulate(env, denied_actions=["Microsoft.Authorization/*/write"])
+    env.azure.configure(denied_actions=["Microsoft.Authorization/*/write"])
     env.create(pools=ONE_POOL)
     options = advice(env)
     assert options["--assignee-object-id"] == cluster(env)["identity"]["principalId"]

@@ -8,9 +8,7 @@ from tests.support.edits import (
     edit,
     meddle,
     named,
-    operations,
     pool,
-    simulate,
     subnet_id,
     writes,
 )
@@ -44,7 +42,7 @@ def test_removal_takes_our_labels_taints_and_tags_and_leaves_the_rest(env):
 
 
 def test_a_policy_may_add_tags_and_one_that_overrides_ours_is_a_conflict(env):
-    simulate(env, append_tags={"cost": "42"})
+    env.azure.configure(append_tags={"cost": "42"})
     env.create(pools=ONE_POOL, control_plane={"additionalTags": {"env": "prod", "old": "x"}})
     tagged = [env.azure.cluster_id(), env.azure.group_id(), subnet_id(env).rsplit("/", 2)[0]]
 
@@ -59,7 +57,7 @@ def test_a_policy_may_add_tags_and_one_that_overrides_ours_is_a_conflict(env):
         assert (tags["env"], tags["cost"], tags.get("old")) == ("test", "42", None)
     env.assert_quiet()
 
-    simulate(env, override_tags={"env": "test"})
+    env.azure.configure(override_tags={"env": "test"})
     before = len(writes(env))
     env.patch_spec("amcp", "demo", additionalTags={"env": "dev"})
     for part in ("ResourceGroupReady", "VNetReady", "ManagedClusterRunning"):
@@ -93,7 +91,7 @@ def test_authorized_ranges_are_removed_one_by_one_or_with_their_block(env):
 
 def test_edits_merge_while_azure_is_busy_and_only_pools_run_side_by_side(env):
     env.create()
-    before, earlier = len(writes(env)), len(operations(env))
+    before, earlier = len(writes(env)), len(env.azure.operations())
     env.azure.fault("PUT", "/agentPools/", times=2, hold=True)
     for name in ("pool0", "pool1"):
         env.patch_spec("mp", f"demo-{name}", replicas=3)
@@ -116,7 +114,7 @@ def test_edits_merge_while_azure_is_busy_and_only_pools_run_side_by_side(env):
     assert settings.properties["autoScalerProfile"]["expander"] == "priority"
     assert (merged.properties["count"], merged.properties["nodeLabels"]) == (5, {"team": "a"})
 
-    ran = operations(env)[earlier:]
+    ran = env.azure.operations()[earlier:]
     of_pools = [each for each in ran if each["kind"].startswith("pool_")]
     of_cluster = [each for each in ran if each["kind"].startswith("cluster_")]
     assert (len(of_pools), len(of_cluster)) == (3, 1)

@@ -67,12 +67,31 @@ class Subscription:
     def delete(self, path):
         return _body(self.call("DELETE", path))
 
+    def control(self, method, route, body=None):
+        """One of the simulator's own routes, which docs/simulator.md lists."""
+        return _body(self.call(method, f"/_sim/{route.lstrip('/')}", body))
+
+    def configure(self, **settings):
+        """Changes how this subscription behaves, as in `configure(quotas={"cores": 20})`."""
+        self.control("PATCH", f"subscriptions/{self.id}", settings)
+
+    def resources(self):
+        """Everything in the subscription, by its ID in lower case."""
+        return self.control("GET", f"resources?subscription={self.id}")
+
+    def operations(self):
+        """In the order in which they began, the operator's included."""
+        return self.control("GET", f"operations?subscription={self.id}")
+
+    def request_log(self):
+        """Every call with its body, the operator's included."""
+        return self.control("GET", f"requests?subscription={self.id}")
+
     def requests(self, since=0):
         """The engine's calls. For `since`, keep `len(requests())` from earlier."""
-        log = _body(self.call("GET", f"/_sim/requests?subscription={self.id}"))
         ours = [
             Request(*(entry[field] for field in Request._fields))
-            for entry in log
+            for entry in self.request_log()
             if self.id in entry["path"].lower() and entry["client_id"] != "operator"
         ]
         return ours[since:]
@@ -99,11 +118,11 @@ class Subscription:
         """`fault("PUT", "/agentPools/pool1$", status=409, code="X")`, in this subscription only."""
         self._has_faults = True
         fault = {"method": method, "path": path, "times": times, "subscription": self.id, **effect}
-        _body(self.call("POST", "/_sim/faults", fault))
+        self.control("POST", "faults", fault)
 
     def clear_faults(self):
         if self._has_faults:
-            _body(self.call("DELETE", f"/_sim/faults?subscription={self.id}"))
+            self.control("DELETE", f"faults?subscription={self.id}")
 
 
 def _body(reply):

@@ -21,10 +21,9 @@ class Write(NamedTuple):
 
 def writes(env, since=0):
     """The engine's writes with their bodies. For `since`, keep `len(writes(env))`."""
-    log = env.azure.call("GET", f"/_sim/requests?subscription={env.subscription}").json()
     return [
         Write(entry["method"], "/".join(entry["path"].split("/")[-2:]), entry.get("body"))
-        for entry in log
+        for entry in env.azure.request_log()
         if entry["client_id"] != "operator"
         and entry["method"] != "GET"
         and "/listCluster" not in entry["path"]
@@ -59,14 +58,6 @@ def meddle(env, pool_name, **properties):
     path = env.azure.pool_id(pool_name)
     env.azure.put(path, {"properties": properties})
     env.wait_for(lambda: pool(env, pool_name)["provisioningState"] == "Succeeded", "the pool")
-
-
-def simulate(env, **settings):
-    env.azure.patch(f"/_sim/subscriptions/{env.subscription}", settings)
-
-
-def operations(env):
-    return env.azure.get(f"/_sim/operations?subscription={env.subscription}")
 
 
 def subnet_id(env, subnet="demo", vnet="demo", group="demo"):

@@ -8,7 +8,7 @@ LEDGER = "aksflow.io/ledger"
 _PLACE = {"location": "westeurope"}
 
 
-def vnet_id(env, name="demo", group=None):
+def _vnet_id(env, name="demo", group=None):
     return f"{env.azure.group_id(group or name)}/providers/Microsoft.Network/virtualNetworks/{name}"
 
 
@@ -29,7 +29,7 @@ def make_vnet(env, name, subnets, *, group=None, tags=None):
         "addressSpace": {"addressPrefixes": ["10.0.0.0/8"]},
         "subnets": [{"name": n, "properties": {"addressPrefix": r}} for n, r in subnets.items()],
     }
-    path = vnet_id(env, name, group)
+    path = _vnet_id(env, name, group)
     env.azure.put(path, {**_PLACE, "tags": tags or {}, "properties": properties})
     env.wait_provisioned(path)
     return path
@@ -59,21 +59,10 @@ def delete_cluster(env, name="demo"):
     env.wait_for(lambda: env.azure.get(path) is None, f"{path} to go")
 
 
-def resources(env):
-    """Everything in the subscription, by its ID in lower case."""
-    return sim(env, "GET", f"resources?subscription={env.subscription}")
-
-
-def operations(env):
+def operation_kinds(env):
     """The kinds of the operations that the engine has started, in order."""
-    started = sim(env, "GET", f"operations?subscription={env.subscription}")
+    started = env.azure.operations()
     return [operation["kind"] for operation in started if operation["client"] != "operator"]
-
-
-def sim(env, method, route, body=None):
-    reply = env.azure.call(method, f"/_sim/{route.lstrip('/')}", body)
-    assert reply.ok, reply.text
-    return reply.json() if reply.content else None
 
 
 def written(env, since=0):

@@ -85,7 +85,7 @@ class Scene:
     def await_start(self):
         if self._script.edit:
             self.env.wait_ready(self._manifest)
-            self._earlier = len(edits.operations(self.env))
+            self._earlier = len(self.env.azure.operations())
 
     def begin(self, **fault):
         """By default Azure holds the write. A group is made at once, so its write is put off."""
@@ -112,7 +112,7 @@ class Scene:
         self.env.azure.clear_faults()
 
     def operations(self):
-        return edits.operations(self.env)[self._earlier :]
+        return self.env.azure.operations()[self._earlier :]
 
     def assert_ends_as_if_undisturbed(self):
         env, script = self.env, self._script
@@ -128,7 +128,7 @@ class Scene:
             env.wait_all_gone(
                 self._manifest.without(self._manifest.secret, self._manifest.identity)
             )
-            assert env.azure.get(f"/_sim/resources?subscription={env.subscription}") == {}
+            assert env.azure.resources() == {}
         if self.step == "namespace":
             env.wait_gone("Namespace", env.namespace)
         operations = self.operations()

@@ -22,14 +22,14 @@ class Timeline:
         self.restart()
 
     def restart(self):
-        self._operations = len(self._sim("GET", "/operations"))
-        self._requests = len(self._sim("GET", "/requests"))
+        self._operations = len(self._azure.operations())
+        self._requests = len(self._azure.request_log())
         self._calls = len(self._azure.requests())
 
     def operations(self):
         return [
             Operation(o["kind"], o["resource"].split("/")[-1], o["status"], o["start"], o["end"])
-            for o in self._sim("GET", "/operations")[self._operations :]
+            for o in self._azure.operations()[self._operations :]
             if o["client"] != "operator"
         ]
 
@@ -46,7 +46,7 @@ class Timeline:
         """The name and the properties of each PUT."""
         return [
             (request["path"].split("/")[-1], request["body"].get("properties", {}))
-            for request in self._sim("GET", "/requests")[self._requests :]
+            for request in self._azure.request_log()[self._requests :]
             if request["method"] == "PUT" and request["client_id"] != "operator"
         ]
 
@@ -70,15 +70,15 @@ class Timeline:
     def hold(self, method, name, after=0):
         """Keeps the next operation on the cluster or pool running. Returns what releases it."""
         fault = {"method": method, "path": f"/{name}$", "times": 1, "after": after, "hold": True}
-        made = self._sim("POST", "/faults", {**fault, "subscription": self._azure.id})
-        return lambda: self._sim("DELETE", f"/faults/{made['id']}")
+        made = self._azure.control("POST", "faults", {**fault, "subscription": self._azure.id})
+        return lambda: self._azure.control("DELETE", f"faults/{made['id']}")
 
     def configure(self, **settings):
-        self._sim("PATCH", f"/subscriptions/{self._azure.id}", settings)
+        self._azure.configure(**settings)
 
     def control(self, pool=None, **controls):
         cluster = self._azure.cluster_id(self._name)
-        self._sim("PATCH", f"{cluster}/agentPools/{pool}" if pool else cluster, controls)
+        self._azure.control("PATCH", f"{cluster}/agentPools/{pool}" if pool else cluster, controls)
 
     def cluster(self):
         return self._azure.get(self._azure.cluster_id(self._name))["properties"]
@@ -105,12 +105,6 @@ class Timeline:
         url = f"{config['clusters'][0]['cluster']['server']}/api/v1/{plural}"
         headers = {"Authorization": f"Bearer {config['users'][0]['user']['token']}"}
         return self._env.stack.http.get(url, headers=headers, timeout=30).json()["items"]
-
-    def _sim(self, method, route, body=None):
-        query = f"?subscription={self._azure.id}" if method == "GET" else ""
-        reply = self._azure.call(method, f"/_sim{route}{query}", body)
-        assert reply.ok, reply.text
-        return reply.json()
 
 
 def pin(env, machine_pool, version):
