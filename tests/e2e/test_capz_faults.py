@@ -5,7 +5,7 @@ import time
 
 import pytest
 
-from tests.e2e.test_lifecycle import left_in_azure, written
+from tests.e2e.test_lifecycle import written
 
 ONE_POOL = {"pool0": {}}
 A_CREATE = [
@@ -101,7 +101,7 @@ def test_the_identity_and_its_secret_outlast_their_last_cluster(env):
 
     env.delete_all(second)
     env.wait_all_gone(first, second)
-    assert left_in_azure(env) == {}
+    assert env.azure.resources() == {}
 
 
 def test_the_load_balancer_condition_informs_and_never_remembers_absence(env):

@@ -144,6 +144,7 @@ def test_a_lost_reply_changes_nothing(env):
         scene.assert_ends_as_if_undisturbed()
 
 
+@pytest.mark.long
 def test_every_reply_to_a_write_may_be_lost(env):
     for method in ("PUT", "PATCH", "DELETE"):
         env.azure.fault(method, ".", times=None, drop=True)

@@ -1,5 +1,7 @@
 """What Azure rewords is not drift. What someone changes is corrected, or only reported."""
 
+import pytest
+
 from tests.support.edits import (
     ONE_POOL,
     cluster,
@@ -107,6 +109,7 @@ def test_drift_is_reported_with_both_values_and_corrected_when_the_policy_says_s
     assert env.condition("amcp", "demo", "InSync")["reason"] == "UndeclaredPool"
 
 
+@pytest.mark.long
 def test_a_cluster_deleted_in_azure_is_rebuilt_only_when_asked(env):
     spec = {"maintenanceWindows": [WINDOW], "extensions": [FLUX], "driftPolicy": "Report"}
     manifest = env.create(pools=ONE_POOL, control_plane=spec)

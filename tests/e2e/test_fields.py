@@ -28,6 +28,7 @@ def kept_values(env):
     return " ".join(e["message"] for e in env.events() if e["reason"] == "ValueKept")
 
 
+@pytest.mark.long
 def test_a_private_cluster_with_every_profile(env):
     spec = {k: v for k, v in full(CONTROL_PLANE)["spec"].items() if k not in NOT_HERE}
     spec["virtualNetwork"] = spec["virtualNetwork"] | {

@@ -3,6 +3,7 @@
 import base64
 import copy
 
+import pytest
 import trustme
 from cryptography import x509
 from cryptography.hazmat.primitives import serialization
@@ -103,6 +104,7 @@ def test_allowed_namespaces_mean_what_they_mean_to_capz(env):
         env.wait_condition("amcp", "demo", "Stalled", reason=NOT_ALLOWED)
 
 
+@pytest.mark.long
 def test_credentials_change_during_an_upgrade(env):
     manifest = env.create(pools=ONE_POOL)
     client, cluster = f"clients/{manifest.client_id}", env.azure.cluster_id()

@@ -2,6 +2,7 @@
 
 import base64
 
+import pytest
 import yaml
 
 from tests.support.edits import ONE_POOL, edit
@@ -50,6 +51,7 @@ def test_outputs_follow_the_cluster_and_come_back_when_deleted(env):
     env.assert_quiet()
 
 
+@pytest.mark.long
 def test_a_token_is_renewed_through_an_upgrade_and_a_new_ca_is_picked_up(env):
     manifest = env.manifest(
         pools=ONE_POOL,

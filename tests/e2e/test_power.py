@@ -1,5 +1,7 @@
 """Stopping and starting, by the manifest or by someone else. A stopped cluster takes no write."""
 
+import pytest
+
 from tests.support.timeline import Timeline
 
 
@@ -7,6 +9,7 @@ def wait_phase(env, phase):
     env.wait_for(lambda: env.status("amcp", "demo")["phase"] == phase, f"phase {phase}")
 
 
+@pytest.mark.long
 def test_a_stop_comes_after_other_edits_and_a_start_before_them(env):
     manifest = env.create(pools={"pool0": {}})
     azure = Timeline(env)

@@ -99,6 +99,7 @@ def test_a_user_pool_is_drained_before_it_goes_and_only_with_the_policy(env):
     env.assert_quiet()
 
 
+@pytest.mark.long
 def test_the_only_system_pool_keeps_serving_while_its_replacement_fails(env):
     env.create(pools={"pool0": ROTATES})
     azure = Timeline(env)

@@ -2,6 +2,8 @@
 
 import time
 
+import pytest
+
 from tests.support.outsider import ONE_POOL
 
 RETRY_AFTER = 8
@@ -38,6 +40,7 @@ def test_retry_after_holds_the_subscription_and_spares_the_others(env):
     env.assert_quiet("one")
 
 
+@pytest.mark.long
 def test_a_throttled_write_waits_even_through_an_edit(env):
     env.create(pools=ONE_POOL)
     before = len(env.azure.requests())

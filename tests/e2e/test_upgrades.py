@@ -59,6 +59,7 @@ def test_pool_edits_that_come_first_wait_for_the_control_plane(env):
     assert env.status("ammp", "demo-apps")["version"] == "v1.33.5"
 
 
+@pytest.mark.long
 def test_an_alias_is_met_by_any_patch_and_a_version_not_on_offer_stalls(env):
     azure = Timeline(env)
     azure.configure(versions=["1.33.2"])
