@@ -9,9 +9,10 @@ from cluster_model.assembly import assemble
 from cluster_model.facts import Facts
 from cluster_model.failure import Failure, Remedy
 from cluster_model.live import Reading
-from cluster_model.objects import ClusterObjects, OperatorPolicy
+from cluster_model.objects import OperatorPolicy
 from cluster_model.planning import plan
 from cluster_model.region import Region
+from tests.api.examples import objects_of
 from tests.support.manifests import Manifest
 
 START = datetime(2030, 1, 1, tzinfo=UTC)
@@ -22,16 +23,7 @@ CREATE_GROUP = "Create resource group demo"
 
 
 def desired(manifest, **replaced):
-    objects = {
-        "control_plane": manifest.control_plane,
-        "cluster": manifest.cluster,
-        "managed_cluster": manifest.managed_cluster,
-        "machine_pools": list(manifest.machine_pools.values()),
-        "pools": list(manifest.pools.values()),
-        "identity": manifest.identity,
-        "secret": manifest.secret,
-    }
-    return assemble(ClusterObjects(**objects | replaced), OperatorPolicy())
+    return assemble(objects_of(manifest, **replaced), OperatorPolicy())
 
 
 class Life:
