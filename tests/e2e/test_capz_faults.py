@@ -44,7 +44,10 @@ def test_a_pool_that_arrives_during_the_create_waits_its_turn(env):
     env.azure.clear_faults()
     env.wait_ready(manifest)
 
-    assert written(env) == [*A_CREATE, ("PUT", "agentpools")]
+    made = written(env)
+    assert made[:3] == A_CREATE[:3]
+    # The pool and the role each wait for the cluster, but not for one another.
+    assert sorted(made[3:]) == [("PUT", "agentpools"), ("PUT", "roleassignments")]
     assert env.azure.refused() == []
 
 

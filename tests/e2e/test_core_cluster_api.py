@@ -59,6 +59,7 @@ def test_a_cluster_is_created_paused_moved_and_deleted_by_the_contract(env, core
     for kind in ("amcp", "amc", "ammp"):
         assert not any("metadata.ownerReferences" in written_by_us(one) for one in env.list(kind))
 
+    env.await_subnet_role()
     before = len(env.azure.requests())
     env.patch_spec("Cluster", "demo", paused=True)
     env.wait_condition("amcp", "demo", "Paused")

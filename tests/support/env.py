@@ -24,6 +24,7 @@ from tests.support.manifests import Manifest
 
 TIMEOUT = float(os.environ.get("AKSFLOW_TEST_PATIENCE", 90))
 _DRIFT_CHECKS = "aksflow.io/drift-check-seconds"
+_ROLE_STEP = "the cluster's access to"
 
 
 class Env(Namespace):
@@ -99,11 +100,25 @@ class Env(Namespace):
         return self.wait_for(reached, what, timeout=timeout)
 
     def wait_ready(self, *manifests, timeout=TIMEOUT):
-        """Every object of the manifests that has conditions."""
+        """Every object of the manifests that has conditions, and the write that may trail Ready."""
         __tracebackhide__ = True
         for item in objects(manifests):
             if item["kind"] in CLUSTER_KINDS:
                 self.wait_condition(item["kind"], item["metadata"]["name"], timeout=timeout)
+            if item["kind"] == "AzureManagedControlPlane":
+                self.await_subnet_role(item["metadata"]["name"], timeout=timeout)
+
+    def await_subnet_role(self, name="demo", *, timeout=TIMEOUT):
+        """Ready does not wait for the role assignment. Its condition names the step meanwhile."""
+        __tracebackhide__ = True
+
+        def pending():
+            return any(
+                c["type"] == "SubnetAccessGranted" and _ROLE_STEP in c.get("message", "")
+                for c in self.status("amcp", name).get("conditions", ())
+            )
+
+        self.wait_for(lambda: not pending(), f"the role of {name} on its subnet", timeout=timeout)
 
     def wait_gone(self, kind, name, *, timeout=TIMEOUT):
         __tracebackhide__ = True
@@ -145,6 +160,7 @@ class Env(Namespace):
     def assert_quiet(self, name="demo"):
         """No write over five drift checks, nor after the worker's restart when the run ends."""
         __tracebackhide__ = True
+        self.await_subnet_role(name)
         before = len(self.azure.requests())
         usual = self.get("amcp", name)["metadata"].get("annotations", {}).get(_DRIFT_CHECKS)
         self.check_for_drift(name)
