@@ -106,7 +106,7 @@ def test_drift_is_reported_with_both_values_and_corrected_when_the_policy_says_s
     env.assert_quiet()
     assert named(writes(env, before)) == ["PUT agentPools/pool0"]
     assert pool(env, "extra")["count"] == 1
-    assert env.condition("amcp", "demo", "InSync")["reason"] == "UndeclaredPool"
+    env.wait_condition("amcp", "demo", "InSync", "False", "UndeclaredPool")
 
 
 @pytest.mark.long

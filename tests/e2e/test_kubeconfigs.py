@@ -83,6 +83,10 @@ def test_a_token_is_renewed_through_an_upgrade_and_a_new_ca_is_picked_up(env):
     env.wait_for(lambda: env.secret("demo-ca")["tls.crt"] != old, "the new CA")
     env.check_for_drift(every=None)
     env.wait_ready(manifest)
-    inline = base64.b64decode(parsed(env)[0]["certificate-authority-data"]).decode()
-    assert inline == env.secret("demo-ca")["tls.crt"]
+
+    def inline():
+        return base64.b64decode(parsed(env)[0]["certificate-authority-data"]).decode()
+
+    # The two Secrets are written side by side.
+    env.wait_for(lambda: inline() == env.secret("demo-ca")["tls.crt"], "the kubeconfig's new CA")
     env.assert_quiet()

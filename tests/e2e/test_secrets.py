@@ -136,6 +136,8 @@ def test_history_is_encrypted_under_keys_that_rotate(env, disrupt, tmp_path):
     use_a_new_key("new")
     env.check_for_drift(every=1)
     env.wait_for(lambda: key_of(payloads()[-1]) == "new", "the worker to take up the new key")
+    # The bridge rereads its keys by a clock of its own, or when a report comes under a new one.
+    edits.edit(env, "amcp", "demo", deletionPolicy="Orphan")
     refuse_an_edit(env, error)
 
     runs = histories.runs(env.stack, env.workflow_id())
@@ -146,7 +148,6 @@ def test_history_is_encrypted_under_keys_that_rotate(env, disrupt, tmp_path):
         assert text.encode() not in stored(runs)
 
     workflow_id = env.workflow_id()
-    env.patch_spec("amcp", "demo", deletionPolicy="Orphan")
     env.delete("cluster", "demo")
     env.wait_gone("amcp", "demo")
     env.wait_for(lambda: histories.describe(env.stack, workflow_id).close_time, "the end")

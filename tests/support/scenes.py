@@ -106,7 +106,7 @@ class Scene:
 
     def await_its_step(self):
         self.env.wait_for(self.is_at_its_step, f"status to show the step {self.step}")
-        self.env.wait_for(lambda: self.step == "group" or self._is_held(), "Azure to hold it")
+        self.env.wait_for(self._is_held, "Azure to hold it")
 
     def release(self):
         self.env.azure.clear_faults()
@@ -139,4 +139,6 @@ class Scene:
         assert [put.status for put in puts if put.status != 503] == [201]
 
     def _is_held(self):
+        if self.step == "group":  # Status can name the step while the ledger is still being saved.
+            return any(write.status == 503 for write in self.env.azure.writes())
         return any(each["status"] == "InProgress" for each in self.operations())
