@@ -34,7 +34,7 @@ def plan_then_apply(env, aksflow, manifest, *, in_order=True):
     plan = aksflow.plan(manifest, "--detailed-exitcode", exits=2)
     assert env.azure.writes(since=before) == []
     assert (env.get("amcp", "demo") or {}).get("spec") == (stored or {}).get("spec")
-    env.apply(manifest)
+    env.apply_at_once(manifest)
     aksflow("wait", "demo", "--timeout", "90s")
     env.wait_for(lambda: len(sent(env, before)) >= len(planned(plan)), "the planned writes")
     assert arrange(sent(env, before)) == arrange(planned(plan))

@@ -50,8 +50,11 @@ def test_from_generate_to_a_kubeconfig(env, aksflow, tmp_path):
     with subprocess.Popen(command, env=shell, stdout=subprocess.PIPE, text=True) as watcher:
         try:
             assert "Ready" in watcher.stdout.readline()
+            env.azure.fault("DELETE", "/managedClusters/demo$", hold=True)
             env.delete("Cluster", "demo")
-            assert "Deleting" in watcher.communicate(timeout=90)[0]
+            assert any("Deleting" in line for line in watcher.stdout)
+            env.azure.clear_faults()
+            watcher.communicate(timeout=90)
         finally:
             watcher.kill()
     assert watcher.returncode == 0

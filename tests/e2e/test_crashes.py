@@ -18,6 +18,9 @@ from tests.support.kube import RefusedError
 from tests.support.scenes import Scene
 from tests.support.stack import Disruptor
 
+# All the blows are played in one fixture, and count against the first test that asks for it.
+pytestmark = pytest.mark.timeout(900)
+
 STEPS = ("group", "network", "create", "scale", "upgrade", "rotation", "delete")
 BLOWS = {
     "database": ("create", "rotation"),
@@ -104,7 +107,7 @@ def _is_served(env, kind):
 
 def _await_two_operations(scene):
     with contextlib.suppress(pytest.fail.Exception):
-        scene.env.wait_for(lambda: len(scene.operations()) >= 2, timeout=20)
+        scene.env.wait_for(lambda: len(scene.operations()) >= 2)
     return [operation["kind"] for operation in scene.operations()]
 
 

@@ -15,6 +15,11 @@ def wait_upgraded(env, version, *pools):
     env.wait_for(lambda: not env.status("amcp", "demo").get("upgrade"), "the route to be cleared")
 
 
+def wait_route(env, position, *route):
+    shown = {"route": list(route), "position": position}
+    env.wait_for(lambda: env.status("amcp", "demo")["upgrade"] == shown, f"route {shown}")
+
+
 def wait_gate(env, words):
     def gate():
         ready = env.condition("amcp", "demo") or {}
@@ -85,9 +90,11 @@ def test_an_alias_is_met_by_any_patch_and_a_version_not_on_offer_stalls(env):
     assert azure.writes() == []
 
     # A patch upgrade moves the pools that follow the control plane, but not the one on the alias.
+    release = azure.hold("PUT", "pool0")
     env.patch_spec("amcp", "demo", version="v1.33.5")
     azure.wait_step("pool_upgrade", "pool0")
-    assert env.status("amcp", "demo")["upgrade"] == {"route": ["1.33.2", "1.33.5"], "position": 1}
+    wait_route(env, 1, "1.33.2", "1.33.5")
+    release()
     wait_upgraded(env, "v1.33.5", "pool0", "follower")
     assert azure.versions() == [("demo", "1.33.5"), ("pool0", "1.33.5"), ("follower", "1.33.5")]
     azure.assert_one_at_a_time()
@@ -98,14 +105,10 @@ def test_a_jump_goes_hop_by_hop_through_the_health_gate(env):
     env.create(version="v1.32.5", pools=ONE_POOL)
     azure = Timeline(env)
 
-    def wait_route(position, *route):
-        shown = {"route": list(route), "position": position}
-        env.wait_for(lambda: env.status("amcp", "demo")["upgrade"] == shown, f"route {shown}")
-
     release = azure.hold("PUT", "demo")
     env.patch_spec("amcp", "demo", version="v1.36.2")
     azure.wait_step("control_plane_upgrade", "demo")
-    wait_route(1, "1.32.5", "1.33.9", "1.34.9", "1.35.9", "1.36.2")
+    wait_route(env, 1, "1.32.5", "1.33.9", "1.34.9", "1.35.9", "1.36.2")
     status = env.status("amcp", "demo")
     assert (status["phase"], status["version"]) == ("Upgrading", "v1.32.5")
 
@@ -117,14 +120,16 @@ def test_a_jump_goes_hop_by_hop_through_the_health_gate(env):
     # Neither a slip nor a new target loses the way that was come, or opens the gate.
     env.patch_spec("amcp", "demo", version="v1.34.77")
     env.wait_condition("amcp", "demo", "Stalled", reason="VersionNotOffered")
-    wait_route(1, "1.32.5", "1.33.9")
+    wait_route(env, 1, "1.32.5", "1.33.9")
     env.patch_spec("amcp", "demo", version="v1.34.3")
     wait_gate(env, "aks-pool0-")
-    wait_route(1, "1.32.5", "1.33.9", "1.34.3")
+    wait_route(env, 1, "1.32.5", "1.33.9", "1.34.3")
     assert len(azure.writes()) == 2
 
+    release = azure.hold("PUT", "pool0")
     azure.control("pool0", nodes_ready=True)
-    wait_route(2, "1.32.5", "1.33.9", "1.34.3")
+    wait_route(env, 2, "1.32.5", "1.33.9", "1.34.3")
+    release()
     wait_upgraded(env, "v1.34.3", "pool0")
     assert azure.versions()[2:] == [("demo", "1.34.3"), ("pool0", "1.34.3")]
     azure.assert_one_at_a_time()
