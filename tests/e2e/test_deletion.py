@@ -109,7 +109,7 @@ def test_what_azure_never_accepted_needs_no_call(env):
 def test_a_late_signal_rebuilds_nothing_and_a_namesake_is_new(env):
     manifest = env.create(pools=ONE_POOL)
     workflow_id, first = env.workflow_id(), env.azure.get(env.azure.cluster_id())
-    signals = (e.workflow_execution_signaled_event_attributes for e in env.history().events)
+    signals = (e.workflow_execution_signaled_event_attributes for e in env.history_events())
     last = [s for s in signals if s.signal_name == interface.DESIRE_SIGNAL][-1]
     late = Desired.model_validate_json(last.input.payloads[0].data)
 

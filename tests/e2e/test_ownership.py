@@ -2,7 +2,7 @@
 
 import json
 
-from tests.support import outsider
+from tests.support import histories, outsider
 from tests.support.outsider import LEDGER, ONE_POOL, OWNER_TAG, tear_down, wait_event, written
 
 CAPZ_TAG = "sigs.k8s.io_cluster-api-provider-azure_cluster_demo"
@@ -136,7 +136,7 @@ def test_any_other_cluster_needs_adopting_and_keeps_what_the_manifest_omits(env)
         was, is_now = (json.dumps(c["properties"][kept], sort_keys=True) for c in (original, now))
         assert is_now.lower() == was.lower()
     assert env.azure.get(env.azure.pool_id("theirs"))
-    payloads = b"".join(event.SerializeToString() for event in env.history().events)
+    payloads = histories.stored(histories.runs(env.stack, env.workflow_id()))
     told = json.dumps([env.get("amcp", "demo"), env.events(), env.log_lines()]).encode()
     assert principal["clientId"].encode() in payloads
     for secret in (principal["secret"], manifest.client_secret):

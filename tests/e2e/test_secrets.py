@@ -13,7 +13,6 @@ from cryptography import x509
 from cryptography.hazmat.primitives import serialization
 from cryptography.hazmat.primitives.serialization import pkcs12
 
-from plumbing.converter import unpack
 from tests.support import edits, histories
 from tests.support.kube import CLUSTER_KINDS
 
@@ -29,11 +28,6 @@ def spellings(secret):
     return [raw, quote(secret, safe="").encode(), *encoded]
 
 
-def stored(runs):
-    events = [event.SerializeToString() for run in runs for event in run.events]
-    return b"\n".join(events + [unpack(p).data for run in runs for p in run.payloads()])
-
-
 def assert_nowhere(env, secrets, witness):
     """Then deletes the cluster. The `witness` is no secret, and shows that each search works."""
     workflow_id = env.workflow_id()
@@ -41,7 +35,7 @@ def assert_nowhere(env, secrets, witness):
     env.delete("cluster", "demo")
     env.wait_gone("amcp", "demo")
     places = {
-        "history": stored(histories.runs(env.stack, workflow_id)),
+        "history": histories.stored(histories.runs(env.stack, workflow_id)),
         "objects": json.dumps(objects).encode(),
         "Events": json.dumps(env.events()).encode(),
         "logs": b"\n".join(
@@ -145,7 +139,7 @@ def test_history_is_encrypted_under_keys_that_rotate(env, disrupt, tmp_path):
     assert key_of(signals[-1].input.payloads[0]) == "new"
     assert {key_of(payload) for payload in payloads()} == {"old", "new"}
     for text in (setting, error, env.subscription):
-        assert text.encode() not in stored(runs)
+        assert text.encode() not in histories.stored(runs)
 
     workflow_id = env.workflow_id()
     env.delete("cluster", "demo")

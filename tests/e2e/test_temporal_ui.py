@@ -5,10 +5,10 @@ import json
 from temporalio.api.sdk.v1 import WorkflowMetadata
 
 
-def step_summaries(history):
+def step_summaries(events):
     return [
         json.loads(event.user_metadata.summary.data)
-        for event in history.events
+        for event in events
         if event.HasField("activity_task_scheduled_event_attributes")
     ]
 
@@ -49,14 +49,14 @@ def test_a_create_reads_as_steps_and_can_be_searched_for(env):
         "Wait for pool pool1 to show its nodes",
         "Write Secret demo-kubeconfig",
     ]
-    assert [step for step in step_summaries(env.history()) if step in runbook] == runbook
+    assert [step for step in step_summaries(env.history_events()) if step in runbook] == runbook
 
 
 def test_only_real_changes_send_a_signal(env):
     env.create(pools={"pool0": {}})
 
     def signals():
-        events = env.history().events
+        events = env.history_events()
         return sum(e.HasField("workflow_execution_signaled_event_attributes") for e in events)
 
     before = signals()

@@ -18,6 +18,7 @@ import uuid
 import pytest
 import requests
 
+from tests.support import histories
 from tests.support.azure import Subscription
 from tests.support.kube import CLUSTER_KINDS, Namespace, RefusedError, objects
 from tests.support.manifests import Manifest
@@ -177,6 +178,11 @@ class Env(Namespace):
 
     def workflow_id(self, name="demo"):
         return self.wait_for(lambda: self.status("amcp", name)["workflowID"], "a workflow")
+
+    def history_events(self, name="demo"):
+        """Of every run, since timing decides when the workflow continues as new."""
+        runs = histories.runs(self.stack, self.workflow_id(name))
+        return [event for run in runs for event in run.events]
 
     def history(self, name="demo"):
         """The `WorkflowHistory` of the cluster's latest run."""

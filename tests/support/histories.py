@@ -5,7 +5,7 @@ from typing import NamedTuple
 from temporalio.api.common.v1 import Payload
 
 from cluster_model.facts import Facts
-from plumbing.converter import DATA_CONVERTER
+from plumbing.converter import DATA_CONVERTER, unpack
 from workflows.interface import Start
 
 
@@ -49,6 +49,12 @@ def runs(stack, workflow_id):
         return found
 
     return stack.temporal(fetch)
+
+
+def stored(runs):
+    """Every byte, with the packed payloads unpacked too."""
+    events = [event.SerializeToString() for run in runs for event in run.events]
+    return b"\n".join(events + [unpack(p).data for run in runs for p in run.payloads()])
 
 
 def _payloads(message):
