@@ -3,7 +3,8 @@
 import itertools
 
 from tests.support import outsider
-from tests.support.outsider import ONE_POOL, written
+from tests.support.edits import ONE_POOL
+from tests.support.outsider import written
 
 CLUSTER = "/managedClusters/demo$"
 

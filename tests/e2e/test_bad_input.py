@@ -2,7 +2,7 @@
 
 import pytest
 
-ONE_POOL = {"pool0": {}}
+from tests.support.edits import ONE_POOL
 
 
 def test_kubectl_refuses_a_wrong_object_with_the_field_and_the_fix(env):

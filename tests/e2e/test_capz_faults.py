@@ -6,8 +6,8 @@ import time
 import pytest
 
 from tests.e2e.test_lifecycle import written
+from tests.support.edits import ONE_POOL
 
-ONE_POOL = {"pool0": {}}
 A_CREATE = [
     ("PUT", "resourcegroups"),
     ("PUT", "virtualnetworks"),

@@ -6,7 +6,8 @@ import pytest
 
 from cluster_model.desired import Desired
 from tests.support import outsider
-from tests.support.outsider import ONE_POOL, OWNER_TAG, tear_down, written
+from tests.support.edits import ONE_POOL
+from tests.support.outsider import OWNER_TAG, tear_down, written
 from workflows import interface
 
 CLUSTER = "/managedClusters/demo$"

@@ -11,8 +11,9 @@ from cryptography.hazmat.primitives.serialization import pkcs12
 
 from activities.settings import CLOUDS
 from tests.support import outsider
+from tests.support.edits import ONE_POOL
 from tests.support.kube import RefusedError
-from tests.support.outsider import ONE_POOL, written
+from tests.support.outsider import written
 
 CERTIFICATE = "ServicePrincipalCertificate"
 NOT_ALLOWED = "NamespaceNotAllowedByIdentity"

@@ -3,7 +3,8 @@
 import json
 
 from tests.support import histories, outsider
-from tests.support.outsider import LEDGER, ONE_POOL, OWNER_TAG, tear_down, wait_event, written
+from tests.support.edits import ONE_POOL
+from tests.support.outsider import LEDGER, OWNER_TAG, tear_down, wait_event, written
 
 CAPZ_TAG = "sigs.k8s.io_cluster-api-provider-azure_cluster_demo"
 TAKE_OVER = "aksflow.io/take-over-from"
@@ -116,7 +117,7 @@ def test_any_other_cluster_needs_adopting_and_keeps_what_the_manifest_omits(env)
         "properties": properties,
     }
     original = outsider.make_cluster(env, patch=patch)
-    manifest = env.manifest(pools=ONE_POOL)
+    manifest = env.manifest(pools={"pool0": {"replicas": 1}})
     env.apply(manifest)
     env.wait_condition("amcp", "demo", "Stalled", reason="AdoptionRequired")
     assert written(env) == []

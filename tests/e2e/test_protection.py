@@ -3,8 +3,9 @@
 import pytest
 
 from tests.support import outsider
+from tests.support.edits import ONE_POOL
 from tests.support.kube import CLUSTER_KINDS, RefusedError
-from tests.support.outsider import ONE_POOL, wait_event, written
+from tests.support.outsider import wait_event, written
 
 
 def test_orphan_leaves_everything_even_when_the_pools_go_first(env):

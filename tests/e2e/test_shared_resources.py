@@ -5,7 +5,8 @@ import pytest
 from cluster_model import ledger
 from cluster_model.refs import Kind, Ref
 from tests.support import outsider
-from tests.support.outsider import LEDGER, ONE_POOL, tear_down, wait_event, written
+from tests.support.edits import ONE_POOL
+from tests.support.outsider import LEDGER, tear_down, wait_event, written
 
 LISTING = "/demo/resources$"
 NO_NETWORK = {"virtualNetwork": {"managedByAKS": True}}

@@ -4,7 +4,7 @@ import time
 
 import pytest
 
-from tests.support.outsider import ONE_POOL
+from tests.support.edits import ONE_POOL
 
 RETRY_AFTER = 8
 _IN_FLIGHT = 2

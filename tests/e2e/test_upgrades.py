@@ -2,10 +2,9 @@
 
 import pytest
 
+from tests.support.edits import ONE_POOL
 from tests.support.kube import RefusedError
 from tests.support.timeline import Timeline, pin
-
-ONE_POOL = {"pool0": {"replicas": 1}}
 
 
 def wait_upgraded(env, version, *pools):

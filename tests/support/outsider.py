@@ -2,7 +2,6 @@
 
 from tests.support.manifests import SKU, VERSION, merged
 
-ONE_POOL = {"pool0": {"replicas": 1}}
 OWNER_TAG = "aksflow-owner"
 LEDGER = "aksflow.io/ledger"
 _PLACE = {"location": "westeurope"}

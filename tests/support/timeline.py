@@ -5,6 +5,8 @@ from typing import NamedTuple
 
 import yaml
 
+from tests.support import edits
+
 
 class Operation(NamedTuple):
     kind: str
@@ -23,7 +25,7 @@ class Timeline:
 
     def restart(self):
         self._operations = len(self._azure.operations())
-        self._requests = len(self._azure.request_log())
+        self._writes = len(edits.writes(self._env))
         self._calls = len(self._azure.requests())
 
     def operations(self):
@@ -45,9 +47,9 @@ class Timeline:
     def sent(self):
         """The name and the properties of each PUT."""
         return [
-            (request["path"].split("/")[-1], request["body"].get("properties", {}))
-            for request in self._azure.request_log()[self._requests :]
-            if request["method"] == "PUT" and request["client_id"] != "operator"
+            (write.target.split("/")[-1], write.body.get("properties", {}))
+            for write in edits.writes(self._env, self._writes)
+            if write.method == "PUT"
         ]
 
     def versions(self):
