@@ -3,6 +3,7 @@
 Fields bound with `structlog.contextvars` appear on every line of the task that bound them.
 """
 
+import asyncio
 import logging
 import sys
 
@@ -49,6 +50,12 @@ def configure(level: str = "info", log_format: str = "json") -> None:
     logging.captureWarnings(True)
     for name, library_level in _LIBRARY_LEVELS.items():
         logging.getLogger(name).setLevel(library_level)
+    logging.getLogger("temporalio.activity").addFilter(_is_no_cancellation)
+
+
+def _is_no_cancellation(record: logging.LogRecord) -> bool:
+    """Temporal logs a traceback for an activity that it ends because its run has moved on."""
+    return not (record.exc_info and isinstance(record.exc_info[1], asyncio.CancelledError))
 
 
 def _without_native_record(_: WrappedLogger, __: str, event: EventDict) -> EventDict:

@@ -28,7 +28,7 @@ class Recheck(Wire):
     """News from Kubernetes that is no part of the desired state."""
 
     object_gone: bool = False
-    """The workflow confirms this live and, if so, ends without touching Azure."""
+    """For whoever reads the history. The workflow asks Kubernetes itself, on any recheck."""
     outputs_lost: bool = False
     """A Secret or ConfigMap that we wrote has gone."""
 

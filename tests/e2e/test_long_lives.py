@@ -111,11 +111,13 @@ def test_a_storm_of_edits_during_an_operation_loses_nothing(env):
             edit()
             env.stack.temporal(flood)
 
-    runs = await_new_runs(env, 2, burst)
+    assert await_new_runs(env, 2, burst)[-1].inherited.operations, "nothing was handed over"
     last = edit()
     env.azure.clear_faults()
     env.wait_condition("ammp", "demo-pool1")
 
+    # Read only now: Temporal keeps a signal out of the history while a workflow task is running.
+    runs = histories.runs(env.stack, workflow_id)
     assert max(len(run.events) for run in runs) < 2000
     for run, successor in itertools.pairwise(runs):
         desired = run.inherited and run.inherited.desired
@@ -125,7 +127,6 @@ def test_a_storm_of_edits_during_an_operation_loses_nothing(env):
         assert successor.inherited.desired == desired
     signals = [each for run in runs for each in run.attributes("workflow_execution_signaled")]
     assert sum(each.signal_name == interface.RECHECK_SIGNAL for each in signals) == len(rechecks)
-    assert runs[-1].inherited.operations, "the operation was not handed over"
     pool = edits.pool(env, "pool1")
     assert (pool["count"], pool["nodeLabels"]) == (3, {"edit": last})
     assert [each["kind"] for each in env.azure.operations()[before:]] == [
@@ -133,6 +134,7 @@ def test_a_storm_of_edits_during_an_operation_loses_nothing(env):
         "pool_update",
     ]
     env.assert_quiet()
+    assert not [line for line in env.log_lines("worker") if "exception" in line]
 
 
 @workflow.defn(name=interface.WORKFLOW_TYPE)
