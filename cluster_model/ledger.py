@@ -49,6 +49,8 @@ class Ledger(_Header):
     """By `Ref.key`. Empty means that Azure holds nothing of ours."""
     cluster_uid: str = ""
     """Set once the cluster has been seen to exist. It tells ours from a later namesake."""
+    lost_to: str = ""
+    """The other owner whose tag was last seen on our cluster. It stays theirs if the tag goes."""
     adopted_at_version: str = ""
     """Pools with no version of their own stay put until the control plane's differs from this."""
     route: tuple[str, ...] = ()

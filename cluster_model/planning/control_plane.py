@@ -36,7 +36,8 @@ def claim(d: Draft, cluster: Resource, body: Json) -> Verdict:
     resources.differences(d, cluster, body)
     d.record(cluster.ref, made=False)
     version, target = upgrades.running(body), Version.parse(d.spec.version)
-    former = {*d.plan.ledger.former_owners, live.owner(cluster.ref, body)} - {""}
+    owner = ownership.cluster_owner(d.plan.ledger, cluster.ref, body)
+    former = {*d.plan.ledger.former_owners, owner} - {""}
     d.record_for_cluster(
         former_owners=tuple(sorted(former)),
         adopted_at_version=str(target) if version and target and version.reaches(target) else "",

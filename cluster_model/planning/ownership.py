@@ -25,8 +25,13 @@ class Standing(Enum):
     FOREIGN = auto()
 
 
+def cluster_owner(ledger: Ledger, ref: Ref, body: Json) -> str:
+    """By its tag or, if that has been removed, the one that we saw take it from us."""
+    return live.owner(ref, body) or ("" if _is_namesake(ledger, body) else ledger.lost_to)
+
+
 def owns_cluster(ledger: Ledger, ref: Ref, body: Json) -> bool:
-    if owner := live.owner(ref, body):
+    if owner := cluster_owner(ledger, ref, body):
         return owner == ledger.owner
     return ledger.cluster_uid == unique_id(body) != _NO_ID  # Its tags were replaced: drift.
 
@@ -35,12 +40,19 @@ def of_cluster(d: Draft, ref: Ref, body: Json) -> Standing:
     ledger = d.plan.ledger
     if owns_cluster(ledger, ref, body):
         return Standing.OURS
-    if owner := live.owner(ref, body):
+    if owner := cluster_owner(ledger, ref, body):
         asked = owner == d.spec.take_over_from and owner != ledger.take_over
         return Standing.CLAIMABLE if asked else Standing.ANOTHERS
     # Once we have had a cluster, CAPZ's tag on a later one of that name is somebody else's.
     inherited = not ledger.cluster_uid and _made_by_capz(d, ref, body)
     return Standing.CLAIMABLE if inherited or d.spec.adopt_existing else Standing.FOREIGN
+
+
+def remember_owner(d: Draft, ref: Ref, body: Json) -> None:
+    ledger, owner = d.plan.ledger, live.owner(ref, body)
+    if owner and d.is_fresh(ref) and ref.key in ledger.entries:
+        lost = owner != ledger.owner and not _is_namesake(ledger, body)
+        d.record_for_cluster(lost_to=owner if lost else "")
 
 
 def spend_take_over(d: Draft, ref: Ref, standing: Standing) -> None:
@@ -55,10 +67,10 @@ def known(d: Draft, kind: Kind) -> list[Ref]:
     return list({ref.key: ref for ref in refs}.values())
 
 
-def refusal(ref: Ref, body: Json, standing: Standing) -> Verdict:
+def refusal(d: Draft, ref: Ref, body: Json, standing: Standing) -> Verdict:
     place = f"The {ref} in resource group {ref.group}"
     if standing is Standing.ANOTHERS:
-        owner = live.owner(ref, body)
+        owner = cluster_owner(d.plan.ledger, ref, body)
         return stalled(
             "OwnershipConflict",
             f"{place} belongs to {owner}, so it is left alone. Use another name or group, or, to "
@@ -108,6 +120,10 @@ def insist(change: Change) -> Change:
 def unique_id(cluster: Json) -> str:
     """Differs between a cluster and a later one of the same name."""
     return str(live.prop(cluster, "resourceUID") or live.prop(cluster, "fqdn") or _NO_ID)
+
+
+def _is_namesake(ledger: Ledger, cluster: Json) -> bool:
+    return ledger.cluster_uid not in ("", unique_id(cluster))
 
 
 def _made_by_capz(d: Draft, ref: Ref, body: Json) -> bool:

@@ -75,13 +75,14 @@ def _converge(d: Draft, cluster: Resource) -> Verdict | None:
     if body is None:
         _release_pools_of_no_cluster(d, ref)
         return d.follow(ref) or creation.create(d, cluster)
+    ownership.remember_owner(d, ref, body)
     standing = ownership.of_cluster(d, ref, body)
     ownership.spend_take_over(d, ref, standing)
     if standing is Standing.CLAIMABLE:
         return control_plane.claim(d, cluster, body)
     if standing is not Standing.OURS:
         _release_pools_of_no_cluster(d, ref)
-        return ownership.refusal(ref, body, standing)
+        return ownership.refusal(d, ref, body, standing)
 
     d.record_for_cluster(cluster_uid=ownership.unique_id(body), rebuild=d.spec.rebuild)
     foundation.maintain(d)

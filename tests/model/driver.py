@@ -57,6 +57,7 @@ class Driver:
         self._annotation = None
         self._held = {}
         """The fault that keeps each operation running, by its resource."""
+        self._published = []
         self.trace = []
         self.forget()
 
@@ -112,6 +113,10 @@ class Driver:
                 break
         return False
 
+    def events(self, reason):
+        notices = [*self._published, *self.facts.notices]
+        return [notice.message for notice in notices if notice.reason == reason]
+
     def unfinished(self):
         verdicts = [self.plan.overall, *self.plan.parts.values(), *self.plan.pools.values()]
         return [verdict for verdict in verdicts if verdict and not verdict.is_done]
@@ -165,6 +170,7 @@ class Driver:
     def _publish(self):
         """The bridge's part. Returns whether that changed an object."""
         if report := status.unpublished(self.facts, self.plan):
+            self._published += report.notices
             status.mark_published(self.facts, report)
         changed = False
         for name, (machines, pool) in list(self._pools.items()):
