@@ -104,6 +104,12 @@ def is_unsent(d: Draft, ref: Ref) -> bool:
     return ref.key in d.facts.unsent or ref.key in d.plan.claimed
 
 
+def is_unadopted(d: Draft, pool: Ref) -> bool:
+    """In the ledger, and yet another's: we declined it, or they made it just before we could."""
+    entry = d.entry(pool)
+    return entry.declined or (entry.made and is_unsent(d, pool) and d.body(pool) is not None)
+
+
 def stamped(d: Draft, resource: Resource) -> Resource:
     """With our tag. The cluster's is kept in place; the others get theirs when they are made."""
     layer = "body" if resource.ref.kind is Kind.CLUSTER else "initial"

@@ -2,6 +2,7 @@
 
 from cluster_model import calls, live
 from cluster_model.desired import Pool
+from cluster_model.planning import ownership
 from cluster_model.planning.draft import PAUSED, Draft, stand_in_for
 from cluster_model.planning.rotation import stand_in_of
 from cluster_model.refs import Ref
@@ -48,6 +49,10 @@ def release_those_that_need_no_call(d: Draft) -> None:
             d.plan.pools[uid] = PAUSED
         elif d.spec.deleting or d.spec.going or not _is_managed(d, pool):
             _release(d, uid)
+        elif pool.resource and ownership.is_unadopted(d, pool.resource.ref):
+            name = pool.resource.ref.name
+            d.note("Kept", f"Pool {name} stays in Azure, because it was neither made nor adopted")
+            orphan(d, uid, tell=False)
         elif d.spec.orphan:
             orphan(d, uid)
 

@@ -7,7 +7,14 @@ from cluster_model.facts import nodes_lane
 from cluster_model.headroom import Demand, surge
 from cluster_model.nested import merged
 from cluster_model.paths import to_id
-from cluster_model.planning import control_plane, counts, pool_removal, resources, upgrades
+from cluster_model.planning import (
+    control_plane,
+    counts,
+    ownership,
+    pool_removal,
+    resources,
+    upgrades,
+)
 from cluster_model.planning.creation import is_system, system_first
 from cluster_model.planning.draft import PAUSED, Draft, stand_in_for
 from cluster_model.planning.offers import Market
@@ -89,6 +96,20 @@ def _has_edits(d: Draft, pool: Pool, resource: Resource) -> bool:
     return bool(has and wants and not has.reaches(wants)) or any(not c.drift for c in changes)
 
 
+def _adopt(d: Draft, pool: Resource, body: Json, *, may_replace: bool) -> Verdict | None:
+    """Declaring a pool that exists makes it ours. A verdict if the declaration cannot hold."""
+    ref = pool.ref
+    if ownership.is_unadopted(d, ref):
+        d.forget(ref)
+    if ref.key in d.plan.ledger.entries or may_replace:
+        return None
+    fixed = [change for change in d.compare(pool, body, settled=False).changes if change.immutable]
+    if not fixed:
+        return None
+    d.record(ref, declined=True)
+    return resources.verdict_without_write(d, ref, fixed)
+
+
 class PoolPlanner:
     def __init__(self, d: Draft, cluster: Ref, sequencer: Sequencer, market: Market) -> None:
         self._d, self._cluster, self._market = d, cluster, market
@@ -126,6 +147,9 @@ class PoolPlanner:
         if body is not None and live.is_stopped(body):
             message = f"Pool {ref.name} was stopped in Azure, so changes wait. Start it there"
             return Verdict(State.HELD, control_plane.STOPPED, message)
+        may_replace = pool.rotate or rotation.stand_in is not None
+        if body is not None and (refusal := _adopt(d, resource, body, may_replace=may_replace)):
+            return refusal
         resource = counts.yield_count(d, uid, resource, body or rotation.stand_in)
         changes, to_fit = rotation.differences(resource)
         if rotation.is_called_for(changes):

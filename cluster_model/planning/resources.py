@@ -43,7 +43,7 @@ def claim(d: Draft, resource: Resource) -> None:
             if entry.ref.kind in _GO_WITH_THE_CLUSTER:
                 d.record(entry.ref, applied=dict.fromkeys(entry.applied, PENDING))
     fields = diff.owned_fields(resource, Entry(ref=ref, made=True))
-    d.record(ref, made=True, applied={to_id(path): PENDING for path in fields})
+    d.record(ref, made=True, declined=False, applied={to_id(path): PENDING for path in fields})
 
 
 def create(

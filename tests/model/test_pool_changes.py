@@ -248,3 +248,50 @@ async def test_a_pool_added_to_an_adopted_cluster_stays_on_its_network(sim, azur
     demo.driver.signal()
     await demo.settles()
     assert demo.pools()["pool1"].get("vnetSubnetID") == system.get("vnetSubnetID")
+
+
+async def declare_a_hand_made_pool(demo, size, *, seen_first=True):
+    subnet = demo.pools()["pool0"]["vnetSubnetID"]
+    properties = {"count": 2, "vmSize": BIGGER, "mode": "User", "vnetSubnetID": subnet}
+    demo.azure.put(demo.azure.pool_id("gpu"), {"properties": properties})
+    if seen_first:
+        demo.driver.check_for_drift()
+        await demo.settles()
+    demo.manifest.add_pool("gpu", sku=size)
+    demo.driver.signal()
+    demo.driver.reads_fail = not seen_first
+    await demo.driver.run(turns=30)
+    demo.driver.reads_fail = False
+
+
+async def remove_the_hand_made_pool(demo):
+    del demo.manifest.pools["gpu"]
+    demo.driver.forget()
+    await demo.settles()
+
+
+@pytest.mark.parametrize("seen_first", [True, False])
+async def test_a_pool_that_never_fitted_its_object_is_not_deleted_with_it(cluster, seen_first):
+    demo = await cluster()
+    before = len(demo.azure.requests())
+    await declare_a_hand_made_pool(demo, SKU, seen_first=seen_first)
+    await demo.stalls("ImmutableFieldDiffers")
+
+    await remove_the_hand_made_pool(demo)
+
+    assert demo.azure.writes(before) == []
+    (event,) = demo.driver.events("Kept")
+    assert "Pool gpu stays in Azure" in event
+
+
+@pytest.mark.parametrize("sizes", [(BIGGER, SKU), (SKU, BIGGER)], ids=["differs later", "mended"])
+async def test_a_pool_that_has_once_fitted_its_object_is_deleted_with_it(cluster, sizes):
+    demo = await cluster()
+    await declare_a_hand_made_pool(demo, sizes[0], seen_first=False)
+    demo.manifest.pools["gpu"]["spec"]["sku"] = sizes[1]
+    demo.driver.signal()
+    await demo.driver.run(turns=30)
+
+    await remove_the_hand_made_pool(demo)
+
+    assert list(demo.pools()) == ["pool0"]
