@@ -57,6 +57,10 @@ class Ledger(_Header):
     """Pools with no version of their own stay put until the control plane's differs from this."""
     route: tuple[str, ...] = ()
     """The versions of the upgrade under way, from the one that it started at."""
+    vetted: tuple[str, ...] = ()
+    """In a deletion: the groups whose listings showed what is ours, and nothing else."""
+    kept: tuple[str, ...] = ()
+    """In a deletion: what is to stay. Both hold `Ref.key`s."""
     abort: str = ""
     """This and the next two are the last requests that were acted on."""
     rebuild: str = ""

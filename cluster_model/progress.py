@@ -67,7 +67,6 @@ def adopt(facts: Facts, plan: Plan, now: datetime) -> None:
         facts.answers.pop(VERSIONS_LANE, None)
         facts.answers.pop(CAPACITY_LANE, None)
     facts.unsent.update(dict.fromkeys(sorted(plan.claimed), True))
-    facts.kept.update(dict.fromkeys(sorted(plan.kept), True))
     for key in plan.converged:
         facts.setbacks.pop(key, None)
         facts.repeats.pop(key, None)

@@ -7,11 +7,12 @@ doubt keeps them. The caller sees to it that the readings are fresh.
 from collections.abc import Iterator
 
 from cluster_model import bodies, calls, live
+from cluster_model.ledger import MAX_BYTES, encode
 from cluster_model.planning import ownership
 from cluster_model.planning.draft import Draft
 from cluster_model.preflight import prefixes
 from cluster_model.refs import Kind, Ref
-from cluster_model.steps import Action
+from cluster_model.steps import Action, Step
 from cluster_model.verdicts import State, Verdict, busy, done, worst
 
 _LISTING_GOOD_FOR = 20
@@ -30,7 +31,8 @@ def vet_group_of(d: Draft, cluster: Ref) -> Verdict:
     """Before the cluster goes. With no network of ours in the group, only the cluster can show
     that listing it works: afterwards, a broken listing and an empty group look alike."""
     group = cluster.parent
-    if not _is_to_go(d, group) or _inside(group, _to_go(d, Kind.VNET)):
+    settled = group.key in d.plan.ledger.vetted or not _is_to_go(d, group)
+    if settled or _inside(group, _to_go(d, Kind.VNET)):
         return done()
     return _vet(d, group, [cluster], "with the cluster", good_for=None)
 
@@ -41,6 +43,17 @@ def remove(d: Draft) -> Verdict:
     return worst([*_removals(d), *filter(None, map(d.follow, writing))])
 
 
+def delete(d: Draft, ref: Ref) -> Verdict:
+    """Once the vetting so far is saved, since this may take away what it could be repeated by."""
+    ledger, saved = d.plan.ledger, d.facts.saved
+    is_saved = (ledger.vetted, ledger.kept) == (saved.vetted, saved.kept)
+    if is_saved or len(encode(ledger)) > MAX_BYTES:
+        return d.delete(ref)
+    call = calls.SaveLedger(key=d.desired.key, ledger=ledger)
+    step = Step("ledger", calls.SAVE_LEDGER, call, "Record what is to stay")
+    return d.take(step, busy(Action.DELETE.reason, f"{Action.DELETE.reason} {ref}"))
+
+
 def _removals(d: Draft) -> Iterator[Verdict]:
     for vnet in _to_go(d, Kind.VNET):
         if user := next(_users_of_vnet(d, vnet), None):
@@ -49,11 +62,11 @@ def _removals(d: Draft) -> Iterator[Verdict]:
         ours = _inside(group, _to_go(d, Kind.VNET))
         verdict = d.follow(group) or _vet(d, group, ours, "", good_for=_LISTING_GOOD_FOR)
         if _is_to_go(d, group):
-            yield d.delete(group) if verdict.is_done else verdict
+            yield delete(d, group) if verdict.is_done else verdict
     # What lies in something of ours shares its fate, except a network in a group that stays.
     for vnet in _to_go(d, Kind.VNET):
         if not _is_to_go(d, vnet.parent):
-            yield d.follow(vnet) or d.delete(vnet)
+            yield d.follow(vnet) or delete(d, vnet)
     for subnet in _to_go(d, Kind.SUBNET):
         if ownership.is_ours(d, subnet.parent):
             continue
@@ -62,7 +75,7 @@ def _removals(d: Draft) -> Iterator[Verdict]:
         elif user := next(_users_of_subnet(d, subnet), None):
             _keep(d, subnet, f"{user} uses it")
         else:
-            yield d.follow(subnet) or d.follow(subnet.parent) or d.delete(subnet)
+            yield d.follow(subnet) or d.follow(subnet.parent) or delete(d, subnet)
 
 
 def _vet(d: Draft, group: Ref, ours: list[Ref], basis: str, *, good_for: float | None) -> Verdict:
@@ -90,6 +103,12 @@ def _vet(d: Draft, group: Ref, ours: list[Ref], basis: str, *, good_for: float |
             return _keep(d, group, f"{min(foreign)} is in it")
         if not expected <= listing:
             return _keep(d, group, "its listing left out what we know to be in it")
+    vetted = d.plan.ledger.vetted
+    if group.key not in vetted:
+        if not all(contents.listings):
+            why = "an empty listing proves nothing, and nothing of ours is left in it to test one"
+            return _keep(d, group, why)
+        d.record_for_cluster(vetted=(*vetted, group.key))
     return done()
 
 
@@ -122,7 +141,7 @@ def _users_of_subnet(d: Draft, subnet: Ref) -> Iterator[str]:
 
 
 def _keep(d: Draft, ref: Ref, why: str) -> Verdict:
-    d.plan.kept.add(ref.key)
+    d.record_for_cluster(kept=(*d.plan.ledger.kept, ref.key))
     d.note("Kept", f"The {ref} stays in Azure, because {why}")
     return done()
 
@@ -132,8 +151,7 @@ def _to_go(d: Draft, kind: Kind) -> list[Ref]:
 
 
 def _is_to_go(d: Draft, ref: Ref) -> bool:
-    kept = ref.key in d.facts.kept or ref.key in d.plan.kept
-    return not kept and ownership.is_ours(d, ref)
+    return ref.key not in d.plan.ledger.kept and ownership.is_ours(d, ref)
 
 
 def _inside(group: Ref, refs: list[Ref]) -> list[Ref]:

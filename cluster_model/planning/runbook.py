@@ -53,6 +53,7 @@ def _run(d: Draft) -> Verdict | None:
         abort_if_asked(d, cluster.ref)
     if d.spec.deleting:
         return PAUSED if d.spec.paused else _delete(d)
+    d.record_for_cluster(vetted=(), kept=())  # It may be a backup of an object that was going.
     if d.spec.going:
         return busy("Deleting", f"Cluster {d.spec.cluster_name} is being deleted")
     if d.spec.problems or cluster is None:

@@ -67,10 +67,10 @@ def _remove(d: Draft, cluster: Ref) -> Verdict:
     going = live.is_being_deleted(body) or (
         operation is not None and operation.reason == Action.DELETE.reason
     )
+    verdict = done() if body is None else foundation_removal.vet_group_of(d, cluster)
     if going or body is None:
         return d.follow(cluster) or done()
-    verdict = foundation_removal.vet_group_of(d, cluster)
-    return d.delete(cluster) if verdict.is_done else verdict
+    return foundation_removal.delete(d, cluster) if verdict.is_done else verdict
 
 
 def _deleting(d: Draft) -> Verdict:

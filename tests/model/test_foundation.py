@@ -1,0 +1,92 @@
+"""The group and the network through a deletion or a rebuild, with what others put in them."""
+
+import random
+
+import pytest
+
+from tests.model.conftest import subscription_in
+from tests.model.driver import Driver
+from tests.support.manifests import Manifest
+
+NO_NETWORK = {"managedByAKS": True}
+
+
+class Site:
+    def __init__(self, sim, azure, network=None):
+        self.azure = subscription_in(sim)
+        self.manifest = Manifest(
+            "team", self.azure.id, control_plane={"virtualNetwork": network}, pools={"pool0": {}}
+        )
+        self.driver = Driver(sim, azure, self.manifest, random.Random(1))
+        self.group = self.azure.group_id()
+
+    def add_storage(self):
+        storage = f"{self.group}/providers/Microsoft.Storage/storageAccounts/logs"
+        self.azure.put(storage, {"location": "westeurope"})
+
+    def break_listings(self):
+        self.azure.fault("GET", "/resources$", times=None, empty=True)
+
+    async def settles(self):
+        assert await self.driver.run(), self.driver.unfinished()
+
+    async def runs_until(self, holds):
+        for _ in range(200):
+            if holds():
+                return
+            await self.driver.run(turns=1)
+        pytest.fail("\n".join(self.driver.trace))
+
+    async def deletes(self, name):
+        """Up to the moment when Azure has been told to."""
+        await self.runs_until(lambda: f"Delete {name}: ok" in self.driver.trace)
+
+
+async def test_an_empty_listing_alone_never_deletes_a_group(sim, azure):
+    site = Site(sim, azure, NO_NETWORK)
+    await site.settles()
+    site.add_storage()
+    site.azure.delete(site.azure.cluster_id())
+    site.break_listings()
+
+    site.driver.delete()
+    await site.settles()
+
+    assert site.azure.get(site.group)
+    (event,) = site.driver.events("Kept")
+    assert "an empty listing proves nothing" in event
+
+
+@pytest.mark.parametrize(
+    ("network", "last"), [(NO_NETWORK, "managed cluster demo"), (None, "virtual network demo")]
+)
+async def test_a_group_that_was_to_stay_still_does_after_a_wipe(sim, azure, network, last):
+    site = Site(sim, azure, network)
+    await site.settles()
+    site.add_storage()
+    site.driver.delete()
+    await site.deletes(last)
+
+    site.break_listings()
+    site.driver.forget()
+    await site.settles()
+
+    assert site.azure.get(site.group)
+    assert len(site.azure.resources()) == 2
+
+
+@pytest.mark.parametrize("busy", [False, True], ids=["at rest", "during an upgrade"])
+async def test_a_group_that_was_vetted_still_goes_after_a_wipe(sim, azure, busy):
+    site = Site(sim, azure, NO_NETWORK)
+    await site.settles()
+    if busy:
+        site.manifest.control_plane["spec"]["version"] = "v1.34.5"
+        site.driver.signal()
+        await site.runs_until(lambda: any(s.is_wait for s in site.driver.facts.running_steps()))
+    site.driver.delete()
+    await site.deletes("managed cluster demo")
+
+    site.driver.forget()
+    await site.settles()
+
+    assert site.azure.resources() == {}
