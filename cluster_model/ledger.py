@@ -34,6 +34,8 @@ class Entry(Wire):
     """For each field that we own, a digest of the value last seen in place."""
     count_yielded_at: int | None = None
     """The declared count when the autoscaler was turned off. Until that changes, size stays."""
+    ranges: tuple[str, ...] = ()
+    """The address ranges that we gave a network. Any other in it was added by someone else."""
     declined: bool = False
     """A pool that was there already, and is not adopted: it differs in a field that is fixed."""
 

@@ -3,7 +3,9 @@
 We make those that are missing, before the cluster exists. Those that we did not make are only read.
 """
 
-from cluster_model import bodies, conditions, live
+from ipaddress import ip_network
+
+from cluster_model import bodies, conditions, diff, live
 from cluster_model.desired import Resource
 from cluster_model.planning import ownership, resources
 from cluster_model.planning.draft import Draft
@@ -12,6 +14,7 @@ from cluster_model.verdicts import Verdict, done, worst
 from cluster_model.wire import Json
 
 _TAGGED = (Kind.GROUP, Kind.VNET)
+_RANGES = ("properties", "addressSpace", "addressPrefixes")
 _CONDITIONS = {
     Kind.GROUP: conditions.RESOURCE_GROUP,
     Kind.VNET: conditions.VNET,
@@ -54,6 +57,7 @@ def lay(d: Draft) -> Verdict:
         # All at once, so that one save of the ledger covers the whole creation.
         if d.body(resource.ref) is None:
             resources.claim(d, resource)
+            d.record(resource.ref, ranges=tuple(_ranges(bodies.for_creation(resource))))
         elif ownership.is_unsent(d, resource.ref):
             d.forget(resource.ref)  # Someone else made it in the meantime.
     for kind, condition in _CONDITIONS.items():
@@ -116,6 +120,7 @@ def _lay_vnet(d: Draft, vnet: Resource) -> Verdict:
     if body is None:
         request = bodies.with_properties(bodies.for_creation(vnet), subnets=[_named(declared)])
         return resources.create(d, vnet, request, carries=[declared.ref])
+    vnet = _with_others_ranges(d, vnet, body)
     changes = [c for c in resources.differences(d, vnet, body) if c.path[0] != "tags"]
     if verdict := resources.verdict_without_write(d, vnet.ref, changes):
         return verdict
@@ -123,6 +128,30 @@ def _lay_vnet(d: Draft, vnet: Resource) -> Verdict:
     if ownership.is_ours(d, declared.ref):
         inline[declared.ref.name.lower()] = _named(declared)
     return resources.update(d, vnet, changes, properties={"subnets": list(inline.values())})
+
+
+def _with_others_ranges(d: Draft, vnet: Resource, body: Json) -> Resource:
+    """The declared range replaces only those that we applied."""
+    declared, present = _ranges(vnet.body), _ranges(body)
+    if not declared:
+        return vnet
+    theirs = [block for block in present if block not in d.entry(vnet.ref).ranges]
+    ours = [block for block in declared if not any(_holds(other, block) for other in theirs)]
+    still_there = [block for block in present if block not in theirs]
+    d.record(vnet.ref, ranges=tuple(sorted({*ours, *still_there})))
+    return vnet.model_copy(update={"body": diff.put(vnet.body, _RANGES, sorted(ours + theirs))})
+
+
+def _ranges(vnet: Json) -> list[str]:
+    return list(diff.lookup(vnet, _RANGES) or ())
+
+
+def _holds(outer: str, inner: str) -> bool:
+    try:
+        wide, narrow = ip_network(outer, strict=False), ip_network(inner, strict=False)
+    except ValueError:
+        return False
+    return wide.overlaps(narrow) and wide.prefixlen <= narrow.prefixlen
 
 
 def _not_ours(d: Draft, resource: Resource) -> Verdict:

@@ -4,11 +4,20 @@ import random
 
 import pytest
 
+from cluster_model.names import REBUILD_ANNOTATION
 from tests.model.conftest import subscription_in
 from tests.model.driver import Driver
 from tests.support.manifests import Manifest
 
 NO_NETWORK = {"managedByAKS": True}
+
+
+def network_at(prefix):
+    return {
+        "cidrBlock": f"{prefix}/16",
+        "name": "net",
+        "subnet": {"name": "nodes", "cidrBlock": f"{prefix}/20"},
+    }
 
 
 class Site:
@@ -19,6 +28,19 @@ class Site:
         )
         self.driver = Driver(sim, azure, self.manifest, random.Random(1))
         self.group = self.azure.group_id()
+        self.vnet = f"{self.group}/providers/Microsoft.Network/virtualNetworks/net"
+
+    def ranges(self):
+        return sorted(self.azure.get(self.vnet)["properties"]["addressSpace"]["addressPrefixes"])
+
+    def set_ranges(self, *ranges):
+        body = self.azure.get(self.vnet)
+        body["properties"]["addressSpace"]["addressPrefixes"] = list(ranges)
+        self.azure.put(self.vnet, body)
+
+    def ask_for_a_rebuild(self):
+        self.manifest.control_plane["metadata"]["annotations"] = {REBUILD_ANNOTATION: "1"}
+        self.driver.signal()
 
     def add_storage(self):
         storage = f"{self.group}/providers/Microsoft.Storage/storageAccounts/logs"
@@ -90,3 +112,36 @@ async def test_a_group_that_was_vetted_still_goes_after_a_wipe(sim, azure, busy)
     await site.settles()
 
     assert site.azure.resources() == {}
+
+
+@pytest.mark.parametrize(
+    "ranges", [["10.8.0.0/16", "10.9.0.0/16"], ["10.8.0.0/15"]], ids=["added", "widened"]
+)
+async def test_a_rebuild_keeps_the_ranges_that_others_gave_our_network(sim, azure, ranges):
+    site = Site(sim, azure, network_at("10.8.0.0"))
+    await site.settles()
+    site.set_ranges(*ranges)
+    site.azure.delete(site.azure.cluster_id())
+    site.driver.forget()
+    await site.driver.run(turns=20)
+
+    site.ask_for_a_rebuild()
+    await site.settles()
+
+    assert site.ranges() == ranges
+
+
+async def test_our_own_range_can_be_corrected_until_the_cluster_exists(sim, azure):
+    site = Site(sim, azure, network_at("10.8.0.0"))
+    site.azure.fault("PUT", "/managedClusters/", times=None, status=400, code="InvalidParameter")
+    await site.driver.run(turns=60)
+    site.set_ranges("10.8.0.0/16", "10.9.0.0/16")
+
+    for prefix in ("10.6.0.0", "10.7.0.0"):
+        site.manifest.control_plane["spec"]["virtualNetwork"] = network_at(prefix)
+        site.driver.forget()
+        await site.driver.run(turns=60)
+        assert site.ranges() == [f"{prefix}/16", "10.9.0.0/16"]
+
+    site.azure.clear_faults()
+    await site.settles()
