@@ -24,7 +24,7 @@ from cluster_model.failure import Failure
 from cluster_model.live import Reading
 from cluster_model.nested import dig
 from cluster_model.refs import Kind, Ref
-from cluster_model.remedies import classify_operation
+from cluster_model.remedies import classify_operation, failure_shown_by
 
 TURN_SECONDS = 600
 _OUTAGE_SECONDS = 120
@@ -132,9 +132,4 @@ async def _poll(arm: Arm, ref: Ref, pause: float, pauses: Iterator[float]) -> tu
 
 
 def _failure(ending: Ending | None, reading: Reading) -> Failure | None:
-    if ending is not None:
-        return ending.failure
-    if not live.has_failed(reading.body):
-        return None
-    error = live.prop(reading.body, "status", "provisioningError")
-    return classify_operation(live.state(reading.body), error)
+    return ending.failure if ending else failure_shown_by(reading.body)

@@ -8,8 +8,10 @@ import re
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
+from cluster_model import live
 from cluster_model.failure import Failure, Remedy
 from cluster_model.nested import dig
+from cluster_model.wire import Json
 
 MESSAGE_LIMIT = 1000
 
@@ -175,6 +177,13 @@ def classify_operation(status: str, error: Any, request_id: str = "") -> Failure
         advice=cure.advice,
         request_id=request_id,
     )
+
+
+def failure_shown_by(body: Json | None) -> Failure | None:
+    """For a resource that has come to rest without succeeding, whatever its operation said."""
+    if not live.has_failed(body):
+        return None
+    return classify_operation(live.state(body), live.prop(body, "status", "provisioningError"))
 
 
 def classify_entra(status: int, body: Any, retry_after: float = 0) -> Failure:

@@ -192,3 +192,34 @@ def test_an_overlay_list_that_the_planner_could_not_read_is_its_pool_s_problem(f
     (problem,) = [each for pool in desired(manifest).pools.values() for each in pool.problems]
 
     assert f"properties.{field} must be a list of text" in problem.message
+
+
+@pytest.mark.parametrize("operation", [None, "https://arm.example/operation"])
+def test_a_write_that_leaves_its_resource_failed_is_a_setback(operation):
+    life = Life().up_to_the_first_write()
+    group = life.running[CREATE_GROUP].call.ref
+    body = life.running[CREATE_GROUP].call.body | {"properties": {"provisioningState": "Failed"}}
+    failed = (Reading(ref=group, body=body),)
+
+    def answer_every_step():
+        while life.running:
+            summary, step = next(iter(life.running.items()))
+            if step.is_write:
+                life.end(summary, calls.Submitted(sent=True, readings=failed, operation=operation))
+            elif step.is_wait:
+                life.end(summary, calls.Waited(ended=True, readings=failed))
+            elif step.signature is calls.SURVEY:
+                life.end(summary, Region())
+            else:
+                life.end(summary, calls.Presence(exists=True))
+            assert "Succeeded" not in [notice.reason for notice in life.facts.notices]
+
+    delays = []
+    for _ in range(5):
+        answer_every_step()
+        delays.append((life.facts.setbacks[group.key].retry_at - life.now).total_seconds())
+        life.turn(seconds=delays[-1])
+
+    assert delays == [20, 40, 80, 160, 300]
+    stalled = life.conditions()["Stalled"]
+    assert (stalled.status, stalled.reason) == ("True", "OperationFailed")
