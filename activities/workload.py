@@ -51,6 +51,9 @@ async def check_nodes(azure: Azure, call: CheckNodes) -> NodeHealth:
     except TROUBLE as error:
         if not is_out_of_reach(error):
             raise as_failure(error, call.cluster) from error
+        if isinstance(error, KubeError) and error.status in _FROM_A_GATEWAY and not call.last_try:
+            failure = as_failure(error, call.cluster).failure
+            raise FailureError(failure.model_copy(update={"remedy": Remedy.RETRY})) from error
         log.info("The cluster's API server is out of reach", reason=str(error))
         return NodeHealth(reachable=False)
     pools = {name: pool for name, pool in live.pools_of(body).items() if call.pool in (None, name)}

@@ -170,6 +170,8 @@ class CheckNodes(AzureCall):
 
     cluster: Ref
     pool: str | None = None
+    last_try: bool = False
+    """A 502, 503 or 504 is no longer a failure: it may be a proxy that has no way there."""
 
 
 class NodeHealth(Wire):

@@ -7,16 +7,19 @@ from cluster_model.verdicts import Verdict, busy
 
 _GOOD_FOR = 300
 _RECHECK = 30
+_FAILURES_BEFORE_THE_LAST_TRY = 7
+"""About four minutes of back-off."""
 
 
 def unready(
     d: Draft, ref: Ref, summary: str, waiting: Verdict, lane: str, basis: str
 ) -> Verdict | None:
     """None once the nodes of this cluster or pool are Ready, or its API server is out of reach."""
-    if ref.kind is Kind.POOL:
-        call = calls.CheckNodes(access=d.access, cluster=ref.parent, pool=ref.name)
-    else:
-        call = calls.CheckNodes(access=d.access, cluster=ref)
+    cluster, pool = (ref.parent, ref.name) if ref.kind is Kind.POOL else (ref, None)
+    setback = d.facts.setbacks.get(lane)
+    failures = setback.count if setback and setback.basis == basis else 0
+    last_try = failures >= _FAILURES_BEFORE_THE_LAST_TRY
+    call = calls.CheckNodes(access=d.access, cluster=cluster, pool=pool, last_try=last_try)
     health = d.ask(
         calls.CHECK_NODES,
         call,
@@ -29,6 +32,9 @@ def unready(
     )
     if isinstance(health, Verdict):
         return health
+    if not health.reachable:
+        message = f"Skipped, as the cluster's API server cannot be reached from here: {summary}"
+        d.note("HealthGateSkipped", message, pool_uid=d.pool_objects[ref.key][0] if pool else None)
     if not health.not_ready:
         return None
     after = d.azure_time(_RECHECK)

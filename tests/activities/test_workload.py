@@ -12,8 +12,8 @@ from cluster_model.refs import Kind
 from tests.activities.conftest import failure_of
 
 
-def health(world, pool=None):
-    call = CheckNodes(access=world.access, cluster=world.cluster, pool=pool)
+def health(world, pool=None, **more):
+    call = CheckNodes(access=world.access, cluster=world.cluster, pool=pool, **more)
     return workload.check_nodes(world.azure, call)
 
 
@@ -71,11 +71,18 @@ def test_a_pool_is_healthy_with_as_many_ready_nodes_as_azure_counts(pool, ready,
 async def test_a_cluster_out_of_reach_is_no_failure(world):
     world.given_cluster(["work"])
     world.control(world.cluster, api_unreachable=True)
-    assert not (await health(world)).reachable
+    assert not (await health(world, last_try=True)).reachable
     assert not (await move(world, "work", "system")).reachable
     world.control(world.cluster, api_unreachable=False)
     world.fault("POST", "Credential$", status=403, code="AuthorizationFailed")
     assert not (await health(world)).reachable
+
+
+async def test_an_api_server_that_answers_503_is_to_be_asked_again(world):
+    world.given_cluster()
+    world.control(world.cluster, api_unreachable=True)
+    failure = await failure_of(health(world))
+    assert (failure.code, failure.remedy) == ("ClusterApiUnavailable", Remedy.RETRY)
 
 
 async def test_a_drain_back_lifts_only_our_own_cordons(world):

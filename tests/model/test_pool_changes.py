@@ -154,7 +154,8 @@ async def test_an_undone_rotation_keeps_its_stand_in_until_the_cordon_is_lifted(
     inside = f"/_sim{demo.azure.cluster_id()}"
     demo.azure.patch(inside, {"api_unreachable": True})
     demo.edit(sku=SKU)
-    await demo.driver.run(turns=40)
+    await demo.driver.run(turns=70)
+    assert f"Drain pool {SPARE} onto pool0: ClusterApiUnavailable" in demo.driver.trace
     assert SPARE in demo.pools()
 
     demo.azure.patch(inside, {"api_unreachable": False})
@@ -295,3 +296,35 @@ async def test_a_pool_that_has_once_fitted_its_object_is_deleted_with_it(cluster
     await remove_the_hand_made_pool(demo)
 
     assert list(demo.pools()) == ["pool0"]
+
+
+async def upgrade_up_to_a_503_at_the_gate(demo):
+    demo.azure.patch(f"/_sim{demo.azure.cluster_id()}", {"api_unreachable": True})
+    demo.upgrade("v1.35.5")
+    for _ in range(200):
+        if any(line.startswith("Check that the nodes") for line in demo.driver.trace):
+            return
+        await demo.driver.run(turns=1)
+    pytest.fail("It never came to the gate")
+
+
+async def test_one_503_does_not_open_the_health_gate(cluster):
+    demo = await cluster()
+    await upgrade_up_to_a_503_at_the_gate(demo)
+
+    demo.azure.patch(f"/_sim{demo.azure.cluster_id()}", {"api_unreachable": False})
+    demo.control(nodes_ready=False)
+    await demo.stalls("WaitingForHealthGate")
+
+    assert demo.pools()["pool0"]["currentOrchestratorVersion"].startswith("1.34.")
+    assert demo.driver.events("HealthGateSkipped") == []
+
+
+async def test_a_health_gate_that_stays_out_of_reach_is_skipped_with_an_event(cluster):
+    demo = await cluster()
+    await upgrade_up_to_a_503_at_the_gate(demo)
+
+    await demo.settles()
+
+    (event,) = demo.driver.events("HealthGateSkipped")
+    assert "before moving to 1.35.5" in event
