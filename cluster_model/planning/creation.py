@@ -7,7 +7,7 @@ from cluster_model.planning import foundation, resources, upgrades
 from cluster_model.planning.draft import PAUSED, Draft
 from cluster_model.planning.offers import Market
 from cluster_model.refs import Kind
-from cluster_model.verdicts import State, Verdict, of_problems, stalled, worst
+from cluster_model.verdicts import State, Verdict, busy, of_problems, stalled, worst
 from cluster_model.versions import Version
 from cluster_model.wire import Json
 
@@ -59,6 +59,8 @@ def _refuse_to_rebuild(d: Draft, cluster: Resource) -> Verdict | None:
             f"The {cluster.ref} was deleted outside aksflow. To build a new, empty one, annotate "
             f"the control plane with {names.REBUILD_ANNOTATION}=<any new value>.",
         )
+    if not d.is_fresh(cluster.ref):
+        return busy("ReadingAzure", f"Checking that the {cluster.ref} is still gone")
     d.record_for_cluster(cluster_uid="", adopted_at_version="", route=(), rebuild=d.spec.rebuild)
     return None
 

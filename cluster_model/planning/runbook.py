@@ -85,7 +85,9 @@ def _converge(d: Draft, cluster: Resource) -> Verdict | None:
         _release_pools_of_no_cluster(d, ref)
         return ownership.refusal(d, ref, body, standing)
 
-    d.record_for_cluster(cluster_uid=ownership.unique_id(body), rebuild=d.spec.rebuild)
+    d.record_for_cluster(cluster_uid=ownership.unique_id(body))
+    if d.is_fresh(ref):
+        d.record_for_cluster(rebuild=d.spec.rebuild)  # There is nothing to rebuild.
     foundation.maintain(d)
     d.plan.parts[conditions.MANAGED_CLUSTER] = _cluster_and_pools(d, cluster, body)
     pools.report_undeclared(d, ref)

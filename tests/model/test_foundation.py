@@ -145,3 +145,41 @@ async def test_our_own_range_can_be_corrected_until_the_cluster_exists(sim, azur
 
     site.azure.clear_faults()
     await site.settles()
+
+
+async def test_a_rebuild_that_is_asked_for_before_the_loss_is_seen_is_not_used_up(sim, azure):
+    site = Site(sim, azure)
+    await site.settles()
+    site.azure.delete(site.azure.cluster_id())
+
+    site.ask_for_a_rebuild()
+    await site.settles()
+
+    assert site.azure.get(site.azure.cluster_id())
+
+
+async def test_a_rebuild_that_is_asked_for_while_the_cluster_exists_is_used_up(sim, azure):
+    site = Site(sim, azure)
+    await site.settles()
+    site.ask_for_a_rebuild()
+    await site.settles()
+
+    site.azure.delete(site.azure.cluster_id())
+    site.driver.forget()
+    await site.driver.run(turns=20)
+
+    assert site.driver.plan.overall.reason == "ClusterMissing"
+
+
+async def test_a_rebuild_does_not_begin_on_an_old_reading(sim, azure):
+    site = Site(sim, azure)
+    await site.settles()
+    site.azure.delete(site.azure.cluster_id())
+    site.driver.check_for_drift()
+    await site.driver.run(turns=10)
+
+    site.ask_for_a_rebuild()
+    await site.driver.run(turns=1)
+
+    assert site.driver.facts.ledger.rebuild == ""
+    await site.settles()
