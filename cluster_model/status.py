@@ -7,6 +7,7 @@ from cluster_model import calls, conditions, live
 from cluster_model.desired import Desired, Pool
 from cluster_model.facts import KUBECONFIG_LANE, Facts, nodes_lane
 from cluster_model.planning import ownership, upgrades
+from cluster_model.planning.rotation import stand_in_of
 from cluster_model.refs import Ref
 from cluster_model.report import Activity, Condition, ControlPlaneReport, PoolReport, Report
 from cluster_model.steps import Plan, subject
@@ -122,7 +123,7 @@ def _pool(facts: Facts, plan: Plan, uid: str, pool: Pool) -> PoolReport:
         digest=pool.digest,
         object_name=pool.object_name,
         conditions=tuple(filter(None, found)),
-        resource_id=ref.id if ref and body else "",
+        resource_id=ref.id if ref and _has_pool(facts, plan, ref) else "",
         provisioned=nodes is not None,
         version=_version(body),
         activities=tuple(_activities(plan, [(uid, verdict)])),
@@ -130,6 +131,14 @@ def _pool(facts: Facts, plan: Plan, uid: str, pool: Pool) -> PoolReport:
         nodes=nodes,
         follow_count=plan.followed_counts.get(uid),
     )
+
+
+def _has_pool(facts: Facts, plan: Plan, ref: Ref) -> bool:
+    """This freezes the object's immutable fields, so it must hold all through a rotation."""
+    entry = plan.ledger.entries.get(ref.key)
+    if _cluster(facts, plan) is None or (entry and entry.declined):
+        return False
+    return bool(facts.body(ref) or stand_in_of(facts, ref))
 
 
 def _cluster(facts: Facts, plan: Plan) -> Json | None:

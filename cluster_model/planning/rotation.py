@@ -14,6 +14,7 @@ from cluster_model import bodies, calls, diff, live, names
 from cluster_model.calls import Verb
 from cluster_model.desired import Pool, Resource
 from cluster_model.diff import Change
+from cluster_model.facts import Facts
 from cluster_model.headroom import Demand
 from cluster_model.ledger import PENDING
 from cluster_model.nested import merged
@@ -31,11 +32,11 @@ _DRAIN_GOOD_FOR = 300
 _AFTER_A_CORDON = ("DrainBlocked", "DrainUnfinished", "ClusterApiUnavailable")
 
 
-def stand_in_of(d: Draft, pool: Ref) -> Json | None:
+def stand_in_of(known: Draft | Facts, pool: Ref) -> Json | None:
     """The pool's stand-in, if there is one that carries our tag."""
     ref = stand_in_for(pool)
-    is_ours = live.tags(ref, d.body(ref)).get(names.REPLACES_TAG) == pool.name
-    return d.body(ref) if is_ours else None
+    is_ours = live.tags(ref, known.body(ref)).get(names.REPLACES_TAG) == pool.name
+    return known.body(ref) if is_ours else None
 
 
 class Rotation:

@@ -4,7 +4,7 @@ import random
 
 import pytest
 
-from cluster_model import calls
+from cluster_model import calls, status
 from cluster_model.failure import Failure, Remedy
 from cluster_model.planning.draft import stand_in_for
 from cluster_model.refs import Kind, Ref
@@ -57,6 +57,12 @@ class Cluster:
     def pools(self):
         profiles = self.azure.get(self.azure.cluster_id())["properties"]["agentPoolProfiles"]
         return {profile["name"]: profile for profile in profiles}
+
+    def resource_id(self, pool):
+        """As its object's status has it."""
+        self.driver.facts.published.clear()
+        report = status.unpublished(self.driver.facts, self.driver.plan)
+        return report.pools[f"demo-{pool}"].resource_id
 
     async def settles(self):
         assert await self.driver.run(), self.driver.unfinished()
@@ -328,3 +334,23 @@ async def test_a_health_gate_that_stays_out_of_reach_is_skipped_with_an_event(cl
 
     (event,) = demo.driver.events("HealthGateSkipped")
     assert "before moving to 1.35.5" in event
+
+
+async def test_a_pool_keeps_its_resource_id_through_a_rotation(cluster):
+    demo = await cluster(**ROTATES)
+    demo.edit(sku=BIGGER)
+
+    for _ in range(200):
+        at_rest = await demo.driver.run(turns=1)
+        assert demo.resource_id("pool0") == demo.azure.pool_id("pool0")
+        if at_rest:
+            break
+
+    assert [pool["vmSize"] for pool in demo.pools().values()] == [BIGGER]
+
+
+async def test_a_pool_that_is_not_adopted_has_no_resource_id_to_freeze_its_typo(cluster):
+    demo = await cluster()
+    await declare_a_hand_made_pool(demo, SKU)
+
+    assert demo.resource_id("gpu") == ""
