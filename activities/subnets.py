@@ -11,12 +11,14 @@ _USERS_KEPT = 20
 
 
 def shorten(kind: Kind, body: Json) -> Json:
-    """Keeps a few of each subnet's users, those outside node groups first, and their number."""
+    """Keeps a few of each subnet's users, one from each resource group first, and their number."""
 
     def change(properties: Json) -> Json:
         if not (users := properties.get(_USERS)):
             return properties
-        kept = sorted(users, key=lambda user: "/resourcegroups/mc_" in user["id"].lower())
+        users = sorted(users, key=lambda user: "/resourcegroups/mc_" in user["id"].lower())
+        firsts = {_group_of(user): user for user in reversed(users)}
+        kept = sorted(users, key=lambda user: user is not firsts[_group_of(user)])
         return properties | {_USERS: kept[:_USERS_KEPT], _COUNT: len(users)}
 
     return _each_subnet(kind, body, change)
@@ -27,6 +29,10 @@ def writable(kind: Kind, body: Json) -> Json:
     return _each_subnet(
         kind, body, lambda found: {k: v for k, v in found.items() if k not in (_USERS, _COUNT)}
     )
+
+
+def _group_of(user: Json) -> str:
+    return "/".join(user["id"].lower().split("/", 5)[:5])
 
 
 def _each_subnet(kind: Kind, body: Json, change: Callable[[Json], Json]) -> Json:

@@ -141,6 +141,15 @@ def test_a_subnets_users_are_cut_with_foreign_ones_first():
     assert live.subnets_of(subnets.writable(Kind.VNET, short))["a"]["properties"] == {}
 
 
+@pytest.mark.parametrize("ours", ["demo-nodes", "MC_demo"])
+def test_cutting_a_subnets_users_hides_no_resource_group(ours):
+    groups = [ours, ours.upper()] * 15 + ["MC_other"] * 5
+    users = [{"id": f"/subscriptions/s/resourceGroups/{g}/{n}"} for n, g in enumerate(groups)]
+    short = subnets.shorten(Kind.SUBNET, {"properties": {"ipConfigurations": users}})
+    kept = live.prop(short, "ipConfigurations")
+    assert (kept[:2], len(kept)) == ([users[0], users[30]], 20)
+
+
 async def test_a_failure_is_found_with_or_without_the_operation(world):
     world.given_cluster()
     world.fault("PUT", "agentPools", fail="Wrapper", message='Code="AllocationFailed"')
