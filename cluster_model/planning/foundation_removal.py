@@ -44,14 +44,19 @@ def remove(d: Draft) -> Verdict:
 
 
 def delete(d: Draft, ref: Ref) -> Verdict:
-    """Once the vetting so far is saved, since this may take away what it could be repeated by."""
+    """Saves the vetting first, since what goes may be all that could bear out a listing.
+
+    A ledger that cannot be saved does not hold it up, or the cluster would go on costing money.
+    """
     ledger, saved = d.plan.ledger, d.facts.saved
     is_saved = (ledger.vetted, ledger.kept) == (saved.vetted, saved.kept)
-    if is_saved or len(encode(ledger)) > MAX_BYTES:
-        return d.delete(ref)
-    call = calls.SaveLedger(key=d.desired.key, ledger=ledger)
-    step = Step("ledger", calls.SAVE_LEDGER, call, "Record what is to stay")
-    return d.take(step, busy(Action.DELETE.reason, f"{Action.DELETE.reason} {ref}"))
+    if not is_saved and len(encode(ledger)) <= MAX_BYTES:
+        call = calls.SaveLedger(key=d.desired.key, ledger=ledger)
+        step = Step("ledger", calls.SAVE_LEDGER, call, "Record what is to stay", d.edition)
+        saving = d.take(step, busy(Action.DELETE.reason, f"{Action.DELETE.reason} {ref}"))
+        if saving.state is not State.STALLED:
+            return saving
+    return d.delete(ref)
 
 
 def _removals(d: Draft) -> Iterator[Verdict]:

@@ -4,6 +4,8 @@ import random
 
 import pytest
 
+from cluster_model import calls
+from cluster_model.failure import Failure, Remedy
 from cluster_model.names import REBUILD_ANNOTATION
 from tests.model.conftest import subscription_in
 from tests.model.driver import Driver
@@ -183,3 +185,19 @@ async def test_a_rebuild_does_not_begin_on_an_old_reading(sim, azure):
 
     assert site.driver.facts.ledger.rebuild == ""
     await site.settles()
+
+
+async def test_a_ledger_that_cannot_be_saved_holds_up_no_deletion(sim, azure, monkeypatch):
+    site = Site(sim, azure, NO_NETWORK)
+    await site.settles()
+    carry_out = site.driver._carry_out
+
+    async def refuse_saves(step):
+        refusal = Failure(remedy=Remedy.PERSON, code="KubernetesRefused", message="Denied")
+        return refusal if step.signature is calls.SAVE_LEDGER else await carry_out(step)
+
+    monkeypatch.setattr(site.driver, "_carry_out", refuse_saves)
+    site.driver.delete()
+    await site.settles()
+
+    assert site.azure.resources() == {}
