@@ -13,10 +13,12 @@ MAX_MESSAGE = 10240
 
 
 class Reason(StrEnum):
+    QUEUED = "Queued"
     WAITING_FOR_WORKFLOW = "WaitingForWorkflow"
     WAITING_FOR_WORKER = "WaitingForWorker"
     TEMPORAL_UNREACHABLE = "TemporalUnreachable"
     FINALIZER_REFUSED = "FinalizerRefused"
+    WRITE_REFUSED = "WriteRefused"
     PAUSED_BEFORE_START = "PausedBeforeStart"
     NO_CONTROL_PLANE = "NoControlPlane"
     NOT_REFERENCED = "NotReferenced"
@@ -29,6 +31,7 @@ class Reason(StrEnum):
 
 IN_PLACE_OF_A_REPORT = frozenset(
     {
+        Reason.QUEUED,
         Reason.WAITING_FOR_WORKFLOW,
         Reason.WAITING_FOR_WORKER,
         Reason.TEMPORAL_UNREACHABLE,
@@ -92,6 +95,11 @@ def stored(obj: Json | None) -> dict[str, Json]:
 
 def is_true(obj: Json | None, type: str) -> bool:
     return stored(obj).get(type, {}).get("status") == "True"
+
+
+def say_nothing_yet(obj: Json | None) -> bool:
+    """Whether nothing has happened to the object, beyond a wait for its first turn."""
+    return all(entry.get("reason") == Reason.QUEUED for entry in stored(obj).values())
 
 
 def read(obj: Json | None, type: str) -> Condition | None:

@@ -6,15 +6,18 @@ got going, so the pace follows what the system can take.
 """
 
 import asyncio
+import time
 from collections.abc import Callable
 
 from cluster_model.names import LEDGER_ANNOTATION
 from cluster_model.wire import Json
-from k8s_bridge import holds
+from k8s_bridge import conditions, holds
 from k8s_bridge.kinds import Key, annotations_of, is_deleting, status_of
 
 LONGEST_TURN_SECONDS = 5.0
 """A workflow that is stuck, or has no worker, holds up the others for no longer."""
+UNTOLD_SECONDS = 10.0
+"""A shorter wait for a turn is not worth a write to status."""
 
 
 def has_started(control_plane: Json | None) -> bool:
@@ -28,7 +31,7 @@ def has_started(control_plane: Json | None) -> bool:
 
 
 def is_new(control_plane: Json) -> bool:
-    seen = holds.is_held(control_plane) or status_of(control_plane).get("conditions")
+    seen = holds.is_held(control_plane) or not conditions.say_nothing_yet(control_plane)
     return not (seen or has_started(control_plane))
 
 
@@ -39,16 +42,20 @@ class Intake:
         """`call` is given each key that has had to wait, when its turn comes."""
         self._at_once, self._call, self._longest_turn = at_once, call, longest_turn
         self._turns: dict[Key, asyncio.TimerHandle] = {}
-        self._waiting: dict[str, dict[Key, None]] = {}
-        """By namespace. These take turns, so that one team's fleet does not hold up another's."""
+        self._waiting: dict[str, dict[Key, float]] = {}
+        """Since when, by namespace. These take turns, so one team's fleet holds up no other's."""
 
     def admits(self, key: Key) -> bool:
         if key not in self._turns:
             if len(self._turns) < self._at_once:
                 self._begin(key)
             else:
-                self._waiting.setdefault(key.namespace, {})[key] = None
+                self._waiting.setdefault(key.namespace, {}).setdefault(key, time.monotonic())
         return key in self._turns
+
+    def waited(self, key: Key) -> float:
+        """In seconds, for one that was not admitted."""
+        return time.monotonic() - self._waiting[key.namespace][key]
 
     def finish(self, key: Key) -> None:
         """Ends its turn, or its wait for one."""

@@ -23,6 +23,13 @@ class Silence:
     message: str
 
 
+_QUEUED = Silence(
+    Reason.QUEUED,
+    "Waiting for its turn behind other new clusters. "
+    "The bridge's AKSFLOW_STARTING_CLUSTERS sets how many start at once.",
+)
+
+
 def endpoint_of(obj: Json | None) -> Json | None:
     endpoint: Json | None = dig(obj, "spec", "controlPlaneEndpoint")
     return endpoint if endpoint and endpoint.get("host") else None
@@ -49,6 +56,10 @@ def needed(family: Family, silences: Mapping[str, Silence], now: datetime) -> li
                 state = conditions.stalled_if_overdue(pool, _homeless(family, pool), now)
                 patches += _declare(pool, state, {}, now)
     return patches + managed_cluster_status(family, now)
+
+
+def queued(control_plane: Json, now: datetime) -> list[Patch]:
+    return _explain(control_plane, _QUEUED, now)
 
 
 def managed_cluster_status(family: Family, now: datetime) -> list[Patch]:

@@ -1,8 +1,10 @@
 """Turns changes in the store into queued keys, and gives each key the work that it stands for."""
 
+from datetime import UTC, datetime
+
 from cluster_model.nested import dig
 from cluster_model.wire import Json
-from k8s_bridge import holder, holds, intake, relations
+from k8s_bridge import holder, holds, intake, provider_status, relations
 from k8s_bridge.dispatch import TemporalError
 from k8s_bridge.family_pass import FamilyPass
 from k8s_bridge.kinds import (
@@ -76,14 +78,22 @@ class Reconciler:
         else:
             async with self._world.locks[key]:
                 await self._part_from_the_gone(key)
-                if self._has_its_turn(key):
-                    return await FamilyPass(self._world, key).run()
+                if (new := self._new_control_plane(key)) and not self._intake.admits(key):
+                    return await self._keep_waiting(new)
+                return await FamilyPass(self._world, key).run()
         return None
 
-    def _has_its_turn(self, key: Key) -> bool:
+    def _new_control_plane(self, key: Key) -> Json | None:
         obj = self._world.store.get(key) if key.kind == CONTROL_PLANE else None
-        must_queue = obj is not None and self._world.is_ours(obj) and intake.is_new(obj)
-        return not must_queue or self._intake.admits(key)
+        return obj if obj and self._world.is_ours(obj) and intake.is_new(obj) else None
+
+    async def _keep_waiting(self, control_plane: Json) -> float | None:
+        if (untold := intake.UNTOLD_SECONDS - self._intake.waited(key_of(control_plane))) > 0:
+            return untold
+        patches = provider_status.queued(control_plane, datetime.now(UTC))
+        if error := await self._world.gateway.attempt(patches):
+            raise error
+        return None
 
     def _settled(self, key: Key) -> bool:
         return bool(status_of(self._world.store.get(key)).get("ready"))

@@ -19,7 +19,7 @@ from plumbing.kube import FIELD_MANAGER
 
 _SINCE = re.compile(r" \(since (\d{4}-[-\d]+T[:\d]+Z)\)$")
 _PHASES_AT_REST = ("Ready", "Stopped", "Paused")
-_NO_ANSWER = ("WaitingForWork", "Temporal")
+_NO_ANSWER = ("Queued", "WaitingForWork", "Temporal")
 _STALLS_OF_THEIR_OWN = ("Unsupported", "DanglingReference")
 """Any other stall of a Cluster or a MachinePool mirrors that of a provider's object."""
 

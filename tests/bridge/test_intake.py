@@ -5,6 +5,7 @@ import pytest
 from cluster_model.names import CONTROL_PLANE_FINALIZER, LEDGER_ANNOTATION
 from k8s_bridge.intake import Intake, is_new
 from k8s_bridge.kinds import CONTROL_PLANE, Key
+from tests.support import edits
 
 
 def keys(*names):
@@ -51,7 +52,24 @@ async def test_a_turn_that_nobody_ends_runs_out():
         ({"annotations": {LEDGER_ANNOTATION: ""}}, {}, False),
         ({"deletionTimestamp": "2030-01-01T00:00:00Z"}, {}, False),
         ({}, {"conditions": [{"type": "Ready"}]}, False),
+        ({}, {"conditions": [{"type": "Ready", "reason": "Queued"}]}, True),
     ],
 )
 def test_only_a_cluster_that_was_never_served_waits(metadata, status, new):
     assert is_new({"metadata": metadata, "status": status}) is new
+
+
+@pytest.mark.long
+def test_a_long_wait_for_a_turn_is_told_and_ends(env, disrupt):
+    disrupt.terminate("worker")  # so that every turn runs out
+    disrupt.restart("bridge", AKSFLOW_STARTING_CLUSTERS=1)
+    manifests = [env.manifest(f"c{number}", pools=edits.ONE_POOL) for number in range(6)]
+    for manifest in manifests:
+        env.apply_at_once(manifest)
+
+    queued = env.wait_condition("amcp", "c5", status=False, reason="Queued")
+    assert "AKSFLOW_STARTING_CLUSTERS" in queued["message"]
+    assert "Queued" in env.stack.aksflow("list", "-n", env.namespace).stdout
+    assert "workflowID" not in env.status("amcp", "c5")
+    disrupt.start("worker")
+    env.wait_ready(*manifests)
