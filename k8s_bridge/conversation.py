@@ -13,6 +13,8 @@ from k8s_bridge.family import Family
 from k8s_bridge.kinds import Key, status_of, uid_of
 from k8s_bridge.provider_status import Silence
 
+HURRY = timedelta(seconds=2)
+"""After this, an edit goes ahead of whatever else the workers have to catch up on."""
 PATIENCE = timedelta(seconds=10)
 """After this, status says that no worker has answered."""
 REMINDER = timedelta(seconds=60)
@@ -27,6 +29,7 @@ class Conversation:
     unrecorded: bool = False
     """Status does not yet say that it was sent."""
     reminded: bool = False
+    hurried: bool = False
     released: bool = False
     lost_outputs: frozenset[Key] = frozenset()
     unanswered_since: dict[tuple[str, str | None], datetime] = field(default_factory=dict)
@@ -52,6 +55,12 @@ class Conversation:
         overdue = any(now - since >= REMINDER for since in self.unanswered_since.values())
         return not self.reminded and (overdue or provider_status.hides_report(family))
 
+    def should_hurry(self, family: Family, now: datetime) -> bool:
+        """Never a new cluster, since those come in floods."""
+        waits = [now - since for since in self.unanswered_since.values()]
+        established = bool(status_of(family.control_plane).get("ready"))
+        return established and any(self.hurried or wait >= HURRY for wait in waits)
+
     def note_sent(self, digest: str) -> None:
         self.reminded = digest == self.sent
         self.sent, self.unrecorded = digest, True
@@ -69,13 +78,13 @@ class Conversation:
                     "Temporal has the desired state, but no worker has answered. "
                     "Check that an aksflow worker is running on the same task queue.",
                 )
-            elif uid == self.key.uid and not conditions.stored(family.control_plane):
+            elif uid == self.key.uid and conditions.say_nothing_yet(family.control_plane):
                 found[uid] = Silence(Reason.WAITING_FOR_WORKFLOW, "The workflow is starting.")
         return found
 
     def next_look(self, now: datetime) -> float | None:
         """The seconds until waiting alone changes what is to be done."""
-        limits = [PATIENCE] if self.reminded else [PATIENCE, REMINDER]
+        limits = [HURRY, PATIENCE, *([] if self.reminded else [REMINDER])]
         waits = (
             since + limit - now for since in self.unanswered_since.values() for limit in limits
         )

@@ -7,6 +7,10 @@ from contextlib import asynccontextmanager
 from datetime import timedelta
 
 import structlog
+from google.protobuf.field_mask_pb2 import FieldMask
+from temporalio.api.common.v1 import Priority, WorkflowExecution
+from temporalio.api.workflow.v1 import WorkflowExecutionOptions
+from temporalio.api.workflowservice.v1 import UpdateWorkflowExecutionOptionsRequest
 from temporalio.client import Client, WorkflowExecutionStatus
 from temporalio.common import SearchAttributePair, TypedSearchAttributes
 from temporalio.service import RPCError, RPCStatusCode
@@ -23,6 +27,7 @@ from workflows.interface import Recheck, Start, workflow_id
 CALL_SECONDS = 5
 _LIST_SECONDS = 60
 _MAX_SUMMARY = 190
+_FIRST, _USUAL = Priority(priority_key=1), Priority()
 
 log = structlog.get_logger()
 
@@ -105,6 +110,22 @@ class Dispatcher:
                 raise
         else:
             SIGNALS.labels(interface.RECHECK_SIGNAL).inc()
+
+    async def prioritise(self, key: ClusterKey, first: bool) -> None:
+        """Also moves a task that is already queued. Nothing depends on it but the order."""
+        request = UpdateWorkflowExecutionOptionsRequest(
+            namespace=self.client.namespace,
+            workflow_execution=WorkflowExecution(workflow_id=workflow_id(key)),
+            workflow_execution_options=WorkflowExecutionOptions(
+                priority=_FIRST if first else _USUAL
+            ),
+            update_mask=FieldMask(paths=["priority"]),
+        )
+        try:
+            async with _answered():
+                await self.client.workflow_service.update_workflow_execution_options(request)
+        except TemporalError as error:
+            log.debug("The workflow keeps its priority", error=str(error))
 
     async def count_running(self) -> int:
         async with _answered():

@@ -129,6 +129,9 @@ class FamilyPass:
                 conversation.sent = None  # it may have arrived all the same
                 raise
             conversation.note_sent(desired.digest)
+        if (hurry := conversation.should_hurry(family, now)) != conversation.hurried:
+            await dispatcher.prioritise(conversation.key, hurry)
+            conversation.hurried = hurry
 
     async def _report_lost_outputs(self, conversation: Conversation) -> None:
         world, control_plane = self._world, self._family.control_plane

@@ -63,6 +63,8 @@ class Informer:
             self._namespace,
             metadata_only=self._metadata_only,
             label_selector=self._selector,
+            # A later list must not be older than what the store holds.
+            cached=not self.synced.is_set(),
         )
         self._store.replace(self._resource.kind, self._namespace, items, int(version))
         self.synced.set()

@@ -65,9 +65,15 @@ class Kube:
         metadata_only: bool = False,
         label_selector: str | None = None,
         field_selector: str | None = None,
+        cached: bool = False,
     ) -> tuple[builtins.list[Object], str]:
-        """Every item, and the resource version from which to watch."""
+        """Every item, and the resource version from which to watch.
+
+        A `cached` list costs the server far less, and may lag as a watch does.
+        """
         query = {"limit": str(PAGE_SIZE), **_selectors(label_selector, field_selector)}
+        if cached:
+            query["resourceVersion"] = "0"
         accept = _METADATA_LIST if metadata_only else _JSON
         items: builtins.list[Object] = []
         while True:
@@ -76,6 +82,7 @@ class Kube:
             if not (token := page["metadata"].get("continue")):
                 return items, page["metadata"]["resourceVersion"]
             query["continue"] = token
+            query.pop("resourceVersion", None)
 
     async def watch(
         self,

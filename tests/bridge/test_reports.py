@@ -5,7 +5,7 @@ import pytest
 from cluster_model.names import LEDGER_ANNOTATION
 from cluster_model.report import Notice
 from k8s_bridge import conditions, provider_status, relations, reports
-from k8s_bridge.conversation import PATIENCE, REMINDER, Conversation
+from k8s_bridge.conversation import HURRY, PATIENCE, REMINDER, Conversation
 from k8s_bridge.kinds import SECRET
 from tests.bridge.scene import AMC, AMMP, CL, CP, MP, NOW, Scene, key, manifest, nodes
 
@@ -130,6 +130,19 @@ def test_a_restart_signals_only_what_status_does_not_answer(scene, target, chang
     assert conversation.should_send(family.desired.digest, family, NOW) is sends
 
 
+@pytest.mark.parametrize(
+    ("ready", "waited", "hurries"),
+    [(True, HURRY, True), (True, HURRY / 2, False), (False, REMINDER, False)],
+)
+def test_only_a_running_cluster_s_edit_is_hurried(scene, ready, waited, hurries):
+    scene.patch(MP, {"spec": {"replicas": 3}})
+    scene.patch(CP, {"status": {"ready": ready}})
+    family = scene.family()
+    conversation = Conversation(family.desired.key)
+    conversation.observe(family, NOW)
+    assert conversation.should_hurry(family, NOW + waited) is hurries
+
+
 def test_silence_is_told_after_a_while_and_asked_about_once(scene):
     scene.patch(MP, {"spec": {"replicas": 3}})
     family = scene.family()
@@ -137,7 +150,8 @@ def test_silence_is_told_after_a_while_and_asked_about_once(scene):
     conversation.note_sent(digest)
     conversation.observe(family, NOW)
     assert conversation.silences(family, None, NOW) == {}
-    assert conversation.next_look(NOW) == PATIENCE.total_seconds()
+    assert conversation.next_look(NOW) == HURRY.total_seconds()
+    assert conversation.next_look(NOW + HURRY) == (PATIENCE - HURRY).total_seconds()
 
     silences = conversation.silences(family, None, NOW + PATIENCE)
     scene.apply(provider_status.needed(family, silences, NOW))

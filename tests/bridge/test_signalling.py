@@ -4,6 +4,7 @@ import pytest
 
 from cluster_model.desired import Desired
 from cluster_model.names import SECRET_FINALIZER
+from tests.support import edits
 from workflows.interface import DESIRE_SIGNAL, RECHECK_SIGNAL
 
 
@@ -79,3 +80,20 @@ def test_a_control_plane_that_is_torn_away_frees_the_rest(env):
     env.wait_for(lambda: b'"object_gone":true' in signals(env, workflow_id, RECHECK_SIGNAL)[-1])
     held = [("ammp", "demo-pool1"), ("aci", "demo-identity"), ("Secret", "demo-secret")]
     env.wait_for(lambda: not any(env.get(*one)["metadata"].get("finalizers") for one in held))
+
+
+def test_an_edit_that_is_kept_waiting_goes_first_until_it_is_answered(stack, env, disrupt):
+    env.create(pools=edits.ONE_POOL)
+    workflow_id = env.workflow_id()
+
+    def priority():
+        described = on_workflow(env, workflow_id, lambda handle: handle.describe())
+        return described.raw_description.workflow_execution_info.priority.priority_key
+
+    assert priority() == 0
+    disrupt.terminate("worker")
+    env.patch_spec("amcp", "demo", additionalTags={"edit": "1"})
+    env.wait_for(lambda: priority() == 1, "the first priority")
+    disrupt.start("worker")
+    env.wait_condition("amcp", "demo")
+    env.wait_for(lambda: priority() == 0, "the usual priority")
