@@ -98,7 +98,6 @@ class Facts(BaseModel):
     """A Secret was lost after the write of the kubeconfigs had begun, so it may have missed it."""
     setbacks: dict[str, Setback] = Field(default_factory=dict)
     repeats: dict[str, Repeats] = Field(default_factory=dict)
-    kept: dict[str, bool] = Field(default_factory=dict)
     system_pools_only: bool = False
     """Azure refused a create that carried user pools."""
 

@@ -98,8 +98,6 @@ class Plan:
     """Resources that match, whose failures can be forgotten."""
     claimed: set[str] = field(default_factory=set)
     """Resources newly entered in the ledger as ours to make."""
-    kept: set[str] = field(default_factory=set)
-    """Resources that deletion has decided to leave."""
 
 
 def attempt(changes: Iterable[Change]) -> str:

@@ -18,7 +18,7 @@ from plumbing.kube import EVENTS, Kube, KubeError, KubeUnreachableError, Resourc
 REQUEST_SECONDS = 5
 _WRITES_AT_ONCE = 8
 _ATTEMPTS = 6
-_PASSING = (HTTPStatus.TOO_MANY_REQUESTS, *range(500, 600))
+_PASSING = (HTTPStatus.UNAUTHORIZED, HTTPStatus.TOO_MANY_REQUESTS, *range(500, 600))
 
 log = structlog.get_logger()
 

@@ -1,4 +1,7 @@
-"""What a workflow asks of Kubernetes. Temporal retries these for as long as Kubernetes is down."""
+"""What a workflow asks of Kubernetes. Temporal retries these for as long as Kubernetes is down.
+
+A write that Kubernetes refuses goes back to the workflow, which may have something else to send.
+"""
 
 import asyncio
 from collections.abc import AsyncIterator, Callable
@@ -13,10 +16,12 @@ from temporalio.exceptions import ApplicationError, ApplicationErrorCategory
 from cluster_model import calls, ledger
 from cluster_model.calls import Intent, LoadedLedger, Presence, SaveLedger
 from cluster_model.desired import ClusterKey
+from cluster_model.failure import ERROR_TYPE, Failure, Remedy
 from cluster_model.names import LEDGER_ANNOTATION
 from cluster_model.nested import dig
 from cluster_model.report import Report
 from k8s_bridge import holds, relations, reports
+from k8s_bridge.conditions import Reason
 from k8s_bridge.family import Family
 from k8s_bridge.kinds import (
     CLUSTER,
@@ -58,7 +63,7 @@ class KubeActivities:
 
     @activity.defn(name=calls.SAVE_LEDGER.name)
     async def save_ledger(self, call: SaveLedger) -> Presence:
-        async with _retried(call.key):
+        async with _retried(call.key), _refusable():
             text = ledger.encode(call.ledger)
             return Presence(exists=await self._gateway.annotate(call.key, LEDGER_ANNOTATION, text))
 
@@ -91,7 +96,8 @@ class KubeActivities:
                 return Presence(exists=False)
             for pool in report.pools.values():
                 await self._gateway.read(Key(POOL, key.namespace, pool.object_name))
-            await self._write(key, report)
+            async with _refusable():
+                await self._write(key, report)
         return Presence(exists=True)
 
     async def _write(self, key: Key, report: Report) -> None:
@@ -100,9 +106,14 @@ class KubeActivities:
             return found if found.desired and found.desired.key == report.key else Family()
 
         gateway, before = self._gateway, family()
-        if reports.outputs(before, report):
-            await gateway.settle(lambda: reports.outputs(family(), report))
-        await gateway.settle(lambda: reports.statuses(family(), report, datetime.now(UTC)))
+        refused: KubeError | None = None
+        try:
+            if reports.outputs(before, report):
+                await gateway.settle(lambda: reports.outputs(family(), report))
+        except KubeError as error:
+            refused = error
+        told = reports.without_outputs(family(), report, _refusal(refused)) if refused else report
+        await gateway.settle(lambda: reports.statuses(family(), told, datetime.now(UTC)))
         # One by one: their times have whole seconds only, so readers go by the order of creation.
         for event in reports.events(before, report):
             await gateway.record(event)
@@ -113,6 +124,33 @@ class KubeActivities:
             conversation = self._world.conversations.get(key)
             if conversation and conversation.key == report.key:
                 conversation.released = True
+        elif refused:
+            raise refused
+
+
+def _refusal(error: KubeError) -> Failure:
+    return Failure(
+        remedy=Remedy.PERSON,
+        code=Reason.WRITE_REFUSED,
+        message=f"Kubernetes refused a write: {error.message or error}",
+        advice="Let the bridge's service account make it.",
+    )
+
+
+@asynccontextmanager
+async def _refusable() -> AsyncIterator[None]:
+    try:
+        yield
+    except KubeError as error:
+        log.warning("Kubernetes refused a write", error=str(error))
+        failure = _refusal(error)
+        raise ApplicationError(
+            str(failure),
+            failure,
+            type=ERROR_TYPE,
+            non_retryable=True,
+            category=ApplicationErrorCategory.BENIGN,
+        ) from None
 
 
 @asynccontextmanager

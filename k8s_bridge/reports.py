@@ -2,7 +2,9 @@
 
 from collections.abc import Iterator
 from datetime import datetime
+from typing import TypeVar
 
+from cluster_model.failure import Failure
 from cluster_model.names import POOL_FINALIZER
 from cluster_model.nested import dig
 from cluster_model.report import ControlPlaneReport, Notice, PartReport, PoolReport, Report
@@ -18,6 +20,8 @@ API_SERVER_PORT = 443
 _MAX_EVENT_MESSAGE = 1024
 _MAX_NAME = 253
 
+Told = TypeVar("Told", bound=PartReport)
+
 
 def outputs(family: Family, report: Report) -> list[Patch]:
     patches = []
@@ -26,15 +30,27 @@ def outputs(family: Family, report: Report) -> list[Patch]:
         for obj in filter(None, (family.control_plane, family.managed_cluster)):
             patches += edits.patch(obj, {"spec": {"controlPlaneEndpoint": endpoint}})
     for pool, told in _pools(family, report):
-        if told.nodes is not None:
-            patches += edits.patch(pool, {"spec": {"providerIDList": told.nodes.provider_ids()}})
-        machine_pool = family.machine_pool_of(pool)
-        # Only when Azure's count moves, so that a GitOps tool that puts its own back is left alone.
-        moved = told.follow_count not in (None, status_of(pool).get("followedCount"))
-        # A report on an earlier spec must not undo a count that a person has set since.
-        if machine_pool and moved and told.digest == family.digest(pool):
-            patches += edits.patch(machine_pool, {"spec": {"replicas": told.follow_count}})
+        patches += _pool_outputs(family, pool, told)
     return patches
+
+
+def without_outputs(family: Family, report: Report, refusal: Failure) -> Report:
+    """What status may say while Kubernetes refuses an output."""
+    stall = conditions.stalled(refusal.code, str(refusal))
+    replaced = {condition.type for condition in stall}
+
+    def stalled(told: Told, **fields: object) -> Told:
+        rest = (condition for condition in told.conditions if condition.type not in replaced)
+        fields |= {"conditions": (*stall, *rest), "provisioned": False}
+        return told.model_copy(update=fields)
+
+    pools = {
+        uid_of(pool): stalled(told)
+        for pool, told in _pools(family, report)
+        if _pool_outputs(family, pool, told)
+    }
+    control_plane = report.control_plane and stalled(report.control_plane, phase="Stalled")
+    return report.model_copy(update={"control_plane": control_plane, "pools": report.pools | pools})
 
 
 def statuses(family: Family, report: Report, now: datetime) -> list[Patch]:
@@ -79,6 +95,19 @@ def _pools(family: Family, report: Report) -> Iterator[tuple[Json, PoolReport]]:
     for pool in family.pools:
         if told := report.pools.get(uid_of(pool)):
             yield pool, told
+
+
+def _pool_outputs(family: Family, pool: Json, told: PoolReport) -> list[Patch]:
+    patches = []
+    if told.nodes is not None:
+        patches += edits.patch(pool, {"spec": {"providerIDList": told.nodes.provider_ids()}})
+    machine_pool = family.machine_pool_of(pool)
+    # Only when Azure's count moves, so that a GitOps tool that puts its own back is left alone.
+    moved = told.follow_count not in (None, status_of(pool).get("followedCount"))
+    # A report on an earlier spec must not undo a count that a person has set since.
+    if machine_pool and moved and told.digest == family.digest(pool):
+        patches += edits.patch(machine_pool, {"spec": {"replicas": told.follow_count}})
+    return patches
 
 
 def _common(family: Family, obj: Json, told: PartReport, now: datetime) -> Json:

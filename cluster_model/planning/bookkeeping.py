@@ -4,7 +4,7 @@ from cluster_model import calls
 from cluster_model.ledger import MAX_BYTES, PENDING, Entry, Ledger, encode
 from cluster_model.planning.draft import Draft
 from cluster_model.steps import Step
-from cluster_model.verdicts import Verdict, busy, stalled
+from cluster_model.verdicts import State, Verdict, busy, stalled
 
 _LANE = "ledger"
 _TOO_LARGE = stalled(
@@ -36,12 +36,17 @@ def save(d: Draft) -> None:
     plan.steps = covered
     under_way = [*covered, *d.facts.running_steps()]
     if urgent or not any(step.is_write or step.is_wait for step in under_way):
-        if _LANE not in d.facts.running and len(encode(plan.ledger)) > MAX_BYTES:
-            plan.overall = _TOO_LARGE if urgent else plan.overall
-            return
-        call = calls.SaveLedger(key=d.desired.key, ledger=plan.ledger)
-        step = Step(_LANE, calls.SAVE_LEDGER, call, "Record what is made and applied")
-        d.take(step, busy("Recording", step.summary), even_if_paused=True)
+        verdict = save_now(d)
+        if urgent and verdict.state is State.STALLED:
+            plan.overall = verdict
+
+
+def save_now(d: Draft) -> Verdict:
+    if _LANE not in d.facts.running and len(encode(d.plan.ledger)) > MAX_BYTES:
+        return _TOO_LARGE
+    call = calls.SaveLedger(key=d.desired.key, ledger=d.plan.ledger)
+    step = Step(_LANE, calls.SAVE_LEDGER, call, "Record what is made and applied", d.edition)
+    return d.take(step, busy("Recording", step.summary), even_if_paused=True)
 
 
 def _covers(saved: Ledger, ledger: Ledger, keys: tuple[str, ...]) -> bool:

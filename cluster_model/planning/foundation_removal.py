@@ -7,12 +7,11 @@ doubt keeps them. The caller sees to it that the readings are fresh.
 from collections.abc import Iterator
 
 from cluster_model import bodies, calls, live
-from cluster_model.ledger import MAX_BYTES, encode
-from cluster_model.planning import ownership
+from cluster_model.planning import bookkeeping, ownership
 from cluster_model.planning.draft import Draft
 from cluster_model.preflight import prefixes
 from cluster_model.refs import Kind, Ref
-from cluster_model.steps import Action, Step
+from cluster_model.steps import Action
 from cluster_model.verdicts import State, Verdict, busy, done, worst
 
 _LISTING_GOOD_FOR = 20
@@ -50,13 +49,9 @@ def delete(d: Draft, ref: Ref) -> Verdict:
     """
     ledger, saved = d.plan.ledger, d.facts.saved
     is_saved = (ledger.vetted, ledger.kept) == (saved.vetted, saved.kept)
-    if not is_saved and len(encode(ledger)) <= MAX_BYTES:
-        call = calls.SaveLedger(key=d.desired.key, ledger=ledger)
-        step = Step("ledger", calls.SAVE_LEDGER, call, "Record what is to stay", d.edition)
-        saving = d.take(step, busy(Action.DELETE.reason, f"{Action.DELETE.reason} {ref}"))
-        if saving.state is not State.STALLED:
-            return saving
-    return d.delete(ref)
+    if is_saved or bookkeeping.save_now(d).state is State.STALLED:
+        return d.delete(ref)
+    return busy(Action.DELETE.reason, f"{Action.DELETE.reason} {ref}")
 
 
 def _removals(d: Draft) -> Iterator[Verdict]:
