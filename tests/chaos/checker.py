@@ -44,11 +44,19 @@ class Expected:
     """What somebody else has put on a resource of ours, by its ID."""
     doubtful_groups: set = field(default_factory=set)
     """A listing of these went wrong, which is a reason to keep them."""
+    unfinished_groups: set = field(default_factory=set)
+    """Of clusters deleted in mid-create. One that is still empty has no listing to vouch for it."""
 
     def doubt_the_groups_of(self, manifest):
-        network = at(manifest.control_plane, "spec.virtualNetwork.resourceGroup")
-        groups = {matching.group_id(manifest, group) for group in (None, network)}
-        self.doubtful_groups |= groups - self.foreign
+        self.doubtful_groups |= _groups_of(manifest) - self.foreign
+
+    def note_a_create_cut_short(self, manifest):
+        self.unfinished_groups |= _groups_of(manifest)
+
+
+def _groups_of(manifest):
+    network = at(manifest.control_plane, "spec.virtualNetwork.resourceGroup")
+    return {matching.group_id(manifest, group) for group in (None, network)}
 
 
 def unmatched(azure, expected):
@@ -107,8 +115,13 @@ def leaks(azure, expected):
             any(_within(other, scope) for other in staying)
             or any(_within(key, group) for group in node_groups)
             or (is_free and any(_within(key, group) for group in expected.doubtful_groups))
+            or (key in expected.unfinished_groups and _is_empty(key, azure))
         ):
             yield f"{short(key)} is left over"
+
+
+def _is_empty(group, azure):
+    return not any(key != group and _within(key, group) for key in azure.resources)
 
 
 def noise(azure, since):

@@ -110,7 +110,9 @@ class Storm:
         newcomers = [self._new_story() for _ in range(self._options.clusters - len(self._stories))]
         for story in newcomers:
             acts += [(self._create, story), (self._edit, story)]
-            acts += [(self._delete, story)] * (self.rounds > 1 and rng.random() < 0.15)
+            if self.rounds > 1 and rng.random() < 0.15:
+                acts.append((self._delete, story))
+                self._expected.note_a_create_cut_short(story.manifest)
         return self._with_trouble(acts, [*self._stories, *newcomers])
 
     def _last_acts(self):
