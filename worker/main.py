@@ -1,6 +1,7 @@
 """Wires the cluster workflow and the Azure activities into one Temporal worker."""
 
 import asyncio
+from concurrent.futures import ThreadPoolExecutor
 from datetime import timedelta
 from functools import partial
 
@@ -75,6 +76,8 @@ def build_worker(
         max_concurrent_activities=settings.activity_slots,
         # More would only queue for the one interpreter, and look like a deadlock to Temporal.
         max_concurrent_workflow_tasks=8,
+        # Each further thread would take turns at the interpreter away from the calls to Azure.
+        workflow_task_executor=ThreadPoolExecutor(2, thread_name_prefix="workflow"),
         max_heartbeat_throttle_interval=timedelta(seconds=4),
         default_heartbeat_throttle_interval=timedelta(seconds=4),
         # How long a killed worker's clusters wait before another takes them.

@@ -18,10 +18,11 @@ from cluster_model.wire import Wire
 from workflows import activity_calls, display, interface
 from workflows.alarm import Alarm
 from workflows.interface import Recheck, Start
+from workflows.memory import Memory
 from workflows.publisher import Publisher
 
-# A short history replays quickly when a worker takes over a whole fleet.
-_EVENTS_BEFORE_A_NEW_RUN_AT_REST = 400
+# A short history takes little of a worker's memory, and replays quickly when it takes over a fleet.
+_EVENTS_BEFORE_A_NEW_RUN_AT_REST = 200
 _EVENTS_BEFORE_A_NEW_RUN = 1500
 
 
@@ -32,13 +33,18 @@ class ClusterWorkflow:
         # Here rather than in run(), because the first signal is handled before that.
         if start.carried is None:
             owner = owner_prefix(start.key) + workflow.uuid4().hex[:12]
-            self._facts = Facts(key=start.key, fresh_owner=owner)
+            self._memory = Memory(Facts(key=start.key, fresh_owner=owner))
         else:
-            self._facts = Facts.model_validate(start.carried)
+            self._memory = Memory(Facts.model_validate(start.carried))
+            start.carried.clear()  # Temporal holds on to the input for the whole run.
         self._tasks: dict[str, asyncio.Task[Wire | None]] = {}
         self._signalled = False
         self._alarm = Alarm()
-        self._publisher = Publisher(self._facts)
+        self._publisher = Publisher(self._memory)
+
+    @property
+    def _facts(self) -> Facts:
+        return self._memory.facts
 
     @workflow.signal(name=interface.DESIRE_SIGNAL)
     def desire(self, desired: Desired) -> None:
@@ -60,6 +66,8 @@ class ClusterWorkflow:
                 await self._continue_as_new()
             else:
                 self._start_next_steps()
+                if not self._under_way():
+                    self._memory.pack()
                 await workflow.wait_condition(self._has_news)
                 self._learn()
         await self._come_to_rest()
@@ -97,7 +105,9 @@ class ClusterWorkflow:
         if any(step.signature is calls.SAVE_LEDGER for step in self._facts.running_steps()):
             return False
         info = workflow.info()
-        most = _EVENTS_BEFORE_A_NEW_RUN if self._under_way() else _EVENTS_BEFORE_A_NEW_RUN_AT_REST
+        # Not as soon as the work ends, so that it stays in view until the next check.
+        rested = self._alarm.has_rung and not self._under_way()
+        most = _EVENTS_BEFORE_A_NEW_RUN_AT_REST if rested else _EVENTS_BEFORE_A_NEW_RUN
         return info.is_continue_as_new_suggested() or info.get_current_history_length() > most
 
     async def _continue_as_new(self) -> None:

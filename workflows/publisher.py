@@ -4,19 +4,20 @@ import asyncio
 from datetime import datetime, timedelta
 
 from cluster_model import calls, status
-from cluster_model.facts import Facts
 from cluster_model.failure import Failure
 from cluster_model.refs import Kind
 from cluster_model.report import Report
 from cluster_model.steps import Plan, Step
 from workflows import activity_calls
 from workflows.alarm import Alarm
+from workflows.memory import Memory
 
 _LANE = "status"
 _PATIENCE = timedelta(seconds=2)
 """How long a report waits for the quick steps under way, whose results would outdate it."""
 _PATIENCE_AT_FIRST = timedelta(seconds=5)
 """Enough to reach the create call. Meanwhile the bridge says that the workflow is starting."""
+_PATIENCE_AFTER_A_REFUSAL = timedelta(seconds=10)
 
 
 def _is_quick(step: Step) -> bool:
@@ -26,9 +27,10 @@ def _is_quick(step: Step) -> bool:
 
 
 class Publisher:
-    def __init__(self, facts: Facts) -> None:
-        self._facts = facts
+    def __init__(self, memory: Memory) -> None:
+        self._memory = memory
         self._report: Report | None = None
+        self._refused: Report | None = None
         self._held_until: datetime | None = None
         self.alarm = Alarm()
         self.task: asyncio.Task[calls.Presence | Failure | None] | None = None
@@ -37,27 +39,31 @@ class Publisher:
         """Publish what has changed, unless it is worth holding back until the alarm."""
         if self.task:
             return
-        self._report = status.unpublished(self._facts, plan)
-        if self._report and not self.alarm.has_rung and self._quick_steps_are_running():
-            patience = _PATIENCE if self._facts.published else _PATIENCE_AT_FIRST
+        facts = self._memory.facts
+        self._report = status.unpublished(facts, plan)
+        if self._report and not self.alarm.has_rung and (patience := self._patience()):
             self._held_until = self._held_until or now + patience
         else:
             self._held_until = None
         self.alarm.set(self._held_until, "Gather status before writing it")
         if self._report and not self._held_until:
-            summary = f"Write status: {status.phase(self._facts, plan)}"
+            summary = f"Write status: {status.phase(facts, plan)}"
             attempt = activity_calls.attempt(calls.PUBLISH, self._report, summary, _LANE)
             self.task = asyncio.create_task(attempt)
 
-    def _quick_steps_are_running(self) -> bool:
-        return any(map(_is_quick, self._facts.running_steps()))
+    def _patience(self) -> timedelta | None:
+        facts = self._memory.facts
+        if any(map(_is_quick, facts.running_steps())):
+            return _PATIENCE if facts.published else _PATIENCE_AT_FIRST
+        return _PATIENCE_AFTER_A_REFUSAL if self._report == self._refused else None
 
     def learn(self) -> None:
         if self.task and self.task.done() and self._report:
-            outcome, self.task = self.task.result(), None
+            facts, outcome, self.task = self._memory.facts, self.task.result(), None
+            self._refused = self._report if isinstance(outcome, Failure) else None
             if isinstance(outcome, calls.Presence):
-                status.mark_published(self._facts, self._report)
+                status.mark_published(facts, self._report)
                 own = self._report.control_plane
-                self._facts.gone |= not outcome.exists or (own is not None and own.released)
+                facts.gone |= not outcome.exists or (own is not None and own.released)
             else:
-                self._facts.published.clear()  # Any part of the report may have been written.
+                facts.published.clear()  # Any part of the report may have been written.
