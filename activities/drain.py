@@ -7,9 +7,9 @@ from http import HTTPStatus
 import structlog
 
 from activities import workload
+from activities.concurrency import together
 from activities.connection import Azure
 from activities.errors import FailureError, fail
-from activities.reading import together
 from cluster_model.calls import Drain, Drained
 from cluster_model.failure import Remedy
 from cluster_model.nested import dig

@@ -8,10 +8,11 @@ from collections import defaultdict
 from collections.abc import Iterable
 
 from activities.arm import Arm
+from activities.concurrency import together
 from activities.connection import Azure
 from activities.errors import FailureError, fail
 from activities.load_balancer import membership
-from activities.reading import read, together
+from activities.reading import read
 from activities.routes import Service, path_of, segment
 from cluster_model import live
 from cluster_model.calls import FindNodes, NodeQuery

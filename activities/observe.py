@@ -2,10 +2,11 @@
 
 import asyncio
 
+from activities.concurrency import together
 from activities.connection import Azure
 from activities.errors import FailureError, fail
 from activities.nodes import refresh_nodes
-from activities.reading import read, together
+from activities.reading import read
 from activities.routes import Service, path_of
 from cluster_model import live
 from cluster_model.calls import GroupContents, ListGroup, NodeQuery, Observation, Observe

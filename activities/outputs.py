@@ -4,9 +4,9 @@ import base64
 from datetime import UTC, datetime
 
 from activities import kubeconfig
+from activities.concurrency import together
 from activities.connection import Azure
 from activities.errors import fail, from_kubernetes
-from activities.reading import together
 from cluster_model.calls import Kubeconfigs, WriteKubeconfigs
 from cluster_model.failure import Remedy
 from cluster_model.names import CLUSTER_NAME_LABEL, MANAGED_BY_LABEL

@@ -4,10 +4,6 @@ AKS allows a whole subscription about one pool read a second, but gives each clu
 budget. And one read of a cluster serves all of its pools.
 """
 
-import asyncio
-from collections.abc import Awaitable, Iterable
-from typing import TypeVar
-
 from activities import subnets
 from activities.arm import Arm
 from activities.errors import FailureError
@@ -17,7 +13,6 @@ from cluster_model.live import Reading
 from cluster_model.refs import Kind, Ref
 from cluster_model.wire import Json
 
-T = TypeVar("T")
 _CHILDREN = {Kind.POOL: live.pools_of, Kind.SUBNET: live.subnets_of}
 
 
@@ -44,13 +39,3 @@ def extract(ref: Ref, source: Reading) -> Reading:
 
 async def read(arm: Arm, ref: Ref) -> Reading:
     return extract(ref, await read_source(arm, ref))
-
-
-async def together(calls: Iterable[Awaitable[T]]) -> list[T]:
-    """Like `gather`, but the first error also ends the other calls."""
-    tasks = [asyncio.ensure_future(call) for call in calls]
-    try:
-        return await asyncio.gather(*tasks)
-    finally:
-        for task in tasks:
-            task.cancel()

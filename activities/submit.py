@@ -4,9 +4,10 @@ from http import HTTPStatus
 from typing import Any
 
 from activities import subnets
+from activities.concurrency import together
 from activities.connection import Azure
 from activities.errors import FailureError, fail
-from activities.reading import extract, read_source, together
+from activities.reading import extract, read_source
 from activities.routes import ROUTES, Action
 from cluster_model import live
 from cluster_model.calls import Submit, Submitted, Verb

@@ -8,10 +8,10 @@ from http import HTTPStatus
 from typing import Any, TypeVar
 
 from activities.arm import Arm
+from activities.concurrency import together
 from activities.connection import Azure
 from activities.errors import FailureError
 from activities.identity import Identity
-from activities.reading import together
 from activities.routes import Service, segment
 from cluster_model.calls import Survey
 from cluster_model.nested import dig

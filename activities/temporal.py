@@ -9,7 +9,6 @@ from typing import Any, TypeVar
 
 import structlog
 from temporalio import activity
-from temporalio.exceptions import ApplicationError, ApplicationErrorCategory
 
 from activities import metrics
 from activities.budgets import HELD_BACK
@@ -28,6 +27,7 @@ from cluster_model import calls
 from cluster_model.failure import ERROR_TYPE, Failure, Remedy
 from cluster_model.wire import Wire
 from plumbing.kube import Kube
+from plumbing.temporal import handed_back
 
 HEARTBEAT_SECONDS = 3
 
@@ -66,13 +66,7 @@ def _define(
                     # The attempt that died may have got its write through.
                     failure = failure.model_copy(update={"refused": False})
                 outcome = failure.remedy
-                raise ApplicationError(
-                    str(failure),
-                    failure,
-                    type=ERROR_TYPE,
-                    non_retryable=True,
-                    category=ApplicationErrorCategory.BENIGN,
-                ) from None
+                raise handed_back(ERROR_TYPE, failure) from None
             else:
                 outcome = "ok"
                 return result

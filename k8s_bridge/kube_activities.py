@@ -37,6 +37,7 @@ from k8s_bridge.kinds import (
 from k8s_bridge.work_queue import TransientError
 from k8s_bridge.world import World
 from plumbing.kube import KubeError
+from plumbing.temporal import handed_back
 
 HEARTBEAT_SECONDS = 2
 
@@ -63,7 +64,7 @@ class KubeActivities:
 
     @activity.defn(name=calls.SAVE_LEDGER.name)
     async def save_ledger(self, call: SaveLedger) -> Presence:
-        async with _retried(call.key), _refusable():
+        async with _retried(call.key), _refusable(call.key):
             text = ledger.encode(call.ledger)
             return Presence(exists=await self._gateway.annotate(call.key, LEDGER_ANNOTATION, text))
 
@@ -96,7 +97,7 @@ class KubeActivities:
                 return Presence(exists=False)
             for pool in report.pools.values():
                 await self._gateway.read(Key(POOL, key.namespace, pool.object_name))
-            async with _refusable():
+            async with _refusable(report.key):
                 await self._write(key, report)
         return Presence(exists=True)
 
@@ -137,20 +138,18 @@ def _refusal(error: KubeError) -> Failure:
     )
 
 
+def _log_refusal(key: ClusterKey, error: KubeError) -> None:
+    cluster = f"{key.namespace}/{key.name}"
+    log.warning("Kubernetes refused a request", cluster=cluster, error=str(error))
+
+
 @asynccontextmanager
-async def _refusable() -> AsyncIterator[None]:
+async def _refusable(key: ClusterKey) -> AsyncIterator[None]:
     try:
         yield
     except KubeError as error:
-        log.warning("Kubernetes refused a write", error=str(error))
-        failure = _refusal(error)
-        raise ApplicationError(
-            str(failure),
-            failure,
-            type=ERROR_TYPE,
-            non_retryable=True,
-            category=ApplicationErrorCategory.BENIGN,
-        ) from None
+        _log_refusal(key, error)
+        raise handed_back(ERROR_TYPE, _refusal(error)) from None
 
 
 @asynccontextmanager
@@ -159,8 +158,7 @@ async def _retried(key: ClusterKey) -> AsyncIterator[None]:
         yield
     except (TransientError, KubeError) as error:
         if isinstance(error, KubeError):
-            cluster = f"{key.namespace}/{key.name}"
-            log.warning("Kubernetes refused a request", cluster=cluster, error=str(error))
+            _log_refusal(key, error)
         raise ApplicationError(
             str(error), type="KubernetesUnavailable", category=ApplicationErrorCategory.BENIGN
         ) from None

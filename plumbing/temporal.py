@@ -15,6 +15,7 @@ from temporalio.api.workflowservice.v1 import CountWorkflowExecutionsRequest
 from temporalio.client import Client
 from temporalio.converter import DataConverter, DefaultFailureConverterWithEncodedAttributes
 from temporalio.envconfig import ClientConfig
+from temporalio.exceptions import ApplicationError, ApplicationErrorCategory
 from temporalio.runtime import LogForwardingConfig, LoggingConfig, Runtime, TelemetryConfig
 from temporalio.service import RPCError, RPCStatusCode
 
@@ -45,6 +46,14 @@ def data_converter(settings: ServiceSettings) -> DataConverter:
         DATA_CONVERTER,
         payload_codec=EncryptionCodec(settings.encryption_keys_dir),
         failure_converter_class=DefaultFailureConverterWithEncodedAttributes,
+    )
+
+
+def handed_back(error_type: str, detail: object) -> ApplicationError:
+    """Trouble for the workflow to judge, which Temporal neither retries nor logs."""
+    benign = ApplicationErrorCategory.BENIGN
+    return ApplicationError(
+        str(detail), detail, type=error_type, non_retryable=True, category=benign
     )
 
 

@@ -29,19 +29,19 @@ def list_(
     from datetime import UTC, datetime
 
     from aksflow import management, terminal
-    from aksflow.fleet import state, views
+    from aksflow.fleet import summaries, views
 
     scope = None if all_namespaces else management.namespace_for(target)
     inventory = _run(target, lambda cluster: cluster.inventory(scope))
-    summaries = [state.summary(objects) for objects in inventory.clusters()]
+    rows = [summaries.summary(objects) for objects in inventory.clusters()]
     if output:
-        terminal.dump({"items": summaries}, output)
-    elif not summaries:
+        terminal.dump({"items": rows}, output)
+    elif not rows:
         typer.echo(f"No clusters in namespace {scope}." if scope else "No clusters.", err=True)
     else:
         console = terminal.console()
-        for row in views.fleet_table(summaries, datetime.now(UTC), namespaces=all_namespaces):
-            console.print(row, no_wrap=True, overflow="ellipsis")
+        for line in views.fleet_table(rows, datetime.now(UTC), namespaces=all_namespaces):
+            console.print(line, no_wrap=True, overflow="ellipsis")
 
 
 @app.command()
@@ -53,14 +53,14 @@ def status(
     output: options.Output = None,
 ) -> None:
     """Show a cluster's steps and pools, and what each waits for."""
-    from aksflow.fleet import following, state
+    from aksflow.fleet import following, summaries
 
     async def look(cluster: "Management") -> None:
         if watch:
             await following.watch(cluster, name, output)
         else:
             objects = await cluster.find(name)
-            following.show(state.details(objects, await cluster.events(objects)), output)
+            following.show(summaries.details(objects, await cluster.events(objects)), output)
 
     _run(target, look)
 
@@ -120,11 +120,11 @@ def wait(
     Exits with 1 at once if the cluster is Stalled, or when the time is up.
     """
     from aksflow import terminal
-    from aksflow.fleet import following, state
+    from aksflow.fleet import following, summaries
 
     objects = _run(target, lambda cluster: following.wait(cluster, name, timeout))
     if output:
-        terminal.dump(state.summary(objects), output)
+        terminal.dump(summaries.summary(objects), output)
     else:
         typer.echo(f"Cluster {name} is Ready.")
 

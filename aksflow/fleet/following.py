@@ -11,7 +11,7 @@ from rich.live import Live
 
 from aksflow import terminal
 from aksflow.commands.options import Format
-from aksflow.fleet import state, views
+from aksflow.fleet import state, summaries, views
 from aksflow.management import Management, NoKubernetesError, UnknownClusterError
 from cluster_model.objects import ClusterObjects
 from cluster_model.wire import Json
@@ -76,7 +76,7 @@ async def watch(cluster: Management, name: str, output: Format | None) -> None:
 async def _details(cluster: Management, objects: ClusterObjects | str) -> Json | str:
     if isinstance(objects, str):
         return objects
-    return state.details(objects, await cluster.events(objects))
+    return summaries.details(objects, await cluster.events(objects))
 
 
 async def wait(cluster: Management, name: str, limit: float) -> ClusterObjects:

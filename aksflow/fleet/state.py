@@ -1,17 +1,14 @@
 """How a cluster stands, read from its objects alone."""
 
-import os
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
-from datetime import datetime
-from urllib.parse import quote
 
-from aksflow.inventory import cluster_name, title
+from aksflow.inventory import title
 from cluster_model import conditions
 from cluster_model.api import kinds
 from cluster_model.assembly import links
-from cluster_model.assembly.plain import is_deleting, name_of, namespace_of, text
+from cluster_model.assembly.plain import is_deleting, name_of, text
 from cluster_model.nested import dig
 from cluster_model.objects import ClusterObjects
 from cluster_model.wire import Json
@@ -140,71 +137,3 @@ def _numbers(version: str) -> list[int]:
 def _only_waits_for_another(obj: Json) -> bool:
     """The other's message is then the one that says what is going on."""
     return text(condition(obj, conditions.READY), "reason").startswith("WaitingFor")
-
-
-def summary(objects: ClusterObjects) -> Json:
-    control_plane, now = objects.control_plane, standing(objects)
-    return {
-        "namespace": namespace_of(control_plane),
-        "name": cluster_name(objects),
-        "version": text(control_plane, "status", "version"),
-        "declaredVersion": text(control_plane, "spec", "version"),
-        "nodes": sum(dig(pool, "status", "replicas") or 0 for pool in objects.pools),
-        "phase": text(control_plane, "status", "phase") or "Pending",
-        "ready": now.reached,
-        "reason": now.reason,
-        "message": now.message,
-        "created": text(control_plane, "metadata", "creationTimestamp"),
-    }
-
-
-def details(objects: ClusterObjects, events: list[Json]) -> Json:
-    control_plane = objects.control_plane
-    status = control_plane.get("status") or {}
-    advisory = (conditions.SUBNET_ACCESS, conditions.LOAD_BALANCER, conditions.IN_SYNC)
-    owners = {link.name: obj for obj in objects.machine_pools if (link := links.pool_of(obj))}
-    return summary(objects) | {
-        "location": text(control_plane, "spec", "location"),
-        "resourceID": status.get("resourceID", ""),
-        "workflowURL": workflow_url(status.get("workflowID", "")),
-        "workflowID": status.get("workflowID", ""),
-        "upgrade": status.get("upgrade"),
-        "controlPlane": condition(control_plane, conditions.READY),
-        "activities": status.get("activities") or [],
-        "steps": _conditions(control_plane, conditions.CONTROL_PLANE_PARTS),
-        "advisories": [c for c in _conditions(control_plane, advisory) if c["status"] != "True"],
-        "pools": [_pool(pool, owners.get(name_of(pool))) for pool in objects.pools],
-        "events": [
-            {"time": e.get("lastTimestamp")}
-            | {k: e.get(k, "") for k in ("type", "reason", "message")}
-            for e in events
-        ],
-    }
-
-
-def workflow_url(workflow_id: str) -> str:
-    ui = os.environ.get("AKSFLOW_UI_URL", "").rstrip("/")
-    namespace = quote(os.environ.get("TEMPORAL_NAMESPACE") or "default", safe="")
-    path = f"namespaces/{namespace}/workflows/{quote(workflow_id, safe='')}"
-    return f"{ui}/{path}" if ui and workflow_id else ""
-
-
-def age(timestamp: str, now: datetime) -> float:
-    return (now - datetime.fromisoformat(timestamp)).total_seconds()
-
-
-def _conditions(obj: Json, names: tuple[str, ...]) -> list[Json]:
-    return list(filter(None, (condition(obj, name) for name in names)))
-
-
-def _pool(pool: Json, machine_pool: Json | None) -> Json:
-    return {
-        "name": text(pool, "spec", "name") or name_of(pool),
-        "mode": text(pool, "spec", "mode"),
-        "size": text(pool, "spec", "sku"),
-        "nodes": dig(pool, "status", "replicas") or 0,
-        "declaredNodes": dig(machine_pool, "spec", "replicas"),
-        "scaling": dig(pool, "spec", "scaling"),
-        "version": text(pool, "status", "version"),
-        "ready": condition(pool, conditions.READY),
-    }

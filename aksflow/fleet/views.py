@@ -8,7 +8,7 @@ from rich.text import Text
 from rich.tree import Tree
 
 from aksflow import terminal
-from aksflow.fleet.state import age
+from aksflow.fleet.summaries import age
 from aksflow.terminal import count, duration, line
 from cluster_model import conditions
 from cluster_model.wire import Json
