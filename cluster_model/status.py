@@ -110,8 +110,11 @@ def _control_plane(facts: Facts, desired: Desired, plan: Plan) -> ControlPlaneRe
 def _pool(facts: Facts, plan: Plan, uid: str, pool: Pool) -> PoolReport:
     assert facts.desired is not None
     verdict = plan.pools[uid]
-    ref: Ref | None = pool.resource.ref if pool.resource else None
-    body = facts.body(ref) if ref and _cluster(facts, plan) else None
+    ref = _own_pool(plan, pool)
+    has_cluster = _cluster(facts, plan) is not None
+    body = facts.body(ref) if ref and has_cluster else None
+    # The ID freezes the object's immutable fields, so it must last all through a rotation.
+    exists = ref and has_cluster and (body or stand_in_of(facts, ref))
     nodes = facts.last_answer(nodes_lane(ref.key), calls.FIND_NODES) if ref else None
     found = [
         *_kstatus(plan, uid, verdict),
@@ -123,7 +126,7 @@ def _pool(facts: Facts, plan: Plan, uid: str, pool: Pool) -> PoolReport:
         digest=pool.digest,
         object_name=pool.object_name,
         conditions=tuple(filter(None, found)),
-        resource_id=ref.id if ref and _has_pool(facts, plan, ref) else "",
+        resource_id=ref.id if ref and exists else "",
         provisioned=nodes is not None,
         version=_version(body),
         activities=tuple(_activities(plan, [(uid, verdict)])),
@@ -133,12 +136,12 @@ def _pool(facts: Facts, plan: Plan, uid: str, pool: Pool) -> PoolReport:
     )
 
 
-def _has_pool(facts: Facts, plan: Plan, ref: Ref) -> bool:
-    """This freezes the object's immutable fields, so it must hold all through a rotation."""
-    entry = plan.ledger.entries.get(ref.key)
-    if _cluster(facts, plan) is None or (entry and entry.declined):
-        return False
-    return bool(facts.body(ref) or stand_in_of(facts, ref))
+def _own_pool(plan: Plan, pool: Pool) -> Ref | None:
+    """None for one that we have not adopted, whose nodes are not for us to hand out."""
+    if pool.resource is None:
+        return None
+    entry = plan.ledger.entries.get(pool.resource.ref.key)
+    return None if entry and entry.declined else pool.resource.ref
 
 
 def _cluster(facts: Facts, plan: Plan) -> Json | None:

@@ -29,7 +29,8 @@ class Conversation:
     unrecorded: bool = False
     """Status does not yet say that it was sent."""
     reminded: bool = False
-    hurried: bool = False
+    hurried: bool | None = False
+    """Whether the workflow has the first priority. None when that is not known."""
     released: bool = False
     lost_outputs: frozenset[Key] = frozenset()
     unanswered_since: dict[tuple[str, str | None], datetime] = field(default_factory=dict)
@@ -38,7 +39,9 @@ class Conversation:
     def resume(cls, key: ClusterKey, family: Family) -> "Conversation":
         """Takes an earlier bridge's word for what it sent, if status bears that out."""
         recorded = status_of(family.control_plane).get("desiredDigest")
-        return cls(key, sent=recorded if family.settled else None)
+        if family.settled:
+            return cls(key, sent=recorded)
+        return cls(key, hurried=None if _is_established(family) else False)
 
     def observe(self, family: Family, now: datetime) -> None:
         """Any new report restarts a part's clock, even one on an earlier spec."""
@@ -58,8 +61,7 @@ class Conversation:
     def should_hurry(self, family: Family, now: datetime) -> bool:
         """Never a new cluster, since those come in floods."""
         waits = [now - since for since in self.unanswered_since.values()]
-        established = bool(status_of(family.control_plane).get("ready"))
-        return established and any(self.hurried or wait >= HURRY for wait in waits)
+        return _is_established(family) and any(self.hurried or wait >= HURRY for wait in waits)
 
     def note_sent(self, digest: str) -> None:
         self.reminded = digest == self.sent
@@ -89,3 +91,7 @@ class Conversation:
             since + limit - now for since in self.unanswered_since.values() for limit in limits
         )
         return min((wait.total_seconds() for wait in waits if wait > timedelta()), default=None)
+
+
+def _is_established(family: Family) -> bool:
+    return bool(status_of(family.control_plane).get("ready"))

@@ -111,8 +111,8 @@ class Dispatcher:
         else:
             SIGNALS.labels(interface.RECHECK_SIGNAL).inc()
 
-    async def prioritise(self, key: ClusterKey, first: bool) -> None:
-        """Also moves a task that is already queued. Nothing depends on it but the order."""
+    async def prioritise(self, key: ClusterKey, first: bool) -> bool:
+        """Also moves a task that is queued. False if Temporal gave no answer; a refusal is one."""
         request = UpdateWorkflowExecutionOptionsRequest(
             namespace=self.client.namespace,
             workflow_execution=WorkflowExecution(workflow_id=workflow_id(key)),
@@ -126,6 +126,8 @@ class Dispatcher:
                 await self.client.workflow_service.update_workflow_execution_options(request)
         except TemporalError as error:
             log.debug("The workflow keeps its priority", error=str(error))
+            return error.status is not None and error.status not in temporal.NO_ANSWER
+        return True
 
     async def count_running(self) -> int:
         async with _answered():

@@ -130,8 +130,8 @@ class FamilyPass:
                 raise
             conversation.note_sent(desired.digest)
         if (hurry := conversation.should_hurry(family, now)) != conversation.hurried:
-            await dispatcher.prioritise(conversation.key, hurry)
-            conversation.hurried = hurry
+            answered = await dispatcher.prioritise(conversation.key, hurry)
+            conversation.hurried = hurry if answered else None
 
     async def _report_lost_outputs(self, conversation: Conversation) -> None:
         world, control_plane = self._world, self._family.control_plane

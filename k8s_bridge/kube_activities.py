@@ -4,7 +4,7 @@ A write that Kubernetes refuses goes back to the workflow, which may have someth
 """
 
 import asyncio
-from collections.abc import AsyncIterator, Callable
+from collections.abc import AsyncIterator, Callable, Sequence
 from contextlib import asynccontextmanager
 from datetime import UTC, datetime
 from typing import Any
@@ -22,6 +22,7 @@ from cluster_model.nested import dig
 from cluster_model.report import Report
 from k8s_bridge import holds, relations, reports
 from k8s_bridge.conditions import Reason
+from k8s_bridge.edits import Edit
 from k8s_bridge.family import Family
 from k8s_bridge.kinds import (
     CLUSTER,
@@ -107,14 +108,12 @@ class KubeActivities:
             return found if found.desired and found.desired.key == report.key else Family()
 
         gateway, before = self._gateway, family()
-        refused: KubeError | None = None
-        try:
-            if reports.outputs(before, report):
-                await gateway.settle(lambda: reports.outputs(family(), report))
-        except KubeError as error:
-            refused = error
+        refused = None
+        if reports.outputs(before, report):
+            refused = await self._try(lambda: reports.outputs(family(), report))
         told = reports.without_outputs(family(), report, _refusal(refused)) if refused else report
-        await gateway.settle(lambda: reports.statuses(family(), told, datetime.now(UTC)))
+        now = datetime.now(UTC)
+        refused = await self._try(lambda: reports.statuses(family(), told, now)) or refused
         # One by one: their times have whole seconds only, so readers go by the order of creation.
         for event in reports.events(before, report):
             await gateway.record(event)
@@ -127,6 +126,14 @@ class KubeActivities:
                 conversation.released = True
         elif refused:
             raise refused
+
+    async def _try(self, decide: Callable[[], Sequence[Edit]]) -> KubeError | None:
+        """Gives Kubernetes' refusal, so that Events and releases can go ahead in spite of it."""
+        try:
+            await self._gateway.settle(decide)
+        except KubeError as error:
+            return error
+        return None
 
 
 def _refusal(error: KubeError) -> Failure:

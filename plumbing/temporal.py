@@ -28,7 +28,7 @@ DEFAULT_ADDRESS = "127.0.0.1:7233"
 _RPC_TIMEOUT = timedelta(seconds=10)
 # Temporal's front ends learn of a new search attribute through a cache.
 _REGISTRATION_SECONDS = 15
-_NO_ANSWER = (
+NO_ANSWER = (
     RPCStatusCode.CANCELLED,
     RPCStatusCode.DEADLINE_EXCEEDED,
     RPCStatusCode.RESOURCE_EXHAUSTED,
@@ -107,7 +107,7 @@ async def ensure_search_attributes(client: Client, names: Iterable[str]) -> bool
             await _register(client, missing)
     except (RPCError, TimeoutError) as error:
         log.debug("Search attributes are unavailable", error=str(error) or type(error).__name__)
-        unanswered = isinstance(error, RPCError) and error.status in _NO_ANSWER
+        unanswered = isinstance(error, RPCError) and error.status in NO_ANSWER
         # Once one is known to be missing, setting it would stall a workflow whatever the cause.
         return None if unanswered and not missing else False
     return True

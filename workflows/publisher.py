@@ -17,7 +17,8 @@ _PATIENCE = timedelta(seconds=2)
 """How long a report waits for the quick steps under way, whose results would outdate it."""
 _PATIENCE_AT_FIRST = timedelta(seconds=5)
 """Enough to reach the create call. Meanwhile the bridge says that the workflow is starting."""
-_PATIENCE_AFTER_A_REFUSAL = timedelta(seconds=10)
+_FIRST_BACKOFF, _LONGEST_BACKOFF = timedelta(seconds=5), timedelta(minutes=5)
+"""Before the same report is sent again, once Kubernetes has refused it."""
 
 
 def _is_quick(step: Step) -> bool:
@@ -31,6 +32,7 @@ class Publisher:
         self._memory = memory
         self._report: Report | None = None
         self._refused: Report | None = None
+        self._backoff = _FIRST_BACKOFF
         self._held_until: datetime | None = None
         self.alarm = Alarm()
         self.task: asyncio.Task[calls.Presence | Failure | None] | None = None
@@ -55,14 +57,18 @@ class Publisher:
         facts = self._memory.facts
         if any(map(_is_quick, facts.running_steps())):
             return _PATIENCE if facts.published else _PATIENCE_AT_FIRST
-        return _PATIENCE_AFTER_A_REFUSAL if self._report == self._refused else None
+        return self._backoff if self._report == self._refused else None
 
     def learn(self) -> None:
         if self.task and self.task.done() and self._report:
             facts, outcome, self.task = self._memory.facts, self.task.result(), None
-            self._refused = self._report if isinstance(outcome, Failure) else None
+            refused = self._report if isinstance(outcome, Failure) else None
+            again = refused is not None and refused == self._refused
+            self._backoff = min(self._backoff * 2, _LONGEST_BACKOFF) if again else _FIRST_BACKOFF
+            self._refused = refused
+            if outcome is not None:
+                status.mark_published(facts, self._report)  # A refused one still gives its Events.
             if isinstance(outcome, calls.Presence):
-                status.mark_published(facts, self._report)
                 own = self._report.control_plane
                 facts.gone |= not outcome.exists or (own is not None and own.released)
             else:

@@ -12,6 +12,7 @@ from aksflow import azure_access
 from aksflow.importing.inversion import from_arm
 from aksflow.inventory import Inventory, title
 from aksflow.manifests import writing
+from aksflow.manifests.checks import metadata_violations
 from cluster_model import calls, diff, live, names
 from cluster_model.api import kinds, validate, values, with_defaults
 from cluster_model.api.shape import shape_of
@@ -74,6 +75,10 @@ def manifest(
     cloud: str,
 ) -> tuple[list[Json], list[str]]:
     """The objects, and what a person should know before applying them."""
+    if namespace and (
+        fault := next(metadata_violations({"metadata": {"namespace": namespace}}), None)
+    ):
+        raise UserError(f"--namespace {fault.message}.")
     version = prop(cluster, "currentKubernetesVersion") or prop(cluster, "kubernetesVersion")
     subnet = _home_subnet(cluster)
     spec = {
@@ -165,7 +170,7 @@ def _drop_what_is_refused(obj: Json) -> list[str]:
         path = re.sub(r"\[.*", "", violation.field).split(".")
         while len(path) > 1 and diff.lookup(obj, tuple(path)) is None:
             path.pop()
-        if len(path) < 2 or path[0] != "spec" or path[1] == "virtualNetwork":
+        if len(path) < 2 or path[0] != "spec" or path[1] in ("virtualNetwork", "identityRef"):
             raise UserError(f"This cluster cannot be imported. {title(obj)}: {violation}.")
         if violation.message != "is required":
             warnings.append(

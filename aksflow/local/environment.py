@@ -60,7 +60,6 @@ def for_worker(config: Config, environ: Mapping[str, str]) -> dict[str, str]:
 def for_bridge(config: Config, environ: Mapping[str, str]) -> dict[str, str]:
     subscription = _real_subscription(environ) if config.real_azure else SUBSCRIPTION_ID
     return {
-        "AKSFLOW_DEFAULT_IDENTITY": "true",
         **_for_service(config, "bridge"),
         "AKSFLOW_RESYNC_SECONDS": f"{config.resync:g}",
         "AZURE_SUBSCRIPTION_ID": subscription,
@@ -72,7 +71,6 @@ def for_shell(config: Config) -> dict[str, str]:
     network = config.network
     simulated = {**_simulated_azure(config, network), "AZURE_SUBSCRIPTION_ID": SUBSCRIPTION_ID}
     return {
-        "AKSFLOW_DEFAULT_IDENTITY": "true",
         **_common(config, network, "admin"),
         **({} if config.real_azure else simulated),
         "AKSFLOW_UI_URL": network.url("ui"),
@@ -90,6 +88,7 @@ def _for_service(config: Config, service: str) -> dict[str, str]:
 
 def _common(config: Config, network: Network, user: str) -> dict[str, str]:
     return {
+        "AKSFLOW_DEFAULT_IDENTITY": "true",
         "AKSFLOW_TRUSTED_NAMESPACES": "*",
         **config.tuning,
         "AKSFLOW_AZURE_SPEED": f"{config.speed:g}",

@@ -58,7 +58,7 @@ def faults_of(document: Document) -> list[Fault]:
     mended = obj
     # Rules between fields are only tried on an object whose fields are each in order.
     for first_pass in (True, False):
-        for violation in [*_metadata(mended), *validate(mended)]:
+        for violation in [*metadata_violations(mended), *validate(mended)]:
             node, keys, exact = document.find(violation.field)
             if first_pass or violation.message != "is required":
                 found.setdefault(violation.field, _with_cause(obj, violation, node, keys, exact))
@@ -96,7 +96,7 @@ def _variables(node: Node, path: str) -> Iterator[Violation]:
             yield from _variables(child, (path + step).removeprefix("."))
 
 
-def _metadata(obj: Json) -> Iterator[Violation]:
+def metadata_violations(obj: Json) -> Iterator[Violation]:
     metadata = obj.get("metadata")
     for name, value in metadata.items() if isinstance(metadata, dict) else ():
         path = f"metadata.{name}"

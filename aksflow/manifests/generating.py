@@ -9,7 +9,7 @@ from aksflow.manifests.reader import Document, Manifests
 from cluster_model.wire import Json
 from plumbing.errors import UserError
 
-_POOL = re.compile(r"([^:]+)(?::(\d{1,4})(?:-(\d{1,4}))?)?(?::([^:]+))?")
+_POOL = re.compile(r"([^:]+)(?::(\d{1,4})(?:-(\d{1,4}))?)?(?::([A-Za-z][^:]*))?")
 _POOL_NAME = re.compile(r"[a-z][a-z0-9]{0,11}")
 _FLAGS = {
     "metadata.name": "NAME",

@@ -31,13 +31,14 @@ def save(d: Draft) -> None:
     plan, saved = d.plan, d.facts.saved
     if plan.ledger == saved or plan.released or not (plan.ledger.entries or saved.entries):
         return
-    covered = [step for step in plan.steps if _covers(saved, plan.ledger, step.claims)]
+    # A deletion makes and applies nothing, so an edit that was never saved must not hold it up.
+    covered = [s for s in plan.steps if d.spec.deleting or _covers(saved, plan.ledger, s.claims)]
     urgent = len(covered) < len(plan.steps) or plan.ledger.abort != saved.abort
     plan.steps = covered
     under_way = [*covered, *d.facts.running_steps()]
     if urgent or not any(step.is_write or step.is_wait for step in under_way):
         verdict = save_now(d)
-        if urgent and verdict.state is State.STALLED:
+        if verdict.state is State.STALLED and (urgent or plan.overall is None):
             plan.overall = verdict
 
 

@@ -124,7 +124,7 @@ def _find_nodes(d: Draft, cluster: Json) -> None:
         ref = resource.ref
         at_rest = not d.is_changing(ref) and not d.is_changing(ref.parent)
         stopped = live.is_stopped(cluster) or live.is_stopped(d.body(ref))
-        if at_rest and live.has_succeeded(d.body(ref)) and not stopped:
+        if at_rest and live.has_succeeded(d.body(ref)) and not (stopped or d.entry(ref).declined):
             d.plan.pools[uid] = worst([d.plan.pools[uid], outputs.nodes(d, ref)])
 
 

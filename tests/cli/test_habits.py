@@ -49,7 +49,12 @@ def test_files_may_be_listed_with_commas_but_not_be_empty(offline, tmp_path, mon
 
 @pytest.mark.parametrize(
     ("pool", "said"),
-    [("Apps", "up to 12 lower-case"), ("a:2000", "NODES"), ("a:1:\udcff", "not UTF-8")],
+    [
+        ("Apps", "up to 12 lower-case"),
+        ("a:2000", "NODES"),
+        ("a:1:S\udcff", "not UTF-8"),
+        ("a:3x", "write it like apps"),
+    ],
 )
 def test_generate_names_the_part_of_a_pool_that_is_wrong(offline, pool, said):
     assert said in offline("generate", "a", "--pool", pool, exits=1).stderr

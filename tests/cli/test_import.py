@@ -1,12 +1,15 @@
 """An imported cluster's plan is empty, apart from the tags that say who owns it."""
 
+import pytest
 import yaml
 
+from aksflow import importing
 from aksflow.importing import inversion
 from cluster_model.api import KINDS, with_defaults
 from cluster_model.api.arm import to_arm
 from cluster_model.api.shape import shape_of
 from cluster_model.names import is_reserved_tag
+from plumbing.errors import UserError
 from tests.api.examples import CONTROL_PLANE, EXAMPLES, POOL
 from tests.support import edits
 
@@ -136,6 +139,19 @@ def test_every_mapped_field_comes_back():
         spec |= {"autoscalerProfile": {}} if "autoscalerProfile" in item["spec"] else {}
         again = with_defaults(item | {"spec": spec})["spec"]
         assert to_arm(block.model_validate(again)).merged() == body
+
+
+@pytest.mark.parametrize(
+    ("namespace", "identity", "said"),
+    [("Bad_NS", None, "--namespace must be"), (None, "a/B c", "spec.identityRef")],
+)
+def test_a_bad_flag_is_refused_rather_than_left_out(namespace, identity, said):
+    ref = importing.address("demo", "old", "11111111-1111-4111-8111-111111111111")
+    pools = [{"name": "system", "mode": "System", **NODES}]
+    properties = {"currentKubernetesVersion": "1.33.5", "agentPoolProfiles": pools}
+    cluster = {"location": "westeurope", "properties": properties}
+    with pytest.raises(UserError, match=said):
+        importing.manifest(ref, cluster, None, namespace, identity, "AzurePublicCloud")
 
 
 def test_an_unknown_cluster_is_named(env, aksflow):

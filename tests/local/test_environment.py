@@ -60,6 +60,12 @@ def test_every_way_to_a_token_or_to_arm_leads_to_the_simulator():
     assert {urlsplit(seen[name]).netloc for name in endpoints} == {Network().address("simulator")}
 
 
+@pytest.mark.parametrize("name", components.NEEDS)
+def test_sourcing_the_stack_s_own_env_file_changes_no_process(name):
+    shell = environment.for_shell(Config(FOLDER))
+    assert seen_by(name, shell) == seen_by(name, {})
+
+
 def test_tuning_passes_through_and_can_narrow_trust():
     shell = {
         "AKSFLOW_TRUSTED_NAMESPACES": "a",

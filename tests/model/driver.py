@@ -24,6 +24,7 @@ from cluster_model.api import with_defaults
 from cluster_model.assembly import assemble
 from cluster_model.desired import Options
 from cluster_model.facts import Facts
+from cluster_model.failure import Failure, Remedy
 from cluster_model.objects import ClusterObjects, OperatorPolicy
 from cluster_model.planning import plan
 
@@ -59,6 +60,7 @@ class Driver:
         """The fault that keeps each operation running, by its resource."""
         self._published = []
         self.trace = []
+        self.saves_are_refused = False
         self.forget()
 
     def forget(self):
@@ -142,6 +144,8 @@ class Driver:
         match step.signature:
             case calls.LOAD_LEDGER:
                 return calls.LoadedLedger(exists=True, annotation=self._annotation)
+            case calls.SAVE_LEDGER if self.saves_are_refused:
+                return Failure(remedy=Remedy.PERSON, code="WriteRefused", message="Denied")
             case calls.SAVE_LEDGER:
                 self._annotation = ledger.encode(call.ledger)
                 return calls.Presence(exists=True)

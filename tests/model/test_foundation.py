@@ -4,8 +4,6 @@ import random
 
 import pytest
 
-from cluster_model import calls
-from cluster_model.failure import Failure, Remedy
 from cluster_model.names import REBUILD_ANNOTATION
 from tests.model.conftest import subscription_in
 from tests.model.driver import Driver
@@ -187,17 +185,28 @@ async def test_a_rebuild_does_not_begin_on_an_old_reading(sim, azure):
     await site.settles()
 
 
-async def test_a_ledger_that_cannot_be_saved_holds_up_no_deletion(sim, azure, monkeypatch):
+@pytest.mark.parametrize("tags", [{}, {"never": "saved"}])
+async def test_a_ledger_that_cannot_be_saved_holds_up_no_deletion(sim, azure, tags):
     site = Site(sim, azure, NO_NETWORK)
     await site.settles()
-    carry_out = site.driver._carry_out
+    site.driver.saves_are_refused = True
+    site.manifest.control_plane["spec"]["additionalTags"] = tags
+    site.driver.signal()
+    await site.driver.run(turns=20)
 
-    async def refuse_saves(step):
-        refusal = Failure(remedy=Remedy.PERSON, code="KubernetesRefused", message="Denied")
-        return refusal if step.signature is calls.SAVE_LEDGER else await carry_out(step)
-
-    monkeypatch.setattr(site.driver, "_carry_out", refuse_saves)
     site.driver.delete()
     await site.settles()
 
     assert site.azure.resources() == {}
+
+
+async def test_a_refused_ledger_stalls_even_with_no_write_waiting(sim, azure):
+    site = Site(sim, azure, NO_NETWORK)
+    await site.runs_until(lambda: site.azure.get(site.azure.cluster_id()))
+    site.driver.saves_are_refused = True
+    await site.driver.run(turns=200)
+    assert [verdict.reason for verdict in site.driver.unfinished()] == ["WriteRefused"]
+
+    site.driver.saves_are_refused = False
+    await site.settles()
+    assert site.driver.facts.saved.cluster_uid

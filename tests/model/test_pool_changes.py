@@ -283,6 +283,9 @@ async def test_a_pool_that_never_fitted_its_object_is_not_deleted_with_it(cluste
     before = len(demo.azure.requests())
     await declare_a_hand_made_pool(demo, SKU, seen_first=seen_first)
     await demo.stalls("ImmutableFieldDiffers")
+    demo.driver.facts.published.clear()
+    told = status.unpublished(demo.driver.facts, demo.driver.plan).pools["demo-gpu"]
+    assert (told.provisioned, told.nodes, told.resource_id) == (False, None, "")
 
     await remove_the_hand_made_pool(demo)
 
