@@ -37,10 +37,13 @@ async def replay(client: Client, workflow_ids: Iterable[str], patience: float) -
     async def ask() -> None:
         nonlocal answered
         while waiting:
-            with suppress(WorkflowQueryFailedError, RPCError):
-                handle = client.get_workflow_handle(waiting.pop())
-                await handle.query("__temporal_workflow_metadata")
-                answered += 1
+            handle = client.get_workflow_handle(waiting.pop())
+            try:
+                with suppress(WorkflowQueryFailedError):
+                    await handle.query("__temporal_workflow_metadata")
+                    answered += 1
+            except RPCError:  # It timed out behind the workflow's own overdue task.
+                waiting.insert(0, handle.id)
 
     with suppress(TimeoutError):
         async with asyncio.timeout(patience):

@@ -24,6 +24,7 @@ from k8s_bridge.store import Store
 from k8s_bridge.work_queue import WorkQueue
 from k8s_bridge.world import World
 from plumbing import kube as kubernetes
+from plumbing import temporal
 from plumbing.kube import Kube, KubeError
 from plumbing.service import Service, run_service
 from plumbing.settings import load
@@ -104,6 +105,7 @@ async def _serve_workflows(
     worker = Worker(
         world.dispatcher.client,
         task_queue=bridge_queue(world.settings.task_queue),
+        build_id=temporal.build_id(),
         activities=KubeActivities(world).all,
         max_concurrent_activities=ACTIVITY_SLOTS,
         graceful_shutdown_timeout=timedelta(seconds=5),

@@ -1,7 +1,6 @@
 """The life of a long-running process: logs, health endpoints, metrics and a graceful stop."""
 
 import asyncio
-import gc
 import signal
 from collections.abc import AsyncIterator, Awaitable, Callable, Mapping
 from contextlib import asynccontextmanager
@@ -11,7 +10,7 @@ import structlog
 from aiohttp import web
 from prometheus_client import CONTENT_TYPE_LATEST, Gauge, generate_latest
 
-from plumbing import logs
+from plumbing import heap, logs
 from plumbing.errors import UserError
 from plumbing.settings import PREFIX, ServiceSettings, split_address
 
@@ -20,7 +19,6 @@ Check: TypeAlias = Callable[[], Awaitable[object]]
 CHECK_SECONDS = 3
 # Just under the 30 s that Kubernetes allows before it sends SIGKILL.
 STOP_SECONDS = 25
-_ALLOCATIONS_PER_COLLECTION = 10_000
 
 CHECK_OK = Gauge("aksflow_check_ok", "1 if the check passed when it was last run.", ["check"])
 
@@ -57,9 +55,6 @@ class Service:
 def run_service(settings: ServiceSettings, main: Callable[[Service], Awaitable[None]]) -> None:
     """Runs `main`, which should return soon after `service.stopping` is set."""
     logs.configure(settings.log_level, settings.log_format)
-    # What was imported stays for good, and most of the rest is JSON, which has no cycles.
-    gc.freeze()
-    gc.set_threshold(_ALLOCATIONS_PER_COLLECTION)
     try:
         asyncio.run(_run(settings, main))
     except UserError:
@@ -80,6 +75,8 @@ async def _run(settings: ServiceSettings, main: Callable[[Service], Awaitable[No
 
     async with _serving(service, settings.health_address):
         running = asyncio.ensure_future(main(service))
+        trimming = asyncio.create_task(heap.keep_trimmed())
+        running.add_done_callback(lambda _: trimming.cancel())
         for number in (signal.SIGTERM, signal.SIGINT):
             loop.add_signal_handler(number, stop)
         try:

@@ -7,6 +7,7 @@ import time
 from collections.abc import Iterable, Sequence
 from datetime import timedelta
 from functools import cache
+from importlib.metadata import version
 
 import structlog
 from temporalio.api.enums.v1 import IndexedValueType
@@ -37,6 +38,11 @@ NO_ANSWER = (
 )
 
 log = structlog.get_logger()
+
+
+def build_id() -> str:
+    """Without one, a worker begins by hashing every module that it has imported."""
+    return f"aksflow-{version('aksflow')}"
 
 
 def data_converter(settings: ServiceSettings) -> DataConverter:

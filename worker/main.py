@@ -67,6 +67,7 @@ def build_worker(
     return Worker(
         client,
         task_queue=settings.task_queue,
+        build_id=temporal.build_id(),
         workflows=[ClusterWorkflow],
         activities=definitions(azure, cluster),
         workflow_runner=workflow_runner(),

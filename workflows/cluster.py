@@ -22,7 +22,7 @@ from workflows.memory import Memory
 from workflows.publisher import Publisher
 
 # A short history takes little of a worker's memory, and replays quickly when it takes over a fleet.
-_EVENTS_BEFORE_A_NEW_RUN_AT_REST = 200
+_EVENTS_BEFORE_A_NEW_RUN_AT_REST = 100
 _EVENTS_BEFORE_A_NEW_RUN = 1500
 
 

@@ -39,7 +39,11 @@ def _details(facts: Facts, plan: Plan, phase: str) -> str:
     ]
     if len(awaited) > _MAX_LINES:
         lines.append(f"- and {len(awaited) - _MAX_LINES} more")
-    return "\n".join(lines if awaited else [*lines, "Nothing is awaited."])
+    if not awaited:
+        lines.append("Nothing is awaited.")
+    if workflow.info().continued_run_id:
+        lines += ["", "Earlier steps are in the previous run."]
+    return "\n".join(lines)
 
 
 def _text(raw: str) -> str:

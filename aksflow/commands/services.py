@@ -11,7 +11,10 @@ def worker() -> None:
 
     It is configured by AKSFLOW_*, TEMPORAL_*, AZURE_* and KUBECONFIG: see docs/settings.md.
     """
-    from worker.main import run
+    from plumbing import heap
+
+    with heap.loading():
+        from worker.main import run
 
     run()
 
@@ -22,6 +25,9 @@ def bridge() -> None:
 
     It is configured by AKSFLOW_*, TEMPORAL_* and KUBECONFIG: see docs/settings.md.
     """
-    from k8s_bridge.main import run
+    from plumbing import heap
+
+    with heap.loading():
+        from k8s_bridge.main import run
 
     run()
