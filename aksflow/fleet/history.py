@@ -16,7 +16,7 @@ from plumbing import temporal
 from plumbing.errors import UserError
 from plumbing.settings import ServiceSettings, load
 
-_MOST_RUNS = 300
+_MOST_RUNS = 1000
 _UNANSWERED = (RPCStatusCode.UNAVAILABLE, RPCStatusCode.DEADLINE_EXCEEDED)
 _ENDINGS = ("completed", "failed", "timed_out", "canceled")
 

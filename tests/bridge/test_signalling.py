@@ -82,6 +82,7 @@ def test_a_control_plane_that_is_torn_away_frees_the_rest(env):
     env.wait_for(lambda: not any(env.get(*one)["metadata"].get("finalizers") for one in held))
 
 
+@pytest.mark.long
 def test_an_edit_that_is_kept_waiting_goes_first_until_it_is_answered(stack, env, disrupt):
     env.create(pools=edits.ONE_POOL)
     workflow_id = env.workflow_id()
