@@ -29,6 +29,8 @@ class Conversation:
     unrecorded: bool = False
     """Status does not yet say that it was sent."""
     reminded: bool = False
+    missed: bool = False
+    """A running cluster's edit has waited for this bridge to start, and is not yet sent."""
     hurried: bool | None = False
     """Whether the workflow has the first priority. None when that is not known."""
     released: bool = False
@@ -41,7 +43,7 @@ class Conversation:
         recorded = status_of(family.control_plane).get("desiredDigest")
         if family.settled:
             return cls(key, sent=recorded)
-        return cls(key, hurried=None if _is_established(family) else False)
+        return cls(key, missed=True, hurried=None) if _is_established(family) else cls(key)
 
     def observe(self, family: Family, now: datetime) -> None:
         """Any new report restarts a part's clock, even one on an earlier spec."""
@@ -61,7 +63,9 @@ class Conversation:
     def should_hurry(self, family: Family, now: datetime) -> bool:
         """Never a new cluster, since those come in floods."""
         waits = [now - since for since in self.unanswered_since.values()]
-        return _is_established(family) and any(self.hurried or wait >= HURRY for wait in waits)
+        return _is_established(family) and any(
+            self.hurried is not False or wait >= HURRY for wait in waits
+        )
 
     def note_sent(self, digest: str) -> None:
         self.reminded = digest == self.sent

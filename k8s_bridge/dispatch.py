@@ -2,7 +2,7 @@
 
 import asyncio
 import math
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Awaitable
 from contextlib import asynccontextmanager
 from datetime import timedelta
 
@@ -10,7 +10,10 @@ import structlog
 from google.protobuf.field_mask_pb2 import FieldMask
 from temporalio.api.common.v1 import Priority, WorkflowExecution
 from temporalio.api.workflow.v1 import WorkflowExecutionOptions
-from temporalio.api.workflowservice.v1 import UpdateWorkflowExecutionOptionsRequest
+from temporalio.api.workflowservice.v1 import (
+    ResetStickyTaskQueueRequest,
+    UpdateWorkflowExecutionOptionsRequest,
+)
 from temporalio.client import Client, WorkflowExecutionStatus
 from temporalio.common import SearchAttributePair, TypedSearchAttributes
 from temporalio.service import RPCError, RPCStatusCode
@@ -112,7 +115,7 @@ class Dispatcher:
             SIGNALS.labels(interface.RECHECK_SIGNAL).inc()
 
     async def prioritise(self, key: ClusterKey, first: bool) -> bool:
-        """Also moves a task that is queued. False if Temporal gave no answer; a refusal is one."""
+        """Also moves a task that is already queued. Returns whether Temporal answered."""
         request = UpdateWorkflowExecutionOptionsRequest(
             namespace=self.client.namespace,
             workflow_execution=WorkflowExecution(workflow_id=workflow_id(key)),
@@ -121,13 +124,13 @@ class Dispatcher:
             ),
             update_mask=FieldMask(paths=["priority"]),
         )
-        try:
-            async with _answered():
-                await self.client.workflow_service.update_workflow_execution_options(request)
-        except TemporalError as error:
-            log.debug("The workflow keeps its priority", error=str(error))
-            return error.status is not None and error.status not in temporal.NO_ANSWER
-        return True
+        return await _hint(self.client.workflow_service.update_workflow_execution_options(request))
+
+    async def offer_to_any_worker(self, key: ClusterKey) -> None:
+        """Temporal would first wait for the worker that ran the workflow last."""
+        execution = WorkflowExecution(workflow_id=workflow_id(key))
+        request = ResetStickyTaskQueueRequest(namespace=self.client.namespace, execution=execution)
+        await _hint(self.client.workflow_service.reset_sticky_task_queue(request))
 
     async def count_running(self) -> int:
         async with _answered():
@@ -167,6 +170,17 @@ class Dispatcher:
                 )
             if searchable is not None:
                 self._searchable = searchable
+
+
+async def _hint(call: Awaitable[object]) -> bool:
+    """For a call that only saves time. Whether it was answered, which a refusal also is."""
+    try:
+        async with _answered():
+            await call
+    except TemporalError as error:
+        log.debug("Temporal did not take a hint", error=str(error))
+        return error.status is not None and error.status not in temporal.NO_ANSWER
+    return True
 
 
 @asynccontextmanager

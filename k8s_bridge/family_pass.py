@@ -122,6 +122,10 @@ class FamilyPass:
             return  # the options are not known yet, and connecting brings every cluster back here
         desired = family.desired.model_copy(update={"options": dispatcher.options})
         conversation.observe(family, now)
+        if conversation.missed:
+            # Whatever ended the last bridge may have ended the workflow's worker too.
+            await dispatcher.offer_to_any_worker(conversation.key)
+            conversation.missed = False
         if conversation.should_send(desired.digest, family, now):
             try:
                 await dispatcher.desire(desired)

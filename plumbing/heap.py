@@ -3,11 +3,13 @@
 import asyncio
 import ctypes
 import gc
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 
 _ALLOCATIONS_PER_COLLECTION = 10_000
-_TRIM_SECONDS = 10
+_SHORTEST_PAUSE_SECONDS = 15
+_MOST_OF_A_CORE = 0.005
 
 
 @contextmanager
@@ -22,9 +24,14 @@ def loading() -> Iterator[None]:
         gc.enable()
 
 
-async def keep_trimmed() -> None:
-    """glibc keeps what a burst has freed, such as its connections' buffers, until it is asked."""
-    trim = getattr(ctypes.CDLL(None), "malloc_trim", None)
-    while trim:
-        await asyncio.sleep(_TRIM_SECONDS)
+async def keep_tidy() -> None:
+    """Ended runs and closed connections are old cycles, which Python seldom looks for. And glibc
+    keeps what has been freed until it is asked."""
+    trim = getattr(ctypes.CDLL(None), "malloc_trim", lambda _: 0)
+    spent = 0.0
+    while True:
+        await asyncio.sleep(max(_SHORTEST_PAUSE_SECONDS, spent / _MOST_OF_A_CORE))
+        started = time.thread_time()
+        gc.collect()
         trim(0)
+        spent = time.thread_time() - started

@@ -75,8 +75,8 @@ async def _run(settings: ServiceSettings, main: Callable[[Service], Awaitable[No
 
     async with _serving(service, settings.health_address):
         running = asyncio.ensure_future(main(service))
-        trimming = asyncio.create_task(heap.keep_trimmed())
-        running.add_done_callback(lambda _: trimming.cancel())
+        tidying = asyncio.create_task(heap.keep_tidy())
+        running.add_done_callback(lambda _: tidying.cancel())
         for number in (signal.SIGTERM, signal.SIGINT):
             loop.add_signal_handler(number, stop)
         try:

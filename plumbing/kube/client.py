@@ -235,7 +235,8 @@ async def connect(
     # Unlimited, because each watch holds a connection and would starve the other calls.
     async with aiohttp.ClientSession(
         connector=aiohttp.TCPConnector(limit=0),
-        headers={"User-Agent": FIELD_MANAGER},
+        # Compressing a fleet's lists takes longer than sending them.
+        headers={"User-Agent": FIELD_MANAGER, "Accept-Encoding": "identity"},
         trust_env=access.may_use_proxy,
     ) as session:
         yield Kube(session, access)

@@ -143,6 +143,14 @@ def test_only_a_running_cluster_s_edit_is_hurried(scene, ready, waited, hurries)
     assert conversation.should_hurry(family, NOW + waited) is hurries
 
 
+def test_an_edit_that_waited_for_the_bridge_is_hurried_at_once(scene):
+    scene.patch(MP, {"spec": {"replicas": 3}})
+    family = scene.family()
+    conversation = Conversation.resume(family.desired.key, family)
+    conversation.observe(family, NOW)
+    assert conversation.missed and conversation.should_hurry(family, NOW)
+
+
 def test_silence_is_told_after_a_while_and_asked_about_once(scene):
     scene.patch(MP, {"spec": {"replicas": 3}})
     family = scene.family()
