@@ -4,10 +4,12 @@ import asyncio
 import ctypes
 import gc
 import time
+from asyncio import sslproto
 from collections.abc import Iterator
 from contextlib import contextmanager
 
 _ALLOCATIONS_PER_COLLECTION = 10_000
+_TLS_BUFFER_BYTES = 32 * 1024
 _SHORTEST_PAUSE_SECONDS = 15
 _MOST_OF_A_CORE = 0.005
 
@@ -22,6 +24,11 @@ def loading() -> Iterator[None]:
         gc.freeze()
         gc.set_threshold(_ALLOCATIONS_PER_COLLECTION)
         gc.enable()
+
+
+def shrink_tls_buffers() -> None:
+    """asyncio gives every connection 256 KiB, though a TLS record holds 16."""
+    sslproto.SSLProtocol.max_size = _TLS_BUFFER_BYTES
 
 
 async def keep_tidy() -> None:

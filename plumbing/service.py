@@ -55,6 +55,7 @@ class Service:
 def run_service(settings: ServiceSettings, main: Callable[[Service], Awaitable[None]]) -> None:
     """Runs `main`, which should return soon after `service.stopping` is set."""
     logs.configure(settings.log_level, settings.log_format)
+    heap.shrink_tls_buffers()
     try:
         asyncio.run(_run(settings, main))
     except UserError:

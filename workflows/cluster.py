@@ -35,8 +35,7 @@ class ClusterWorkflow:
             owner = owner_prefix(start.key) + workflow.uuid4().hex[:12]
             self._memory = Memory(Facts(key=start.key, fresh_owner=owner))
         else:
-            self._memory = Memory(Facts.model_validate(start.carried))
-            start.carried.clear()  # Temporal holds on to the input for the whole run.
+            self._memory = Memory(start.carried)
         self._tasks: dict[str, asyncio.Task[Wire | None]] = {}
         self._signalled = False
         self._alarm = Alarm()
@@ -114,8 +113,7 @@ class ClusterWorkflow:
         await self._come_to_rest()
         if not self._facts.gone:
             # No await between here and the end, or a signal could be lost.
-            carried = self._facts.model_dump(mode="json", exclude_defaults=True)
-            workflow.continue_as_new(Start(key=self._facts.key, carried=carried))
+            workflow.continue_as_new(Start(key=self._facts.key, carried=self._memory.pack()))
 
     async def _come_to_rest(self) -> None:
         """Let writes finish, since their outcome must be known. The rest can be planned again."""

@@ -3,7 +3,7 @@
 from temporalio.common import SearchAttributeKey
 
 from cluster_model.desired import ClusterKey
-from cluster_model.wire import Json, Wire
+from cluster_model.wire import Wire
 
 WORKFLOW_TYPE = "Cluster"
 
@@ -20,8 +20,8 @@ SEARCH_ATTRIBUTES = (NAMESPACE, CLUSTER, PHASE)
 
 class Start(Wire):
     key: ClusterKey
-    carried: Json | None = None
-    """The previous run's facts, after continue-as-new."""
+    carried: str | None = None
+    """The previous run's facts, packed, since a worker keeps several copies of a run's input."""
 
 
 class Recheck(Wire):

@@ -4,9 +4,9 @@ from typing import NamedTuple
 
 from temporalio.api.common.v1 import Payload
 
-from cluster_model.facts import Facts
 from plumbing.converter import DATA_CONVERTER, unpack
 from workflows.interface import Start
+from workflows.memory import Memory
 
 
 class Run(NamedTuple):
@@ -22,7 +22,7 @@ class Run(NamedTuple):
     def inherited(self):
         """The facts that the run before handed over. None for a first run."""
         carried = decode(self.attributes("workflow_execution_started")[0].input, Start).carried
-        return carried and Facts.model_validate(carried)
+        return carried and Memory(carried).facts
 
     def payloads(self):
         return [found for event in self.events for found in _payloads(event)]
@@ -52,9 +52,17 @@ def runs(stack, workflow_id):
 
 
 def stored(runs):
-    """Every byte, with the packed payloads unpacked too."""
+    """Every byte, with the packed payloads and facts unpacked too."""
     events = [event.SerializeToString() for run in runs for event in run.events]
-    return b"\n".join(events + [unpack(p).data for run in runs for p in run.payloads()])
+    payloads = [unpack(payload).data for run in runs for payload in run.payloads()]
+    inherited = (run.inherited for run in runs if not _is_encrypted(run))
+    facts = [each.model_dump_json().encode() for each in inherited if each]
+    return b"\n".join(events + payloads + facts)
+
+
+def _is_encrypted(run):
+    (start,) = run.attributes("workflow_execution_started")[0].input.payloads
+    return unpack(start).metadata["encoding"] != b"json/plain"
 
 
 def _payloads(message):
