@@ -35,6 +35,7 @@ def written_by_us(item):
     }
 
 
+@pytest.mark.long
 def test_a_cluster_is_created_paused_moved_and_deleted_by_the_contract(env, core):
     def is_up(replicas):
         return (

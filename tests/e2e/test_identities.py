@@ -163,6 +163,7 @@ def test_no_field_redirects_a_request_or_changes_an_owner(env):
     assert env.azure.requests() == []
 
 
+@pytest.mark.long
 def test_an_untrusted_namespace_has_only_its_own_credentials(env, disrupt):
     trusted = env.neighbour()
     for service in ("worker", "bridge"):

@@ -29,6 +29,7 @@ def test_a_wait_that_times_out_describes_the_objects(kube_env):
         kube_env.wait_condition("amc", "demo", timeout=0)
 
 
+@pytest.mark.long
 def test_disruptions_are_undone(stack, disrupt):
     def bridge_resync():
         return psutil.Process(stack.local.process("bridge").pid).environ()["AKSFLOW_RESYNC_SECONDS"]
