@@ -114,19 +114,24 @@ def test_credentials_change_during_an_upgrade(env):
     env.patch_spec("amcp", "demo", version="v1.34.1")
     env.wait_provisioned(cluster, "Upgrading")
 
-    def wait_watching_with(proof):
-        env.wait_for(lambda: [sign_ins(env, manifest)[-1][k] for k in ("proof", "status")] == proof)
+    def wait_watching_with(proof, since):
+        # Not the last sign-in: a wait that began with the old credential may fail after it.
+        def accepted():
+            return [t["proof"] for t in sign_ins(env, manifest)[since:] if t["status"] == 200]
+
+        env.wait_for(lambda: proof in accepted(), f"a sign-in with the {proof} proof")
         env.wait_condition("amcp", "demo", status="False", reason="Upgrading")
 
     env.azure.control("PUT", client, {"secrets": ["rotated"], "revoke_tokens": True})
     stalled = env.wait_condition("amcp", "demo", "Stalled", reason="AADSTS7000215")
     assert manifest.client_secret not in stalled["message"]
+    since = len(sign_ins(env, manifest))
     env.patch("Secret", "demo-secret", {"stringData": {"clientSecret": "rotated"}})
-    wait_watching_with(["secret", 200])
+    wait_watching_with("secret", since)
 
     env.patch_spec("aci", "demo-identity", type="WorkloadIdentity")
     env.azure.control("PUT", client, {"proofs": ["federated"], "revoke_tokens": True})
-    wait_watching_with(["federated", 200])
+    wait_watching_with("federated", since)
     env.azure.clear_faults()
     env.wait_for(lambda: env.status("amcp", "demo")["version"] == "v1.34.1", "the upgrade")
     env.wait_ready(manifest)

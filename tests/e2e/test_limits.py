@@ -52,7 +52,12 @@ def test_a_hundred_rich_pools_work_and_one_more_is_refused(env):
     assert "100 pools" in refusal["message"]
     assert edits.pool(env, "extra") is None
 
-    runs = histories.runs(env.stack, env.workflow_id())
+    workflow_id = env.workflow_id()
+    first = histories.describe(env.stack, workflow_id).run_id
+    env.check_for_drift(every=2)  # A workflow at rest continues as new at a check.
+    env.wait_for(lambda: histories.describe(env.stack, workflow_id).run_id != first, "a new run")
+    env.check_for_drift(every=None)
+    runs = histories.runs(env.stack, workflow_id)
     assert len(runs[-1].inherited.desired.pools) >= 100
     largest = max(payload.ByteSize() for run in runs for payload in run.payloads())
     annotation = env.get("amcp", "demo")["metadata"]["annotations"][LEDGER_ANNOTATION]
