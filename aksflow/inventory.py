@@ -39,6 +39,14 @@ def members(objects: ClusterObjects) -> list[Json]:
     return [*filter(None, single), *objects.machine_pools, *objects.pools]
 
 
+def lacks_control_plane(cluster: Json) -> str:
+    named = (text(cluster, "spec", "controlPlaneRef", key) for key in ("kind", "name"))
+    return (
+        f"Cluster {name_of(cluster)} has no {kinds.CONTROL_PLANE.name}: its spec.controlPlaneRef "
+        f"names {' '.join(named).strip() or 'nothing'}. Apply one, or correct the reference."
+    )
+
+
 class Inventory:
     def __init__(self, objects: Iterable[Json] = ()) -> None:
         self._objects: dict[tuple[str, str], dict[str, Json]] = {}
@@ -71,6 +79,16 @@ class Inventory:
 
     def clusters(self) -> list[ClusterObjects]:
         return [self.around(obj) for obj in self.of_kind(kinds.CONTROL_PLANE)]
+
+    def dangling_clusters(self) -> list[Json]:
+        """Clusters that name a control plane of our kind which does not exist."""
+        return [
+            cluster
+            for cluster in self.of_kind(kinds.CLUSTER)
+            if (link := links.control_plane_of(cluster))
+            and link.kind == kinds.CONTROL_PLANE.name
+            and self.follow(link) is None
+        ]
 
     def around(self, control_plane: Json) -> ClusterObjects:
         namespace = namespace_of(control_plane)

@@ -12,7 +12,7 @@ from typing import TypeVar
 import yaml
 
 from aksflow.commands.options import Target
-from aksflow.inventory import Inventory, cluster_name
+from aksflow.inventory import Inventory, cluster_name, lacks_control_plane
 from cluster_model.api import KINDS, kinds
 from cluster_model.assembly.plain import name_of, text
 from cluster_model.nested import dig
@@ -95,7 +95,7 @@ class Management:
         if name in known:
             return known[name]
         if cluster := inventory.get((kinds.CLUSTER.name, self.namespace, name)):
-            raise UnknownClusterError(_without_control_plane(cluster))
+            raise UnknownClusterError(lacks_control_plane(cluster))
         close = difflib.get_close_matches(name, known, n=1)
         hint = f"Did you mean {close[0]}?" if close else "`aksflow list -A` shows them all."
         raise UnknownClusterError(
@@ -126,14 +126,6 @@ class Management:
             return []
 
         return await self.ask(newest_served())
-
-
-def _without_control_plane(cluster: Json) -> str:
-    named = (text(cluster, "spec", "controlPlaneRef", key) for key in ("kind", "name"))
-    return (
-        f"Cluster {name_of(cluster)} has no {kinds.CONTROL_PLANE.name}: its spec.controlPlaneRef "
-        f"names {' '.join(named).strip() or 'nothing'}. Apply one, or correct the reference."
-    )
 
 
 @asynccontextmanager

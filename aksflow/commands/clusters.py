@@ -33,7 +33,7 @@ def list_(
 
     scope = None if all_namespaces else management.namespace_for(target)
     inventory = _run(target, lambda cluster: cluster.inventory(scope))
-    rows = [summaries.summary(objects) for objects in inventory.clusters()]
+    rows = summaries.fleet(inventory)
     if output:
         terminal.dump({"items": rows}, output)
     elif not rows:

@@ -5,13 +5,18 @@ from datetime import datetime
 from urllib.parse import quote
 
 from aksflow.fleet.state import condition, standing
-from aksflow.inventory import cluster_name
+from aksflow.inventory import Inventory, cluster_name, lacks_control_plane
 from cluster_model import conditions
 from cluster_model.assembly import links
-from cluster_model.assembly.plain import name_of, namespace_of, text
+from cluster_model.assembly.plain import is_deleting, name_of, namespace_of, text
 from cluster_model.nested import dig
 from cluster_model.objects import ClusterObjects
 from cluster_model.wire import Json
+
+
+def fleet(inventory: Inventory) -> list[Json]:
+    rows = [*map(summary, inventory.clusters()), *map(_dangling, inventory.dangling_clusters())]
+    return sorted(rows, key=lambda row: (row["namespace"], row["name"]))
 
 
 def summary(objects: ClusterObjects) -> Json:
@@ -63,6 +68,23 @@ def workflow_url(workflow_id: str) -> str:
 
 def age(timestamp: str, now: datetime) -> float:
     return (now - datetime.fromisoformat(timestamp)).total_seconds()
+
+
+def _dangling(cluster: Json) -> Json:
+    """A Cluster outlasts its control plane for a moment when it is deleted."""
+    going = is_deleting(cluster)
+    return {
+        "namespace": namespace_of(cluster),
+        "name": name_of(cluster),
+        "version": "",
+        "declaredVersion": "",
+        "nodes": 0,
+        "phase": "Deleting" if going else "Pending",
+        "ready": False,
+        "reason": "Deleting" if going else "DanglingReference",
+        "message": "The cluster is being deleted" if going else lacks_control_plane(cluster),
+        "created": text(cluster, "metadata", "creationTimestamp"),
+    }
 
 
 def _conditions(obj: Json, names: tuple[str, ...]) -> list[Json]:

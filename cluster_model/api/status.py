@@ -69,7 +69,8 @@ class ProviderStatus(Status):
 
 class AzureStatus(ProviderStatus):
     resourceID: Annotated[str | None, most(1024)] = None
-    """The ID in Azure, while the resource exists. It freezes the fields that cannot change."""
+    """The ID in Azure, while the resource exists and is managed here, a rotation included. It
+    freezes the fields that cannot change."""
     version: Annotated[str | None, most(64)] = None
     """The Kubernetes version that Azure runs."""
     activities: list[Activity] | None = None

@@ -706,8 +706,8 @@ spec:
                   bootstrapDataSecretCreated:
                     type: boolean
               resourceID:
-                description: The ID in Azure, while the resource exists. It freezes the fields that cannot
-                  change.
+                description: The ID in Azure, while the resource exists and is managed here, a rotation
+                  included. It freezes the fields that cannot change.
                 type: string
                 maxLength: 1024
               version:

@@ -76,6 +76,9 @@ def test_temporal(env, aksflow, dead_address):
 def test_a_cluster_without_its_control_plane_is_not_called_unknown(env, aksflow):
     env.apply(env.manifest().cluster)
     assert_says(aksflow("status", "demo", exits=1), "has no AzureManagedControlPlane")
+    [row] = aksflow.data("list")["items"]
+    assert (row["name"], row["ready"], row["reason"]) == ("demo", False, "DanglingReference")
+    assert "spec.controlPlaneRef" in aksflow("list").stdout
 
 
 def test_plan_names_both_servers_when_both_are_down(offline, tmp_path):
