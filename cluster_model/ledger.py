@@ -41,7 +41,8 @@ class Entry(Wire):
 
 
 class _Header(Wire):
-    format: int = FORMAT
+    format: int = 1
+    """Not `FORMAT`: packed facts leave defaults out, so an old ledger would pass for new."""
 
 
 class Ledger(_Header):
@@ -74,7 +75,7 @@ class UnreadableLedgerError(ValueError):
 
 
 def encode(ledger: Ledger) -> str:
-    fields = {"format": FORMAT, **ledger.model_dump(mode="json", exclude_defaults=True)}
+    fields = {"format": ledger.format, **ledger.model_dump(mode="json", exclude_defaults=True)}
     text = json.dumps(fields, separators=(",", ":"))
     if len(text) <= _PACK_ABOVE:
         return text

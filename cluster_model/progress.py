@@ -171,7 +171,8 @@ def _load_ledger(facts: Facts, loaded: calls.LoadedLedger) -> Failure | None:
             )
         facts.saved = ledger.Ledger()
     if facts.ledger is None:
-        facts.ledger = facts.saved if facts.saved.owner else ledger.Ledger(owner=facts.fresh_owner)
+        fresh = ledger.Ledger(format=ledger.FORMAT, owner=facts.fresh_owner)
+        facts.ledger = facts.saved if facts.saved.owner else fresh
     return None
 
 

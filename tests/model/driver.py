@@ -7,7 +7,6 @@ every order of events can come up, and each can be had again.
 
 import base64
 import copy
-import json
 from datetime import UTC, datetime, timedelta
 
 from activities.drain import drain
@@ -27,6 +26,7 @@ from cluster_model.facts import Facts
 from cluster_model.failure import Failure, Remedy
 from cluster_model.objects import ClusterObjects, OperatorPolicy
 from cluster_model.planning import plan
+from workflows.memory import Memory
 
 _IN_AZURE = {
     calls.OBSERVE: observe,
@@ -78,8 +78,7 @@ class Driver:
                 self._results[lane] = await self._carry_out(running.step)
             progress.end(self.facts, running.step, self._results.pop(lane, None), self._now)
         before = self.facts
-        carried = json.dumps(before.model_dump(mode="json", exclude_defaults=True))
-        self.facts = Facts.model_validate(json.loads(carried))
+        self.facts = Memory(Memory(before).pack()).facts
         self.trace.append("continue as new")
         return before, self.facts
 

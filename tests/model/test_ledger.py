@@ -81,3 +81,8 @@ def test_an_edited_annotation_raises_nothing_else(cut, noise):
     except UnreadableLedgerError:
         return
     assert ledger == Ledger() or ledger.owner.startswith("team/demo/")
+
+
+def test_a_ledger_keeps_its_format_under_a_later_release(monkeypatch):
+    monkeypatch.setattr("cluster_model.ledger.FORMAT", 2)
+    assert encode(ledger_of(1)).startswith('{"format":1,')
