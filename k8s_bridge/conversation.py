@@ -91,9 +91,11 @@ class Conversation:
     def next_look(self, now: datetime) -> float | None:
         """The seconds until waiting alone changes what is to be done."""
         limits = [HURRY, PATIENCE, *([] if self.reminded else [REMINDER])]
-        waits = (
+        waits = [
             since + limit - now for since in self.unanswered_since.values() for limit in limits
-        )
+        ]
+        if self.hurried is None:
+            waits.append(REMINDER)
         return min((wait.total_seconds() for wait in waits if wait > timedelta()), default=None)
 
 

@@ -116,14 +116,7 @@ class Dispatcher:
 
     async def prioritise(self, key: ClusterKey, first: bool) -> bool:
         """Also moves a task that is already queued. Returns whether Temporal answered."""
-        request = UpdateWorkflowExecutionOptionsRequest(
-            namespace=self.client.namespace,
-            workflow_execution=WorkflowExecution(workflow_id=workflow_id(key)),
-            workflow_execution_options=WorkflowExecutionOptions(
-                priority=_FIRST if first else _USUAL
-            ),
-            update_mask=FieldMask(paths=["priority"]),
-        )
+        request = priority_request(self.client.namespace, workflow_id(key), first=first)
         return await _hint(self.client.workflow_service.update_workflow_execution_options(request))
 
     async def offer_to_any_worker(self, key: ClusterKey) -> None:
@@ -170,6 +163,17 @@ class Dispatcher:
                 )
             if searchable is not None:
                 self._searchable = searchable
+
+
+def priority_request(
+    namespace: str, workflow: str, *, first: bool
+) -> UpdateWorkflowExecutionOptionsRequest:
+    return UpdateWorkflowExecutionOptionsRequest(
+        namespace=namespace,
+        workflow_execution=WorkflowExecution(workflow_id=workflow),
+        workflow_execution_options=WorkflowExecutionOptions(priority=_FIRST if first else _USUAL),
+        update_mask=FieldMask(paths=["priority"]),
+    )
 
 
 async def _hint(call: Awaitable[object]) -> bool:

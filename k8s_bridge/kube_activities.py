@@ -117,10 +117,17 @@ class KubeActivities:
         # One by one: their times have whole seconds only, so readers go by the order of creation.
         for event in reports.events(before, report):
             await gateway.record(event)
-        if reports.pool_releases(before, report):
-            await gateway.settle(lambda: reports.pool_releases(family(), report))
-        if report.control_plane and report.control_plane.released:
-            await gateway.settle(lambda: reports.control_plane_release(family()))
+        ending = report.control_plane and report.control_plane.released
+        try:
+            if reports.pool_releases(before, report):
+                await gateway.settle(lambda: reports.pool_releases(family(), report))
+            if ending:
+                await gateway.settle(lambda: reports.control_plane_release(family()))
+        except KubeError as error:
+            held = reports.without_releases(family(), report, _refusal(error))
+            await self._try(lambda: reports.statuses(family(), held, now))
+            raise
+        if ending:
             conversation = self._world.conversations.get(key)
             if conversation and conversation.key == report.key:
                 conversation.released = True

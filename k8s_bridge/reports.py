@@ -4,12 +4,14 @@ from collections.abc import Iterator
 from datetime import datetime
 from typing import TypeVar
 
+from cluster_model.conditions import STALLED
 from cluster_model.failure import Failure
 from cluster_model.names import POOL_FINALIZER
 from cluster_model.nested import dig
 from cluster_model.report import ControlPlaneReport, Notice, PartReport, PoolReport, Report
 from cluster_model.wire import Json, digest
 from k8s_bridge import conditions, edits
+from k8s_bridge.conditions import Reason
 from k8s_bridge.edits import Patch
 from k8s_bridge.family import Family
 from k8s_bridge.holds import CONTROL_PLANE_FINALIZERS
@@ -35,40 +37,54 @@ def outputs(family: Family, report: Report) -> list[Patch]:
 
 
 def without_outputs(family: Family, report: Report, refusal: Failure) -> Report:
-    """What status may say while Kubernetes refuses an output."""
-    stall = conditions.stalled(refusal.code, str(refusal))
-    replaced = {condition.type for condition in stall}
+    """What status may say while Kubernetes refuses an output. A deletion needs none."""
+    going = is_deleting(family.control_plane)
 
-    def stalled(told: Told, **fields: object) -> Told:
-        rest = (condition for condition in told.conditions if condition.type not in replaced)
-        fields |= {"conditions": (*stall, *rest), "provisioned": False}
-        return told.model_copy(update=fields)
+    def withheld(obj: Json | None, told: Told) -> Told:
+        stalled = any(c.type == STALLED and c.status == "True" for c in told.conditions)
+        told = told.model_copy(update={"provisioned": False})
+        return told if stalled or going or is_deleting(obj) else _refused(told, refusal)
 
     pools = {
-        uid_of(pool): stalled(told)
+        uid_of(pool): withheld(pool, told)
         for pool, told in _pools(family, report)
         if _pool_outputs(family, pool, told)
     }
-    control_plane = report.control_plane and stalled(report.control_plane, phase="Stalled")
+    control_plane = report.control_plane and withheld(family.control_plane, report.control_plane)
     return report.model_copy(update={"control_plane": control_plane, "pools": report.pools | pools})
 
 
+def without_releases(family: Family, report: Report, refusal: Failure) -> Report:
+    """What status says of the objects whose finalizer Kubernetes will not let go."""
+    released, own = _released(family, report), report.control_plane
+    pools = {uid: _refused(told, refusal) for uid, told in report.pools.items() if uid in released}
+    control_plane = _refused(own, refusal) if own and own.released else None
+    return report.model_copy(update={"control_plane": control_plane, "pools": pools})
+
+
 def statuses(family: Family, report: Report, now: datetime) -> list[Patch]:
+    released = _released(family, report)
+
+    def is_due(obj: Json, told: PartReport) -> bool:
+        """A refused release stays told while it is tried again, or Stalled would flap."""
+        said = conditions.stored(obj).get(STALLED, {}).get("reason")
+        repeated = any(c.reason == Reason.WRITE_REFUSED for c in told.conditions)
+        return uid_of(obj) not in released or said != Reason.WRITE_REFUSED or repeated
+
     patches = []
-    if (obj := family.control_plane) and report.control_plane:
-        fields = _common(family, obj, report.control_plane, now)
-        fields |= _control_plane(report.control_plane) | {"workflowID": workflow_id(report.key)}
+    if (obj := family.control_plane) and (own := report.control_plane) and is_due(obj, own):
+        fields = _common(family, obj, own, now)
+        fields |= _control_plane(own) | {"workflowID": workflow_id(report.key)}
         patches += edits.set_status(obj, fields)
     for pool, told in _pools(family, report):
-        fields = _common(family, pool, told, now) | _pool(family, pool, told)
-        patches += edits.set_status(pool, fields)
+        if is_due(pool, told):
+            fields = _common(family, pool, told, now) | _pool(family, pool, told)
+            patches += edits.set_status(pool, fields)
     return patches
 
 
 def pool_releases(family: Family, report: Report) -> list[Patch]:
-    released = {uid for uid, told in report.pools.items() if told.released}
-    if report.control_plane and report.control_plane.released:
-        released |= {uid_of(pool) for pool in family.pools if is_deleting(pool)}
+    released = _released(family, report)
     return [
         patch
         for pool in family.pools
@@ -89,6 +105,21 @@ def events(family: Family, report: Report) -> list[Json]:
         for notice in report.notices
         if (subject := pools.get(notice.pool_uid or "", family.control_plane))
     ]
+
+
+def _released(family: Family, report: Report) -> set[str]:
+    released = {uid for uid, told in report.pools.items() if told.released}
+    if report.control_plane and report.control_plane.released:
+        released |= {report.key.uid, *(uid_of(pool) for pool in family.pools if is_deleting(pool))}
+    return released
+
+
+def _refused(told: Told, refusal: Failure) -> Told:
+    stall = conditions.stalled(refusal.code, str(refusal))
+    replaced = {condition.type for condition in stall}
+    rest = (condition for condition in told.conditions if condition.type not in replaced)
+    phase = {"phase": "Stalled"} if isinstance(told, ControlPlaneReport) else {}
+    return told.model_copy(update={"conditions": (*stall, *rest), **phase})
 
 
 def _pools(family: Family, report: Report) -> Iterator[tuple[Json, PoolReport]]:

@@ -44,7 +44,7 @@ class Publisher:
         facts = self._memory.facts
         self._report = status.unpublished(facts, plan)
         if self._report and not self.alarm.has_rung and (patience := self._patience()):
-            self._held_until = self._held_until or now + patience
+            self._held_until = min(self._held_until or now + patience, now + patience)
         else:
             self._held_until = None
         self.alarm.set(self._held_until, "Gather status before writing it")

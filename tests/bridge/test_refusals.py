@@ -1,59 +1,14 @@
 """An admission policy refuses one of the bridge's writes. Status says so, and nothing hangs."""
 
-from contextlib import contextmanager
-
 from cluster_model.names import LEDGER_ANNOTATION
 from tests.support import edits
-from tests.support.kube import RefusedError
-
-WHY = "the platform team forbids this"
-
-
-@contextmanager
-def forbidding(env, expression, offender):
-    """In this namespace alone, and in force once it refuses the `offender` manifest."""
-
-    def manifest(kind, **spec):
-        api = "admissionregistration.k8s.io/v1"
-        return {"apiVersion": api, "kind": kind, "metadata": {"name": env.namespace}, "spec": spec}
-
-    def is_refused():
-        try:
-            env.apply(offender, dry_run=True)
-        except RefusedError as error:
-            return WHY in error.message
-        return False
-
-    rule = {
-        "apiGroups": ["*"],
-        "apiVersions": ["*"],
-        "resources": [f"{offender['kind'].lower()}s"],
-        "operations": ["CREATE", "UPDATE"],
-    }
-    policy = manifest(
-        "ValidatingAdmissionPolicy",
-        matchConstraints={
-            "resourceRules": [rule],
-            "namespaceSelector": {"matchLabels": {"kubernetes.io/metadata.name": env.namespace}},
-        },
-        validations=[{"expression": f"!({expression})", "message": WHY}],
-    )
-    binding = manifest(
-        "ValidatingAdmissionPolicyBinding", policyName=env.namespace, validationActions=["Deny"]
-    )
-    env.apply(policy, binding)
-    try:
-        env.wait_for(is_refused, "the policy to be in force")
-        yield
-    finally:
-        env.delete_all(binding, policy)
+from tests.support.policies import WHY, forbidding, forbidding_nodes
 
 
 def test_a_refused_output_is_told_and_holds_up_no_deletion(env):
     manifest = env.manifest(pools=edits.ONE_POOL)
     (pool,) = manifest.pools.values()
-    offender = pool | {"spec": pool["spec"] | {"providerIDList": ["any"]}}
-    with forbidding(env, "has(object.spec.providerIDList)", offender):
+    with forbidding_nodes(env, manifest):
         env.apply_at_once(manifest)
         for kind, name in (("ammp", pool["metadata"]["name"]), ("amcp", "demo")):
             assert (
@@ -76,3 +31,16 @@ def test_a_refused_ledger_stalls_before_any_write_and_mends(env):
         assert WHY in stall["message"]
         assert env.azure.writes() == []
     env.wait_ready(manifest)
+
+
+def test_a_refused_release_is_told_and_mends(env):
+    manifest = env.create(pools=edits.ONE_POOL)
+    (pool,) = manifest.pools.values()
+    offender = pool | {"metadata": pool["metadata"] | {"name": "unheld"}}
+    with forbidding(env, "object.metadata.?finalizers.orValue([]).size() == 0", offender):
+        env.delete_all(manifest)
+        for kind, name in (("ammp", pool["metadata"]["name"]), ("amcp", "demo")):
+            stall = env.wait_condition(kind, name, "Stalled", reason="WriteRefused")
+            assert WHY in stall["message"]
+        assert env.azure.get(env.azure.group_id("demo")) is None
+    env.wait_all_gone(manifest)

@@ -2,6 +2,7 @@ from datetime import timedelta
 
 import pytest
 
+from cluster_model.failure import Failure, Remedy
 from cluster_model.names import LEDGER_ANNOTATION
 from cluster_model.report import Notice
 from k8s_bridge import conditions, provider_status, relations, reports
@@ -10,6 +11,7 @@ from k8s_bridge.kinds import SECRET
 from tests.bridge.scene import AMC, AMMP, CL, CP, MP, NOW, Scene, key, manifest, nodes
 
 LATER = NOW + timedelta(hours=1)
+REFUSAL = Failure(remedy=Remedy.PERSON, code="WriteRefused", message="No")
 
 
 @pytest.fixture
@@ -174,3 +176,38 @@ def test_silence_is_told_after_a_while_and_asked_about_once(scene):
 
     scene.patch(MP, {"spec": {"replicas": 2}})
     assert provider_status.hides_report(scene.family())
+
+
+def test_a_priority_that_may_not_have_been_taken_back_gets_another_look(scene):
+    conversation = Conversation(scene.family().desired.key, hurried=None)
+    assert conversation.next_look(NOW) == REMINDER.total_seconds()
+
+
+@pytest.mark.parametrize(
+    ("state", "deleted", "reason"),
+    [
+        (conditions.ready(), False, "WriteRefused"),
+        (conditions.stalled("QuotaExceeded", "No cores"), False, "QuotaExceeded"),
+        (conditions.waiting("Deleting", "Deleting the cluster"), True, "Deleting"),
+    ],
+)
+def test_a_refused_output_hides_neither_another_stall_nor_a_deletion(state, deleted, reason):
+    scene = Scene().settle()
+    if deleted:
+        scene.delete(CP)
+    told = reports.without_outputs(scene.family(), scene.report(state=state), REFUSAL)
+    scene.apply(reports.statuses(scene.family(), told, NOW))
+    for each in (CP, AMMP):
+        assert scene.condition(each)["reason"] == reason
+        assert not scene[each]["status"]["ready"]
+
+
+def test_a_refused_release_stays_told_while_it_is_tried_again(scene):
+    scene.delete(CP)
+    scene.delete(AMMP)
+    report = scene.report({"released": True}, state=conditions.waiting("Deleted", "Done"))
+    held = reports.without_releases(scene.family(), report, REFUSAL)
+    for told in (report, held, report):
+        scene.apply(reports.statuses(scene.family(), told, NOW))
+    for each in (CP, AMMP):
+        assert scene.condition(each, "Stalled")["reason"] == "WriteRefused"

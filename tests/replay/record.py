@@ -7,7 +7,9 @@ from pathlib import Path
 import pytest
 from temporalio.client import WorkflowHistory
 
+from k8s_bridge.dispatch import priority_request
 from tests.support import histories
+from tests.support.policies import forbidding_nodes
 from tests.support.scenes import SCRIPTS
 
 FOLDER = Path(__file__).parent / "histories"
@@ -30,7 +32,22 @@ def test_record(env, name):
         env.check_for_drift()
         env.wait_for(lambda: len(histories.runs(env.stack, workflow_id)) > 1, "a second run")
         env.await_drift_checks(count=2)
+    _save(env, name, workflow_id)
 
+
+def test_record_a_refusal(env):
+    """With a failed activity, its back-off, and a change of priority."""
+    manifest = env.manifest()
+    with forbidding_nodes(env, manifest):
+        env.apply_at_once(manifest)
+        env.wait_condition("amcp", "demo", "Stalled", reason="WriteRefused")
+        request = priority_request("default", env.workflow_id(), first=True)
+        env.stack.temporal(lambda c: c.workflow_service.update_workflow_execution_options(request))
+    env.wait_ready(manifest)
+    _save(env, "refusal", env.workflow_id())
+
+
+def _save(env, name, workflow_id):
     runs = [
         _scrubbed(WorkflowHistory(workflow_id, run.events).to_json_dict())
         for run in histories.runs(env.stack, workflow_id)

@@ -16,7 +16,7 @@ from tests.replay.record import FOLDER
 from worker.main import workflow_runner
 from workflows import cluster
 
-NAMES = ["create", "upgrade", "rotation", "delete"]
+NAMES = ["create", "upgrade", "rotation", "delete", "refusal"]
 
 
 def load(name):
