@@ -57,7 +57,7 @@ def compare(resource: Resource, entry: Entry, live: Json, *, settled: bool) -> C
     kind = resource.ref.kind
     immutable = traits.IMMUTABLE.get(kind, _NO_PATHS)
     have = expand(live)
-    owned = owned_fields(resource, entry)
+    owned = _new_defaults(resource, have) | owned_fields(resource, entry)
     changes: list[Change] = []
     applied: dict[str, str] = {}
 
@@ -96,6 +96,14 @@ def owned_fields(resource: Resource, entry: Entry) -> dict[Path, Any]:
         if entry.made or to_id(path) in entry.applied
     }
     return defaults | dict(leaves(expand(resource.body)))
+
+
+def _new_defaults(resource: Resource, have: Json) -> dict[Path, Any]:
+    return {
+        path: value
+        for path, value in leaves(resource.defaults)
+        if path[:-1] in traits.BRING_THEIR_DEFAULTS and lookup(have, path[:-1]) is None
+    }
 
 
 def _undo(kind: Kind, path: Path, have: Json, owned: Mapping[Path, Any]) -> Change | None:
@@ -198,13 +206,13 @@ def lookup(body: Any, path: Path) -> Any:
     for depth, name in enumerate(path):
         if not isinstance(body, dict):
             return None
-        body = body[name] if name in body else body.get(_key_at(body, name, path[:depth]))
+        body = body[name] if name in body else body.get(key_at(body, name, path[:depth]))
     return body
 
 
 def put(body: Json, path: Path, value: Any, _depth: int = 0) -> Json:
     """A copy of the body with the value at the path. None removes what is there."""
-    key = _key_at(body, path[_depth], path[:_depth])
+    key = key_at(body, path[_depth], path[:_depth])
     if _depth + 1 < len(path):
         inner = body.get(key)
         if value is None and not isinstance(inner, dict):
@@ -223,7 +231,7 @@ def key_in(body: Json, name: str) -> str:
     return next((key for key in body if key.lower() == folded), name)
 
 
-def _key_at(body: Json, name: str, parent: Path) -> str:
+def key_at(body: Json, name: str, parent: Path) -> str:
     return name if name in body or parent in traits.EXACT_KEYS else key_in(body, name)
 
 

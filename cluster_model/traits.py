@@ -66,6 +66,9 @@ IGNORED_WHEN_ABSENT = Paths(
 )
 """Azure drops these where they do not apply, so their absence is no difference."""
 
+BRING_THEIR_DEFAULTS = Paths("properties.aadProfile")
+"""Blocks whose defaults are ours if we add the block, even to a resource that we did not make."""
+
 
 def _has_at_least(want: Any, have: Any) -> bool:
     return {str(each).lower() for each in want} <= {str(each).lower() for each in have}

@@ -13,7 +13,9 @@ import yaml
 from cluster_model.api import Violation
 from cluster_model.api.arm import Bodies
 from cluster_model.api.overlay import MAX_DEPTH, Overlay
+from cluster_model.diff import key_at
 from cluster_model.nested import merge_patch
+from cluster_model.paths import Path
 from cluster_model.wire import Json
 
 REFERENCES = {
@@ -61,9 +63,20 @@ def apply_changes(
 
 
 def _apply(bodies: Bodies, patch: Json) -> None:
+    patch = _respelled(patch, bodies.merged())
     bodies.body = _merged(bodies.body, patch)
     bodies.defaults = _without(bodies.defaults, patch)
     bodies.initial = _without(bodies.initial, patch)
+
+
+def _respelled(patch: Json, body: Json, path: Path = ()) -> Json:
+    """With the body's own spelling of each key, since ARM would take the two for one."""
+    result = {}
+    for name, value in patch.items():
+        key = key_at(body, name, path)
+        nested = isinstance(value, dict) and isinstance(body.get(key), dict)
+        result[key] = _respelled(value, body[key], (*path, key)) if nested else value
+    return result
 
 
 def _merged(body: Json, patch: Json) -> Json:

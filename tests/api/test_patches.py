@@ -31,6 +31,15 @@ def test_patches_apply_in_order_and_the_overlay_last():
     assert part.cluster.defaults["sku"] == {"name": "Base"}
 
 
+def test_a_key_in_another_case_replaces_the_field_but_a_label_stays_apart():
+    overlay = {"properties": {"vnetSubnetId": ID, "NodeLabels": {"Team": "b"}}}
+    m = manifest(pools={"pool0": {"nodeLabels": {"team": "a"}, "armOverlay": overlay}})
+    pool = desired(m).pools["demo-pool0"].resource
+    assert pool.body["properties"]["vnetSubnetID"] == ID
+    assert pool.model_dump_json().lower().count("vnetsubnetid") == 1
+    assert pool.body["properties"]["nodeLabels"] == {"team": "a", "Team": "b"}
+
+
 def test_references_become_ids():
     identities = [{"reference": {"armId": ID}}]
     body = plane({"identity": {"userAssignedIdentities": identities}}).cluster.body

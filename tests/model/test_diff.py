@@ -146,3 +146,18 @@ def test_respelling_a_tags_key_does_not_remove_it():
 @pytest.mark.parametrize("key", ["a/b", "a.b", "~1", "~0/~", ""])
 def test_any_key_survives_the_ledger(key):
     assert from_id(to_id(("tags", key))) == ("tags", key)
+
+
+@pytest.mark.parametrize(
+    ("live", "sent"),
+    [
+        (props(), {"managed", "enableAzureRBAC"}),
+        (props(aadProfile={"managed": True, "enableAzureRBAC": False}), set()),
+    ],
+)
+def test_azure_rbac_comes_with_entra_only_if_we_turn_that_on_in_an_adopted_cluster(live, sent):
+    body, defaults = (
+        props(aadProfile={"managed": True}),
+        props(aadProfile={"enableAzureRBAC": True}),
+    )
+    assert {c.path[-1] for c in compare(CLUSTER, body, live, defaults=defaults).changes} == sent
