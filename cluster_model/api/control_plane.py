@@ -94,7 +94,8 @@ class ControlPlaneSpec(Block):
         Frozen(may_clear=True),
         Arm("linuxProfile", _linux_profile, "initial"),
     ] = None
-    """The nodes' SSH public key, in base64. Empty means none. Emptying it later changes nothing."""
+    """The nodes' SSH public key, in base64. Empty means none. Emptying it later changes nothing in
+    Azure, and it must then stay empty."""
     dnsPrefix: Annotated[
         str | None,
         most(54),
@@ -146,7 +147,7 @@ class ControlPlaneSpec(Block):
     dnsServiceIP: Annotated[
         Address | None,
         Matches(r".*\.10", "an address that ends in .10, inside the Cluster's service range"),
-        Frozen(may_set=True),
+        Frozen(may_set=True, may_clear=True),
         Arm("networkProfile.dnsServiceIP"),
     ] = None
     """The address of the cluster's DNS. By default, .10 in the Cluster's service range."""
@@ -173,7 +174,7 @@ class ControlPlaneSpec(Block):
         list[profiles.AddonProfile] | None,
         most(64),
         Keyed("name"),
-        Kept("set enabled: false instead"),
+        Kept("set enabled: false before you remove an entry", unless="!o.enabled"),
         Arm(convert=lambda addons: {addon.name: entry(addon) for addon in addons} or None),
     ] = None
     """AKS's add-ons."""

@@ -119,8 +119,9 @@ CHANGES = (
     Change(
         "spec.networkPluginMode",
         "has(oldSelf.spec.networkPluginMode) || !has(self.spec.networkPluginMode)"
-        " || !has(self.spec.networkPolicy)",
-        "cannot be turned on in a cluster that has a networkPolicy; create a new cluster",
+        " || !has(self.spec.networkPolicy) && self.spec.networkPlugin != 'none'",
+        "cannot be turned on in a cluster that has a networkPolicy, or networkPlugin: none; create"
+        " a new cluster",
     ),
     Change(
         "spec.fleetsMember.name",

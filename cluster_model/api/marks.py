@@ -105,6 +105,8 @@ class Frozen:
     may_clear: bool = False
     ignoring: str = ""
     """A character that makes no difference."""
+    quantity: bool = False
+    """It is a Kubernetes quantity, so 500m is the same as 0.5."""
 
 
 @dataclass(frozen=True)
@@ -117,6 +119,8 @@ class Kept:
     """Cannot be removed, or go from true to false, once the resource exists."""
 
     instead: str
+    unless: str = "false"
+    """For a keyed list: CEL for an old entry, `o`, that may go."""
 
 
 @dataclass(frozen=True)

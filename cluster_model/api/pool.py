@@ -24,7 +24,7 @@ from cluster_model.wire import Json
 MAX_NODES = 1000
 
 _OFF = Rotates(("false",))
-_ANY_PRICE = Rotates(("-1", "'-1'"))
+_ANY_PRICE = Rotates(("-1", "'-1'"), quantity=True)
 _SUFFIXES = {"n": "e-9", "u": "e-6", "m": "e-3", "k": "e3"}
 _POOL_NAME = Matches(
     r"[a-z][a-z0-9]{0,11}", "up to 12 lower-case letters and digits, starting with a letter"

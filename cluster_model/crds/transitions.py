@@ -69,7 +69,7 @@ def _changes(
         if shape.form == "list" and not shape.marked(Keyed):
             verb = "be emptied"
         message = f"cannot {verb} once the {noun} exists; {kept.instead}"
-        yield Change(field, _is_kept(shape, new, old), message)
+        yield Change(field, _is_kept(shape, new, old, kept), message)
     if shape.fields:
         for name, child in shape.fields.items():
             yield from _changes(child, new.child(name), old.child(name), noun, frozen)
@@ -93,13 +93,13 @@ def _changes(
         yield Change(field, _is_unchanged(shape, new, old, frozen), message)
 
 
-def _is_kept(shape: Shape, new: _Side, old: _Side) -> str:
+def _is_kept(shape: Shape, new: _Side, old: _Side, kept: Kept) -> str:
     was, now = old.is_set(shape), new.is_set(shape)
     if shape.form == "boolean":
         was, now = f"{was} && {old}", f"{now} && {new}"
     for keyed in shape.marked(Keyed):
         same = f"n.{keyed.key}.lowerAscii() == o.{keyed.key}.lowerAscii()"
-        now += f" && {old}.all(o, {new}.exists(n, {same}))"
+        now = f"{old}.all(o, {kept.unless} || {now} && {new}.exists(n, {same}))"
     return f"!({was}) || {now}"
 
 
@@ -115,6 +115,9 @@ def _is_unchanged(shape: Shape, new: _Side, old: _Side, frozen: Frozen) -> str:
     equal = f"{plain(new)} == {plain(old)}"
     if shape.form == "list":
         equal = f"sets.equivalent({new}.map(x, {plain('x')}), {old}.map(x, {plain('x')}))"
+    if frozen.quantity:
+        a, b = f"string({new})", f"string({old})"
+        equal += f" || isQuantity({a}) && isQuantity({b}) && quantity({a}) == quantity({b})"
     added = "true" if frozen.may_set else is_any(new, frozen.unset)
     was_default = is_any(old, frozen.unset if frozen.cleared is None else frozen.cleared)
     cleared = "true" if frozen.may_clear else f"!({old.is_set(shape)}) || {was_default}"

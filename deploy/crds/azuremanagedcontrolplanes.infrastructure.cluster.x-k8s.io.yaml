@@ -177,7 +177,7 @@ spec:
                     because those say who owns the resource; remove it
               sshPublicKey:
                 description: The nodes' SSH public key, in base64. Empty means none. Emptying it later
-                  changes nothing.
+                  changes nothing in Azure, and it must then stay empty.
                 type: string
                 maxLength: 16384
                 x-kubernetes-validations:
@@ -1680,7 +1680,7 @@ spec:
         - rule: '!has(oldSelf.status) || !has(oldSelf.status.resourceID) || oldSelf.status.resourceID
             == '''' || (has(self.spec.dnsServiceIP) && size(self.spec.dnsServiceIP) > 0 ? (has(oldSelf.spec.dnsServiceIP)
             && size(oldSelf.spec.dnsServiceIP) > 0 ? (self.spec.dnsServiceIP.lowerAscii() == oldSelf.spec.dnsServiceIP.lowerAscii())
-            : (true)) : (!(has(oldSelf.spec.dnsServiceIP) && size(oldSelf.spec.dnsServiceIP) > 0) || false))'
+            : (true)) : (true))'
           message: cannot change once the cluster exists; put the old value back, or create a new cluster
           fieldPath: .spec.dnsServiceIP
         - rule: '!has(oldSelf.status) || !has(oldSelf.status.resourceID) || oldSelf.status.resourceID
@@ -1776,9 +1776,10 @@ spec:
           fieldPath: .spec.disableLocalAccounts
         - rule: '!has(oldSelf.status) || !has(oldSelf.status.resourceID) || oldSelf.status.resourceID
             == '''' || (!(has(oldSelf.spec.addonProfiles) && size(oldSelf.spec.addonProfiles) > 0) ||
-            has(self.spec.addonProfiles) && size(self.spec.addonProfiles) > 0 && oldSelf.spec.addonProfiles.all(o,
-            self.spec.addonProfiles.exists(n, n.name.lowerAscii() == o.name.lowerAscii())))'
-          message: 'cannot lose entries once the cluster exists; set enabled: false instead'
+            oldSelf.spec.addonProfiles.all(o, !o.enabled || has(self.spec.addonProfiles) && size(self.spec.addonProfiles)
+            > 0 && self.spec.addonProfiles.exists(n, n.name.lowerAscii() == o.name.lowerAscii())))'
+          message: 'cannot lose entries once the cluster exists; set enabled: false before you remove
+            an entry'
           fieldPath: .spec.addonProfiles
         - rule: '!has(oldSelf.status) || !has(oldSelf.status.resourceID) || oldSelf.status.resourceID
             == '''' || (!(has(oldSelf.spec.autoUpgradeProfile) && has(oldSelf.spec.autoUpgradeProfile.upgradeChannel)
@@ -1914,8 +1915,10 @@ spec:
           messageExpression: '''cannot go below '' + oldSelf.status.version + '', which the cluster runs,
             because AKS does not downgrade; use that version or a later one'''
         - rule: '!has(oldSelf.status) || !has(oldSelf.status.resourceID) || oldSelf.status.resourceID
-            == '''' || (has(oldSelf.spec.networkPluginMode) || !has(self.spec.networkPluginMode) || !has(self.spec.networkPolicy))'
-          message: cannot be turned on in a cluster that has a networkPolicy; create a new cluster
+            == '''' || (has(oldSelf.spec.networkPluginMode) || !has(self.spec.networkPluginMode) || !has(self.spec.networkPolicy)
+            && self.spec.networkPlugin != ''none'')'
+          message: 'cannot be turned on in a cluster that has a networkPolicy, or networkPlugin: none;
+            create a new cluster'
           fieldPath: .spec.networkPluginMode
         - rule: '!has(oldSelf.status) || !has(oldSelf.status.resourceID) || oldSelf.status.resourceID
             == '''' || (!has(self.spec.fleetsMember) || !has(oldSelf.spec.fleetsMember) || !has(self.spec.fleetsMember.name)

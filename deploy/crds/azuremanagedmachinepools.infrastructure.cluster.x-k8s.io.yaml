@@ -838,9 +838,11 @@ spec:
           fieldPath: .spec.scaleSetPriority
         - rule: '!has(oldSelf.status) || !has(oldSelf.status.resourceID) || oldSelf.status.resourceID
             == '''' || (self.spec.replacementPolicy == ''Rotate'' || (has(self.spec.spotMaxPrice) ? (has(oldSelf.spec.spotMaxPrice)
-            ? (self.spec.spotMaxPrice == oldSelf.spec.spotMaxPrice) : (self.spec.spotMaxPrice == -1 ||
-            self.spec.spotMaxPrice == ''-1'')) : (!(has(oldSelf.spec.spotMaxPrice)) || oldSelf.spec.spotMaxPrice
-            == -1 || oldSelf.spec.spotMaxPrice == ''-1'')))'
+            ? (self.spec.spotMaxPrice == oldSelf.spec.spotMaxPrice || isQuantity(string(self.spec.spotMaxPrice))
+            && isQuantity(string(oldSelf.spec.spotMaxPrice)) && quantity(string(self.spec.spotMaxPrice))
+            == quantity(string(oldSelf.spec.spotMaxPrice))) : (self.spec.spotMaxPrice == -1 || self.spec.spotMaxPrice
+            == ''-1'')) : (!(has(oldSelf.spec.spotMaxPrice)) || oldSelf.spec.spotMaxPrice == -1 || oldSelf.spec.spotMaxPrice
+            == ''-1'')))'
           message: 'Azure cannot change this in place; set spec.replacementPolicy: Rotate to have the
             pool''s nodes replaced, or put the old value back'
           fieldPath: .spec.spotMaxPrice

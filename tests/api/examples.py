@@ -97,7 +97,7 @@ def other_values(shape, value):
         return [value + 1]
     if isinstance(value, str):
         bumped = re.sub(r"\d", lambda digit: str((int(digit[0]) + 1) % 10), value, count=1)
-        special = ["AzureChinaCloud", "Public", "None", "c3NoLXJzYSBC"]
+        special = ["AzureChinaCloud", "Public", "None", "c3NoLXJzYSBC", "10.9.0.10"]
         return [other for other in (bumped, value + "x", value + "1", *special) if other != value]
     if isinstance(value, list):
         return [value[1:]]

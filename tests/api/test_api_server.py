@@ -144,6 +144,15 @@ NO_CHANGE = [
     (FULL, {"resourceGroupName": "Group", "httpProxyConfig": {"noProxy": ["B", "a"]}}),
     (FULL, {"extensions": None, "fleetsMember": None, "maintenanceWindows": None}),
     (FULL, {"addonProfiles": [{"name": "azurepolicy", "enabled": False}]}),
+    (minimal(CONTROL_PLANE, {"dnsServiceIP": "10.1.0.10"}), {"dnsServiceIP": None}),
+    (
+        minimal(CONTROL_PLANE, {"addonProfiles": [{"name": "typo", "enabled": False}]}),
+        {"addonProfiles": None},
+    ),
+    *(
+        (PLAIN_POOL | {"spec": PLAIN_POOL["spec"] | {"spotMaxPrice": old}}, {"spotMaxPrice": new})
+        for old, new in (("-1", -1), ("500m", "0.5"), (2, "2.0"))
+    ),
     (PLAIN_POOL, {"sku": "standard_d2s_V3", "osDiskSizeGB": 0, "scaleSetPriority": "Regular"}),
     (PLAIN_POOL, {"enableFIPS": False, "availabilityZones": [], "kubeletConfig": {}}),
     (PLAIN_POOL, {"subnetName": "demo", "osSKU": "AzureLinux", "mode": "User"}),
@@ -164,10 +173,15 @@ CHANGES = [
         {"networkPluginMode": "overlay"},
         "cannot be turned on",
     ),
+    (
+        minimal(CONTROL_PLANE, {"networkPlugin": "none"}),
+        {"networkPluginMode": "overlay"},
+        "cannot be turned on",
+    ),
     (FULL, {"resourceGroupName": None}, "spec.resourceGroupName"),
     (FULL, {"subscriptionID": None}, "spec.subscriptionID"),
     (FULL, {"virtualNetwork": None}, "spec.virtualNetwork.name"),
-    (FULL, {"addonProfiles": None}, "set enabled: false instead"),
+    (FULL, {"addonProfiles": None}, "set enabled: false before"),
     (FULL, {"addonProfiles": [{"name": "other", "enabled": True}]}, "cannot lose entries"),
     (FULL, {"aadProfile": {"managed": False}}, "cannot leave Entra ID"),
     (FULL, {"aadProfile": {"adminGroupObjectIDs": []}}, "keep at least one group"),
