@@ -103,9 +103,18 @@ def _cached(name: str) -> Path:
 
 
 def _install_locked(packages: list[str]) -> None:
-    cache_dir().mkdir(parents=True, exist_ok=True)
-    with FileLock(cache_dir() / "install.lock"):
-        asyncio.run(_install(packages))
+    try:
+        cache_dir().mkdir(parents=True, exist_ok=True)
+        for package in packages:
+            _stamp(package).unlink(missing_ok=True)
+        with FileLock(cache_dir() / "install.lock"):
+            # Whoever held the lock may have installed them, and be running them by now.
+            asyncio.run(_install([each for each in packages if not _stamp(each).exists()]))
+    except OSError as error:
+        raise UserError(
+            f"Cannot install into {cache_dir()}: {error.strerror}. "
+            "Set AKSFLOW_CACHE_DIR to a folder that you can write to."
+        ) from error
 
 
 async def _install(packages: list[str]) -> None:

@@ -68,10 +68,7 @@ def publish(config: Config, tools: Mapping[str, Path]) -> None:
         if target != links / name:
             (links / name).unlink(missing_ok=True)
             (links / name).symlink_to(target)
-    lines = [
-        f"export {name}={shlex.quote(value)}"
-        for name, value in environment.for_shell(config).items()
-    ]
+    lines = environment.shell_script(config)
     write_file(folder.env, "\n".join([*lines, f'export PATH={shlex.quote(str(links))}:"$PATH"\n']))
 
 

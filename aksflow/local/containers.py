@@ -63,6 +63,9 @@ def install(config: Config, kubeconfig: Path, port: str) -> None:
 
     from aksflow.local import bootstrap
 
+    # Docker hands its own proxy to every container, and the API server is not behind it.
+    for name in filter(environment.is_proxy, list(os.environ)):
+        del os.environ[name]
     asyncio.run(bootstrap.prepare_kubernetes(config.folder.kubeconfig(), bootstrap.SERVICE_RULES))
     text = bootstrap.kubeconfig(config.folder, "admin", f"https://{LOOPBACK}:{port}")
     # As the checkout's owner, who could otherwise neither read it nor delete its folder.

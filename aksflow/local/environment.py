@@ -1,6 +1,7 @@
 """Decides which variables each process sees. This is what keeps a local stack away from Azure."""
 
 import os
+import shlex
 from collections.abc import Mapping
 from pathlib import Path
 
@@ -25,6 +26,17 @@ _NOT_TUNING_PREFIXES = (
     "AKSFLOW_WORKER_CREDENTIAL",
 )
 _ENDPOINT_SUFFIXES = ("_ADDRESS", "_ENDPOINT", "_HOST", "_URL")
+_OTHER_TEMPORAL = (
+    "TEMPORAL_API_KEY",
+    "TEMPORAL_PROFILE",
+    "TEMPORAL_TLS",
+    "TEMPORAL_TLS_SERVER_NAME",
+    *(
+        f"TEMPORAL_TLS_{what}_{form}"
+        for what in ("CLIENT_CERT", "CLIENT_KEY", "SERVER_CA_CERT")
+        for form in ("PATH", "DATA")
+    ),
+)
 _SERVICE_PRINCIPAL_PROOFS = ("AZURE_CLIENT_SECRET", "AZURE_CLIENT_CERTIFICATE_PATH")
 
 
@@ -33,7 +45,7 @@ def inherited(environ: Mapping[str, str]) -> dict[str, str]:
     return {
         name: value
         for name, value in environ.items()
-        if not name.upper().startswith(_NEVER_INHERITED) and not _is_proxy(name)
+        if not name.upper().startswith(_NEVER_INHERITED) and not is_proxy(name)
     }
 
 
@@ -49,7 +61,10 @@ def tuning(environ: Mapping[str, str]) -> dict[str, str]:
 
 
 def for_worker(config: Config, environ: Mapping[str, str]) -> dict[str, str]:
-    azure = _real_azure(environ) if config.real_azure else _simulated_azure(config, config.network)
+    network = config.network
+    azure = (
+        _real_azure(environ, network) if config.real_azure else _simulated_azure(config, network)
+    )
     return {
         **_for_service(config, "worker"),
         **azure,
@@ -69,13 +84,26 @@ def for_bridge(config: Config, environ: Mapping[str, str]) -> dict[str, str]:
 def for_shell(config: Config) -> dict[str, str]:
     """What kubectl, temporal and our own commands need. Real credentials are never in it."""
     network = config.network
-    simulated = {**_simulated_azure(config, network), "AZURE_SUBSCRIPTION_ID": SUBSCRIPTION_ID}
     return {
         **_common(config, network, "admin"),
-        **({} if config.real_azure else simulated),
+        **({} if config.real_azure else _simulated_login(config)),
         "AKSFLOW_UI_URL": network.url("ui"),
         "AKSFLOW_CREDENTIAL_DIRS": str(config.folder.credentials),
     }
+
+
+def shell_script(config: Config) -> list[str]:
+    """Also undoes what another server's settings, or another stack's script, have left."""
+    lines = [f"unset {' '.join(_OTHER_TEMPORAL)}"]
+    if config.real_azure:
+        simulated = " ".join(_simulated_login(config))
+        lines.append(f'[ -z "${{AKSFLOW_ARM_ENDPOINT:-}}" ] || unset {simulated}')
+    exports = (f"export {name}={shlex.quote(value)}" for name, value in for_shell(config).items())
+    return [*lines, *exports]
+
+
+def _simulated_login(config: Config) -> dict[str, str]:
+    return {**_simulated_azure(config, config.network), "AZURE_SUBSCRIPTION_ID": SUBSCRIPTION_ID}
 
 
 def _for_service(config: Config, service: str) -> dict[str, str]:
@@ -117,7 +145,7 @@ def _simulated_azure(config: Config, network: Network) -> dict[str, str]:
     }
 
 
-def _real_azure(environ: Mapping[str, str]) -> dict[str, str]:
+def _real_azure(environ: Mapping[str, str], network: Network) -> dict[str, str]:
     """A service principal if the caller has one in the environment, else `az login`."""
     _real_subscription(environ)
     has_principal = any(environ.get(name) for name in _SERVICE_PRINCIPAL_PROOFS)
@@ -127,10 +155,10 @@ def _real_azure(environ: Mapping[str, str]) -> dict[str, str]:
     passed = {
         name: _anchored(name, value)
         for name, value in environ.items()
-        if name.startswith("AZURE_") or _is_proxy(name)
+        if name.startswith("AZURE_") or is_proxy(name)
     }
     no_proxy = passed.get("no_proxy") or passed.get("NO_PROXY")
-    direct = ",".join(filter(None, [no_proxy, "127.0.0.1", "localhost"]))
+    direct = ",".join(filter(None, [no_proxy, "127.0.0.1", "localhost", *network.hosts.values()]))
     return {
         **passed,
         "NO_PROXY": direct,
@@ -153,7 +181,7 @@ def _real_subscription(environ: Mapping[str, str]) -> str:
     return environ["AZURE_SUBSCRIPTION_ID"]
 
 
-def _is_proxy(name: str) -> bool:
+def is_proxy(name: str) -> bool:
     return name.lower().endswith("_proxy")
 
 

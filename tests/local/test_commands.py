@@ -47,6 +47,15 @@ def test_bad_input_gets_advice_and_no_traceback(directory, arguments, advice):
     assert "Traceback" not in result.stderr
 
 
+def test_a_cache_that_cannot_be_written_is_named(tmp_path):
+    (tmp_path / "file").touch()
+    env = {**os.environ, "AKSFLOW_CACHE_DIR": str(tmp_path / "file/cache"), "PATH": ""}
+    command = [sys.executable, "-m", "aksflow", "local", "setup"]
+    result = subprocess.run(command, capture_output=True, text=True, env=env)
+    assert "Set AKSFLOW_CACHE_DIR" in result.stderr
+    assert "Traceback" not in result.stderr
+
+
 def test_up_overwrites_nothing_in_a_foreign_folder(tmp_path):
     (tmp_path / "kubeconfig").write_text("precious")
     assert "would overwrite kubeconfig" in local(tmp_path, "up", "--only", "etcd").stderr

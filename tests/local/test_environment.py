@@ -1,11 +1,12 @@
 """What the stack's processes may see of the caller's environment."""
 
+import subprocess
 from pathlib import Path
 from urllib.parse import urlsplit
 
 import pytest
 
-from aksflow.local import components, environment
+from aksflow.local import components, containers, environment
 from aksflow.local.config import Config, Folder, Network
 from plumbing.errors import UserError
 
@@ -115,3 +116,20 @@ def test_the_bridge_gets_the_real_subscription_and_no_secret():
 def test_real_azure_refuses_a_shell_that_is_not_set_up_for_it(shell, advice):
     with pytest.raises(UserError, match=advice):
         seen_by("worker", shell, real_azure=True)
+
+
+def test_real_azure_in_containers_reaches_the_other_services_without_the_proxy():
+    seen = seen_by("worker", LOGGED_IN, real_azure=True, network=containers.NETWORK)
+    assert {"apiserver", "temporal"} <= set(seen["NO_PROXY"].split(","))
+
+
+def sourced(*configs, **shell):
+    lines = [line for config in configs for line in environment.shell_script(config)]
+    printed = subprocess.check_output(["/bin/sh", "-euc", "\n".join([*lines, "env"])], env=shell)
+    return dict(line.split("=", 1) for line in printed.decode().splitlines())
+
+
+def test_a_real_stacks_env_file_undoes_a_simulated_ones_and_keeps_the_users_login():
+    real = Config(FOLDER, real_azure=True)
+    assert sourced(Config(FOLDER), real, TEMPORAL_API_KEY="key") == sourced(real)
+    assert PRINCIPAL.items() <= sourced(real, **PRINCIPAL).items()
