@@ -27,6 +27,8 @@ Every field of the six kinds. `kubectl explain` shows the same descriptions.
 - A field that is left to its default keeps its live value when a cluster is adopted.
 - An overlay or a patch may be {MAX_BYTES // 1024} KiB and {MAX_DEPTH} levels deep. A `null` in
   `armOverlay` needs `kubectl apply --server-side`, since a client-side edit drops the key.
+- When you remove a block's last field, remove the block too. Kubernetes' server-side apply can turn
+  the `{{}}` that is left into a null, and refuse it.
 """
 _TYPES = {"block": "object", "int-or-string": "integer or string"}
 

@@ -287,6 +287,8 @@ def _set(rng, item, field, values):
     """Says what was set. None if that would have changed nothing, or been invalid."""
     value = copy.deepcopy(values(rng) if callable(values) else rng.choice(values))
     spec = merged(merged(item["spec"], _nested(field, None)), _nested(field, value))
+    # Server-side apply refuses a block that an edit leaves empty.
+    spec = {name: each for name, each in spec.items() if each != {}}
     windows_clash = spec.get("osType") == "Windows" and any(map(spec.get, _LINUX_ONLY))
     if value == at(item["spec"], field) or windows_clash or validate(item | {"spec": spec}):
         return None
