@@ -2,6 +2,7 @@
 
 import re
 
+import pytest
 import yaml
 
 from tests.support import edits
@@ -53,6 +54,7 @@ def plan_then_delete(env, aksflow, manifest):
     return plan
 
 
+@pytest.mark.long
 def test_create_update_upgrade_and_destroy(env, aksflow):
     manifest = env.manifest(
         version="v1.32.3", control_plane={"additionalTags": {"a": "1", "b": "2"}}

@@ -53,6 +53,7 @@ def test_defaults_letter_case_order_and_unknown_fields_are_not_drift(env):
     env.assert_quiet()
 
 
+@pytest.mark.long
 def test_drift_is_reported_with_both_values_and_corrected_when_the_policy_says_so(env):
     env.create(
         control_plane={"driftPolicy": "Report"},

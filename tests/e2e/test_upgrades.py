@@ -27,6 +27,7 @@ def wait_gate(env, words):
     env.wait_for(gate, f"the gate to name {words}")
 
 
+@pytest.mark.long
 def test_pool_edits_that_come_first_wait_for_the_control_plane(env):
     pools = {name: {"replicas": 1, "version": "v1.32.5"} for name in ("system", "apps")}
     env.create(version="v1.32.5", pools=pools, control_plane={"networkPlugin": "none"})
@@ -192,6 +193,7 @@ def test_under_a_channel_the_pools_move_with_the_control_plane(env):
     assert azure.versions() == [("demo", "1.34.8")]
 
 
+@pytest.mark.long
 def test_an_upgrade_that_a_drain_stops_halfway_does_not_look_done(env):
     env.create(version="v1.32.5", pools={"pool0": {"replicas": 3}, "pool1": {"replicas": 1}})
     azure = Timeline(env)
