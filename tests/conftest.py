@@ -19,7 +19,7 @@ FAILED = pytest.StashKey[bool]()
 
 def pytest_configure(config):
     config.addinivalue_line(
-        "markers", "exclusive: kills or reconfigures shared processes, so it runs alone"
+        "markers", "exclusive: disturbs shared processes or needs every core, so runs alone"
     )
     config.addinivalue_line("markers", "long: left to `make test-long`, to keep `make test` short")
     if worker_input := getattr(config, "workerinput", None):

@@ -38,6 +38,7 @@ def rich_pool(number):
 
 
 @pytest.mark.long
+@pytest.mark.exclusive  # It needs both cores.
 def test_a_hundred_rich_pools_work_and_one_more_is_refused(env):
     manifest = env.manifest(pools={f"pool{n}": rich_pool(n) for n in range(100)})
     env.apply(manifest.without(manifest.control_plane), manifest.control_plane)

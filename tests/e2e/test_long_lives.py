@@ -8,6 +8,7 @@ import pytest
 from temporalio import workflow
 from temporalio.client import WorkflowExecutionStatus, WorkflowFailureError
 from temporalio.common import WorkflowIDConflictPolicy
+from temporalio.service import RPCError, RPCStatusCode
 from temporalio.worker import UnsandboxedWorkflowRunner, Worker
 
 from cluster_model import ordering, progress, status
@@ -100,11 +101,18 @@ def test_a_storm_of_edits_during_an_operation_loses_nothing(env):
         env.patch_spec("ammp", "demo-pool1", nodeLabels={"edit": label})
         return label
 
+    async def recheck(handle):
+        try:
+            rechecks.append(await handle.signal(interface.RECHECK_SIGNAL, interface.Recheck()))
+        except RPCError as error:
+            # Temporal refuses signals while a run is closing. Only accepted ones must arrive.
+            if error.status != RPCStatusCode.RESOURCE_EXHAUSTED:
+                raise
+
     async def flood(client):
         # The bridge sends edits that come this fast as one. These can be counted.
         handle = client.get_workflow_handle(workflow_id)
-        signals = (handle.signal(interface.RECHECK_SIGNAL, interface.Recheck()) for _ in range(30))
-        rechecks.extend(await asyncio.gather(*signals))
+        await asyncio.gather(*(recheck(handle) for _ in range(30)))
 
     def burst():
         for _ in range(4):
