@@ -12,7 +12,7 @@ from tests.support import histories
 from tests.support.policies import forbidding_nodes
 from tests.support.scenes import SCRIPTS
 
-FOLDER = Path(__file__).parent / "histories"
+FOLDER = Path(__file__).parent / "current"
 # These name the machine, its processes or its folders, and replay needs none of them.
 _LOCAL = {"identity", "stackTrace", "lastWorkerIdentity", "workerVersion", "binaryChecksum"}
 

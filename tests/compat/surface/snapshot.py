@@ -1,0 +1,46 @@
+"""The parts of the surface, each of which is one file in a release's folder."""
+
+import math
+
+import yaml
+
+from tests.compat.release import PACKAGES
+from tests.compat.surface import commands, inputs, python, routes, schemas, settings
+
+_INPUTS = {
+    "commands": commands.read,
+    "settings": settings.read,
+    "crds": schemas.read_crds,
+    "chart": schemas.read_chart,
+    "routes": routes.read,
+}
+PARTS = ["python", *_INPUTS]
+_STYLE = {"sort_keys": False, "width": math.inf}
+
+
+def write(folder):
+    _write(folder / "python.yaml", yaml.safe_dump(python.read(PACKAGES), **_STYLE))
+    for part, read in _INPUTS.items():
+        lines = []
+        for group, names in read().items():
+            lines.append(f"{group}:" if names else f"{group}: {{}}")
+            lines += [
+                f"  {_inline([name])[1:-1]}: {_inline(traits)}" for name, traits in names.items()
+            ]
+        _write(folder / f"{part}.yaml", "\n".join(lines) + "\n")
+
+
+def breaks(release, part):
+    """Each way in which today's code fails a program that was written against the release."""
+    frozen = release.surface(part)
+    return list(
+        inputs.breaks(frozen, _INPUTS[part]()) if part in _INPUTS else python.breaks(frozen)
+    )
+
+
+def _inline(value):
+    return yaml.safe_dump(value, default_flow_style=True, **_STYLE).strip()
+
+
+def _write(path, text):
+    path.write_text(f"# Frozen by `python -m tests.compat.freeze`. Never edit.\n{text}")
