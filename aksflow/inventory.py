@@ -1,11 +1,11 @@
-"""A heap of objects, from files or from Kubernetes, and the clusters that they add up to."""
+"""A set of objects, from files or from Kubernetes, grouped into clusters as the bridge does."""
 
 from collections.abc import Iterable, Iterator
 
+from cluster_model import grouping
 from cluster_model.api import KINDS, kinds
 from cluster_model.assembly import links
 from cluster_model.assembly.plain import name_of, namespace_of, text
-from cluster_model.names import CLUSTER_NAME_LABEL
 from cluster_model.nested import dig
 from cluster_model.objects import ClusterObjects
 from cluster_model.wire import Json
@@ -43,13 +43,15 @@ def lacks_control_plane(cluster: Json) -> str:
     named = (text(cluster, "spec", "controlPlaneRef", key) for key in ("kind", "name"))
     return (
         f"Cluster {name_of(cluster)} has no {kinds.CONTROL_PLANE.name}: its spec.controlPlaneRef "
-        f"names {' '.join(named).strip() or 'nothing'}. Apply one, or correct the reference."
+        f"names {' '.join(named).strip() or 'nothing'}, which does not exist or belongs to another "
+        "Cluster. Apply one, or correct the reference."
     )
 
 
 class Inventory:
     def __init__(self, objects: Iterable[Json] = ()) -> None:
         self._objects: dict[tuple[str, str], dict[str, Json]] = {}
+        self._referrers: dict[Key, set[Key]] = {}
         for obj in objects:
             self.add(obj)
 
@@ -57,11 +59,24 @@ class Inventory:
         return (obj for named in self._objects.values() for obj in named.values())
 
     def add(self, obj: Json) -> None:
-        kind, namespace, name = key_of(obj)
+        """Adds the object, or replaces the one with its key."""
+        kind, namespace, name = key = key_of(obj)
+        self._unindex(key)
         self._objects.setdefault((kind, namespace), {})[name] = obj
+        for target in grouping.references(obj):
+            self._referrers.setdefault(target, set()).add(key)
 
-    def get(self, key: Key) -> Json | None:
-        return self._objects.get(key[:2], {}).get(key[2])
+    def remove(self, key: Key) -> None:
+        self._unindex(key)
+        del self._objects[key[:2]][key[2]]
+
+    def get(self, key: Key | None) -> Json | None:
+        return self._objects.get(key[:2], {}).get(key[2]) if key else None
+
+    def mentioning(self, target: Key, kind: str | None = None) -> list[Json]:
+        """The objects that refer to the target, sorted by key."""
+        keys = sorted(key for key in self._referrers.get(target, ()) if kind in (None, key[0]))
+        return [self._objects[key[:2]][key[2]] for key in keys]
 
     def follow(self, link: links.Link | None) -> Json | None:
         if link is None or link.unsupported:
@@ -81,42 +96,33 @@ class Inventory:
         return [self.around(obj) for obj in self.of_kind(kinds.CONTROL_PLANE)]
 
     def dangling_clusters(self) -> list[Json]:
-        """Clusters that name a control plane of our kind which does not exist."""
+        """Clusters that name a control plane of our kind which is missing, or another Cluster's."""
         return [
             cluster
             for cluster in self.of_kind(kinds.CLUSTER)
             if (link := links.control_plane_of(cluster))
             and link.kind == kinds.CONTROL_PLANE.name
-            and self.follow(link) is None
+            and self.home_of(self.follow(link)) != name_of(cluster)
         ]
 
+    def home_of(self, obj: Json | None) -> str:
+        """The name of the Cluster that a provider's object belongs to. Empty if there is none."""
+        if obj is None:
+            return ""
+        if obj["kind"] == kinds.POOL.name:
+            home = grouping.pool_home(self, obj)
+            return home.name if home else ""
+        return name_of(grouping.cluster_of(self, obj))
+
     def around(self, control_plane: Json) -> ClusterObjects:
-        namespace = namespace_of(control_plane)
-        clusters = self.of_kind(kinds.CLUSTER, namespace)
-        cluster = next(
-            (c for c in clusters if self.follow(links.control_plane_of(c)) is control_plane), None
-        )
-        name = links.cluster_name_of(control_plane, cluster)
-        machine_pools = [
-            obj
-            for obj in self.of_kind(kinds.MACHINE_POOL, namespace)
-            if text(obj, "spec", "clusterName") == name
-        ]
-        named = {link.name for obj in machine_pools if (link := links.pool_of(obj))}
         identity = self.follow(links.identity_of(control_plane))
-        labels = dig(self.get(("Namespace", "", namespace)), "metadata", "labels")
-        return ClusterObjects(
-            control_plane=control_plane,
-            cluster=cluster,
-            managed_cluster=self.follow(links.managed_cluster_of(cluster or {})),
-            machine_pools=machine_pools,
-            pools=[
-                obj
-                for obj in self.of_kind(kinds.POOL, namespace)
-                if name_of(obj) in named
-                or text(obj, "metadata", "labels", CLUSTER_NAME_LABEL) == name
-            ],
-            identity=identity,
-            secret=self.follow(links.secret_of(identity or {})),
-            namespace_labels=labels if isinstance(labels, dict) else {},
-        )
+        secret = self.follow(links.secret_of(identity or {}))
+        namespace = self.get(("Namespace", "", namespace_of(control_plane)))
+        labels = dig(namespace, "metadata", "labels")
+        found = grouping.around_control_plane(self, control_plane)
+        return found.for_assembly(identity, secret, labels if isinstance(labels, dict) else {})
+
+    def _unindex(self, key: Key) -> None:
+        if old := self.get(key):
+            for target in grouping.references(old):
+                self._referrers[target].discard(key)

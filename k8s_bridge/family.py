@@ -7,26 +7,23 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
+from cluster_model import grouping
 from cluster_model.assembly import assemble
 from cluster_model.desired import Desired, Part
-from cluster_model.names import POOL_FINALIZER
 from cluster_model.nested import dig
-from cluster_model.objects import ClusterObjects, OperatorPolicy
+from cluster_model.objects import OperatorPolicy
 from cluster_model.wire import Json
 from k8s_bridge import holds, relations
 from k8s_bridge.kinds import (
     CLUSTER,
     CONTROL_PLANE,
-    MACHINE_POOL,
     MANAGED_CLUSTER,
     NAMESPACE,
     POOL,
     Key,
-    finalizers_of,
     is_deleting,
     key_of,
     labels_of,
-    name_of,
     namespace_of,
     status_of,
     uid_of,
@@ -130,41 +127,28 @@ def gather(store: Store, key: Key, policy: OperatorPolicy) -> Family:
     """The family that this key stands for. It is empty if another key stands for it."""
     obj = store.get(key)
     if key.kind == CLUSTER:
-        return Family() if relations.control_plane_for(store, key) else _around(store, key)
+        if relations.control_plane_for(store, key):
+            return Family()
+        return _family(store, grouping.around_cluster(store, key))
     if obj is None:
         return Family()
     if key.kind == MANAGED_CLUSTER:
         return Family() if relations.cluster_of(store, obj) else Family(managed_cluster=obj)
     if key.kind == POOL:
         return Family() if relations.pool_home(store, obj) else Family(pools=[obj])
-    cluster = relations.cluster_of(store, obj)
-    home = key_of(cluster) if cluster else relations.named_cluster(obj)
-    at_home = home is not None and relations.control_plane_for(store, home) is obj
-    family = replace(_around(store, home) if home and at_home else Family(), control_plane=obj)
-    return replace(family, desired=_assemble(store, family, obj, policy))
+    members = grouping.around_control_plane(store, obj)
+    return replace(_family(store, members), desired=_assemble(store, members, obj, policy))
 
 
-def _around(store: Store, home: Key) -> Family:
-    cluster = store.get(home)
-    managed_cluster = store.get(relations.managed_cluster_key(cluster))
-    if managed_cluster and relations.cluster_of(store, managed_cluster) is not cluster:
-        managed_cluster = None
-    machine_pools = [
-        one for one in store.mentioning(home, MACHINE_POOL) if relations.named_cluster(one) == home
-    ]
-    referred = filter(None, (store.get(relations.pool_key(one)) for one in machine_pools))
-    candidates = {name_of(pool): pool for pool in [*store.mentioning(home, POOL), *referred]}
-    leaving = [one for one in (cluster, *machine_pools) if one and is_deleting(one)]
+def _family(store: Store, members: grouping.Members) -> Family:
+    leaving = [one for one in (members.cluster, *members.machine_pools) if one and is_deleting(one)]
     return Family(
-        cluster_name=home.name,
-        cluster=cluster,
-        managed_cluster=managed_cluster,
-        machine_pools=machine_pools,
-        pools=[
-            pool
-            for _, pool in sorted(candidates.items())
-            if relations.pool_home(store, pool) == home
-        ],
+        cluster_name=members.cluster_name,
+        cluster=members.cluster,
+        control_plane=members.control_plane,
+        managed_cluster=members.managed_cluster,
+        machine_pools=members.machine_pools,
+        pools=members.pools,
         owner_uids=frozenset(
             owner["uid"]
             for one in leaving
@@ -174,23 +158,11 @@ def _around(store: Store, home: Key) -> Family:
     )
 
 
-def _assemble(store: Store, family: Family, control_plane: Json, policy: OperatorPolicy) -> Desired:
+def _assemble(
+    store: Store, members: grouping.Members, control_plane: Json, policy: OperatorPolicy
+) -> Desired:
     identity, secret = holds.credentials_of(store, control_plane, policy)
     namespace = namespace_of(control_plane)
-    objects = ClusterObjects(
-        control_plane=control_plane,
-        cluster=family.cluster if family.linked else None,
-        managed_cluster=family.managed_cluster,
-        machine_pools=family.machine_pools,
-        # One that is going without our finalizer has been released, or was never ours.
-        pools=[
-            pool
-            for pool in family.pools
-            if not is_deleting(pool) or POOL_FINALIZER in finalizers_of(pool)
-        ],
-        identity=identity,
-        secret=secret,
-        namespace_labels=labels_of(store.get(Key(NAMESPACE, "", namespace))),
-    )
-    as_of = store.position(POOL, namespace)
-    return assemble(objects, policy).model_copy(update={"pools_as_of": as_of})
+    labels = labels_of(store.get(Key(NAMESPACE, "", namespace)))
+    desired = assemble(members.for_assembly(identity, secret, labels), policy)
+    return desired.model_copy(update={"pools_as_of": store.position(POOL, namespace)})

@@ -1,10 +1,10 @@
 """The kinds that the bridge watches, and how to read the metadata that they share."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
 
 from cluster_model.api import kinds as api
 from cluster_model.desired import ClusterKey
+from cluster_model.grouping import Key as Key
 from cluster_model.names import CLUSTER_NAME_LABEL
 from cluster_model.nested import dig
 from cluster_model.wire import Json
@@ -21,14 +21,6 @@ CONFIG_MAP = "ConfigMap"
 NAMESPACE = "Namespace"
 
 METADATA_ONLY = frozenset({SECRET, CONFIG_MAP, NAMESPACE})
-
-
-class Key(NamedTuple):
-    """Names an object, whether or not it exists."""
-
-    kind: str
-    namespace: str
-    name: str
 
 
 def resource(kind: api.ApiKind, version: str | None = None) -> Resource:

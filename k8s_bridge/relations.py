@@ -1,15 +1,15 @@
-"""Which object belongs to which cluster, and whose work a change is.
+"""What each watched object refers to, and which clusters a change to it affects.
 
-References can dangle, be repointed or be claimed twice. Whatever they say, every object has one
-home, so no two clusters ever act on the same one.
+`cluster_model.grouping` decides which cluster an object belongs to.
 """
 
 from collections.abc import Iterable, Iterator
 
+from cluster_model import grouping
 from cluster_model.api.kinds import CORE_GROUP
 from cluster_model.assembly import links
 from cluster_model.conditions import READY
-from cluster_model.names import LEDGER_ANNOTATION, PAUSED_ANNOTATION, POOL_FINALIZER
+from cluster_model.names import LEDGER_ANNOTATION, PAUSED_ANNOTATION
 from cluster_model.nested import dig
 from cluster_model.wire import Json
 from k8s_bridge.conditions import is_true
@@ -25,36 +25,30 @@ from k8s_bridge.kinds import (
     SECRET,
     Key,
     annotations_of,
-    cluster_label,
     finalizers_of,
-    is_deleting,
     key_of,
     labels_of,
-    name_of,
     namespace_of,
     status_of,
 )
 from k8s_bridge.store import Store
 
-
-def control_plane_key(cluster: Json | None) -> Key | None:
-    return _target(cluster, links.control_plane_of(cluster), CONTROL_PLANE) if cluster else None
-
-
-def managed_cluster_key(cluster: Json | None) -> Key | None:
-    return _target(cluster, links.managed_cluster_of(cluster), MANAGED_CLUSTER) if cluster else None
-
-
-def pool_key(machine_pool: Json) -> Key | None:
-    return _target(machine_pool, links.pool_of(machine_pool), POOL)
+control_plane_key = grouping.control_plane_key
+managed_cluster_key = grouping.managed_cluster_key
+pool_key = grouping.pool_key
+named_cluster = grouping.named_cluster
+claimant = grouping.claimant
+cluster_of = grouping.cluster_of
+pool_home = grouping.pool_home
+control_plane_for = grouping.control_plane_for
 
 
 def identity_key(control_plane: Json) -> Key | None:
-    return _target(control_plane, links.identity_of(control_plane), IDENTITY)
+    return _target(links.identity_of(control_plane))
 
 
 def secret_key(identity: Json) -> Key | None:
-    return _target(identity, links.secret_of(identity), SECRET)
+    return _target(links.secret_of(identity))
 
 
 def output_keys(control_plane: Json) -> list[Key]:
@@ -78,12 +72,6 @@ def lost_outputs(store: Store, key: Key) -> frozenset[Key]:
     return frozenset(lost)
 
 
-def named_cluster(obj: Json) -> Key | None:
-    """The Cluster that the object itself says it is part of."""
-    name = dig(obj, "spec", "clusterName") if obj["kind"] == MACHINE_POOL else cluster_label(obj)
-    return Key(CLUSTER, namespace_of(obj), name) if name else None
-
-
 def core_owners(obj: Json) -> list[Json]:
     """The owner references that name a Cluster or a MachinePool."""
     return [
@@ -97,72 +85,20 @@ def core_owners(obj: Json) -> list[Json]:
 def mentions(obj: Json) -> Iterator[Key]:
     """What the store indexes an object by."""
     kind, namespace, _ = key_of(obj)
-    keys: list[Key | None]
-    if kind == CLUSTER:
-        keys = [control_plane_key(obj), managed_cluster_key(obj)]
-    elif kind == MACHINE_POOL:
-        keys = [named_cluster(obj), pool_key(obj)]
-    elif kind == CONTROL_PLANE:
-        keys = [named_cluster(obj), identity_key(obj), Key(NAMESPACE, "", namespace)]
-        keys += output_keys(obj)
-    elif kind == POOL:
-        keys = [named_cluster(obj)]
-    elif kind == IDENTITY:
+    if kind == IDENTITY:
         return filter(None, [secret_key(obj)])
-    elif kind == MANAGED_CLUSTER:
-        keys = []
-    else:
+    if kind not in (CLUSTER, MACHINE_POOL, CONTROL_PLANE, POOL, MANAGED_CLUSTER):
         return iter(())
+    keys: list[Key | None] = [*grouping.references(obj)]
+    if kind == CONTROL_PLANE:
+        keys += [identity_key(obj), Key(NAMESPACE, "", namespace), *output_keys(obj)]
     keys += [Key(owner["kind"], namespace, owner["name"]) for owner in core_owners(obj)]
     return filter(None, keys)
-
-
-def claimant(referrers: Iterable[Json], label: str = "") -> Json | None:
-    """Of several that refer to one object, the one that counts.
-
-    One that is being deleted comes last, so that renaming it takes nothing else down.
-    """
-    return min(
-        referrers,
-        key=lambda obj: (
-            is_deleting(obj),
-            name_of(obj) != label,
-            obj["metadata"].get("creationTimestamp", ""),
-            name_of(obj),
-        ),
-        default=None,
-    )
-
-
-def cluster_of(store: Store, obj: Json) -> Json | None:
-    """The Cluster whose control plane or infrastructure this is."""
-    return claimant(store.mentioning(key_of(obj), CLUSTER), cluster_label(obj))
 
 
 def is_paused(obj: Json, cluster: Json | None) -> bool:
     marked = any(PAUSED_ANNOTATION in annotations_of(one) for one in (obj, cluster))
     return marked or bool(dig(cluster, "spec", "paused"))
-
-
-def pool_home(store: Store, pool: Json) -> Key | None:
-    """A pool that we hold may exist in Azure, so it cannot move to another cluster."""
-    labelled = named_cluster(pool)
-    if labelled and POOL_FINALIZER in finalizers_of(pool):
-        return labelled
-    machine_pool = claimant(store.mentioning(key_of(pool), MACHINE_POOL))
-    return named_cluster(machine_pool) if machine_pool else labelled
-
-
-def control_plane_for(store: Store, cluster: Key) -> Json | None:
-    """The one that the Cluster refers to, or else the one that it has left behind."""
-    obj = store.get(cluster)
-    if (referred := store.get(control_plane_key(obj))) and cluster_of(store, referred) is obj:
-        return referred
-    return claimant(
-        left
-        for left in store.mentioning(cluster, CONTROL_PLANE)
-        if named_cluster(left) == cluster and cluster_of(store, left) is None
-    )
 
 
 def touched(store: Store, old: Json | None, new: Json | None) -> set[Key]:
@@ -217,8 +153,5 @@ def _keys(keys: Iterable[Key | None]) -> set[Key]:
     return set(filter(None, keys))
 
 
-def _target(source: Json, link: links.Link | None, kind: str) -> Key | None:
-    if link is None or link.unsupported or not link.name:
-        return None
-    own = namespace_of(source)
-    return Key(kind, (link.namespace or own) if kind in (IDENTITY, SECRET) else own, link.name)
+def _target(link: links.Link | None) -> Key | None:
+    return Key(link.kind, link.namespace, link.name) if link else None

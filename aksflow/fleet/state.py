@@ -84,7 +84,10 @@ def standing(objects: ClusterObjects) -> Standing:
         if is_deleting(obj):
             return Standing(reason="Deleting", message=f"{title(obj)} is being deleted")
         if (link := links.pool_of(obj)) and link.name not in pools:
-            message = f"{title(obj)} names {kinds.POOL.name} {link.name}, which does not exist"
+            message = (
+                f"{title(obj)} names {kinds.POOL.name} {link.name}, which does not exist or "
+                "belongs to another cluster"
+            )
             return Standing(reason="DanglingReference", message=message)
     if phase == "Ready" and (ahead := next(_ahead_of_their_pools(objects), None)):
         message = f"The pool of {title(ahead)} does not have its count or version yet"

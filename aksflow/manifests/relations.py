@@ -70,7 +70,7 @@ def all_faults(manifests: Manifests) -> list[Fault]:
 
 
 def dangling(documents: Sequence[Document], inventory: Inventory) -> Iterator[Fault]:
-    """References that lead nowhere, and objects that nothing refers to."""
+    """References to a missing object or to another cluster's, and objects that none refers to."""
     has_clusters = bool(inventory.of_kind(kinds.CLUSTER))
     referrers = [*inventory.of_kind(kinds.CLUSTER), *inventory.of_kind(kinds.MACHINE_POOL)]
     named = {(k.kind, k.namespace, k.name) for obj in referrers for k in _links(obj).values() if k}
@@ -81,6 +81,8 @@ def dangling(documents: Sequence[Document], inventory: Inventory) -> Iterator[Fa
                 # A file of pools alone belongs to a Cluster that is declared elsewhere.
                 apart = link.kind == kinds.CLUSTER.name and not has_clusters
                 yield document.fault(path, _missing(link, inventory), warning=apart)
+            elif link and (taken := _taken(obj, link, inventory)):
+                yield document.fault(path, taken)
         if obj["kind"] == kinds.CLUSTER.name and not dig(obj, "spec", "controlPlaneRef"):
             yield document.fault("spec.controlPlaneRef", "is needed; name the control plane")
         provider = obj["kind"].startswith("AzureManaged")
@@ -115,6 +117,19 @@ def _missing(link: links.Link, inventory: Inventory) -> str:
     else:
         fix = "add its file with -f, or correct the name"
     return f"names {link.kind} {link.name}, which is missing; {fix}"
+
+
+def _taken(referrer: Json, link: links.Link, inventory: Inventory) -> str:
+    """Why the referrer cannot have the object that it names. Empty if it can."""
+    is_cluster = referrer["kind"] == kinds.CLUSTER.name
+    own = name_of(referrer) if is_cluster else text(referrer, "spec", "clusterName")
+    home = "" if link.kind == kinds.CLUSTER.name else inventory.home_of(inventory.follow(link))
+    if not own or home in ("", own):
+        return ""
+    return (
+        f"names {link.kind} {link.name}, which belongs to Cluster {home}; "
+        f"give Cluster {own} its own {link.kind}, under another name"
+    )
 
 
 def _of_cluster(objects: ClusterObjects, documents: dict[Key, Document]) -> Iterator[Fault]:
