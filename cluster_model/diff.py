@@ -2,6 +2,7 @@
 
 Only the fields that we own are looked at: those declared now, and those that the ledger says
 were declared before. That is how a removal is told from something that another writer added.
+The exception is a set that grants access, where an entry that another writer added is drift.
 """
 
 import json
@@ -80,6 +81,10 @@ def compare(resource: Resource, entry: Entry, live: Json, *, settled: bool) -> C
             applied[field] = PENDING
         elif _stays(path, found := lookup(have, path)):
             left.append((path, found))
+    for extra in _undeclared_members(owned, entry, have):
+        changes.append(extra)
+        if not extra.drift:
+            applied[to_id(extra.path)] = PENDING  # So that it stays an edit until it has gone.
     if not settled or any(not change.drift for change in changes):
         # The write that is coming may take them with it, so it is too early to say.
         applied |= {to_id(path): PENDING for path, _ in left}
@@ -104,6 +109,22 @@ def _new_defaults(resource: Resource, have: Json) -> dict[Path, Any]:
         for path, value in leaves(resource.defaults)
         if path[:-1] in traits.BRING_THEIR_DEFAULTS and lookup(have, path[:-1]) is None
     }
+
+
+def _undeclared_members(owned: Mapping[Path, Any], entry: Entry, have: Json) -> Iterator[Change]:
+    """Removals from the sets that we own whole, of members that the ledger does not list."""
+    for collection in traits.OWNED_WHOLE:
+        declared = [path for path in owned if path[:-1] == collection]
+        members = lookup(have, collection)
+        # Templates render an empty list by default, and emptying the ranges allows every address.
+        if not declared or not isinstance(members, dict):
+            continue
+        recorded = [path for path in map(from_id, entry.applied) if path[:-1] == collection]
+        known = {_fold(path) for path in (*declared, *recorded)}
+        for name, member in members.items():
+            if _fold(path := (*collection, name)) not in known:
+                # Declaring the set for the first time is an edit, which any drift policy makes.
+                yield Change(path, None, member, drift=bool(recorded))
 
 
 def _undo(kind: Kind, path: Path, have: Json, owned: Mapping[Path, Any]) -> Change | None:

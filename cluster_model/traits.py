@@ -35,7 +35,16 @@ COLLECTIONS = Paths("tags", "identity.userAssignedIdentities") | Paths(
     "configurationSettings",
     under="properties",
 )
-"""Shared with other writers. We own the members that we declared, and leave the rest."""
+"""Compared member by member. Other writers' members stay, except in `OWNED_WHOLE`."""
+
+OWNED_WHOLE = (
+    parse("properties.apiServerAccessProfile.authorizedIPRanges"),
+    parse("identity.userAssignedIdentities"),
+)
+"""Collections that grant access. Once a member is declared, any undeclared one is removed.
+
+A list that is no collection, such as the admin groups, is a single field and so is owned whole too.
+"""
 
 EXACT_KEYS = Paths(
     "nodeLabels",

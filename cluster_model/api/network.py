@@ -171,7 +171,8 @@ class LoadBalancerProfile(Block):
 
 class ApiServerAccessProfile(Block):
     authorizedIPRanges: Annotated[list[Cidr] | None, most(2000), Arm()] = None
-    """The only ranges from which the API server can be reached."""
+    """The only ranges from which the API server can be reached. Any other range in Azure is drift,
+    unless this is empty."""
     enablePrivateCluster: Annotated[bool | None, Frozen(("false",)), Arm()] = None
     """Give the API server a private address only."""
     enablePrivateClusterPublicFQDN: Annotated[bool | None, Frozen(("false",)), Arm()] = None

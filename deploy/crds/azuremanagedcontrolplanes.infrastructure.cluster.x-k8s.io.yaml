@@ -544,7 +544,8 @@ spec:
                 type: object
                 properties:
                   authorizedIPRanges:
-                    description: The only ranges from which the API server can be reached.
+                    description: The only ranges from which the API server can be reached. Any other range
+                      in Azure is drift, unless this is empty.
                     type: array
                     maxItems: 2000
                     items:

@@ -161,3 +161,36 @@ def test_azure_rbac_comes_with_entra_only_if_we_turn_that_on_in_an_adopted_clust
         props(aadProfile={"enableAzureRBAC": True}),
     )
     assert {c.path[-1] for c in compare(CLUSTER, body, live, defaults=defaults).changes} == sent
+
+
+def ranges(*allowed):
+    return props(apiServerAccessProfile={"authorizedIPRanges": list(allowed)})
+
+
+def identities(*ids):
+    return {"identity": {"userAssignedIdentities": {each: {} for each in ids}}}
+
+
+def admins(*groups):
+    return props(aadProfile={"adminGroupObjectIDs": list(groups)})
+
+
+@pytest.mark.parametrize("members", [ranges, identities, admins])
+def test_an_extra_entry_in_a_set_that_grants_access_is_drift(members):
+    (change,) = compare(CLUSTER, members("a"), members("b", "a"), was=members("a")).changes
+    assert change.drift
+    assert compare(CLUSTER, members("a"), members("A"), was=members("a")).changes == ()
+    assert compare(CLUSTER, {}, members("b")).changes == ()
+
+
+def test_entries_found_when_a_set_is_first_declared_are_removed_as_an_edit():
+    declared, live = resource(CLUSTER, ranges("a")), ranges("a", "b")
+    entry = Entry(ref=declared.ref)
+    for _ in range(2):
+        comparison = diff.compare(declared, entry, live, settled=True)
+        assert [(c.path[-1], c.want, c.drift) for c in comparison.changes] == [("b", None, False)]
+        entry = entry.model_copy(update={"applied": comparison.applied})
+
+
+def test_an_empty_list_of_ranges_does_not_open_the_api_server():
+    assert compare(CLUSTER, ranges(), ranges("b")).changes == ()
