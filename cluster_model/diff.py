@@ -5,13 +5,12 @@ were declared before. That is how a removal is told from something that another 
 The exception is a set that grants access, where an entry that another writer added is drift.
 """
 
-import json
 import math
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any
 
-from cluster_model import traits
+from cluster_model import excerpts, traits
 from cluster_model.desired import Resource
 from cluster_model.ledger import PENDING, Entry
 from cluster_model.paths import Path, Paths, from_id, show, to_id
@@ -36,7 +35,8 @@ class Change:
         return show(self.path)
 
     def __str__(self) -> str:
-        return f"{self.field}: {describe(self.have)} -> {describe(self.want)}"
+        have, want = describe_both(self.have, self.want)
+        return f"{self.field}: {have} -> {want}"
 
 
 @dataclass(frozen=True)
@@ -49,8 +49,13 @@ class Comparison:
 
 
 def describe(value: Any) -> str:
-    text = "(unset)" if value is None else value if isinstance(value, str) else json.dumps(value)
-    return text if len(text) <= 120 else f"{text[:117]}..."
+    """A value as short text. To compare two values, use `describe_both`."""
+    return excerpts.of_value(value)
+
+
+def describe_both(have: Any, want: Any) -> tuple[str, str]:
+    """A live and a declared value as short texts that show where they differ."""
+    return excerpts.of_pair(have, want, lambda h, w: _same(w, h, exact=False))
 
 
 def compare(resource: Resource, entry: Entry, live: Json, *, settled: bool) -> Comparison:

@@ -12,7 +12,7 @@ from aksflow import terminal
 from aksflow.manifests.reader import Fault
 from aksflow.preview.outcome import FieldChange, Planned, Preview
 from aksflow.terminal import count, duration, line
-from cluster_model.diff import describe
+from cluster_model.diff import describe, describe_both
 from cluster_model.wire import Json
 
 _SIGNS = {"Create": ("+", "green"), "Grant": ("+", "green"), "Delete": ("-", "red")}
@@ -63,7 +63,8 @@ def _change(change: FieldChange, *, is_new: bool) -> Iterator[str | tuple[str, s
             _ID_PREFIX.sub("…", change.after) if isinstance(change.after, str) else change.after
         )
         return
-    yield from ((describe(change.before), "red"), " → ", (describe(change.after), "green"))
+    before, after = describe_both(change.before, change.after)
+    yield from ((before, "red"), " → ", (after, "green"))
     if change.drift:
         yield "  (changed in Azure)", "dim"
 

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from cluster_model import bodies, diff, live
 from cluster_model.calls import Verb
 from cluster_model.desired import Resource
-from cluster_model.diff import Change, describe
+from cluster_model.diff import Change, describe, describe_both
 from cluster_model.ledger import PENDING, Entry
 from cluster_model.paths import show, to_id
 from cluster_model.planning import ownership
@@ -79,11 +79,7 @@ def differences(d: Draft, resource: Resource, body: Json) -> list[Change]:
         message = f"No longer declared for the {ref}: {kept}. To change it, declare another value"
         d.note("ValueKept", message)
     changes = [ownership.insist(change) for change in comparison.changes]
-    d.plan.drift += [
-        Drift(resource=str(ref), field=c.field, declared=describe(c.want), actual=describe(c.have))
-        for c in changes
-        if c.drift
-    ]
+    d.plan.drift += [_drift(ref, change) for change in changes if change.drift]
     return [change for change in changes if d.spec.correct_drift or not change.drift]
 
 
@@ -134,7 +130,14 @@ def update(
     return d.write(ref, action, Verb.PUT, request, changes=changes, detail=detail)
 
 
+def _drift(ref: Ref, change: Change) -> Drift:
+    actual, declared = describe_both(change.have, change.want)
+    return Drift(resource=str(ref), field=change.field, declared=declared, actual=actual)
+
+
 def _compared(changes: Sequence[Change]) -> str:
-    return "; ".join(
-        f"{c.field} is {describe(c.have)}, declared {describe(c.want)}" for c in changes[:5]
-    )
+    shown = [
+        "{} is {}, declared {}".format(c.field, *describe_both(c.have, c.want)) for c in changes[:5]
+    ]
+    more = len(changes) - len(shown)
+    return "; ".join(shown) + (f"; and {more} more" if more else "")

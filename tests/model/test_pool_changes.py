@@ -357,3 +357,13 @@ async def test_a_pool_that_is_not_adopted_has_no_resource_id_to_freeze_its_typo(
     await declare_a_hand_made_pool(demo, SKU)
 
     assert demo.resource_id("gpu") == ""
+
+
+async def test_a_stall_shows_where_two_long_ids_differ(cluster):
+    demo = await cluster()
+    demo.edit(subnetName="another")
+    await demo.stalls("ImmutableFieldDiffers")
+
+    (verdict,) = demo.driver.unfinished()
+    assert "/subnets/demo, declared ..." in verdict.message
+    assert "/subnets/another" in verdict.message
