@@ -31,7 +31,7 @@ async def drain(azure: Azure, call: Drain) -> Drained:
     begun = call.must_reach
     try:
         async with workload.connect(arm, cluster) as kube:
-            nodes = await workload.list_nodes(kube, call.pool.name)
+            nodes = [] if call.uncordon_only else await workload.list_nodes(kube, call.pool.name)
             begun |= any(map(_cordoned_by_us, nodes))
             for node in filter(_cordoned_by_us, await workload.list_nodes(kube, call.onto)):
                 await _set_cordon(kube, node, False)

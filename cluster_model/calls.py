@@ -189,6 +189,8 @@ class Drain(AzureCall):
     onto: str
     must_reach: bool = False
     """An API server out of reach is a failure, since only we can lift our cordons."""
+    uncordon_only: bool = False
+    """Leave `pool` alone. For a rotation that ended before it had deleted `onto`."""
 
 
 class Drained(Wire):

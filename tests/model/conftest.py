@@ -1,16 +1,12 @@
 """A simulator in this process, for the tests that run the planner through `driver`."""
 
-import uuid
-from types import SimpleNamespace
-
 import pytest
-import requests
 
 from activities.connection import connect
 from activities.settings import AzureSettings
+from tests.model.cluster import Cluster
 from tests.model.driver import any_secret
 from tests.sim.harness import Simulator
-from tests.support.azure import Subscription
 
 SPEED = 1e7
 
@@ -32,8 +28,11 @@ async def azure(sim):
         yield connection
 
 
-def subscription_in(sim):
-    http = requests.Session()
-    http.trust_env, http.verify = False, str(sim.ca_file)
-    info = {"azure_url": sim.url, "azure_token": sim.operator_token}
-    return Subscription(SimpleNamespace(http=http, info=info), str(uuid.uuid4()))
+@pytest.fixture
+def cluster(sim, azure):
+    async def create(**settings):
+        made = Cluster(sim, azure, **settings)
+        await made.settles()
+        return made
+
+    return create

@@ -26,6 +26,7 @@ from cluster_model.facts import Facts
 from cluster_model.failure import Failure, Remedy
 from cluster_model.objects import ClusterObjects, OperatorPolicy
 from cluster_model.planning import plan
+from cluster_model.step_classes import classify
 from workflows.memory import Memory
 
 _IN_AZURE = {
@@ -60,6 +61,8 @@ class Driver:
         """The fault that keeps each operation running, by its resource."""
         self._published = []
         self.trace = []
+        self.classes = []
+        """The summary and class of each step that changes something, in order."""
         self.saves_are_refused = False
         self.forget()
 
@@ -99,6 +102,8 @@ class Driver:
             self.plan = plan(self.facts, self._now)
             progress.adopt(self.facts, self.plan, self._now)
             for step in self.plan.steps:
+                if step_class := classify(step, self.facts):
+                    self.classes.append((step.summary, step_class))
                 progress.begin(self.facts, step, self._now)
             if self.plan.released:
                 return True

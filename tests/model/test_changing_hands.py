@@ -12,7 +12,7 @@ from cluster_model.names import OWNER_TAG, TAKE_OVER_ANNOTATION
 from cluster_model.planning.draft import Draft
 from cluster_model.refs import Kind
 from cluster_model.steps import Action
-from tests.model.conftest import subscription_in
+from tests.model.cluster import subscription_in
 from tests.model.driver import Driver
 from tests.model.test_runbook import CREATE_GROUP, Life, desired
 from tests.support.manifests import Manifest

@@ -14,7 +14,7 @@ from tests.chaos import checker, matching
 from tests.chaos.faults import Faults
 from tests.chaos.outsider import Outsider
 from tests.chaos.specs import Story
-from tests.model.conftest import subscription_in
+from tests.model.cluster import subscription_in
 from tests.model.driver import Driver
 
 FIRST, LAST = map(int, os.environ.get("AKSFLOW_TEST_SEEDS", "1-2").split("-"))

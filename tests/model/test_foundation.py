@@ -5,7 +5,7 @@ import random
 import pytest
 
 from cluster_model.names import REBUILD_ANNOTATION
-from tests.model.conftest import subscription_in
+from tests.model.cluster import subscription_in
 from tests.model.driver import Driver
 from tests.support.manifests import Manifest
 

@@ -1,0 +1,117 @@
+"""Classifies each step by what it does to the cluster, for the guard and for `plan`."""
+
+from enum import StrEnum
+
+from cluster_model import calls, live, names, traits
+from cluster_model.calls import Verb
+from cluster_model.diff import Change
+from cluster_model.facts import Facts
+from cluster_model.ledger import PENDING
+from cluster_model.paths import Paths, parse, to_id
+from cluster_model.refs import Kind, Ref
+from cluster_model.remedies import failure_shown_by
+from cluster_model.steps import Step
+
+
+class StepClass(StrEnum):
+    CREATE = "Create"
+    """Makes a resource, adds nodes, or starts a cluster."""
+    UPDATE = "Update"
+    """Changes a setting and leaves nodes running."""
+    UPGRADE = "Upgrade"
+    """Moves the control plane's version."""
+    ROLL_NODES = "RollNodes"
+    """Drains, reimages or replaces nodes."""
+    SCALE_DOWN = "ScaleDown"
+    STOP = "Stop"
+    DELETE = "Delete"
+    """Deletes a resource, other than as part of a rotation."""
+
+    @property
+    def is_destructive(self) -> bool:
+        return self not in (StepClass.CREATE, StepClass.UPDATE)
+
+
+_BY_VERB = {
+    Verb.TAG: StepClass.UPDATE,
+    Verb.ABORT: StepClass.UPDATE,
+    Verb.START: StepClass.CREATE,
+    Verb.STOP: StepClass.STOP,
+}
+_CLUSTER_VERSION = parse("properties.kubernetesVersion")
+_REIMAGES_NODES = Paths(
+    "orchestratorVersion",
+    "osSKU",
+    "networkProfile.networkPluginMode",
+    "identityProfile",
+    under="properties",
+)
+_COUNTS = Paths("count", "minCount", "maxCount", under="properties")
+
+
+def classify(step: Step, facts: Facts) -> StepClass | None:
+    """Returns None for a step that changes neither Azure nor the cluster's nodes."""
+    match step.call:
+        case calls.Drain(uncordon_only=uncordon_only):
+            return StepClass.UPDATE if uncordon_only else StepClass.ROLL_NODES
+        case calls.GrantSubnet(may_grant=True):
+            return StepClass.CREATE
+        case calls.Submit(verb=Verb.PUT) as call:
+            return _classify_put(step, call, facts)
+        case calls.Submit(verb=Verb.DELETE):
+            return StepClass.ROLL_NODES if _rotates(step, facts) else StepClass.DELETE
+        case calls.Submit(verb=verb):
+            return _BY_VERB[verb]
+    return None
+
+
+def _classify_put(step: Step, call: calls.Submit, facts: Facts) -> StepClass:
+    ref = call.ref
+    if facts.body(ref) is None:
+        # The temporary pool is the first step of a rotation, so that is where to hold one.
+        is_temporary = names.REPLACES_TAG in live.tags(ref, call.body)
+        return StepClass.ROLL_NODES if is_temporary else StepClass.CREATE
+    if ref.kind not in (Kind.CLUSTER, Kind.POOL):
+        return StepClass.UPDATE
+    if any(change.path == _CLUSTER_VERSION for change in step.changes):
+        return StepClass.UPGRADE
+    if any(_REIMAGES_NODES.covers(change.path) for change in step.changes):
+        return StepClass.ROLL_NODES
+    resumed = _classify_resumed(ref, facts) if live.has_failed(facts.body(ref)) else None
+    if resumed and resumed.is_destructive:
+        return resumed
+    if any(map(_lowers_a_count, step.changes)):
+        return StepClass.SCALE_DOWN
+    adds_nodes = any(change.path == traits.COUNT for change in step.changes)
+    return StepClass.CREATE if adds_nodes else resumed or StepClass.UPDATE
+
+
+def _classify_resumed(ref: Ref, facts: Facts) -> StepClass:
+    """Any PUT to a failed cluster or pool resumes its operation, and Azure does not say which.
+
+    So a failed pool is assumed to be in mid-roll unless the ledger shows otherwise.
+    """
+    entry = facts.ledger.entries.get(ref.key) if facts.ledger else None
+    applied = entry.applied if entry else {}
+    if entry and entry.made and all(mark == PENDING for mark in applied.values()):
+        return StepClass.CREATE
+    upgrading = bool(facts.ledger and facts.ledger.route)
+    if ref.kind is Kind.CLUSTER:
+        if any(map(live.has_failed, facts.pools_of(ref).values())):
+            return StepClass.ROLL_NODES
+        return StepClass.UPGRADE if upgrading else StepClass.UPDATE
+    failure = failure_shown_by(facts.body(ref))
+    lacked_capacity = failure is not None and "allocation" in failure.code.lower()
+    scaling_up = lacked_capacity and applied.get(to_id(traits.COUNT)) == PENDING
+    return StepClass.CREATE if scaling_up and not upgrading else StepClass.ROLL_NODES
+
+
+def _lowers_a_count(change: Change) -> bool:
+    numbers = isinstance(change.want, int) and isinstance(change.have, int)
+    return _COUNTS.covers(change.path) and numbers and change.want < change.have
+
+
+def _rotates(step: Step, facts: Facts) -> bool:
+    """Whether this deletes a pool whose object is staying."""
+    pool = facts.desired.pools.get(step.pool_uid or "") if facts.desired else None
+    return pool is not None and not pool.deleting

@@ -1,0 +1,92 @@
+"""One small cluster under the driver, with ways to edit it and to break its Azure."""
+
+import random
+import uuid
+from types import SimpleNamespace
+
+import pytest
+import requests
+
+from cluster_model import calls, status
+from cluster_model.failure import Failure, Remedy
+from cluster_model.planning.draft import stand_in_for
+from cluster_model.refs import Kind, Ref
+from tests.model.driver import Driver
+from tests.support.azure import Subscription
+from tests.support.manifests import Manifest, merged
+
+BIGGER = "Standard_D4s_v3"
+ROTATES = {"replacementPolicy": "Rotate"}
+AUTOSCALED = {"scaling": {"minSize": 1, "maxSize": 9}}
+SPARE = stand_in_for(Ref(kind=Kind.POOL, subscription="s", group="g", names=("c", "pool0"))).name
+
+
+def subscription_in(sim):
+    http = requests.Session()
+    http.trust_env, http.verify = False, str(sim.ca_file)
+    info = {"azure_url": sim.url, "azure_token": sim.operator_token}
+    return Subscription(SimpleNamespace(http=http, info=info), str(uuid.uuid4()))
+
+
+class SlowReader(Driver):
+    reads_fail = False
+
+    async def _carry_out(self, step):
+        if self.reads_fail and step.signature is calls.OBSERVE:
+            return Failure(remedy=Remedy.RETRY, code="Throttled", message="Too many reads")
+        return await super()._carry_out(step)
+
+
+class Cluster:
+    """One System pool, `pool0`, which the edits and controls go to."""
+
+    def __init__(self, sim, azure, control_plane=None, **pool):
+        self.azure = subscription_in(sim)
+        self.manifest = Manifest(
+            "team", self.azure.id, control_plane=control_plane, pools={"pool0": pool}
+        )
+        self.driver = SlowReader(sim, azure, self.manifest, random.Random(1))
+
+    def edit(self, replicas=None, **spec):
+        pool = self.manifest.pools["pool0"]
+        pool["spec"] = merged(pool["spec"], spec)
+        if replicas is not None:
+            self.manifest.machine_pools["pool0"]["spec"]["replicas"] = replicas
+        self.driver.signal()
+
+    def upgrade(self, version):
+        self.manifest.control_plane["spec"]["version"] = version
+        self.driver.signal()
+
+    def control(self, **controls):
+        self.azure.patch(f"/_sim{self.azure.pool_id('pool0')}", controls)
+
+    def configure(self, **settings):
+        self.azure.patch(f"/_sim/subscriptions/{self.azure.id}", settings)
+
+    def pools(self):
+        profiles = self.azure.get(self.azure.cluster_id())["properties"]["agentPoolProfiles"]
+        return {profile["name"]: profile for profile in profiles}
+
+    def resource_id(self, pool):
+        """As its object's status has it."""
+        self.driver.facts.published.clear()
+        report = status.unpublished(self.driver.facts, self.driver.plan)
+        return report.pools[f"demo-{pool}"].resource_id
+
+    async def settles(self):
+        assert await self.driver.run(), self.driver.unfinished()
+
+    async def stalls(self, reason):
+        await self.driver.run(turns=70)
+        for _ in range(60):  # It may be in the middle of another try.
+            if any(reason in verdict.reason for verdict in self.driver.unfinished()):
+                return
+            await self.driver.run(turns=1)
+        pytest.fail(f"No {reason} in {self.driver.unfinished()}")
+
+    async def works_from_an_old_reading(self):
+        self.driver.reads_fail = True
+        await self.driver.run(turns=60)
+        self.driver.reads_fail = False
+        await self.settles()
