@@ -88,6 +88,7 @@ def stop(processes: Iterable[Process], grace: float) -> None:
     for number, seconds in [*stages, (signal.SIGKILL, 10)]:
         for process in remaining:
             process.send(number)
+            process.send(signal.SIGCONT)  # A suspended process cannot act on SIGTERM.
         deadline = time.monotonic() + seconds
         while (remaining := [p for p in remaining if p.alive()]) and time.monotonic() < deadline:
             time.sleep(0.02)

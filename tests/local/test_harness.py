@@ -2,6 +2,10 @@
 
 import psutil
 import pytest
+import requests
+from temporalio.service import RPCError
+
+from tests.support.env import Env
 
 
 def test_faults_and_their_removal_stay_in_one_subscription(shared_stack, kube_env):
@@ -40,6 +44,54 @@ def test_disruptions_are_undone(stack, disrupt):
     disrupt.restore()
 
     assert bridge_resync() == "0"
+
+
+@pytest.mark.long
+def test_a_frozen_process_is_silent_until_the_disruptions_are_undone(stack, disrupt):
+    url = f"{stack.info['bridge_url']}/healthz"
+    disrupt.freeze("bridge")
+    with pytest.raises(requests.Timeout):
+        stack.http.get(url, timeout=0.5)
+
+    disrupt.restore()
+
+    assert stack.http.get(url, timeout=30).ok
+
+
+@pytest.mark.long
+def test_snapshots_take_etcd_and_temporal_back(env, disrupt):
+    def note(name):
+        env.apply({"apiVersion": "v1", "kind": "ConfigMap", "metadata": {"name": name}})
+        options = {"id": f"{env.namespace}-{name}", "task_queue": "unserved"}
+        env.stack.temporal(lambda client: client.start_workflow("Note", **options))
+
+    def describe(name):
+        workflow_id = f"{env.namespace}-{name}"
+        return env.stack.temporal(lambda client: client.get_workflow_handle(workflow_id).describe())
+
+    note("early")
+    snapshots = [disrupt.snapshot("etcd"), disrupt.snapshot("temporal")]
+    note("late")
+    bridge = env.stack.local.process("bridge")
+
+    for snapshot in snapshots:
+        disrupt.restore_from(snapshot)
+
+    assert [item["metadata"]["name"] for item in env.list("ConfigMap")] == ["early"]
+    assert describe("early").workflow_type == "Note"
+    with pytest.raises(RPCError, match="not found"):
+        describe("late")
+    assert env.stack.local.process("bridge") == bridge
+
+
+@pytest.mark.long
+def test_the_stack_serves_later_tests_after_etcd_is_lost(env, disrupt):
+    disrupt.lose_etcd()
+    assert env.get("Namespace", env.namespace) is None
+
+    disrupt.restore()
+
+    Env(env.stack, namespace=env.namespace, subscription=env.subscription).create()
 
 
 def test_a_created_cluster_shows_in_every_view(env):

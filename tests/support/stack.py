@@ -4,20 +4,42 @@ import asyncio
 import dataclasses
 import json
 import shutil
+import signal
 import subprocess
 import sys
+import tempfile
 import threading
+import time
 from functools import cached_property
+from pathlib import Path
 
+import psutil
 import pytest
 import requests
 from filelock import FileLock
 
-from aksflow.local import components, environment, processes
+from aksflow.local import bootstrap, components, environment, processes
 from aksflow.local.config import choose_ports
 from aksflow.local.stack import Stack
 
 SPEED = 100
+# What a restore of each database restarts, in starting order.
+_RESTARTED_WITH = {"etcd": ("etcd", "apiserver", "controller-manager"), "temporal": ("temporal",)}
+# etcd's next log file and SQLite's index of its log. Both are made again at a start.
+_NOT_DATA = shutil.ignore_patterns("*.tmp", "*-shm")
+
+
+@dataclasses.dataclass(frozen=True)
+class Snapshot:
+    """A copy of the database of etcd or Temporal."""
+
+    component: str
+    path: Path
+    taken_at: float
+    """By `time.monotonic()`."""
+
+    def discard(self):
+        shutil.rmtree(self.path, ignore_errors=True)
 
 
 class SharedStack:
@@ -122,6 +144,8 @@ class Disruptor:
         self._touched = set()
         self._reconfigured = set()
         self._extras = []
+        self._frozen = {}
+        self._snapshots = []
 
     def kill(self, name):
         """SIGKILL."""
@@ -146,10 +170,72 @@ class Disruptor:
 
     def wipe_temporal(self):
         """Temporal comes back with an empty database. The worker and bridge keep running."""
-        self.kill("temporal")
-        shutil.rmtree(data := self._local.folder.data("temporal"))
-        data.mkdir()
-        self.start("temporal")
+        self._replace_data("temporal", None)
+
+    def freeze(self, name):
+        """SIGSTOP. Returns once the process has stopped. `name` may be `bridge-2`."""
+        process = self._local.process(name)
+        assert process, f"{name} is not running"
+        self._frozen[name] = process
+        process.send(signal.SIGSTOP)
+        while process.alive() and psutil.Process(process.pid).status() != psutil.STATUS_STOPPED:
+            time.sleep(0.005)
+
+    def thaw(self, name):
+        """SIGCONT."""
+        self._frozen.pop(name).send(signal.SIGCONT)
+
+    def snapshot(self, component):
+        """Copies the database of "etcd" or "temporal", which is frozen for that moment."""
+        assert component in _RESTARTED_WITH, f"{component} has no database"
+        data = self._local.folder.data(component)
+        path = Path(tempfile.mkdtemp(prefix=f"{component}-snapshot-", dir=data.parent))
+        is_running = component not in self._frozen and self._local.process(component)
+        if is_running:
+            self.freeze(component)
+        try:
+            shutil.copytree(data, path, ignore=_NOT_DATA, dirs_exist_ok=True)
+        finally:
+            if is_running:
+                self.thaw(component)
+        self._snapshots.append(snapshot := Snapshot(component, path, time.monotonic()))
+        return snapshot
+
+    def restore_from(self, snapshot):
+        """Puts a snapshot back, any number of times. The worker and bridge keep running.
+
+        With etcd, the API server and the controller manager restart too.
+        """
+        self._replace_data(snapshot.component, snapshot.path)
+
+    def lose_etcd(self):
+        """Leaves an empty management cluster with the CRDs and the services' rights.
+
+        The worker and bridge keep running. The test's namespace is gone too.
+        """
+        self._replace_data("etcd", None)
+        # The clusters that earlier tests left for tests/support/quiet.py have no objects now.
+        shutil.rmtree(self._local.folder.root / "quiet-clusters", ignore_errors=True)
+
+    def _replace_data(self, component, source):
+        names = [n for n in _RESTARTED_WITH[component] if n in self._local.config.components]
+        self._touched.update(names)
+        for name in reversed(names):
+            self._local.kill(name)
+        shutil.rmtree(data := self._local.folder.data(component))
+        if source:
+            shutil.copytree(source, data)
+        else:
+            data.mkdir(mode=0o700)
+        for name in names:
+            self.start(name)
+            if name == "apiserver" and not source:
+                # Before the garbage collector starts: it looks for new kinds only every 30 s.
+                kubeconfig = self._local.folder.kubeconfig()
+                asyncio.run(bootstrap.prepare_kubernetes(kubeconfig, bootstrap.SERVICE_RULES))
+        if component == "etcd":
+            # Later tests must not depend on whether the bridge has noticed.
+            self._reconfigured.add("bridge")
 
     def second(self, name, **env):
         """Another worker or bridge, logging to `<name>-2`. Returns its process."""
@@ -166,6 +252,11 @@ class Disruptor:
         return process
 
     def restore(self):
+        """Undoes the disruptions, apart from what they did to the databases."""
+        for name in list(self._frozen):
+            self.thaw(name)
+        while self._snapshots:
+            self._snapshots.pop().discard()
         processes.stop(self._extras, grace=10)
         processes.stop(filter(None, map(self._local.process, self._reconfigured)), grace=10)
         if self._touched or self._reconfigured:
