@@ -1,0 +1,99 @@
+"""`aksflow export`."""
+
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from aksflow.commands import options
+from aksflow.commands.options import Format, Target
+from plumbing.errors import UserError
+
+if TYPE_CHECKING:
+    from aksflow.inventory import Inventory
+    from cluster_model.wire import Json
+
+app = typer.Typer()
+
+
+@app.command()
+@options.targeted
+def export(
+    target: Target,
+    name: Annotated[
+        str | None,
+        typer.Argument(metavar="[NAME]", help="One cluster. By default, the whole namespace."),
+    ] = None,
+    all_namespaces: Annotated[
+        bool, typer.Option("--all-namespaces", "-A", help="Export every namespace.")
+    ] = False,
+    paused: Annotated[
+        bool, typer.Option("--paused", help="Mark the clusters as paused in the output.")
+    ] = False,
+    files: Annotated[
+        list[str] | None,
+        typer.Option(
+            "--filename",
+            "-f",
+            metavar="PATH",
+            help="Read a backup instead of Kubernetes: a file, a folder, or - for stdin.",
+        ),
+    ] = None,
+    recursive: options.Recursive = False,
+    output: Annotated[Format, typer.Option("--output", "-o")] = Format.YAML,
+) -> None:
+    """Print clusters' objects in a form that is safe to restore."""
+    import asyncio
+
+    from aksflow import management, terminal
+    from aksflow.manifests import exporting, reader
+
+    if name is not None and all_namespaces:
+        raise UserError("Choose one of NAME and --all-namespaces.")
+    warnings: list[str] = []
+    if files:
+        manifests = reader.read(files, management.namespace_for(target), recursive=recursive)
+        inventory, warnings = exporting.from_files(manifests)
+        selected = exporting.select(inventory, None if all_namespaces else target.namespace, name)
+    else:
+        namespace = None if all_namespaces else management.namespace_for(target)
+        selected, inventory = asyncio.run(_read_live(target, namespace, name))
+    result = exporting.export(selected, inventory, paused=paused)
+
+    for warning in (*warnings, *result.warnings):
+        terminal.warn(warning)
+    if result.secrets:
+        needed = f"Secrets are not exported. Back these up too: {', '.join(result.secrets)}."
+        typer.echo(terminal.printable(needed), err=True)
+    if output is Format.JSON:
+        terminal.dump({"apiVersion": "v1", "kind": "List", "items": result.objects}, output)
+    else:
+        typer.echo(result.to_yaml(), nl=False)
+
+
+async def _read_live(
+    target: Target, namespace: str | None, name: str | None
+) -> tuple[list["Json"], "Inventory"]:
+    """The selected objects, and an inventory that also holds the identities that they use."""
+    from contextlib import suppress
+
+    from aksflow import management
+    from aksflow.manifests import exporting
+    from cluster_model.api import kinds
+    from k8s_bridge.kinds import resource
+
+    identities = resource(kinds.IDENTITY)
+    async with management.connect(target) as cluster:
+        inventory = await cluster.inventory(namespace)
+        # A tenant may use an identity that it may not read. The export warns of each such one.
+        with suppress(management.ForbiddenError):
+            for identity in (await cluster.ask(cluster.kube.list(identities, namespace)))[0]:
+                inventory.add(identity)
+        selected = exporting.select(inventory, namespace, name)
+        for key in exporting.identities_of(selected):
+            with suppress(management.ForbiddenError):
+                found = inventory.get(key) or await cluster.ask(
+                    cluster.kube.get(identities, *key[1:])
+                )
+                if found:
+                    inventory.add(found)
+    return selected, inventory

@@ -1,0 +1,181 @@
+"""Selects and cleans objects so that creating them in another management cluster is safe.
+
+An owner reference names a UID that a restored object no longer has. The garbage collector deletes
+an object whose owner is missing, so such references must not be restored.
+"""
+
+import copy
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+from aksflow.inventory import Inventory, Key, cluster_name, is_ours, key_of, members
+from aksflow.manifests import writing
+from aksflow.manifests.reader import Manifests
+from cluster_model import names
+from cluster_model.api import KINDS, kinds
+from cluster_model.assembly import links
+from cluster_model.assembly.plain import is_deleting, name_of, namespace_of
+from cluster_model.nested import dig
+from cluster_model.wire import Json
+from plumbing.errors import UserError
+
+# The control plane comes last, so that its workflow starts with all of the cluster's objects.
+_ORDER = (
+    kinds.IDENTITY,
+    kinds.CLUSTER,
+    kinds.MANAGED_CLUSTER,
+    kinds.MACHINE_POOL,
+    kinds.POOL,
+    kinds.CONTROL_PLANE,
+)
+# These describe one object in one management cluster, and are wrong on a copy.
+_DROPPED_ANNOTATIONS = (
+    "aksflow.io/verified-uid",
+    names.LAST_APPLIED_ANNOTATION,
+    "clusterctl.cluster.x-k8s.io/block-move",
+    "clusterctl.cluster.x-k8s.io/delete-for-move",
+)
+
+
+@dataclass(frozen=True)
+class Export:
+    objects: list[Json]
+    """In the order in which to create them."""
+    secrets: list[str]
+    """The Secrets that the identities need, as namespace/name."""
+    warnings: list[str]
+
+    def to_yaml(self) -> str:
+        """The objects, under a comment that names the Secrets."""
+        comment = ["Secrets are not exported. Restore these first:", *self.secrets]
+        header = "".join(f"# {' '.join(line.split())}\n" for line in comment)
+        return (header if self.secrets else "") + writing.to_yaml(*self.objects)
+
+
+def from_files(manifests: Manifests) -> tuple[Inventory, list[str]]:
+    """The objects of aksflow's kinds in a backup, and a warning if it holds other kinds."""
+    faults, inventory = list(manifests.faults), Inventory()
+    for document in manifests.documents:
+        if not is_ours(document.object):
+            continue
+        if not name_of(document.object):
+            faults.append(document.fault("metadata.name", "is required"))
+            continue
+        # The reader drops the ledger and the deletion timestamp, which an export needs.
+        metadata = document.node.value["metadata"] | {"namespace": namespace_of(document.object)}
+        obj = document.object | {"metadata": metadata}
+        faults += [document.fault(path, "must be a mapping") for path in _malformed(obj)]
+        if inventory.get(key_of(obj)) not in (None, obj):
+            faults.append(document.fault("metadata.name", "is in the files twice; keep one"))
+        inventory.add(obj)
+    if faults:
+        lines = (
+            ": ".join(filter(None, (f"{f.file}:{f.line}", f.object, f.field, f.message)))
+            for f in sorted(faults)
+        )
+        raise UserError("\n".join(["Nothing was exported. Fix the files:", *lines]))
+    if not any(inventory):
+        raise UserError(f"The files hold none of these kinds: {', '.join(KINDS)}.")
+    others = sorted({d.object["kind"] for d in manifests.documents if not is_ours(d.object)})
+    warning = f"Objects of these kinds are not exported: {', '.join(others)}."
+    return inventory, [warning] if others else []
+
+
+def select(inventory: Inventory, namespace: str | None, name: str | None) -> list[Json]:
+    """The objects of one cluster, or of a namespace. A namespace of None means all."""
+    where = f" in namespace {namespace}" if namespace else ""
+    if name is None:
+        if objects := [obj for obj in inventory if namespace in (None, namespace_of(obj))]:
+            return objects
+        hint = " Name another with -n, or use -A for all." if namespace else ""
+        raise UserError(f"There is nothing to export{where}.{hint}")
+    clusters = [
+        cluster
+        for cluster in inventory.clusters()
+        if namespace in (None, namespace_of(cluster.control_plane))
+    ]
+    found = [cluster for cluster in clusters if cluster_name(cluster) == name]
+    found = found or [cluster for cluster in clusters if name_of(cluster.control_plane) == name]
+    if not found:
+        raise UserError(f"There is no cluster {name}{where}. Leave out NAME to export them all.")
+    if len(places := sorted({namespace_of(cluster.control_plane) for cluster in found})) > 1:
+        raise UserError(f"Cluster {name} is in namespaces {', '.join(places)}. Choose one with -n.")
+    return [obj for cluster in found for obj in members(cluster)]
+
+
+def identities_of(objects: Iterable[Json]) -> list[Key]:
+    """The identities that the control planes refer to, which may be in other namespaces."""
+    found = (links.identity_of(obj) for obj in objects if obj["kind"] == kinds.CONTROL_PLANE.name)
+    return sorted({(link.kind, link.namespace, link.name) for link in found if link})
+
+
+def export(selected: list[Json], inventory: Inventory, *, paused: bool) -> Export:
+    """Cleans the selected objects and their identities, which are looked up in `inventory`."""
+    chosen, warnings = Inventory(), []
+    for obj in selected:
+        if kind := _foreign_kind(obj):
+            warnings.append(f"{_title(key_of(obj))} is not exported: it refers to a {kind}.")
+        else:
+            chosen.add(obj)
+    for key in identities_of(selected):
+        if identity := inventory.get(key):
+            chosen.add(identity)
+        else:
+            warnings.append(f"{_title(key)} is needed but could not be read. Back it up too.")
+    warnings += [
+        f"{_title(key_of(obj))} is being deleted. Restoring this export brings it back."
+        for obj in chosen
+        if is_deleting(obj)
+    ]
+    cleaned = Inventory(map(_clean, chosen))
+    if paused:
+        _pause(cleaned)
+    secrets = filter(None, map(links.secret_of, cleaned.of_kind(kinds.IDENTITY)))
+    return Export(
+        [obj for kind in _ORDER for obj in cleaned.of_kind(kind)],
+        sorted({f"{link.namespace}/{link.name}" for link in secrets}),
+        warnings,
+    )
+
+
+def _clean(obj: Json) -> Json:
+    annotations = dig(obj, "metadata", "annotations") or {}
+    metadata = {
+        "name": name_of(obj),
+        "namespace": namespace_of(obj),
+        "labels": dig(obj, "metadata", "labels"),
+        "annotations": {k: v for k, v in annotations.items() if k not in _DROPPED_ANNOTATIONS},
+    }
+    cleaned = {
+        "apiVersion": obj.get("apiVersion"),
+        "kind": obj["kind"],
+        "metadata": {key: value for key, value in metadata.items() if value},
+        "spec": obj.get("spec"),
+    }
+    return copy.deepcopy({key: value for key, value in cleaned.items() if value is not None})
+
+
+def _pause(inventory: Inventory) -> None:
+    """Pauses as `aksflow pause` does, so that `aksflow resume` undoes it."""
+    for cluster in inventory.of_kind(kinds.CLUSTER):
+        cluster.setdefault("spec", {})["paused"] = True
+    for objects in inventory.clusters():
+        if objects.cluster is None:
+            annotations = objects.control_plane["metadata"].setdefault("annotations", {})
+            annotations[names.PAUSED_ANNOTATION] = "true"
+
+
+def _foreign_kind(obj: Json) -> str:
+    """The other provider's kind that a Cluster or MachinePool refers to. Empty if there is none."""
+    link = links.control_plane_of(obj) or links.pool_of(obj)
+    return link.kind if link and link.kind not in KINDS else ""
+
+
+def _malformed(obj: Json) -> list[str]:
+    paths = ("spec", "metadata.labels", "metadata.annotations")
+    return [path for path in paths if not isinstance(dig(obj, *path.split(".")), dict | None)]
+
+
+def _title(key: Key) -> str:
+    kind, namespace, name = key
+    return f"{kind} {namespace}/{name}"
