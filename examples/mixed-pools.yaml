@@ -65,7 +65,7 @@ metadata:
   name: mixed-batch
 spec:
   clusterName: mixed
-  replicas: 0
+  # No replicas: the autoscaler sets the size.
   template:
     spec:
       clusterName: mixed

@@ -90,7 +90,7 @@ metadata:
   name: production-apps
 spec:
   clusterName: production
-  replicas: 3
+  # No replicas: the autoscaler sets the size.
   template:
     spec:
       clusterName: production

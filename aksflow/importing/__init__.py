@@ -155,9 +155,11 @@ def _pool(name: str, body: Json, control_plane: str, home: Ref | None) -> writin
     elif subnet and home and subnet.key != home.key:
         spec["subnetName"] = subnet.name
     version = prop(body, "currentOrchestratorVersion") or prop(body, "orchestratorVersion")
+    # aksflow writes an autoscaled pool's replicas, so a declared value would conflict.
+    has_fixed_count = "scaling" not in spec and not live.is_stopped(body)
     return writing.PoolOutline(
         spec,
-        replicas=None if live.is_stopped(body) else prop(body, "count"),
+        replicas=prop(body, "count") if has_fixed_count else None,
         version=None if version in (None, control_plane) else f"v{version}",
     )
 

@@ -55,7 +55,8 @@ def _user_pool(text: str, usual_size: str) -> writing.PoolOutline:
     name, low, high, size = found.groups()
     scaling = {"minSize": int(low), "maxSize": int(high)} if high else None
     spec = {"name": name, "mode": "User", "sku": size or usual_size, "scaling": scaling}
-    return writing.PoolOutline(spec, int(low or 2))
+    # aksflow writes an autoscaled pool's replicas, so a declared value would conflict.
+    return writing.PoolOutline(spec, None if scaling else int(low or 2))
 
 
 def _refuse_faults(objects: list[Json]) -> None:

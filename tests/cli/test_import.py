@@ -125,6 +125,7 @@ def test_a_rich_cluster(env, aksflow):
     assert plane["virtualNetwork"]["cidrBlock"] == "10.8.0.0/14"
     assert plane["autoscalerProfile"] == {"scanInterval": "30s"}
     assert (pool["subnetName"].lower(), pool["scaling"]) == ("batch", {"minSize": 0, "maxSize": 4})
+    assert "replicas" not in specs["MachinePool", "rich-spot"]
     assert pool["taints"] == [{"key": "batch", "value": "true", "effect": "NoSchedule"}]
     assert specs["MachinePool", "rich-spot"]["template"]["spec"]["version"] == "v1.32.4"
 
