@@ -23,6 +23,9 @@ spec:
   location: westeurope
   resourceGroupName: aksflow-production
   version: v1.34
+  # Kubernetes refuses to delete the cluster or its pools, also for `kubectl apply --force`.
+  # Set it to false first when you mean to.
+  deletionProtection: true
   sku:
     tier: Standard
   additionalTags:

@@ -71,6 +71,9 @@ def generate(
     ] = None,
     namespace: WrittenNamespace = None,
     output: ManifestFormat = Format.YAML,
+    protect: Annotated[
+        bool, typer.Option("--protect", help="Make Kubernetes refuse to delete the cluster.")
+    ] = False,
 ) -> None:
     """Print the manifest of a new cluster."""
     from aksflow.manifests import generating, writing
@@ -81,6 +84,7 @@ def generate(
         "subscriptionID": subscription,
         "resourceGroupName": resource_group or name,
         "identityRef": writing.identity_reference(identity),
+        "deletionProtection": protect or None,
     }
     _print_objects(generating.generate(name, namespace, spec, nodes, vm_size, pool or []), output)
 

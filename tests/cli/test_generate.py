@@ -9,7 +9,7 @@ EXAMPLES = Path(__file__).parents[2] / "examples"
 
 
 def declared_replicas(text):
-    """By pool object: whether it is autoscaled, and whether its MachinePool sets replicas."""
+    """For each pool: whether it is autoscaled, and whether its MachinePool sets replicas."""
     specs = {(o["kind"], o["metadata"]["name"]): o.get("spec") for o in yaml.safe_load_all(text)}
     return [
         ("scaling" in spec, "replicas" in specs["MachinePool", name])
@@ -26,3 +26,28 @@ def test_generate_sets_replicas_only_on_pools_of_a_fixed_size(offline):
 @pytest.mark.parametrize("path", sorted(EXAMPLES.glob("*.yaml")), ids=lambda path: path.stem)
 def test_no_example_sets_replicas_on_an_autoscaled_pool(path):
     assert (True, True) not in declared_replicas(path.read_text())
+
+
+def test_the_production_example_is_protected_and_generate_only_on_request(offline):
+    def protection(text):
+        _, control_plane, *_ = yaml.safe_load_all(text)
+        return control_plane["spec"].get("deletionProtection")
+
+    assert protection((EXAMPLES / "production.yaml").read_text()) is True
+    assert protection(offline("generate", "a").stdout) is None
+
+
+@pytest.mark.long
+def test_a_forced_apply_cannot_delete_a_cluster_generated_with_protect(env, aksflow):
+    generated = aksflow("generate", "demo", "--protect", "--subscription", env.subscription).stdout
+    env.kubectl("apply", "-f", "-", stdin=generated)
+    env.wait_ready(generated)
+    before = len(env.azure.requests())
+    moved = generated.replace("westeurope", "northeurope")
+
+    for verb in ("apply", "replace"):
+        forced = env.kubectl(verb, "--force", "-f", "-", stdin=moved, check=False)
+        assert "spec.deletionProtection" in forced.stderr
+
+    env.assert_quiet()
+    assert env.azure.writes(before) == []
