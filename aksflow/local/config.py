@@ -51,6 +51,11 @@ class Folder:
         return self.root / "env"
 
     @property
+    def lock(self) -> Path:
+        """Held by a command while it starts or stops processes."""
+        return self.root / ".lock"
+
+    @property
     def ca(self) -> Path:
         return self.root / "ca.pem"
 
@@ -135,15 +140,26 @@ class Config:
             ) from error
 
 
-def choose_ports(preferred: Mapping[str, int], in_our_use: Collection[str] = ()) -> dict[str, int]:
-    """Keeps each preferred port that is free or already ours, and finds others for the rest."""
+def choose_ports(
+    preferred: Mapping[str, int], in_our_use: Collection[str] = (), reserved: Collection[int] = ()
+) -> dict[str, int]:
+    """Keeps each preferred port that is free or already ours, and finds others for the rest.
+
+    A `reserved` port is another stack's, and does not count as free.
+    """
+
+    def is_available(port: int) -> bool:
+        return port not in reserved and _is_free(port)
+
     ports = {
-        server: port for server, port in preferred.items() if server in in_our_use or _is_free(port)
+        server: port
+        for server, port in preferred.items()
+        if server in in_our_use or is_available(port)
     }
     for server in USUAL_PORTS:
         while server not in ports:
             port = random.SystemRandom().choice(_SPARE_PORTS)
-            if port not in ports.values() and _is_free(port):
+            if port not in ports.values() and is_available(port):
                 ports[server] = port
     return ports
 

@@ -70,6 +70,19 @@ class Process:
             with suppress(psutil.NoSuchProcess):
                 handle.send_signal(number)
 
+    def listens_on(self, port: int) -> bool:
+        """Whether it or one of its children does. True if the system will not say."""
+        if (handle := self._handle()) is None:
+            return False
+        try:
+            return _listens_on(handle, port) or any(
+                _listens_on(child, port) for child in handle.children(recursive=True)
+            )
+        except psutil.NoSuchProcess:
+            return False
+        except psutil.AccessDenied:
+            return self.alive()
+
     def _handle(self) -> psutil.Process | None:
         _children[:] = [child for child in _children if child.poll() is None]
         try:
@@ -92,6 +105,11 @@ def stop(processes: Iterable[Process], grace: float) -> None:
         deadline = time.monotonic() + seconds
         while (remaining := [p for p in remaining if p.alive()]) and time.monotonic() < deadline:
             time.sleep(0.02)
+
+
+def _listens_on(process: psutil.Process, port: int) -> bool:
+    sockets = process.net_connections("tcp")
+    return any(s.status == psutil.CONN_LISTEN and s.laddr and s.laddr[1] == port for s in sockets)
 
 
 def _start_time(process: psutil.Process) -> float:

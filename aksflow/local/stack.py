@@ -9,14 +9,15 @@ import shutil
 import sys
 import threading
 import time
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from concurrent.futures import FIRST_EXCEPTION, Future, ThreadPoolExecutor, wait
 from dataclasses import dataclass
 from pathlib import Path
+from urllib.parse import urlsplit
 
 from filelock import FileLock
 
-from aksflow.local import binaries, components, environment, processes
+from aksflow.local import binaries, components, environment, processes, reservations
 from aksflow.local.components import EXTRA_PORTS, NEEDS, Component
 from aksflow.local.config import USUAL_PORTS, Config, Folder, Network, choose_ports
 from aksflow.local.processes import Process
@@ -66,7 +67,9 @@ class Stack:
 
         self._claim_folder()
         with self._lock():
-            config = self._configure(speed, resync, real_azure, only, ports)
+            with reservations.reserving(self.folder) as reserved:
+                config = self._configure(speed, resync, real_azure, only, ports, reserved.owners())
+                reserved.own = config.network.ports.values()
             table = [components.describe(n, config, self._environ) for n in config.components]
             paths = binaries.ensure()
             config.save()
@@ -110,6 +113,7 @@ class Stack:
             usual, command=(*usual.command, *arguments), env={**usual.env, **(env or {})}
         )
         with self._lock():
+            self._reserve_ports(config)
             process = self.launch(component)
             # It cannot become ready before what it needs is started again too.
             can_be_ready = all(self.process(n) for n in NEEDS[name] if n in config.components)
@@ -118,8 +122,9 @@ class Stack:
 
     def status(self) -> list[Status]:
         config = self.config
+        network = config.network
         return [
-            Status(name, process.pid, self._probe(components.ready_url(name, config.network)))
+            Status(name, process.pid, self._probe(components.ready_url(name, network), process))
             if (process := self.process(name))
             else Status(name, None, "stopped")
             for name in config.components
@@ -144,7 +149,7 @@ class Stack:
 
     def await_ready(self, component: Component, process: Process) -> None:
         deadline = time.monotonic() + READY_SECONDS
-        while problem := self._probe(component.ready_url):
+        while problem := self._probe(component.ready_url, process):
             if not process.alive():
                 raise self._failure(component.name, "exited while starting")
             if time.monotonic() > deadline:
@@ -162,7 +167,7 @@ class Stack:
             )
         try:
             folder.root.mkdir(parents=True, exist_ok=True)
-            (folder.root / ".lock").touch()
+            folder.lock.touch()
         except OSError as error:
             raise UserError(
                 f"Cannot keep a stack in {folder.root}: {error.strerror}. Choose another --dir."
@@ -175,6 +180,7 @@ class Stack:
         real_azure: bool,
         only: Iterable[str] | None,
         ports: Mapping[str, int],
+        reserved: Collection[int],
     ) -> Config:
         before = Config.load(self.folder) or Config(
             self.folder, Network(ports), real_azure=real_azure
@@ -192,7 +198,7 @@ class Stack:
         held = [port for name in running for port in (name, *EXTRA_PORTS.get(name, ()))]
         return dataclasses.replace(
             before,
-            network=Network(choose_ports(before.network.ports, held)),
+            network=Network(choose_ports(before.network.ports, held, reserved)),
             speed=1 if real_azure else speed or before.speed,
             resync=before.resync if resync is None else resync,
             components=components.select(
@@ -200,6 +206,18 @@ class Stack:
             ),
             tuning=environment.tuning(self._environ),
         )
+
+    def _reserve_ports(self, config: Config) -> None:
+        """Another stack may have taken the ports while all of this one was stopped."""
+        with reservations.reserving(self.folder) as reserved:
+            owners = reserved.owners()
+            for server, port in config.network.ports.items():
+                if port in owners:
+                    raise UserError(
+                        f"Port {port}, which this stack had for {server}, now belongs to the stack "
+                        f"in {owners[port]}. Run `aksflow local up` to move to free ports."
+                    )
+            reserved.own = config.network.ports.values()
 
     def _bring_up(
         self, table: Sequence[Component], install: bool, on_ready: Callable[[str], None]
@@ -251,8 +269,12 @@ class Stack:
             raise UserError(f"The stack in {self.folder.root} has no {name}.")
         return config
 
-    def _probe(self, url: str) -> str | None:
-        return components.probe(url, self.folder.ca)
+    def _probe(self, url: str, process: Process) -> str | None:
+        """Why the process is not ready. An answer from another program does not count."""
+        if problem := components.probe(url, self.folder.ca):
+            return problem
+        port = urlsplit(url).port or 0
+        return None if process.listens_on(port) else f"another program answers on port {port}"
 
     def _failure(self, name: str, what: str) -> UserError:
         log = self.folder.log(name)
@@ -260,7 +282,7 @@ class Stack:
         return UserError("\n  ".join([f"{name} {what}. The end of {log}:", *tail]))
 
     def _lock(self) -> FileLock:
-        return FileLock(self.folder.root / ".lock")
+        return FileLock(self.folder.lock)
 
 
 def _fingerprint(component: Component) -> str:

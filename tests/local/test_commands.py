@@ -4,12 +4,16 @@ import json
 import os
 import subprocess
 import sys
+import threading
+from concurrent.futures import ThreadPoolExecutor
+from http.server import BaseHTTPRequestHandler, HTTPServer
 
 import psutil
 import pytest
 
 from aksflow.local.config import Config, Folder, Network, choose_ports
 from aksflow.local.stack import Stack
+from plumbing.errors import UserError
 from tests.support.run import stop_stack_on_exit
 
 
@@ -81,6 +85,43 @@ def test_a_failed_start_shows_the_log_and_leaves_nothing_running(directory):
     assert "temporal exited while starting" in result.stderr
     assert "not a database" in result.stderr
     assert [status.pid for status in stack.status()] == [None, None]
+
+
+def test_stacks_that_start_at_the_same_moment_share_no_port(directory, tmp_path):
+    watchdog = stop_stack_on_exit(tmp_path / "second")
+    first, second = stacks = Stack(directory), Stack(tmp_path / "second")
+    wanted = choose_ports({})
+    try:
+        with ThreadPoolExecutor() as pool:
+            configs = list(pool.map(lambda stack: stack.up(only=["etcd"], ports=wanted), stacks))
+        assert len({port for c in configs for port in c.network.ports.values()}) == 2 * len(wanted)
+        assert [status.problem for stack in stacks for status in stack.status()] == [None, None]
+
+        # A stack that is down gives up its ports, and cannot start on them once they are taken.
+        first.down()
+        second.down()
+        second.folder.config.write_text(first.folder.config.read_text())
+        assert second.up(only=["etcd"]).network == first.config.network
+        with pytest.raises(UserError, match=r"now belongs to the stack in .*second"):
+            first.start("etcd")
+    finally:
+        watchdog.communicate()
+
+
+def test_another_program_on_a_components_port_is_not_taken_for_it(directory):
+    class Healthy(BaseHTTPRequestHandler):
+        def do_GET(self):
+            self.send_response(200)
+            self.end_headers()
+
+    stack = Stack(directory)
+    port = stack.up(only=["etcd"], ports={}).network.ports["etcd"]
+    stack.kill("etcd")
+    with HTTPServer(("127.0.0.1", port), Healthy) as server:
+        threading.Thread(target=server.serve_forever, daemon=True).start()
+        with pytest.raises(UserError, match=r"(?s)etcd exited.*address already in use"):
+            stack.start("etcd")
+        server.shutdown()
 
 
 @pytest.mark.exclusive
