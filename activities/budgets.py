@@ -52,6 +52,7 @@ _PROVIDER_LIMITS = [
     for pattern, limit in (
         (f"get {_AKS}managedclusters/[^/]+", Limit("AKS cluster reads", 60, 1, True)),
         (r".*/providers/.*/providers/.*", None),
+        (f"get {_AKS}managedclusters", Limit("AKS cluster lists", 500, 1)),
         (
             f"put {_AKS}managedclusters/[^/]+(/agentpools/[^/]+)?",
             Limit("AKS writes", 20, 1 / 60, True),

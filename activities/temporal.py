@@ -20,6 +20,7 @@ from activities.observe import list_group, observe
 from activities.outputs import write_kubeconfigs
 from activities.roles import grant_subnet
 from activities.submit import submit
+from activities.subnet_users import list_subnet_users
 from activities.survey import survey
 from activities.wait import wait
 from activities.workload import check_nodes
@@ -48,6 +49,7 @@ def definitions(azure: Azure, kube: Kube) -> list[Callable[..., Any]]:
         _define(azure, calls.CHECK_NODES, check_nodes),
         _define(azure, calls.DRAIN, _drain_until_shutdown),
         _define(azure, calls.LIST_GROUP, list_group),
+        _define(azure, calls.LIST_SUBNET_USERS, list_subnet_users),
     ]
 
 

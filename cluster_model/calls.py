@@ -206,6 +206,20 @@ class GroupContents(Wire):
     """Two complete listings, of lower-case IDs. Each is cut after 50."""
 
 
+class ListSubnetUsers(AzureCall):
+    """Find the subscription's AKS clusters that have a pool in this network.
+
+    A subnet does not list a cluster that is stopped or has no nodes in it.
+    """
+
+    network: Ref
+
+
+class SubnetUsers(Wire):
+    clusters: dict[str, tuple[str, ...]] = Field(default_factory=dict)
+    """Lower-case cluster IDs by the subnet's `Ref.key`. Empty if they may not be listed."""
+
+
 OBSERVE = Signature("observe", Observe, Observation)
 SUBMIT = Signature("submit", Submit, Submitted)
 WAIT = Signature("wait", Wait, Waited)
@@ -216,6 +230,7 @@ GRANT_SUBNET = Signature("grant_subnet", GrantSubnet, SubnetAccess)
 CHECK_NODES = Signature("check_nodes", CheckNodes, NodeHealth)
 DRAIN = Signature("drain", Drain, Drained)
 LIST_GROUP = Signature("list_group", ListGroup, GroupContents)
+LIST_SUBNET_USERS = Signature("list_subnet_users", ListSubnetUsers, SubnetUsers)
 
 
 # The rest run in the bridge, on its own task queue. Temporal retries them while Kubernetes is down.

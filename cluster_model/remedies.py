@@ -95,6 +95,7 @@ _CODES_BY_CURE = {
     ): "PropertyChangeNotAllowed",
 }
 _CURES = {code.lower(): cure for cure, codes in _CODES_BY_CURE.items() for code in codes.split()}
+_GROUP_BLOCKED = "resourcegroupdeletionblocked"
 _ABSENT = frozenset(_NOT_FOUND.lower().split())
 
 # OperationNotAllowed means many things, and only its text says which. The first match wins.
@@ -149,6 +150,8 @@ def classify(status: int, body: Any, request_id: str = "", retry_after: float = 
         code, cure = known
     elif code == "OperationNotAllowed":
         cure = _REFUSED
+    elif code.lower() == _GROUP_BLOCKED:
+        cure = _FAILED  # It is only a wrapper, so a known cause inside it goes first.
     elif status == 404 and code.lower() in _ABSENT:
         cure = _MISSING
     else:
@@ -210,6 +213,19 @@ def means_absent(status: int, body: Any) -> bool:
     """Whether ARM itself says that the resource, or a parent of it, does not exist."""
     cause = next(_causes(body), None)
     return status == 404 and cause is not None and cause.code.lower() in _ABSENT
+
+
+def subnet_user(failure: Failure) -> str | None:
+    """What uses the subnet, if that is why a deletion failed. Empty if Azure names nothing."""
+    if failure.code.lower() != "inusesubnetcannotbedeleted":
+        return None
+    named = re.search(r"in use by (/\S+)", failure.message, re.I)
+    return named[1] if named else ""
+
+
+def group_is_blocked(failure: Failure) -> bool:
+    """Whether a group's deletion failed because something in it could not be deleted."""
+    return failure.code.lower() == _GROUP_BLOCKED
 
 
 def tidy(text: str, limit: int = MESSAGE_LIMIT) -> str:

@@ -7,6 +7,7 @@ from datetime import UTC, datetime, timedelta
 from activities import connection
 from activities.errors import FailureError
 from activities.observe import list_group, observe
+from activities.subnet_users import list_subnet_users
 from activities.survey import survey
 from aksflow import azure_access
 from aksflow.preview import outcome, subject
@@ -145,6 +146,9 @@ class _Rehearsal:
                 return forecast.region(region)
             case calls.ListGroup():
                 return await azure_access.ask(self._list(call), credential, self._patience)
+            case calls.ListSubnetUsers():
+                listing = list_subnet_users(azure, call)
+                return await azure_access.ask(listing, credential, self._patience)
         self._record(step)
         return forecast.answer(call)
 

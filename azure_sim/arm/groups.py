@@ -4,11 +4,21 @@ import re
 
 from azure_sim import operations, store
 from azure_sim.aks import node_group
-from azure_sim.arm import catalog, compute, endpoints, polling
+from azure_sim.arm import catalog, compute, endpoints, polling, vnets
 from azure_sim.cloud import Cloud, Operation
 from azure_sim.durations import SECONDS
 from azure_sim.store import Resource
-from azure_sim.wire import GROUP, SUBSCRIPTION, Call, Json, Reply, Router, gateway_error, page
+from azure_sim.wire import (
+    GROUP,
+    SUBSCRIPTION,
+    Call,
+    Json,
+    RefusalError,
+    Reply,
+    Router,
+    gateway_error,
+    page,
+)
 
 routes = Router()
 _SUMMARY = ("id", "name", "type", "location", "tags", "sku", "kind", "identity")
@@ -139,5 +149,8 @@ def _remove(cloud: Cloud, operation: Operation, targets: list[Resource]) -> None
     for resource in inside:
         if "location" in resource.body and all(resource.id != s.parent_id for s in blocked):
             cloud.resources.remove(resource)
-    message = f"InUseSubnetCannotBeDeleted: subnet {blocked[0].id} is in use."
-    raise gateway_error(409, "ResourceGroupDeletionBlocked", message)
+    try:
+        vnets.check_unused(cloud, blocked[0])
+    except RefusalError as cause:
+        message = f"Deletion of {group.name} failed. {cause.code}: {cause.message}"
+        raise gateway_error(409, "ResourceGroupDeletionBlocked", message) from cause

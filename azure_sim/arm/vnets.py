@@ -98,7 +98,10 @@ def check_layout(cloud: Cloud, vnet: Resource, subnets: Iterable[Resource]) -> N
 
 
 def check_unused(cloud: Cloud, subnet: Resource, verb: str = "Deleted") -> None:
-    if user := next(_ip_configurations(cloud, subnet), None):
+    # A stopped or empty pool has no address in the subnet, but its scale set still refers to it.
+    users = cloud.resources.on_subnet(subnet.id)
+    scale_sets = (user.hidden["scale_set"] for user in users if "scale_set" in user.hidden)
+    if user := next(itertools.chain(_ip_configurations(cloud, subnet), scale_sets), None):
         message = f"Subnet {subnet.name} is in use by {user} and cannot be {verb.lower()}."
         raise refusal(400, f"InUseSubnetCannotBe{verb}", message)
 

@@ -6,7 +6,7 @@ doubt keeps them. The caller sees to it that the readings are fresh.
 
 from collections.abc import Iterator
 
-from cluster_model import bodies, calls, live
+from cluster_model import bodies, calls, live, remedies
 from cluster_model.planning import bookkeeping, ownership
 from cluster_model.planning.draft import Draft
 from cluster_model.preflight import prefixes
@@ -15,6 +15,7 @@ from cluster_model.steps import Action
 from cluster_model.verdicts import State, Verdict, busy, done, worst
 
 _LISTING_GOOD_FOR = 20
+_USERS_GOOD_FOR = 60
 _IN_A_GROUP = (Kind.VNET, Kind.CLUSTER, Kind.PRIVATE_ENDPOINT)
 _SUBNET_USERS = (
     "ipConfigurations",
@@ -55,9 +56,15 @@ def delete(d: Draft, ref: Ref) -> Verdict:
 
 
 def _removals(d: Draft) -> Iterator[Verdict]:
+    for kind in (Kind.SUBNET, Kind.VNET, Kind.GROUP):
+        for ref in _to_go(d, kind):
+            _keep_if_refused(d, ref)
     for vnet in _to_go(d, Kind.VNET):
         if user := next(_users_of_vnet(d, vnet), None):
             _keep(d, vnet, f"{user} is in it")
+        elif waiting := _keep_for_other_clusters(d, vnet):
+            yield waiting
+            return
     for group in _to_go(d, Kind.GROUP):
         ours = _inside(group, _to_go(d, Kind.VNET))
         verdict = d.follow(group) or _vet(d, group, ours, "", good_for=_LISTING_GOOD_FOR)
@@ -74,8 +81,57 @@ def _removals(d: Draft) -> Iterator[Verdict]:
             _keep(d, subnet, "it is not as the manifest declares it, so it may be another's")
         elif user := next(_users_of_subnet(d, subnet), None):
             _keep(d, subnet, f"{user} uses it")
-        else:
+        elif waiting := _keep_for_other_clusters(d, subnet):
+            yield waiting
+        elif _is_to_go(d, subnet):
             yield d.follow(subnet) or d.follow(subnet.parent) or delete(d, subnet)
+
+
+def _keep_for_other_clusters(d: Draft, ref: Ref) -> Verdict | None:
+    """Keeps a network or subnet that another AKS cluster is on. A verdict until that is known."""
+    network = ref.parent if ref.kind is Kind.SUBNET else ref
+    if {ref, network.parent} & set(d.facts.being_written()):
+        return None  # The delete has been sent.
+    users = d.ask(
+        calls.LIST_SUBNET_USERS,
+        calls.ListSubnetUsers(access=d.access, network=network),
+        f"List the clusters in {network}",
+        busy(Action.DELETE.reason, f"Checking that no other cluster uses {ref}"),
+        lane=f"users:{network.key}",
+        basis="",
+        max_age=_USERS_GOOD_FOR,
+    )
+    if isinstance(users, Verdict):
+        if users.state is not State.STALLED:
+            return users
+        _keep(d, ref, f"the clusters that may use it cannot be listed. {users.message}")
+        return None
+    # A listing can lag, and still show the cluster that we have just deleted.
+    gone = {key for key, body in d.facts.bodies.items() if body is None}
+    others = {
+        cluster
+        for subnet, clusters in users.clusters.items()
+        if ref.kind is Kind.VNET or subnet == ref.key
+        for cluster in clusters
+    } - gone
+    if others:
+        _keep(d, ref, f"cluster {min(others)} uses it")
+    return None
+
+
+def _keep_if_refused(d: Draft, ref: Ref) -> None:
+    """Keeps what Azure will not delete because it is in use, by something that no reading shows."""
+    setback = d.facts.setbacks.get(ref.key)
+    if setback is None or setback.basis != d.edition or ref in d.facts.being_written():
+        return
+    user = remedies.subnet_user(setback.failure)
+    if user is None and not remedies.group_is_blocked(setback.failure):
+        return
+    # Azure lets go of our own nodes slowly, so those, or an unnamed user, get every retry first.
+    if setback.is_stalled or (user and not _is_our_node(d, user)):
+        networks = _inside(ref, _to_go(d, Kind.VNET)) if ref.kind is Kind.GROUP else []
+        for each in (*networks, ref):
+            _keep(d, each, f"Azure refused to delete it. {setback.failure.message}")
 
 
 def _vet(d: Draft, group: Ref, ours: list[Ref], basis: str, *, good_for: float | None) -> Verdict:
@@ -131,13 +187,16 @@ def _users_of_vnet(d: Draft, vnet: Ref) -> Iterator[str]:
 
 def _users_of_subnet(d: Draft, subnet: Ref) -> Iterator[str]:
     """What is attached to it, but for our own nodes, which Azure lets go of slowly."""
+    attached = (live.prop(d.body(subnet), name) or () for name in _SUBNET_USERS)
+    ids = (str(user.get("id")) for users in attached for user in users)
+    return (id_ for id_ in ids if not _is_our_node(d, id_))
+
+
+def _is_our_node(d: Draft, resource_id: str) -> bool:
     cluster = d.spec.cluster
     layers = (cluster.body, cluster.defaults, cluster.initial) if cluster else ()
     node_group = next(filter(None, (live.prop(b, "nodeResourceGroup") for b in layers)), "")
-    own = f"/resourcegroups/{node_group}/".lower()
-    attached = (live.prop(d.body(subnet), name) or () for name in _SUBNET_USERS)
-    ids = (str(user.get("id")) for users in attached for user in users)
-    return (id_ for id_ in ids if own not in id_.lower())
+    return f"/resourcegroups/{node_group}/".lower() in resource_id.lower()
 
 
 def _keep(d: Draft, ref: Ref, why: str) -> Verdict:

@@ -15,6 +15,7 @@ from activities.nodes import find_nodes
 from activities.observe import list_group, observe
 from activities.roles import grant_subnet
 from activities.submit import submit
+from activities.subnet_users import list_subnet_users
 from activities.survey import survey
 from activities.wait import wait
 from activities.workload import check_nodes
@@ -39,6 +40,7 @@ _IN_AZURE = {
     calls.CHECK_NODES: check_nodes,
     calls.DRAIN: drain,
     calls.LIST_GROUP: list_group,
+    calls.LIST_SUBNET_USERS: list_subnet_users,
 }
 _MOST_TURNS = 1500
 _PATIENCE = timedelta(hours=2)
