@@ -19,7 +19,7 @@ from cluster_model.failure import Failure, Remedy
 from cluster_model.names import LEDGER_ANNOTATION
 from cluster_model.readings import store
 from cluster_model.refs import Kind
-from cluster_model.remedies import failure_shown_by
+from cluster_model.remedies import NOT_DELETED, failure_shown_by
 from cluster_model.report import Nodes, Notice
 from cluster_model.setbacks import Setback
 from cluster_model.steps import Action, Note, Plan, Step, attempt
@@ -263,6 +263,8 @@ def _ended(facts: Facts, operation: Operation, failure: Failure | None, now: dat
     # A claim only sets tags, so it is not expected to mend anything.
     if failure is None and operation.reason != Action.CLAIM.reason:
         failure = failure_shown_by(facts.bodies.get(key))
+    if failure is None and operation.reason == Action.DELETE.reason and facts.bodies.get(key):
+        failure = NOT_DELETED
     if failure:
         _set_back(facts, key, failure, operation.basis, now)
         return

@@ -44,6 +44,14 @@ _INVALID = _Cure(Remedy.SPEC, "Correct the setting that Azure names in the manif
 _REFUSED = _Cure(Remedy.PERSON, "Remove the cause that Azure names.")
 _FAILED = _Cure(Remedy.PATIENCE, "If it keeps failing, see the resource's activity log in Azure.")
 
+NOT_DELETED = Failure(
+    remedy=_FAILED.remedy,
+    code="NotDeleted",
+    message="The deletion has ended with no error, but the resource still exists",
+    advice=_FAILED.advice,
+)
+"""Counts as a failure so that the next DELETE waits for a back-off."""
+
 _NOT_FOUND = "NotFound ResourceNotFound ResourceGroupNotFound ParentResourceNotFound"
 _CODES_BY_CURE = {
     _OVERTAKEN: "AnotherOperationInProgress EtagMismatch PreconditionFailed AKSOperationPreempted "

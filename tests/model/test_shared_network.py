@@ -120,3 +120,19 @@ async def test_a_network_is_kept_if_the_listing_of_clusters_keeps_failing(site):
 
     assert demo.deletes_of_the_subnet() == []
     assert any("cannot be listed" in event for event in demo.driver.events("Kept"))
+
+
+async def test_a_delete_that_leaves_the_resource_in_place_backs_off_and_stalls(site):
+    demo = await site(OWN_GROUP)
+    # With no operation to read, the group merely reads as Succeeded again.
+    demo.azure.fault("DELETE", "/resourcegroups/demo$", times=None, fail="InternalError")
+    demo.azure.fault("GET", "/operationresults/", times=None, status=404, code="NotFound")
+
+    demo.driver.delete()
+    for _ in range(300):
+        await demo.driver.run(turns=1)
+        if stalls := demo.driver.events("NotDeleted"):
+            break
+
+    assert "resource group demo" in stalls[0]
+    assert len(demo.deletes_of_the_subnet()) == 5
