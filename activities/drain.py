@@ -2,6 +2,7 @@
 
 import asyncio
 import time
+from datetime import UTC, datetime
 from http import HTTPStatus
 
 import structlog
@@ -9,10 +10,12 @@ import structlog
 from activities import workload
 from activities.concurrency import together
 from activities.connection import Azure
-from activities.errors import FailureError, fail
+from activities.drain_progress import Progress
+from activities.errors import FailureError
 from cluster_model.calls import Drain, Drained
-from cluster_model.failure import Remedy
+from cluster_model.failure import Failure, Remedy
 from cluster_model.nested import dig
+from cluster_model.remedies import tidy
 from plumbing.kube import Kube, KubeError, Object, Resource
 
 CORDONED_ANNOTATION = "aksflow.io/cordoned"
@@ -60,26 +63,27 @@ def must_move(pod: Object) -> bool:
 
 async def _empty(azure: Azure, kube: Kube, call: Drain, nodes: list[str]) -> None:
     allowed = azure.scaled(_DRAIN_SECONDS, at_least=2)
-    started = progressed = time.monotonic()
+    started = evicted_at = time.monotonic()
     slots = asyncio.Semaphore(_NODES_AT_ONCE)
-    remaining: list[str] = []
+    remaining: list[Object] = []
     blocked: list[str] = []
+    progress = Progress()
 
     async def sweep(node: str) -> bool:
         """Whether the node still had pods."""
-        nonlocal progressed
+        nonlocal evicted_at
         async with slots:
             found, _ = await kube.list(PODS, field_selector=f"spec.nodeName={node}")
             pods = list(filter(must_move, found))
             for pod in pods:
-                name = "{namespace}/{name}".format_map(pod["metadata"])
-                remaining.append(name)
+                remaining.append(pod)
                 if pod["metadata"].get("deletionTimestamp"):
                     continue
                 if await _evict(kube, pod):
-                    progressed = time.monotonic()
+                    evicted_at = time.monotonic()
+                    progress.evicted(pod)
                 else:
-                    blocked.append(name)
+                    blocked.append(_name(pod))
             return bool(pods)
 
     while True:
@@ -87,11 +91,14 @@ async def _empty(azure: Azure, kube: Kube, call: Drain, nodes: list[str]) -> Non
         nodes = [node for node, has_pods in zip(nodes, occupied, strict=True) if has_pods]
         if not nodes:
             return
+        progress.found(remaining)
         now = time.monotonic()
         if now - started > allowed:
             # A budget that lets pods go one at a time is working, and is not in the way.
-            stuck = now - progressed > allowed / 2
-            raise _unfinished(call, blocked if stuck else [], remaining)
+            stuck = now - evicted_at > allowed / 2
+            moving = progress.is_moving(datetime.now(UTC))
+            failure = _unfinished(call, blocked if stuck else [], list(map(_name, remaining)))
+            raise FailureError(failure.model_copy(update={"progressed": moving}))
         remaining.clear()
         blocked.clear()
         await asyncio.sleep(azure.scaled(3, at_least=0.2))
@@ -135,13 +142,26 @@ def _cordoned_by_us(node: Object) -> bool:
     return CORDONED_ANNOTATION in (node["metadata"].get("annotations") or {})
 
 
-def _unfinished(call: Drain, blocked: list[str], remaining: list[str]) -> FailureError:
+def _unfinished(call: Drain, blocked: list[str], remaining: list[str]) -> Failure:
     if blocked:
         message = f"A disruption budget keeps these pods on {call.pool}: {_some(blocked)}"
         advice = "Relax their PodDisruptionBudget, add replicas, or delete the pods yourself."
-        return fail(Remedy.PERSON, "DrainBlocked", message, advice, refused=False)
+        # A budget also blocks for a while when the pod that was last evicted is slow to restart.
+        return Failure(
+            remedy=Remedy.PATIENCE, code="DrainBlocked", message=tidy(message), advice=advice
+        )
     message = f"Pods are still leaving {call.pool}: {_some(remaining)}"
-    return fail(Remedy.RETRY, "DrainUnfinished", message, "The drain goes on.", refused=False)
+    advice = (
+        "The drain goes on. If they never leave, check their finalizers and their nodes, and "
+        "whether they tolerate the cordon."
+    )
+    return Failure(
+        remedy=Remedy.RETRY, code="DrainUnfinished", message=tidy(message), advice=advice
+    )
+
+
+def _name(pod: Object) -> str:
+    return "{namespace}/{name}".format_map(pod["metadata"])
 
 
 def _some(names: list[str]) -> str:

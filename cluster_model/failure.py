@@ -32,6 +32,8 @@ class Failure(Wire):
     retry_after: float = 0
     refused: bool = False
     """The call certainly changed nothing. False when its reply was lost, or was a 5xx."""
+    progressed: bool = False
+    """The work is unfinished but has moved on, so earlier tries no longer count towards a stall."""
 
     def __str__(self) -> str:
         request = f" (request ID {self.request_id})" if self.request_id else ""

@@ -42,6 +42,8 @@ class Setback(Wire):
     ) -> Self:
         if previous and previous.failure.remedy is Remedy.REREAD is not failure.remedy:
             previous = None  # Being overtaken was no try at all.
+        if failure.progressed:
+            previous = None
         count = previous.count + 1 if previous and previous.basis == basis else 1
         backoff = _BACKOFF[failure.remedy]
         delay = min(backoff.first * 2 ** min(count - 1, 16), backoff.longest) / speed

@@ -104,7 +104,7 @@ async def test_a_disruption_budget_blocks_the_drain(world):
     world.given_cluster(["work"])
     world.control(world.pool, drain_blocked=True)
     failure = await failure_of(move(world, "system", "work"))
-    assert (failure.code, failure.remedy) == ("DrainBlocked", Remedy.PERSON)
+    assert (failure.code, failure.remedy) == ("DrainBlocked", Remedy.PATIENCE)
     assert "default/guarded-system" in failure.message
     world.control(world.pool, drain_blocked=False)
     assert (await move(world, "system", "work")).reachable

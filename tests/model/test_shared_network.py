@@ -4,7 +4,7 @@ import random
 
 import pytest
 
-from tests.model.conftest import subscription_in
+from tests.model.cluster import subscription_in
 from tests.model.driver import Driver
 from tests.support.manifests import SKU, Manifest
 

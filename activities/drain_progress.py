@@ -1,0 +1,47 @@
+"""Decides whether one attempt at a drain has brought the pool closer to empty."""
+
+from collections.abc import Iterable
+from datetime import datetime
+
+from plumbing.kube import Object
+
+
+class Progress:
+    def __init__(self) -> None:
+        self._first: set[str] | None = None
+        self._seen: set[str] = set()
+        self._evicted: set[str] = set()
+        self._last: dict[str, Object] = {}
+
+    def found(self, pods: Iterable[Object]) -> None:
+        """Records all the pods that one pass over the nodes found."""
+        self._last = {_key(pod): pod for pod in pods}
+        self._seen.update(self._last)
+        if self._first is None:
+            self._first = set(self._last)
+
+    def evicted(self, pod: Object) -> None:
+        self._evicted.add(_key(pod))
+
+    def is_moving(self, now: datetime) -> bool:
+        """Whether more pods are leaving than have arrived.
+
+        Evictions alone prove nothing: a pod that tolerates the cordon comes straight back.
+        """
+        first = self._first or set()
+        leaving = [
+            key
+            for key in first
+            if key in self._evicted or key not in self._last or _is_in_grace(self._last[key], now)
+        ]
+        return len(leaving) > len(self._seen - first)
+
+
+def _key(pod: Object) -> str:
+    return str(pod["metadata"].get("uid") or "{namespace}/{name}".format_map(pod["metadata"]))
+
+
+def _is_in_grace(pod: Object, now: datetime) -> bool:
+    """A pod's deletionTimestamp is the end of its grace period, which can be hours away."""
+    deadline = pod["metadata"].get("deletionTimestamp")
+    return bool(deadline) and now < datetime.fromisoformat(deadline)
