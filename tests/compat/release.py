@@ -1,11 +1,16 @@
 """A frozen release: a folder under releases/, named after its commit."""
 
+import gzip
 import hashlib
+import json
 import tomllib
 from dataclasses import dataclass
 from pathlib import Path
 
 import yaml
+from temporalio.client import WorkflowHistory
+
+from tests.support.histories import Run
 
 ROOT = Path(__file__).parents[2]
 FOLDER = Path(__file__).parent / "releases"
@@ -25,6 +30,26 @@ class Release:
     def surface(self, part):
         return yaml.load((self.folder / f"{part}.yaml").read_text(), yaml.CSafeLoader)
 
+    def names(self, kind):
+        """Of the recordings in histories/, ledgers/ or objects/."""
+        return sorted(path.name.partition(".")[0] for path in (self.folder / kind).glob("[!.]*"))
+
+    def runs(self, name):
+        """Oldest first."""
+        recording = self._unzipped(f"histories/{name}")
+        found = (WorkflowHistory.from_json(recording["workflowId"], r) for r in recording["runs"])
+        return [Run(history.run_id, list(history.events)) for history in found]
+
+    def ledger(self, name):
+        return (self.folder / f"ledgers/{name}.txt").read_text()
+
+    def objects(self, name):
+        return self._unzipped(f"objects/{name}")["kubernetes"]
+
+    def azure_tags(self, name):
+        """By resource ID in lower case."""
+        return self._unzipped(f"objects/{name}")["azureTags"]
+
     def checksums(self):
         """Of the files as they are now, in the format of sha256sum."""
         files = (path for path in sorted(self.folder.rglob("*.*")) if path.name[0] != ".")
@@ -32,6 +57,9 @@ class Release:
             f"{hashlib.sha256(path.read_bytes()).hexdigest()}  {path.relative_to(self.folder)}\n"
             for path in files
         )
+
+    def _unzipped(self, name):
+        return json.loads(gzip.decompress((self.folder / f"{name}.json.gz").read_bytes()))
 
 
 RELEASES = [Release(path.parent) for path in sorted(FOLDER.glob(f"*/{CHECKSUMS}"))]
