@@ -17,6 +17,7 @@ from k8s_bridge.provider_status import endpoint_of
 from k8s_bridge.standalone.lifecycle import awaited_by
 
 _NAMED_IN_A_MESSAGE = 5
+_BUSY_PHASES = ("Provisioning", "Updating", "Upgrading")
 
 
 def needed(family: Family, now: datetime) -> list[Patch]:
@@ -27,6 +28,7 @@ def needed(family: Family, now: datetime) -> list[Patch]:
         trouble = _machine_pool_trouble(family, machine_pool)
         trouble = conditions.stalled_if_overdue(machine_pool, trouble, now)
         state = trouble or _mirror(pool, Reason.WAITING_FOR_POOL)
+        state = _reconciling(state, _unanswered(family, [pool] if pool else []))
         current = bool(trouble or (pool and (family.answered(pool) or not family.desired)))
         fields = _machine_pool_fields(machine_pool, pool, state[0])
         state = [*state, *_machine_pool_conditions(family, machine_pool, pool, state[0])]
@@ -51,6 +53,7 @@ def _cluster(family: Family, cluster: Json, workers: Condition, now: datetime) -
     if state[0].status == "True" and infrastructure.status != "True":
         state = conditions.waiting(infrastructure.reason, infrastructure.message)
     ready = state[0]
+    state = _reconciling(state, _not_reached(family, ready, workers))
 
     before = status_of(cluster)
     provisioned = bool(before.get("infrastructureReady")) or infrastructure.status == "True"
@@ -83,6 +86,40 @@ def _cluster(family: Family, cluster: Json, workers: Condition, now: datetime) -
     ]
     current = bool(trouble or (control_plane and family.answered(control_plane)))
     return _write(cluster, state, fields, current, now)
+
+
+def _not_reached(family: Family, ready: Condition, workers: Condition) -> Condition | None:
+    """Why the control plane or a pool has not reached its spec. None if all of them have."""
+    if unanswered := _unanswered(family, family.reported):
+        return unanswered
+    if lagging := next((one for one in (ready, workers) if one.status != "True"), None):
+        return lagging
+    # A pool that no MachinePool names, such as one that is being deleted, is not in `workers`.
+    for obj in family.reported:
+        if (own := conditions.read(obj, READY)) and own.status != "True":
+            return false(READY, own.reason, f"Not ready: {title(obj)} ({own.reason}).")
+    # The control plane's status is written before its pools', and its phase covers them.
+    if (phase := status_of(family.control_plane).get("phase")) in _BUSY_PHASES:
+        return false(READY, phase, f"The cluster's phase is {phase}.")
+    return None
+
+
+def _unanswered(family: Family, objects: Sequence[Json]) -> Condition | None:
+    """Set while the status of one of the objects is about an earlier spec."""
+    stale = [title(obj) for obj in objects if family.digest(obj) and not family.answered(obj)]
+    if not stale:
+        return None
+    message = f"Waiting for the workflow to report on the latest spec of {_listed(stale)}."
+    return false(READY, Reason.WAITING_FOR_WORKFLOW, message)
+
+
+def _reconciling(state: list[Condition], pending: Condition | None) -> list[Condition]:
+    """The state with Reconciling true while something is pending, unless it is Stalled."""
+    told = any(one.type in (RECONCILING, STALLED) and one.status == "True" for one in state)
+    if pending is None or told:
+        return state
+    others = [one for one in state if one.type != RECONCILING]
+    return [others[0], true(RECONCILING, pending.reason, pending.message), *others[1:]]
 
 
 def _cluster_trouble(family: Family, cluster: Json) -> list[Condition]:

@@ -90,6 +90,56 @@ def test_a_lagging_pool_costs_available_but_not_ready():
     assert "MachinePool demo-pool1 (Creating)" in scene.condition(CL, "Available")["message"]
 
 
+def reconciling(scene, subject=CL):
+    found = scene.condition(subject, "Reconciling")
+    return found["reason"] if found["status"] == "True" else None
+
+
+def test_the_cluster_is_reconciling_from_an_edit_until_its_pools_have_rolled():
+    scene = Scene().settle().publish()
+    assert reconciling(scene) is None
+    scene.patch(CP, {"spec": {"version": "v1.34"}})
+    assert reconciling(scene.settle()) == "WaitingForWorkflow"
+
+    upgrading = conditions.waiting("Upgrading", "Upgrading to 1.34")
+    assert reconciling(scene.publish(scene.report(state=upgrading))) == "Upgrading"
+    scene.publish(scene.report(pool={"conditions": upgrading}))
+    assert (reconciling(scene), scene.condition(CL)["status"]) == ("Upgrading", "True")
+    assert "demo-pool1" in scene.condition(CL, "Reconciling")["message"]
+    assert reconciling(scene.publish(scene.report({"phase": "Upgrading"}))) == "Upgrading"
+    assert reconciling(scene.publish(scene.report({"phase": "Ready"}))) is None
+
+
+@pytest.mark.parametrize(
+    ("edited", "spec"), [(AMMP, {"nodeLabels": {"team": "a"}}), (MP, {"replicas": 5})]
+)
+def test_an_edit_of_a_pool_makes_its_owners_reconciling_before_any_report(edited, spec):
+    scene = Scene().settle().publish()
+    scene.patch(edited, {"spec": spec})
+    scene.settle()
+    assert reconciling(scene, CL) == reconciling(scene, MP) == "WaitingForWorkflow"
+    assert reconciling(scene, key(MACHINE_POOL, "demo-pool0")) is None
+    scene.publish()
+    assert reconciling(scene, CL) is reconciling(scene, MP) is None
+
+
+def test_the_cluster_is_reconciling_while_a_pool_is_stalled_but_not_while_it_is_itself():
+    scene, stall = Scene().settle(), conditions.stalled("DrainBlocked", "Fix the budget.")
+    assert reconciling(scene.publish(scene.report(pool={"conditions": stall}))) == "DrainBlocked"
+    assert reconciling(scene.publish(scene.report(state=stall))) is None
+    assert scene.condition(CL, "Stalled")["status"] == "True"
+
+
+def test_the_cluster_is_reconciling_while_a_pool_with_no_machine_pool_is_not_ready():
+    scene = Scene().settle().publish()
+    scene.patch(MP, {"metadata": {"finalizers": None}})
+    scene.delete(MP)
+    report, uid = scene.settle().report(), scene[AMMP]["metadata"]["uid"]
+    going = {"conditions": conditions.waiting("Deleting", "Deleting pool pool1")}
+    report.pools[uid] = report.pools[uid].model_copy(update=going)
+    assert reconciling(scene.publish(report)) == "Deleting"
+
+
 @pytest.mark.parametrize(
     ("replicas", "phase"), [(2, "Running"), (3, "ScalingUp"), (1, "ScalingDown")]
 )
