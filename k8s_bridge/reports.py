@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from datetime import datetime
 from typing import TypeVar
 
+from cluster_model import last_known
 from cluster_model.conditions import STALLED
 from cluster_model.failure import Failure
 from cluster_model.names import POOL_FINALIZER
@@ -149,10 +150,12 @@ def _common(family: Family, obj: Json, told: PartReport, now: datetime) -> Json:
         {"summary": conditions.cut(one.summary, 1024), "since": conditions.timestamp(one.since)}
         for one in told.activities
     ]
+    before = conditions.stored(obj)
+    said = [last_known.carried_over(one, before.get(one.type, {})) for one in told.conditions]
     return {
         "specDigest": told.digest,
         "observedGeneration": observed,
-        "conditions": conditions.render(obj, told.conditions, observed, now),
+        "conditions": conditions.render(obj, said, observed, now),
         "ready": told.provisioned or status.get("ready", False),
         "resourceID": told.resource_id or None,
         "version": told.version or status.get("version"),

@@ -6,7 +6,7 @@ from urllib.parse import quote
 
 from aksflow.fleet.state import condition, standing
 from aksflow.inventory import Inventory, cluster_name, lacks_control_plane
-from cluster_model import conditions
+from cluster_model import conditions, last_known
 from cluster_model.assembly import links
 from cluster_model.assembly.plain import is_deleting, name_of, namespace_of, text
 from cluster_model.nested import dig
@@ -48,7 +48,7 @@ def details(objects: ClusterObjects, events: list[Json]) -> Json:
         "upgrade": status.get("upgrade"),
         "controlPlane": condition(control_plane, conditions.READY),
         "activities": status.get("activities") or [],
-        "steps": _conditions(control_plane, conditions.CONTROL_PLANE_PARTS),
+        "steps": list(map(_step, _conditions(control_plane, conditions.CONTROL_PLANE_PARTS))),
         "advisories": [c for c in _conditions(control_plane, advisory) if c["status"] != "True"],
         "pools": [_pool(pool, owners.get(name_of(pool))) for pool in objects.pools],
         "events": [
@@ -89,6 +89,11 @@ def _dangling(cluster: Json) -> Json:
 
 def _conditions(obj: Json, names: tuple[str, ...]) -> list[Json]:
     return list(filter(None, (condition(obj, name) for name in names)))
+
+
+def _step(said: Json) -> Json:
+    last = last_known.state_of(said) if said["status"] == "Unknown" else None
+    return said | {"lastKnown": last._asdict() if last else None}
 
 
 def _pool(pool: Json, machine_pool: Json | None) -> Json:

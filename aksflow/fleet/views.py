@@ -60,10 +60,16 @@ def status_tree(cluster: Json, now: datetime) -> RenderableType:
     overall = cluster["controlPlane"]
     told_below = overall and any(step["message"] == overall["message"] for step in steps)
     plane = root.add(_entry("Control plane", "", overall, now, explain=not told_below))
+    exists = bool(cluster["resourceID"])
     for step in steps:
-        plane.add(_entry(_STEPS[step["type"]], _ASIDES.get(step["reason"], ""), step, now))
+        if step["status"] == "Unknown" and (exists or step.get("lastKnown")):
+            plane.add(_unchecked(step, now))
+        else:
+            plane.add(_entry(_STEPS[step["type"]], _ASIDES.get(step["reason"], ""), step, now))
+    stale = exists and bool(steps) and all(step["status"] == "Unknown" for step in steps)
     for pool in sorted(cluster["pools"], key=lambda pool: (pool["mode"], pool["name"])):
-        root.add(_entry(f"Pool {pool['name']}", _pool_facts(pool), pool["ready"], now))
+        marked = "last known: " if stale and pool["version"] else ""
+        root.add(_entry(f"Pool {pool['name']}", marked + _pool_facts(pool), pool["ready"], now))
     for advisory in cluster["advisories"]:
         said = advisory["message"] or advisory["reason"]
         root.add(line((f"! {advisory['type']}: ", "yellow"), said))
@@ -79,7 +85,19 @@ def _phase(phase: str) -> tuple[str, str]:
 
 def _is_worth_showing(step: Json) -> bool:
     optional = step["type"] in conditions.OF_EXTRAS.values()
-    return not (optional and (step["reason"] == "NoneDeclared" or step["status"] == "Unknown"))
+    state = step.get("lastKnown") or step
+    return not (optional and (state["reason"] == "NoneDeclared" or state["status"] == "Unknown"))
+
+
+def _unchecked(step: Json, now: datetime) -> Text:
+    """A resource that the workflow is not reading now, with its last known state if any."""
+    said = "not checked"
+    if step["since"]:
+        said += f" for {duration(age(step['since'], now))}"
+    if last := step.get("lastKnown"):
+        state = "ready" if last["status"] == "True" else last["reason"]
+        said = f"last known: {_ASIDES.get(last['reason'], state)}; {said}"
+    return line(("? ", "yellow"), _STEPS[step["type"]], (f"  {said}", "dim"))
 
 
 def _entry(
