@@ -5,7 +5,7 @@ Azure it passes on, corrected for the writes so far.
 """
 
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from contextlib import suppress
 
 from cluster_model import calls, live, traits, versions
@@ -33,8 +33,10 @@ _VERSION_FIELDS = {
 
 
 class Forecast:
-    def __init__(self, desired: Desired) -> None:
+    def __init__(self, desired: Desired, counts: Mapping[str, int] | None = None) -> None:
+        """`counts` has each pool's last known size by `Ref.key`, which Azure hides when stopped."""
         self._desired = desired
+        self._counts = dict(counts or {})
         self._refs: dict[str, Ref] = {}
         self._bodies: dict[str, Json | None] = {}
         """Pools and subnets have entries of their own, and are left out of their parents'."""
@@ -58,6 +60,12 @@ class Forecast:
 
     def exists(self, ref: Ref) -> bool:
         return self._bodies.get(ref.key) is not None
+
+    def assume_started(self) -> None:
+        """Starts every stopped cluster and pool, as if someone else had."""
+        for key, body in list(self._bodies.items()):
+            if live.is_stopped(body):
+                self._set_power(self._refs[key], "Running")
 
     def answer(self, call: Wire) -> Wire:
         """To a call for Azure. Read what `unread` names first."""
@@ -160,15 +168,24 @@ class Forecast:
         return str(version)
 
     def _power(self, cluster: Ref, code: str) -> None:
-        """A stopped pool does not show the size that it will come back with."""
-        declared = {
-            p.resource.ref.key: p.resource.body for p in self._desired.pools.values() if p.resource
-        }
-        self._set(cluster, put(self._bodies[cluster.key] or {}, traits.POWER, code))
-        for ref, body in self._inside(cluster, Kind.POOL).items():
-            size = prop(declared.get(ref.key), "count") or prop(body, "minCount") or 0
-            body = with_properties(body, count=size if code == "Running" else 0)
-            self._set(ref, put(body, traits.POWER, code))
+        for ref in (cluster, *self._inside(cluster, Kind.POOL)):
+            self._set_power(ref, code)
+
+    def _set_power(self, ref: Ref, code: str) -> None:
+        body = self._bodies[ref.key] or {}
+        if ref.kind is Kind.POOL:
+            if not live.is_stopped(body):
+                self._counts[ref.key] = prop(body, "count") or 0
+            body = with_properties(body, count=self._size(ref, body) if code == "Running" else 0)
+        self._set(ref, put(body, traits.POWER, code))
+
+    def _size(self, pool: Ref, body: Json) -> int:
+        """The size that a stopped pool comes back with: its last known one, or a best guess."""
+        if pool.key in self._counts:
+            return self._counts[pool.key]
+        resources = (one.resource for one in self._desired.pools.values() if one.resource)
+        declared = next((one.body for one in resources if one.ref.key == pool.key), None)
+        return prop(declared, "count") or prop(body, "minCount") or 0
 
     def _finish(self, ref: Ref) -> None:
         if (own := self._bodies.get(ref.key)) is None:

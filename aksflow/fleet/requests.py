@@ -9,6 +9,7 @@ from aksflow.fleet import following, state
 from aksflow.inventory import title
 from aksflow.management import Management, resource_of
 from cluster_model import conditions, names
+from cluster_model.api import KINDS
 from cluster_model.assembly.plain import is_paused, name_of, namespace_of, text
 from cluster_model.nested import dig
 from cluster_model.objects import ClusterObjects
@@ -38,10 +39,18 @@ async def resume(cluster: Management, name: str) -> list[str]:
     ):
         said.append(_UNCONFIRMED.format(name))
     return said + [
-        f"{title(obj)} stays paused by its own annotation {names.PAUSED_ANNOTATION}."
+        f"{title(obj)} stays paused by its own annotation. To resume, run `{unpause_command(obj)}`."
         for obj in (*objects.machine_pools, *objects.pools)
         if is_paused(obj)
     ]
+
+
+def unpause_command(obj: Json) -> str:
+    """The command that resumes a MachinePool or an AzureManagedMachinePool."""
+    # With the group, since other projects have a kind called MachinePool too.
+    kind = KINDS[obj["kind"]]
+    target = f"{kind.plural}.{kind.group} {name_of(obj)} -n {namespace_of(obj)}"
+    return f"kubectl annotate {target} {names.PAUSED_ANNOTATION}-"
 
 
 async def retry(cluster: Management, name: str) -> list[str]:

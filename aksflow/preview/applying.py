@@ -40,6 +40,8 @@ class Applied:
     """Why Kubernetes was not asked."""
     hidden: set[Key] = field(default_factory=set)
     """What the user may not read."""
+    files: dict[Key, Json] = field(default_factory=dict)
+    """The objects as the files have them."""
 
     def clusters(self) -> list[ClusterObjects]:
         return [
@@ -63,6 +65,7 @@ async def apply(documents: Sequence[Document], target: Target, *, destroy: bool)
             raise
         objects = (_stored(document.object) for document in documents)
         applied = Applied(declared, Inventory(objects), offline=str(error))
+    applied.files = {key_of(document.object): document.object for document in documents}
     if not destroy:
         dangling = relations.dangling(documents, applied.inventory)
         applied.faults += [fault for fault in dangling if not fault.warning]

@@ -1,12 +1,15 @@
 """A plan as a person reads it: steps, what each does to nodes, and how long it tends to take."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from cluster_model import calls, diff, live, names, paths, traits
 from cluster_model.calls import Verb
-from cluster_model.refs import Kind
+from cluster_model.planning import upgrades
+from cluster_model.refs import Kind, Ref
+from cluster_model.step_classes import StepClass
 from cluster_model.steps import Action, Step
+from cluster_model.versions import Version
 from cluster_model.wire import Json
 
 # Medians recorded on small clusters without workloads. docs/cli.md says which are estimates.
@@ -26,6 +29,9 @@ _TYPICAL_SECONDS = {
     },
     Kind.POOL: {Action.CREATE: 219, Action.SCALE: 93, Action.DELETE: 50, None: 9},
 }
+_RESUMED = {StepClass.CREATE: Action.CREATE, StepClass.UPGRADE: Action.UPGRADE}
+"""The operation that a write to a failed resource resumes, by the write's class."""
+_VERSION_FIELDS = {Kind.CLUSTER: "kubernetesVersion", Kind.POOL: "orchestratorVersion"}
 _REIMAGE = paths.Paths(
     "osSKU", "networkProfile.networkPluginMode", "identityProfile", under="properties"
 )
@@ -52,6 +58,10 @@ class Planned:
     nodes: str = ""
     """rolls, replaces or removes."""
     changes: tuple[FieldChange, ...] = ()
+    held_by: tuple[str, ...] = ()
+    """The holds that must end before it runs: Paused, PoolPaused or Stopped."""
+    class_: str = ""
+    """A value of `StepClass`."""
 
 
 @dataclass(frozen=True)
@@ -77,13 +87,20 @@ class Preview:
         return any(finding.blocks for finding in self.findings)
 
 
-def of_write(step: Step, call: calls.Submit, at: float, *, rotating: bool) -> Planned:
+def of_write(
+    step: Step,
+    call: calls.Submit,
+    at: float,
+    *,
+    rotating: bool,
+    step_class: StepClass | None = None,
+) -> Planned:
     assert step.action is not None
-    nodes = _effect_on_nodes(step, call, rotating)
-    usual = _TYPICAL_SECONDS.get(call.ref.kind, {})
-    seconds = usual.get(step.action, usual.get(None))
-    if nodes == "rolls":
-        seconds = _ROLL_OF_A_POOL if call.ref.kind is Kind.POOL else _UPGRADE_WITH_POOLS
+    nodes = _effect_on_nodes(step, call, rotating, step_class)
+    timed_as = step.action
+    if step_class and step.action in (Action.RECOVER, Action.UPDATE):
+        timed_as = _RESUMED.get(step_class, step.action)
+    seconds = _typical_seconds(call.ref.kind, timed_as, rolls=nodes == "rolls")
     changes = [FieldChange(c.field, c.have, c.want, c.drift) for c in step.changes]
     if step.action is Action.CREATE and not rotating:
         changes = _new_fields(call.body or {})
@@ -93,7 +110,42 @@ def of_write(step: Step, call: calls.Submit, at: float, *, rotating: bool) -> Pl
     )
 
 
-def _effect_on_nodes(step: Step, call: calls.Submit, rotating: bool) -> str:
+def with_resumed_upgrade(planned: Planned, ref: Ref, body: Json | None, status: Json) -> Planned:
+    """Names the upgrade that a write to a failed cluster or pool resumes, if there is one.
+
+    Azure shows an upgrade's target from its start. The object's `status` has the last version that
+    succeeded.
+    """
+    field = _VERSION_FIELDS.get(ref.kind)
+    before, target = Version.parse(status.get("version")), upgrades.running(body)
+    if not (field and live.has_failed(body) and before and target) or before.reaches(target):
+        return planned
+    if any(change.field == field for change in planned.changes):
+        return planned
+    summary = f"{planned.summary}, and resume its upgrade to {target}"
+    if planned.action == Action.RECOVER.order:
+        summary = f"Resume the upgrade of {ref} to {target}"
+    change = FieldChange(field, str(before), str(target))
+    return replace(planned, summary=summary, changes=(*planned.changes, change))
+
+
+def seconds_of_running(ref: Ref, body: Json | None) -> float | None:
+    """How long the whole of the operation that Azure is running on the resource tends to take."""
+    action = next((one for one in Action if one.reason == live.state(body)), None)
+    rolls = action is Action.UPGRADE and ref.kind is Kind.POOL
+    return _typical_seconds(ref.kind, action, rolls=rolls)
+
+
+def _typical_seconds(kind: Kind, action: Action | None, *, rolls: bool) -> float | None:
+    if rolls:
+        return _ROLL_OF_A_POOL if kind is Kind.POOL else _UPGRADE_WITH_POOLS
+    usual = _TYPICAL_SECONDS.get(kind, {})
+    return usual.get(action, usual.get(None))
+
+
+def _effect_on_nodes(
+    step: Step, call: calls.Submit, rotating: bool, step_class: StepClass | None
+) -> str:
     kind = call.ref.kind
     if kind not in (Kind.CLUSTER, Kind.POOL):
         return ""
@@ -104,7 +156,8 @@ def _effect_on_nodes(step: Step, call: calls.Submit, rotating: bool) -> str:
     moves_pools = kind is Kind.POOL or live.pools_of(call.body)
     if step.action is Action.UPGRADE and moves_pools:
         return "rolls"
-    if any(_REIMAGE.covers(change.path) for change in step.changes):
+    # An upgrade of the control plane has its own class, even if the same write reimages nodes.
+    if step_class is StepClass.ROLL_NODES or any(_REIMAGE.covers(c.path) for c in step.changes):
         return "rolls"
     shrinks = any(c.path == traits.COUNT and c.want < (c.have or 0) for c in step.changes)
     return "removes" if shrinks else ""

@@ -1,7 +1,8 @@
 """The workflow's loop without Temporal, on a clock of its own. Reads are real; writes are not."""
 
 import asyncio
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
+from dataclasses import replace
 from datetime import UTC, datetime, timedelta
 
 from activities import connection
@@ -9,8 +10,8 @@ from activities.errors import FailureError
 from activities.observe import list_group, observe
 from activities.subnet_users import list_subnet_users
 from activities.survey import survey
-from aksflow import azure_access
-from aksflow.preview import outcome, subject
+from aksflow import azure_access, terminal
+from aksflow.preview import holds, outcome, subject
 from aksflow.preview.applying import Applied
 from aksflow.preview.outcome import Finding, Planned, Preview
 from cluster_model import calls, live, names, planning, progress
@@ -19,10 +20,11 @@ from cluster_model.desired import Desired
 from cluster_model.facts import Facts
 from cluster_model.failure import Failure
 from cluster_model.forecast import UNKNOWN, Forecast
-from cluster_model.ledger import owner_prefix
+from cluster_model.ledger import encode, owner_prefix
 from cluster_model.objects import ClusterObjects
-from cluster_model.refs import Kind
+from cluster_model.refs import Kind, Ref
 from cluster_model.region import Region
+from cluster_model.step_classes import classify
 from cluster_model.steps import Note, Plan, Step
 from cluster_model.wire import Json, Wire
 from plumbing.errors import UserError
@@ -41,9 +43,11 @@ async def rehearse(applied: Applied, patience: float, *, destroy: bool) -> list[
         desired, findings = subject.desired_state(objects, applied, destroy=destroy)
         preview = Preview(desired.key.namespace, desired.control_plane.cluster_name)
         preview.findings += findings
-        if not preview.is_blocked:
+        # A refused prune does not stop the apply that comes before it.
+        if not (destroy and preview.is_blocked):
             ledger = annotation(objects.control_plane, names.LEDGER_ANNOTATION)
-            rehearsal = _Rehearsal(azure, desired, ledger or None, preview, patience)
+            reported = subject.last_reported(objects)
+            rehearsal = _Rehearsal(azure, desired, ledger or None, reported, preview, patience)
             async with turns:
                 await rehearsal.run()
             if applied.offline and rehearsal.meets_a_managed_cluster():
@@ -70,13 +74,17 @@ class _Rehearsal:
         azure: connection.Azure,
         desired: Desired,
         ledger: str | None,
+        reported: Mapping[str, Json],
         preview: Preview,
         patience: float,
     ) -> None:
         self._azure, self._desired, self._ledger = azure, desired, ledger
         self._preview, self._patience = preview, patience
-        self._facts = Facts(key=desired.key, fresh_owner=owner_prefix(desired.key) + UNKNOWN)
-        self._forecast = Forecast(desired)
+        self._reported = reported
+        self._facts = self._no_facts()
+        counts = {key: s["replicas"] for key, s in reported.items() if "replicas" in s}
+        self._forecast = Forecast(desired, counts)
+        self._held_by: tuple[str, ...] = ()
         self._surveys: dict[calls.Survey, Region] = {}
         self._start = datetime.now(UTC)
         self._elapsed = 0.0
@@ -85,6 +93,24 @@ class _Rehearsal:
         self._drained: set[str] = set()
 
     async def run(self) -> None:
+        plan = await self._run_until_idle()
+        while not plan.released and (lifted := holds.lift_next(self._desired, plan)):
+            if lifted.hold in self._held_by:
+                break
+            if lifted.hold == holds.STOPPED:
+                self._forecast.assume_started()
+            self._tell(lifted.findings)
+            self._held_by += (lifted.hold,)
+            # As a new workflow would, it goes on from the ledger and reads everything again.
+            self._desired, self._facts = lifted.desired, self._no_facts()
+            plan = await self._run_until_idle()
+        self._conclude(plan)
+
+    def _no_facts(self) -> Facts:
+        key = self._desired.key
+        return Facts(key=key, fresh_owner=owner_prefix(key) + UNKNOWN)
+
+    async def _run_until_idle(self) -> Plan:
         facts = self._facts
         progress.desire(facts, self._desired)
         for _ in range(_MOST_ROUNDS):
@@ -93,9 +119,10 @@ class _Rehearsal:
             self._tell(Finding(n.reason, n.message) for n in plan.notes if _is_news(n))
             for step in plan.steps:
                 progress.begin(facts, step, self._now)
+                if isinstance(step.call, calls.Wait) and step.call.operation is None:
+                    self._await_running_operation(step.call.ref)
             if plan.released or not facts.running:
-                self._conclude(plan)
-                return
+                return plan
             for step in self._next_to_end():
                 progress.end(facts, step, await self._answer(step), self._now)
         raise UserError(f"The plan for cluster {self._preview.name} does not come to an end.")
@@ -125,6 +152,8 @@ class _Rehearsal:
         call, azure, forecast = step.call, self._azure, self._forecast
         if step.signature is calls.LOAD_LEDGER:
             return calls.LoadedLedger(exists=True, annotation=self._ledger)
+        if isinstance(call, calls.SaveLedger):
+            self._ledger = encode(call.ledger)
         if not isinstance(call, calls.AzureCall):
             return step.signature.gives(exists=True)  # type: ignore[no-any-return]
         credential = call.access.credential
@@ -163,19 +192,35 @@ class _Rehearsal:
 
     def _record(self, step: Step) -> None:
         steps, at = self._preview.steps, self._elapsed
+        step_class = classify(step, self._facts)
         match step.call:
             case calls.Submit(ref=ref) as call:
                 rotating = ref.key in self._drained or any(c.immutable for c in step.changes)
-                steps.append(planned := outcome.of_write(step, call, at, rotating=rotating))
+                planned = outcome.of_write(step, call, at, rotating=rotating, step_class=step_class)
+                if call.verb is calls.Verb.PUT:
+                    body, reported = self._facts.body(ref), self._reported.get(ref.key, {})
+                    planned = outcome.with_resumed_upgrade(planned, ref, body, reported)
                 self._ends_at[ref.key] = at + (planned.typical_seconds or 0)
-            case calls.Wait(ref=ref, operation=None):
-                message = f"An operation is running on {ref}. This assumes that it succeeds."
-                self._tell([Finding("OperationRunning", message)])
+            case calls.Drain(pool=pool, uncordon_only=True):
+                planned = Planned("Uncordon", step.summary, pool.id, at)
             case calls.Drain(pool=pool):
                 self._drained.add(pool.key)
-                steps.append(Planned("Drain", step.summary, pool.id, at))
+                planned = Planned("Drain", step.summary, pool.id, at)
             case calls.GrantSubnet(subnet=subnet, may_grant=True) if self._creates_the_cluster():
-                steps.append(Planned("Grant", step.summary, subnet.id, at, method="PUT"))
+                if any((one.action, one.resource) == ("Grant", subnet.id) for one in steps):
+                    return
+                planned = Planned("Grant", step.summary, subnet.id, at, method="PUT")
+            case _:
+                return
+        steps.append(replace(planned, class_=str(step_class or ""), held_by=self._held_by))
+
+    def _await_running_operation(self, ref: Ref) -> None:
+        body = self._facts.body(ref)
+        message = f"An operation is running on {ref}, which is {live.state(body)}."
+        if seconds := outcome.seconds_of_running(ref, body):
+            self._ends_at[ref.key] = self._elapsed + seconds
+            message += f" A whole one takes about {terminal.duration(seconds)}."
+        self._tell([Finding("OperationRunning", f"{message} This assumes that it succeeds.")])
 
     def _creates_the_cluster(self) -> bool:
         return not any(ref.kind is Kind.CLUSTER for ref in self._forecast.real)

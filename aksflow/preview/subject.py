@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from aksflow import azure_access
 from aksflow.inventory import key_of, title
+from aksflow.preview import holds
 from aksflow.preview.applying import Applied
 from aksflow.preview.outcome import Finding
 from cluster_model.assembly import assemble, links
@@ -31,17 +32,15 @@ def desired_state(
             f"{title(objects.control_plane)} names no subscriptionID. Add one, or set "
             "AZURE_SUBSCRIPTION_ID to the operator's default."
         )
-    if spec.paused or any(pool.paused for pool in desired.pools.values()):
-        message = "What is paused waits for `aksflow resume`. This is what would happen then."
-        findings.append(Finding("Paused", message))
+    findings += holds.pause_findings(objects, applied.files)
     if destroy and dig(objects.control_plane, "spec", "deletionProtection"):
         message = "Kubernetes would refuse the deletion. Set deletionProtection to false first."
         findings.append(Finding("DeletionProtection", message, blocks=True))
 
-    update: Json = {"paused": False, "abort": "", "drift_check_seconds": None}
+    update: Json = {"abort": "", "drift_check_seconds": None}
     if stands_in and spec.credential:
         update["credential"] = azure_access.own_login(spec.credential.cloud)
-    pools = {uid: pool.model_copy(update={"paused": False}) for uid, pool in desired.pools.items()}
+    pools = desired.pools
     # Like `kubectl delete -f`, files of pools alone take only those pools.
     if destroy and _is_declared(applied, objects.cluster, objects.control_plane):
         update["deleting"] = True
@@ -63,6 +62,15 @@ def desired_state(
         "options": Options(resync_seconds=0),
     }
     return desired.model_copy(update=rehearsed), findings
+
+
+def last_reported(objects: ClusterObjects) -> dict[str, Json]:
+    """The status of the control plane and of each pool, by the `Ref.key` of its Azure resource."""
+    return {
+        resource_id.lower(): obj["status"]
+        for obj in (objects.control_plane, *objects.pools)
+        if (resource_id := text(obj, "status", "resourceID"))
+    }
 
 
 def _policy(objects: ClusterObjects) -> OperatorPolicy:

@@ -10,6 +10,7 @@ from rich.text import Text
 
 from aksflow import terminal
 from aksflow.manifests.reader import Fault
+from aksflow.preview import holds
 from aksflow.preview.outcome import FieldChange, Planned, Preview
 from aksflow.terminal import count, duration, line
 from cluster_model.diff import describe, describe_both
@@ -46,10 +47,13 @@ def _step(number: int, step: Planned) -> Iterator[Text]:
     sign, colour = _SIGNS.get(step.action, _OTHER_SIGN)
     timing = [f"after {duration(step.starts_after_seconds)}"] if step.starts_after_seconds else []
     timing += [f"takes about {duration(step.typical_seconds)}"] if step.typical_seconds else []
+    held = ", ".join(holds.LABELS[hold] for hold in step.held_by)
     yield line(
         f"{number:>3}. ",
         (f"{sign} {step.summary}", colour),
+        (f"  [{step.class_}]" if step.class_ else "", "bold"),
         (f"  {step.nodes} nodes" if step.nodes else "", "bold red"),
+        (f"  held: {held}" if held else "", "bold blue"),
         (f"  ({', '.join(timing)})" if timing else "", "dim"),
     )
     for change in step.changes:
@@ -86,8 +90,11 @@ def _closing(preview: Preview) -> Iterator[Text]:
     summary += "".join(
         f"; {n} {effect if n == 1 else effect[:-1]} nodes" for effect, n in effects.items()
     )
+    if held := sum(bool(step.held_by) for step in preview.steps):
+        summary += f"; {held} {'is' if held == 1 else 'are'} held"
     yield line((f"Plan: {summary}{', then it is blocked' * preview.is_blocked}.", "bold"))
 
 
 def _camel_case(fields: list[tuple[str, Any]]) -> Json:
-    return {re.sub(r"_(\w)", lambda m: m[1].upper(), name): value for name, value in fields}
+    """A trailing underscore, which keeps a field's name from being a keyword, is dropped."""
+    return {re.sub(r"_(\w?)", lambda m: m[1].upper(), name): value for name, value in fields}

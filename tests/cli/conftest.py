@@ -7,7 +7,10 @@ import pytest
 import yaml
 from typer.testing import CliRunner
 
+from aksflow import management
 from aksflow.cli import app
+from tests.cli.running import RunningCluster
+from tests.model.conftest import azure, sim  # noqa: F401
 from tests.support.kube import objects
 
 
@@ -49,6 +52,25 @@ def offline(tmp_path):
     return CommandLine(
         {"KUBECONFIG": str(tmp_path / "none"), "AKSFLOW_WORKER_CREDENTIAL": "environment"}
     )
+
+
+@pytest.fixture
+def running(sim, azure, monkeypatch):  # noqa: F811
+    """Makes a cluster in the simulator, to plan against with no Kubernetes or Temporal."""
+
+    async def create(**settings):
+        settings_of_azure = {
+            "AKSFLOW_ARM_ENDPOINT": sim.url,
+            "AKSFLOW_AUTHORITY_HOST": sim.url,
+            "AKSFLOW_AZURE_CA_FILE": str(sim.ca_file),
+            "AKSFLOW_REQUEST_TIMEOUT": "60",
+        }
+        made = RunningCluster(sim, azure, CommandLine(settings_of_azure, "team"), **settings)
+        monkeypatch.setattr(management, "connect", made.connect)
+        await made.settles()
+        return made
+
+    return create
 
 
 @pytest.fixture

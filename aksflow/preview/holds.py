@@ -1,0 +1,113 @@
+"""What holds steps back on purpose: a pause, or a stopped cluster.
+
+A plan first shows what would run at once. It then lifts one hold at a time, and marks the further
+steps as held.
+"""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+from aksflow.fleet.requests import unpause_command
+from aksflow.inventory import Key, cluster_name, key_of, title
+from aksflow.preview.outcome import Finding
+from cluster_model import conditions
+from cluster_model.api import kinds
+from cluster_model.assembly.plain import is_paused, namespace_of
+from cluster_model.desired import Desired
+from cluster_model.names import PAUSED_ANNOTATION
+from cluster_model.nested import dig
+from cluster_model.objects import ClusterObjects
+from cluster_model.steps import Plan
+from cluster_model.verdicts import State
+from cluster_model.wire import Json
+
+PAUSED = "Paused"
+POOL_PAUSED = "PoolPaused"
+STOPPED = "Stopped"
+LABELS = {PAUSED: "cluster paused", POOL_PAUSED: "pool paused", STOPPED: "stopped"}
+
+_AS_IF_STARTED = "Held steps are planned as if it were started."
+
+
+@dataclass(frozen=True)
+class Lifted:
+    hold: str
+    desired: Desired
+    """Without the hold."""
+    findings: tuple[Finding, ...] = ()
+
+
+def lift_next(desired: Desired, plan: Plan) -> Lifted | None:
+    """The next hold to lift, given a plan with no step left to run. None if there is none."""
+    spec = desired.control_plane
+    if spec.paused:
+        return Lifted(PAUSED, _with_control_plane(desired, paused=False))
+    if findings := _stop_findings(desired, plan):
+        started = _with_control_plane(desired, power=spec.power and "Running")
+        return Lifted(STOPPED, started, findings)
+    if any(pool.paused for pool in desired.pools.values()):
+        pools = {uid: p.model_copy(update={"paused": False}) for uid, p in desired.pools.items()}
+        return Lifted(POOL_PAUSED, desired.model_copy(update={"pools": pools}))
+    return None
+
+
+def pause_findings(objects: ClusterObjects, files: Mapping[Key, Json]) -> list[Finding]:
+    """A note for each paused object, with the way to resume it."""
+    namespace, findings = namespace_of(objects.control_plane), []
+    for obj in filter(None, (objects.cluster, objects.control_plane)):
+        if _pause_of(obj):
+            command = f"aksflow resume {cluster_name(objects)} -n {namespace}"
+            remedy = _remedy(files.get(key_of(obj)), command)
+            findings.append(Finding(PAUSED, f"{title(obj)} is paused, so all steps wait. {remedy}"))
+    for obj in filter(is_paused, (*objects.machine_pools, *objects.pools)):
+        remedy = _remedy(files.get(key_of(obj)), unpause_command(obj))
+        message = f"{title(obj)} is paused, so the steps of its pool wait. {remedy}"
+        findings.append(Finding(PAUSED, message))
+    return findings
+
+
+def _remedy(declared: Json | None, command: str) -> str:
+    # The next apply would undo the command.
+    if declared and (field := _pause_of(declared)):
+        return f"To resume, remove {field} from its file."
+    return f"To resume, run `{command}`."
+
+
+def _pause_of(obj: Json) -> str:
+    """The fields that pause the object. Empty if none does."""
+    fields = {
+        "spec.paused": dig(obj, "spec", "paused") is True,
+        f"the annotation {PAUSED_ANNOTATION}": is_paused(obj),
+    }
+    return " and ".join(field for field, is_set in fields.items() if is_set)
+
+
+def _stop_findings(desired: Desired, plan: Plan) -> tuple[Finding, ...]:
+    """Empty unless something waits for a stopped cluster or pool."""
+    if plan.overall:
+        # The cluster is not ours yet, so its spec cannot start it.
+        held = [plan.overall] if plan.overall.reason == STOPPED else []
+    elif plan.parts[conditions.MANAGED_CLUSTER].reason == STOPPED:
+        reasons = {v.reason for v in (*plan.parts.values(), *plan.pools.values()) if not v.is_done}
+        # The second is what an extension or a maintenance window says.
+        waits = STOPPED in reasons or "WaitingForControlPlane" in reasons
+        return (Finding(STOPPED, _how_to_start(desired)),) if waits else ()
+    else:
+        held = [v for v in plan.pools.values() if v.state is State.HELD and v.reason == STOPPED]
+    return tuple(Finding(STOPPED, f"{v.message.rstrip('.')}. {_AS_IF_STARTED}") for v in held)
+
+
+def _how_to_start(desired: Desired) -> str:
+    spec = desired.control_plane
+    field = f"set spec.powerState of {kinds.CONTROL_PLANE.name} {desired.key.name} to Running"
+    # A cluster that is declared Stopped would be stopped again after a start in Azure.
+    ways = {STOPPED: field, "Running": "start it in Azure", None: f"{field}, or start it in Azure"}
+    return (
+        f"Cluster {spec.cluster_name} is stopped, so changes wait. {_AS_IF_STARTED} "
+        f"To let them run, {ways[spec.power]}."
+    )
+
+
+def _with_control_plane(desired: Desired, **fields: object) -> Desired:
+    control_plane = desired.control_plane.model_copy(update=fields)
+    return desired.model_copy(update={"control_plane": control_plane})

@@ -1,0 +1,97 @@
+"""A cluster that the planner's driver runs in the simulator, for `aksflow plan` to look at."""
+
+import asyncio
+import base64
+import copy
+import json
+from contextlib import asynccontextmanager
+from types import SimpleNamespace
+
+from aksflow.inventory import Inventory, key_of
+from cluster_model import ledger, names, status
+from cluster_model.api import with_defaults
+from tests.model.cluster import Cluster
+from tests.support.manifests import merged
+
+
+def summaries(plan):
+    return [step["summary"] for step in plan["steps"]]
+
+
+def notes(plan):
+    return {finding["reason"]: finding["message"] for finding in plan["findings"]}
+
+
+class RunningCluster(Cluster):
+    """A System pool `pool0` and a User pool `apps`. `live` stands in for Kubernetes."""
+
+    def __init__(self, sim, azure, command_line, **settings):
+        super().__init__(sim, azure, **settings)
+        self.manifest.add_pool("apps")
+        self.driver.signal()
+        self.command_line, self.live, self._statuses = command_line, Inventory(), {}
+
+    async def settles(self):
+        await super().settles()
+        self.store()
+
+    def store(self):
+        """Takes the manifest as applied by kubectl, with what the bridge would have written."""
+        self.driver.facts.published.clear()
+        report = status.unpublished(self.driver.facts, self.driver.plan)
+        for name, told in {"demo": report.control_plane, **report.pools}.items():
+            fields = {"resourceID": told.resource_id, "version": told.version}
+            if nodes := getattr(told, "nodes", None):
+                fields["replicas"] = nodes.count
+            self._statuses.setdefault(name, {}).update((k, v) for k, v in fields.items() if v)
+        self.live = Inventory(map(self._stored, self.manifest))
+
+    def files(self):
+        """A copy of the manifest, to edit and plan."""
+        return copy.deepcopy(self.manifest)
+
+    def patch(self, obj, patch):
+        self.live.add(merged(self.live.get(key_of(obj)), patch))
+
+    async def plan(self, files, *flags, **options):
+        return await asyncio.to_thread(self.command_line.plan, files, *flags, **options)
+
+    async def printed(self, files, *flags, **options):
+        run = self.command_line
+        result = await asyncio.to_thread(run, "plan", "-f", "-", *flags, stdin=files, **options)
+        return result.stdout
+
+    @asynccontextmanager
+    async def connect(self, target):
+        async def inventory(namespace):
+            return self.live
+
+        async def get(resource, namespace, name):
+            return self.live.get((resource.kind, namespace, name))
+
+        async def dry_run(method, path, body, **options):
+            created = {"metadata": {"creationTimestamp": "2027-01-01T00:00:00Z"}}
+            return with_defaults(merged(self.live.get(key_of(body)) or created, body))
+
+        kube = SimpleNamespace(get=get, request=dry_run)
+        yield SimpleNamespace(inventory=inventory, kube=kube, ask=lambda call: call)
+
+    def _stored(self, obj):
+        metadata = {
+            "creationTimestamp": "2026-01-01T00:00:00Z",
+            "labels": {names.CLUSTER_NAME_LABEL: "demo"},
+            "annotations": {names.LAST_APPLIED_ANNOTATION: json.dumps(obj)},
+        }
+        more = {"metadata": metadata}
+        if obj["kind"] == "Secret":
+            encoded = base64.b64encode(self.manifest.client_secret.encode()).decode()
+            more["data"] = {"clientSecret": encoded}
+        elif obj["kind"] == "AzureManagedControlPlane":
+            metadata["annotations"][names.LEDGER_ANNOTATION] = ledger.encode(
+                self.driver.plan.ledger
+            )
+            more["status"] = self._statuses["demo"]
+        elif obj["kind"] == "AzureManagedMachinePool":
+            metadata["finalizers"] = [names.POOL_FINALIZER]
+            more["status"] = self._statuses[obj["metadata"]["name"]]
+        return with_defaults(merged(obj, more))
