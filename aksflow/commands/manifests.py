@@ -8,6 +8,7 @@ from typer.core import TyperCommand
 
 from aksflow.commands import options
 from aksflow.commands.options import PATIENCE, Format, Target
+from plumbing.errors import UserError
 
 if TYPE_CHECKING:
     from aksflow.manifests.reader import Fault
@@ -133,6 +134,10 @@ def plan(
     ] = False,
     recursive: options.Recursive = False,
     output: options.Output = None,
+    prune: Annotated[
+        bool,
+        typer.Option("--prune", help="Treat a cluster's objects that the files lack as deleted."),
+    ] = False,
 ) -> None:
     """Show what applying manifests would do in Azure. Writes nothing."""
     import asyncio
@@ -140,6 +145,8 @@ def plan(
     from aksflow import management, terminal
     from aksflow.manifests import reader, relations
 
+    if destroy and prune:
+        raise UserError("Choose one of --destroy and --prune.")
     manifests = reader.read(files, management.namespace_for(target), recursive=recursive)
     faults = relations.own_faults(manifests)
     previews: list[Preview] = []
@@ -147,7 +154,7 @@ def plan(
         from aksflow.preview import preview
 
         documents = relations.relevant(manifests)
-        previews, faults = asyncio.run(preview(documents, target, destroy=destroy))
+        previews, faults = asyncio.run(preview(documents, target, destroy=destroy, prune=prune))
 
     from aksflow.preview import view
 

@@ -9,13 +9,13 @@ from aksflow.preview.outcome import Preview
 
 
 async def preview(
-    documents: Sequence[Document], target: Target, *, destroy: bool
+    documents: Sequence[Document], target: Target, *, destroy: bool, prune: bool = False
 ) -> tuple[list[Preview], list[Fault]]:
     """A plan for each cluster that the files touch, or why Kubernetes would not take them."""
     # Imported late: the Azure SDK takes a second, which faulty files should not have to wait for.
     from aksflow.preview import applying, rehearsal
 
-    applied = await applying.apply(documents, target, destroy=destroy)
+    applied = await applying.apply(documents, target, destroy=destroy, prune=prune)
     if applied.faults:
         return [], applied.faults
     if applied.offline:  # Said now, since Azure may take as long again to fail.

@@ -1,9 +1,7 @@
 """The objects as they would stand in Kubernetes after `kubectl apply`, without applying them."""
 
 import base64
-import json
 from collections.abc import Sequence
-from contextlib import suppress
 from dataclasses import dataclass, field
 
 from aksflow import management
@@ -12,11 +10,12 @@ from aksflow.inventory import Inventory, Key, is_ours, key_of, members
 from aksflow.management import ForbiddenError, Management, NoKubernetesError
 from aksflow.manifests import relations
 from aksflow.manifests.reader import Document, Fault
+from aksflow.preview import deletions, removals
+from aksflow.preview.outcome import Finding
 from cluster_model.api import kinds, with_defaults
 from cluster_model.assembly import links
-from cluster_model.assembly.plain import annotation, namespace_of
-from cluster_model.names import LAST_APPLIED_ANNOTATION
-from cluster_model.nested import dig, merge_patch
+from cluster_model.assembly.plain import namespace_of
+from cluster_model.nested import merge_patch
 from cluster_model.objects import ClusterObjects
 from cluster_model.wire import Json
 from k8s_bridge.kinds import resource
@@ -42,19 +41,27 @@ class Applied:
     """What the user may not read."""
     files: dict[Key, Json] = field(default_factory=dict)
     """The objects as the files have them."""
+    prune: bool = False
+    deleted_from: set[Key] = field(default_factory=set)
+    """The control planes of the clusters that objects may have been deleted from."""
+    findings: list[tuple[Key, Finding]] = field(default_factory=list)
+    """Each with the key of a member of the cluster that it is about."""
 
     def clusters(self) -> list[ClusterObjects]:
         return [
             objects
             for objects in self.inventory.clusters()
-            if any(key_of(obj) in self.declared for obj in members(objects))
+            if key_of(objects.control_plane) in self.deleted_from
+            or any(key_of(obj) in self.declared for obj in members(objects))
         ]
 
 
-async def apply(documents: Sequence[Document], target: Target, *, destroy: bool) -> Applied:
-    """With `destroy`, the files only say which of the live clusters are meant."""
-    declared = {key_of(document.object) for document in documents}
-    applied, connected = Applied(declared), False
+async def apply(
+    documents: Sequence[Document], target: Target, *, destroy: bool, prune: bool = False
+) -> Applied:
+    """With `destroy`, the files' objects are deleted instead. `prune` deletes what they lack."""
+    files = {key_of(document.object): document.object for document in documents}
+    applied, connected = Applied(set(files), files=files, prune=prune), False
     try:
         async with management.connect(target) as cluster:
             connected = True
@@ -64,8 +71,7 @@ async def apply(documents: Sequence[Document], target: Target, *, destroy: bool)
         if destroy or not absent or target.kubeconfig or target.context:
             raise
         objects = (_stored(document.object) for document in documents)
-        applied = Applied(declared, Inventory(objects), offline=str(error))
-    applied.files = {key_of(document.object): document.object for document in documents}
+        applied = Applied(set(files), Inventory(objects), offline=str(error), files=files)
     if not destroy:
         dangling = relations.dangling(documents, applied.inventory)
         applied.faults += [fault for fault in dangling if not fault.warning]
@@ -85,10 +91,19 @@ async def _apply_live(
         for obj in await cluster.inventory(namespace):
             applied.inventory.add(obj)
         await _fetch(cluster, applied, ("Namespace", "", namespace))
+    before = applied.clusters()
     for document in () if destroy else documents:
         if document.object["kind"] != "Secret":  # No Secret is read that the files can give.
             await _fetch(cluster, applied, key_of(document.object))
         applied.inventory.add(await _dry_run(cluster, document, applied))
+    if destroy:
+        applied.deleted_from = {key_of(objects.control_plane) for objects in before}
+        deletions.delete(applied.inventory, map(key_of, ours))
+    elif applied.prune:
+        # An edited reference can leave an object behind, which then only `before` has.
+        touched = [*before, *applied.clusters()]
+        applied.deleted_from = {key_of(objects.control_plane) for objects in touched}
+        applied.findings += deletions.prune(applied.inventory, touched, applied.declared)
     for objects in applied.clusters():
         if link := links.identity_of(objects.control_plane):
             identity = await _fetch(cluster, applied, (link.kind, link.namespace, link.name))
@@ -111,7 +126,9 @@ async def _dry_run(cluster: Management, document: Document, applied: Applied) ->
     obj = document.object
     _, namespace, name = key = key_of(obj)
     live = applied.inventory.get(key)
-    patch = _with_removals(obj, _declared_before(live)) if live else obj
+    edit = removals.edit_of(obj, live) if live else removals.Edit(obj)
+    patch = edit.patch
+    applied.findings += [(key, edit.finding)] if edit.finding else []
     expected = _stored(merge_patch(live or {}, patch))
     if not is_ours(obj):
         return expected
@@ -153,32 +170,3 @@ def _stored(obj: Json) -> Json:
         return with_defaults(obj)
     encoded = {key: base64.b64encode(str(text).encode()).decode() for key, text in texts.items()}
     return merge_patch(obj, {"data": encoded, "stringData": None})
-
-
-def _declared_before(live: Json) -> Json:
-    """The fields that an earlier apply set, client-side or server-side. Apply removes no others."""
-    before: Json = {}
-    with suppress(ValueError, TypeError):
-        before = dict(json.loads(annotation(live, LAST_APPLIED_ANNOTATION)))
-    for entry in dig(live, "metadata", "managedFields") or ():
-        if entry.get("operation") == "Apply" and entry.get("manager") != kube.FIELD_MANAGER:
-            before = merge_patch(before, _fields(entry.get("fieldsV1") or {}))
-    metadata = {name: dig(before, "metadata", name) or {} for name in ("labels", "annotations")}
-    return {"metadata": metadata, "spec": before.get("spec") or {}}
-
-
-def _fields(managed: Json) -> Json:
-    return {k[2:]: _fields(v) or True for k, v in managed.items() if k.startswith("f:")}
-
-
-def _with_removals(obj: Json, before: Json, depth: int = 0) -> Json:
-    """A merge patch. `spec`, `labels` and `annotations` are shared, so they never go whole."""
-    patch = dict(obj)
-    for name, was in before.items():
-        shared = depth == 0 or (depth == 1 and name in ("labels", "annotations"))
-        now = obj.get(name) or ({} if shared else obj.get(name))
-        if isinstance(was, dict) and isinstance(now, dict):
-            patch[name] = _with_removals(now, was, depth + 1)
-        elif now is None:
-            patch[name] = None
-    return patch

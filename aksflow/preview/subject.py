@@ -4,12 +4,12 @@ import os
 from dataclasses import replace
 
 from aksflow import azure_access
-from aksflow.inventory import key_of, title
+from aksflow.inventory import key_of, members, title
 from aksflow.preview import holds
 from aksflow.preview.applying import Applied
 from aksflow.preview.outcome import Finding
 from cluster_model.assembly import assemble, links
-from cluster_model.assembly.plain import name_of, text
+from cluster_model.assembly.plain import is_deleting, name_of, text
 from cluster_model.desired import Desired, Options
 from cluster_model.nested import dig
 from cluster_model.objects import ClusterObjects, OperatorPolicy
@@ -32,6 +32,8 @@ def desired_state(
             f"{title(objects.control_plane)} names no subscriptionID. Add one, or set "
             "AZURE_SUBSCRIPTION_ID to the operator's default."
         )
+    own = set(map(key_of, members(objects)))
+    findings += [finding for key, finding in applied.findings if key in own]
     findings += holds.pause_findings(objects, applied.files)
     if destroy and dig(objects.control_plane, "spec", "deletionProtection"):
         message = "Kubernetes would refuse the deletion. Set deletionProtection to false first."
@@ -40,25 +42,16 @@ def desired_state(
     update: Json = {"abort": "", "drift_check_seconds": None}
     if stands_in and spec.credential:
         update["credential"] = azure_access.own_login(spec.credential.cloud)
-    pools = desired.pools
-    # Like `kubectl delete -f`, files of pools alone take only those pools.
-    if destroy and _is_declared(applied, objects.cluster, objects.control_plane):
-        update["deleting"] = True
-    elif destroy:
-        going = {name_of(pool) for pool in objects.pools if _has_file(applied, objects, pool)}
-        pools = {
-            uid: pool.model_copy(update={"deleting": pool.deleting or pool.object_name in going})
-            for uid, pool in pools.items()
-        }
-    elif left := [name_of(p) for p in objects.pools if not _has_file(applied, objects, p)]:
+    left = [p for p in objects.pools if not is_deleting(p) and not _has_file(applied, objects, p)]
+    if left and not destroy and not applied.prune:
         message = (
             f"Not in the files, and left as they are, since apply deletes nothing: "
-            f"{', '.join(left)}. To remove a pool, delete its MachinePool."
+            f"{', '.join(map(name_of, left))}. If your tool deletes what the files lack, as Helm "
+            "does, plan with --prune. To remove a pool by hand, delete its MachinePool."
         )
         findings.append(Finding("NotInFiles", message))
     rehearsed = {
         "control_plane": spec.model_copy(update=update),
-        "pools": pools,
         "options": Options(resync_seconds=0),
     }
     return desired.model_copy(update=rehearsed), findings

@@ -124,6 +124,39 @@ def test_edits_of_a_running_cluster(env, aksflow):
     assert "storageaccounts/logs" in notes(plan)["Kept"]
 
 
+@pytest.mark.long
+def test_a_helm_upgrade_with_a_paused_pool_does_what_was_planned(env, aksflow):
+    ranges = {"apiServerAccessProfile": {"authorizedIPRanges": ["198.51.100.0/24"]}}
+    manifest = env.manifest(control_plane=ranges)
+    everything_then_the_identity = [*manifest.without(manifest.identity), manifest.identity]
+    env.kubectl("create", "--field-manager=helm", "-f", "-", stdin=everything_then_the_identity)
+    env.wait_ready(manifest)
+    unchanged = aksflow.plan(manifest, "--prune", "--detailed-exitcode")
+    assert unchanged["findings"] == []
+
+    env.annotate("mp", "demo-pool0", {"cluster.x-k8s.io/paused": ""})
+    del manifest.control_plane["spec"]["apiServerAccessProfile"]
+    manifest.control_plane["spec"]["version"] = "v1.34.5"
+    chart = manifest.without(manifest.pools["pool1"], manifest.machine_pools["pool1"])
+    before = len(env.azure.requests())
+    plan = aksflow.plan(chart, "--prune")
+    assert any("authorizedIPRanges" in field for field in changes(plan["steps"][0]))
+    at_once = {"steps": [step for step in plan["steps"] if not step["heldBy"]]}
+    assert [step["class"] for step in at_once["steps"]] == ["Upgrade", "Delete"]
+
+    env.patch_spec("amcp", "demo", apiServerAccessProfile=None, version="v1.34.5")
+    env.delete_all(manifest.pools["pool1"], manifest.machine_pools["pool1"])
+    env.wait_gone("ammp", "demo-pool1")
+    env.wait_condition("amcp", "demo")
+    env.wait_condition("Cluster", "demo", "Reconciling", reason="Paused")
+    assert sorted(sent(env, before)) == sorted(planned(at_once))
+
+    advice = re.search(r"`kubectl (.*)`", notes(plan)["Paused"])[1]
+    env.kubectl(*advice.split())
+    env.wait_condition("Cluster", "demo", "Reconciling", status=False)
+    assert sorted(sent(env, before)) == sorted(planned(plan))
+
+
 def test_a_new_cluster_is_planned_without_kubernetes(env, aksflow, tmp_path):
     nowhere = {"KUBECONFIG": str(tmp_path / "none")}
     manifest = env.manifest()

@@ -1,0 +1,157 @@
+"""Which fields applying a file would remove from a live object.
+
+kubectl and server-side apply record on the object what they set, so their removals are known.
+Helm 3 and similar tools keep that record elsewhere. For their objects, every field that the file
+lacks counts as removed unless a controller set it, because a missed removal is the worse error.
+"""
+
+import json
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from aksflow.inventory import title
+from aksflow.preview.outcome import Finding
+from cluster_model import names
+from cluster_model.api import with_defaults
+from cluster_model.assembly.plain import annotation, text
+from cluster_model.nested import dig, merge_patch, merged
+from cluster_model.wire import Json
+from plumbing.kube import FIELD_MANAGER
+
+# Cluster API and CAPZ write as "manager", or with one of the prefixes.
+_CONTROLLERS = (FIELD_MANAGER, f"{FIELD_MANAGER}-cli", "manager")
+_CONTROLLER_PREFIXES = ("capi-", "capz-")
+# A restore from a backup takes these over from the controllers, though no manifest has them.
+_NOT_FROM_MANIFESTS: Json = {
+    "metadata": {
+        "annotations": {names.LEDGER_ANNOTATION: None},
+        "labels": {names.CLUSTER_NAME_LABEL: None},
+    },
+    "spec": {"controlPlaneEndpoint": None, "providerIDList": None},
+}
+_FIELDS_IN_A_MESSAGE = 10
+
+
+@dataclass(frozen=True)
+class Edit:
+    patch: Json
+    """A JSON merge patch with the file's fields, and a null for each removal."""
+    finding: Finding | None = None
+    """Names the fields that the file lacks and that another tool set."""
+
+
+def edit_of(obj: Json, live: Json) -> Edit:
+    """What applying `obj` would do to `live`."""
+    entries = [entry for entry in dig(live, "metadata", "managedFields") or () if _is_user(entry)]
+    applies = [entry for entry in entries if entry.get("operation") == "Apply"]
+    last_applied = _last_applied(live)
+    declared = merged(last_applied or {}, *map(_owned, applies))
+    is_recorded = last_applied is not None or any(_owned(entry).get("spec") for entry in applies)
+    is_exact = is_recorded and not any(_is_helm(e) for e in entries if e not in applies)
+    installers = [] if is_exact else [e for e in entries if _is_helm(e) or _is_creator(e)]
+    declared = merged(declared, _from_manifests(*map(_owned, installers)))
+    patch = _with_removals(obj, declared)
+
+    others = [entry for entry in entries if entry not in applies and entry not in installers]
+    owned = [_owned(entry) for entry in others]
+    if not is_exact and not dig(live, "metadata", "managedFields"):
+        owned = [live]
+    # Labels, annotations and a pause that were set by hand are meant to outlast an apply.
+    by_hand = merge_patch(_from_manifests(*owned), {"metadata": None, "spec": {"paused": None}})
+    wider = _with_removals(obj, merged(declared, by_hand))
+    fields = list(_differences(_spec_after(live, patch), _spec_after(live, wider), "spec"))
+    if not fields:
+        return Edit(patch)
+    managers = {text(e, "manager") for e in others if any(_owns(e, field) for field in fields)}
+    return Edit(patch if is_exact else wider, _finding(live, fields, managers, kept=is_exact))
+
+
+def _is_user(entry: Json) -> bool:
+    manager = text(entry, "manager")
+    is_controller = manager in _CONTROLLERS or manager.startswith(_CONTROLLER_PREFIXES)
+    return not is_controller and not entry.get("subresource")
+
+
+def _is_helm(entry: Json) -> bool:
+    """Flux's helm-controller and Terraform's Helm provider count too."""
+    return "helm" in text(entry, "manager").lower()
+
+
+def _is_creator(entry: Json) -> bool:
+    return dig(entry, "fieldsV1", "f:spec", ".") is not None
+
+
+def _last_applied(live: Json) -> Json | None:
+    try:
+        found = json.loads(annotation(live, names.LAST_APPLIED_ANNOTATION))
+    except ValueError:
+        return None
+    return found if isinstance(found, dict) else None
+
+
+def _owned(entry: Json) -> Json:
+    """A managedFields entry in the shape of its object. A list is one field."""
+
+    def fields(managed: Json) -> Json:
+        return {name[2:]: fields(inner) for name, inner in managed.items() if name[:2] == "f:"}
+
+    return fields(entry.get("fieldsV1") or {})
+
+
+def _owns(entry: Json, field: str) -> bool:
+    top = field.split(".")[1]
+    return dig(_owned(entry), "spec", top) is not None
+
+
+def _from_manifests(*owned: Json) -> Json:
+    return merge_patch(merged(*owned), _NOT_FROM_MANIFESTS)
+
+
+def _with_removals(obj: Json, declared: Json) -> Json:
+    """Other tools share `spec`, `labels` and `annotations`, so those are never removed whole."""
+    patch = dict(obj)
+    if spec := _nulled(obj.get("spec"), declared.get("spec")):
+        patch["spec"] = spec
+    for name in ("labels", "annotations"):
+        if own := _nulled(dig(obj, "metadata", name), dig(declared, "metadata", name)):
+            patch["metadata"] = patch["metadata"] | {name: own}
+    return patch
+
+
+def _nulled(now: Json | None, before: object) -> Json:
+    """`now`, with a null for each field that only `before` has."""
+    patch = dict(now or {})
+    for name, was in before.items() if isinstance(before, dict) else ():
+        value = patch.get(name)
+        patch[name] = _nulled(value, was) if isinstance(value, dict) else value
+    return patch
+
+
+def _spec_after(live: Json, patch: Json) -> Json:
+    """With defaults, since removing a field that holds its default changes nothing."""
+    return with_defaults(merge_patch(live, patch)).get("spec") or {}
+
+
+def _differences(one: Json, other: Json, path: str) -> Iterator[str]:
+    for name, value in sorted(one.items()):
+        if isinstance(value, dict) and isinstance(other.get(name), dict):
+            yield from _differences(value, other[name], f"{path}.{name}")
+        elif value != other.get(name):
+            yield f"{path}.{name}"
+
+
+def _finding(live: Json, fields: list[str], managers: set[str], *, kept: bool) -> Finding:
+    rest = len(fields) - _FIELDS_IN_A_MESSAGE
+    listed = ", ".join(fields[:_FIELDS_IN_A_MESSAGE]) + (f" and {rest} more" if rest > 0 else "")
+    lacking = (
+        f"{title(live)} has fields that the files lack, set by "
+        f"{', '.join(sorted(managers)) or 'an unknown tool'}: {listed}."
+    )
+    if kept:
+        advice = "Apply leaves them as they are. Add them to the files, or use `kubectl edit`"
+        return Finding("FieldsKept", f"{lacking} {advice} to remove them.")
+    return Finding(
+        "RemovalAssumed",
+        f"{lacking} They are planned as removed, though Helm removes only those that the last "
+        "release had. Add them to the files to keep them.",
+    )

@@ -1,0 +1,121 @@
+"""`plan --prune` and `plan --destroy`: which objects go, and what that does in Azure."""
+
+import pytest
+
+from aksflow.inventory import Inventory
+from aksflow.preview import deletions
+from cluster_model.assembly.plain import is_deleting
+from k8s_bridge.kinds import key_of
+from tests.bridge.scene import AMC, AMMP, CL, CP, MP, Scene, manifest
+from tests.cli.running import notes, summaries
+from tests.support.manifests import merged
+
+OBJECTS = [key_of(obj) for obj in manifest()]
+
+
+def without_apps(files):
+    return files.without(files.pools["apps"], files.machine_pools["apps"])
+
+
+def renamed(obj, name):
+    return merged(obj, {"metadata": {"name": name}})
+
+
+@pytest.mark.parametrize(
+    ("deleted", "added"),
+    [
+        ([CL], []),
+        ([CP], []),
+        ([AMC], []),
+        ([MP], []),
+        ([AMMP], []),
+        ([MP, AMMP], []),
+        ([MP], [renamed(manifest().machine_pools["pool1"], "renamed")]),
+    ],
+)
+def test_a_deletion_reaches_the_same_objects_as_in_the_bridge(deleted, added):
+    scene = Scene().settle().publish()
+    scene.add(*added)
+    inventory = Inventory(scene[one] for one in [*OBJECTS, *map(key_of, added)])
+    deletions.delete(inventory, deleted)
+    for one in deleted:
+        scene.delete(one)
+    scene.settle()
+
+    def state(obj):
+        return "gone" if obj is None else "terminating" if is_deleting(obj) else "live"
+
+    expected = {one: state(scene[one]) for one in OBJECTS}
+    if CL in deleted:
+        expected[AMC] = "terminating"  # The bridge comes to it last.
+    assert {one: state(inventory.get(one)) for one in OBJECTS} == expected
+
+
+async def test_prune_deletes_the_pool_that_the_files_lack(running):
+    demo = await running()
+    files = without_apps(demo.files())
+    kept = await demo.plan(files, "--detailed-exitcode")
+    assert "--prune" in notes(kept)["NotInFiles"]
+
+    plan = await demo.plan(files, "--prune", "--detailed-exitcode", exits=2)
+    assert [(s["summary"], s["class"]) for s in plan["steps"]] == [("Delete pool apps", "Delete")]
+    assert notes(plan) == {
+        "Pruned": "Not in the files, so planned as deleted: MachinePool demo-apps, "
+        "AzureManagedMachinePool demo-apps."
+    }
+    whole = await demo.plan(demo.files(), "--prune", "--detailed-exitcode")
+    assert (whole["steps"], whole["findings"]) == ([], [])
+
+
+async def test_prune_follows_owners_and_spares_credentials(running):
+    demo = await running()
+    files = demo.files()
+    plan = await demo.plan(files.without(files.machine_pools["apps"]), "--prune")
+    assert summaries(plan) == ["Delete pool apps"]
+    assert "though in the files: AzureManagedMachinePool demo-apps" in notes(plan)["Pruned"]
+
+    plan = await demo.plan([files.pools["apps"], files.machine_pools["apps"]], "--prune")
+    assert summaries(plan)[0] == "Delete managed cluster demo"
+    assert "resource group demo" in plan["removed"]
+
+    plan = await demo.plan(files.without(files.identity, files.secret), "--prune")
+    assert (plan["steps"], plan["findings"]) == ([], [])
+
+
+async def test_a_renamed_machine_pool_is_pruned_with_no_step(running):
+    demo = await running()
+    files = demo.files()
+    files.machine_pools["apps"] = renamed(files.machine_pools["apps"], "workers")
+    plan = await demo.plan(files, "--prune")
+    assert (plan["steps"], list(notes(plan))) == ([], ["Pruned"])
+
+
+async def test_a_renamed_control_plane_shows_the_deletion_of_the_old_cluster(running):
+    demo = await running()
+    files = demo.files()
+    files.control_plane = renamed(files.control_plane, "next")
+    files.control_plane["spec"]["resourceGroupName"] = "next"
+    files.cluster["spec"]["controlPlaneRef"]["name"] = "next"
+    printed = await demo.printed(files, "--prune", exits=None)
+    assert "- Delete managed cluster demo" in printed
+
+
+async def test_protection_blocks_a_prune_but_not_the_apply(running):
+    demo = await running(control_plane={"deletionProtection": True})
+    files = demo.files()
+    files.machine_pools["pool0"]["spec"]["replicas"] = 3
+    plan = await demo.plan(without_apps(files), "--prune", exits=1)
+    assert summaries(plan) == ["Scale pool pool0 to 3"]
+    assert "refuse to prune MachinePool demo-apps" in notes(plan)["DeletionProtection"]
+
+
+def test_prune_leaves_a_cluster_that_the_files_do_not_touch():
+    inventory = Inventory([*manifest(), *manifest("other")])
+    demo, _ = inventory.clusters()
+    deletions.prune(inventory, [demo], set(OBJECTS) - {MP, AMMP})
+    assert {key_of(obj) for obj in inventory if is_deleting(obj)} == {MP, AMMP}
+
+
+def test_prune_and_destroy_exclude_each_other(offline):
+    error = offline("plan", "-f", "-", "--prune", "--destroy", stdin=manifest(), exits=1).stderr
+    assert "Choose one of --destroy and --prune" in error
