@@ -91,11 +91,13 @@ def while_stopped(d: Draft, cluster: Resource, body: Json) -> Verdict:
 def stopped(d: Draft, ref: Ref, *, has_edits: bool) -> Verdict:
     if d.spec.power == STOPPED and not has_edits:
         return done(STOPPED, "The cluster is stopped, as declared")
+    # A cluster that is declared Stopped would be stopped again after a start in Azure.
+    ways = "Set" if d.spec.power == STOPPED else "Start it in Azure, or set"
     return Verdict(
         State.HELD,
         STOPPED,
         f"The cluster is stopped, so changes to the {ref} wait. "
-        "Start it in Azure, or set `powerState: Running` on the control plane",
+        f"{ways} `powerState: Running` on the control plane",
     )
 
 

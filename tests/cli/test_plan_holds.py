@@ -45,6 +45,14 @@ async def test_an_edit_to_a_stopped_cluster_is_planned_as_if_it_were_started(run
     ]
 
 
+async def test_status_does_not_advise_a_start_that_would_be_undone(running):
+    demo = await stopped_as_declared(running)
+    demo.edit(replicas=3)
+    await demo.driver.run(turns=20)
+    (waiting,) = demo.driver.unfinished()
+    assert waiting.message.endswith("wait. Set `powerState: Running` on the control plane")
+
+
 async def test_a_maintenance_window_waits_for_a_stopped_cluster_too(running):
     demo = await stopped_as_declared(running)
     files = demo.files()
