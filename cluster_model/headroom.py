@@ -4,6 +4,7 @@ What cannot be known here blocks nothing.
 """
 
 import math
+import re
 from collections import Counter
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
@@ -138,7 +139,7 @@ def surge(pool: Json) -> int:
     """The extra nodes that AKS is certain to add while it rolls a pool."""
     count = int(prop(pool, "count") or 0)
     setting = str(prop(pool, "upgradeSettings", "maxSurge") or (0 if is_spot(pool) else 1))
-    if not setting.rstrip("%").isdigit():
+    if not re.fullmatch(r"[0-9]{1,9}%?", setting):
         return 0
     amount = int(setting.rstrip("%"))
     return min(count, math.ceil(count * amount / 100) if setting.endswith("%") else amount)

@@ -6,11 +6,13 @@ say who owns a resource, where a request goes, and what would put a secret in wo
 
 import json
 import math
+import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
-from cluster_model.api.marks import Check, Matches
+from cluster_model.api.marks import Check, Matches, Rule, refused
 from cluster_model.api.values import ARM_ID, GROUP_NAME, RESERVED_TAGS, VM_SIZE
 from cluster_model.names import is_reserved_tag
 from cluster_model.wire import Json
@@ -18,6 +20,9 @@ from cluster_model.wire import Json
 MAX_BYTES = 32 * 1024
 MAX_DEPTH = 16
 
+_SURROGATE = re.compile("[\ud800-\udfff]")
+_HERE = "Expected"
+"""Not in lower case, so no key of an overlay can be taken for it."""
 _ADDRESS = "it says which resource this is; remove it"
 _SECRET = "a secret would be stored in workflow history; set it in Azure directly"
 
@@ -29,8 +34,9 @@ class Overlay(Check):
     tags: str
     forbidden: Mapping[str, str]
     """The reason and the fix, by dotted path."""
-    read: Mapping[str, Matches | type]
-    """Paths that the engine itself reads, and what it must find there."""
+    read: Mapping[str, Matches | Rule | type]
+    """Paths that the engine itself reads, and what it must find there. `*` is any key. What lies
+    above such a path must be an object."""
 
     def fault(self, value: Any) -> str | None:
         for path, entry in _walk(value, ()):
@@ -56,19 +62,37 @@ class Overlay(Check):
             return "must be an object"
         if dotted == self.tags and value is not None:
             return _tags_fault(value)
-        for read, expected in self.read.items():
-            if dotted != read.lower() or value is None:
-                continue
-            if isinstance(expected, Matches):
-                return None if expected.accepts(value) else expected.message
-            return None if _is_a(expected, value) else f"must be {_TYPE_NAMES[expected]}"
-        return None
+        expected = self._expected_at(path)
+        if expected is None or value is None:
+            return None
+        if isinstance(expected, Rule):
+            return expected.fault(value)
+        if isinstance(expected, Matches):
+            return None if expected.accepts(value) else expected.message
+        return None if _is_a(expected, value) else f"must be {_TYPE_NAMES[expected]}"
+
+    def _expected_at(self, path: tuple[str, ...]) -> Matches | Rule | type | None:
+        node: Json = self._tree
+        for name in path:
+            node = node.get(name.lower()) or node.get("*") or {}
+        return node.get(_HERE, dict) if node else None
+
+    @cached_property
+    def _tree(self) -> Json:
+        """`read` as nested maps with lower-case keys."""
+        tree: Json = {}
+        for dotted, expected in self.read.items():
+            node = tree
+            for name in dotted.lower().split("."):
+                node = node.setdefault(name, {})
+            node[_HERE] = expected
+        return tree
 
 
 _TYPE_NAMES = {
-    bool: "true or false",
-    int: "a whole number",
-    str: "text",
+    bool: "true or false, without quotes",
+    int: "a whole number, without quotes",
+    str: "text; put it in quotes",
     dict: "an object",
     list: "a list of text; put each entry in quotes",
 }
@@ -88,11 +112,15 @@ def _walk(value: Any, path: tuple[str, ...]) -> Iterator[tuple[tuple[str, ...], 
 
 def _not_json(value: Any) -> str | None:
     if isinstance(value, dict):
-        plain = all(isinstance(key, str) for key in value)
+        plain = all(isinstance(key, str) and not _SURROGATE.search(key) for key in value)
+    elif isinstance(value, str):
+        return "is not valid Unicode; correct its escapes" if _SURROGATE.search(value) else None
+    elif isinstance(value, int):
+        plain = abs(value) < 2**63
     elif isinstance(value, float):
         plain = math.isfinite(value)
     else:
-        plain = value is None or isinstance(value, str | int | list)
+        plain = value is None or isinstance(value, list)
     return None if plain else "holds a key or value that JSON cannot; put it in quotes"
 
 
@@ -101,6 +129,51 @@ def _tags_fault(tags: Json) -> str | None:
         return "must map names to text"
     return RESERVED_TAGS if any(map(is_reserved_tag, tags)) else None
 
+
+_PROPERTIES: dict[str, Matches | Rule | type] = {
+    "aadProfile.adminGroupObjectIDs": list,
+    "aadProfile.managed": bool,
+    "addonProfiles.*.config.*": str,
+    "addonProfiles.*.enabled": bool,
+    "apiServerAccessProfile.authorizedIPRanges": list,
+    "apiServerAccessProfile.enablePrivateCluster": bool,
+    "autoUpgradeProfile.upgradeChannel": str,
+    "availabilityZones": list,
+    "count": int,
+    "disableLocalAccounts": bool,
+    "enableAutoScaling": bool,
+    "httpProxyConfig.noProxy": list,
+    "maxCount": int,
+    "maxPods": int,
+    "minCount": int,
+    "networkProfile.networkPlugin": str,
+    "networkProfile.networkPluginMode": str,
+    "networkProfile.outboundType": str,
+    "networkProfile.podCidr": str,
+    "networkProfile.serviceCidr": str,
+    "nodeLabels.*": str,
+    "nodeResourceGroup": GROUP_NAME,
+    "nodeTaints": list,
+    "oidcIssuerProfile.enabled": bool,
+    "oidcIssuerProfile.issuerURL": str,
+    "podSubnetID": ARM_ID,
+    "powerState.code": str,
+    "scaleSetPriority": str,
+    "serviceEndpoints": refused(
+        "is a setting of the subnet; move it to spec.virtualNetwork.subnet.serviceEndpoints of "
+        "the AzureManagedControlPlane"
+    ),
+    "upgradeSettings.maxSurge": str,
+    "vmSize": VM_SIZE,
+    "vnetSubnetID": ARM_ID,
+}
+_READ: dict[str, Matches | Rule | type] = {
+    "identity.principalId": str,
+    "identity.userAssignedIdentities.*.principalId": str,
+    "sku": dict,
+    **{f"properties.{path}": expected for path, expected in _PROPERTIES.items()},
+}
+"""One table for clusters and pools, because the same code compares and writes both."""
 
 CLUSTER_OVERLAY = Overlay(
     top=("properties", "tags", "sku", "identity", "kind", "extendedLocation"),
@@ -117,16 +190,7 @@ CLUSTER_OVERLAY = Overlay(
         "properties.windowsProfile.adminPassword": _SECRET,
         "properties.aadProfile.serverAppSecret": _SECRET,
     },
-    read={
-        "identity": dict,
-        "sku": dict,
-        "properties.nodeResourceGroup": GROUP_NAME,
-        "properties.aadProfile": dict,
-        "properties.autoUpgradeProfile": dict,
-        "properties.networkProfile": dict,
-        "properties.networkProfile.serviceCidr": str,
-        "properties.networkProfile.podCidr": str,
-    },
+    read=_READ,
 )
 POOL_OVERLAY = Overlay(
     top=("properties",),
@@ -140,17 +204,5 @@ POOL_OVERLAY = Overlay(
         "properties.orchestratorVersion": "use the MachinePool's spec.template.spec.version",
         "properties.currentOrchestratorVersion": "use the MachinePool's spec.template.spec.version",
     },
-    read={
-        "properties.vmSize": VM_SIZE,
-        "properties.vnetSubnetID": ARM_ID,
-        "properties.podSubnetID": ARM_ID,
-        "properties.availabilityZones": list,
-        "properties.nodeTaints": list,
-        "properties.upgradeSettings": dict,
-        "properties.enableAutoScaling": bool,
-        "properties.count": int,
-        "properties.minCount": int,
-        "properties.maxCount": int,
-        "properties.maxPods": int,
-    },
+    read=_READ,
 )
