@@ -102,7 +102,7 @@ class Headroom:
                     f"Pool {demand.name} needs {vcpus} more vCPUs "
                     f"({_reckoning(demand, size.vcpus, vcpus)}), but quota {name} in "
                     f"{self.location} has {free} free of {quota.limit}. "
-                    "Raise the quota, or ask for fewer or smaller nodes."
+                    f"Raise the quota, or ask for {_less(demand)}."
                 )
                 return Problem(reason="InsufficientQuota", message=message)
         return None
@@ -125,9 +125,23 @@ class Headroom:
         message = (
             f"Pool {demand.name} needs {needs[subnet_id]} more addresses ({how}), but subnet "
             f"{subnet_id.rpartition('/')[2]} ({ranges[0]}) has {free} free. "
-            "Use a larger subnet, fewer nodes or a lower `maxPods`."
+            f"{self._address_advice(demand)}."
         )
         return Problem(reason="InsufficientSubnetAddresses", message=message)
+
+    def _address_advice(self, demand: Demand) -> str:
+        """A subnet's range is frozen once the cluster exists, and `maxPods` once the pool does."""
+        if not demand.new_pool:
+            return (
+                f"Ask for {_less(demand)}, or move the pool to a larger subnet with `subnetName` "
+                "and `replacementPolicy: Rotate`"
+            )
+        per_pod = self._addresses_per_node(demand.pool) > 1
+        subnet = "`subnetName`" if any(self.pools) else "`virtualNetwork.subnet`"
+        return (
+            f"Ask for fewer nodes{' or a lower `maxPods`' if per_pod else ''}, "
+            f"or give a larger subnet in {subnet}"
+        )
 
     def _addresses_per_node(self, pool: Json) -> int:
         if not pods_use_the_subnet(self.cluster) or prop(pool, "podSubnetID"):
@@ -143,6 +157,13 @@ def surge(pool: Json) -> int:
         return 0
     amount = int(setting.rstrip("%"))
     return min(count, math.ceil(count * amount / 100) if setting.endswith("%") else amount)
+
+
+def _less(demand: Demand) -> str:
+    """The VM size of a pool that exists is frozen, and its extra nodes may be an upgrade's."""
+    if demand.new_pool:
+        return "fewer or smaller nodes"
+    return "fewer nodes (in an upgrade, a lower `upgradeSettings.maxSurge`)"
 
 
 def _reckoning(demand: Demand, each: int, total: int) -> str:

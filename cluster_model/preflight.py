@@ -17,6 +17,11 @@ _MAX_NODE_GROUP_NAME = 80
 _MAX_OVERLAY_NAME = 63
 _NETWORK_NAME_LENGTHS = {"name": (2, 64), "subnet.name": (1, 80)}
 _NETWORK_NAME = re.compile(r"[A-Za-z0-9]([\w.-]*\w)?", re.ASCII)
+_MOVE_SUBNET = (
+    "Change `virtualNetwork.subnet.cidrBlock`, and its `name` too if aksflow did not make it."
+)
+_MOVE_SERVICES = "Set another `clusterNetwork.services` on the Cluster."
+_MOVE_PODS = "Set another `clusterNetwork.pods` on the Cluster."
 
 
 def check_network(cluster: Json, vnet: Json, subnet: Json) -> Problem | None:
@@ -38,19 +43,19 @@ def _overlaps(cluster: Json, vnet: Json, subnet: Json) -> Iterator[str]:
         if space and not any(block.overlaps(r) and block.prefixlen >= r.prefixlen for r in space):
             yield (
                 f"Subnet {name} ({block}) lies outside its virtual network "
-                f"({', '.join(map(str, space))}). Change `virtualNetwork.subnet.cidrBlock`."
+                f"({', '.join(map(str, space))}). {_MOVE_SUBNET}"
             )
     checks = [
-        (f"Subnet {name}", prefixes(subnet), others | reserved, "virtualNetwork.subnet.cidrBlock"),
-        ("The service range", services, own | others | reserved, "clusterNetwork.services"),
+        (f"Subnet {name}", prefixes(subnet), others | reserved, _MOVE_SUBNET),
+        ("The service range", services, own | others | reserved, _MOVE_SERVICES),
     ]
     if not pods_use_the_subnet(cluster):
         against = own | reserved | {"the service range": services}
-        checks.append(("The pod range", pods, against, "clusterNetwork.pods"))
+        checks.append(("The pod range", pods, against, _MOVE_PODS))
     for what, blocks, against, fix in checks:
         for other, ranges in against.items():
             for block, taken in ((b, r) for b in blocks for r in ranges if b.overlaps(r)):
-                yield f"{what} ({block}) overlaps {other} ({taken}). Change `{fix}`."
+                yield f"{what} ({block}) overlaps {other} ({taken}). {fix}"
 
 
 def check_names(ref: Ref, cluster: Json, subnet: Ref | None) -> Problem | None:

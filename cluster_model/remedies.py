@@ -52,6 +52,7 @@ NOT_DELETED = Failure(
 )
 """Counts as a failure so that the next DELETE waits for a back-off."""
 
+_WITH_ROTATE = " (with `replacementPolicy: Rotate` if the pool exists)"
 _NOT_FOUND = "NotFound ResourceNotFound ResourceGroupNotFound ParentResourceNotFound"
 _CODES_BY_CURE = {
     _OVERTAKEN: "AnotherOperationInProgress EtagMismatch PreconditionFailed AKSOperationPreempted "
@@ -65,7 +66,8 @@ _CODES_BY_CURE = {
     _VERSION: "K8sVersionNotSupported NodePoolMcVersionIncompatible "
     "AgentPoolK8sVersionNotSupported",
     _Cure(
-        Remedy.PATIENCE, "Azure is short of capacity. Wait, or choose another VM size or zone."
+        Remedy.PATIENCE,
+        f"Azure is short of capacity. Wait, or choose another VM size or zone{_WITH_ROTATE}.",
     ): "AllocationFailed ZonalAllocationFailed OverconstrainedAllocationRequest "
     "OverconstrainedZonalAllocationRequest AKSCapacityError AksCapacityHeavyUsage",
     _Cure(
@@ -92,14 +94,20 @@ _CODES_BY_CURE = {
         Remedy.SPEC, "Name a location that Azure offers, or the one that the group is already in."
     ): "LocationNotAvailableForResourceGroup InvalidResourceGroupLocation",
     _Cure(
-        Remedy.SPEC, "Choose a VM size and zones that this subscription may use in the region."
+        Remedy.SPEC,
+        f"Choose a VM size and zones that this subscription may use in the region{_WITH_ROTATE}.",
     ): "VMSizeNotSupported AvailabilityZoneNotSupported SkuNotAvailable",
     _Cure(
-        Remedy.SPEC, "Use an undelegated subnet with room, and ranges that do not overlap."
-    ): "ServiceCidrOverlapExistingSubnetsCidr DnsServiceIpOutOfServiceCidr InsufficientSubnetSize "
-    "SubnetIsFull SubnetIsDelegated",
+        Remedy.SPEC,
+        "Give the Cluster a service range that holds the DNS address and overlaps no subnet.",
+    ): "ServiceCidrOverlapExistingSubnetsCidr DnsServiceIpOutOfServiceCidr",
     _Cure(
-        Remedy.SPEC, "Azure cannot change this in place. Restore the earlier value."
+        Remedy.SPEC, f"Name an undelegated subnet with room in `subnetName`{_WITH_ROTATE}."
+    ): "InsufficientSubnetSize SubnetIsFull SubnetIsDelegated",
+    _Cure(
+        Remedy.SPEC,
+        "Azure cannot change this in place. Declare the value that Azure has, in "
+        "`spec.armOverlay` if its field is frozen.",
     ): "PropertyChangeNotAllowed",
 }
 _CURES = {code.lower(): cure for cure, codes in _CODES_BY_CURE.items() for code in codes.split()}

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from typing import Literal
 
-from cluster_model import calls, conditions, live
+from cluster_model import advice, calls, conditions, live
 from cluster_model.desired import Desired, Pool
 from cluster_model.facts import KUBECONFIG_LANE, Facts, nodes_lane
 from cluster_model.planning import ownership, upgrades
@@ -87,7 +87,8 @@ def _control_plane(facts: Facts, desired: Desired, plan: Plan) -> ControlPlaneRe
     ]
     if summary.reason == "NamespaceNotAllowedByIdentity":
         found.append(_condition(plan, conditions.NETWORK_INFRASTRUCTURE, owner, summary))
-    had_cluster = spec.cluster is not None and bool(plan.ledger.cluster_uid)
+    # Not for a spec that points away from our cluster: the ID would freeze the wrong address.
+    had_cluster = spec.cluster is not None and advice.is_frozen(plan.ledger, spec.cluster.ref)
     return ControlPlaneReport(
         digest=spec.digest,
         conditions=tuple(filter(None, found)),

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from itertools import groupby
 from typing import Self
@@ -41,7 +42,7 @@ class Version:
 
 class NotOfferedError(Exception):
     def __init__(self, version: Version, offers: Offers) -> None:
-        super().__init__(f"Azure does not offer Kubernetes {version}. It offers {_listed(offers)}")
+        super().__init__(f"Azure does not offer Kubernetes {version}. It offers {listed(offers)}")
 
 
 def resolve(version: Version, offers: Offers | None) -> Version:
@@ -63,6 +64,16 @@ def route(current: Version, target: Version, offers: Offers | None) -> list[Vers
         if current.minor < last.minor:
             hops.append(current)
     return [*hops, last]
+
+
+def reachable(current: Version, offers: Offers) -> list[str]:
+    """The newer versions on offer to which there is a route."""
+    found = []
+    for version in _parsed(offers):
+        if not current.reaches(version):
+            with suppress(NotOfferedError):
+                found.append(str(route(current, version, offers)[-1]))
+    return found
 
 
 def passed(route: Sequence[str], current: Version) -> list[Version]:
@@ -87,7 +98,8 @@ def _parsed(texts: Offers | Sequence[str]) -> list[Version]:
     return sorted(filter(None, map(Version.parse, texts)), key=lambda version: version.order)
 
 
-def _listed(offers: Offers) -> str:
+def listed(offers: Offers | Sequence[str]) -> str:
+    """For a message, with runs of patches as spans."""
     spans = []
     for _, group in groupby(_parsed(offers), key=lambda version: version.line):
         patches = list(group)

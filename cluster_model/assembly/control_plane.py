@@ -151,7 +151,8 @@ def _ranges(
         if spec.dnsServiceIP and not (services and values.inside(spec.dnsServiceIP, services)):
             faults.append(
                 f"{subject}: spec.dnsServiceIP {spec.dnsServiceIP} must be inside {field} of "
-                f"{owner}, which is {services or 'not set'}. Change one of them."
+                f"{owner}, which is {services or 'not set'}. Correct that range, or remove "
+                "spec.dnsServiceIP."
             )
         elif services and not (
             spec.dnsServiceIP

@@ -95,7 +95,8 @@ def _pool(obj: Json, owners: list[Json], control_plane: Json, site: Site | None)
     elif site and spec.subnetName:
         message = (
             f"{subject}: spec.subnetName needs a network, but the control plane's "
-            "spec.virtualNetwork names none. Remove spec.subnetName."
+            "spec.virtualNetwork names none. Remove spec.subnetName. If the pool exists, set "
+            "spec.replacementPolicy: Rotate in the same edit; that replaces no node."
         )
         problems.append(Problem(reason="InvalidSpec", message=message))
     field = "asoManagedClustersAgentPoolPatches"

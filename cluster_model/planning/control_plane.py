@@ -93,11 +93,13 @@ def stopped(d: Draft, ref: Ref, *, has_edits: bool) -> Verdict:
         return done(STOPPED, "The cluster is stopped, as declared")
     # A cluster that is declared Stopped would be stopped again after a start in Azure.
     ways = "Set" if d.spec.power == STOPPED else "Start it in Azure, or set"
+    fix = f"{ways} `powerState: Running`"
+    if d.spec.power == "Running":  # The stop is drift, which the policy only reports.
+        fix = "Start it in Azure, or set `driftPolicy: Correct`"
     return Verdict(
         State.HELD,
         STOPPED,
-        f"The cluster is stopped, so changes to the {ref} wait. "
-        f"{ways} `powerState: Running` on the control plane",
+        f"The cluster is stopped, so changes to the {ref} wait. {fix} on the control plane",
     )
 
 

@@ -53,10 +53,13 @@ def _converge(d: Draft, resource: Resource, cluster: Ref) -> Verdict:
     if body is None:
         return _held(d, ref, cluster) or resources.missing(d, ref) or resources.create(d, resource)
     if not _is_ours(d, ref, cluster) and not _may_adopt(d, ref):
+        fix = "Give ours another name."
+        if ref.kind is Kind.FLEET_MEMBER:  # Apply refuses a change of its name.
+            fix = "Remove `fleetsMember`, then add it again with another `name`."
         return stalled(
             "OwnershipConflict",
             f"The {ref} in resource group {ref.group} exists and is not this cluster's, so it is "
-            "left alone. Give ours another name.",
+            f"left alone. {fix}",
         )
     compare = _window_differences if ref.kind is Kind.MAINTENANCE else resources.differences
     changes = compare(d, resource, body)

@@ -45,7 +45,11 @@ class Market:
         try:
             return versions.route(have, want, offers)
         except NotOfferedError as error:
-            message = f"{who}: {error} in {self._d.spec.location}. Set `version` to one of those."
+            fix = "to one of those"
+            if have != want:  # An upgrade, for which apply refuses any older version.
+                newer = versions.listed(versions.reachable(have, offers or {}))
+                fix = f"back to {have}" + (f", or to one in reach of it: {newer}" if newer else "")
+            message = f"{who}: {error} in {self._d.spec.location}. Set `version` {fix}."
             return self._refuse(VERSIONS_LANE, Problem(reason="VersionNotOffered", message=message))
 
     def admit(self, demand: Demand, *, keep: bool = True) -> Verdict | None:

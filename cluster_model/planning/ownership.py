@@ -3,7 +3,7 @@
 from dataclasses import replace
 from enum import Enum, auto
 
-from cluster_model import live, names
+from cluster_model import advice, live, names
 from cluster_model.desired import Resource
 from cluster_model.diff import Change
 from cluster_model.ledger import Ledger
@@ -69,18 +69,19 @@ def known(d: Draft, kind: Kind) -> list[Ref]:
 
 def refusal(d: Draft, ref: Ref, body: Json, standing: Standing) -> Verdict:
     place = f"The {ref} in resource group {ref.group}"
+    give_up = advice.for_a_name_in_use(frozen=advice.is_frozen(d.plan.ledger, ref))
     if standing is Standing.ANOTHERS:
         owner = cluster_owner(d.plan.ledger, ref, body)
         return stalled(
             "OwnershipConflict",
-            f"{place} belongs to {owner}, so it is left alone. Use another name or group, or, to "
+            f"{place} belongs to {owner}, so it is left alone. {give_up}, or, to "
             f"take it over, annotate the control plane with {names.TAKE_OVER_ANNOTATION}={owner}. "
             "If it has that already, remove it first: each request counts once.",
         )
     return stalled(
         "AdoptionRequired",
-        f"{place} exists and was not made for this manifest, so it is left alone. Use another "
-        "name or group, or set `adoptExisting: true` on the control plane to manage it.",
+        f"{place} exists and was not made for this manifest, so it is left alone. {give_up}, "
+        "or set `adoptExisting: true` on the control plane to manage it.",
     )
 
 

@@ -2,12 +2,12 @@
 
 from collections.abc import Sequence
 
-from cluster_model import bodies, diff, live
+from cluster_model import advice, bodies, diff, live, traits
 from cluster_model.calls import Verb
 from cluster_model.desired import Resource
 from cluster_model.diff import Change, describe, describe_both
 from cluster_model.ledger import PENDING, Entry
-from cluster_model.paths import show, to_id
+from cluster_model.paths import Paths, show, to_id
 from cluster_model.planning import ownership
 from cluster_model.planning.draft import Draft
 from cluster_model.refs import Kind, Ref
@@ -76,7 +76,10 @@ def differences(d: Draft, resource: Resource, body: Json) -> list[Change]:
     d.record(ref, applied=comparison.applied)
     if comparison.left:
         kept = "; ".join(f"{show(path)} stays {describe(v)}" for path, v in comparison.left[:10])
-        message = f"No longer declared for the {ref}: {kept}. To change it, declare another value"
+        message = f"No longer declared for the {ref}: {kept}"
+        fixed = traits.IMMUTABLE.get(ref.kind, Paths())
+        if not any(fixed.covers(path) for path, _ in comparison.left):
+            message += ". To change it, declare another value"
         d.note("ValueKept", message)
     changes = [ownership.insist(change) for change in comparison.changes]
     d.plan.drift += [_drift(ref, change) for change in changes if change.drift]
@@ -89,11 +92,11 @@ def verdict_without_write(d: Draft, ref: Ref, changes: Sequence[Change]) -> Verd
         d.plan.converged.add(ref.key)
         return done()
     if fixed := [change for change in changes if change.immutable]:
-        remedy = "set `replacementPolicy: Rotate`" if ref.kind is Kind.POOL else "use a new name"
+        frozen = advice.is_frozen(d.plan.ledger, ref)
         return stalled(
             "ImmutableFieldDiffers",
             f"Azure cannot change the {ref} in place: {_compared(fixed)}. "
-            f"Declare the value that Azure has, or {remedy}.",
+            + advice.for_immutable_fields(ref.kind, fixed, frozen=frozen),
         )
     repeats = d.facts.repeats.get(ref.key)
     same = changes and repeats and repeats.attempt == attempt(changes)
@@ -106,7 +109,9 @@ def conflict(ref: Ref, changes: Sequence[Change]) -> Verdict:
     return stalled(
         "FieldConflict",
         f"Azure accepts our write to the {ref}, but it does not hold: {_compared(changes)}. "
-        "A policy or another tool may be overriding it. Change one of the two, then retry.",
+        "A policy or another tool may be overriding it. Change that and run `aksflow retry`, or "
+        "declare the value that Azure has"
+        + (", in `spec.armOverlay` if its field is frozen." if ref.kind is Kind.CLUSTER else "."),
     )
 
 

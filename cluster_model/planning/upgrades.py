@@ -58,13 +58,18 @@ def too_new(name: str, pool: Version, control_plane: Version) -> Verdict | None:
     )
 
 
-def too_old(name: str, pool: Version, control_plane: Version) -> Verdict | None:
+def too_old(
+    name: str, pool: Version, control_plane: Version, *, declared: bool = True
+) -> Verdict | None:
     if control_plane.minor - pool.minor <= MAX_SKEW:
         return None
+    fix = (
+        "Raise that pool's `version`" if declared else "No object declares it: upgrade it in Azure"
+    )
     return stalled(
         "VersionSkew",
         f"Kubernetes {control_plane} on the control plane would leave pool {name} ({pool}) more "
-        f"than {MAX_SKEW} minor versions behind. Raise that pool's `version`.",
+        f"than {MAX_SKEW} minor versions behind. {fix}.",
     )
 
 
@@ -145,7 +150,7 @@ class Sequencer:
             _, pool = self._d.pool_objects.get(ref.key, ("", None))
             if self.together and pool and pool.paused:
                 return _gate(to, f"pool {ref.name}, which is paused and would have to move with it")
-            skew = too_old(ref.name, have, to)
+            skew = too_old(ref.name, have, to, declared=pool is not None)
             behind = self._passed and have.minor < self.current.minor
             if (skew or behind) and goal and goal.minor > have.minor:
                 return _gate(to, f"pool {ref.name} to catch up")

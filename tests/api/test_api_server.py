@@ -159,6 +159,19 @@ NO_CHANGE = [
     (FULL_POOL, {"availabilityZones": ["1", "2"], "kubeletDiskType": None, "taints": None}),
     (FULL_POOL, {"replacementPolicy": "Rotate", "sku": "Standard_B2s", "maxPods": None}),
 ]
+ADVISED = [
+    (FULL, {"armOverlay": {"properties": {"networkProfile": {"networkPlugin": "kubenet"}}}}),
+    (FULL, {"dnsServiceIP": None}),
+    (FULL, {"fleetsMember": None}),
+    (PLAIN, {"fleetsMember": FULL["spec"]["fleetsMember"]}),
+    (PLAIN, {"version": "1.33.5"}),
+    (FULL_POOL, {"armOverlay": {"properties": {"vmSize": "Standard_B2s"}}}),
+    (FULL_POOL, {"upgradeSettings": {"maxSurge": "1"}}),
+    (FULL_POOL, {"replacementPolicy": "Rotate", "subnetName": None}),
+    (FULL_POOL, {"replacementPolicy": "Rotate", "subnetName": "larger"}),
+    (FULL_POOL, {"replacementPolicy": "Rotate", "availabilityZones": ["3"]}),
+]
+"""What messages tell the owner of a resource that exists to do."""
 CHANGES = [
     (PLAIN, {"version": "1.33.4"}, "cannot go below v1.33.5"),
     (PLAIN, {"version": "v1.32"}, "cannot go below v1.33.5"),
@@ -198,6 +211,11 @@ CHANGES = [
 
 def test_edits_that_azure_can_make_or_that_change_nothing_are_taken(twins):
     for item, patch in NO_CHANGE:
+        assert refusal_of_edit(twins, item, patch) == "", patch
+
+
+def test_edits_that_messages_advise_are_taken(twins):
+    for item, patch in ADVISED:
         assert refusal_of_edit(twins, item, patch) == "", patch
 
 

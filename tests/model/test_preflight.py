@@ -148,3 +148,20 @@ def test_names(group, properties, vnet, finding):
     subnet = Ref(kind=Kind.SUBNET, subscription="s", group="g", names=(vnet, "nodes"))
     problem = preflight.check_names(cluster, {"location": "eastus", **body(**properties)}, subnet)
     assert finding in problem.message if finding else problem is None
+
+
+@pytest.mark.parametrize(
+    ("room", "is_new", "advised", "frozen"),
+    [
+        ({}, True, "`virtualNetwork.subnet`", "subnetName"),
+        ({"pools": [pool(count=1)]}, True, "`maxPods`", "virtualNetwork"),
+        ({"pools": [pool(count=1)], "network": OVERLAY}, True, "`subnetName`", "maxPods"),
+        ({"pools": [pool(count=1)]}, False, "`replacementPolicy: Rotate`", "maxPods"),
+        ({"cores": 1}, False, "maxSurge", "smaller"),
+    ],
+)
+def test_advice_names_only_fields_that_can_change_and_that_help(room, is_new, advised, frozen):
+    demand = Demand("a", pool(), 99, new_pool=is_new)
+    message = headroom(**{"prefix": "10.1.0.0/26", "cores": 1000} | room).admit(demand).message
+    assert advised in message
+    assert frozen not in message
