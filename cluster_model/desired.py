@@ -35,6 +35,8 @@ class Problem(Wire):
     message: str
     awaited: bool = False
     """Something has not arrived yet, which is normal for a moment while a manifest is applied."""
+    cluster_only: bool = False
+    """It spoils only the managed cluster's own body, so the pools of one that exists go on."""
 
 
 class CredentialType(StrEnum):

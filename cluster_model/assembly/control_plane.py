@@ -29,7 +29,12 @@ def control_plane_of(
     subject = f"{kinds.CONTROL_PLANE.name} {plain.name_of(obj)}"
     reading = read(kinds.CONTROL_PLANE, ControlPlaneSpec, obj, _STAND_INS)
     spec, cluster_name = reading.spec, links.cluster_name_of(obj, cluster)
-    problems = [*plain.invalid(subject, reading.violations), *_link_problems(objects, subject)]
+    in_overlay = [each for each in reading.violations if each.field == "spec.armOverlay"]
+    problems = [
+        *plain.invalid(subject, [each for each in reading.violations if each not in in_overlay]),
+        *_cluster_only(plain.invalid(subject, in_overlay)),
+        *_link_problems(objects, subject),
+    ]
 
     credential = credential_of(objects, policy, spec.azureEnvironment or "AzurePublicCloud")
     if isinstance(credential, Problem):
@@ -45,7 +50,7 @@ def control_plane_of(
         site = None
     elif site:
         resources, violations = resources_of(site, ranges)
-        problems += plain.invalid(subject, violations, "InvalidPatch")
+        problems += _cluster_only(plain.invalid(subject, violations, "InvalidPatch"))
         problems += plain.invalid(subject, _namesakes(resources))
 
     interval = _drift_check_seconds(obj)
@@ -79,6 +84,10 @@ def control_plane_of(
         rebuild=plain.annotation(obj, names.REBUILD_ANNOTATION),
     )
     return part, site
+
+
+def _cluster_only(problems: list[Problem]) -> list[Problem]:
+    return [problem.model_copy(update={"cluster_only": True}) for problem in problems]
 
 
 def _drift_check_seconds(obj: Json) -> float | Violation | None:

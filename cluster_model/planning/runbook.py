@@ -56,13 +56,15 @@ def _run(d: Draft) -> Verdict | None:
     d.record_for_cluster(vetted=(), kept=())  # It may be a backup of an object that was going.
     if d.spec.going:
         return busy("Deleting", f"Cluster {d.spec.cluster_name} is being deleted")
-    if d.spec.problems or cluster is None:
-        return of_problems(d.spec.problems)
+    problems = d.spec.problems
+    pools_go_on = d.plan.ledger.cluster_uid and all(problem.cluster_only for problem in problems)
+    if cluster is None or (problems and not pools_go_on):
+        return of_problems(problems)
 
     refs = [*foundation.refs(d), cluster.ref]
     verdict = reading.read(d, refs) or _converge(d, control_plane.declared(d, cluster))
     _check_for_drift(d, refs, verdict)
-    return verdict
+    return of_problems(problems) if problems else verdict
 
 
 def _delete(d: Draft) -> Verdict:
@@ -73,6 +75,8 @@ def _delete(d: Draft) -> Verdict:
 
 def _converge(d: Draft, cluster: Resource) -> Verdict | None:
     ref, body = cluster.ref, d.body(cluster.ref)
+    if d.spec.problems and not (body and ownership.owns_cluster(d.plan.ledger, ref, body)):
+        return of_problems(d.spec.problems)
     if body is None:
         _release_pools_of_no_cluster(d, ref)
         return d.follow(ref) or creation.create(d, cluster)
@@ -105,12 +109,14 @@ def _cluster_and_pools(d: Draft, cluster: Resource, body: Json) -> Verdict:
     if waiting := d.follow(cluster.ref):
         pools.while_cluster_is_busy(d, cluster.ref)
         return waiting
+    # The declared body lacks the part that is invalid, so it must not be compared or sent.
+    invalid = of_problems(d.spec.problems) if d.spec.problems else None
     if live.is_stopped(body):
         pools.while_stopped(d)
-        return control_plane.while_stopped(d, cluster, body)
+        return invalid or control_plane.while_stopped(d, cluster, body)
     market = Market(d, cluster, body, foundation.subnets(d))
     sequencer = upgrades.Sequencer(d, cluster, market)
-    verdict = control_plane.converge(d, cluster, body, sequencer)
+    verdict = invalid or control_plane.converge(d, cluster, body, sequencer)
     pools.PoolPlanner(d, cluster.ref, sequencer, market).plan()
     return verdict
 

@@ -259,3 +259,36 @@ async def test_a_bad_overlay_stalls_its_pool_and_the_others_go_on(existing, prop
 def test_a_patch_whose_key_is_not_unicode_is_refused_in_words_that_can_be_sent():
     for patch in ({"\ud800": 1}, {"spec": {"\ud800": 1}}, {"spec": {"\ud800Reference": 1}}):
         assert problems_with(POOL, {PATCHES[POOL]: [json.dumps(patch)]})
+
+
+@pytest.mark.parametrize(
+    "bad",
+    [{"armOverlay": {"properties": {"aadProfile": 1}}}, {PATCHES[CONTROL_PLANE]: ["["]}],
+    ids=["overlay", "patch"],
+)
+async def test_pools_go_on_while_the_overlay_of_their_cluster_is_bad(cluster, bad):
+    access = {"apiServerAccessProfile": {"authorizedIPRanges": ["203.0.113.0/24"]}}
+    demo = await cluster(control_plane={"armOverlay": {"properties": access}})
+    before, good = len(demo.azure.requests()), demo.manifest.control_plane["spec"]
+
+    demo.manifest.control_plane["spec"] = good | bad | {"version": "v1.34.5"}
+    demo.edit(replicas=5)
+    await demo.driver.run(turns=60)
+
+    assert demo.driver.plan.overall.state is State.STALLED
+    assert [write.path.rpartition("/")[2] for write in demo.azure.writes(before)] == ["pool0"]
+    assert demo.pools()["pool0"]["count"] == 5
+
+    demo.manifest.control_plane["spec"] = good
+    demo.driver.signal()
+    await demo.settles()
+    assert len(demo.azure.writes(before)) == 1
+
+
+async def test_no_cluster_is_created_without_its_bad_overlay():
+    driver = Forecasting(new_manifest())
+    spec_of(driver.manifest, CONTROL_PLANE)["armOverlay"] = {"properties": {"aadProfile": 1}}
+    await driver.runs()
+
+    assert driver.plan.overall.reason == "InvalidSpec"
+    assert driver.events("Creating") == []
