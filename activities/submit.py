@@ -1,5 +1,6 @@
 """Starts one operation in Azure, unless the facts that it was planned on have changed."""
 
+from collections.abc import Callable
 from http import HTTPStatus
 from typing import Any
 
@@ -19,7 +20,10 @@ from cluster_model.wire import Json
 _READ_APART_FROM_CLUSTER = (Kind.EXTENSION, Kind.MAINTENANCE)
 
 
-async def submit(azure: Azure, call: Submit) -> Submitted:
+async def submit(
+    azure: Azure, call: Submit, before_sending: Callable[[], None] = lambda: None
+) -> Submitted:
+    """`before_sending` may raise, to call the write off at the last moment."""
     ref, arm = call.ref, azure.arm(call.access, call.ref.subscription)
     wanted = [ref, ref.parent] if ref.kind in _READ_APART_FROM_CLUSTER else [ref]
     fresh = await together(read_source(arm, each) for each in wanted)
@@ -28,6 +32,7 @@ async def submit(azure: Azure, call: Submit) -> Submitted:
     if not may_send(call, current, parent):
         return Submitted(sent=False, readings=tuple(fresh))
 
+    before_sending()
     gone = Submitted(sent=True, readings=(Reading(ref=ref),))
     try:
         action = Action[call.verb.name]

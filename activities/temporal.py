@@ -4,6 +4,7 @@ import asyncio
 import time
 from collections.abc import Awaitable, Callable, Iterator
 from contextlib import contextmanager
+from datetime import UTC, datetime
 from functools import partial
 from typing import Any, TypeVar
 
@@ -24,7 +25,7 @@ from activities.subnet_users import list_subnet_users
 from activities.survey import survey
 from activities.wait import wait
 from activities.workload import check_nodes
-from cluster_model import calls
+from cluster_model import calls, permits
 from cluster_model.failure import ERROR_TYPE, Failure, Remedy
 from cluster_model.wire import Wire
 from plumbing.kube import Kube
@@ -61,6 +62,7 @@ def _define(
         context = {"cluster": f"{key.namespace}/{key.name}", "step": signature.name}
         with structlog.contextvars.bound_contextvars(**context), _heartbeats():
             try:
+                _check_permit(call)
                 result = await work(azure, call)
             except Exception as error:
                 failure = _report(error)
@@ -79,6 +81,12 @@ def _define(
     # Temporal decodes the input by these.
     run.__annotations__ = {"call": signature.takes, "return": signature.gives}
     return activity.defn(name=signature.name)(run)
+
+
+def _check_permit(call: calls.AzureCall) -> None:
+    permit = call.permit if isinstance(call, calls.Guarded) else None
+    if permit and (failure := permits.refusal(permit, datetime.now(UTC))):
+        raise FailureError(failure)
 
 
 def _report(error: Exception) -> Failure:
@@ -119,7 +127,7 @@ def _heartbeats() -> Iterator[None]:
 
 
 async def _submit(azure: Azure, call: calls.Submit) -> calls.Submitted:
-    submitted = await submit(azure, call)
+    submitted = await submit(azure, call, partial(_check_permit, call))
     return submitted.model_copy(update={"repeated": activity.info().attempt > 1})
 
 

@@ -12,10 +12,11 @@ from typing import Generic, Literal, TypeVar
 
 from pydantic import Field
 
-from cluster_model.desired import ClusterKey, Credential
+from cluster_model.desired import ClusterKey, Credential, Desired, Options
 from cluster_model.failure import Failure
 from cluster_model.ledger import Ledger
 from cluster_model.live import Reading
+from cluster_model.permits import Permit
 from cluster_model.refs import Ref
 from cluster_model.region import Region
 from cluster_model.report import Nodes, Report
@@ -47,6 +48,17 @@ class Access(Wire):
 
 class AzureCall(Wire):
     access: Access
+
+
+class Guarded(AzureCall):
+    """A call that can change Azure or a cluster's nodes."""
+
+    permit: Permit | None = None
+    """Set by the guard."""
+
+    @property
+    def needs_permit(self) -> bool:
+        return True
 
 
 class NodeQuery(Wire):
@@ -81,7 +93,7 @@ class Verb(StrEnum):
     ABORT = "abort"
 
 
-class Submit(AzureCall):
+class Submit(Guarded):
     """Read the resource again and, if nothing has moved, start one operation on it.
 
     Nothing is sent if its fingerprint is not `expect`, or if Azure would refuse because the
@@ -152,12 +164,16 @@ class Kubeconfigs(Wire):
     """Well before the token in them expires."""
 
 
-class GrantSubnet(AzureCall):
+class GrantSubnet(Guarded):
     """See whether the principal may manage the subnet and, if allowed, make it so."""
 
     subnet: Ref
     principal_id: str
     may_grant: bool = False
+
+    @property
+    def needs_permit(self) -> bool:
+        return self.may_grant
 
 
 class SubnetAccess(Wire):
@@ -179,7 +195,7 @@ class NodeHealth(Wire):
     not_ready: tuple[str, ...] = ()
 
 
-class Drain(AzureCall):
+class Drain(Guarded):
     """Uncordon what we cordoned in `onto`, then cordon `pool` and evict its pods.
 
     Fails, as DrainBlocked, naming the pods that a disruption budget keeps.
@@ -241,24 +257,68 @@ class Presence(Wire):
     """Whether the control plane object, with this UID, is still there. Read live."""
 
 
+class ReportedStall(Wire):
+    """A Stalled condition, as status has it."""
+
+    digest: str
+    """Of the part that it was about."""
+    reason: str
+    message: str
+
+
 class LoadedLedger(Presence):
     annotation: str | None = None
+    owner: str = ""
+    """The owner ID in status, which outlives a `kubectl replace` that drops the annotation."""
+    stalls: dict[str, ReportedStall] = Field(default_factory=dict)
+    """By object UID."""
+
+
+class PlannedWrite(Wire):
+    id: str
+    summary: str
+    step_class: str
+
+
+class IntentQuery(ClusterKey):
+    """What the workflow believes that Kubernetes holds, and the writes that follow from it."""
+
+    digest: str = ""
+    """Of the desired state."""
+    options: Options = Options()
+    pools: tuple[str, ...] = ()
+    """The names of the pool objects, which the bridge's cache may not have yet."""
+    ledger_digest: str = ""
+    writes: tuple[PlannedWrite, ...] = ()
+    recheck: bool = False
+    """The objects are to be read even if no write is waiting."""
+
+    @property
+    def reads_objects(self) -> bool:
+        return self.recheck or bool(self.writes)
 
 
 class SaveLedger(Wire):
     key: ClusterKey
     ledger: Ledger
+    intent: IntentQuery | None = None
+    """The ledger is saved only over the one that this names, and the query is answered too."""
 
 
 class Intent(Presence):
-    """What the Namespace, the Cluster and the control plane say, read live."""
+    """What the cluster's objects say, read live. By default, all is as the query has it."""
 
     going: bool = False
     orphan: bool = False
     paused: bool = False
+    read_at: datetime | None = None
+    desired: Desired | None = None
+    """Set if it differs from the query's, or if the ledger does."""
+    ledger: Ledger | None = None
+    """Set if it differs from the query's. Then nothing was saved."""
 
 
 LOAD_LEDGER = Signature("load_ledger", ClusterKey, LoadedLedger)
-SAVE_LEDGER = Signature("save_ledger", SaveLedger, Presence)
-READ_INTENT = Signature("read_intent", ClusterKey, Intent)
+SAVE_LEDGER = Signature("save_ledger", SaveLedger, Intent)
+READ_INTENT = Signature("read_intent", IntentQuery, Intent)
 PUBLISH = Signature("publish_status", Report, Presence)

@@ -3,6 +3,7 @@
 Nothing here is a CAPZ field name, and nothing here is a secret.
 """
 
+from datetime import datetime
 from enum import StrEnum
 from typing import Literal
 
@@ -92,6 +93,9 @@ class Part(Wire):
     """Kubernetes, as 1.33 or 1.33.5. Kept out of the bodies because the planner sequences it."""
     paused: bool = False
     deleting: bool = False
+    unverified: bool = False
+    """It is being deleted, but was never seen alive here with its owners in place. That is how
+    the garbage collector deletes a restored backup, so Azure is left alone."""
 
     @property
     def digest(self) -> str:
@@ -143,6 +147,11 @@ class Pool(Part):
     resource: Resource | None = None
     """None when the object may not touch Azure at all, as when another has claimed its name."""
     rotate: bool = False
+    orphan: bool = False
+    """Deleting the object leaves the pool in Azure."""
+    delete_now: bool = False
+    """Its deletion does not wait for other pools to be created."""
+    deleted_at: datetime | None = None
 
 
 class Options(Wire):
@@ -163,6 +172,11 @@ class Desired(Wire):
     pools_as_of: int = 0
     """The resource version up to which the sender had seen all pool objects."""
     options: Options = Options()
+
+    @property
+    def parts(self) -> dict[str, Part]:
+        """By object UID."""
+        return {self.key.uid: self.control_plane, **self.pools}
 
     @property
     def digest(self) -> str:

@@ -19,6 +19,7 @@ from cluster_model.refs import Kind, Ref
 from cluster_model.report import Notice
 from cluster_model.setbacks import Setback
 from cluster_model.steps import Step
+from cluster_model.verdicts import Stall
 from cluster_model.wire import Json, Wire
 
 Out = TypeVar("Out", bound=Wire)
@@ -49,6 +50,8 @@ class Answer(Wire):
     basis: str
     at: datetime
     result: Json
+    unready_since: datetime | None = None
+    """For a health check: since when the answers in a row have found nodes that are not Ready."""
 
 
 class Repeats(Wire):
@@ -56,6 +59,15 @@ class Repeats(Wire):
 
     attempt: str
     count: int
+
+
+class Confirmation(Wire):
+    """The live objects added up to the desired state with this digest, at this time."""
+
+    digest: str
+    at: datetime
+    writes: tuple[str, ...] = ()
+    """The IDs of the writes that were waiting for it, and have not started yet."""
 
 
 @dataclass(frozen=True)
@@ -79,6 +91,10 @@ class Facts(BaseModel):
     saved: Ledger = Ledger()
     """What the annotation holds."""
     ledger_doubted: bool = True
+    """Kubernetes may hold another ledger or desired state than we do."""
+    confirmation: Confirmation | None = None
+    unused_confirmations: int = 0
+    """How many there have been since a write last started in time."""
     unsent: dict[str, bool] = Field(default_factory=dict)
     """Ledger entries for which Azure has certainly accepted no write."""
 
@@ -103,6 +119,8 @@ class Facts(BaseModel):
 
     has_been_ready: bool = False
     since: dict[str, datetime] = Field(default_factory=dict)
+    stalls: dict[str, Stall] = Field(default_factory=dict)
+    """By object UID."""
     noted: tuple[str, ...] = ()
     """Digests of the last plan's notes, each of which has had its Event."""
     notices: list[Notice] = Field(default_factory=list)
@@ -122,6 +140,13 @@ class Facts(BaseModel):
 
     def body(self, ref: Ref) -> Json | None:
         return self.bodies.get(ref.key)
+
+    def is_fresh(self, ref: Ref) -> bool:
+        """Read since the last edit or failure. Nothing is deleted on an older reading."""
+        ref = ref.parent if ref.kind in (Kind.POOL, Kind.SUBNET) else ref
+        steps = self.running_steps()
+        reading = any(isinstance(s.call, calls.Observe) and ref in s.call.refs for s in steps)
+        return ref.key not in self.doubted and not reading
 
     def pools_of(self, cluster: Ref) -> dict[Ref, Json]:
         return self.children(cluster, Kind.POOL)

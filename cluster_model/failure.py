@@ -6,6 +6,8 @@ from cluster_model.wire import Wire
 
 ERROR_TYPE = "Failure"
 """The type of the non-retryable ApplicationError whose first detail is a `Failure`."""
+CONFIRMATION_EXPIRED = "ConfirmationExpired"
+"""The code of a write that reached the worker after its permit had expired."""
 
 
 class Remedy(StrEnum):

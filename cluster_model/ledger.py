@@ -14,11 +14,14 @@ from pydantic import Field, ValidationError
 
 from cluster_model.desired import ClusterKey
 from cluster_model.refs import Ref
-from cluster_model.wire import Wire
+from cluster_model.wire import Wire, digest
 
 FORMAT = 1
 PENDING = ""
 """In place of a value's digest: we are about to write this field, or have not yet seen it land."""
+
+UNKNOWN_CLUSTER = "unknown"
+"""In place of a cluster's unique ID."""
 
 # An object's annotations share 256 KiB, and a hundred pools would not fit as plain JSON.
 MAX_BYTES = 192 * 1024
@@ -38,6 +41,12 @@ class Entry(Wire):
     """The address ranges that we gave a network. Any other in it was added by someone else."""
     declined: bool = False
     """A pool that was there already, and is not adopted: it differs in a field that is fixed."""
+    unsent: bool = False
+    """Though `made`, Azure has accepted no write of ours. If it exists, someone else made it."""
+    cordoned: bool = False
+    """We may have cordoned the pool's nodes."""
+    conflict: str = ""
+    """A digest of the changes that we have stopped writing, because they never held."""
 
 
 class _Header(Wire):
@@ -48,6 +57,8 @@ class _Header(Wire):
 class Ledger(_Header):
     owner: str = ""
     """namespace/name/random. The owner tag in Azure repeats it."""
+    serial: int = 0
+    """Rises with each save, so that the newer of two copies can be told."""
     former_owners: tuple[str, ...] = ()
     """Those that the cluster was taken over from. Their group and network came with it."""
     entries: dict[str, Entry] = Field(default_factory=dict)
@@ -68,6 +79,10 @@ class Ledger(_Header):
     """This and the next two are the last requests that were acted on."""
     rebuild: str = ""
     take_over: str = ""
+    earlier_requests: tuple[str, ...] = ()
+    """Digests of the abort and rebuild requests before those."""
+    restored: dict[str, str] = Field(default_factory=dict)
+    """By object UID, a digest of each part that a restore took back to an earlier version."""
 
 
 class UnreadableLedgerError(ValueError):
@@ -98,6 +113,10 @@ def decode(annotation: str | None, key: ClusterKey) -> Ledger:
     if not ledger.owner.startswith(owner_prefix(key)):
         return Ledger()
     return ledger.model_copy(update={"entries": entries})
+
+
+def fingerprint(ledger: Ledger) -> str:
+    return digest(ledger.model_dump(mode="json", exclude_defaults=True))
 
 
 def owner_prefix(key: ClusterKey) -> str:

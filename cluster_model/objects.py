@@ -20,6 +20,9 @@ class ClusterObjects:
     secret: Json | None = None
     """Only the metadata of the identity's Secret."""
     namespace_labels: Mapping[str, str] = field(default_factory=dict)
+    namespace_deleting: bool = False
+    unverified: frozenset[str] = frozenset()
+    """The UIDs of objects that are being deleted, and were never seen alive with their owners."""
 
 
 @dataclass(frozen=True)

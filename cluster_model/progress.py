@@ -2,7 +2,7 @@
 
 from datetime import datetime
 
-from cluster_model import calls, ledger, live, ordering
+from cluster_model import calls, intent, ledger, live, ordering, pruning, stalls
 from cluster_model.desired import Desired
 from cluster_model.facts import (
     CAPACITY_LANE,
@@ -15,11 +15,11 @@ from cluster_model.facts import (
     Running,
     nodes_lane,
 )
-from cluster_model.failure import Failure, Remedy
+from cluster_model.failure import CONFIRMATION_EXPIRED, Failure, Remedy
 from cluster_model.names import LEDGER_ANNOTATION
 from cluster_model.readings import store
 from cluster_model.refs import Kind
-from cluster_model.remedies import NOT_DELETED, failure_shown_by
+from cluster_model.remedies import NOT_DELETED, failure_shown_by, may_concern_a_pool
 from cluster_model.report import Nodes, Notice
 from cluster_model.setbacks import Setback
 from cluster_model.steps import Action, Note, Plan, Step, attempt
@@ -29,14 +29,28 @@ _MAX_UNPUBLISHED_NOTICES = 250
 
 
 def desire(facts: Facts, incoming: Desired) -> None:
-    before, facts.desired = facts.desired, ordering.merge(facts.desired, incoming)
+    before, merged = facts.desired, ordering.merge(facts.desired, incoming)
     if before is None:
+        facts.desired = merged
         return
-    if before.digest == facts.desired.digest:
+    # A signal that looks old may follow a restore of etcd, and so may one that is repeated.
+    facts.ledger_doubted |= merged.digest != incoming.digest or merged.digest == before.digest
+    _set_desired(facts, merged)
+
+
+def _set_desired(facts: Facts, desired: Desired) -> None:
+    before, facts.desired = facts.desired, desired
+    assert before is not None
+    if before.digest == desired.digest:
         facts.published.clear()
         return
     doubt(facts)
-    old, new = before.control_plane, facts.desired.control_plane
+    old, new = before.control_plane, desired.control_plane
+    facts.system_pools_only = False
+    # The cluster's back-off outlasts an edit to a pool, unless that edit may be the fix.
+    setback = facts.setbacks.get(new.cluster.ref.key) if new.cluster else None
+    if new.cluster and setback and may_concern_a_pool(setback.failure) and not new.deleting:
+        del facts.setbacks[new.cluster.ref.key]
     if (old.retry, old.credential) != (new.retry, new.credential):
         facts.setbacks.clear()
     if old.retry != new.retry:
@@ -61,7 +75,9 @@ def adopt(facts: Facts, plan: Plan, now: datetime) -> None:
     """Take over what the plan concluded. Its steps are begun one by one."""
     if facts.ledger is not None:
         facts.ledger = plan.ledger
-    facts.since = plan.since
+    facts.since, facts.stalls = plan.since, plan.stalls
+    if not (plan.steps or facts.running):
+        pruning.prune(facts, settled=not plan.since)
     if not plan.since:
         facts.has_been_ready = True
         # What the region offers is large, and stale by the time that a change needs it.
@@ -85,19 +101,38 @@ def begin(facts: Facts, step: Step, now: datetime) -> None:
         step=step,
         since=now,
         tick=facts.tick,
-        first_sends=tuple(key for key in step.claims if facts.unsent.pop(key, False)),
+        first_sends=tuple(
+            key for key in step.claims if facts.unsent.pop(key, False) or _is_unmade(facts, key)
+        ),
     )
     if isinstance(step.call, calls.Observe):
         for ref in step.call.refs:
             facts.doubted.pop(ref.key, None)
-    elif step.signature is calls.LOAD_LEDGER:
+    elif _rechecks(step):
         facts.ledger_doubted = False
+    elif isinstance(step.call, calls.Guarded):
+        intent.use(facts, step)
     elif step.lane == KUBECONFIG_LANE:
         facts.outputs_doubted = False
 
 
+def _is_unmade(facts: Facts, key: str) -> bool:
+    """Whether a subnet or pool that we claim has never been seen, and is known to be absent now.
+
+    So no earlier write has landed, whatever a lost workflow may have sent.
+    """
+    entry = facts.ledger.entries.get(key) if facts.ledger else None
+    if entry is None or not entry.made or entry.ref.kind not in (Kind.SUBNET, Kind.POOL):
+        return False
+    never_seen = all(mark == ledger.PENDING for mark in entry.applied.values())
+    return never_seen and facts.body(entry.ref) is None and facts.is_fresh(entry.ref)
+
+
 def end(facts: Facts, step: Step, outcome: Wire | None, now: datetime) -> None:
     """No outcome means that it was cancelled. It is planned again if it is still needed."""
+    if isinstance(step.call, calls.Guarded) and step.call.needs_permit:
+        late = isinstance(outcome, Failure) and outcome.code == CONFIRMATION_EXPIRED
+        facts.unused_confirmations = facts.unused_confirmations if late else 0
     if outcome is None:
         _abandon(facts, step)
     elif isinstance(outcome, Failure):
@@ -110,8 +145,18 @@ def _abandon(facts: Facts, step: Step) -> None:
     del facts.running[step.lane]
     if isinstance(step.call, calls.Observe):
         facts.doubted.update({ref.key: True for ref in step.call.refs})
-    elif step.signature is calls.LOAD_LEDGER:
+    elif _rechecks(step):
         facts.ledger_doubted = True
+
+
+def _query_of(step: Step) -> calls.IntentQuery | None:
+    query = step.call.intent if isinstance(step.call, calls.SaveLedger) else step.call
+    return query if isinstance(query, calls.IntentQuery) else None
+
+
+def _rechecks(step: Step) -> bool:
+    query = _query_of(step)
+    return step.signature is calls.LOAD_LEDGER or (query is not None and query.recheck)
 
 
 def _fail(facts: Facts, step: Step, failure: Failure, now: datetime) -> None:
@@ -149,8 +194,8 @@ def _finish(facts: Facts, step: Step, result: Wire, now: datetime) -> None:
             _submitted(facts, step, call, result, now)
         case calls.Wait() as call, calls.Waited():
             _waited(facts, step, call, result, now)
-        case calls.SaveLedger() as call, _:
-            facts.saved = call.ledger
+        case calls.SaveLedger() | calls.IntentQuery(), _:
+            _kubernetes_answered(facts, step, result, now)
         case _, calls.LoadedLedger():
             pass
         case _:
@@ -162,18 +207,54 @@ def _load_ledger(facts: Facts, loaded: calls.LoadedLedger) -> Failure | None:
     try:
         facts.saved = ledger.decode(loaded.annotation, facts.key)
     except ledger.UnreadableLedgerError as error:
-        if facts.ledger is None:
-            return Failure(
-                remedy=Remedy.PERSON,
-                code="UnreadableLedger",
-                message=f"The annotation {LEDGER_ANNOTATION} cannot be read: {error}",
-                advice="Restore it from a backup, or remove it and take the cluster over.",
-            )
-        facts.saved = ledger.Ledger()
-    if facts.ledger is None:
-        fresh = ledger.Ledger(format=ledger.FORMAT, owner=facts.fresh_owner)
-        facts.ledger = facts.saved if facts.saved.owner else fresh
+        return Failure(
+            remedy=Remedy.PERSON,
+            code="UnreadableLedger",
+            message=f"The annotation {LEDGER_ANNOTATION} cannot be read: {error}",
+            advice="Restore it from a backup, or remove it.",
+        )
+    intent.start_from(facts, facts.saved if facts.saved.owner else _new_ledger(facts, loaded.owner))
+    stalls.inherit(facts, loaded.stalls)
     return None
+
+
+def _new_ledger(facts: Facts, reported_owner: str) -> ledger.Ledger:
+    """If status names an owner ID, the cluster was made or adopted under it."""
+    if not reported_owner.startswith(ledger.owner_prefix(facts.key)):
+        return ledger.Ledger(format=ledger.FORMAT, owner=facts.fresh_owner)
+    cluster = facts.desired.control_plane.cluster if facts.desired else None
+    return ledger.Ledger(
+        format=ledger.FORMAT,
+        owner=reported_owner,
+        cluster_uid=ledger.UNKNOWN_CLUSTER,
+        entries={cluster.ref.key: ledger.Entry(ref=cluster.ref)} if cluster else {},
+    )
+
+
+def _kubernetes_answered(facts: Facts, step: Step, result: Wire, now: datetime) -> None:
+    assert facts.desired is not None and facts.ledger is not None
+    answer = result if isinstance(result, calls.Intent) else calls.Intent(exists=True)
+    asked, stored, older_ledger = _query_of(step), answer.ledger, False
+    if stored is not None:
+        older_ledger = 0 < stored.serial < facts.saved.serial
+        facts.saved = stored
+        if intent.is_behind(facts.ledger, stored):
+            intent.start_from(facts, stored)
+    elif isinstance(step.call, calls.SaveLedger):
+        facts.saved = step.call.ledger
+        facts.ledger = facts.ledger.model_copy(update={"serial": facts.saved.serial})
+    if asked is None:
+        return
+    if answer.desired is None:
+        if asked.reads_objects:
+            intent.confirm(facts, asked, answer.read_at or now)
+        return
+    facts.confirmation = None
+    if asked.digest != facts.desired.digest:
+        facts.ledger_doubted = True  # A signal came meanwhile, and either may be the newer.
+        return
+    intent.mark_restored(facts, answer.desired, older_ledger=older_ledger)
+    _set_desired(facts, answer.desired)
 
 
 def _announce(facts: Facts, step: Step, result: Wire, now: datetime) -> None:
@@ -192,7 +273,13 @@ def _answered(facts: Facts, step: Step, result: Wire, now: datetime) -> None:
     if step.lane == KUBECONFIG_LANE and facts.outputs_doubted:
         return
     result_json = result.model_dump(mode="json", exclude_defaults=True)
-    facts.answers[step.lane] = Answer(basis=step.basis, at=now, result=result_json)
+    unready_since = None
+    if isinstance(result, calls.NodeHealth) and result.not_ready:
+        previous = facts.answers.get(step.lane)
+        unready_since = (previous and previous.unready_since) or now
+    facts.answers[step.lane] = Answer(
+        basis=step.basis, at=now, result=result_json, unready_since=unready_since
+    )
 
 
 def _observed(facts: Facts, lane: str, seen: calls.Observation, began: int, now: datetime) -> None:
@@ -269,6 +356,9 @@ def _ended(facts: Facts, operation: Operation, failure: Failure | None, now: dat
         _set_back(facts, key, failure, operation.basis, now)
         return
     facts.setbacks.pop(key, None)
+    stalls.end_inherited(facts, operation.pool_uid)
+    if operation.ref.kind is Kind.CLUSTER:
+        facts.system_pools_only = False
     previous = facts.repeats.get(key)
     count = previous.count + 1 if previous and previous.attempt == operation.attempt else 1
     facts.repeats[key] = Repeats(attempt=operation.attempt, count=count)
@@ -282,7 +372,7 @@ def _blames_a_user_pool(call: calls.Submit, failure: Failure) -> bool:
     return (
         creating
         and failure.refused
-        and failure.remedy not in (Remedy.REREAD, Remedy.RETRY)
+        and may_concern_a_pool(failure)
         and any(profile.get("mode") != "System" for profile in profiles)
     )
 

@@ -114,6 +114,13 @@ _CURES = {code.lower(): cure for cure, codes in _CODES_BY_CURE.items() for code 
 _GROUP_BLOCKED = "resourcegroupdeletionblocked"
 _ABSENT = frozenset(_NOT_FOUND.lower().split())
 
+_WHATEVER_THE_BODY = (
+    *("aadsts", "authenticationfailed", "authorizationfailed", "http401", "http403"),
+    *("internalerror", "invalidauthenticationtoken", "invalidsubscription", "scopelocked"),
+    *("missingsubscriptionregistration", "readonlydisabledsubscription", "subscriptionnotfound"),
+)
+"""How the codes begin that concern the caller or the subscription, and not what was sent."""
+
 # OperationNotAllowed means many things, and only its text says which. The first match wins.
 _NOT_ALLOWED = (
     (r"in[ -]progress|provisioning ?state\W+\w+ing\b", _OVERTAKEN),
@@ -223,6 +230,13 @@ def classify_entra(status: int, body: Any, retry_after: float = 0) -> Failure:
         retry_after=retry_after,
         refused=True,
     )
+
+
+def may_concern_a_pool(failure: Failure) -> bool:
+    """Whether other pool settings could have avoided this failure of a write to the cluster."""
+    if failure.remedy in (Remedy.REREAD, Remedy.RETRY):
+        return False
+    return not failure.code.lower().startswith(_WHATEVER_THE_BODY)
 
 
 def means_absent(status: int, body: Any) -> bool:

@@ -95,6 +95,8 @@ class PartReport(Wire):
 
 class ControlPlaneReport(PartReport):
     phase: str = "Pending"
+    owner: str = ""
+    """The owner ID, once the cluster is ours."""
     host: str = ""
     """Of the API server, on port 443."""
     auto_upgrade_version: str = ""
@@ -121,3 +123,5 @@ class Report(Wire):
     control_plane: ControlPlaneReport | None = None
     pools: dict[str, PoolReport] = Field(default_factory=dict)
     notices: tuple[Notice, ...] = ()
+    time: datetime | None = None
+    """When it was sent. A report never replaces a later one."""

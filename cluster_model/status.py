@@ -22,6 +22,8 @@ def unpublished(facts: Facts, plan: Plan) -> Report | None:
     """What status lacks, or None when it is up to date."""
     desired = facts.desired
     assert desired is not None
+    if facts.ledger is None and not facts.setbacks:
+        return None  # Status may hold a stall, which is being loaded along with the ledger.
     control_plane = _control_plane(facts, desired, plan)
     pools = {uid: _pool(facts, plan, uid, pool) for uid, pool in desired.pools.items()}
     is_new = facts.published.get(facts.key.uid) != _digest(control_plane)
@@ -93,6 +95,7 @@ def _control_plane(facts: Facts, desired: Desired, plan: Plan) -> ControlPlaneRe
         digest=spec.digest,
         conditions=tuple(filter(None, found)),
         resource_id=spec.cluster.ref.id if spec.cluster and had_cluster else "",
+        owner=plan.ledger.owner if had_cluster else "",
         provisioned=written is not None,
         version=version,
         activities=tuple(_activities(plan, _own_verdicts(plan))),
@@ -264,4 +267,5 @@ def _host(cluster: Json | None) -> str:
 
 
 def _digest(part: Wire) -> str:
-    return digest(part.model_dump_json())
+    """Defaults are left out, so that a new field does not change what a carried digest means."""
+    return digest(part.model_dump_json(exclude_defaults=True))

@@ -10,7 +10,7 @@ from cluster_model import calls
 from cluster_model.diff import Change
 from cluster_model.ledger import Ledger
 from cluster_model.report import Condition, Drift, Upgrade
-from cluster_model.verdicts import Verdict
+from cluster_model.verdicts import Stall, Verdict
 from cluster_model.wire import Wire, digest
 
 
@@ -98,6 +98,9 @@ class Plan:
     """Resources that match, whose failures can be forgotten."""
     claimed: set[str] = field(default_factory=set)
     """Resources newly entered in the ledger as ours to make."""
+    stalls: dict[str, Stall] = field(default_factory=dict)
+    """By object UID, those that are to stand through a retry."""
+    desired_digest: str = ""
 
 
 def attempt(changes: Iterable[Change]) -> str:

@@ -1,10 +1,11 @@
 """What the planner concludes about one thing. Conditions are made from these and nothing else."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from enum import IntEnum
 
 from cluster_model.desired import Problem
+from cluster_model.wire import Wire
 
 
 class State(IntEnum):
@@ -26,10 +27,23 @@ class Verdict:
     state: State
     reason: str
     message: str = ""
+    failed_lane: str = field(default="", compare=False)
+    """The lane of the step whose failure this reports."""
 
     @property
     def is_done(self) -> bool:
         return self.state is State.DONE
+
+
+class Stall(Wire):
+    """A part's stall, remembered so that it stands while the step is tried again."""
+
+    reason: str
+    message: str
+    basis: str
+    lane: str = ""
+    """Of the step that failed, if that is known."""
+    condition: str = ""
 
 
 def done(reason: str = "Succeeded", message: str = "") -> Verdict:

@@ -1,7 +1,8 @@
-"""Finds clusters that have no workflow and workflows that have no cluster.
+"""Finds clusters whose workflow is missing or outdated, and workflows that have no cluster.
 
-Kubernetes has no event for a terminated workflow or a wiped Temporal database. A count is cheap,
-so it is taken often, and a list only when the count surprises.
+Kubernetes has no event for a terminated workflow or a restored Temporal database. A count is
+cheap, so it is taken often. A list is taken when the count surprises, after an outage, and every
+few minutes.
 """
 
 import asyncio
@@ -11,11 +12,13 @@ import time
 import structlog
 
 from cluster_model.desired import ClusterKey
-from k8s_bridge.dispatch import TemporalError
+from k8s_bridge import handover
+from k8s_bridge.dispatch import Run
 from k8s_bridge.kinds import CONTROL_PLANE, Key, uid_of
-from k8s_bridge.work_queue import Urgency
+from k8s_bridge.work_queue import TransientError, Urgency
 from k8s_bridge.world import World
-from workflows.interface import Recheck, cluster_key, workflow_id
+from plumbing.kube import KubeError
+from workflows.interface import REVISION, Recheck, workflow_id
 
 COUNT_SECONDS = 5
 LIST_SECONDS = 300
@@ -41,30 +44,54 @@ class Census:
             try:
                 await self.take()
                 trouble, pause = "", COUNT_SECONDS
-            except TemporalError as error:
+            except (TransientError, KubeError) as error:
                 if not trouble:
-                    log.warning("Temporal is not answering; trying again", error=str(error))
-                trouble, pause = str(error), 1
+                    log.warning(
+                        "Cannot compare workflows with clusters; trying again", error=str(error)
+                    )
+                trouble, pause, self._listed_at = str(error), 1, -math.inf
 
     async def take(self) -> None:
         dispatcher = self._world.dispatcher
         count = await dispatcher.count_running()
         expected = self._expected()
         await self._follow_search_attributes(maybe_wiped=bool(expected) and not count)
-        if time.monotonic() - self._listed_at >= LIST_SECONDS:
+        if is_full := time.monotonic() - self._listed_at >= LIST_SECONDS:
             self._told.clear()
         elif count == len(expected.keys() | self._others):
             return
-        running = await dispatcher.list_running()
-        for id in expected.keys() - running:
+        runs = await dispatcher.list_runs()
+        for id in expected.keys() - runs.keys():
             await self._restart(expected[id])
-        others = running - expected.keys()
+        if is_full:
+            self._resend_outdated(expected, runs)
+            self._listed_at = time.monotonic()
+        others = runs.keys() - expected.keys()
         for id in others - self._told:
-            if (key := _parse(id)) and self._has_no_object(key):
-                await dispatcher.recheck(key, Recheck(object_gone=True))
+            if self._has_no_object(runs[id].key):
+                await self._end(runs[id])
                 self._told.add(id)
         self._told &= others
-        self._others, self._listed_at = others, time.monotonic()
+        self._others = {id for id in others if runs[id].revision == REVISION}
+        to_replace = [run for run in runs.values() if run.revision != REVISION]
+        most = self._world.settings.starting_clusters * COUNT_SECONDS
+        await handover.take_over(self._world, to_replace, most)
+
+    def _resend_outdated(self, expected: dict[str, Key], runs: dict[str, Run]) -> None:
+        """A restored database has lost the signals that were sent after its backup."""
+        for id in expected.keys() & runs.keys():
+            conversation = self._world.conversations.get(expected[id])
+            if conversation and runs[id].desired_digest not in ("", conversation.sent):
+                conversation.sent = None
+                self._world.queue.add(expected[id], Urgency.EDIT)
+
+    async def _end(self, run: Run) -> None:
+        world = self._world
+        if run.revision >= REVISION:
+            await world.dispatcher.recheck(run.key, Recheck(object_gone=True))
+        elif await world.gateway.read_control_plane(run.key) is None:
+            # It may have no worker left to end it.
+            await world.dispatcher.terminate(run.key, "Its control plane object no longer exists")
 
     async def _follow_search_attributes(self, maybe_wiped: bool) -> None:
         """A workflow that sets one which has gone is stuck until it is back, or told not to."""
@@ -97,10 +124,3 @@ class Census:
             return False
         obj = self._world.store.get(Key(CONTROL_PLANE, key.namespace, key.name))
         return obj is None or uid_of(obj) != key.uid
-
-
-def _parse(id: str) -> ClusterKey | None:
-    try:
-        return cluster_key(id)
-    except ValueError:
-        return None

@@ -3,9 +3,10 @@
 None of it has to survive a restart. Losing it costs at most one signal that changes nothing.
 """
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import datetime, timedelta
 
+from cluster_model.conditions import RECONCILING
 from cluster_model.desired import ClusterKey
 from k8s_bridge import conditions, provider_status
 from k8s_bridge.conditions import Reason
@@ -19,6 +20,8 @@ PATIENCE = timedelta(seconds=10)
 """After this, status says that no worker has answered."""
 REMINDER = timedelta(seconds=60)
 """After this it is sent once more, in case status was lost or another bridge's signal won."""
+DEADLINE = timedelta(minutes=15)
+"""After this, the lack of an answer is a stall."""
 
 
 @dataclass
@@ -36,13 +39,17 @@ class Conversation:
     released: bool = False
     lost_outputs: frozenset[Key] = frozenset()
     unanswered_since: dict[tuple[str, str | None], datetime] = field(default_factory=dict)
+    rewound: bool = False
+    """etcd was restored, and the workflow has yet to be told."""
 
     @classmethod
     def resume(cls, key: ClusterKey, family: Family) -> "Conversation":
         """Takes an earlier bridge's word for what it sent, if status bears that out."""
         recorded = status_of(family.control_plane).get("desiredDigest")
         if family.settled:
-            return cls(key, sent=recorded)
+            # After a restore of etcd, status can show work that the workflow has long finished.
+            at_rest = not any(conditions.is_true(obj, RECONCILING) for obj in family.reported)
+            return cls(key, sent=recorded if at_rest else None)
         return cls(key, missed=True, hurried=None) if _is_established(family) else cls(key)
 
     def observe(self, family: Family, now: datetime) -> None:
@@ -86,11 +93,13 @@ class Conversation:
                 )
             elif uid == self.key.uid and conditions.say_nothing_yet(family.control_plane):
                 found[uid] = Silence(Reason.WAITING_FOR_WORKFLOW, "The workflow is starting.")
+            if now - since >= DEADLINE and found[uid].reason != Reason.PAUSED_BEFORE_START:
+                found[uid] = replace(found[uid], overdue=True)
         return found
 
     def next_look(self, now: datetime) -> float | None:
         """The seconds until waiting alone changes what is to be done."""
-        limits = [HURRY, PATIENCE, *([] if self.reminded else [REMINDER])]
+        limits = [HURRY, PATIENCE, DEADLINE, *([] if self.reminded else [REMINDER])]
         waits = [
             since + limit - now for since in self.unanswered_since.values() for limit in limits
         ]

@@ -13,7 +13,7 @@ from cluster_model.desired import Desired, Part
 from cluster_model.nested import dig
 from cluster_model.objects import OperatorPolicy
 from cluster_model.wire import Json
-from k8s_bridge import holds, relations
+from k8s_bridge import holds, relations, verification
 from k8s_bridge.kinds import (
     CLUSTER,
     CONTROL_PLANE,
@@ -163,6 +163,16 @@ def _assemble(
 ) -> Desired:
     identity, secret = holds.credentials_of(store, control_plane, policy)
     namespace = namespace_of(control_plane)
-    labels = labels_of(store.get(Key(NAMESPACE, "", namespace)))
-    desired = assemble(members.for_assembly(identity, secret, labels), policy)
+    namespace_object = store.get(Key(NAMESPACE, "", namespace))
+    owning = (control_plane, members.cluster, *members.machine_pools, *members.pools)
+    objects = replace(
+        members.for_assembly(identity, secret, labels_of(namespace_object)),
+        namespace_deleting=is_deleting(namespace_object),
+        unverified=frozenset(
+            uid_of(obj)
+            for obj in owning
+            if obj and is_deleting(obj) and not verification.is_verified(store, obj)
+        ),
+    )
+    desired = assemble(objects, policy)
     return desired.model_copy(update={"pools_as_of": store.position(POOL, namespace)})

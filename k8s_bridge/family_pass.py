@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from datetime import UTC, datetime
 
-from k8s_bridge import edits, holder, holds, marks, provider_status, relations
+from k8s_bridge import edits, holder, holds, marks, provider_status, relations, verification
 from k8s_bridge.conditions import Reason, seconds_to_stalls
 from k8s_bridge.conversation import Conversation
 from k8s_bridge.dispatch import TemporalError
@@ -43,7 +43,8 @@ class FamilyPass:
         if not self._family.members or (control_plane and not world.is_ours(control_plane)):
             return None
         began = _now()
-        await self._write(edits.combined(self._marks()))
+        await self._read_doubtful_owners()
+        await self._write(edits.combined(self._marks(began)))
         conversation = self._conversation()
         obstacle = await self._signal(conversation) if conversation else None
         await self._write_statuses(conversation, obstacle)
@@ -54,11 +55,27 @@ class FamilyPass:
             raise self._error
         looks = [conversation.next_look(_now()) if conversation else None]
         looks += seconds_to_stalls(self._family.members, began)
+        looks += verification.seconds_to_settle(self._family.members, began)
         return min(filter(None, looks), default=None)
 
-    def _marks(self) -> list[Patch]:
+    async def _read_doubtful_owners(self) -> None:
+        """Each kind has its own watch, so the cache may be behind on an owner."""
+        world, family = self._world, self._family
+        keys = {
+            key
+            for obj in family.members
+            if not is_deleting(obj)
+            for key in verification.missing_owners(world.store, obj)
+        }
+        if world.standalone:
+            keys |= lifecycle.owners_to_check(family)
+        if keys:
+            await world.gateway.read_each(keys)
+            self._family = world.family(self._key)
+
+    def _marks(self, now: datetime) -> list[Patch]:
         family = self._family
-        patches = marks.needed(family)
+        patches = marks.needed(family) + verification.needed(self._world.store, family.members, now)
         patches += provider_status.copy_endpoint(family, family.managed_cluster)
         return patches + (lifecycle.ties(family) if self._world.standalone else [])
 
@@ -141,12 +158,17 @@ class FamilyPass:
         world, control_plane = self._world, self._family.control_plane
         if control_plane is None or is_deleting(control_plane):
             return
+        if conversation.rewound:
+            # The restored Secrets may hold credentials that have expired since.
+            await world.dispatcher.recheck(conversation.key, Recheck(outputs_lost=True))
+            conversation.rewound = False
         lost = relations.lost_outputs(world.store, self._key)
         if not lost <= conversation.lost_outputs:
             for key in lost:
                 await world.gateway.read(key)
             if lost := relations.lost_outputs(world.store, self._key):
-                await world.dispatcher.recheck(conversation.key, Recheck(outputs_lost=True))
+                news = Recheck(outputs_lost=lost != {self._key})
+                await world.dispatcher.recheck(conversation.key, news)
         conversation.lost_outputs = lost
 
     async def _write_statuses(

@@ -10,7 +10,7 @@ import structlog
 from cluster_model.desired import ClusterKey
 from cluster_model.wire import Json
 from k8s_bridge.edits import Delete, Edit, Patch
-from k8s_bridge.kinds import CONTROL_PLANE, METADATA_ONLY, Key, key_of, uid_of
+from k8s_bridge.kinds import CONTROL_PLANE, METADATA_ONLY, Key, key_of, uid_of, version_of
 from k8s_bridge.store import Store
 from k8s_bridge.work_queue import TransientError
 from plumbing.kube import EVENTS, Kube, KubeError, KubeUnreachableError, Resource
@@ -43,11 +43,25 @@ class Gateway:
                 key.name,
                 metadata_only=key.kind in METADATA_ONLY,
             )
-        if live:
+        if live and held and version_of(live) < version_of(held):
+            self._store.rewind(key.kind, live)
+        elif live:
             self._store.offer(key.kind, live)
         elif held:
             self._store.bury(held)
         return live
+
+    async def read_each(self, keys: Iterable[Key]) -> None:
+        """Brings the store up to date on these objects."""
+        turns = asyncio.Semaphore(_WRITES_AT_ONCE)
+
+        async def one(key: Key) -> None:
+            async with turns:
+                await self.read(key)
+
+        for outcome in await asyncio.gather(*map(one, keys), return_exceptions=True):
+            if isinstance(outcome, BaseException):
+                raise outcome
 
     async def read_control_plane(self, key: ClusterKey) -> Json | None:
         """None also when a namesake has taken its place."""
@@ -117,7 +131,11 @@ class Gateway:
                 case Delete(target):
                     async with _answered():
                         await self._kube.delete(
-                            self._resources[key.kind], key.namespace, key.name, uid=uid_of(target)
+                            self._resources[key.kind],
+                            key.namespace,
+                            key.name,
+                            uid=uid_of(target),
+                            resource_version=target["metadata"]["resourceVersion"],
                         )
                     await self.read(key)
         except KubeError as error:

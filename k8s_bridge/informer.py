@@ -1,4 +1,8 @@
-"""Keeps the store in step with one kind: list, watch, and list again when the watch is too old."""
+"""Keeps the store in step with one kind: list, watch, and list again when the watch breaks.
+
+A watch that is resumed after an outage could start from a version that a restored etcd has not
+reached, and would then miss every change up to it without any error.
+"""
 
 import asyncio
 from contextlib import aclosing
@@ -8,12 +12,13 @@ import structlog
 
 from k8s_bridge.kinds import METADATA_ONLY
 from k8s_bridge.store import Store
+from k8s_bridge.tasks import until_one_ends
 from plumbing.kube import Kube, KubeError, KubeUnreachableError, Resource
 
 FIRST_PAUSE_SECONDS = 0.1
 LONGEST_PAUSE_SECONDS = 1.5
 # The second is the answer to a version that the server has never reached.
-_NEEDS_A_LIST = (HTTPStatus.GONE, HTTPStatus.GATEWAY_TIMEOUT)
+_ROUTINE = (HTTPStatus.GONE, HTTPStatus.GATEWAY_TIMEOUT)
 
 log = structlog.get_logger()
 
@@ -35,29 +40,33 @@ class Informer:
         self._namespace = namespace
         self._selector = label_selector
         self._metadata_only = resource.kind in METADATA_ONLY
+        self._outdated = asyncio.Event()
+
+    def relist(self) -> None:
+        self._outdated.set()
 
     async def run(self) -> None:
         must_list, pause = True, FIRST_PAUSE_SECONDS
         while True:
             try:
-                if must_list:
+                if must_list or self._outdated.is_set():
                     await self._list()
                 # Cleared first, since a quiet watch says nothing for minutes.
                 must_list, known_trouble, self.trouble = False, self.trouble, ""
                 try:
-                    await self._watch()
+                    await until_one_ends(self._watch(), self._outdated.wait())
                 finally:
                     self.trouble = known_trouble
                 self.trouble, pause = "", FIRST_PAUSE_SECONDS
             except (KubeError, KubeUnreachableError) as error:
-                if isinstance(error, KubeError) and error.status in _NEEDS_A_LIST and not must_list:
-                    must_list = True
-                else:
+                if must_list or not (isinstance(error, KubeError) and error.status in _ROUTINE):
                     self._complain(str(error))
                     pause = min(pause * 2, LONGEST_PAUSE_SECONDS)
+                must_list = True
             await asyncio.sleep(pause)
 
     async def _list(self) -> None:
+        self._outdated.clear()
         items, version = await self._kube.list(
             self._resource,
             self._namespace,

@@ -14,26 +14,25 @@ from temporalio import activity
 from temporalio.exceptions import ApplicationError, ApplicationErrorCategory
 
 from cluster_model import calls, ledger
-from cluster_model.calls import Intent, LoadedLedger, Presence, SaveLedger
+from cluster_model.calls import Intent, IntentQuery, LoadedLedger, Presence, SaveLedger
 from cluster_model.desired import ClusterKey
 from cluster_model.failure import ERROR_TYPE, Failure, Remedy
 from cluster_model.names import LEDGER_ANNOTATION
-from cluster_model.nested import dig
 from cluster_model.report import Report
-from k8s_bridge import holds, relations, reports
+from cluster_model.wire import Json
+from k8s_bridge import edits, holds, live_state, reports
 from k8s_bridge.conditions import Reason
 from k8s_bridge.edits import Edit
 from k8s_bridge.family import Family
+from k8s_bridge.gateway import StaleError
 from k8s_bridge.kinds import (
-    CLUSTER,
     CONTROL_PLANE,
-    NAMESPACE,
     POOL,
     Key,
     annotations_of,
-    cluster_label,
     is_deleting,
     key_of,
+    status_of,
 )
 from k8s_bridge.work_queue import TransientError
 from k8s_bridge.world import World
@@ -41,6 +40,7 @@ from plumbing.kube import KubeError
 from plumbing.temporal import handed_back
 
 HEARTBEAT_SECONDS = 2
+_SAVE_ATTEMPTS = 6
 
 log = structlog.get_logger()
 
@@ -56,38 +56,55 @@ class KubeActivities:
 
     @activity.defn(name=calls.LOAD_LEDGER.name)
     async def load_ledger(self, key: ClusterKey) -> LoadedLedger:
-        async with _retried(key):
-            obj = await self._gateway.read_control_plane(key)
-        if obj and is_deleting(obj) and not holds.is_held(obj):
-            obj = None  # We have let it go, and only a late signal can have started this workflow.
-        annotation = annotations_of(obj).get(LEDGER_ANNOTATION)
-        return LoadedLedger(exists=obj is not None, annotation=annotation)
+        async with _retried(key), _refusable(key):
+            obj = await self._read_control_plane(key)
+        if obj is None:
+            return LoadedLedger(exists=False)
+        return LoadedLedger(
+            exists=True,
+            annotation=annotations_of(obj).get(LEDGER_ANNOTATION),
+            owner=status_of(obj).get("ownerID", ""),
+            stalls=reports.reported_stalls(self._world.family(key_of(obj))),
+        )
 
     @activity.defn(name=calls.SAVE_LEDGER.name)
-    async def save_ledger(self, call: SaveLedger) -> Presence:
+    async def save_ledger(self, call: SaveLedger) -> Intent:
+        """Saves only over the ledger that the workflow knows of, so a late save changes nothing."""
+        query, wish = (
+            call.intent,
+            edits.annotations({LEDGER_ANNOTATION: ledger.encode(call.ledger)}),
+        )
         async with _retried(call.key), _refusable(call.key):
-            text = ledger.encode(call.ledger)
-            return Presence(exists=await self._gateway.annotate(call.key, LEDGER_ANNOTATION, text))
+            for attempts_left in reversed(range(_SAVE_ATTEMPTS)):
+                read_at = datetime.now(UTC)
+                if (obj := await self._read_control_plane(call.key)) is None:
+                    return Intent(exists=False)
+                stored = live_state.stored_ledger(obj, call.key)
+                if query and stored != call.ledger and _is_news(stored, query):
+                    return await live_state.answer(self._world, query, stored, read_at)
+                error = await self._gateway.attempt(edits.patch(obj, wish))
+                if error is None:
+                    break
+                if not (isinstance(error, StaleError) and attempts_left):
+                    raise error
+            if query is None:
+                return Intent(exists=True)
+            return await live_state.answer(self._world, query, None, read_at)
 
     @activity.defn(name=calls.READ_INTENT.name)
-    async def read_intent(self, key: ClusterKey) -> Intent:
-        async with _retried(key):
-            obj = await self._gateway.read_control_plane(key)
-            if obj is None:
+    async def read_intent(self, key: IntentQuery) -> Intent:
+        query, read_at = IntentQuery.model_validate(key.model_dump()), datetime.now(UTC)
+        async with _retried(key), _refusable(key):
+            if (obj := await self._read_control_plane(key)) is None:
                 return Intent(exists=False)
-            namespace = await self._gateway.read(Key(NAMESPACE, "", key.namespace))
-            cached = self._world.store.mentioning(key_of(obj), CLUSTER)
-            names = {*map(key_of, cached), relations.named_cluster(obj)}
-            live = [await self._gateway.read(name) for name in names if name]
-        referrers = [one for one in live if one and relations.control_plane_key(one) == key_of(obj)]
-        cluster = relations.claimant(referrers, cluster_label(obj))
-        return Intent(
-            exists=True,
-            going=any(map(is_deleting, (namespace, cluster, obj))),
-            orphan=dig(obj, "spec", "deletionPolicy") == "Orphan"
-            or bool(dig(obj, "spec", "deletionProtection")),
-            paused=relations.is_paused(obj, cluster),
-        )
+            stored = live_state.stored_ledger(obj, key)
+            other = stored if _is_news(stored, query) else None
+            return await live_state.answer(self._world, query, other, read_at)
+
+    async def _read_control_plane(self, key: ClusterKey) -> Json | None:
+        """None too if we have let it go, since only a late signal can have started the workflow."""
+        obj = await self._gateway.read_control_plane(key)
+        return None if obj and is_deleting(obj) and not holds.is_held(obj) else obj
 
     @activity.defn(name=calls.PUBLISH.name)
     async def publish(self, report: Report) -> Presence:
@@ -143,11 +160,15 @@ class KubeActivities:
         return None
 
 
+def _is_news(stored: ledger.Ledger, query: IntentQuery) -> bool:
+    return ledger.fingerprint(stored) != query.ledger_digest
+
+
 def _refusal(error: KubeError) -> Failure:
     return Failure(
         remedy=Remedy.PERSON,
         code=Reason.WRITE_REFUSED,
-        message=f"Kubernetes refused a write: {error.message or error}",
+        message=f"Kubernetes refused a request: {error.message or error}",
         advice="Let the bridge's service account make it.",
     )
 

@@ -1,10 +1,10 @@
 """The bridge process: its parts, the order in which they start, and how they stop."""
 
 import asyncio
-from collections.abc import Coroutine, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
 from datetime import timedelta
-from typing import Any
+from functools import partial
 
 import structlog
 from prometheus_client import REGISTRY
@@ -21,6 +21,7 @@ from k8s_bridge.metrics import FleetCollector
 from k8s_bridge.reconciler import Reconciler
 from k8s_bridge.settings import BridgeSettings
 from k8s_bridge.store import Store
+from k8s_bridge.tasks import until_one_ends
 from k8s_bridge.work_queue import WorkQueue
 from k8s_bridge.world import World
 from plumbing import kube as kubernetes
@@ -28,7 +29,7 @@ from plumbing import temporal
 from plumbing.kube import Kube, KubeError
 from plumbing.service import Service, run_service
 from plumbing.settings import load
-from workflows.interface import bridge_queue
+from workflows.interface import bridge_queue, revision_queue
 
 RECONCILERS = 32
 ACTIVITY_SLOTS = 64
@@ -47,7 +48,7 @@ def run() -> None:
 
 async def serve(settings: BridgeSettings, service: Service) -> None:
     async with kubernetes.connect() as kube:
-        await _until_one_ends(service.stopping.wait(), _bridge(settings, service, kube))
+        await until_one_ends(service.stopping.wait(), _bridge(settings, service, kube))
 
 
 async def _bridge(settings: BridgeSettings, service: Service, kube: Kube) -> None:
@@ -75,7 +76,7 @@ async def _bridge(settings: BridgeSettings, service: Service, kube: Kube) -> Non
     collector = FleetCollector(store, world.is_ours)
     REGISTRY.register(collector)
     try:
-        await _until_one_ends(
+        await until_one_ends(
             *(informer.run() for informer in informers),
             _reconcile(world, reconciler, informers),
             _serve_workflows(world, reconciler, informers),
@@ -90,9 +91,17 @@ async def _reconcile(world: World, reconciler: Reconciler, informers: Sequence[I
     with suppress(TimeoutError):
         await asyncio.wait_for(world.dispatcher.connected.wait(), _CONNECT_GRACE_SECONDS)
     world.store.on_change = reconciler.on_change
+    world.store.on_rewind = partial(_after_rewind, reconciler, informers)
     reconciler.catch_up()
     log.info("Watching", standalone=world.standalone)
-    await _until_one_ends(world.queue.run(reconciler.reconcile, RECONCILERS), Census(world).run())
+    await until_one_ends(world.queue.run(reconciler.reconcile, RECONCILERS), Census(world).run())
+
+
+def _after_rewind(reconciler: Reconciler, informers: Sequence[Informer]) -> None:
+    log.warning("Kubernetes has gone back to an earlier state; reading everything again")
+    for informer in informers:
+        informer.relist()
+    reconciler.after_rewind()
 
 
 async def _serve_workflows(
@@ -104,7 +113,7 @@ async def _serve_workflows(
         reconciler.catch_up()  # they were looked at before the options were known
     worker = Worker(
         world.dispatcher.client,
-        task_queue=bridge_queue(world.settings.task_queue),
+        task_queue=bridge_queue(revision_queue(world.settings.task_queue)),
         build_id=temporal.build_id(),
         activities=KubeActivities(world).all,
         max_concurrent_activities=ACTIVITY_SLOTS,
@@ -133,16 +142,3 @@ async def _follow_core(world: World, reconciler: Reconciler, kube: Kube) -> None
 async def _synced(informers: Sequence[Informer]) -> None:
     for informer in informers:
         await informer.synced.wait()
-
-
-async def _until_one_ends(*work: Coroutine[Any, Any, object]) -> None:
-    """Stops the rest, waits for them, and raises what ended it, not wrapped in a group."""
-    tasks = [asyncio.create_task(one) for one in work]
-    try:
-        done, _ = await asyncio.wait(tasks, return_when=asyncio.FIRST_COMPLETED)
-    finally:
-        for task in tasks:
-            task.cancel()
-        await asyncio.gather(*tasks, return_exceptions=True)
-    for task in done:
-        task.result()

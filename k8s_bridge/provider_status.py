@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 
-from cluster_model.conditions import READY, RECONCILING
+from cluster_model.conditions import READY, RECONCILING, STALLED
 from cluster_model.nested import dig
 from cluster_model.report import Condition
 from cluster_model.wire import Json
@@ -21,6 +21,7 @@ class Silence:
 
     reason: Reason
     message: str
+    overdue: bool = False
 
 
 _QUEUED = Silence(
@@ -100,7 +101,12 @@ def _follow_generation(obj: Json) -> list[Patch]:
 
 def _explain(obj: Json, silence: Silence, now: datetime) -> list[Patch]:
     """The rest of the last report stays, under its own generation. So does a Ready that is True."""
-    said = conditions.waiting(silence.reason, silence.message)
+    stall = conditions.read(obj, STALLED)
+    # A bridge that has restarted does not know how long the wait has lasted.
+    overdue = silence.overdue or (
+        stall and (stall.status, stall.reason) == ("True", silence.reason)
+    )
+    said = (conditions.stalled if overdue else conditions.waiting)(silence.reason, silence.message)
     if conditions.is_true(obj, READY):
         said = [condition for condition in said if condition.type != READY]
     rendered = conditions.render(obj, said, generation_of(obj), now)

@@ -2,6 +2,7 @@
 
 from datetime import UTC, datetime
 
+from cluster_model.names import LEDGER_ANNOTATION
 from cluster_model.nested import dig
 from cluster_model.wire import Json
 from k8s_bridge import holder, holds, intake, provider_status, relations
@@ -17,6 +18,7 @@ from k8s_bridge.kinds import (
     POOL,
     SECRET,
     Key,
+    annotations_of,
     generation_of,
     key_of,
     status_of,
@@ -30,6 +32,8 @@ from workflows.interface import Recheck
 _HOLDS_DEBOUNCE_SECONDS = 0.25
 # An object that is alone so far has most likely been sent just ahead of its control plane.
 _ALONE_DEBOUNCE_SECONDS = 0.5
+# Time for the other kinds to be listed again.
+_REWIND_DEBOUNCE_SECONDS = 1
 _EDITED = ("generation", "annotations")
 
 
@@ -49,12 +53,19 @@ class Reconciler:
                 for key in relations.touched(store, None, obj):
                     self._world.queue.add(key, Urgency.EDIT if missed else Urgency.CATCH_UP, 0)
 
+    def after_rewind(self) -> None:
+        """Any status, ledger or Secret may now be older than its workflow believes."""
+        for key, conversation in self._world.conversations.items():
+            conversation.sent, conversation.rewound = None, True
+            self._world.queue.add(key, Urgency.CATCH_UP, _REWIND_DEBOUNCE_SECONDS)
+
     def on_change(self, old: Json | None, new: Json | None) -> None:
         world = self._world
         edited = old is not None and any(
             dig(old, "metadata", field) != dig(new, "metadata", field) for field in _EDITED
         )
         output_went = old is not None and new is None and old["kind"] in (SECRET, CONFIG_MAP)
+        output_went |= LEDGER_ANNOTATION in annotations_of(old).keys() - annotations_of(new).keys()
         if old and old["kind"] == CONTROL_PLANE and intake.has_started(new):
             self._intake.finish(key_of(old))
         for key in relations.touched(world.store, old, new):

@@ -8,11 +8,9 @@ from collections.abc import Iterable, Iterator
 from cluster_model import grouping
 from cluster_model.api.kinds import CORE_GROUP
 from cluster_model.assembly import links
-from cluster_model.conditions import READY
 from cluster_model.names import LEDGER_ANNOTATION, PAUSED_ANNOTATION
 from cluster_model.nested import dig
 from cluster_model.wire import Json
-from k8s_bridge.conditions import is_true
 from k8s_bridge.kinds import (
     CLUSTER,
     CONFIG_MAP,
@@ -66,10 +64,15 @@ def lost_outputs(store: Store, key: Key) -> frozenset[Key]:
     if (control_plane := store.get(key)) is None:
         return frozenset()
     lost = {output for output in output_keys(control_plane) if store.get(output) is None}
-    built = status_of(control_plane).get("resourceID") and is_true(control_plane, READY)
-    if built and LEDGER_ANNOTATION not in annotations_of(control_plane):
+    if _has_had_a_ledger(control_plane) and LEDGER_ANNOTATION not in annotations_of(control_plane):
         lost.add(key)
     return frozenset(lost)
+
+
+def _has_had_a_ledger(control_plane: Json) -> bool:
+    """Only the Pending phase is sure to have none, and a stall or a pause can be in any phase."""
+    status = status_of(control_plane)
+    return bool(status.get("resourceID")) or status.get("phase") not in (None, "Pending")
 
 
 def core_owners(obj: Json) -> list[Json]:
@@ -109,7 +112,7 @@ def touched(store: Store, old: Json | None, new: Json | None) -> set[Key]:
     if key.kind == CONFIG_MAP:
         return set() if old and new else dependents
     if key.kind == NAMESPACE:
-        if labels_of(old) == labels_of(new):
+        if labels_of(old) == labels_of(new) and _same(old, new, "deletionTimestamp"):
             return set()
         return dependents | _keys(identity_key(user) for user in map(store.get, dependents) if user)
     if key.kind == SECRET:

@@ -1,10 +1,11 @@
 """Turns a workflow's report into writes: outputs first, then the status that announces them."""
 
 from collections.abc import Iterator
-from datetime import datetime
+from datetime import UTC, datetime, timedelta
 from typing import TypeVar
 
 from cluster_model import last_known
+from cluster_model.calls import ReportedStall
 from cluster_model.conditions import STALLED
 from cluster_model.failure import Failure
 from cluster_model.names import POOL_FINALIZER
@@ -22,13 +23,15 @@ from workflows.interface import workflow_id
 API_SERVER_PORT = 443
 _MAX_EVENT_MESSAGE = 1024
 _MAX_NAME = 253
+_CLOCK_SKEW = timedelta(minutes=1)
 
 Told = TypeVar("Told", bound=PartReport)
 
 
 def outputs(family: Family, report: Report) -> list[Patch]:
     patches = []
-    if family.control_plane and report.control_plane and report.control_plane.host:
+    is_due = family.control_plane and not _is_outdated(family.control_plane, report)
+    if is_due and report.control_plane and report.control_plane.host:
         endpoint = {"host": report.control_plane.host, "port": API_SERVER_PORT}
         for obj in filter(None, (family.control_plane, family.managed_cluster)):
             patches += edits.patch(obj, {"spec": {"controlPlaneEndpoint": endpoint}})
@@ -68,6 +71,8 @@ def statuses(family: Family, report: Report, now: datetime) -> list[Patch]:
 
     def is_due(obj: Json, told: PartReport) -> bool:
         """A refused release stays told while it is tried again, or Stalled would flap."""
+        if _is_outdated(obj, report):
+            return False
         said = conditions.stored(obj).get(STALLED, {}).get("reason")
         repeated = any(c.reason == Reason.WRITE_REFUSED for c in told.conditions)
         return uid_of(obj) not in released or said != Reason.WRITE_REFUSED or repeated
@@ -76,11 +81,11 @@ def statuses(family: Family, report: Report, now: datetime) -> list[Patch]:
     if (obj := family.control_plane) and (own := report.control_plane) and is_due(obj, own):
         fields = _common(family, obj, own, now)
         fields |= _control_plane(own) | {"workflowID": workflow_id(report.key)}
-        patches += edits.set_status(obj, fields)
+        patches += _set_status(obj, fields, report)
     for pool, told in _pools(family, report):
         if is_due(pool, told):
             fields = _common(family, pool, told, now) | _pool(family, pool, told)
-            patches += edits.set_status(pool, fields)
+            patches += _set_status(pool, fields, report)
     return patches
 
 
@@ -89,14 +94,28 @@ def pool_releases(family: Family, report: Report) -> list[Patch]:
     return [
         patch
         for pool in family.pools
-        if uid_of(pool) in released
+        if uid_of(pool) in released and is_deleting(pool)
         for patch in edits.patch(pool, edits.finalizers(pool, drop=[POOL_FINALIZER]))
     ]
 
 
 def control_plane_release(family: Family) -> list[Patch]:
     obj = family.control_plane
-    return edits.patch(obj, edits.finalizers(obj, drop=CONTROL_PLANE_FINALIZERS)) if obj else []
+    if obj is None or not is_deleting(obj):
+        return []  # A restore of etcd has undone the deletion.
+    return edits.patch(obj, edits.finalizers(obj, drop=CONTROL_PLANE_FINALIZERS))
+
+
+def reported_stalls(family: Family) -> dict[str, ReportedStall]:
+    """The stalls that a workflow has reported, by UID, for the one that follows it."""
+    return {
+        uid_of(obj): ReportedStall(
+            digest=status_of(obj).get("specDigest", ""), reason=stall.reason, message=stall.message
+        )
+        for obj in family.reported
+        if (stall := conditions.read(obj, STALLED)) and stall.status == "True"
+        if stall.reason not in (*conditions.IN_PLACE_OF_A_REPORT, Reason.WRITE_REFUSED)
+    }
 
 
 def events(family: Family, report: Report) -> list[Json]:
@@ -125,8 +144,25 @@ def _refused(told: Told, refusal: Failure) -> Told:
 
 def _pools(family: Family, report: Report) -> Iterator[tuple[Json, PoolReport]]:
     for pool in family.pools:
-        if told := report.pools.get(uid_of(pool)):
+        if (told := report.pools.get(uid_of(pool))) and not _is_outdated(pool, report):
             yield pool, told
+
+
+def _is_outdated(obj: Json, report: Report) -> bool:
+    """Whether a later report has been written, as while this process was frozen or cut off."""
+    try:
+        written = datetime.fromisoformat(status_of(obj).get("reportedAt", "")).astimezone(UTC)
+    except ValueError:
+        return False
+    # A time in the future came from a wrong clock, and must not block every report until then.
+    return report.time is not None and report.time < written <= datetime.now(UTC) + _CLOCK_SKEW
+
+
+def _set_status(obj: Json, fields: Json, report: Report) -> list[Patch]:
+    """The report's time alone is not worth a write."""
+    if report.time and edits.set_status(obj, fields):
+        fields = fields | {"reportedAt": report.time.isoformat()}
+    return edits.set_status(obj, fields)
 
 
 def _pool_outputs(family: Family, pool: Json, told: PoolReport) -> list[Patch]:
@@ -166,6 +202,7 @@ def _common(family: Family, obj: Json, told: PartReport, now: datetime) -> Json:
 def _control_plane(told: ControlPlaneReport) -> Json:
     fields: Json = {
         "phase": told.phase,
+        "ownerID": told.owner or None,
         "externalManagedControlPlane": True,
         "autoUpgradeVersion": told.auto_upgrade_version or None,
         "oidcIssuerProfile": {"issuerURL": told.oidc_issuer_url} if told.oidc_issuer_url else None,

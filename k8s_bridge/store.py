@@ -1,4 +1,4 @@
-"""An indexed cache of objects that never moves backwards.
+"""An indexed cache of objects that moves backwards only when etcd has.
 
 Watch events, lists, live reads and the replies to our own writes all arrive here, in any order.
 Resource versions put them back in order.
@@ -29,6 +29,8 @@ class Store:
     def __init__(self, mentions: Callable[[Json], Iterable[Key]]) -> None:
         """`mentions` gives the objects that an object names. `mentioning` is its inverse."""
         self.on_change: Listener = lambda old, new: None
+        self.on_rewind: Callable[[], None] = lambda: None
+        """Called on finding that etcd was restored from a backup."""
         self._mentions = mentions
         self._objects: defaultdict[str, dict[Key, Json]] = defaultdict(dict)
         self._index: dict[Key, set[Key]] = {}
@@ -51,20 +53,35 @@ class Store:
         return self._positions.get((kind, namespace)) or self._positions.get((kind, None), 0)
 
     def replace(self, kind: str, scope: str | None, items: Iterable[Json], version: int) -> None:
-        """Takes a complete list of one namespace, or of all."""
-        rewound = version < self.position(kind, scope)  # etcd was restored from a backup
+        """Takes a complete list of one namespace, or of all.
+
+        It is the truth up to its version. A restore may have raised the version past ours, so an
+        object that is listed as older than we hold it shows a rewind too.
+        """
+        rewound = version < self.position(kind, scope)
         listed = {key_of(obj): obj for obj in (slim(item, kind) for item in items)}
-        for key, held in list(self._objects[kind].items()):
-            outdated = rewound or (key not in listed and version_of(held) <= version)
-            if outdated and scope in (None, key.namespace):
-                self._set(key, None)
+        self._positions[kind, scope] = version
+        # The watch that follows reports any that have gone since the list.
         for uid, key in list(self._buried.items()):
-            forgotten = rewound or key not in listed
-            if forgotten and key.kind == kind and scope in (None, key.namespace):
+            if key.kind == kind and scope in (None, key.namespace):
                 del self._buried[uid]
+        went_back = False
+        for key, held in list(self._objects[kind].items()):
+            superseded = scope in (None, key.namespace) and (rewound or version_of(held) <= version)
+            if superseded and (obj := listed.get(key)) != held:
+                went_back |= obj is not None and version_of(obj) < version_of(held)
+                self._set(key, None if obj is None or _has_gone(obj) else obj)
         for obj in listed.values():
             self._put(obj)
-        self._positions[kind, scope] = version
+        if rewound or went_back:
+            self.on_rewind()
+
+    def rewind(self, kind: str, item: Json) -> None:
+        """Takes a live read that shows an older object than we had seen before it began."""
+        obj = slim(item, kind)
+        self._buried.pop(uid_of(obj), None)
+        self._set(key_of(obj), obj)
+        self.on_rewind()
 
     def witness(self, kind: str, scope: str | None, event: str, item: Json) -> None:
         """Takes a watch event."""
@@ -96,7 +113,7 @@ class Store:
         key = key_of(obj)
         if uid_of(obj) in self._buried:
             return
-        if is_deleting(obj) and not finalizers_of(obj) and key.kind != NAMESPACE:
+        if _has_gone(obj):
             self.bury(obj)
         elif (held := self.get(key)) is None or version_of(obj) > version_of(held):
             self._set(key, obj)
@@ -112,6 +129,10 @@ class Store:
             for target in self._mentions(new):
                 self._index.setdefault(target, set()).add(key)
         self.on_change(old, new)
+
+
+def _has_gone(obj: Json) -> bool:
+    return is_deleting(obj) and not finalizers_of(obj) and obj["kind"] != NAMESPACE
 
 
 def slim(item: Json, kind: str) -> Json:

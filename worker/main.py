@@ -18,6 +18,7 @@ from plumbing.service import STOP_SECONDS, Service, run_service
 from plumbing.settings import load
 from worker.settings import WorkerSettings
 from workflows.cluster import ClusterWorkflow
+from workflows.interface import revision_queue
 
 # They keep no state between runs. Importing them anew for each would cost ten times the memory.
 PURE_PACKAGES = ("cluster_model", "workflows")
@@ -46,7 +47,7 @@ async def serve(settings: WorkerSettings, service: Service) -> None:
         service.add_check("worker", is_polling)
         service.add_check("temporal", client.service_client.check_health)
         service.add_check("kubernetes", partial(cluster.request, "GET", "/version"))
-        log.info("Working", task_queue=settings.task_queue)
+        log.info("Working", task_queue=worker.task_queue)
         try:
             await asyncio.wait([running, stopping], return_when=asyncio.FIRST_COMPLETED)
             if not running.done():
@@ -66,7 +67,7 @@ def build_worker(
 ) -> Worker:
     return Worker(
         client,
-        task_queue=settings.task_queue,
+        task_queue=revision_queue(settings.task_queue),
         build_id=temporal.build_id(),
         workflows=[ClusterWorkflow],
         activities=definitions(azure, cluster),

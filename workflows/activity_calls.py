@@ -7,7 +7,7 @@ from temporalio import workflow
 from temporalio.common import Priority, RetryPolicy
 from temporalio.exceptions import ActivityError, ApplicationError, is_cancelled_exception
 
-from cluster_model import calls
+from cluster_model import calls, permits
 from cluster_model.failure import ERROR_TYPE, Failure, Remedy
 from cluster_model.wire import digest
 from workflows.interface import bridge_queue
@@ -34,6 +34,9 @@ async def attempt(
     signature: calls.Signature[calls.In, calls.Out], call: calls.In, summary: str, lane: str
 ) -> calls.Out | Failure | None:
     """The result, or why there is none. None if the step was cancelled."""
+    guarded = call if isinstance(call, calls.Guarded) and call.needs_permit else None
+    if guarded and (refusal := permits.refusal(guarded.permit, workflow.now())):
+        return refusal
     try:
         result: calls.Out = await workflow.execute_activity(
             signature.name,

@@ -113,7 +113,9 @@ class ClusterWorkflow:
         await self._come_to_rest()
         if not self._facts.gone:
             # No await between here and the end, or a signal could be lost.
-            workflow.continue_as_new(Start(key=self._facts.key, carried=self._memory.pack()))
+            start = Start(key=self._facts.key, carried=self._memory.pack())
+            # An inherited memo would stay encrypted under a key that may be retired.
+            workflow.continue_as_new(start, memo=dict(workflow.memo()))
 
     async def _come_to_rest(self) -> None:
         """Let writes finish, since their outcome must be known. The rest can be planned again."""

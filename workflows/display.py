@@ -16,6 +16,8 @@ def show(facts: Facts, plan: Plan) -> None:
     assert facts.desired is not None
     phase = status.phase(facts, plan)
     workflow.set_current_details(_details(facts, plan, phase))
+    if workflow.memo_value(interface.DESIRED_MEMO, "") != plan.desired_digest:
+        workflow.upsert_memo({interface.DESIRED_MEMO: plan.desired_digest})
     if not facts.desired.options.searchable:
         return
     values = {

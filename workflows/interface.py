@@ -6,6 +6,10 @@ from cluster_model.desired import ClusterKey
 from cluster_model.wire import Wire
 
 WORKFLOW_TYPE = "Cluster"
+REVISION = 2
+"""Raised for a release whose code cannot replay the last release's histories."""
+DESIRED_MEMO = "desiredDigest"
+"""Names the desired state that a run holds, so that the bridge can tell when it is outdated."""
 
 DESIRE_SIGNAL = "desire"
 """Carries a `Desired`. One that changes nothing makes the workflow publish its status again."""
@@ -22,6 +26,8 @@ class Start(Wire):
     key: ClusterKey
     carried: str | None = None
     """The previous run's facts, packed, since a worker keeps several copies of a run's input."""
+    replaces: str = ""
+    """The ID of the run, of another revision, that was terminated for this one."""
 
 
 class Recheck(Wire):
@@ -40,6 +46,11 @@ def workflow_id(key: ClusterKey) -> str:
 def cluster_key(workflow_id: str) -> ClusterKey:
     namespace, name, uid = workflow_id.split("/")
     return ClusterKey(namespace=namespace, name=name, uid=uid)
+
+
+def revision_queue(task_queue: str, revision: int = REVISION) -> str:
+    """The queue on which this revision runs, from the one that the operator has set."""
+    return task_queue if revision == 1 else f"{task_queue}@{revision}"
 
 
 def bridge_queue(task_queue: str) -> str:

@@ -17,6 +17,8 @@ _PATIENCE = timedelta(seconds=2)
 """How long a report waits for the quick steps under way, whose results would outdate it."""
 _PATIENCE_AT_FIRST = timedelta(seconds=5)
 """Enough to reach the create call. Meanwhile the bridge says that the workflow is starting."""
+_PATIENCE_AFTER_A_RESTART = timedelta(seconds=30)
+"""Enough to read a whole cluster again, so that one which is Ready never says otherwise."""
 _FIRST_BACKOFF, _LONGEST_BACKOFF = timedelta(seconds=5), timedelta(minutes=5)
 """Before the same report is sent again, once Kubernetes has refused it."""
 
@@ -50,13 +52,17 @@ class Publisher:
         self.alarm.set(self._held_until, "Gather status before writing it")
         if self._report and not self._held_until:
             summary = f"Write status: {status.phase(facts, plan)}"
-            attempt = activity_calls.attempt(calls.PUBLISH, self._report, summary, _LANE)
+            report = self._report.model_copy(update={"time": now})
+            attempt = activity_calls.attempt(calls.PUBLISH, report, summary, _LANE)
             self.task = asyncio.create_task(attempt)
 
     def _patience(self) -> timedelta | None:
         facts = self._memory.facts
         if any(map(_is_quick, facts.running_steps())):
-            return _PATIENCE if facts.published else _PATIENCE_AT_FIRST
+            if facts.published:
+                return _PATIENCE
+            is_known = facts.saved.cluster_uid and not facts.being_written()
+            return _PATIENCE_AFTER_A_RESTART if is_known else _PATIENCE_AT_FIRST
         return self._backoff if self._report == self._refused else None
 
     def learn(self) -> None:

@@ -5,6 +5,7 @@ import re
 from collections.abc import AsyncIterator
 from datetime import UTC, datetime, timedelta
 
+from temporalio.api.enums.v1 import EventType
 from temporalio.api.history.v1 import HistoryEvent
 from temporalio.client import Client
 from temporalio.converter import DataConverter
@@ -15,9 +16,14 @@ from aksflow.fleet.timeline import Span
 from plumbing import temporal
 from plumbing.errors import UserError
 from plumbing.settings import ServiceSettings, load
+from workflows.interface import Start
 
 _MOST_RUNS = 1000
 _UNANSWERED = (RPCStatusCode.UNAVAILABLE, RPCStatusCode.DEADLINE_EXCEEDED)
+_CUT_SHORT = (
+    EventType.EVENT_TYPE_WORKFLOW_EXECUTION_CONTINUED_AS_NEW,
+    EventType.EVENT_TYPE_WORKFLOW_EXECUTION_TERMINATED,
+)
 _ENDINGS = ("completed", "failed", "timed_out", "canceled")
 
 
@@ -69,9 +75,17 @@ async def _runs(
                 "Check TEMPORAL_ADDRESS and TEMPORAL_NAMESPACE."
             ) from error
         yield list(events)
-        run_id = events[0].workflow_execution_started_event_attributes.continued_execution_run_id
-        if not run_id:
+        if not (run_id := await _previous_run(client.data_converter, events[0])):
             break
+
+
+async def _previous_run(converter: DataConverter, first: HistoryEvent) -> str:
+    """The run that this one continues, or that it replaced when aksflow was upgraded."""
+    started = first.workflow_execution_started_event_attributes
+    if started.continued_execution_run_id:
+        return started.continued_execution_run_id
+    start: Start = (await converter.decode(started.input.payloads, [Start]))[0]
+    return start.replaces
 
 
 async def _spans(converter: DataConverter, events: list[HistoryEvent]) -> list[Span]:
@@ -81,7 +95,7 @@ async def _spans(converter: DataConverter, events: list[HistoryEvent]) -> list[S
         for ending in _ENDINGS
         if event.HasField(field := f"activity_task_{ending}_event_attributes")  # type: ignore[arg-type]
     }
-    is_open = not events[-1].HasField("workflow_execution_continued_as_new_event_attributes")
+    is_open = events[-1].event_type not in _CUT_SHORT
     otherwise = (datetime.now(UTC), "running") if is_open else (_time(events[-1]), "canceled")
     spans = []
     for event in events:

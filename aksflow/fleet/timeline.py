@@ -12,7 +12,13 @@ AZURE, OURS, WORKLOADS = "azure", "aksflow", "workloads"
 
 _AT_REST = ("Ready", "Stopped", "Paused", "Stalled")
 _OWNERS = {calls.WAIT.name: AZURE, calls.DRAIN.name: WORKLOADS}
-_BOOKKEEPING = (SIGNAL, calls.PUBLISH.name, calls.LOAD_LEDGER.name, calls.SAVE_LEDGER.name)
+_BOOKKEEPING = (
+    SIGNAL,
+    *(
+        step.name
+        for step in (calls.PUBLISH, calls.LOAD_LEDGER, calls.SAVE_LEDGER, calls.READ_INTENT)
+    ),
+)
 _NO_BREAK = timedelta(seconds=2)
 
 

@@ -77,6 +77,8 @@ class AzureStatus(ProviderStatus):
     """What is under way or awaited, and since when."""
     specDigest: str | None = None
     """Identifies the desired state that this status answers."""
+    reportedAt: str | None = None
+    """When the workflow sent the report that last changed this status."""
     longRunningOperationStates: list[Json] | None = None
     """Left by CAPZ. Not written."""
 
@@ -94,6 +96,8 @@ class ControlPlaneStatus(AzureStatus):
     """The issuer's URL."""
     workflowID: str | None = None
     """The cluster's workflow in Temporal."""
+    ownerID: str | None = None
+    """The value of the owner tag in Azure. It is used if the ledger annotation is lost."""
     desiredDigest: str | None = None
     """Identifies the desired state of the whole cluster, with its pools."""
     upgrade: Upgrade | None = None

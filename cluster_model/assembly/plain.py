@@ -1,11 +1,13 @@
 """Reads objects as plain JSON without trusting their shape, since a file may hold anything."""
 
+from datetime import UTC, datetime
 from typing import Any
 
 from cluster_model.api import Violation
 from cluster_model.desired import Problem, Source
 from cluster_model.names import PAUSED_ANNOTATION
 from cluster_model.nested import dig
+from cluster_model.objects import ClusterObjects
 from cluster_model.wire import Json
 
 _MOST_VIOLATIONS = 10
@@ -39,6 +41,19 @@ def is_paused(obj: Json | None) -> bool:
 
 def is_deleting(obj: Json) -> bool:
     return bool(dig(obj, "metadata", "deletionTimestamp"))
+
+
+def deleted_at(obj: Json) -> datetime | None:
+    try:
+        return datetime.fromisoformat(text(obj, "metadata", "deletionTimestamp")).astimezone(UTC)
+    except (ValueError, OverflowError):
+        return None
+
+
+def is_unverified(objects: ClusterObjects, obj: Json, owner: Json | None) -> bool:
+    """Whether the object's deletion, or the owner's that it follows from, may be an accident."""
+    concerned = (uid_of(one) for one in (obj, owner) if one is not None)
+    return is_deleting(obj) and not objects.unverified.isdisjoint(concerned)
 
 
 def sources(*objects: Json | None) -> tuple[Source, ...]:

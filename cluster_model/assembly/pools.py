@@ -2,7 +2,8 @@
 
 from collections import defaultdict
 
-from cluster_model.api import kinds, values
+from cluster_model import names
+from cluster_model.api import Violation, kinds, values
 from cluster_model.api.arm import Bodies, to_arm
 from cluster_model.api.overlay import POOL_OVERLAY
 from cluster_model.api.pool import MAX_NODES, PoolSpec
@@ -18,6 +19,10 @@ from cluster_model.wire import Json
 
 MAX_POOLS = 100
 
+_ANNOTATION_VALUES = {
+    names.DELETION_POLICY_ANNOTATION: ("Delete", "Orphan"),
+    names.DELETE_NOW_ANNOTATION: ("true", "false"),
+}
 _STAND_INS = {"mode": "User", "sku": "unknown"}
 
 
@@ -30,15 +35,17 @@ def pools_of(objects: ClusterObjects, site: Site | None) -> dict[str, Pool]:
     pools: dict[str, Pool] = {}
     holders: dict[str, str] = {}
     unique = {plain.uid_of(obj): obj for obj in objects.pools}
-    for obj in sorted(unique.values(), key=_seniority):
+    # One that is being deleted comes last, so that an object that renames it takes its pool over.
+    for obj in sorted(unique.values(), key=lambda obj: (plain.is_deleting(obj), _seniority(obj))):
         name = plain.name_of(obj)
-        pool = _pool(obj, machine_pools[name], objects.control_plane, site)
+        pool = _pool(obj, machine_pools[name], objects, site)
         azure_name = plain.text(obj, "spec", "name") or name
         subject = f"{kinds.POOL.name} {name}"
         if azure_name in holders:
             message = (
                 f"{subject}: the pool {azure_name} belongs to {kinds.POOL.name} "
-                f"{holders[azure_name]}. Set spec.name to another name."
+                f"{holders[azure_name]}. Set spec.name to another name, or delete that object to "
+                "hand its pool over to this one."
             )
             pool = _with(pool, "DuplicatePoolName", message).model_copy(update={"resource": None})
         else:
@@ -76,7 +83,7 @@ def _with(pool: Pool, reason: str, message: str) -> Pool:
     return pool.model_copy(update={"problems": (problem, *pool.problems)})
 
 
-def _pool(obj: Json, owners: list[Json], control_plane: Json, site: Site | None) -> Pool:
+def _pool(obj: Json, owners: list[Json], objects: ClusterObjects, site: Site | None) -> Pool:
     name = plain.name_of(obj)
     subject = f"{kinds.POOL.name} {name}"
     reading = read(kinds.POOL, PoolSpec, obj, _STAND_INS)
@@ -106,21 +113,37 @@ def _pool(obj: Json, owners: list[Json], control_plane: Json, site: Site | None)
     if bodies.body["properties"].get("scaleSetPriority") != "Spot":
         bodies.body["properties"].pop("spotMaxPrice", None)  # Azure keeps none for regular VMs.
 
+    policy = plain.annotation(obj, names.DELETION_POLICY_ANNOTATION)
+    delete_now = plain.annotation(obj, names.DELETE_NOW_ANNOTATION)
+    problems += plain.invalid(subject, _annotation_violations(obj))
+
     azure_name = spec.name or name
     addressable = "name" not in reading.dropped and values.NAME.accepts(azure_name)
     version = plain.text(machine_pool, "spec", "template", "spec", "version")
     return Pool(
-        sources=plain.sources(obj, machine_pool, control_plane),
+        sources=plain.sources(obj, machine_pool, objects.control_plane),
         problems=tuple(problems),
         version=version.removeprefix("v") if values.VERSION.accepts(version) else None,
         paused=plain.is_paused(obj) or plain.is_paused(machine_pool),
         deleting=plain.is_deleting(obj),
+        unverified=plain.is_unverified(objects, obj, machine_pool),
+        orphan=policy not in ("", "Delete"),  # A misspelt policy deletes nothing.
+        delete_now=delete_now == "true",
+        deleted_at=plain.deleted_at(obj),
         object_name=name,
         resource=resource(site.cluster.child(Kind.POOL, azure_name), bodies)
         if site and addressable
         else None,
         rotate=spec.replacementPolicy == "Rotate",
     )
+
+
+def _annotation_violations(obj: Json) -> list[Violation]:
+    return [
+        Violation(f"metadata.annotations[{name}]", f"must be {' or '.join(allowed)}")
+        for name, allowed in _ANNOTATION_VALUES.items()
+        if plain.annotation(obj, name) not in ("", *allowed)
+    ]
 
 
 def _put_count(bodies: Bodies, spec: PoolSpec, machine_pool: Json | None) -> None:

@@ -1,7 +1,7 @@
 """Cancelling the running Azure operation, once for each request. It works while paused."""
 
 from cluster_model import calls, live
-from cluster_model.planning import ownership, reading
+from cluster_model.planning import ownership, reading, requests
 from cluster_model.planning.draft import Draft
 from cluster_model.planning.ownership import Standing
 from cluster_model.refs import Ref
@@ -14,7 +14,7 @@ _OUTCOMES = ("Aborted", "AbortFailed")
 
 
 def abort_if_asked(d: Draft, cluster: Ref) -> None:
-    if d.spec.abort in ("", d.plan.ledger.abort):
+    if not requests.is_pending(d, "abort"):
         return
     if cluster.key not in d.facts.bodies or not d.is_fresh(cluster):
         call = calls.Observe(access=d.access, refs=(cluster,))
@@ -30,7 +30,7 @@ def abort_if_asked(d: Draft, cluster: Ref) -> None:
     unsent = [ref for ref in (cluster, *pools) if ours and _abort(d, ref)]
     if unsent:
         return
-    d.record_for_cluster(abort=d.spec.abort)
+    requests.consume(d, "abort")
     if not any(note.reason in _OUTCOMES for note in d.plan.notes):
         d.note("NothingToAbort", f"No operation that can be aborted is running on {cluster}")
 

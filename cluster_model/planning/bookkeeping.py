@@ -1,12 +1,14 @@
 """Loading the ledger, and saving it before any write that it has to cover."""
 
-from cluster_model import calls
+from cluster_model import calls, intent
 from cluster_model.ledger import MAX_BYTES, PENDING, Entry, Ledger, encode
 from cluster_model.planning.draft import Draft
 from cluster_model.steps import Step
 from cluster_model.verdicts import State, Verdict, busy, stalled
 
 _LANE = "ledger"
+_SAVED_AT_ONCE = ("owner", "serial", "abort", "restored")
+"""The first two differ when the annotation has been lost or replaced by an older one."""
 _TOO_LARGE = stalled(
     "SpecTooLarge",
     f"The record of the fields that this cluster and its pools declare is over {MAX_BYTES // 1024} "
@@ -15,12 +17,11 @@ _TOO_LARGE = stalled(
 
 
 def load(d: Draft) -> Verdict | None:
-    """A verdict until it is loaded. Reading it live also shows that the object still exists."""
-    if d.facts.ledger is not None and not d.facts.ledger_doubted:
+    """Returns a verdict until the ledger is loaded."""
+    if d.facts.ledger is not None:
         return None
     step = Step(_LANE, calls.LOAD_LEDGER, d.desired.key, "Read what was made before")
-    verdict = d.take(step, busy("Starting", "Reading what was made before"), even_if_paused=True)
-    return verdict if d.facts.ledger is None else None
+    return d.take(step, busy("Starting", "Reading what was made before"), even_if_paused=True)
 
 
 def save(d: Draft) -> None:
@@ -28,12 +29,14 @@ def save(d: Draft) -> None:
 
     Other updates wait for a quiet moment, so a Kubernetes outage holds up as little as it can.
     """
+    newly_unsent = _record_unsent(d)
     plan, saved = d.plan, d.facts.saved
     if plan.ledger == saved or plan.released or not (plan.ledger.entries or saved.entries):
         return
     # A deletion makes and applies nothing, so an edit that was never saved must not hold it up.
     covered = [s for s in plan.steps if d.spec.deleting or _covers(saved, plan.ledger, s.claims)]
-    urgent = len(covered) < len(plan.steps) or plan.ledger.abort != saved.abort
+    urgent = len(covered) < len(plan.steps) or newly_unsent
+    urgent |= any(getattr(plan.ledger, name) != getattr(saved, name) for name in _SAVED_AT_ONCE)
     plan.steps = covered
     under_way = [*covered, *d.facts.running_steps()]
     if urgent or not any(step.is_write or step.is_wait for step in under_way):
@@ -45,9 +48,38 @@ def save(d: Draft) -> None:
 def save_now(d: Draft) -> Verdict:
     if _LANE not in d.facts.running and len(encode(d.plan.ledger)) > MAX_BYTES:
         return _TOO_LARGE
-    call = calls.SaveLedger(key=d.desired.key, ledger=d.plan.ledger)
-    step = Step(_LANE, calls.SAVE_LEDGER, call, "Record what is made and applied", d.edition)
-    return d.take(step, busy("Recording", step.summary), even_if_paused=True)
+    doing = busy("Recording", "Record what is made and applied")
+    if intent.LANE in d.facts.running:
+        return doing  # That step compares the stored ledger with ours, so neither may change.
+    ledger = d.plan.ledger.model_copy(update={"serial": d.plan.ledger.serial + 1})
+    query = intent.query(d.facts, d.edition)
+    call = calls.SaveLedger(key=d.desired.key, ledger=ledger, intent=query)
+    step = Step(_LANE, calls.SAVE_LEDGER, call, doing.message, d.edition)
+    return d.take(step, doing, even_if_paused=True)
+
+
+def is_saving(d: Draft) -> bool:
+    return _LANE in d.facts.running
+
+
+def _record_unsent(d: Draft) -> bool:
+    """While work is interrupted, record what we claimed and never made.
+
+    Otherwise a subnet or pool that someone else makes meanwhile would pass for ours, once the
+    workflow's own state is lost. Returns whether the saved ledger lacks such a record.
+    """
+    facts = d.facts
+    sending = {key for step in (*d.plan.steps, *facts.running_steps()) for key in step.claims}
+    interrupted = bool(facts.setbacks) or d.spec.paused
+    unsaved = False
+    for key, entry in list(d.plan.ledger.entries.items()):
+        unmade = entry.made and key in facts.unsent and key not in sending
+        unsent = unmade and (entry.unsent or interrupted)
+        if unsent != entry.unsent:
+            d.record(entry.ref, unsent=unsent)
+        saved = facts.saved.entries.get(key)
+        unsaved |= unsent and saved is not None and not saved.unsent
+    return unsaved
 
 
 def _covers(saved: Ledger, ledger: Ledger, keys: tuple[str, ...]) -> bool:
@@ -64,6 +96,8 @@ def _covers(saved: Ledger, ledger: Ledger, keys: tuple[str, ...]) -> bool:
 def _entry_covers(saved: Entry | None, entry: Entry) -> bool:
     return (
         saved is not None
+        and not saved.unsent
+        and saved.cordoned >= entry.cordoned
         and (saved.made, saved.count_yielded_at) == (entry.made, entry.count_yielded_at)
         and all(saved.applied.get(f) in (mark, PENDING) for f, mark in entry.applied.items())
     )

@@ -3,7 +3,7 @@
 from cluster_model import bodies, conditions, live, names, preflight
 from cluster_model.desired import Pool, Resource
 from cluster_model.headroom import Demand
-from cluster_model.planning import foundation, resources, upgrades
+from cluster_model.planning import foundation, requests, resources, upgrades
 from cluster_model.planning.draft import PAUSED, Draft
 from cluster_model.planning.offers import Market
 from cluster_model.refs import Kind
@@ -46,7 +46,7 @@ def _refuse_to_rebuild(d: Draft, cluster: Resource) -> Verdict | None:
     ledger = d.plan.ledger
     if not ledger.cluster_uid:
         return None
-    if d.spec.rebuild in ("", ledger.rebuild):
+    if not requests.is_pending(d, "rebuild"):
         known = d.recorded(Kind.CLUSTER)
         if known and cluster.ref.key not in ledger.entries:
             return stalled(
@@ -61,7 +61,8 @@ def _refuse_to_rebuild(d: Draft, cluster: Resource) -> Verdict | None:
         )
     if not d.is_fresh(cluster.ref):
         return busy("ReadingAzure", f"Checking that the {cluster.ref} is still gone")
-    d.record_for_cluster(cluster_uid="", adopted_at_version="", route=(), rebuild=d.spec.rebuild)
+    d.record_for_cluster(cluster_uid="", adopted_at_version="", route=())
+    requests.consume(d, "rebuild")
     return None
 
 

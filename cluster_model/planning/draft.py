@@ -5,6 +5,7 @@ for that, or is already running, or has to sit out a back-off or a pause.
 """
 
 from collections.abc import Sequence
+from dataclasses import replace
 from datetime import datetime, timedelta
 from functools import cached_property
 from typing import Any
@@ -22,7 +23,6 @@ from cluster_model.wire import Json, digest
 PAUSED = Verdict(State.HELD, "Paused", "Nothing is changed while this is paused")
 _SHORTEST_RECHECK = 2.0
 _SHORTEST_DRIFT_CHECK = 30
-_CHILDREN = (Kind.POOL, Kind.SUBNET)
 
 
 def stand_in_for(pool: Ref) -> Ref:
@@ -49,11 +49,7 @@ class Draft:
         return self.facts.bodies.get(ref.key)
 
     def is_fresh(self, ref: Ref) -> bool:
-        """Read since the last edit or failure. Nothing is deleted on an older reading."""
-        ref = ref.parent if ref.kind in _CHILDREN else ref
-        steps = self.facts.running_steps()
-        reading = any(isinstance(s.call, calls.Observe) and ref in s.call.refs for s in steps)
-        return ref.key not in self.facts.doubted and not reading
+        return self.facts.is_fresh(ref)
 
     def must_reread(self, ref: Ref) -> bool:
         """For a write that copies from other resources, which its own precondition does not cover.
@@ -163,7 +159,7 @@ class Draft:
             else:
                 self._lanes.add(step.lane)
                 self.plan.steps.append(step)
-        return setback.verdict(step.summary) if setback else doing
+        return replace(setback.verdict(step.summary), failed_lane=step.lane) if setback else doing
 
     def ask(
         self,
@@ -176,6 +172,7 @@ class Draft:
         basis: str,
         max_age: float | None = None,
         about: Ref | None = None,
+        claims: Sequence[Ref] = (),
     ) -> calls.Out | Verdict:
         """The answer to a question, or a verdict while there is none that still counts."""
         answer = self.facts.answers.get(lane)
@@ -183,7 +180,8 @@ class Draft:
             age = (self.now - answer.at).total_seconds()
             if max_age is None or age <= max_age:
                 return signature.gives.model_validate(answer.result)
-        step = Step(lane, signature, call, summary, basis, self._pool_uid(about))
+        keys = tuple(ref.key for ref in claims)
+        step = Step(lane, signature, call, summary, basis, self._pool_uid(about), claims=keys)
         return self.take(step, doing)
 
     def ask_again(
@@ -278,11 +276,10 @@ class Draft:
         return self.write(ref, Action.DELETE, calls.Verb.DELETE)
 
     def _basis(self, ref: Ref) -> str:
-        uid, pool = self.pool_objects.get(ref.key, ("", None))
-        if pool is None:
-            return self.edition
+        """A failed write backs off until the object that declares its resource is edited."""
+        uid, part = self.pool_objects.get(ref.key, ("", self.spec))
         if uid not in self._digests:
-            self._digests[uid] = pool.digest
+            self._digests[uid] = part.digest
         return self._digests[uid]
 
     def _pool_uid(self, ref: Ref | None) -> str | None:

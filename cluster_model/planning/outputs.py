@@ -34,7 +34,8 @@ def kubeconfigs(d: Draft, cluster: Ref, body: Json) -> Verdict:
     if previous and (d.is_changing(cluster) or live.is_stopped(body)):
         basis = previous.basis
     else:
-        settings = call.model_dump(mode="json", exclude={"access"} if call.local_accounts else None)
+        left_out = {"access"} if call.local_accounts else None
+        settings = call.model_dump(mode="json", exclude=left_out, exclude_defaults=True)
         basis = digest([settings, live.etag(body)])
     secret = f"Secret {d.spec.cluster_name}-kubeconfig"
     summary, doing = f"Write {secret}", busy("WritingKubeconfig", f"Writing {secret}")

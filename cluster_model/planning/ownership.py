@@ -6,14 +6,12 @@ from enum import Enum, auto
 from cluster_model import advice, live, names
 from cluster_model.desired import Resource
 from cluster_model.diff import Change
-from cluster_model.ledger import Ledger
+from cluster_model.ledger import UNKNOWN_CLUSTER, Ledger
 from cluster_model.nested import merged
 from cluster_model.planning.draft import Draft
 from cluster_model.refs import Kind, Ref
 from cluster_model.verdicts import Verdict, stalled
 from cluster_model.wire import Json
-
-_NO_ID = "unknown"
 
 
 class Standing(Enum):
@@ -33,7 +31,7 @@ def cluster_owner(ledger: Ledger, ref: Ref, body: Json) -> str:
 def owns_cluster(ledger: Ledger, ref: Ref, body: Json) -> bool:
     if owner := cluster_owner(ledger, ref, body):
         return owner == ledger.owner
-    return ledger.cluster_uid == unique_id(body) != _NO_ID  # Its tags were replaced: drift.
+    return ledger.cluster_uid == unique_id(body) != UNKNOWN_CLUSTER  # Its tags were replaced.
 
 
 def of_cluster(d: Draft, ref: Ref, body: Json) -> Standing:
@@ -126,11 +124,11 @@ def insist(change: Change) -> Change:
 
 def unique_id(cluster: Json) -> str:
     """Differs between a cluster and a later one of the same name."""
-    return str(live.prop(cluster, "resourceUID") or live.prop(cluster, "fqdn") or _NO_ID)
+    return str(live.prop(cluster, "resourceUID") or live.prop(cluster, "fqdn") or UNKNOWN_CLUSTER)
 
 
 def _is_namesake(ledger: Ledger, cluster: Json) -> bool:
-    return ledger.cluster_uid not in ("", unique_id(cluster))
+    return ledger.cluster_uid not in ("", UNKNOWN_CLUSTER, unique_id(cluster))
 
 
 def _made_by_capz(d: Draft, ref: Ref, body: Json) -> bool:

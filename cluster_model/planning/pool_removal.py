@@ -1,15 +1,26 @@
 """What the deletion of a pool's object means for the pool in Azure."""
 
-from cluster_model import calls, live
+from datetime import timedelta
+
+from cluster_model import live, names
 from cluster_model.desired import Pool
+from cluster_model.facts import nodes_lane
+from cluster_model.ledger import PENDING
 from cluster_model.planning import ownership
 from cluster_model.planning.draft import PAUSED, Draft, stand_in_for
 from cluster_model.planning.rotation import stand_in_of
-from cluster_model.refs import Ref
-from cluster_model.verdicts import State, Verdict, busy
+from cluster_model.refs import Kind, Ref
+from cluster_model.steps import Action
+from cluster_model.verdicts import State, Verdict, busy, stalled
 from cluster_model.wire import Json
 
-_INTENT_GOOD_FOR = 10
+_GRACE_SECONDS = 10
+"""Argo CD prunes before it applies, so the object that renames or replaces a pool may follow."""
+_CLOCK_SKEW = timedelta(minutes=1)
+_TO_KEEP = (
+    f"To keep the pool, annotate its object with {names.DELETION_POLICY_ANNOTATION}=Orphan, and "
+    "apply its manifests again once it has gone."
+)
 RELEASED = busy("Deleted", "Nothing is left to do in Azure")
 
 
@@ -32,11 +43,13 @@ class SystemPools:
             return None
         if any(map(d.is_changing, others)):
             return busy("WaitingForSystemPools", f"Pool {ref.name} waits for another System pool")
+        advice = "Add another System pool, or set `mode: System` again."
+        if own[1].deleting:
+            advice = f"{_TO_KEEP} To remove it, add another System pool, or delete the cluster."
         return Verdict(
             State.AWAITED,
             "LastSystemPool",
-            f"Pool {ref.name} is the cluster's last System pool, so it cannot {to}. "
-            "Add another System pool, or delete the cluster.",
+            f"Pool {ref.name} is the cluster's last System pool, so it cannot {to}. {advice}",
         )
 
 
@@ -47,14 +60,34 @@ def release_those_that_need_no_call(d: Draft) -> None:
             continue
         if pool.paused or d.spec.paused:
             d.plan.pools[uid] = PAUSED
+        elif pool.unverified:
+            d.note(*unverified(f"Pool object {pool.object_name}"), warning=True, pool_uid=uid)
+            _release(d, uid)
         elif d.spec.deleting or d.spec.going or not _is_managed(d, pool):
             _release(d, uid)
         elif pool.resource and ownership.is_unadopted(d, pool.resource.ref):
             name = pool.resource.ref.name
             d.note("Kept", f"Pool {name} stays in Azure, because it was neither made nor adopted")
             orphan(d, uid, tell=False)
-        elif d.spec.orphan:
+        elif (d.spec.orphan or pool.orphan) and not _is_going(d, pool):
             orphan(d, uid)
+
+
+def unverified(subject: str) -> tuple[str, str]:
+    """The reason and the message of the Event for a restored object that is released."""
+    return (
+        "UnverifiedDeletion",
+        f"{subject} was deleted before it was seen alive here with its owners in place, as happens "
+        "to a backup with old owner references. Nothing was changed in Azure. To pick the cluster "
+        "up, run: aksflow export -f BACKUP | kubectl apply -f -",
+    )
+
+
+def forget_those_that_are_gone(d: Draft, cluster: Ref) -> None:
+    """Ledger entries of pools that no object declares and that Azure no longer has."""
+    for ref in d.recorded(Kind.POOL) if d.is_fresh(cluster) else ():
+        if ref.key not in d.pool_objects and d.body(ref) is None and not d.is_changing(ref):
+            d.forget(ref)
 
 
 def remove(d: Draft, uid: str, ref: Ref, system_pools: SystemPools) -> Verdict:
@@ -65,25 +98,59 @@ def remove(d: Draft, uid: str, ref: Ref, system_pools: SystemPools) -> Verdict:
         if not d.is_fresh(ref):
             return busy("Deleting", f"Deleting {ref}")
         return orphan(d, uid, tell=False)
-    if last := system_pools.let_go(left[0], "be deleted"):
-        return last
-    # A whole manifest is often deleted at once, and the pool's turn may simply have come first.
-    intent = d.ask(
-        calls.READ_INTENT,
-        d.desired.key,
-        "Check that the cluster itself is staying",
-        busy("Deleting", f"Deleting {ref}"),
-        lane="intent",
-        basis=d.edition,
-        max_age=_INTENT_GOOD_FOR,
+    return (
+        _replacements(d, d.desired.pools[uid], ref)
+        or system_pools.let_go(left[0], "be deleted")
+        or _grace(d, d.desired.pools[uid], ref)
+        or d.delete(left[0])
     )
-    if isinstance(intent, Verdict):
-        return intent
-    if intent.paused:
-        return PAUSED
-    if intent.going:
-        return _release(d, uid)
-    return orphan(d, uid) if intent.orphan else d.delete(left[0])
+
+
+def _replacements(d: Draft, pool: Pool, ref: Ref) -> Verdict | None:
+    """A pool that is being created may be where this one's pods have to go."""
+    coming = {
+        other.resource.ref.name: d.plan.pools[uid]
+        for uid, other in d.desired.pools.items()
+        if other.resource and not other.deleting and _is_coming(d, uid, other.resource.ref)
+    }
+    if pool.delete_now or not coming:
+        return None
+    stuck = any(verdict.state > State.AWAITED for verdict in coming.values())
+    return (stalled if stuck else busy)(
+        "WaitingForNewPools",
+        f"Pool {ref.name} is deleted once the new pool {', '.join(coming)} is Ready"
+        f"{', and that is held up' * stuck}. To delete it now, annotate its object with "
+        f"{names.DELETE_NOW_ANNOTATION}=true. {_TO_KEEP}",
+    )
+
+
+def _is_coming(d: Draft, uid: str, ref: Ref) -> bool:
+    entry, body = d.entry(ref), d.body(ref)
+    if all(mark == PENDING for mark in entry.applied.values()):
+        return entry.made or (body is None and stand_in_of(d, ref) is None)
+    # It has succeeded, and is Ready as soon as its nodes are found.
+    lane = nodes_lane(ref.key)
+    setback = d.facts.setbacks.get(lane)
+    looking = lane not in d.facts.answers and not (setback and setback.is_stalled)
+    return looking and d.plan.pools[uid].is_done
+
+
+def _grace(d: Draft, pool: Pool, ref: Ref) -> Verdict | None:
+    if pool.deleted_at is None or pool.delete_now:
+        return None
+    due = pool.deleted_at + timedelta(seconds=d.azure_time(_GRACE_SECONDS))
+    if not pool.deleted_at - _CLOCK_SKEW <= d.now < due:
+        return None
+    d.wake(due)
+    return busy("Deleting", f"Deleting {ref}")
+
+
+def _is_going(d: Draft, pool: Pool) -> bool:
+    """Whether Azure has been told to delete it, which cannot be taken back."""
+    key = pool.resource.ref.key if pool.resource else ""
+    running, operation = d.facts.running.get(key), d.facts.operations.get(key)
+    sending = running is not None and running.step.action is Action.DELETE
+    return sending or (operation is not None and operation.reason == Action.DELETE.reason)
 
 
 def orphan(d: Draft, uid: str, *, tell: bool = True) -> Verdict:

@@ -1,5 +1,7 @@
 """Creating, changing and removing the pools of a cluster that is at rest. They run side by side."""
 
+from functools import partial
+
 from cluster_model import bodies, diff, live, traits
 from cluster_model.desired import Pool, Resource
 from cluster_model.diff import Change
@@ -10,11 +12,13 @@ from cluster_model.paths import to_id
 from cluster_model.planning import (
     control_plane,
     counts,
+    health,
     ownership,
     pool_removal,
     resources,
     upgrades,
 )
+from cluster_model.planning.containment import contained
 from cluster_model.planning.creation import is_system, system_first
 from cluster_model.planning.draft import PAUSED, Draft, stand_in_for
 from cluster_model.planning.offers import Market
@@ -24,7 +28,7 @@ from cluster_model.planning.upgrades import Delay, Sequencer
 from cluster_model.refs import Ref
 from cluster_model.report import Drift
 from cluster_model.steps import Action
-from cluster_model.verdicts import State, Verdict, busy, done, of_problems
+from cluster_model.verdicts import State, Verdict, busy, done, of_problems, worst
 from cluster_model.versions import Version
 from cluster_model.wire import Json
 
@@ -33,13 +37,16 @@ _SUBNET = ("properties", "vnetSubnetID")
 
 
 def in_order(d: Draft) -> list[tuple[str, Pool, Resource]]:
-    """System pools first. Pools that are settled already, such as released ones, are left out."""
+    """System pools first, and deletions last, as those wait for the others.
+
+    Pools that are settled already, such as released ones, are left out.
+    """
     pools = [
         (uid, pool, _as_placed(d, pool.resource))
         for uid, pool in d.desired.pools.items()
         if pool.resource and uid not in d.plan.pools
     ]
-    return sorted(pools, key=lambda item: system_first(item[2]))
+    return sorted(pools, key=lambda item: (item[1].deleting, system_first(item[2])))
 
 
 def _as_placed(d: Draft, pool: Resource) -> Resource:
@@ -120,7 +127,8 @@ class PoolPlanner:
 
     def plan(self) -> None:
         for uid, pool, resource in in_order(self._d):
-            verdict = self._d.plan.pools[uid] = self._converge(uid, pool, resource)
+            converge = partial(self._converge, uid, pool, resource)
+            verdict = self._d.plan.pools[uid] = contained(self._d, str(resource.ref), converge)
             if is_system(resource) and self._holds_user_pools(pool, resource.ref, verdict):
                 self._system_ahead[resource.ref.name] = verdict
 
@@ -156,7 +164,8 @@ class PoolPlanner:
             return self._held(ref) or self._rotate(pool, resource, rotation, changes, to_fit)
         if body is None:
             return self._held(ref) or resources.missing(d, ref) or self._create(pool, resource)
-        return self._update(pool, resource, body, changes)
+        verdict = self._update(pool, resource, body, changes)
+        return worst([verdict, rotation.lift_cordons()])
 
     def _rotate(
         self,
@@ -173,10 +182,13 @@ class PoolPlanner:
         if verdict.state is not State.STALLED or d.is_changing(ref) or d.is_changing(spare):
             return verdict
         # A stall can last, and the work that is running still needs its scaling and other edits.
-        serving, edits = rotation.serving(changes, to_fit)
-        if body := d.body(serving):
-            resource = resource.model_copy(update={"ref": serving})
-            self._update(pool, resource, body, edits, upgrade=rotation.stand_in is None)
+        targets = [rotation.serving(changes, to_fit)]
+        if verdict.reason == health.NODES_NOT_READY:
+            targets = rotation.both(changes, to_fit)  # The work is still on the nodes that leave.
+        for target, edits in targets:
+            if body := d.body(target):
+                edited = resource.model_copy(update={"ref": target})
+                self._update(pool, edited, body, edits, upgrade=rotation.stand_in is None)
         return verdict
 
     def _create(self, pool: Pool, resource: Resource) -> Verdict:

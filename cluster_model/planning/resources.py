@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from cluster_model import advice, bodies, diff, live, traits
+from cluster_model import advice, bodies, diff, live, stalls, traits
 from cluster_model.calls import Verb
 from cluster_model.desired import Resource
 from cluster_model.diff import Change, describe, describe_both
@@ -14,9 +14,10 @@ from cluster_model.refs import Kind, Ref
 from cluster_model.report import Drift
 from cluster_model.steps import Action, attempt
 from cluster_model.verdicts import State, Verdict, done, stalled
-from cluster_model.wire import Json
+from cluster_model.wire import Json, digest
 
 _WRITES_BEFORE_GIVING_UP = 2
+_CONFLICT = "FieldConflict"
 _TAKES_TAG_PATCH = (Kind.GROUP, Kind.VNET, Kind.CLUSTER)
 _GO_WITH_THE_CLUSTER = (Kind.POOL, Kind.EXTENSION, Kind.MAINTENANCE, Kind.FLEET_MEMBER)
 
@@ -90,6 +91,8 @@ def verdict_without_write(d: Draft, ref: Ref, changes: Sequence[Change]) -> Verd
     """None if a write is called for. Matching fields are not enough: it must have succeeded."""
     if not changes and live.has_succeeded(d.body(ref)):
         d.plan.converged.add(ref.key)
+        if d.entry(ref).conflict:
+            d.record(ref, conflict="")
         return done()
     if fixed := [change for change in changes if change.immutable]:
         frozen = advice.is_frozen(d.plan.ledger, ref)
@@ -98,16 +101,31 @@ def verdict_without_write(d: Draft, ref: Ref, changes: Sequence[Change]) -> Verd
             f"Azure cannot change the {ref} in place: {_compared(fixed)}. "
             + advice.for_immutable_fields(ref.kind, fixed, frozen=frozen),
         )
-    repeats = d.facts.repeats.get(ref.key)
-    same = changes and repeats and repeats.attempt == attempt(changes)
-    if same and repeats and repeats.count >= _WRITES_BEFORE_GIVING_UP:
+    if changes and _has_given_up(d, ref, changes):
+        d.record(ref, conflict=_conflict_id(d, changes))
         return conflict(ref, changes)
     return None
 
 
+def _has_given_up(d: Draft, ref: Ref, changes: Sequence[Change]) -> bool:
+    if d.entry(ref).conflict == _conflict_id(d, changes):
+        return True
+    if repeats := d.facts.repeats.get(ref.key):
+        return repeats.attempt == attempt(changes) and repeats.count >= _WRITES_BEFORE_GIVING_UP
+    # A ledger that revision 1 saved does not record conflicts, but status does.
+    uid, _ = d.pool_objects.get(ref.key, (d.desired.key.uid, None))
+    stall = stalls.current(d.facts, uid)
+    reported = stall is not None and stall.reason == _CONFLICT
+    return reported and not d.facts.saved.serial
+
+
+def _conflict_id(d: Draft, changes: Sequence[Change]) -> str:
+    return digest([attempt(changes), d.spec.retry], 8)
+
+
 def conflict(ref: Ref, changes: Sequence[Change]) -> Verdict:
     return stalled(
-        "FieldConflict",
+        _CONFLICT,
         f"Azure accepts our write to the {ref}, but it does not hold: {_compared(changes)}. "
         "A policy or another tool may be overriding it. Change that and run `aksflow retry`, or "
         "declare the value that Azure has"

@@ -25,7 +25,7 @@ from cluster_model.planning.offers import Market
 from cluster_model.planning.pool_versions import PoolVersions
 from cluster_model.refs import Ref
 from cluster_model.steps import Action, attempt
-from cluster_model.verdicts import Verdict, busy, stalled
+from cluster_model.verdicts import Verdict, busy, done, stalled
 from cluster_model.wire import Json, digest
 
 _DRAIN_GOOD_FOR = 300
@@ -52,6 +52,8 @@ class Rotation:
         d, ref, stand_in = self._d, self._ref, self.stand_in
         entry, body = d.entry(ref), d.body(ref)
         changes = resources.differences(d, resource, body) if body else []
+        if body is None and entry.cordoned:
+            d.record(ref, cordoned=False)
         if stand_in is None:
             return changes, []
         to_fit = diff.compare(resource, entry, stand_in, settled=False).changes
@@ -69,10 +71,39 @@ class Rotation:
         """The one of the two that the work is on or moving to, and what it can take in place."""
         leaving = self._pool.rotate and _fixed(changes) and not _fixed(to_fit)
         unfit = leaving or not live.has_succeeded(self._d.body(self._ref))
-        if unfit and live.has_succeeded(self.stand_in):
-            wanted = [c for c in to_fit if self._d.spec.correct_drift or not c.drift]
-            return self._spare, _in_place(wanted)
-        return self._ref, _in_place(changes)
+        pool, temporary = self.both(changes, to_fit)
+        return temporary if unfit and live.has_succeeded(self.stand_in) else pool
+
+    def both(
+        self, changes: Sequence[Change], to_fit: Sequence[Change]
+    ) -> list[tuple[Ref, list[Change]]]:
+        """The pool and its temporary pool, each with the changes that it can take in place."""
+        wanted = [c for c in to_fit if self._d.spec.correct_drift or not c.drift]
+        return [(self._ref, _in_place(changes)), (self._spare, _in_place(wanted))]
+
+    def lift_cordons(self) -> Verdict:
+        """For a pool that stays, after a rotation that had begun to drain it."""
+        d, ref = self._d, self._ref
+        if not d.entry(ref).cordoned:
+            return done()
+        # Each drain follows a health check, so this differs after each.
+        checked = d.facts.answers.get(f"health:{ref.key}")
+        call = calls.Drain(
+            access=d.access, pool=self._spare, onto=ref.name, must_reach=True, uncordon_only=True
+        )
+        lifted = d.ask(
+            calls.DRAIN,
+            call,
+            f"Uncordon the nodes of {ref}",
+            busy("Uncordoning", f"Uncordoning the nodes of {ref}"),
+            lane=f"uncordon:{ref.key}",
+            basis=checked.at.isoformat() if checked else "",
+            about=ref,
+        )
+        if isinstance(lifted, Verdict):
+            return lifted
+        d.record(ref, cordoned=False)
+        return done()
 
     def advance(
         self, resource: Resource, changes: Sequence[Change], to_fit: Sequence[Change]
@@ -156,6 +187,9 @@ class Rotation:
         summary = f"Drain pool {old.name} onto {onto.name}"
         last = d.facts.setbacks.get(lane)
         cordoned = old == self._spare and last is not None and last.failure.code in _AFTER_A_CORDON
+        nodes = d.facts.last_answer(f"health:{self._ref.key}", calls.CHECK_NODES)
+        if old == self._ref and nodes and nodes.reachable:
+            d.record(old, cordoned=True)  # Saved first, so that any later workflow lifts them.
         drained = d.ask(
             calls.DRAIN,
             calls.Drain(access=d.access, pool=old, onto=onto.name, must_reach=cordoned),
@@ -165,6 +199,7 @@ class Rotation:
             basis=basis,
             max_age=_DRAIN_GOOD_FOR,
             about=self._ref,
+            claims=[self._ref],
         )
         if isinstance(drained, Verdict):
             return drained

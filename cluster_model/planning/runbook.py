@@ -1,7 +1,6 @@
 """The life of a cluster, top down. Every call here only adds to the plan; nothing acts."""
 
-from dataclasses import replace
-from datetime import datetime, timedelta
+from datetime import datetime
 
 from cluster_model import conditions, live
 from cluster_model.desired import Resource
@@ -13,35 +12,41 @@ from cluster_model.planning import (
     creation,
     extras,
     foundation,
+    guard,
     outputs,
     ownership,
     pool_removal,
     pools,
     reading,
+    requests,
     upgrades,
 )
 from cluster_model.planning.abort import abort_if_asked
+from cluster_model.planning.conclusion import conclude
+from cluster_model.planning.containment import contained
 from cluster_model.planning.draft import PAUSED, Draft
 from cluster_model.planning.offers import Market
 from cluster_model.planning.ownership import Standing
 from cluster_model.planning.teardown import tear_down
 from cluster_model.refs import Ref
-from cluster_model.steps import Plan, subject
+from cluster_model.steps import Plan
 from cluster_model.verdicts import State, Verdict, busy, of_problems, worst
 from cluster_model.wire import Json
 
-_GRACE = timedelta(seconds=10)
-"""How long something may be missing from Kubernetes before it counts as a stall."""
 _RECHECK_WHEN_STUCK = 300
 
 
 def plan(facts: Facts, now: datetime) -> Plan:
     assert facts.desired is not None
     d = Draft(facts, facts.desired, now)
-    d.plan.overall = bookkeeping.load(d) or _run(d)
+    d.plan.overall = bookkeeping.load(d) or contained(d, "the cluster", lambda: _run(d))
+    planned = list(d.plan.steps)
     if facts.ledger is not None:
+        guard.forget_restores_that_are_over(d)
         bookkeeping.save(d)
-    _conclude(d)
+    guard.admit(d, planned)
+    conclude(d)
+    d.plan.desired_digest = d.edition
     return d.plan
 
 
@@ -91,10 +96,11 @@ def _converge(d: Draft, cluster: Resource) -> Verdict | None:
 
     d.record_for_cluster(cluster_uid=ownership.unique_id(body))
     if d.is_fresh(ref):
-        d.record_for_cluster(rebuild=d.spec.rebuild)  # There is nothing to rebuild.
+        requests.consume(d, "rebuild")  # There is nothing to rebuild.
     foundation.maintain(d)
     d.plan.parts[conditions.MANAGED_CLUSTER] = _cluster_and_pools(d, cluster, body)
     pools.report_undeclared(d, ref)
+    pool_removal.forget_those_that_are_gone(d, ref)
     d.plan.upgrade = upgrades.progress(d, ref)
     outputs.subnet_access(d, body)
     if _has_been_usable(d, ref):
@@ -168,35 +174,3 @@ def _check_for_drift(d: Draft, refs: list[Ref], overall: Verdict | None) -> None
     ]
     stopped = live.is_stopped(d.body(refs[-1]))
     reading.check(d, refs, every, nodes=[outputs.node_query(d, r) for r in settled if not stopped])
-
-
-def _conclude(d: Draft) -> None:
-    """Give every pool a verdict, date each one, and turn a wait that has lasted into a stall."""
-    plan = d.plan
-    for uid, pool in d.desired.pools.items():
-        if uid not in plan.pools:
-            plan.pools[uid] = pools.without_a_cluster(d, pool)
-        plan.pools[uid] = _dated(d, uid, plan.pools[uid], uid)
-    for condition, verdict in plan.parts.items():
-        plan.parts[condition] = _dated(d, condition, verdict)
-    if plan.overall:
-        plan.overall = _dated(d, conditions.READY, plan.overall)
-    if not plan.since and d.spec.cluster and not live.is_stopped(d.body(d.spec.cluster.ref)):
-        d.note("Ready", f"Cluster {d.spec.cluster_name} and its pools are Ready")
-    for drift in plan.drift[:20]:
-        d.note("Drift", str(drift))
-
-
-def _dated(d: Draft, owner: str, verdict: Verdict, pool_uid: str | None = None) -> Verdict:
-    if verdict.is_done:
-        return verdict
-    key = subject(owner, verdict)
-    since = d.plan.since[key] = d.facts.since.get(key, d.now)
-    if verdict.state is State.AWAITED:
-        if d.now < since + _GRACE:
-            d.wake(since + _GRACE)
-            return verdict
-        verdict = replace(verdict, state=State.STALLED)
-    if verdict.state is State.STALLED:
-        d.note(verdict.reason, verdict.message, warning=True, pool_uid=pool_uid)
-    return verdict

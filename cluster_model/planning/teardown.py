@@ -5,7 +5,7 @@ extensions and maintenance windows go with the cluster.
 """
 
 from cluster_model import live
-from cluster_model.planning import extras, foundation_removal, ownership, reading
+from cluster_model.planning import extras, foundation_removal, ownership, pool_removal, reading
 from cluster_model.planning.draft import Draft
 from cluster_model.planning.ownership import Standing
 from cluster_model.refs import Kind, Ref
@@ -20,11 +20,15 @@ def tear_down(d: Draft) -> Verdict:
     if any(step.is_write for step in d.facts.running_steps()):
         followed = d.facts.being_written() if d.spec.credential else []
         return worst(filter(None, map(d.follow, followed)), _deleting(d))
+    if d.spec.unverified:
+        d.note(*pool_removal.unverified(f"Control plane {d.desired.key.name}"), warning=True)
+        return done()
     if d.spec.orphan:
         d.note("Orphaned", "Everything stays in Azure, as the deletion policy says")
         return done()
     ledger = d.plan.ledger
     if not ledger.cluster_uid and all(key in d.facts.unsent for key in ledger.entries):
+        d.note("Kept", "Nothing was made or adopted for this object, so Azure is left as it is")
         return done()
     if d.spec.credential is None:
         return of_problems(d.spec.problems)
@@ -39,6 +43,8 @@ def tear_down(d: Draft) -> Verdict:
     if lost := [cluster for cluster in others if cluster.key in ledger.entries]:
         d.note("Kept", f"The {lost[0]} is not ours, so it stays with all that it rests on")
         return done()
+    for cluster in others:
+        d.note("Kept", f"The {cluster} is not ours, so it stays in Azure")
     return foundation_removal.remove(d)
 
 

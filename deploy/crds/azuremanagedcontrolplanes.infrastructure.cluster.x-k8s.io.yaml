@@ -1440,6 +1440,9 @@ spec:
               specDigest:
                 description: Identifies the desired state that this status answers.
                 type: string
+              reportedAt:
+                description: When the workflow sent the report that last changed this status.
+                type: string
               longRunningOperationStates:
                 description: Left by CAPZ. Not written.
                 type: array
@@ -1466,6 +1469,10 @@ spec:
                     type: string
               workflowID:
                 description: The cluster's workflow in Temporal.
+                type: string
+              ownerID:
+                description: The value of the owner tag in Azure. It is used if the ledger annotation
+                  is lost.
                 type: string
               desiredDigest:
                 description: Identifies the desired state of the whole cluster, with its pools.

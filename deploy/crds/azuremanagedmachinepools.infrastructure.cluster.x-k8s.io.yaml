@@ -727,6 +727,9 @@ spec:
               specDigest:
                 description: Identifies the desired state that this status answers.
                 type: string
+              reportedAt:
+                description: When the workflow sent the report that last changed this status.
+                type: string
               longRunningOperationStates:
                 description: Left by CAPZ. Not written.
                 type: array

@@ -6,7 +6,18 @@ from cluster_model.wire import Json
 from k8s_bridge import edits, marks, provider_status, relations
 from k8s_bridge.edits import Delete, Edit, Patch
 from k8s_bridge.family import Family
-from k8s_bridge.kinds import CLUSTER, is_deleting, name_of, uid_of
+from k8s_bridge.kinds import (
+    CLUSTER,
+    Key,
+    finalizers_of,
+    is_deleting,
+    key_of,
+    name_of,
+    status_of,
+    uid_of,
+)
+
+_ORPHAN_FINALIZER = "orphan"
 
 
 def ties(family: Family) -> list[Patch]:
@@ -48,10 +59,38 @@ def cascade(family: Family) -> list[Edit]:
 
 def awaited_by(family: Family, owner: Json) -> list[Json]:
     """What has to go next, before this Cluster or MachinePool may."""
+
+    def owned(*objects: Json | None) -> list[Json]:
+        return [obj for obj in objects if obj and (is_deleting(obj) or _names(obj, owner))]
+
+    # `--cascade=orphan` adds this finalizer until the dependents' references have been removed.
+    if _ORPHAN_FINALIZER in finalizers_of(owner):
+        return []
     if owner["kind"] != CLUSTER:
-        return list(filter(None, [family.pool_of(owner)]))
-    first = [family.control_plane if family.linked else None, *family.machine_pools]
-    return list(filter(None, first)) or list(filter(None, [family.managed_cluster]))
+        return owned(family.pool_of(owner))
+    first = owned(family.control_plane if family.linked else None, *family.machine_pools)
+    return first or owned(family.managed_cluster)
+
+
+def owners_to_check(family: Family) -> set[Key]:
+    """Owners that an established object has stopped naming, which may mean that it is orphaned.
+
+    Naming them again on the word of a lagging cache would turn that into a cascading deletion.
+    """
+    pairs = [
+        (family.control_plane, family.cluster if family.linked else None),
+        *((obj, family.cluster) for obj in (family.managed_cluster, *family.machine_pools)),
+        *((pool, family.machine_pool_of(pool)) for pool in family.pools),
+    ]
+    return {
+        key_of(owner)
+        for obj, owner in pairs
+        if obj and owner and status_of(obj) and not is_deleting(owner) and not _names(obj, owner)
+    }
+
+
+def _names(obj: Json, owner: Json) -> bool:
+    return any(reference["uid"] == uid_of(owner) for reference in relations.core_owners(obj))
 
 
 def _finalizer(family: Family, obj: Json, name: str) -> Json:

@@ -165,10 +165,17 @@ class Kube:
         )
 
     async def delete(
-        self, resource: Resource, namespace: str | None, name: str, *, uid: str | None = None
+        self,
+        resource: Resource,
+        namespace: str | None,
+        name: str,
+        *,
+        uid: str | None = None,
+        resource_version: str | None = None,
     ) -> bool:
-        """False if it was already gone. With `uid`, a recreated namesake gives a 409 instead."""
-        options = {"preconditions": {"uid": uid}} if uid else {}
+        """False if it was already gone. Another `uid` or `resource_version` gives a 409."""
+        wanted = {"uid": uid, "resourceVersion": resource_version}
+        options = {"preconditions": {field: value for field, value in wanted.items() if value}}
         try:
             await self.request("DELETE", resource.path(namespace, name), body=options)
         except KubeError as error:

@@ -6,7 +6,7 @@ from cluster_model.failure import Failure, Remedy
 from cluster_model.names import LEDGER_ANNOTATION
 from cluster_model.report import Notice
 from k8s_bridge import conditions, provider_status, relations, reports
-from k8s_bridge.conversation import HURRY, PATIENCE, REMINDER, Conversation
+from k8s_bridge.conversation import DEADLINE, HURRY, PATIENCE, REMINDER, Conversation
 from k8s_bridge.kinds import SECRET
 from tests.bridge.scene import AMC, AMMP, CL, CP, MP, NOW, Scene, key, manifest, nodes
 
@@ -211,3 +211,33 @@ def test_a_refused_release_stays_told_while_it_is_tried_again(scene):
         scene.apply(reports.statuses(scene.family(), told, NOW))
     for each in (CP, AMMP):
         assert scene.condition(each, "Stalled")["reason"] == "WriteRefused"
+
+
+@pytest.mark.parametrize(("seconds", "written"), [(-1, False), (1, True)])
+def test_a_report_never_replaces_a_later_one(scene, seconds, written):
+    def sent_at(time, reason):
+        report = scene.report(state=conditions.waiting(reason, "..."), pool={"nodes": nodes(7)})
+        return report.model_copy(update={"time": time})
+
+    scene.publish(sent_at(NOW, "First"))
+    scene.publish(sent_at(NOW + timedelta(seconds=seconds), "Second"))
+
+    assert {scene.condition(one)["reason"] for one in (CP, AMMP)} == {
+        "Second" if written else "First"
+    }
+
+
+def test_an_edit_that_no_worker_answers_stalls_and_stays_stalled_through_a_restart(scene):
+    scene.patch(MP, {"spec": {"replicas": 5}})
+
+    def stalled_after(conversation, wait):
+        conversation.observe(scene.family(), NOW)
+        silences = conversation.silences(scene.family(), None, NOW + wait)
+        scene.apply(provider_status.needed(scene.family(), silences, NOW + wait))
+        return scene.condition(AMMP, "Stalled")["status"]
+
+    first, restarted = (Conversation(scene.family().desired.key) for _ in range(2))
+    assert stalled_after(first, PATIENCE) == "False"
+    assert stalled_after(first, DEADLINE) == "True"
+    assert stalled_after(restarted, PATIENCE) == "True"
+    assert reports.reported_stalls(scene.family()) == {}

@@ -40,6 +40,11 @@ ORDERS = {
     "a list without the object": ([event("ADDED", 1), listing(7)], None),
     "a list older than our write": ([listing(1), reply(9), listing(7)], "9"),
     "a list from a restored etcd": ([event("ADDED", 50), listing(7, thing(4))], "4"),
+    "the same, with its revision raised": ([event("ADDED", 50), listing(900, thing(4))], "4"),
+    "a restore that undoes a deletion": (
+        [event("ADDED", 1), reply(4, **FINALIZED), listing(900, thing(1))],
+        "1",
+    ),
 }
 
 
@@ -50,6 +55,18 @@ def test_the_newest_news_wins(steps, version):
         step(store)
     held = store.get(KEY)
     assert (held and held["metadata"]["resourceVersion"]) == version
+
+
+@pytest.mark.parametrize(
+    ("relisted", "rewinds"),
+    [(listing(7), 1), (listing(900, thing(4)), 1), (listing(900, thing(60)), 0), (listing(900), 0)],
+)
+def test_a_list_shows_whether_etcd_was_restored(relisted, rewinds):
+    store, told = Store(lambda obj: ()), []
+    store.on_rewind = lambda: told.append(True)
+    event("ADDED", 50)(store)
+    relisted(store)
+    assert len(told) == rewinds
 
 
 def test_the_index_follows_a_repointed_reference():

@@ -43,7 +43,7 @@ def test_the_last_system_pool_is_held_until_the_cluster_goes(env):
     env.wait_for(lambda: len(env.list("ammp")) == 1, "two pools to go")
     last = env.list("ammp")[0]["metadata"]["name"]
     held = env.wait_condition("ammp", last, status="False", reason="LastSystemPool")
-    assert "Add another System pool, or delete the cluster" in held["message"]
+    assert "add another System pool, or delete the cluster" in held["message"]
     assert len(written(env, before)) == 2
     assert env.azure.refused() == []
 
@@ -121,7 +121,7 @@ def test_a_late_signal_rebuilds_nothing_and_a_namesake_is_new(env):
                 interface.WORKFLOW_TYPE,
                 interface.Start(key=late.key),
                 id=workflow_id,
-                task_queue="aksflow",
+                task_queue=interface.revision_queue("aksflow"),
                 start_signal=interface.DESIRE_SIGNAL,
                 start_signal_args=[late],
             )

@@ -166,12 +166,12 @@ def test_a_history_that_no_longer_replays_is_replaced_with_no_write(env):
             AnEarlierRelease.run,
             interface.Start(key=interface.cluster_key(workflow_id)),
             id=workflow_id,
-            task_queue=env.namespace,
+            task_queue=interface.revision_queue(env.namespace),
             id_conflict_policy=WorkflowIDConflictPolicy.TERMINATE_EXISTING,
         )
         async with Worker(
             client,
-            task_queue=env.namespace,
+            task_queue=interface.revision_queue(env.namespace),
             workflows=[AnEarlierRelease],
             workflow_runner=UnsandboxedWorkflowRunner(),
             max_cached_workflows=0,

@@ -7,10 +7,12 @@ from types import SimpleNamespace
 import pytest
 import requests
 
+from activities import workload
 from cluster_model import calls, status
 from cluster_model.failure import Failure, Remedy
 from cluster_model.planning.draft import stand_in_for
 from cluster_model.refs import Kind, Ref
+from cluster_model.verdicts import State
 from tests.model.driver import Driver
 from tests.support.azure import Subscription
 from tests.support.manifests import Manifest, merged
@@ -30,8 +32,12 @@ def subscription_in(sim):
 
 class SlowReader(Driver):
     reads_fail = False
+    writes_queue_for = 0
+    """Seconds."""
 
     async def _carry_out(self, step):
+        if step.is_write:
+            self.wait(seconds=self.writes_queue_for)
         if self.reads_fail and step.signature is calls.OBSERVE:
             return Failure(remedy=Remedy.RETRY, code="Throttled", message="Too many reads")
         return await super()._carry_out(step)
@@ -41,7 +47,7 @@ class Cluster:
     """One System pool, `pool0`, which the edits and controls go to."""
 
     def __init__(self, sim, azure, control_plane=None, **pool):
-        self.azure = subscription_in(sim)
+        self.azure, self._connection = subscription_in(sim), azure
         self.manifest = Manifest(
             "team", self.azure.id, control_plane=control_plane, pools={"pool0": pool}
         )
@@ -73,6 +79,57 @@ class Cluster:
         self.driver.facts.published.clear()
         report = status.unpublished(self.driver.facts, self.driver.plan)
         return report.pools[f"demo-{pool}"].resource_id
+
+    def add_pool(self, name, /, **settings):
+        self.manifest.add_pool(name, **settings)
+        self.driver.signal()
+
+    def delete_pool(self, name, **annotations):
+        """`delete_now="true"` is the annotation aksflow.io/delete-now."""
+        self.annotate_pool(name, **annotations)
+        del self.manifest.pools[name]
+        self.driver.signal()
+
+    def annotate_pool(self, name, **annotations):
+        """Also once its object is being deleted."""
+        pool = self.manifest.pools.get(name) or self.driver.pool_object(name)
+        self._annotate(pool, annotations)
+
+    def annotate_control_plane(self, **annotations):
+        self._annotate(self.manifest.control_plane, annotations)
+
+    def _annotate(self, obj, annotations):
+        named = {f"aksflow.io/{k.replace('_', '-')}": v for k, v in annotations.items()}
+        obj["metadata"].setdefault("annotations", {}).update(named)
+        self.driver.signal()
+
+    async def cordoned_nodes(self):
+        desired = self.driver.facts.desired
+        spec = desired.control_plane
+        access = calls.Access(key=desired.key, credential=spec.credential, location=spec.location)
+        arm = self._connection.arm(access, self.azure.id)
+        async with workload.connect(arm, spec.cluster.ref) as kube:
+            nodes = await workload.list_nodes(kube, None)
+        return [node["metadata"]["name"] for node in nodes if node["spec"].get("unschedulable")]
+
+    def verdict(self, pool):
+        return self.driver.plan.pools[f"demo-{pool}"]
+
+    def writes_from_now(self):
+        """Returns a function that lists them, as "PUT pool0"."""
+        before = len(self.azure.requests())
+        return lambda: [
+            f"{w.method} {w.path.rpartition('/')[2]}" for w in self.azure.writes(before)
+        ]
+
+    async def is_stalled(self, pool, reason):
+        """Runs until the pool is Stalled for this reason, and returns the verdict."""
+
+        def reached():
+            return (self.verdict(pool).state, self.verdict(pool).reason) == (State.STALLED, reason)
+
+        await self.driver.run_until(reached)
+        return self.verdict(pool)
 
     async def settles(self):
         assert await self.driver.run(), self.driver.unfinished()

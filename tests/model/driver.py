@@ -19,7 +19,7 @@ from activities.subnet_users import list_subnet_users
 from activities.survey import survey
 from activities.wait import wait
 from activities.workload import check_nodes
-from cluster_model import calls, ledger, progress, status
+from cluster_model import calls, ledger, permits, progress, status
 from cluster_model.api import with_defaults
 from cluster_model.assembly import assemble
 from cluster_model.desired import Options
@@ -58,10 +58,14 @@ class Driver:
         self._pools = {}
         """The pools' objects, which stay until the planner releases them."""
         self._deleting = False
+        self._deleted_at = {}
         self._annotation = None
         self._held = {}
         """The fault that keeps each operation running, by its resource."""
         self._published = []
+        self._reported_stalls = {}
+        self.stalled = []
+        """The UID and the Stalled condition of each status that was written."""
         self.trace = []
         self.classes = []
         """The summary and class of each step that changes something, in order."""
@@ -87,8 +91,21 @@ class Driver:
         self.trace.append("continue as new")
         return before, self.facts
 
-    def signal(self):
-        progress.desire(self.facts, self._desired())
+    def backup(self):
+        """A copy of the workflow's state, with the steps that are running and their results."""
+        return copy.deepcopy((self.facts, self._results))
+
+    def restore(self, backup):
+        """As when Temporal's database is restored, and the bridge has not noticed."""
+        self.facts, self._results = copy.deepcopy(backup)
+        self._now += timedelta(minutes=5)
+        self.trace.append("restore")
+
+    def signal(self, lost=False):
+        """Applies the manifest. If the signal is lost, only the objects change."""
+        self._live = self._desired()
+        if not lost:
+            progress.desire(self.facts, self._live)
 
     def check_for_drift(self):
         progress.doubt(self.facts)
@@ -121,6 +138,27 @@ class Driver:
                 break
         return False
 
+    async def run_until(self, reached):
+        for _ in range(_MOST_TURNS):
+            await self.run(turns=1)
+            if reached():
+                return
+        raise AssertionError("\n".join([f"Never reached: {self.unfinished()}", *self.trace[-30:]]))
+
+    def pool_object(self, name):
+        return self._pools[name][1]
+
+    def rewind_objects(self):
+        """The next signal's generations are lower than the last one's, as after an etcd restore."""
+        self._version = 0
+
+    def replan(self):
+        """What the planner says now, without acting on it."""
+        return plan(self.facts, self._now)
+
+    def wait(self, **duration):
+        self._now += timedelta(**duration)
+
     def events(self, reason):
         notices = [*self._published, *self.facts.notices]
         return [notice.message for notice in notices if notice.reason == reason]
@@ -147,16 +185,24 @@ class Driver:
 
     async def _carry_out(self, step):
         call = step.call
+        guarded = isinstance(call, calls.Guarded) and call.needs_permit
+        if guarded and (refusal := permits.refusal(call.permit, self._now)):
+            return refusal
         match step.signature:
             case calls.LOAD_LEDGER:
-                return calls.LoadedLedger(exists=True, annotation=self._annotation)
+                return calls.LoadedLedger(
+                    exists=True, annotation=self._annotation, stalls=self._reported_stalls
+                )
             case calls.SAVE_LEDGER if self.saves_are_refused:
                 return Failure(remedy=Remedy.PERSON, code="WriteRefused", message="Denied")
             case calls.SAVE_LEDGER:
-                self._annotation = ledger.encode(call.ledger)
-                return calls.Presence(exists=True)
+                answer = self._answer(call.intent)
+                if answer.ledger in (None, call.ledger):
+                    self._annotation = ledger.encode(call.ledger)
+                    return self._answer(call.intent, compare_ledger=False)
+                return answer
             case calls.READ_INTENT:
-                return calls.Intent(exists=True, going=self._deleting)
+                return self._answer(call)
             case calls.WRITE_KUBECONFIGS:
                 return calls.Kubeconfigs(secrets=(f"{call.cluster_name}-kubeconfig",))
             case calls.SUBMIT if call.ref.key not in self._held:
@@ -170,6 +216,18 @@ class Driver:
         except FailureError as error:
             return error.failure
 
+    def _answer(self, query, compare_ledger=True):
+        """As the bridge does, from the objects as they were last signalled."""
+        stored = ledger.decode(self._annotation, query)
+        differs = compare_ledger and ledger.fingerprint(stored) != query.ledger_digest
+        outdated = query.reads_objects and self._live.digest != query.digest
+        return calls.Intent(
+            exists=True,
+            read_at=self._now,
+            desired=self._live if differs or outdated else None,
+            ledger=stored if differs else None,
+        )
+
     def _hold(self, ref):
         fault = {"path": f"^{ref.id}(/start|/stop)?$", "hold": True}
         self._held[ref.key] = self._sim.call("POST", "/_sim/faults", fault).json["id"]
@@ -182,12 +240,14 @@ class Driver:
         if report := status.unpublished(self.facts, self.plan):
             self._published += report.notices
             status.mark_published(self.facts, report)
+            for uid, part in {report.key.uid: report.control_plane, **report.pools}.items():
+                self._remember_stall(uid, part)
         changed = False
         for name, (machines, pool) in list(self._pools.items()):
             uid = pool["metadata"]["name"]
             count = self.plan.followed_counts.get(uid)
             if uid in self.plan.released_pools and name not in self._manifest.pools:
-                del self._pools[name]
+                del self._pools[name], self._deleted_at[uid]
                 changed = True
             elif count is not None and count != machines["spec"]["replicas"]:
                 machines["spec"]["replicas"] = count
@@ -195,6 +255,16 @@ class Driver:
         if changed:
             self.signal()
         return changed
+
+    def _remember_stall(self, uid, part):
+        for condition in part.conditions if part else ():
+            if condition.type == "Stalled":
+                self.stalled.append((uid, condition))
+                self._reported_stalls.pop(uid, None)
+            if (condition.type, condition.status) == ("Stalled", "True"):
+                self._reported_stalls[uid] = calls.ReportedStall(
+                    digest=part.digest, reason=condition.reason, message=condition.message
+                )
 
     def _desired(self):
         m = self._manifest
@@ -217,5 +287,9 @@ class Driver:
         """As the API server would hand it out."""
         item = with_defaults(copy.deepcopy(item))
         item["metadata"] |= {"generation": self._version, "resourceVersion": str(self._version)}
-        item["metadata"] |= {"deletionTimestamp": "2030-01-01T00:00:00Z"} if going else {}
+        if going:
+            name = item["metadata"]["name"]
+            item["metadata"]["deletionTimestamp"] = self._deleted_at.setdefault(
+                name, self._now.isoformat()
+            )
         return item

@@ -6,6 +6,7 @@ For a longer search: AKSFLOW_TEST_SEEDS=100-600 pytest tests/model/test_converge
 import os
 import random
 import re
+from collections import Counter
 
 import pytest
 
@@ -91,6 +92,11 @@ class Life:
         assert await self.driver.run(), self.driver.unfinished()
         self.complain([f"The second plan wrote {w}" for w in self.look().writes()[before:]])
 
+    def operations(self):
+        """How often Azure has run each kind of operation on each resource."""
+        ran = self._subscription.operations()
+        return Counter((each["kind"], matching.short(each["resource"].lower())) for each in ran)
+
     def end_state(self):
         manifest, resources = self.story.manifest, self.look().resources
         return {
@@ -169,3 +175,31 @@ async def test_faults_and_outside_changes_only_delay_it(sim, azure, seed):
     await life.driver.run(turns=life.order.randint(1, 40))
     life.delete()
     await life.converge()
+
+
+@pytest.mark.parametrize("seed", SEEDS)
+async def test_losing_or_rewinding_the_state_causes_no_write_of_its_own(sim, azure, seed):
+    calm, rewound = (Life(sim, azure, f"rewound {seed}", order) for order in ("calm", "rewound"))
+    driver, order, backups = rewound.driver, rewound.order, []
+    for round_ in range(ROUNDS):
+        if round_:
+            calm.edit()
+            rewound.edit()
+        await calm.converge()
+        for _ in range(4):
+            await driver.run(turns=order.randint(1, 25))
+            backups.append(driver.backup())
+            await driver.run(turns=order.randint(1, 15))
+            driver.restore(order.choice(backups)) if order.random() < 0.7 else driver.forget()
+        await driver.run()
+        driver.signal()  # The bridge's resync, for an edit that the last restore lost.
+        await rewound.converge()
+        extra = rewound.operations() - calm.operations()
+        rewound.complain([f"Only the rewound workflow ran {each}" for each in extra])
+
+    before = len(rewound.look().writes())
+    for backup in backups:
+        driver.restore(backup)
+        driver.check_for_drift()
+        await driver.run(turns=100)
+    rewound.complain([f"An old state wrote {w}" for w in rewound.look().writes()[before:]])

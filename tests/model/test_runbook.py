@@ -3,6 +3,7 @@
 from datetime import UTC, datetime, timedelta
 
 import pytest
+from pydantic import create_model
 
 from cluster_model import calls, ledger, progress, status
 from cluster_model.assembly import assemble
@@ -129,6 +130,8 @@ def test_a_failure_shows_its_code_and_is_tried_again_at_its_time(remedy, reconci
     assert CREATE_GROUP not in life.running
     life.now = life.facts.setbacks[next(iter(life.facts.setbacks))].retry_at
     life.turn()
+    while RECORD in life.running:  # The refusal is recorded, and then the next try.
+        life.end(RECORD, calls.Presence(exists=True))
     assert CREATE_GROUP in life.running
 
 
@@ -223,3 +226,14 @@ def test_a_write_that_leaves_its_resource_failed_is_a_setback(operation):
     assert delays == [20, 40, 80, 160, 300]
     stalled = life.conditions()["Stalled"]
     assert (stalled.status, stalled.reason) == ("True", "OperationFailed")
+
+
+def test_a_new_field_with_a_default_changes_no_carried_digest(monkeypatch):
+    life = Life().up_to_the_first_write()
+    status.mark_published(life.facts, status.unpublished(life.facts, life.plan))
+
+    for name in ("ControlPlaneReport", "PoolReport"):
+        later = create_model(name, __base__=getattr(status, name), added=(str, ""))
+        monkeypatch.setattr(status, name, later)
+
+    assert status.unpublished(life.facts, life.plan) is None

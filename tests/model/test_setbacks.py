@@ -71,3 +71,22 @@ def test_a_verdict_has_a_valid_reason_and_all_that_a_person_needs(code, reason):
     verdict = setback.verdict("Create pool a")
     assert (verdict.state, verdict.reason) == (State.STALLED, reason)
     assert verdict.message == f"Create pool a failed. {code}: It broke (request ID r-1). Mend it."
+
+
+def test_each_class_of_error_counts_alone():
+    *_, last = series([RETRY] * 4 + [PATIENCE])
+    assert (delays([last]), last.is_stalled) == ([20], False)
+
+
+@pytest.mark.parametrize("then", [REREAD, RETRY, PATIENCE])
+def test_a_milder_error_does_not_end_a_stall(then):
+    (stall,) = series([PERSON], code="QuotaExceeded")
+    (later,) = series([then], previous=stall, code="Milder")
+    assert (later.is_stalled, later.verdict("Scale").reason) == (True, "QuotaExceeded")
+
+
+def test_a_repeated_failure_says_how_often_and_since_when():
+    *_, last = series([PERSON, REREAD, PERSON, PERSON])
+    assert last.verdict("Scale").message.startswith(
+        "Scale failed 3 times since 2026-01-01T00:00:00Z"
+    )

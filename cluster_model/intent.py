@@ -1,0 +1,104 @@
+"""Asking Kubernetes what is wanted now, and correcting the workflow's state from the answer.
+
+Either side can have been restored from a backup. The ledger's serial number shows when the
+workflow is behind, and a generation that has gone down shows when an object is.
+"""
+
+from datetime import datetime
+
+from cluster_model import calls, ledger
+from cluster_model.desired import Desired, Part
+from cluster_model.facts import Confirmation, Facts
+from cluster_model.ledger import Ledger
+from cluster_model.steps import Step
+from cluster_model.wire import digest
+
+LANE = "intent"
+
+
+def write_id(step: Step) -> str:
+    """Identifies a write together with the Azure reading that it was planned from."""
+    expect = step.call.expect if isinstance(step.call, calls.Submit) else step.basis
+    return digest([step.lane, step.summary, expect], 8)
+
+
+def query(
+    facts: Facts, desired_digest: str, writes: tuple[calls.PlannedWrite, ...] = ()
+) -> calls.IntentQuery:
+    assert facts.desired is not None
+    return calls.IntentQuery(
+        **facts.key.model_dump(),
+        digest=desired_digest,
+        options=facts.desired.options,
+        pools=tuple(pool.object_name for pool in facts.desired.pools.values()),
+        ledger_digest=ledger.fingerprint(facts.saved),
+        writes=writes,
+        recheck=facts.ledger_doubted,
+    )
+
+
+def confirm(facts: Facts, asked: calls.IntentQuery, read_at: datetime) -> None:
+    writes = tuple(write.id for write in asked.writes)
+    facts.confirmation = Confirmation(digest=asked.digest, at=read_at, writes=writes)
+    facts.unused_confirmations += bool(writes)
+
+
+def use(facts: Facts, step: Step) -> None:
+    """A confirmation covers each named write once, so a retry is confirmed again."""
+    if confirmation := facts.confirmation:
+        used = write_id(step)
+        writes = tuple(write for write in confirmation.writes if write != used)
+        facts.confirmation = confirmation.model_copy(update={"writes": writes})
+
+
+def start_from(facts: Facts, stored: Ledger) -> None:
+    """Take the ledger as the truth, and forget all that was learned beside an older one."""
+    facts.ledger = stored
+    facts.unsent = {key: True for key, entry in stored.entries.items() if entry.unsent}
+    for learned in (
+        facts.bodies,
+        facts.touched,
+        facts.doubted,
+        facts.operations,
+        facts.answers,
+        facts.setbacks,
+        facts.repeats,
+        facts.published,
+    ):
+        learned.clear()
+
+
+def is_behind(ours: Ledger, stored: Ledger) -> bool:
+    never_saved = not ours.serial and not ours.entries
+    return stored.serial > ours.serial or (never_saved and bool(stored.owner))
+
+
+def mark_restored(facts: Facts, live: Desired, *, older_ledger: bool) -> None:
+    """Record the parts whose objects have gone back, so that the guard can hold their steps."""
+    assert facts.desired is not None and facts.ledger is not None
+    held, marks = facts.desired.parts, {}
+    for uid, part in live.parts.items():
+        if _went_back(held[uid], part) if uid in held else older_ledger:
+            marks[uid] = _mark(live, part)
+    if marks:
+        facts.ledger = facts.ledger.model_copy(update={"restored": facts.ledger.restored | marks})
+
+
+def is_restored(record: Ledger, desired: Desired, uid: str) -> bool:
+    """Whether the part is as a restore left it: not edited since, and with no retry requested."""
+    if uid not in record.restored:
+        return False
+    part = desired.parts.get(uid)
+    return part is not None and record.restored[uid] == _mark(desired, part)
+
+
+def _went_back(held: Part, live: Part) -> bool:
+    known = {source.uid: source.generation for source in held.sources}
+    older = any(source.generation < known.get(source.uid, 0) for source in live.sources)
+    return older and held.digest != live.digest
+
+
+def _mark(desired: Desired, part: Part) -> str:
+    """Pausing and resuming is no edit."""
+    unpaused = part.model_copy(update={"paused": False})
+    return digest([unpaused.digest, desired.control_plane.retry], 8)

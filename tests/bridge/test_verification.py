@@ -1,0 +1,90 @@
+"""Which deletions may destroy: those of objects that were seen alive with their owners in place."""
+
+from datetime import timedelta
+
+import pytest
+
+from cluster_model.names import CONTROL_PLANE_FINALIZER, LEDGER_ANNOTATION, VERIFIED_ANNOTATION
+from k8s_bridge import verification
+from tests.bridge.scene import AMMP, CL, CP, MP, NOW, Scene
+
+DANGLING = {"apiVersion": "cluster.x-k8s.io/v1beta1", "kind": "Cluster", "name": "demo", "uid": "x"}
+FOREIGN = {"apiVersion": "example.com/v1", "kind": "Fleet", "name": "all", "uid": "y"}
+COPIED = {"annotations": {VERIFIED_ANNOTATION: "another-uid"}}
+
+
+def mark(scene, seconds=0):
+    now = NOW + timedelta(seconds=seconds)
+    scene.apply(verification.needed(scene.store, scene.family().members, now))
+
+
+def unmarked(**metadata):
+    """A control plane with this metadata. `owned=True` gives it its own Cluster as its owner."""
+    scene = Scene()
+    if metadata.pop("owned", False):
+        metadata["ownerReferences"] = [DANGLING | {"uid": scene[CL]["metadata"]["uid"]}]
+    scene.patch(CP, {"metadata": {"creationTimestamp": NOW.isoformat(), **metadata}})
+    return scene
+
+
+@pytest.mark.parametrize(
+    ("metadata", "verified_after"),
+    [
+        ({}, 0),
+        ({"owned": True}, 0),
+        ({"ownerReferences": [FOREIGN]}, 0),
+        (COPIED, 0),
+        ({"annotations": {LEDGER_ANNOTATION: "{}"}}, 0),
+        ({"owned": True, **COPIED}, 10),
+        ({"owned": True, "finalizers": [CONTROL_PLANE_FINALIZER]}, 10),
+        ({"ownerReferences": [FOREIGN], **COPIED}, 120),
+        ({"ownerReferences": [DANGLING]}, None),
+    ],
+)
+def test_an_object_is_verified_once_the_garbage_collector_cannot_want_it(metadata, verified_after):
+    scene, verified_at = unmarked(**metadata), []
+    for seconds in (0, 9, 10, 119, 120, 3600):
+        mark(scene, seconds)
+        if verification.is_verified(scene.store, scene[CP]):
+            verified_at.append(seconds)
+
+    assert next(iter(verified_at), None) == verified_after
+
+
+@pytest.mark.parametrize("seen_alive", [True, False])
+def test_a_restored_object_that_is_collected_stays_unverified(seen_alive):
+    scene = unmarked(ownerReferences=[DANGLING], finalizers=[CONTROL_PLANE_FINALIZER])
+    if seen_alive:
+        mark(scene)
+    scene.delete(CP)
+    assert scene.family().desired.control_plane.unverified
+
+    mark(scene, 3600)
+    scene.settle().publish()
+    mark(scene, 3600)
+
+    assert scene.family().desired.control_plane.unverified
+
+
+def test_a_pool_is_unverified_if_the_machine_pool_that_takes_it_along_is():
+    scene = Scene()
+    scene.patch(MP, {"metadata": {"ownerReferences": [DANGLING]}})
+    mark(scene)
+    scene.settle()
+
+    scene.delete(MP)
+    scene.settle()
+
+    pool = scene.family().part(scene[AMMP])
+    assert (pool.deleting, pool.unverified) == (True, True)
+
+
+def test_an_object_that_an_earlier_release_served_may_be_deleted_at_once():
+    scene = Scene().settle().publish()
+    assert VERIFIED_ANNOTATION not in scene.metadata(CP, "annotations")
+
+    scene.delete(CL)
+    scene.settle()
+
+    part = scene.family().desired.control_plane
+    assert (part.deleting, part.unverified) == (True, False)

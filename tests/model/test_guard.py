@@ -1,0 +1,141 @@
+"""No write goes out on the word of an outdated desired state."""
+
+from datetime import UTC, datetime, timedelta
+
+import pytest
+
+from cluster_model import permits
+from cluster_model.failure import Remedy
+from cluster_model.verdicts import State
+from tests.model.cluster import BIGGER, ROTATES
+from tests.support.manifests import SKU
+
+NOW = datetime(2030, 1, 1, tzinfo=UTC)
+
+
+def control_plane(demo):
+    return demo.manifest.control_plane["spec"]
+
+
+def set_pool(**fields):
+    return lambda demo: demo.manifest.pools["pool0"]["spec"].update(fields)
+
+
+def set_replicas(count):
+    return lambda demo: demo.manifest.machine_pools["pool0"]["spec"].update(replicas=count)
+
+
+def set_control_plane(**fields):
+    return lambda demo: control_plane(demo).update(fields)
+
+
+UNDONE = {
+    "Create": (set_replicas(3), set_replicas(2)),
+    "Update": (set_pool(nodeLabels={"a": "b"}), set_pool(nodeLabels={})),
+    "Upgrade": (set_control_plane(version="v1.34.5"), set_control_plane(version="v1.33.5")),
+    "RollNodes": (set_pool(sku=BIGGER), set_pool(sku=SKU)),
+    "ScaleDown": (set_replicas(1), set_replicas(2)),
+    "Stop": (set_control_plane(powerState="Stopped"), set_control_plane(powerState="Running")),
+    "Delete": (lambda demo: demo.delete_pool("apps"), set_control_plane(deletionPolicy="Orphan")),
+}
+
+
+@pytest.mark.parametrize(("edit", "undo"), UNDONE.values(), ids=UNDONE)
+async def test_an_edit_that_is_undone_in_kubernetes_alone_writes_nothing(cluster, edit, undo):
+    demo = await cluster(**ROTATES)
+    demo.add_pool("apps")
+    await demo.settles()
+    writes = demo.writes_from_now()
+
+    edit(demo)
+    demo.driver.signal()
+    undo(demo)
+    demo.driver.signal(lost=True)
+    await demo.settles()
+
+    assert writes() == []
+
+
+async def test_a_restored_workflow_neither_shrinks_a_pool_nor_deletes_its_namesake(cluster):
+    demo = await cluster()
+    demo.add_pool("apps")
+    await demo.settles()
+    demo.azure.patch(f"/_sim{demo.azure.pool_id('apps')}", {"drain_blocked": True})
+    demo.delete_pool("apps")
+    await demo.is_stalled("apps", "PodDrainFailure")
+    backup = demo.driver.backup()
+    demo.azure.patch(f"/_sim{demo.azure.pool_id('apps')}", {"drain_blocked": False})
+    await demo.settles()
+    demo.add_pool("again", name="apps")
+    demo.edit(replicas=9)
+    await demo.settles()
+    writes = demo.writes_from_now()
+
+    demo.driver.restore(backup)
+    demo.driver.wait(hours=1)
+    await demo.settles()
+
+    assert writes() == []
+    assert {name: pool["count"] for name, pool in demo.pools().items()} == {"pool0": 9, "apps": 2}
+
+
+async def test_each_try_of_a_destructive_step_is_confirmed(cluster):
+    demo = await cluster()
+    demo.azure.fault("PUT", "/agentPools/pool0$", status=503, code="ServiceUnavailable")
+    demo.edit(replicas=1)
+    await demo.driver.run_until(lambda: demo.driver.facts.setbacks)
+
+    set_replicas(2)(demo)
+    demo.driver.signal(lost=True)
+    await demo.settles()
+
+    assert demo.pools()["pool0"]["count"] == 2
+
+
+@pytest.mark.parametrize(
+    ("release", "count"),
+    [
+        (lambda demo: demo.edit(replicas=4), 4),
+        (lambda demo: demo.annotate_control_plane(retry="1"), 2),
+    ],
+    ids=["an edit", "a retry"],
+)
+async def test_an_object_that_went_back_shrinks_nothing_until_told_to(cluster, release, count):
+    demo = await cluster()
+    demo.edit(replicas=5)
+    await demo.settles()
+
+    demo.driver.rewind_objects()
+    demo.edit(replicas=2)
+    held = await demo.is_stalled("pool0", "Restored")
+    demo.driver.forget()
+    await demo.driver.run(turns=60)
+    assert "Scale pool pool0 to 2 (ScaleDown)" in held.message
+    assert (demo.verdict("pool0").state, demo.pools()["pool0"]["count"]) == (State.STALLED, 5)
+
+    release(demo)
+    await demo.settles()
+    assert demo.pools()["pool0"]["count"] == count
+    assert demo.driver.plan.ledger.restored == {}
+
+
+async def test_writes_that_keep_arriving_late_are_given_longer(cluster):
+    demo = await cluster()
+    driver = demo.driver
+    driver.writes_queue_for = 100
+    demo.edit(replicas=1)
+    await demo.settles()
+
+    assert "Scale pool pool0 to 1: ConfirmationExpired" in driver.trace
+    assert demo.pools()["pool0"]["count"] == 1
+
+
+@pytest.mark.parametrize(
+    ("expires_in", "remedy"), [(None, Remedy.PERSON), (-1, Remedy.REREAD), (1, None)]
+)
+def test_the_worker_needs_a_permit_that_has_not_expired(expires_in, remedy):
+    permit = expires_in and permits.Permit(
+        step_class="Delete", expires_at=NOW + timedelta(seconds=expires_in)
+    )
+    refusal = permits.refusal(permit, NOW)
+    assert (refusal and refusal.remedy) == remedy

@@ -1,0 +1,104 @@
+"""Deleting a pool's objects: renames, replacements, and ways to keep the pool."""
+
+import pytest
+
+from cluster_model.verdicts import State
+
+
+@pytest.fixture
+async def demo(cluster):
+    made = await cluster()
+    made.add_pool("apps")
+    await made.settles()
+    return made
+
+
+@pytest.mark.parametrize("first", ["apply", "prune"])
+async def test_renaming_a_pool_s_objects_writes_nothing(demo, first):
+    writes = demo.writes_from_now()
+    if first == "apply":
+        demo.add_pool("renamed", name="apps")
+        verdict = await demo.is_stalled("renamed", "DuplicatePoolName")
+        assert "delete that object to hand its pool over" in verdict.message
+        demo.delete_pool("apps")
+    else:
+        demo.delete_pool("apps")
+        await demo.driver.run_until(lambda: not demo.driver.facts.running)
+        demo.add_pool("renamed", name="apps")
+    await demo.settles()
+
+    assert writes() == []
+    assert demo.resource_id("renamed") == demo.azure.pool_id("apps")
+    demo.delete_pool("renamed")
+    await demo.settles()
+    assert writes() == ["DELETE apps"]
+
+
+async def test_a_pool_goes_only_after_its_replacement_is_ready(demo):
+    writes = demo.writes_from_now()
+    demo.azure.fault("PUT", "/agentPools/web$", times=None, fail="AllocationFailed")
+    demo.delete_pool("apps")
+    demo.add_pool("web")
+
+    verdict = await demo.is_stalled("apps", "WaitingForNewPools")
+    assert "web" in verdict.message
+    assert "aksflow.io/delete-now=true" in verdict.message
+    demo.driver.forget()
+    await demo.driver.run(turns=60)
+    assert set(writes()) == {"PUT web"}
+
+    demo.azure.clear_faults()
+    await demo.driver.run_until(lambda: "DELETE apps" in writes())
+    assert demo.verdict("web").is_done
+
+
+@pytest.mark.parametrize(
+    "new_pool", [{"sku": "Standard_NoSuchSize"}, {"replicas": -1}], ids=["preflight", "invalid"]
+)
+async def test_a_deletion_can_be_told_not_to_wait(demo, new_pool):
+    demo.add_pool("web", **new_pool)
+    demo.delete_pool("apps")
+    await demo.is_stalled("apps", "WaitingForNewPools")
+
+    demo.annotate_pool("apps", delete_now="true")
+    await demo.driver.run_until(lambda: "demo-apps" not in demo.driver.plan.pools)
+
+    assert list(demo.pools()) == ["pool0"]
+
+
+async def test_an_established_pool_that_has_failed_holds_up_no_deletion(demo):
+    demo.azure.fault("PUT", "/agentPools/pool0$", times=None, fail="AllocationFailed")
+    demo.edit(replicas=3)
+    await demo.is_stalled("pool0", "AllocationFailed")
+
+    demo.delete_pool("apps")
+    await demo.driver.run_until(lambda: "demo-apps" not in demo.driver.plan.pools)
+
+    assert list(demo.pools()) == ["pool0"]
+
+
+async def test_the_last_system_pool_is_kept_by_following_its_message(demo):
+    writes = demo.writes_from_now()
+    demo.delete_pool("pool0")
+    verdict = await demo.is_stalled("pool0", "LastSystemPool")
+    assert "aksflow.io/deletion-policy=Orphan" in verdict.message
+
+    demo.annotate_pool("pool0", deletion_policy="Orphan")
+    await demo.driver.run_until(lambda: "demo-pool0" not in demo.driver.plan.pools)
+    demo.add_pool("pool0", mode="System")
+    await demo.settles()
+
+    assert writes() == []
+    assert demo.driver.events("Orphaned")
+
+
+async def test_a_misspelt_deletion_policy_stalls_the_pool_and_deletes_nothing(demo):
+    demo.annotate_pool("apps", deletion_policy="orphan")
+    verdict = await demo.is_stalled("apps", "InvalidSpec")
+    assert "aksflow.io/deletion-policy]: must be Delete or Orphan" in verdict.message
+    assert demo.verdict("pool0").state is State.DONE
+
+    demo.delete_pool("apps")
+    await demo.settles()
+
+    assert "apps" in demo.pools()
