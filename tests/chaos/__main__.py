@@ -4,8 +4,10 @@ import argparse
 import random
 import signal
 import sys
+import time
 from functools import partial
 
+from tests.chaos import restores
 from tests.chaos.storm import ChaosError, Options, Storm
 from tests.support.env import Env
 from tests.support.run import Run
@@ -22,9 +24,17 @@ def parse():
     add("--clusters", type=int, default=Options.clusters, help="how many exist at a time")
     add("--edits", type=int, default=Options.edits, help="the most for a cluster in one round")
     add("--no-kills", dest="kills", action="store_false", help="leave every process running")
+    add(
+        "--restores",
+        nargs="+",
+        choices=restores.KINDS,
+        default=restores.KINDS,
+        help="what to restore from: a snapshot of etcd, an export, or kubectl get -o yaml",
+    )
+    add("--restore-every", type=int, default=Options.restore_every, help="in rounds")
     options = Options(**vars(parser.parse_args()))
-    if min(options.faults, options.clusters, options.edits) < 1:
-        parser.error("--faults, --clusters and --edits must be at least 1")
+    if min(options.faults, options.clusters, options.edits, options.restore_every) < 1:
+        parser.error("--faults, --clusters, --edits and --restore-every must be at least 1")
     return options
 
 
@@ -34,14 +44,15 @@ def main():
     say(f"Seed {options.seed}. To run it again: {options.command}")
     try:
         env = Env(SharedStack(run).need(), "chaos")
-        storm = Storm(env, options, say)
+        storm, started = Storm(env, options, say), time.monotonic()
         try:
             storm.run()
         except ChaosError as error:
             say(f"\n{error}\nThe stack's logs are in {run.directory / 'logs'}")
             return 1
         finally:
-            say(f"\n{storm.rounds} rounds, {storm.fired.total()} faults")
+            took = time.monotonic() - started
+            say(f"\n{storm.rounds} rounds, {storm.fired.total()} faults in {took:.0f} s")
             for name, count in [*sorted(storm.fired.items()), *sorted(storm.changes.items())]:
                 say(f"{count:6}  {name}")
             env.close()

@@ -31,7 +31,7 @@ class Azure:
     def writes(self, since=0.0):
         """The engine's, accepted or not."""
         ours = (r for r in self.requests if r["client_id"] != OPERATOR and r["time"] >= since)
-        return list(filter(_is_write, ours))
+        return list(filter(is_write, ours))
 
 
 @dataclass
@@ -69,7 +69,7 @@ def trespasses(azure, expected):
         yield f"{short(key)} was somebody else's, and is gone"
     for request in azure.writes():
         if request["path"].lower().partition(_ROLES)[0] in expected.foreign:
-            yield f"{_show(request)} touched what is somebody else's"
+            yield f"{show(request)} touched what is somebody else's"
     for key, tags in expected.foreign_tags.items():
         for name in tags.keys() - (at(azure.resources.get(key), "tags") or {}).keys():
             yield f"{short(key)} has lost somebody else's tag {name}"
@@ -85,7 +85,7 @@ def doubled(azure, expected=None):
     accepted = [
         (request["time"], _target(request), request)
         for request in azure.requests
-        if _is_write(request) and request["status"] < 300
+        if is_write(request) and request["status"] < 300
     ]
     last = {}
     # A second deletion cancels the first at the same instant, so at a tie the request goes first.
@@ -95,7 +95,7 @@ def doubled(azure, expected=None):
             continue
         call = request["method"], request["path"].lower(), request["body"]
         if last.get(key) == call:
-            yield f"{_show(request)} was sent twice"
+            yield f"{show(request)} was sent twice"
         last[key] = call
 
 
@@ -126,7 +126,7 @@ def _is_empty(group, azure):
 
 def noise(azure, since):
     for request in azure.writes(since):
-        yield f"{_show(request)} came after everything had settled"
+        yield f"{show(request)} came after everything had settled"
     for operation in azure.operations:
         if operation["end"] is None:
             yield f"{operation['kind']} is still running on {short(operation['resource'])}"
@@ -137,10 +137,10 @@ def refusals(azure):
     for request in azure.requests:
         absent = request["method"] == "GET" and request["status"] == 404
         if request["status"] >= 400 and not absent:
-            yield f"{_show(request)} was refused with {request['code']}"
+            yield f"{show(request)} was refused with {request['code']}"
 
 
-def _is_write(request):
+def is_write(request):
     return request["method"] != "GET" and "/listcluster" not in request["path"].lower()
 
 
@@ -153,5 +153,5 @@ def _within(key, parent):
     return key == parent or key.startswith(f"{parent}/")
 
 
-def _show(request):
+def show(request):
     return f"{request['method']} {short(request['path'])} at {request['time']:.2f}"

@@ -1,4 +1,4 @@
-"""Killing the stack's processes and workflows, and bringing the processes back."""
+"""Killing and freezing the stack's processes, and losing or rewinding Temporal's state."""
 
 import contextlib
 
@@ -8,8 +8,17 @@ from temporalio.service import RPCError, RPCStatusCode
 from tests.support.kube import CLUSTER_KINDS, RefusedError
 from tests.support.stack import Disruptor
 
-_WIPE = "wipe"
-_VICTIMS = ("worker", "worker", "bridge", "temporal", "apiserver", _WIPE)
+_WIPE, _REWIND = "wipe", "rewind"
+# The process, and whether a second replica works while it is frozen.
+_FREEZES = {
+    "freeze worker": ("worker", False),
+    "freeze bridge": ("bridge", False),
+    "freeze one of two workers": ("worker", True),
+    "freeze one of two bridges": ("bridge", True),
+}
+_VICTIMS = ("worker", "worker", "bridge", "temporal", "apiserver", _WIPE, _REWIND, _REWIND)
+_VICTIMS += tuple(_FREEZES)
+_SNAPSHOTS_KEPT = 3
 # The worker and the bridge cannot get ready without the servers.
 _IN_ORDER_OF_START = ("apiserver", "temporal", "worker", "bridge")
 
@@ -18,21 +27,39 @@ class Kills:
     def __init__(self, env, fired):
         self._env, self._fired = env, fired
         self._disruptor = Disruptor(env.stack)
-        self._deck, self._down = [], set()
+        self._deck, self._down, self._snapshots = [], set(), []
+        self._frozen = set()
+        self._replicas = {}
+        """By the name of a frozen process, the Disruptor that runs its second replica."""
+        self._has_struck, self._terminated = False, set()
 
     def next_victim(self, rng):
         """Dealt from a deck, so that a few rounds see every one."""
         self._deck = self._deck or rng.sample(_VICTIMS, len(_VICTIMS))
         return self._deck.pop()
 
-    def kill(self, name):
-        """A process stays down until it is revived."""
-        if name == _WIPE:
+    def snapshot_temporal(self):
+        self._snapshots.append(self._disruptor.snapshot("temporal"))
+        if len(self._snapshots) > _SNAPSHOTS_KEPT:
+            self._snapshots.pop(0).discard()
+        return "copied Temporal's database"
+
+    def kill(self, name, rng):
+        """A process stays down, or frozen, until it is revived."""
+        self._has_struck = True
+        if name in _FREEZES:
+            done = self._freeze(*_FREEZES[name])
+        elif name == _REWIND:
+            self.revive("temporal")
+            self._disruptor.restore_from(rng.choice(self._snapshots))
+            done = "restored Temporal"
+        elif name == _WIPE:
             self.revive("temporal")
             self._disruptor.wipe_temporal()
             done = "wiped database"
         else:
             self.revive(name)
+            self._thaw(name)
             self._disruptor.kill(name)
             self._down.add(name)
             done = f"killed {name}"
@@ -40,14 +67,42 @@ class Kills:
         return done
 
     def revive(self, only=None):
+        """A frozen process that has a second replica stays frozen until `thaw_all`."""
         for name in _IN_ORDER_OF_START:
+            if name not in self._replicas and only in (None, name):
+                self._thaw(name)
             if name in self._down and only in (None, name):
                 self._down.remove(name)
                 self._disruptor.start(name)
                 if name == "apiserver":
                     self._env.wait_for(self._serves_our_kinds, "the API server's caches")
 
+    @property
+    def has_frozen(self):
+        return bool(self._frozen)
+
+    def thaw_all(self):
+        for name in sorted(self._frozen):
+            self._thaw(name)
+
+    def end_round(self):
+        """Stops the second replicas."""
+        while self._replicas:
+            self._replicas.popitem()[1].restore()
+        self._has_struck, self._terminated = False, set()
+
+    def close(self):
+        self.thaw_all()
+        self.revive()
+        self.end_round()
+        self._disruptor.restore()
+
+    def has_disturbed(self, workflow_id):
+        """Whether this round has hit any process, or this workflow."""
+        return self._has_struck or workflow_id in self._terminated
+
     def terminate(self, workflow_id):
+        self._terminated.add(workflow_id)
         self.revive("temporal")
         with _unless_not_found():
             self._env.stack.temporal(lambda c: c.get_workflow_handle(workflow_id).terminate())
@@ -60,6 +115,21 @@ class Kills:
             run = self._env.stack.temporal(lambda c: c.get_workflow_handle(workflow_id).describe())
             return run.status is WorkflowExecutionStatus.RUNNING
         return False
+
+    def _freeze(self, name, with_replica):
+        for needed in ("apiserver", "temporal", name):
+            self.revive(needed)
+        self._disruptor.freeze(name)
+        self._frozen.add(name)
+        if with_replica and name not in self._replicas:
+            self._replicas[name] = Disruptor(self._env.stack)
+            self._replicas[name].second(name)
+        return f"froze one of two {name}s" if name in self._replicas else f"froze {name}"
+
+    def _thaw(self, name):
+        if name in self._frozen:
+            self._frozen.remove(name)
+            self._disruptor.thaw(name)
 
     def _serves_our_kinds(self):
         with contextlib.suppress(RefusedError):

@@ -134,7 +134,7 @@ _POOL = {
     "upgradeSettings": [None, {"maxSurge": "33%"}, {"maxSurge": "2", "drainTimeoutInMinutes": 9}],
     "osSKU": ["Ubuntu", "AzureLinux"],
 }
-_POOL_BY_ROTATION = {
+POOL_BY_ROTATION = {
     "sku": ["Standard_D2s_v3", "Standard_D4s_v3", "Standard_D2s_v5"],
     "osDiskSizeGB": [64, 256],
     "maxPods": [30, 50],
@@ -161,7 +161,7 @@ class Story:
         )
         self.autoscaled = set()
         """Pools that have had an autoscaler, whose replicas aksflow may therefore rewrite."""
-        self._pools_made = 0
+        self._pools_made = self._renames = 0
         self._fields = dict(_CONTROL_PLANE)
         if "virtualNetwork" not in control_plane:
             self._choose_network(rng)
@@ -201,6 +201,16 @@ class Story:
         self.spec["powerState"] = state
         return f"powerState={state}"
 
+    def rename_pool(self, rng):
+        """Gives a pool's two objects a new name. The pool keeps its name in Azure."""
+        name, pool = self._any_pool(rng)
+        machine_pool = self.manifest.machine_pools[name]
+        self._renames += 1
+        reference = machine_pool["spec"]["template"]["spec"]["infrastructureRef"]
+        for named in (pool["metadata"], machine_pool["metadata"], reference):
+            named["name"] = f"{self.name}-{name}-r{self._renames}"
+        return f"rename the objects of pool {name} to {reference['name']}"
+
     def _choose_network(self, rng):
         subnet = {"name": "nodes", "cidrBlock": "172.16.0.0/16"}
         own = {"name": "net", "cidrBlock": "172.16.0.0/12", "subnet": subnet}
@@ -218,7 +228,7 @@ class Story:
     def _rotate(self, rng):
         _, pool = self._any_pool(rng)
         if pool["spec"].get("replacementPolicy") == "Rotate":
-            return _set(rng, pool, *rng.choice(list(_POOL_BY_ROTATION.items())))
+            return _set(rng, pool, *rng.choice(list(POOL_BY_ROTATION.items())))
         return None
 
     def _scale(self, rng):
@@ -243,7 +253,7 @@ class Story:
             replacementPolicy=rng.choice(["Refuse", "Rotate", "Rotate", "Rotate"]),
             **({"mode": "System"} if rng.random() < 0.2 else {}),
         )
-        for field, values in (_POOL_AT_CREATION | _POOL | _POOL_BY_ROTATION).items():
+        for field, values in (_POOL_AT_CREATION | _POOL | POOL_BY_ROTATION).items():
             if rng.random() < 0.2:
                 _set(rng, pool, field, values)
         self._autoscale(rng, name)

@@ -5,15 +5,18 @@ moment, so a failure may need a few tries to show again.
 """
 
 import contextlib
-import copy
 import json
 import random
 import time
 from collections import Counter
 from dataclasses import dataclass
 
-from tests.chaos import checker, matching
+import pytest
+
+from tests.chaos import checker, matching, restores
 from tests.chaos.faults import Faults
+from tests.chaos.gitops import GitOps, key_of
+from tests.chaos.intent import Intent, unintended
 from tests.chaos.kills import Kills
 from tests.chaos.outsider import Outsider
 from tests.chaos.specs import Story
@@ -23,6 +26,7 @@ from tests.support.kube import CLUSTER_KINDS
 _DRIFT_CHECK_SECONDS = 2
 _PAUSE = 0.15
 _MOST_FAULTS_EACH = 24
+_MOST_SECONDS_FROZEN = 20
 
 
 class ChaosError(AssertionError):
@@ -37,11 +41,15 @@ class Options:
     kills: bool = True
     edits: int = 3
     """The most that a cluster gets in a round."""
+    restores: tuple[str, ...] = restores.KINDS
+    restore_every: int = 3
+    """In rounds. Restores stop the servers, so they need `kills`."""
 
     @property
     def command(self):
         flags = f"--seed {self.seed} --faults {self.faults} --clusters {self.clusters}"
         flags += f" --edits {self.edits}" + ("" if self.kills else " --no-kills")
+        flags += f" --restores {' '.join(self.restores)} --restore-every {self.restore_every}"
         return f"make chaos CHAOS='{flags}'"
 
 
@@ -54,7 +62,9 @@ class Storm:
         self._outsider = Outsider(env.azure, self._expected)
         self._kills = Kills(env, self._faults.fired)
         self._stories, self._deleted = [], []
-        self._applied, self._workflows = {}, {}
+        self._gitops, self._intent = GitOps(env), Intent()
+        self._restores = restores.Restores(env, self._gitops, self._rng, options.restores)
+        self._workflows, self._every_workflow = {}, set()
         self._made = 0
         self.journal = []
         self.rounds = 0
@@ -67,28 +77,62 @@ class Storm:
     def run(self):
         """Raises ChaosError. The last round deletes every cluster, so that leaks show."""
         self._outsider.move_in()
+        options = self._options
         try:
-            while self.rounds < 2 or self.fired.total() < self._options.faults:
-                self._round(self._ordinary_acts)
+            while self.rounds < 2 or self.fired.total() < options.faults:
+                is_due = self.rounds > 0 and (self.rounds + 1) % options.restore_every == 0
+                self._round(self._ordinary_acts, with_restore=options.kills and is_due)
             self._round(self._last_acts)
+        except pytest.fail.Exception as timeout:
+            self._fail(str(timeout).splitlines()[:1])
         finally:
-            self._kills.revive()
+            self._kills.close()
+            self._restores.close()
             self._faults.disarm()
 
-    def _round(self, choose):
+    def _round(self, choose, with_restore=False):
         self.rounds += 1
         self.journal, started = [], time.monotonic()
+        if with_restore:
+            self._restores.prepare()
         for act, *arguments in choose():
-            if done := act(*arguments):
-                self.journal.append(f"{time.time():.2f} {done}")
+            self._note(act(*arguments))
             if act != self._arm:
                 time.sleep(self._rng.expovariate(1 / _PAUSE))
         self._kills.revive()
+        self._thaw_late()
         self._settle()
         self._faults.disarm()
         self._stay_quiet()
+        self._kills.end_round()
+        if with_restore:
+            self._restore()
+        self._deleted = []
         took = time.monotonic() - started
         self._say(f"Round {self.rounds} is clean after {took:.0f} s; {self.fired.total()} faults")
+
+    def _note(self, done):
+        if done:
+            self.journal.append(f"{time.time():.2f} {done}")
+
+    def _thaw_late(self):
+        """Lets the second replica get ahead, so that the first wakes up with outdated state."""
+        deadline = time.monotonic() + _MOST_SECONDS_FROZEN
+        while self._kills.has_frozen:
+            if time.monotonic() > deadline or not list(self._unsettled_objects()):
+                self._kills.thaw_all()
+                self._note("thawed")
+            time.sleep(0.5)
+
+    def _restore(self):
+        if not self._stories:
+            return
+        self._note("settled; a restore begins")
+        done = self._restores.restore(self._expected.manifests)
+        self._note(done)
+        self.fired[done] += 1
+        self._settle()
+        self._stay_quiet()
 
     # What a round is made of
 
@@ -107,6 +151,8 @@ class Storm:
                 acts += [(self._edit, story)] * rng.randint(1, self._options.edits)
                 acts += [(self._meddle, story)] * rng.randint(0, 3)
                 acts += [(self._terminate, story)] * (rng.random() < 0.25)
+                acts += [(self._rename, story)] * (rng.random() < 0.25)
+                acts += [(self._replace, story)] * (rng.random() < 0.35)
         newcomers = [self._new_story() for _ in range(self._options.clusters - len(self._stories))]
         for story in newcomers:
             acts += [(self._create, story), (self._edit, story)]
@@ -122,9 +168,12 @@ class Storm:
         """Faults are armed first and kills come late, so that both meet work under way."""
         rng = self._rng
         rng.shuffle(acts)
-        for _ in range(2 if self._options.kills else 0):
-            kill = self._kills.kill, self._kills.next_victim(rng)
-            acts.insert(rng.randint(len(acts) // 2, len(acts)), kill)
+        if self._options.kills:
+            half = len(acts) // 2
+            for _ in range(2):
+                kill = self._kills.kill, self._kills.next_victim(rng), rng
+                acts.insert(rng.randint(half, len(acts)), kill)
+            acts.insert(rng.randint(0, half), (self._kills.snapshot_temporal,))
         each = min(_MOST_FAULTS_EACH, 2 + self._options.faults // self._options.clusters // 2)
         return [*((self._arm, story) for story in stories for _ in range(each)), *acts]
 
@@ -167,9 +216,8 @@ class Storm:
         self._expected.manifests.remove(story.manifest)
         self._outsider.part_with(story.manifest)
         self._kills.revive("apiserver")
-        objects = [key for key in self._applied.pop(story.name) if key[0] in CLUSTER_KINDS]
-        for kind, name in self._rng.sample(objects, len(objects)):
-            self._env.delete(kind, name)
+        self._intent.delete(story.manifest, time.time())
+        self._gitops.delete(story.name, self._rng)
         self.changes["deletions"] += 1
         return f"delete {story.name}"
 
@@ -181,15 +229,25 @@ class Storm:
     def _terminate(self, story):
         return self._kills.terminate(self._workflows[story.name])
 
+    def _rename(self, story):
+        self.fired["renamed pool"] += 1
+        return self._apply(story, story.rename_pool(self._rng))
+
+    def _replace(self, story):
+        item = self._rng.choice([o for o in story.manifest if o["kind"] in CLUSTER_KINDS])
+        item = self._rng.choice([item, story.manifest.control_plane])
+        # Only a running workflow can put the ledger back.
+        if self._kills.has_disturbed(self._workflows[story.name]):
+            return None
+        self._note(f"replacing {' '.join(key_of(item))}")
+        self._gitops.replace(story.name, item)
+        self.fired["replaced object"] += 1
+        return "its finalizers and ledger are back"
+
     def _apply(self, story, done):
-        """As a GitOps tool does: what has changed is applied, and what has gone is pruned."""
         self._kills.revive("apiserver")
-        before = self._applied.get(story.name, {})
-        now = {(item["kind"], item["metadata"]["name"]): item for item in story.manifest}
-        self._env.apply(item for key, item in now.items() if item != before.get(key))
-        for kind, name in sorted(before.keys() - now.keys()):
-            self._env.delete(kind, name)
-        self._applied[story.name] = copy.deepcopy(now)
+        self._intent.declare(story.manifest, time.time())
+        self._gitops.sync(story.manifest)
         return done
 
     # The checks
@@ -222,7 +280,7 @@ class Storm:
         self._judge(azure, checker.trespasses, checker.doubled, checker.unmatched, checker.leaks)
         if noise := list(checker.noise(azure, since)):
             self._fail(noise)
-        self._deleted = []
+        self._intent = Intent(self._expected.manifests, since=time.time())
 
     def _await_drift_checks(self, story, since, count=2):
         """Each reads the cluster's group, and the second shows the outcome of the first."""
@@ -237,30 +295,34 @@ class Storm:
             time.sleep(0.3)
 
     def _unsettled_objects(self):
-        wanted = {key for applied in self._applied.values() for key in applied}
+        wanted = {key for applied in self._gitops.applied.values() for key in applied}
         found = {(k, o["metadata"]["name"]): o for k in CLUSTER_KINDS for o in self._env.list(k)}
+        for kind, name in sorted(wanted - found.keys()):
+            if kind in CLUSTER_KINDS:
+                self._fail([f"{kind} {name} was deleted, but not by the run"])
         for (kind, name), item in found.items():
             status, generation = item.get("status", {}), item["metadata"]["generation"]
             ready = next((c for c in status.get("conditions", ()) if c["type"] == "Ready"), {})
             if "workflowID" in status:
                 self._workflows[name] = status["workflowID"]
+                self._every_workflow.add(status["workflowID"])
             if (kind, name) not in wanted:
                 yield f"{kind} {name} has not gone"
             elif (ready.get("status"), status.get("observedGeneration")) != ("True", generation):
                 yield f"{kind} {name} is not Ready: {ready.get('reason')}"
         for story in self._stories:
             for pool in story.autoscaled & story.manifest.pools.keys():
-                key = "MachinePool", f"{story.name}-{pool}"
+                key = key_of(declared := story.manifest.machine_pools[pool])
                 replicas = found[key]["spec"]["replicas"]
-                for item in (story.manifest.machine_pools[pool], self._applied[story.name][key]):
+                for item in (declared, self._gitops.applied[story.name][key]):
                     item["spec"]["replicas"] = replicas
 
     def _stray_workflows(self):
-        for story in self._deleted:
-            if story.name in self._workflows and self._kills.is_running(
-                self._workflows[story.name]
-            ):
-                yield f"The workflow of {story.name} has outlived its cluster"
+        """A restore can bring back the workflow of an object that went rounds ago."""
+        current = {self._workflows.get(story.name) for story in self._stories}
+        for workflow_id in sorted(self._every_workflow - current):
+            if self._kills.is_running(workflow_id):
+                yield f"The workflow {workflow_id} has outlived its control plane"
 
     def _look(self):
         for manifest in self._faults.misled():
@@ -272,7 +334,7 @@ class Storm:
         return [complaint for check in checks for complaint in check(azure, self._expected)]
 
     def _judge(self, azure, *checks):
-        if complaints := self._complaints(azure, *checks):
+        if complaints := [*unintended(azure, self._intent), *self._complaints(azure, *checks)]:
             self._fail(complaints)
 
     def _fail(self, complaints):
