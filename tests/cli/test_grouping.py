@@ -101,3 +101,13 @@ def test_validate_refuses_a_reference_to_another_cluster_s_object(offline, refer
     (fault,) = [fault for fault in faults if "belongs to Cluster demo" in fault["message"]]
     assert "next" in fault["object"]
     assert fault["field"].startswith(field)
+
+
+async def test_plan_refuses_a_machine_pool_that_names_a_live_cluster_s_pool(running):
+    demo = await running()
+    other = manifest("next")
+    thief = merged(other.machine_pools["pool1"], naming_pool("demo-apps"))
+    files = [other.without(other.machine_pools["pool1"], other.pools["pool1"]), thief]
+    (error,) = (await demo.printed(files, exits=1)).splitlines()
+    assert "MachinePool next-pool1: spec.template.spec.infrastructureRef.name" in error
+    assert "AzureManagedMachinePool demo-apps, which belongs to Cluster demo" in error

@@ -90,6 +90,23 @@ def test_wait_pause_resume_and_retry(env, aksflow):
     assert "Create managed cluster demo" not in steps
 
 
+@pytest.mark.long
+def test_status_after_the_client_secret_is_revoked(env, aksflow):
+    manifest = env.create(pools=edits.ONE_POOL)
+    revoked = {"secrets": ["rotated"], "revoke_tokens": True}
+    env.azure.control("PUT", f"/clients/{manifest.client_id}", revoked)
+    aksflow("retry", "demo")
+    env.wait_condition("amcp", "demo", "Stalled", reason="AADSTS7000215")
+    printed = aksflow("status", "demo").stdout
+    print(printed)
+    assert "? Managed cluster  last known: ready" in printed
+    assert "Pool pool0  last known: System, 2 nodes" in printed
+
+    env.patch("Secret", "demo-secret", {"stringData": {"clientSecret": "rotated"}})
+    env.wait_ready(manifest)
+    assert "✓ Managed cluster" in aksflow("status", "demo").stdout
+
+
 def test_abort_cancels_the_operation_and_resume_recovers(env, aksflow):
     env.create(pools=edits.ONE_POOL)
     azure = Timeline(env)
