@@ -16,6 +16,7 @@ from cluster_model.diff import Change
 from cluster_model.facts import Facts
 from cluster_model.ledger import Entry, Ledger
 from cluster_model.refs import Kind, Ref
+from cluster_model.setbacks import Setback
 from cluster_model.steps import Action, Note, Plan, Step
 from cluster_model.verdicts import State, Verdict, busy
 from cluster_model.wire import Json, digest
@@ -56,8 +57,12 @@ class Draft:
 
         A try after a failure has had its reading, and waiting would only hide that failure.
         """
+        return not self.is_fresh(ref) and self.failed_write(ref) is None
+
+    def failed_write(self, ref: Ref) -> Setback | None:
+        """Returns the last write's failure, unless the resource's object has been edited since."""
         setback = self.facts.setbacks.get(ref.key)
-        return not self.is_fresh(ref) and not (setback and setback.basis == self._basis(ref))
+        return setback if setback and setback.basis == self._basis(ref) else None
 
     def compare(self, resource: Resource, body: Json, *, settled: bool) -> diff.Comparison:
         """Remembered, since every result makes a new plan and most resources have not moved."""

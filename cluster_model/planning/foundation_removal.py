@@ -121,8 +121,8 @@ def _keep_for_other_clusters(d: Draft, ref: Ref) -> Verdict | None:
 
 def _keep_if_refused(d: Draft, ref: Ref) -> None:
     """Keeps what Azure will not delete because it is in use, by something that no reading shows."""
-    setback = d.facts.setbacks.get(ref.key)
-    if setback is None or setback.basis != d.edition or ref in d.facts.being_written():
+    setback = d.failed_write(ref)
+    if setback is None or ref in d.facts.being_written():
         return
     user = remedies.subnet_user(setback.failure)
     if user is None and not remedies.group_is_blocked(setback.failure):

@@ -150,7 +150,8 @@ def test_flags():
     part = state.control_plane
     assert (part.orphan, part.paused, part.going, part.deleting) == (True, True, True, False)
     assert part.problems == ()
-    assert [(p.deleting, p.paused) for p in state.pools.values()] == [(True, False), (False, True)]
+    flags = {uid: (pool.deleting, pool.paused) for uid, pool in state.pools.items()}
+    assert flags == {"demo-pool0": (True, False), "demo-pool1": (False, True)}
 
 
 @pytest.mark.parametrize(

@@ -137,7 +137,8 @@ class Cluster:
     async def stalls(self, reason):
         await self.driver.run(turns=70)
         for _ in range(60):  # It may be in the middle of another try.
-            if any(reason in verdict.reason for verdict in self.driver.unfinished()):
+            stalled = any(reason in verdict.reason for verdict in self.driver.unfinished())
+            if stalled and not self.driver.facts.being_written():
                 return
             await self.driver.run(turns=1)
         pytest.fail(f"No {reason} in {self.driver.unfinished()}")
