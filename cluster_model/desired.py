@@ -152,6 +152,8 @@ class Pool(Part):
     delete_now: bool = False
     """Its deletion does not wait for other pools to be created."""
     deleted_at: datetime | None = None
+    missing_pools: tuple[str, ...] = ()
+    """While it is being deleted: the absent pool objects that new MachinePools name."""
 
 
 class Options(Wire):

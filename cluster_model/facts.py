@@ -92,6 +92,8 @@ class Facts(BaseModel):
     """What the annotation holds."""
     ledger_doubted: bool = True
     """Kubernetes may hold another ledger or desired state than we do."""
+    older_ledger_found: bool = False
+    """The annotation went back, and the parts have yet to be marked as restored."""
     confirmation: Confirmation | None = None
     unused_confirmations: int = 0
     """How many there have been since a write last started in time."""

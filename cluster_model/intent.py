@@ -14,6 +14,8 @@ from cluster_model.steps import Step
 from cluster_model.wire import digest
 
 LANE = "intent"
+_NOT_EDITS = {"sources", "paused", "credential", "problems", "missing_pools", "unverified"}
+"""The fields of a part that change when other objects are restored, or when it is paused."""
 
 
 def write_id(step: Step) -> str:
@@ -78,7 +80,7 @@ def mark_restored(facts: Facts, live: Desired, *, older_ledger: bool) -> None:
     assert facts.desired is not None and facts.ledger is not None
     held, marks = facts.desired.parts, {}
     for uid, part in live.parts.items():
-        if _went_back(held[uid], part) if uid in held else older_ledger:
+        if older_ledger or (uid in held and _went_back(held[uid], part)):
             marks[uid] = _mark(live, part)
     if marks:
         facts.ledger = facts.ledger.model_copy(update={"restored": facts.ledger.restored | marks})
@@ -99,6 +101,5 @@ def _went_back(held: Part, live: Part) -> bool:
 
 
 def _mark(desired: Desired, part: Part) -> str:
-    """Pausing and resuming is no edit."""
-    unpaused = part.model_copy(update={"paused": False})
-    return digest([unpaused.digest, desired.control_plane.retry], 8)
+    declared = part.model_dump(mode="json", exclude=_NOT_EDITS, exclude_defaults=True)
+    return digest([declared, desired.control_plane.retry], 8)

@@ -45,6 +45,8 @@ class Entry(Wire):
     """Though `made`, Azure has accepted no write of ours. If it exists, someone else made it."""
     cordoned: bool = False
     """We may have cordoned the pool's nodes."""
+    replacements: tuple[str, ...] = ()
+    """The new pools that this pool's deletion has waited for."""
     conflict: str = ""
     """A digest of the changes that we have stopped writing, because they never held."""
 

@@ -215,7 +215,20 @@ def _load_ledger(facts: Facts, loaded: calls.LoadedLedger) -> Failure | None:
         )
     intent.start_from(facts, facts.saved if facts.saved.owner else _new_ledger(facts, loaded.owner))
     stalls.inherit(facts, loaded.stalls)
+    if not facts.saved.serial and facts.key.uid in loaded.stalls:
+        facts.unsent |= dict.fromkeys(_subnets_never_seen(facts.saved), True)
     return None
+
+
+def _subnets_never_seen(record: ledger.Ledger) -> list[str]:
+    """Revision 1 recorded no refusals, so these may be another's if the cluster was stalled."""
+    return [
+        key
+        for key, entry in record.entries.items()
+        if entry.made and entry.ref.kind is Kind.SUBNET
+        if entry.ref.parent.key not in record.entries
+        if all(mark == ledger.PENDING for mark in entry.applied.values())
+    ]
 
 
 def _new_ledger(facts: Facts, reported_owner: str) -> ledger.Ledger:
@@ -234,9 +247,9 @@ def _new_ledger(facts: Facts, reported_owner: str) -> ledger.Ledger:
 def _kubernetes_answered(facts: Facts, step: Step, result: Wire, now: datetime) -> None:
     assert facts.desired is not None and facts.ledger is not None
     answer = result if isinstance(result, calls.Intent) else calls.Intent(exists=True)
-    asked, stored, older_ledger = _query_of(step), answer.ledger, False
+    asked, stored = _query_of(step), answer.ledger
     if stored is not None:
-        older_ledger = 0 < stored.serial < facts.saved.serial
+        facts.older_ledger_found |= bool(stored.owner) and stored.serial < facts.saved.serial
         facts.saved = stored
         if intent.is_behind(facts.ledger, stored):
             intent.start_from(facts, stored)
@@ -247,14 +260,20 @@ def _kubernetes_answered(facts: Facts, step: Step, result: Wire, now: datetime) 
         return
     if answer.desired is None:
         if asked.reads_objects:
+            _mark_restored(facts, facts.desired)
             intent.confirm(facts, asked, answer.read_at or now)
         return
     facts.confirmation = None
     if asked.digest != facts.desired.digest:
         facts.ledger_doubted = True  # A signal came meanwhile, and either may be the newer.
         return
-    intent.mark_restored(facts, answer.desired, older_ledger=older_ledger)
+    _mark_restored(facts, answer.desired)
     _set_desired(facts, answer.desired)
+
+
+def _mark_restored(facts: Facts, live: Desired) -> None:
+    intent.mark_restored(facts, live, older_ledger=facts.older_ledger_found)
+    facts.older_ledger_found = False
 
 
 def _announce(facts: Facts, step: Step, result: Wire, now: datetime) -> None:

@@ -26,7 +26,9 @@ class _Cause(NamedTuple):
     message: str
 
 
-_OVERTAKEN = _Cure(Remedy.REREAD, "Another change got there first. Nothing needs doing.")
+_OVERTAKEN = _Cure(
+    Remedy.REREAD, "Another change is in the way. If this lasts, see the activity log in Azure."
+)
 _PASSING = _Cure(Remedy.RETRY, "This usually passes, and will be tried again.")
 _THROTTLED = _Cure(Remedy.RETRY, "Azure is limiting requests. Work resumes when it allows.")
 _QUOTA = _Cure(Remedy.PERSON, "Ask Azure for more quota in this region, or use fewer nodes.")

@@ -18,12 +18,12 @@ _SHORTEST_DELAY = 0.25
 class _Backoff:
     first: float
     longest: float
-    stalls_at: int | None
+    stalls_at: int
     """The number of failures in a row that makes it a person's business."""
 
 
 _BACKOFF = {
-    Remedy.REREAD: _Backoff(2, 60, None),
+    Remedy.REREAD: _Backoff(2, 60, 180),
     Remedy.RETRY: _Backoff(2, 120, 15),
     Remedy.PATIENCE: _Backoff(20, 300, 5),
     Remedy.PERSON: _Backoff(60, 600, 1),
@@ -75,12 +75,12 @@ class Setback(Wire):
         return busy(reason, f"{summary} will be tried again. {self.failure}")
 
     def _how_often(self) -> str:
-        failures = self.count - self.counts.get(Remedy.REREAD, 0)
+        conflicts = 0 if self.failure.remedy is Remedy.REREAD else self.counts.get(Remedy.REREAD, 0)
+        failures = self.count - conflicts
         if failures < 2 or self.first_at is None:
             return ""
         return f" {failures} times since {self.first_at:%Y-%m-%dT%H:%M:%SZ}"
 
 
 def _stalls(remedy: Remedy, count: int) -> bool:
-    limit = _BACKOFF[remedy].stalls_at
-    return limit is not None and count >= limit
+    return count >= _BACKOFF[remedy].stalls_at

@@ -11,6 +11,7 @@ from cluster_model.paths import Paths, parse, to_id
 from cluster_model.refs import Kind, Ref
 from cluster_model.remedies import failure_shown_by
 from cluster_model.steps import Step
+from cluster_model.wire import Json
 
 
 class StepClass(StrEnum):
@@ -80,7 +81,7 @@ def _classify_put(step: Step, call: calls.Submit, facts: Facts) -> StepClass:
     resumed = _classify_resumed(ref, facts) if live.has_failed(facts.body(ref)) else None
     if resumed and resumed.is_destructive:
         return resumed
-    if any(map(_lowers_a_count, step.changes)):
+    if any(_lowers_a_count(change, facts.body(ref)) for change in step.changes):
         return StepClass.SCALE_DOWN
     adds_nodes = any(change.path == traits.COUNT for change in step.changes)
     return StepClass.CREATE if adds_nodes else resumed or StepClass.UPDATE
@@ -106,9 +107,12 @@ def _classify_resumed(ref: Ref, facts: Facts) -> StepClass:
     return StepClass.CREATE if scaling_up and not upgrading else StepClass.ROLL_NODES
 
 
-def _lowers_a_count(change: Change) -> bool:
-    numbers = isinstance(change.want, int) and isinstance(change.have, int)
-    return _COUNTS.covers(change.path) and numbers and change.want < change.have
+def _lowers_a_count(change: Change, pool: Json | None) -> bool:
+    have = change.have
+    if have is None and change.field == "maxCount":  # The autoscaler is being turned on.
+        have = live.prop(pool, "count")
+    numbers = isinstance(change.want, int) and isinstance(have, int)
+    return _COUNTS.covers(change.path) and numbers and change.want < have
 
 
 def _rotates(step: Step, facts: Facts) -> bool:

@@ -1,6 +1,6 @@
 """Answers the guard: reads a cluster's objects past the cache, and says what they ask for."""
 
-from datetime import datetime
+from datetime import UTC, datetime
 
 from cluster_model import ledger
 from cluster_model.calls import Intent, IntentQuery
@@ -8,7 +8,7 @@ from cluster_model.desired import ClusterKey, Desired
 from cluster_model.names import LEDGER_ANNOTATION
 from cluster_model.step_classes import StepClass
 from cluster_model.wire import Json
-from k8s_bridge import relations
+from k8s_bridge import edits, marks, relations, verification
 from k8s_bridge.kinds import (
     CLUSTER,
     CONTROL_PLANE,
@@ -72,10 +72,19 @@ async def _read_desired(world: World, query: IntentQuery) -> Desired | None:
     while unread := (wanted | _members(world, key)) - read:
         await world.gateway.read_each(unread)
         read |= unread
+    if query.writes and marks.lacks_finalizer(world.family(key)):
+        # The answer may be the first that the workflow hears of a pool.
+        await world.gateway.settle(lambda: _finalizers(world, key))
     desired = world.family(key).desired
     if desired is None or desired.key.uid != query.uid:
         return None
     return desired.model_copy(update={"options": query.options})
+
+
+def _finalizers(world: World, key: Key) -> list[edits.Patch]:
+    family = world.family(key)
+    verified = verification.needed(world.store, family.members, datetime.now(UTC))
+    return edits.combined(marks.needed(family) + verified)
 
 
 def _members(world: World, key: Key) -> set[Key]:

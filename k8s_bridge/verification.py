@@ -50,7 +50,7 @@ def missing_owners(store: Store, obj: Json) -> list[Key]:
 
 def is_verified(store: Store, obj: Json) -> bool:
     if (mark := _mark(obj)) is not None:
-        return mark == uid_of(obj)
+        return mark == uid_of(obj) and not (is_deleting(obj) and _names_a_former_owner(store, obj))
     # An earlier release, or CAPZ, has served this very object: a restore brings no status along.
     return bool(conditions.stored(obj)) and not missing_owners(store, obj)
 
@@ -69,6 +69,15 @@ def seconds_to_settle(members: Iterable[Json], now: datetime) -> list[float]:
     pending = (obj for obj in _marked(members) if _mark(obj) != uid_of(obj))
     waits = ((_settled_at(obj) - now).total_seconds() for obj in pending)
     return [wait for wait in waits if wait > 0]
+
+
+def _names_a_former_owner(store: Store, obj: Json) -> bool:
+    """Whether an owner exists under another UID, as when a backup is applied over live objects."""
+    for owner in relations.core_owners(obj):
+        current = store.get(Key(owner["kind"], namespace_of(obj), owner["name"]))
+        if current and uid_of(current) != owner["uid"]:
+            return True
+    return False
 
 
 def _settled_at(obj: Json) -> datetime:

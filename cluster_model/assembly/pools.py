@@ -127,15 +127,47 @@ def _pool(obj: Json, owners: list[Json], objects: ClusterObjects, site: Site | N
         paused=plain.is_paused(obj) or plain.is_paused(machine_pool),
         deleting=plain.is_deleting(obj),
         unverified=plain.is_unverified(objects, obj, machine_pool),
-        orphan=policy not in ("", "Delete"),  # A misspelt policy deletes nothing.
+        # A misspelt policy deletes nothing.
+        orphan=policy not in ("", "Delete") or _is_named_again(obj, owners),
         delete_now=delete_now == "true",
         deleted_at=plain.deleted_at(obj),
+        missing_pools=_missing_pools(objects) if plain.is_deleting(obj) else (),
         object_name=name,
         resource=resource(site.cluster.child(Kind.POOL, azure_name), bodies)
         if site and addressable
         else None,
         rotate=spec.replacementPolicy == "Rotate",
     )
+
+
+def _is_named_again(obj: Json, machine_pools: list[Json]) -> bool:
+    """Whether a MachinePool that names this object was created after its deletion began.
+
+    That is a MachinePool that was renamed by pruning first, which took this object along.
+    """
+    created, deleted = (
+        plain.text(obj, "metadata", f"{t}Timestamp") for t in ("creation", "deletion")
+    )
+    times = (
+        plain.text(machine_pool, "metadata", "creationTimestamp")
+        for machine_pool in machine_pools
+        if not plain.is_deleting(machine_pool)
+    )
+    return bool(deleted) and any(created < time >= deleted for time in times)
+
+
+def _missing_pools(objects: ClusterObjects) -> tuple[str, ...]:
+    """The pool objects that MachinePools name and have never had, as when apply refused them."""
+    named = {
+        link.name
+        for machine_pool in objects.machine_pools
+        if not plain.is_deleting(machine_pool)
+        and not dig(machine_pool, "status", "infrastructureReady")
+        and not dig(machine_pool, "status", "initialization", "infrastructureProvisioned")
+        and (link := links.pool_of(machine_pool))
+        and not link.unsupported
+    }
+    return tuple(sorted(named - set(map(plain.name_of, objects.pools))))
 
 
 def _annotation_violations(obj: Json) -> list[Violation]:

@@ -37,6 +37,7 @@ def save(d: Draft) -> None:
     covered = [s for s in plan.steps if d.spec.deleting or _covers(saved, plan.ledger, s.claims)]
     urgent = len(covered) < len(plan.steps) or newly_unsent
     urgent |= any(getattr(plan.ledger, name) != getattr(saved, name) for name in _SAVED_AT_ONCE)
+    urgent |= _replacements(plan.ledger) != _replacements(saved)
     plan.steps = covered
     under_way = [*covered, *d.facts.running_steps()]
     if urgent or not any(step.is_write or step.is_wait for step in under_way):
@@ -60,6 +61,10 @@ def save_now(d: Draft) -> Verdict:
 
 def is_saving(d: Draft) -> bool:
     return _LANE in d.facts.running
+
+
+def _replacements(ledger: Ledger) -> dict[str, tuple[str, ...]]:
+    return {key: entry.replacements for key, entry in ledger.entries.items() if entry.replacements}
 
 
 def _record_unsent(d: Draft) -> bool:

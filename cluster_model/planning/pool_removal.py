@@ -79,7 +79,8 @@ def unverified(subject: str) -> tuple[str, str]:
         "UnverifiedDeletion",
         f"{subject} was deleted before it was seen alive here with its owners in place, as happens "
         "to a backup with old owner references. Nothing was changed in Azure. To pick the cluster "
-        "up, run: aksflow export -f BACKUP | kubectl apply -f -",
+        "up, run `aksflow export -f BACKUP --paused | kubectl create -f -`, apply the current "
+        "manifests, and run `aksflow plan` before `aksflow resume`.",
     )
 
 
@@ -108,31 +109,54 @@ def remove(d: Draft, uid: str, ref: Ref, system_pools: SystemPools) -> Verdict:
 
 def _replacements(d: Draft, pool: Pool, ref: Ref) -> Verdict | None:
     """A pool that is being created may be where this one's pods have to go."""
-    coming = {
-        other.resource.ref.name: d.plan.pools[uid]
-        for uid, other in d.desired.pools.items()
-        if other.resource and not other.deleting and _is_coming(d, uid, other.resource.ref)
-    }
-    if pool.delete_now or not coming:
+    if pool.delete_now:
         return None
-    stuck = any(verdict.state > State.AWAITED for verdict in coming.values())
-    return (stalled if stuck else busy)(
-        "WaitingForNewPools",
-        f"Pool {ref.name} is deleted once the new pool {', '.join(coming)} is Ready"
-        f"{', and that is held up' * stuck}. To delete it now, annotate its object with "
-        f"{names.DELETE_NOW_ANNOTATION}=true. {_TO_KEEP}",
-    )
+    staying = {uid: other for uid, other in d.desired.pools.items() if not other.deleting}
+    new, unready = dict.fromkeys(pool.missing_pools, State.AWAITED), {}
+    for uid, other in staying.items():
+        if other.resource is None:
+            new[other.object_name] = State.STALLED
+        elif _is_new(d, other.resource.ref):
+            new[other.resource.ref.name] = d.plan.pools[uid].state
+        elif d.plan.pools[uid].is_done and _lacks_nodes(d, other.resource.ref):
+            unready[other.resource.ref.name] = State.BUSY
+    awaited = tuple(sorted({*d.entry(ref).replacements, *new}))
+    d.record(ref, replacements=awaited)
+    go_ahead = f"To delete it now, annotate its object with {names.DELETE_NOW_ANNOTATION}=true."
+    if pending := new | unready:
+        state = max(State.BUSY, *pending.values())
+        stuck = state > State.AWAITED
+        return Verdict(
+            State.STALLED if stuck else state,
+            "WaitingForNewPools",
+            f"Pool {ref.name} is deleted once the new pool {', '.join(pending)} is Ready"
+            f"{', and that is held up' * stuck}. {go_ahead} {_TO_KEEP}",
+        )
+    present = {other.object_name for other in staying.values()}
+    present |= {other.resource.ref.name for other in staying.values() if other.resource}
+    if awaited and present.isdisjoint(awaited):
+        # As after `git revert`, which cannot take back the deletion of this pool's object.
+        return stalled(
+            "ReplacementRemoved",
+            f"Pool {ref.name} was to be deleted once the new pool {', '.join(awaited)} was Ready, "
+            f"but that was removed first. {_TO_KEEP} {go_ahead}",
+        )
+    return None
 
 
-def _is_coming(d: Draft, uid: str, ref: Ref) -> bool:
-    entry, body = d.entry(ref), d.body(ref)
-    if all(mark == PENDING for mark in entry.applied.values()):
-        return entry.made or (body is None and stand_in_of(d, ref) is None)
-    # It has succeeded, and is Ready as soon as its nodes are found.
+def _is_new(d: Draft, ref: Ref) -> bool:
+    """Whether the pool is still to be created, or has never succeeded."""
+    entry = d.entry(ref)
+    if any(mark != PENDING for mark in entry.applied.values()):
+        return False
+    return entry.made or (d.body(ref) is None and stand_in_of(d, ref) is None)
+
+
+def _lacks_nodes(d: Draft, ref: Ref) -> bool:
+    """Whether its nodes are still being looked for. A pool is Ready once they are found."""
     lane = nodes_lane(ref.key)
     setback = d.facts.setbacks.get(lane)
-    looking = lane not in d.facts.answers and not (setback and setback.is_stalled)
-    return looking and d.plan.pools[uid].is_done
+    return lane not in d.facts.answers and not (setback and setback.is_stalled)
 
 
 def _grace(d: Draft, pool: Pool, ref: Ref) -> Verdict | None:
@@ -159,7 +183,7 @@ def orphan(d: Draft, uid: str, *, tell: bool = True) -> Verdict:
         d.forget(resource.ref)
         d.forget(stand_in_for(resource.ref))
         if tell:
-            message = f"Pool {resource.ref.name} stays in Azure, as the deletion policy says"
+            message = f"Pool {resource.ref.name} stays in Azure. Apply its objects to manage it."
             d.note("Orphaned", message)
     return _release(d, uid)
 

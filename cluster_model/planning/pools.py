@@ -147,6 +147,8 @@ class PoolPlanner:
             return waiting
         if pool.deleting:
             return self._held(ref) or pool_removal.remove(d, uid, ref, self._system_pools)
+        if d.entry(ref).replacements:  # Another object has taken the pool over.
+            d.record(ref, replacements=())
         if pool.problems:
             return of_problems(pool.problems)
 

@@ -154,16 +154,18 @@ class Sequencer:
             behind = self._passed and have.minor < self.current.minor
             if (skew or behind) and goal and goal.minor > have.minor:
                 return _gate(to, f"pool {ref.name} to catch up")
+            if skew and pool and pool.deleting:
+                return _gate(to, f"the deletion of pool {ref.name}")
             if skew:
                 return skew
-            if self._passed and not self._is_sound(ref):
+            if self._passed and not self._is_sound(ref) and not (pool and pool.deleting):
                 return _gate(to, f"pool {ref.name}, which is {live.state(body)}")
         return None
 
     def _goal_of(self, ref: Ref) -> Version | None:
         """None for a pool that stays where it is."""
         _, pool = self._d.pool_objects.get(ref.key, ("", None))
-        if pool is None or pool.problems or pool.paused:
+        if pool is None or pool.problems or pool.paused or pool.deleting:
             return None
         goal = target_of(self._d, pool)
         return None if goal and too_new(ref.name, goal, self.destination) else goal

@@ -6,7 +6,7 @@ import pytest
 
 from cluster_model.names import CONTROL_PLANE_FINALIZER, LEDGER_ANNOTATION, VERIFIED_ANNOTATION
 from k8s_bridge import verification
-from tests.bridge.scene import AMMP, CL, CP, MP, NOW, Scene
+from tests.bridge.scene import AMMP, CL, CP, MP, NOW, Scene, key, manifest
 
 DANGLING = {"apiVersion": "cluster.x-k8s.io/v1beta1", "kind": "Cluster", "name": "demo", "uid": "x"}
 FOREIGN = {"apiVersion": "example.com/v1", "kind": "Fleet", "name": "all", "uid": "y"}
@@ -88,3 +88,31 @@ def test_an_object_that_an_earlier_release_served_may_be_deleted_at_once():
 
     part = scene.family().desired.control_plane
     assert (part.deleting, part.unverified) == (True, False)
+
+
+def test_old_owner_references_that_are_applied_over_a_verified_object_destroy_nothing():
+    scene = Scene()
+    mark(scene)
+    scene.settle().publish()
+
+    scene.patch(CP, {"metadata": {"ownerReferences": [DANGLING]}})
+    scene.delete(CP)
+
+    assert scene.family().desired.control_plane.unverified
+
+
+@pytest.mark.parametrize(("created", "kept"), [("2025-12-31", False), ("2026-01-02", True)])
+def test_a_machine_pool_that_is_renamed_by_pruning_first_keeps_its_pool(created, kept):
+    scene = Scene()
+    mark(scene)
+    scene.settle().publish()
+    scene.delete(MP)
+    scene.settle()
+
+    renamed = manifest().machine_pools["pool1"]
+    renamed["metadata"]["name"] = "renamed"
+    scene.add(renamed)
+    scene.patch(key(MP.kind, "renamed"), {"metadata": {"creationTimestamp": created}})
+
+    pool = scene.family().part(scene[AMMP])
+    assert (pool.deleting, pool.orphan) == (True, kept)

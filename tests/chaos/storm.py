@@ -306,6 +306,8 @@ class Storm:
             if "workflowID" in status:
                 self._workflows[name] = status["workflowID"]
                 self._every_workflow.add(status["workflowID"])
+            if kind == "AzureManagedMachinePool" and ready.get("reason") == "ReplacementRemoved":
+                self._env.annotate(kind, name, {"aksflow.io/delete-now": "true"})
             if (kind, name) not in wanted:
                 yield f"{kind} {name} has not gone"
             elif (ready.get("status"), status.get("observedGeneration")) != ("True", generation):

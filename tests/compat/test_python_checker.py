@@ -10,7 +10,7 @@ from tests.compat.surface import python, signatures
 RELEASED = """
 import enum
 from dataclasses import dataclass
-from pydantic import BaseModel
+from pydantic import BaseModel, Field
 
 LIMIT = 3
 def plan(facts, now=None): ...
@@ -90,6 +90,8 @@ def check(tmp_path, monkeypatch):
         ("POOL =", "NODES =", "Kind: POOL is no longer a member with the value 'pool'"),
         ('"pool"', '"nodes"', "Kind: POOL is no longer a member with the value 'pool'"),
         ("made: bool", "created: bool", "Entry: no longer takes made"),
+        ("made: bool = False", "new: bool = Field(False, alias='made')", "Entry: made is gone"),
+        ("ref: str", "ref: str = Field(alias='id')", "Entry: no longer takes ref"),
         ("bool = False", "bool = True", "Entry: the default of made is no longer False"),
         ("ref: str", "ref: str\n    uid: str", "Entry: the new parameter uid needs a default"),
         ("lane: str", "lane: str\n    verb: str = ''", "Step: tries is no longer argument 2"),

@@ -11,7 +11,7 @@ from temporalio.common import WorkflowIDConflictPolicy
 from temporalio.service import RPCError, RPCStatusCode
 from temporalio.worker import UnsandboxedWorkflowRunner, Worker
 
-from cluster_model import ordering, progress, status
+from cluster_model import calls, ordering, progress, status
 from cluster_model.desired import Desired
 from cluster_model.planning import plan
 from tests.support import edits, histories
@@ -79,7 +79,10 @@ def sizes_over_a_year(facts, runs, checks):
             for step in (steps := next_.steps):
                 assert not step.is_write, step.summary
                 progress.begin(facts, step, now)
-                result = histories.decode(results[step.signature.name], step.signature.gives)
+                if step.signature is calls.READ_INTENT:
+                    result = calls.Intent(exists=True, read_at=now)
+                else:
+                    result = histories.decode(results[step.signature.name], step.signature.gives)
                 progress.end(facts, step, result, now)
         if report := status.unpublished(facts, next_):
             status.mark_published(facts, report)

@@ -70,6 +70,9 @@ class Driver:
         self.classes = []
         """The summary and class of each step that changes something, in order."""
         self.saves_are_refused = False
+        self.refused = set()
+        """The names of pool objects that Kubernetes has not accepted."""
+        self.unverified = frozenset()
         self.forget()
 
     def forget(self):
@@ -151,6 +154,30 @@ class Driver:
     def rewind_objects(self):
         """The next signal's generations are lower than the last one's, as after an etcd restore."""
         self._version = 0
+
+    def snapshot_objects(self):
+        manifest = self._manifest
+        stored = self._annotation, self._pools, self._deleted_at, self._version
+        return copy.deepcopy((*stored, manifest.pools, manifest.machine_pools))
+
+    def restore_objects(self, snapshot, bump_revision=False):
+        """As when etcd is restored, and the bridge notices."""
+        manifest = self._manifest
+        self._annotation, self._pools, self._deleted_at, version, *pools = snapshot
+        manifest.pools, manifest.machine_pools = pools
+        self._version = version - 1
+        self.signal(lost=True)
+        if bump_revision:
+            self._live = self._live.model_copy(update={"pools_as_of": 10**9})
+        progress.desire(self.facts, self._live)
+        progress.lose_outputs(self.facts)
+
+    def downgrade_ledger(self):
+        """Leaves the annotation as workflow revision 1 would have written it."""
+        stored = ledger.decode(self._annotation, self.facts.key)
+        entries = {k: e.model_copy(update={"unsent": False}) for k, e in stored.entries.items()}
+        old = stored.model_copy(update={"serial": 0, "entries": entries})
+        self._annotation = ledger.encode(old)
 
     def replan(self):
         """What the planner says now, without acting on it."""
@@ -276,7 +303,12 @@ class Driver:
             cluster=self._stored(m.cluster),
             managed_cluster=self._stored(m.managed_cluster),
             machine_pools=[self._stored(machines) for _, (machines, _) in pools],
-            pools=[self._stored(pool, going=name not in m.pools) for name, (_, pool) in pools],
+            pools=[
+                self._stored(pool, going=name not in m.pools)
+                for name, (_, pool) in pools
+                if pool["metadata"]["name"] not in self.refused
+            ],
+            unverified=self.unverified,
             identity=m.identity,
             secret=m.secret,
         )

@@ -119,6 +119,61 @@ async def test_an_object_that_went_back_shrinks_nothing_until_told_to(cluster, r
     assert demo.driver.plan.ledger.restored == {}
 
 
+@pytest.mark.parametrize("restore", ["plain", "--bump-revision", "of a ledger with no serial"])
+@pytest.mark.parametrize("old_object", ["renamed since", "terminating"])
+async def test_an_old_object_that_comes_back_leaves_its_pool_alone(cluster, restore, old_object):
+    demo = await cluster()
+    driver = demo.driver
+    demo.add_pool("apps")
+    await demo.settles()
+    if restore == "of a ledger with no serial":
+        driver.downgrade_ledger()
+        driver.forget()
+        await demo.settles()
+    if old_object == "terminating":
+        demo.delete_pool("apps")
+    snapshot = driver.snapshot_objects()
+    if old_object == "terminating":
+        await demo.settles()
+    else:
+        demo.delete_pool("apps")
+    demo.add_pool("again", name="apps", replicas=9)
+    await demo.settles()
+    writes = demo.writes_from_now()
+
+    driver.restore_objects(snapshot, bump_revision=restore == "--bump-revision")
+    await driver.run(turns=60)
+
+    assert (writes(), demo.verdict("apps").reason) == ([], "Restored")
+
+
+async def test_a_restored_autoscaler_does_not_shrink_the_pool(cluster):
+    demo = await cluster()
+    demo.edit(replicas=9)
+    await demo.settles()
+
+    demo.driver.rewind_objects()
+    demo.edit(scaling={"minSize": 1, "maxSize": 3})
+
+    assert "(ScaleDown)" in (await demo.is_stalled("pool0", "Restored")).message
+
+
+async def test_a_change_to_the_secret_releases_no_held_step(cluster):
+    demo = await cluster(control_plane={"powerState": "Running"})
+    demo.driver.signal()
+    demo.driver.rewind_objects()
+    control_plane(demo)["powerState"] = "Stopped"
+    demo.driver.signal()
+    writes = demo.writes_from_now()
+    await demo.stalls("Restored")
+
+    demo.manifest.secret["metadata"]["resourceVersion"] = "777"
+    demo.driver.signal()
+    await demo.driver.run(turns=60)
+
+    assert writes() == []
+
+
 async def test_writes_that_keep_arriving_late_are_given_longer(cluster):
     demo = await cluster()
     driver = demo.driver

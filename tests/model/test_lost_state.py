@@ -42,6 +42,21 @@ async def test_a_subnet_that_we_were_refused_is_not_ours_to_delete(sim, azure, l
     assert demo.azure.get(subnet)
 
 
+async def test_a_subnet_that_revision_1_was_refused_is_not_ours_to_delete(sim, azure):
+    demo, subnet = in_anothers_network(sim, azure)
+    demo.azure.fault("PUT", "/subnets/ours$", **FORBIDDEN)
+    await demo.driver.run_until(lambda: any(c.status == "True" for _, c in demo.driver.stalled))
+
+    demo.driver.downgrade_ledger()
+    demo.azure.clear_faults()
+    demo.azure.put(subnet, SUBNET)
+    demo.driver.forget()
+    demo.driver.delete()
+    await demo.settles()
+
+    assert demo.azure.get(subnet)
+
+
 async def test_a_subnet_that_we_made_after_a_refusal_is_deleted(sim, azure):
     demo, subnet = in_anothers_network(sim, azure)
     demo.azure.fault("PUT", "/subnets/ours$", **FORBIDDEN | {"times": 2})

@@ -53,7 +53,41 @@ async def test_a_pool_goes_only_after_its_replacement_is_ready(demo):
 
 
 @pytest.mark.parametrize(
-    "new_pool", [{"sku": "Standard_NoSuchSize"}, {"replicas": -1}], ids=["preflight", "invalid"]
+    ("annotation", "pools"),
+    [({"deletion_policy": "Orphan"}, ["pool0", "apps"]), ({"delete_now": "true"}, ["pool0"])],
+)
+async def test_reverting_a_failed_replacement_keeps_the_old_pool(demo, annotation, pools):
+    demo.azure.fault("PUT", "/agentPools/web$", times=None, fail="AllocationFailed")
+    demo.delete_pool("apps")
+    demo.add_pool("web")
+    await demo.is_stalled("apps", "WaitingForNewPools")
+
+    demo.delete_pool("web")
+    await demo.driver.run_until(lambda: "demo-web" not in demo.driver.plan.pools)
+    demo.driver.forget()
+    await demo.driver.run(turns=60)
+    assert demo.verdict("apps").reason == "ReplacementRemoved"
+
+    demo.annotate_pool("apps", **annotation)
+    await demo.settles()
+    assert sorted(demo.pools()) == sorted(pools)
+
+
+async def test_a_pool_is_replaced_during_an_upgrade_of_two_minor_versions(demo):
+    demo.add_pool("web")
+    demo.manifest.machine_pools["web"]["spec"]["template"]["spec"]["version"] = "v1.35.1"
+    demo.delete_pool("apps")
+    demo.upgrade("v1.35.1")
+    await demo.settles()
+
+    versions = {name: pool["orchestratorVersion"] for name, pool in demo.pools().items()}
+    assert versions == {"pool0": "1.35.1", "web": "1.35.1"}
+
+
+@pytest.mark.parametrize(
+    "new_pool",
+    [{"sku": "Standard_NoSuchSize"}, {"replicas": -1}, {"name": "pool0"}],
+    ids=["preflight", "invalid", "duplicate name"],
 )
 async def test_a_deletion_can_be_told_not_to_wait(demo, new_pool):
     demo.add_pool("web", **new_pool)
@@ -102,3 +136,31 @@ async def test_a_misspelt_deletion_policy_stalls_the_pool_and_deletes_nothing(de
     await demo.settles()
 
     assert "apps" in demo.pools()
+
+
+async def test_a_deletion_waits_for_a_new_machine_pool_whose_pool_object_was_refused(demo):
+    demo.driver.refused.add("demo-web")
+    demo.add_pool("web")
+    demo.delete_pool("apps")
+    verdict = await demo.is_stalled("apps", "WaitingForNewPools")
+    assert "demo-web" in verdict.message
+
+    demo.driver.refused.clear()
+    demo.driver.signal()
+    await demo.settles()
+    assert sorted(demo.pools()) == ["pool0", "web"]
+
+
+@pytest.mark.parametrize("deleted", ["pool", "control plane"])
+async def test_an_unverified_deletion_leaves_azure_alone_and_warns(demo, deleted):
+    writes = demo.writes_from_now()
+    demo.driver.unverified = frozenset({"demo", "demo-apps"})
+    if deleted == "pool":
+        demo.delete_pool("apps")
+    else:
+        demo.driver.delete()
+    await demo.settles()
+
+    assert writes() == []
+    (warning,) = demo.driver.events("UnverifiedDeletion")
+    assert "--paused | kubectl create" in warning

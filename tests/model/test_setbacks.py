@@ -27,7 +27,7 @@ def delays(setbacks):
 @pytest.mark.parametrize(
     ("remedy", "first", "longest", "stalls_at"),
     [
-        (REREAD, 2, 60, None),
+        (REREAD, 2, 60, 180),
         (RETRY, 2, 120, 15),
         (PATIENCE, 20, 300, 5),
         (PERSON, 60, 600, 1),
@@ -90,3 +90,8 @@ def test_a_repeated_failure_says_how_often_and_since_when():
     assert last.verdict("Scale").message.startswith(
         "Scale failed 3 times since 2026-01-01T00:00:00Z"
     )
+
+
+def test_a_conflict_that_lasts_for_hours_stalls():
+    *_, last = series([REREAD] * 180)
+    assert last.verdict("Scale").message.startswith("Scale failed 180 times since")

@@ -172,7 +172,7 @@ def _constructor(cls):
         return None
     if issubclass(cls, BaseModel):
         return signatures.render(
-            Parameter(name, Parameter.KEYWORD_ONLY, default=_default(field))
+            Parameter(field.alias or name, Parameter.KEYWORD_ONLY, default=_default(field))
             for name, field in cls.model_fields.items()
         )
     try:

@@ -1,0 +1,60 @@
+"""Saving the ledger and answering the guard, against the real API server."""
+
+import pytest
+
+from cluster_model import ledger
+from cluster_model.calls import IntentQuery, PlannedWrite, SaveLedger
+from cluster_model.names import LEDGER_ANNOTATION, POOL_FINALIZER
+from k8s_bridge import kinds, relations
+from k8s_bridge.gateway import Gateway
+from k8s_bridge.kube_activities import KubeActivities
+from k8s_bridge.settings import BridgeSettings
+from k8s_bridge.store import Store
+from k8s_bridge.work_queue import WorkQueue
+from k8s_bridge.world import World
+from plumbing import kube as kubernetes
+from tests.support import edits
+
+
+@pytest.fixture
+async def activities(kube_env):
+    """Those of a bridge whose cache is empty."""
+    async with kubernetes.connect(kube_env.stack.info["kubeconfig"]) as kube:
+        store = Store(relations.mentions)
+        gateway = Gateway(kube, store, kinds.resources("v1beta2"))
+        yield KubeActivities(World(BridgeSettings(), store, gateway, None, WorkQueue(), True))
+
+
+async def test_a_late_save_does_not_replace_a_newer_ledger(kube_env, activities):
+    control_plane = kube_env.manifest(pools=edits.ONE_POOL).control_plane
+    # So that no other bridge starts its workflow.
+    control_plane["metadata"]["annotations"] = {"cluster.x-k8s.io/paused": ""}
+    kube_env.apply(control_plane)
+    key = kinds.cluster_key(kube_env.get("amcp", "demo"))
+    owner = f"{ledger.owner_prefix(key)}1"
+    first, second = (ledger.Ledger(owner=owner, serial=serial) for serial in (1, 2))
+
+    async def save(new, over):
+        query = IntentQuery(**key.model_dump(), ledger_digest=ledger.fingerprint(over))
+        return await activities.save_ledger(SaveLedger(key=key, ledger=new, intent=query))
+
+    assert (await save(first, over=ledger.Ledger())).ledger is None
+    assert (await save(second, over=first)).ledger is None
+    late = await save(first, over=ledger.Ledger())
+
+    stored = kube_env.get("amcp", "demo")["metadata"]["annotations"][LEDGER_ANNOTATION]
+    assert late.ledger == ledger.decode(stored, key) == second
+
+
+async def test_the_guard_hears_of_a_pool_only_once_it_has_its_finalizer(kube_env, activities):
+    kube_env.apply(kube_env.manifest(pools=edits.ONE_POOL))
+    key = kinds.cluster_key(kube_env.get("amcp", "demo"))
+    # A deletion has the pools listed, and the Cluster is found through the label.
+    labels = {"cluster.x-k8s.io/cluster-name": "demo"}
+    kube_env.patch("amcp", "demo", {"metadata": {"labels": labels}})
+    write = PlannedWrite(id="1", summary="Delete pool old", step_class="Delete")
+
+    answer = await activities.read_intent(IntentQuery(**key.model_dump(), writes=(write,)))
+
+    assert [pool.object_name for pool in answer.desired.pools.values()] == ["demo-pool0"]
+    assert POOL_FINALIZER in kube_env.get("ammp", "demo-pool0")["metadata"]["finalizers"]
