@@ -3,6 +3,7 @@
 import pytest
 
 from cluster_model.crds import PROTECTION_LABEL
+from cluster_model.names import VERIFIED_ANNOTATION
 from k8s_bridge.kinds import labels_of
 from tests.bridge.core_cluster_api import Core, as_stored, taken_over
 
@@ -22,6 +23,10 @@ def core(env, disrupt):
             paths = {"/metadata/labels": crd["metadata"]["labels"], "/spec": crd["spec"]}
             env.patch("crd", name, [{"op": "add", "path": p, "value": v} for p, v in paths.items()])
         disrupt.terminate("bridge")
+
+
+def is_verified(item):
+    return item["metadata"]["annotations"][VERIFIED_ANNOTATION] == item["metadata"]["uid"]
 
 
 def written_by_us(item):
@@ -56,7 +61,8 @@ def test_a_cluster_is_created_paused_moved_and_deleted_by_the_contract(env, core
     assert secret["metadata"]["labels"]["cluster.x-k8s.io/cluster-name"] == "demo"
     assert "metadata.finalizers" in written_by_us(env.get("amcp", "demo"))
     for item in (*env.list("Cluster"), *env.list("mp")):
-        assert written_by_us(item) <= {"metadata.labels"}
+        assert written_by_us(item) <= {"metadata.labels", "metadata.annotations"}
+        assert set(item["metadata"]["annotations"]) == {VERIFIED_ANNOTATION}
     for kind in ("amcp", "amc", "ammp"):
         assert not any("metadata.ownerReferences" in written_by_us(one) for one in env.list(kind))
 
@@ -78,6 +84,10 @@ def test_a_cluster_is_created_paused_moved_and_deleted_by_the_contract(env, core
         "the source's workflow to end",
     )
     assert env.azure.writes(since=before) == []
+
+    # A copy that is deleted within seconds of its arrival would be taken for a restored backup.
+    for kind in ("Cluster", "amcp", "mp", "ammp"):
+        env.wait_for(lambda kind=kind: all(map(is_verified, env.list(kind))), f"{kind} to settle")
 
     # Core deletes the pools first. That must not cost a drain and a delete call for each.
     env.patch_spec("amcp", "demo", deletionProtection=False)

@@ -40,7 +40,7 @@ class Aftermath:
     """Its namespace was deleted as the worker was killed."""
     scenes: dict[str, dict[str, Scene]] = field(default_factory=dict)
     requests_at_rest: int = 0
-    started_during_outage: list[str] = field(default_factory=list)
+    ran_during_outage: dict[str, list[str]] = field(default_factory=dict)
 
 
 @pytest.fixture(scope="module")
@@ -88,7 +88,10 @@ def _play(blow, seen, disrupt):
     for scene in scenes:
         scene.release()
     if blow == "apiserver":
-        seen.started_during_outage = _await_two_operations(seen.scenes[blow]["group"])
+        seen.ran_during_outage = {
+            step: _operations_in_the_outage(seen.scenes[blow][step])
+            for step in ("upgrade", "delete")
+        }
     if blow not in ("database", "one-of-two"):
         disrupt.start(blow)
 
@@ -105,9 +108,11 @@ def _is_served(env, kind):
         return env.list(kind)
 
 
-def _await_two_operations(scene):
-    with contextlib.suppress(pytest.fail.Exception):
-        scene.env.wait_for(lambda: len(scene.operations()) >= 2)
+def _operations_in_the_outage(scene):
+    """What Azure has run, some time after the operation that was under way has ended."""
+    env = scene.env
+    env.wait_for(lambda: scene.operations()[0]["status"] == "Succeeded", "the operation to end")
+    time.sleep(3)  # Undisturbed, the next write follows within a second.
     return [operation["kind"] for operation in scene.operations()]
 
 
@@ -118,8 +123,11 @@ def test_a_crash_changes_nothing(aftermath, blow, step):
 
 
 @pytest.mark.exclusive
-def test_a_create_goes_on_while_kubernetes_is_down(aftermath):
-    assert aftermath.started_during_outage == ["network_put", "cluster_create"]
+def test_no_destructive_step_starts_while_kubernetes_is_down(aftermath):
+    assert aftermath.ran_during_outage == {
+        "upgrade": ["control_plane_upgrade"],
+        "delete": ["cluster_delete"],
+    }
 
 
 @pytest.mark.exclusive
