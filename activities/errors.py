@@ -1,7 +1,7 @@
 """The one exception that the code behind the activities raises."""
 
-from cluster_model.failure import Failure, Remedy
-from cluster_model.remedies import tidy
+from cluster_model.arm.errors import tidy
+from cluster_model.contract.failure import ErrorClass, Failure
 from plumbing.kube import KubeError, KubeUnreachableError
 
 
@@ -15,12 +15,12 @@ class FailureError(Exception):
         self.absent = absent
 
     @property
-    def passing(self) -> bool:
-        return self.failure.remedy in (Remedy.RETRY, Remedy.REREAD)
+    def is_transient(self) -> bool:
+        return self.failure.error_class in (ErrorClass.TRANSIENT, ErrorClass.CONFLICT)
 
 
 def fail(
-    remedy: Remedy,
+    error_class: ErrorClass,
     code: str,
     message: str,
     advice: str = "",
@@ -31,7 +31,7 @@ def fail(
     """Trouble that we noticed ourselves."""
     return FailureError(
         Failure(
-            remedy=remedy,
+            error_class=error_class,
             code=code,
             message=tidy(message),
             advice=advice,
@@ -49,5 +49,5 @@ def from_kubernetes(error: KubeError | KubeUnreachableError, doing: str) -> Fail
         advice = (
             "Check the worker's RBAC rights, and the namespace's quotas and admission policies."
         )
-        return fail(Remedy.PERSON, "KubernetesRefused", message, advice)
-    return fail(Remedy.RETRY, "KubernetesUnavailable", message, "This will be tried again.")
+        return fail(ErrorClass.NEEDS_OPERATOR, "KubernetesRefused", message, advice)
+    return fail(ErrorClass.TRANSIENT, "KubernetesUnavailable", message, "This will be tried again.")

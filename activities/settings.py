@@ -10,7 +10,7 @@ from pydantic import BeforeValidator, Field, FilePath, SecretStr, field_validato
 from pydantic_settings import SettingsConfigDict
 
 from activities.errors import fail
-from cluster_model.failure import Remedy
+from cluster_model.contract.failure import ErrorClass
 from plumbing.settings import CommaList, EmptyIsNone, ServiceSettings
 
 
@@ -90,7 +90,9 @@ class AzureSettings(ServiceSettings):
         known = next((cloud for key, cloud in CLOUDS.items() if key.lower() == name.lower()), None)
         if known is None:
             advice = f"Set azureEnvironment to one of {', '.join(CLOUDS)}."
-            raise fail(Remedy.SPEC, "UnknownCloud", f"{name!r} is not an Azure cloud", advice)
+            raise fail(
+                ErrorClass.INVALID_SPEC, "UnknownCloud", f"{name!r} is not an Azure cloud", advice
+            )
         arm, authority = self.arm_endpoint or known.arm, self.authority_host or known.authority
         return Cloud(arm, authority, known.scope)
 

@@ -12,21 +12,21 @@ import structlog
 from temporalio import activity
 
 from activities import metrics
-from activities.budgets import HELD_BACK
-from activities.connection import Azure
-from activities.drain import drain
+from activities.aks.nodes import find_nodes
+from activities.aks.outputs import write_kubeconfigs
+from activities.aks.region import get_region_capabilities
+from activities.aks.roles import grant_subnet
+from activities.aks.subnet_users import list_subnet_users
+from activities.arm.connection import Azure
+from activities.arm.rate_limits import RATE_LIMITED
 from activities.errors import FailureError, fail
-from activities.nodes import find_nodes
-from activities.observe import list_group, observe
-from activities.outputs import write_kubeconfigs
-from activities.roles import grant_subnet
-from activities.submit import submit
-from activities.subnet_users import list_subnet_users
-from activities.survey import survey
-from activities.wait import wait
-from activities.workload import check_nodes
-from cluster_model import calls, permits
-from cluster_model.failure import ERROR_TYPE, Failure, Remedy
+from activities.resources.observe import list_group, observe
+from activities.resources.submit import submit
+from activities.resources.wait import wait
+from activities.workload.drain import drain
+from activities.workload.workload_client import check_nodes
+from cluster_model.contract import calls, permits
+from cluster_model.contract.failure import ERROR_TYPE, ErrorClass, Failure
 from cluster_model.wire import Wire
 from plumbing.kube import Kube
 from plumbing.temporal import handed_back
@@ -43,7 +43,7 @@ def definitions(azure: Azure, kube: Kube) -> list[Callable[..., Any]]:
         _define(azure, calls.OBSERVE, observe),
         _define(azure, calls.SUBMIT, _submit),
         _define(azure, calls.WAIT, _wait_until_shutdown),
-        _define(azure, calls.SURVEY, survey),
+        _define(azure, calls.GET_REGION_CAPABILITIES, get_region_capabilities),
         _define(azure, calls.FIND_NODES, find_nodes),
         _define(azure, calls.WRITE_KUBECONFIGS, partial(write_kubeconfigs, kube)),
         _define(azure, calls.GRANT_SUBNET, grant_subnet),
@@ -69,7 +69,7 @@ def _define(
                 if activity.info().attempt > 1:
                     # The attempt that died may have got its write through.
                     failure = failure.model_copy(update={"refused": False})
-                outcome = failure.remedy
+                outcome = failure.error_class
                 raise handed_back(ERROR_TYPE, failure) from None
             else:
                 outcome = "ok"
@@ -95,13 +95,16 @@ def _report(error: Exception) -> Failure:
         # Only the type: the text could quote a secret, and this goes into history and status.
         message = f"The worker met an unexpected {type(error).__name__}"
         advice = "See the worker's log, and report this as a bug."
-        return fail(Remedy.PATIENCE, "InternalError", message, advice, refused=False).failure
+        return fail(ErrorClass.SLOW_RETRY, "InternalError", message, advice, refused=False).failure
     failure = error.failure
-    routine = failure.remedy is Remedy.REREAD or failure.code in (HELD_BACK, "WorkerStopping")
+    routine = failure.error_class is ErrorClass.CONFLICT or failure.code in (
+        RATE_LIMITED,
+        "WorkerStopping",
+    )
     (log.info if routine else log.warning)(
         "A step did not succeed",
         code=failure.code,
-        remedy=failure.remedy.value,
+        remedy=failure.error_class.value,
         reason=failure.message,
         request_id=failure.request_id,
     )
@@ -138,7 +141,9 @@ async def _wait_until_shutdown(azure: Azure, call: calls.Wait) -> calls.Waited:
 async def _drain_until_shutdown(azure: Azure, call: calls.Drain) -> calls.Drained:
     if drained := await _until_shutdown(drain(azure, call)):
         return drained
-    raise fail(Remedy.RETRY, "WorkerStopping", "The worker stopped during a drain", refused=False)
+    raise fail(
+        ErrorClass.TRANSIENT, "WorkerStopping", "The worker stopped during a drain", refused=False
+    )
 
 
 async def _until_shutdown(work: Awaitable[Out]) -> Out | None:

@@ -1,1 +1,3 @@
 """The command line and the local stack."""
+
+import aksflow.legacy  # noqa: F401

@@ -9,12 +9,12 @@ from typing import NoReturn, TypeVar
 
 import structlog
 
-from activities import connection
-from activities.credentials import SecretReader
+from activities.arm import connection
+from activities.auth.credentials import SecretReader
 from activities.errors import FailureError
 from activities.settings import AzureSettings
-from cluster_model.desired import Credential, CredentialType
-from cluster_model.failure import Failure
+from cluster_model.contract.desired import Credential, CredentialType
+from cluster_model.contract.failure import Failure
 from plumbing.errors import UserError
 from plumbing.settings import load
 

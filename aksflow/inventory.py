@@ -2,12 +2,12 @@
 
 from collections.abc import Iterable, Iterator
 
-from cluster_model import grouping
 from cluster_model.api import KINDS, kinds
-from cluster_model.assembly import links
-from cluster_model.assembly.plain import name_of, namespace_of, text
+from cluster_model.frontends import grouping
+from cluster_model.frontends.azuremanaged import links
+from cluster_model.frontends.azuremanaged.plain import name_of, namespace_of, text
+from cluster_model.frontends.objects import ClusterObjects
 from cluster_model.nested import dig
-from cluster_model.objects import ClusterObjects
 from cluster_model.wire import Json
 
 Key = tuple[str, str, str]
@@ -73,7 +73,7 @@ class Inventory:
     def get(self, key: Key | None) -> Json | None:
         return self._objects.get(key[:2], {}).get(key[2]) if key else None
 
-    def mentioning(self, target: Key, kind: str | None = None) -> list[Json]:
+    def by_index(self, target: Key, kind: str | None = None) -> list[Json]:
         """The objects that refer to the target, sorted by key."""
         keys = sorted(key for key in self._referrers.get(target, ()) if kind in (None, key[0]))
         return [self._objects[key[:2]][key[2]] for key in keys]

@@ -8,13 +8,20 @@ import hashlib
 import json
 from typing import Any
 
-from pydantic import BaseModel, ConfigDict
+from pydantic import BaseModel, ConfigDict, Field
 
 Json = dict[str, Any]
 
 
 class Wire(BaseModel):
-    model_config = ConfigDict(frozen=True, extra="ignore")
+    model_config = ConfigDict(
+        frozen=True, extra="ignore", validate_by_name=True, serialize_by_alias=True
+    )
+
+
+def stored_as(key: str) -> Any:
+    """Annotates a field whose key in stored JSON differs from its name."""
+    return Field(alias=key)
 
 
 def digest(value: object, length: int = 16) -> str:

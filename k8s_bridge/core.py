@@ -8,8 +8,8 @@ import structlog
 from cluster_model.api.kinds import CORE_GROUP
 from cluster_model.names import MANAGED_BY_LABEL
 from cluster_model.wire import Json
-from k8s_bridge.gateway import REQUEST_SECONDS
 from k8s_bridge.kinds import labels_of
+from k8s_bridge.runtime.client import REQUEST_SECONDS
 from plumbing.kube import CRDS, Kube, KubeError, KubeUnreachableError
 
 PROVIDER_LABEL = "cluster.x-k8s.io/provider"

@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 
 from cluster_model.api import kinds as api
-from cluster_model.desired import ClusterKey
-from cluster_model.grouping import Key as Key
+from cluster_model.contract.desired import ClusterKey
+from cluster_model.frontends.grouping import Key as Key
 from cluster_model.names import CLUSTER_NAME_LABEL
 from cluster_model.nested import dig
 from cluster_model.wire import Json

@@ -11,19 +11,20 @@ from prometheus_client import REGISTRY
 from temporalio.worker import Worker
 
 from cluster_model.names import MANAGED_BY_LABEL
-from k8s_bridge import core, kinds, relations
-from k8s_bridge.census import Census
-from k8s_bridge.dispatch import Dispatcher
-from k8s_bridge.gateway import Gateway
-from k8s_bridge.informer import Informer
-from k8s_bridge.kube_activities import KubeActivities
+from k8s_bridge import core, kinds
+from k8s_bridge.activities.kube_activities import KubeActivities
+from k8s_bridge.cluster import relations
+from k8s_bridge.controllers.resync import WorkflowResync
+from k8s_bridge.controllers.router import Router
+from k8s_bridge.manager import Manager
 from k8s_bridge.metrics import FleetCollector
-from k8s_bridge.reconciler import Reconciler
+from k8s_bridge.runtime.client import KubeClient
+from k8s_bridge.runtime.informer import Informer
+from k8s_bridge.runtime.store import Store
+from k8s_bridge.runtime.tasks import until_one_ends
+from k8s_bridge.runtime.work_queue import WorkQueue
 from k8s_bridge.settings import BridgeSettings
-from k8s_bridge.store import Store
-from k8s_bridge.tasks import until_one_ends
-from k8s_bridge.work_queue import WorkQueue
-from k8s_bridge.world import World
+from k8s_bridge.temporal.workflow_client import WorkflowClient
 from plumbing import kube as kubernetes
 from plumbing import temporal
 from plumbing.kube import Kube, KubeError
@@ -54,11 +55,11 @@ async def serve(settings: BridgeSettings, service: Service) -> None:
 async def _bridge(settings: BridgeSettings, service: Service, kube: Kube) -> None:
     found = await core.detect(kube)
     resources = kinds.resources(found.version)
-    store, dispatcher = Store(relations.mentions), Dispatcher(settings)
-    gateway = Gateway(kube, store, resources)
+    store, workflows = Store(relations.index_keys), WorkflowClient(settings)
+    client = KubeClient(kube, store, resources)
     queue = WorkQueue(expected=(KubeError,))
-    world = World(settings, store, gateway, dispatcher, queue, found.standalone)
-    reconciler = Reconciler(world)
+    manager = Manager(settings, store, client, workflows, queue, found.standalone)
+    router = Router(manager)
     informers = [
         Informer(
             kube, store, resource, scope, _OUR_CONFIG_MAPS if kind == kinds.CONFIG_MAP else None
@@ -72,50 +73,50 @@ async def _bridge(settings: BridgeSettings, service: Service, kube: Kube) -> Non
 
     service.add_check("watches", watching)
     service.add_check("kubernetes", lambda: kube.request("GET", "/version"))
-    service.add_check("temporal", dispatcher.healthy)
-    collector = FleetCollector(store, world.is_ours)
+    service.add_check("temporal", workflows.healthy)
+    collector = FleetCollector(store, manager.is_ours)
     REGISTRY.register(collector)
     try:
         await until_one_ends(
             *(informer.run() for informer in informers),
-            _reconcile(world, reconciler, informers),
-            _serve_workflows(world, reconciler, informers),
-            _follow_core(world, reconciler, kube),
+            _reconcile(manager, router, informers),
+            _serve_workflows(manager, router, informers),
+            _follow_core(manager, router, kube),
         )
     finally:
         REGISTRY.unregister(collector)
 
 
-async def _reconcile(world: World, reconciler: Reconciler, informers: Sequence[Informer]) -> None:
+async def _reconcile(manager: Manager, router: Router, informers: Sequence[Informer]) -> None:
     await _synced(informers)
     with suppress(TimeoutError):
-        await asyncio.wait_for(world.dispatcher.connected.wait(), _CONNECT_GRACE_SECONDS)
-    world.store.on_change = reconciler.on_change
-    world.store.on_rewind = partial(_after_rewind, reconciler, informers)
-    reconciler.catch_up()
-    log.info("Watching", standalone=world.standalone)
-    await until_one_ends(world.queue.run(reconciler.reconcile, RECONCILERS), Census(world).run())
+        await asyncio.wait_for(manager.workflows.connected.wait(), _CONNECT_GRACE_SECONDS)
+    manager.store.on_change = router.on_change
+    manager.store.on_rewind = partial(_after_rewind, router, informers)
+    router.enqueue_all()
+    log.info("Watching", standalone=manager.standalone)
+    await until_one_ends(
+        manager.queue.run(router.reconcile, RECONCILERS), WorkflowResync(manager).run()
+    )
 
 
-def _after_rewind(reconciler: Reconciler, informers: Sequence[Informer]) -> None:
+def _after_rewind(router: Router, informers: Sequence[Informer]) -> None:
     log.warning("Kubernetes has gone back to an earlier state; reading everything again")
     for informer in informers:
         informer.relist()
-    reconciler.after_rewind()
+    router.after_rewind()
 
 
-async def _serve_workflows(
-    world: World, reconciler: Reconciler, informers: Sequence[Informer]
-) -> None:
-    await world.dispatcher.connect()
+async def _serve_workflows(manager: Manager, router: Router, informers: Sequence[Informer]) -> None:
+    await manager.workflows.connect()
     await _synced(informers)
-    if world.conversations:
-        reconciler.catch_up()  # they were looked at before the options were known
+    if manager.signal_states:
+        router.enqueue_all()  # they were looked at before the options were known
     worker = Worker(
-        world.dispatcher.client,
-        task_queue=bridge_queue(revision_queue(world.settings.task_queue)),
+        manager.workflows.client,
+        task_queue=bridge_queue(revision_queue(manager.settings.task_queue)),
         build_id=temporal.build_id(),
-        activities=KubeActivities(world).all,
+        activities=KubeActivities(manager).all,
         max_concurrent_activities=ACTIVITY_SLOTS,
         graceful_shutdown_timeout=timedelta(seconds=5),
     )
@@ -128,15 +129,15 @@ async def _serve_workflows(
             await running
 
 
-async def _follow_core(world: World, reconciler: Reconciler, kube: Kube) -> None:
+async def _follow_core(manager: Manager, router: Router, kube: Kube) -> None:
     """Core may be installed later, and from then on its objects' status is its own."""
     while True:
         await asyncio.sleep(CORE_CHECK_SECONDS)
         standalone = (await core.detect(kube)).standalone
-        if standalone != world.standalone:
+        if standalone != manager.standalone:
             log.info("The Cluster CRD changed hands", standalone=standalone)
-            world.standalone = standalone
-            reconciler.catch_up()
+            manager.standalone = standalone
+            router.enqueue_all()
 
 
 async def _synced(informers: Sequence[Informer]) -> None:

@@ -8,11 +8,11 @@ from prometheus_client import Counter
 from prometheus_client.core import GaugeMetricFamily
 from prometheus_client.registry import Collector
 
-from cluster_model.conditions import STALLED
+from cluster_model.contract.conditions import STALLED
 from cluster_model.wire import Json
-from k8s_bridge import conditions
+from k8s_bridge.cluster import conditions
 from k8s_bridge.kinds import CONTROL_PLANE, POOL, cluster_label, name_of, namespace_of, status_of
-from k8s_bridge.store import Store
+from k8s_bridge.runtime.store import Store
 
 PHASES = (
     *("Pending", "Provisioning", "Ready", "Updating", "Upgrading"),

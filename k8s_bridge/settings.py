@@ -4,7 +4,7 @@ import re
 
 from pydantic import Field, field_validator
 
-from cluster_model.objects import OperatorPolicy
+from cluster_model.frontends.objects import OperatorPolicy
 from plumbing.settings import CommaList, ServiceSettings
 
 _NAMESPACE = re.compile(r"[a-z0-9]([-a-z0-9]{0,61}[a-z0-9])?")

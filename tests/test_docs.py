@@ -6,8 +6,8 @@ from pathlib import Path
 
 import pytest
 
-from cluster_model.steps import Action
-from k8s_bridge.conditions import Reason
+from cluster_model.engine.steps import Action
+from k8s_bridge.cluster.conditions import Reason
 
 ROOT = Path(__file__).parent.parent
 PAGES = [*sorted(ROOT.glob("*.md")), *sorted(ROOT.glob("docs/*.md"))]

@@ -1,1 +1,3 @@
 """The worker process: runs the workflows and the Azure activities."""
+
+import aksflow.legacy  # noqa: F401

@@ -11,7 +11,7 @@ from temporalio.client import Client
 from temporalio.worker import Worker
 from temporalio.worker.workflow_sandbox import SandboxedWorkflowRunner, SandboxRestrictions
 
-from activities import connection
+from activities.arm import connection
 from activities.temporal import definitions
 from plumbing import kube, temporal
 from plumbing.service import STOP_SECONDS, Service, run_service

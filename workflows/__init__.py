@@ -1,1 +1,3 @@
 """Order and waiting: the cluster workflow. Deterministic, with no I/O."""
+
+import aksflow.legacy  # noqa: F401

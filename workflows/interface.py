@@ -2,7 +2,7 @@
 
 from temporalio.common import SearchAttributeKey
 
-from cluster_model.desired import ClusterKey
+from cluster_model.contract.desired import ClusterKey
 from cluster_model.wire import Wire
 
 WORKFLOW_TYPE = "Cluster"

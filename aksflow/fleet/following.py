@@ -13,7 +13,7 @@ from aksflow import terminal
 from aksflow.commands.options import Format
 from aksflow.fleet import state, summaries, views
 from aksflow.management import Management, NoKubernetesError, UnknownClusterError
-from cluster_model.objects import ClusterObjects
+from cluster_model.frontends.objects import ClusterObjects
 from cluster_model.wire import Json
 from plumbing.errors import UserError
 from plumbing.kube import KubeError

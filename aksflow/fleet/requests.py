@@ -8,11 +8,12 @@ from datetime import UTC, datetime
 from aksflow.fleet import following, state
 from aksflow.inventory import title
 from aksflow.management import Management, resource_of
-from cluster_model import conditions, names
+from cluster_model import names
 from cluster_model.api import KINDS
-from cluster_model.assembly.plain import is_paused, name_of, namespace_of, text
+from cluster_model.contract import conditions
+from cluster_model.frontends.azuremanaged.plain import is_paused, name_of, namespace_of, text
+from cluster_model.frontends.objects import ClusterObjects
 from cluster_model.nested import dig
-from cluster_model.objects import ClusterObjects
 from cluster_model.wire import Json
 from plumbing.errors import UserError
 

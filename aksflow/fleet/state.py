@@ -5,12 +5,12 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from aksflow.inventory import title
-from cluster_model import conditions
 from cluster_model.api import kinds
-from cluster_model.assembly import links
-from cluster_model.assembly.plain import is_deleting, name_of, text
+from cluster_model.contract import conditions
+from cluster_model.frontends.azuremanaged import links
+from cluster_model.frontends.azuremanaged.plain import is_deleting, name_of, text
+from cluster_model.frontends.objects import ClusterObjects
 from cluster_model.nested import dig
-from cluster_model.objects import ClusterObjects
 from cluster_model.wire import Json
 from plumbing.kube import FIELD_MANAGER
 

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
 
-from cluster_model import calls
+from cluster_model.contract import calls
 from cluster_model.wire import Json
 
 SIGNAL = "signal"

@@ -10,7 +10,7 @@ from rich.tree import Tree
 from aksflow import terminal
 from aksflow.fleet.summaries import age
 from aksflow.terminal import count, duration, line
-from cluster_model import conditions
+from cluster_model.contract import conditions
 from cluster_model.wire import Json
 
 _RECENT_EVENTS = 5

@@ -7,22 +7,25 @@ simply left out, and the plan is still empty.
 import re
 from collections.abc import Iterator
 
-from activities.observe import observe
+from activities.resources.observe import observe
 from aksflow import azure_access
 from aksflow.importing.inversion import from_arm
 from aksflow.inventory import Inventory, title
 from aksflow.manifests import writing
 from aksflow.manifests.checks import metadata_violations
-from cluster_model import calls, diff, live, names
+from cluster_model import names
 from cluster_model.api import kinds, validate, values, with_defaults
 from cluster_model.api.shape import shape_of
-from cluster_model.assembly import assemble
-from cluster_model.desired import ClusterKey
-from cluster_model.ledger import Entry
-from cluster_model.live import prop
-from cluster_model.objects import OperatorPolicy
-from cluster_model.preflight import prefixes
-from cluster_model.refs import Kind, Ref
+from cluster_model.arm import diff
+from cluster_model.contract import calls
+from cluster_model.contract.desired import ClusterKey
+from cluster_model.contract.ledger import Entry
+from cluster_model.frontends.azuremanaged import assemble
+from cluster_model.frontends.objects import OperatorPolicy
+from cluster_model.planning.aks.preflight.network_checks import prefixes
+from cluster_model.resources import live
+from cluster_model.resources.live import prop
+from cluster_model.resources.refs import Kind, Ref
 from cluster_model.wire import Json
 from plumbing.errors import UserError
 

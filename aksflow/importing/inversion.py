@@ -5,16 +5,17 @@ import re
 from collections.abc import Callable
 from typing import Any
 
-from cluster_model import names, traits
+from cluster_model import names
 from cluster_model.api.arm import place
 from cluster_model.api.marks import Arm, Frozen
 from cluster_model.api.shape import Shape
-from cluster_model.diff import lookup
-from cluster_model.paths import Path
+from cluster_model.arm.diff import lookup
+from cluster_model.resources import field_rules
+from cluster_model.resources.paths import Path
 from cluster_model.wire import Json
 
 _TAINT = re.compile(r"([^=]+)=(.*):(\w+)")
-_OTHERS_KEYS = (traits.PLATFORM_PREFIX, names.CAPZ_TAG_PREFIX, "aks-managed-")
+_OTHERS_KEYS = (field_rules.PLATFORM_PREFIX, names.CAPZ_TAG_PREFIX, "aks-managed-")
 
 
 def from_arm(shape: Shape, body: Json, below: Path = ("properties",)) -> Json:
@@ -61,7 +62,7 @@ def _plain(shape: Shape, value: Any) -> Any:
 
 def _taints(taints: list[str], _: Shape) -> list[Json]:
     """One without a value stays undeclared, and so stays: the field would add an equals sign."""
-    ours = (taint for taint in taints if not taint.startswith(traits.PLATFORM_PREFIX))
+    ours = (taint for taint in taints if not taint.startswith(field_rules.PLATFORM_PREFIX))
     found = filter(None, map(_TAINT.fullmatch, ours))
     return [{"key": taint[1], "value": taint[2], "effect": taint[3]} for taint in found]
 

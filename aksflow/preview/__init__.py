@@ -13,11 +13,11 @@ async def preview(
 ) -> tuple[list[Preview], list[Fault]]:
     """A plan for each cluster that the files touch, or why Kubernetes would not take them."""
     # Imported late: the Azure SDK takes a second, which faulty files should not have to wait for.
-    from aksflow.preview import applying, rehearsal
+    from aksflow.preview import applying, dry_run
 
     applied = await applying.apply(documents, target, destroy=destroy, prune=prune)
     if applied.faults:
         return [], applied.faults
     if applied.offline:  # Said now, since Azure may take as long again to fail.
         terminal.warn(applied.offline.partition("\n")[0])
-    return await rehearsal.rehearse(applied, target.request_timeout, destroy=destroy), []
+    return await dry_run.dry_run(applied, target.request_timeout, destroy=destroy), []

@@ -13,10 +13,10 @@ from aksflow.manifests.reader import Document, Fault
 from aksflow.preview import deletions, removals
 from aksflow.preview.outcome import Finding
 from cluster_model.api import kinds, with_defaults
-from cluster_model.assembly import links
-from cluster_model.assembly.plain import namespace_of
+from cluster_model.frontends.azuremanaged import links
+from cluster_model.frontends.azuremanaged.plain import namespace_of
+from cluster_model.frontends.objects import ClusterObjects
 from cluster_model.nested import merge_patch
-from cluster_model.objects import ClusterObjects
 from cluster_model.wire import Json
 from k8s_bridge.kinds import resource
 from plumbing import kube

@@ -4,11 +4,11 @@ from collections.abc import Iterable, Set
 
 from aksflow.inventory import Inventory, Key, key_of, members, title
 from aksflow.preview.outcome import Finding
-from cluster_model import grouping
 from cluster_model.api import kinds
-from cluster_model.assembly.plain import is_deleting
+from cluster_model.frontends import grouping
+from cluster_model.frontends.azuremanaged.plain import is_deleting
+from cluster_model.frontends.objects import ClusterObjects
 from cluster_model.nested import dig, merge_patch
-from cluster_model.objects import ClusterObjects
 from cluster_model.wire import Json
 
 _TERMINATING = {"metadata": {"deletionTimestamp": "1970-01-01T00:00:00Z"}}

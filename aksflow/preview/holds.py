@@ -10,15 +10,15 @@ from dataclasses import dataclass
 from aksflow.fleet.requests import unpause_command
 from aksflow.inventory import Key, cluster_name, key_of, title
 from aksflow.preview.outcome import Finding
-from cluster_model import conditions
 from cluster_model.api import kinds
-from cluster_model.assembly.plain import is_paused, namespace_of
-from cluster_model.desired import Desired
+from cluster_model.contract import conditions
+from cluster_model.contract.desired import Desired
+from cluster_model.engine.results import Status
+from cluster_model.engine.steps import Plan
+from cluster_model.frontends.azuremanaged.plain import is_paused, namespace_of
+from cluster_model.frontends.objects import ClusterObjects
 from cluster_model.names import PAUSED_ANNOTATION
 from cluster_model.nested import dig
-from cluster_model.objects import ClusterObjects
-from cluster_model.steps import Plan
-from cluster_model.verdicts import State
 from cluster_model.wire import Json
 
 PAUSED = "Paused"
@@ -57,11 +57,13 @@ def pause_findings(objects: ClusterObjects, files: Mapping[Key, Json]) -> list[F
     for obj in filter(None, (objects.cluster, objects.control_plane)):
         if _pause_of(obj):
             command = f"aksflow resume {cluster_name(objects)} -n {namespace}"
-            remedy = _remedy(files.get(key_of(obj)), command)
-            findings.append(Finding(PAUSED, f"{title(obj)} is paused, so all steps wait. {remedy}"))
+            error_class = _remedy(files.get(key_of(obj)), command)
+            findings.append(
+                Finding(PAUSED, f"{title(obj)} is paused, so all steps wait. {error_class}")
+            )
     for obj in filter(is_paused, (*objects.machine_pools, *objects.pools)):
-        remedy = _remedy(files.get(key_of(obj)), unpause_command(obj))
-        message = f"{title(obj)} is paused, so the steps of its pool wait. {remedy}"
+        error_class = _remedy(files.get(key_of(obj)), unpause_command(obj))
+        message = f"{title(obj)} is paused, so the steps of its pool wait. {error_class}"
         findings.append(Finding(PAUSED, message))
     return findings
 
@@ -93,7 +95,9 @@ def _stop_findings(desired: Desired, plan: Plan) -> tuple[Finding, ...]:
         waits = STOPPED in reasons or "WaitingForControlPlane" in reasons
         return (Finding(STOPPED, _how_to_start(desired)),) if waits else ()
     else:
-        held = [v for v in plan.pools.values() if v.state is State.HELD and v.reason == STOPPED]
+        held = [
+            v for v in plan.pools.values() if v.status is Status.SUSPENDED and v.reason == STOPPED
+        ]
     return tuple(Finding(STOPPED, f"{v.message.rstrip('.')}. {_AS_IF_STARTED}") for v in held)
 
 

@@ -3,13 +3,16 @@
 from dataclasses import dataclass, field, replace
 from typing import Any
 
-from cluster_model import calls, diff, live, names, paths, traits
-from cluster_model.calls import Verb
-from cluster_model.planning import upgrades
-from cluster_model.refs import Kind, Ref
-from cluster_model.step_classes import StepClass
-from cluster_model.steps import Action, Step
-from cluster_model.versions import Version
+from cluster_model import names
+from cluster_model.arm import diff
+from cluster_model.contract import calls
+from cluster_model.contract.calls import Verb
+from cluster_model.engine.steps import Action, Step
+from cluster_model.planning.aks.cluster import upgrades
+from cluster_model.planning.aks.step_classes import StepClass
+from cluster_model.planning.aks.versions import Version
+from cluster_model.resources import field_rules, live, paths
+from cluster_model.resources.refs import Kind, Ref
 from cluster_model.wire import Json
 
 # Medians recorded on small clusters without workloads. docs/cli.md says which are estimates.
@@ -159,7 +162,7 @@ def _effect_on_nodes(
     # An upgrade of the control plane has its own class, even if the same write reimages nodes.
     if step_class is StepClass.ROLL_NODES or any(_REIMAGE.covers(c.path) for c in step.changes):
         return "rolls"
-    shrinks = any(c.path == traits.COUNT and c.want < (c.have or 0) for c in step.changes)
+    shrinks = any(c.path == field_rules.COUNT and c.want < (c.have or 0) for c in step.changes)
     return "removes" if shrinks else ""
 
 

@@ -13,7 +13,7 @@ from aksflow.inventory import title
 from aksflow.preview.outcome import Finding
 from cluster_model import names
 from cluster_model.api import with_defaults
-from cluster_model.assembly.plain import annotation, text
+from cluster_model.frontends.azuremanaged.plain import annotation, text
 from cluster_model.nested import dig, merge_patch, merged
 from cluster_model.wire import Json
 from plumbing.kube import FIELD_MANAGER

@@ -8,11 +8,11 @@ from aksflow.inventory import key_of, members, title
 from aksflow.preview import holds
 from aksflow.preview.applying import Applied
 from aksflow.preview.outcome import Finding
-from cluster_model.assembly import assemble, links
-from cluster_model.assembly.plain import is_deleting, name_of, text
-from cluster_model.desired import Desired, Options
+from cluster_model.contract.desired import Desired, Options
+from cluster_model.frontends.azuremanaged import assemble, links
+from cluster_model.frontends.azuremanaged.plain import is_deleting, name_of, text
+from cluster_model.frontends.objects import ClusterObjects, OperatorPolicy
 from cluster_model.nested import dig
-from cluster_model.objects import ClusterObjects, OperatorPolicy
 from cluster_model.wire import Json
 from plumbing.errors import UserError
 

@@ -13,7 +13,7 @@ from aksflow.manifests.reader import Fault
 from aksflow.preview import holds
 from aksflow.preview.outcome import FieldChange, Planned, Preview
 from aksflow.terminal import count, duration, line
-from cluster_model.diff import describe, describe_both
+from cluster_model.arm.diff import describe, describe_both
 from cluster_model.wire import Json
 
 _SIGNS = {"Create": ("+", "green"), "Grant": ("+", "green"), "Delete": ("-", "red")}

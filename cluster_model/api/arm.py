@@ -7,7 +7,7 @@ from typing import Any
 from cluster_model.api.marks import Arm, Block, Layer
 from cluster_model.api.shape import Shape, shape_of
 from cluster_model.nested import merge_patch
-from cluster_model.paths import Path
+from cluster_model.resources.paths import Path
 from cluster_model.wire import Json
 
 

@@ -8,7 +8,7 @@ from cluster_model.api.kinds import KINDS, ApiKind
 from cluster_model.api.marks import Arm, Frozen, Kept, Rotates
 from cluster_model.api.overlay import MAX_BYTES, MAX_DEPTH, Overlay
 from cluster_model.api.shape import Shape, shape_of
-from cluster_model.paths import Path
+from cluster_model.resources.paths import Path
 
 _INTRODUCTION = f"""\
 # Fields

@@ -3,9 +3,8 @@
 from cluster_model.names import CLUSTER_FINALIZER, MACHINE_POOL_FINALIZER
 from cluster_model.nested import dig
 from cluster_model.wire import Json
-from k8s_bridge import edits, marks, provider_status, relations
-from k8s_bridge.edits import Delete, Edit, Patch
-from k8s_bridge.family import Family
+from k8s_bridge.cluster import cluster_metadata, provider_status, relations
+from k8s_bridge.cluster.cluster_scope import ClusterScope
 from k8s_bridge.kinds import (
     CLUSTER,
     Key,
@@ -16,48 +15,50 @@ from k8s_bridge.kinds import (
     status_of,
     uid_of,
 )
+from k8s_bridge.runtime import edits
+from k8s_bridge.runtime.edits import Delete, Edit, Patch
 
 _ORPHAN_FINALIZER = "orphan"
 
 
-def ties(family: Family) -> list[Patch]:
+def links_needed(scope: ClusterScope) -> list[Patch]:
     """Finalizers, labels and owner references, and the outputs that core copies upwards."""
-    cluster, label = family.cluster, marks.cluster_name_label(family)
-    patches = provider_status.copy_endpoint(family, cluster)
+    cluster, label = scope.cluster, cluster_metadata.cluster_name_label(scope)
+    patches = provider_status.copy_endpoint(scope, cluster)
     if cluster:
-        patches += edits.patch(cluster, _finalizer(family, cluster, CLUSTER_FINALIZER))
-    if obj := family.control_plane:
-        patches += edits.patch(obj, _owned_by(obj, cluster if family.linked else None))
-    if obj := family.managed_cluster:
+        patches += edits.patch(cluster, _finalizer(scope, cluster, CLUSTER_FINALIZER))
+    if obj := scope.control_plane:
+        patches += edits.patch(obj, _owned_by(obj, cluster if scope.linked else None))
+    if obj := scope.managed_cluster:
         patches += edits.patch(obj, label, _owned_by(obj, cluster))
-    for obj in family.machine_pools:
-        hold = _finalizer(family, obj, MACHINE_POOL_FINALIZER)
-        provider_ids = dig(family.pool_of(obj), "spec", "providerIDList")
+    for obj in scope.machine_pools:
+        hold = _finalizer(scope, obj, MACHINE_POOL_FINALIZER)
+        provider_ids = dig(scope.pool_of(obj), "spec", "providerIDList")
         nodes = {} if provider_ids is None else {"spec": {"providerIDList": provider_ids}}
         patches += edits.patch(obj, hold, label, _owned_by(obj, cluster), nodes)
-    for obj in family.pools:
-        patches += edits.patch(obj, _owned_by(obj, family.machine_pool_of(obj)))
+    for obj in scope.pools:
+        patches += edits.patch(obj, _owned_by(obj, scope.machine_pool_of(obj)))
     return patches
 
 
-def cascade(family: Family) -> list[Edit]:
+def cascade(scope: ClusterScope) -> list[Edit]:
     """The next steps in the deletion of whatever is being deleted."""
     steps: list[Edit] = []
-    for owner in filter(None, (family.cluster, *family.machine_pools)):
-        if not is_deleting(owner) or family.paused(owner):
+    for owner in filter(None, (scope.cluster, *scope.machine_pools)):
+        if not is_deleting(owner) or scope.paused(owner):
             continue
-        if remaining := awaited_by(family, owner):
+        if remaining := awaited_by(scope, owner):
             # The admission policy would refuse. A terminating namespace deletes them by itself.
-            if not family.protected:
+            if not scope.protected:
                 steps += [Delete(obj) for obj in remaining if not is_deleting(obj)]
-        elif uid_of(owner) not in family.owner_uids:
+        elif uid_of(owner) not in scope.owner_uids:
             # Until here, garbage collection could have taken something that it no longer names.
             finalizer = CLUSTER_FINALIZER if owner["kind"] == CLUSTER else MACHINE_POOL_FINALIZER
             steps += edits.patch(owner, edits.finalizers(owner, drop=[finalizer]))
     return steps
 
 
-def awaited_by(family: Family, owner: Json) -> list[Json]:
+def awaited_by(scope: ClusterScope, owner: Json) -> list[Json]:
     """What has to go next, before this Cluster or MachinePool may."""
 
     def owned(*objects: Json | None) -> list[Json]:
@@ -67,20 +68,20 @@ def awaited_by(family: Family, owner: Json) -> list[Json]:
     if _ORPHAN_FINALIZER in finalizers_of(owner):
         return []
     if owner["kind"] != CLUSTER:
-        return owned(family.pool_of(owner))
-    first = owned(family.control_plane if family.linked else None, *family.machine_pools)
-    return first or owned(family.managed_cluster)
+        return owned(scope.pool_of(owner))
+    first = owned(scope.control_plane if scope.linked else None, *scope.machine_pools)
+    return first or owned(scope.managed_cluster)
 
 
-def owners_to_check(family: Family) -> set[Key]:
+def owners_to_check(scope: ClusterScope) -> set[Key]:
     """Owners that an established object has stopped naming, which may mean that it is orphaned.
 
     Naming them again on the word of a lagging cache would turn that into a cascading deletion.
     """
     pairs = [
-        (family.control_plane, family.cluster if family.linked else None),
-        *((obj, family.cluster) for obj in (family.managed_cluster, *family.machine_pools)),
-        *((pool, family.machine_pool_of(pool)) for pool in family.pools),
+        (scope.control_plane, scope.cluster if scope.linked else None),
+        *((obj, scope.cluster) for obj in (scope.managed_cluster, *scope.machine_pools)),
+        *((pool, scope.machine_pool_of(pool)) for pool in scope.pools),
     ]
     return {
         key_of(owner)
@@ -93,8 +94,8 @@ def _names(obj: Json, owner: Json) -> bool:
     return any(reference["uid"] == uid_of(owner) for reference in relations.core_owners(obj))
 
 
-def _finalizer(family: Family, obj: Json, name: str) -> Json:
-    return {} if family.paused(obj) else edits.finalizers(obj, [name])
+def _finalizer(scope: ClusterScope, obj: Json, name: str) -> Json:
+    return {} if scope.paused(obj) else edits.finalizers(obj, [name])
 
 
 def _owned_by(obj: Json, owner: Json | None) -> Json:

@@ -3,57 +3,58 @@
 from collections.abc import Sequence
 from datetime import datetime
 
-from cluster_model.assembly import links
-from cluster_model.conditions import PAUSED, READY, RECONCILING, STALLED
+from cluster_model.contract.conditions import PAUSED, READY, RECONCILING, STALLED
+from cluster_model.contract.report import Condition
+from cluster_model.frontends.azuremanaged import links
 from cluster_model.nested import dig
-from cluster_model.report import Condition
 from cluster_model.wire import Json
-from k8s_bridge import conditions, edits, relations
-from k8s_bridge.conditions import Reason, false, true
-from k8s_bridge.edits import Patch
-from k8s_bridge.family import Family
+from k8s_bridge.cluster import conditions, relations
+from k8s_bridge.cluster.cluster_scope import ClusterScope
+from k8s_bridge.cluster.conditions import Reason, false, true
+from k8s_bridge.cluster.provider_status import endpoint_of
 from k8s_bridge.kinds import CONTROL_PLANE, POOL, Key, generation_of, is_deleting, status_of, title
-from k8s_bridge.provider_status import endpoint_of
+from k8s_bridge.runtime import edits
+from k8s_bridge.runtime.edits import Patch
 from k8s_bridge.standalone.lifecycle import awaited_by
 
 _NAMED_IN_A_MESSAGE = 5
 _BUSY_PHASES = ("Provisioning", "Updating", "Upgrading")
 
 
-def needed(family: Family, now: datetime) -> list[Patch]:
+def needed(scope: ClusterScope, now: datetime) -> list[Patch]:
     patches: list[Patch] = []
     lagging: list[tuple[Json, Condition]] = []
-    for machine_pool in family.machine_pools:
-        pool = family.pool_of(machine_pool)
-        trouble = _machine_pool_trouble(family, machine_pool)
+    for machine_pool in scope.machine_pools:
+        pool = scope.pool_of(machine_pool)
+        trouble = _machine_pool_trouble(scope, machine_pool)
         trouble = conditions.stalled_if_overdue(machine_pool, trouble, now)
         state = trouble or _mirror(pool, Reason.WAITING_FOR_POOL)
-        state = _reconciling(state, _unanswered(family, [pool] if pool else []))
-        current = bool(trouble or (pool and (family.answered(pool) or not family.desired)))
+        state = _reconciling(state, _unanswered(scope, [pool] if pool else []))
+        current = bool(trouble or (pool and (scope.answered(pool) or not scope.desired)))
         fields = _machine_pool_fields(machine_pool, pool, state[0])
-        state = [*state, *_machine_pool_conditions(family, machine_pool, pool, state[0])]
+        state = [*state, *_machine_pool_conditions(scope, machine_pool, pool, state[0])]
         patches += _write(machine_pool, state, fields, current, now)
         if state[0].status != "True":
             lagging.append((machine_pool, state[0]))
         elif not current:
             lagging.append((machine_pool, false(READY, Reason.WAITING_FOR_POOL)))
-    if family.cluster:
-        patches += _cluster(family, family.cluster, _workers(lagging), now)
+    if scope.cluster:
+        patches += _cluster(scope, scope.cluster, _workers(lagging), now)
     return patches
 
 
-def _cluster(family: Family, cluster: Json, workers: Condition, now: datetime) -> list[Patch]:
-    control_plane = family.control_plane if family.linked else None
-    trouble = conditions.stalled_if_overdue(cluster, _cluster_trouble(family, cluster), now)
+def _cluster(scope: ClusterScope, cluster: Json, workers: Condition, now: datetime) -> list[Patch]:
+    control_plane = scope.control_plane if scope.linked else None
+    trouble = conditions.stalled_if_overdue(cluster, _cluster_trouble(scope, cluster), now)
     mirrored = _mirror(control_plane, Reason.WAITING_FOR_CONTROL_PLANE)
     # With no infrastructureRef, the control plane alone provides the endpoint.
-    provider = family.managed_cluster if links.managed_cluster_of(cluster) else control_plane
+    provider = scope.managed_cluster if links.managed_cluster_of(cluster) else control_plane
     infrastructure = conditions.read(provider, READY) or (trouble or mirrored)[0]
     state = trouble or mirrored
     if state[0].status == "True" and infrastructure.status != "True":
         state = conditions.waiting(infrastructure.reason, infrastructure.message)
     ready = state[0]
-    state = _reconciling(state, _not_reached(family, ready, workers))
+    state = _reconciling(state, _not_reached(scope, ready, workers))
 
     before = status_of(cluster)
     provisioned = bool(before.get("infrastructureReady")) or infrastructure.status == "True"
@@ -63,7 +64,7 @@ def _cluster(family: Family, cluster: Json, workers: Condition, now: datetime) -
     elif provisioned and initialized and endpoint_of(cluster):
         phase = "Provisioned"
     else:
-        phase = "Provisioning" if control_plane or family.managed_cluster else "Pending"
+        phase = "Provisioning" if control_plane or scope.managed_cluster else "Pending"
     fields = {
         "phase": phase,
         "infrastructureReady": provisioned,
@@ -82,31 +83,31 @@ def _cluster(family: Family, cluster: Json, workers: Condition, now: datetime) -
         _as("ControlPlaneInitialized", true(READY) if initialized else of_control_plane),
         workers,
         _as("Available", workers if ready.status == "True" else ready),
-        _paused(family, cluster),
+        _paused(scope, cluster),
     ]
-    current = bool(trouble or (control_plane and family.answered(control_plane)))
+    current = bool(trouble or (control_plane and scope.answered(control_plane)))
     return _write(cluster, state, fields, current, now)
 
 
-def _not_reached(family: Family, ready: Condition, workers: Condition) -> Condition | None:
+def _not_reached(scope: ClusterScope, ready: Condition, workers: Condition) -> Condition | None:
     """Why the control plane or a pool has not reached its spec. None if all of them have."""
-    if unanswered := _unanswered(family, family.reported):
+    if unanswered := _unanswered(scope, scope.reported):
         return unanswered
     if lagging := next((one for one in (ready, workers) if one.status != "True"), None):
         return lagging
     # A pool that no MachinePool names, such as one that is being deleted, is not in `workers`.
-    for obj in family.reported:
+    for obj in scope.reported:
         if (own := conditions.read(obj, READY)) and own.status != "True":
             return false(READY, own.reason, f"Not ready: {title(obj)} ({own.reason}).")
     # The control plane's status is written before its pools', and its phase covers them.
-    if (phase := status_of(family.control_plane).get("phase")) in _BUSY_PHASES:
+    if (phase := status_of(scope.control_plane).get("phase")) in _BUSY_PHASES:
         return false(READY, phase, f"The cluster's phase is {phase}.")
     return None
 
 
-def _unanswered(family: Family, objects: Sequence[Json]) -> Condition | None:
+def _unanswered(scope: ClusterScope, objects: Sequence[Json]) -> Condition | None:
     """Set while the status of one of the objects is about an earlier spec."""
-    stale = [title(obj) for obj in objects if family.digest(obj) and not family.answered(obj)]
+    stale = [title(obj) for obj in objects if scope.digest(obj) and not scope.answered(obj)]
     if not stale:
         return None
     message = f"Waiting for the workflow to report on the latest spec of {_listed(stale)}."
@@ -115,33 +116,33 @@ def _unanswered(family: Family, objects: Sequence[Json]) -> Condition | None:
 
 def _reconciling(state: list[Condition], pending: Condition | None) -> list[Condition]:
     """The state with Reconciling true while something is pending, unless it is Stalled."""
-    told = any(one.type in (RECONCILING, STALLED) and one.status == "True" for one in state)
-    if pending is None or told:
+    reported = any(one.type in (RECONCILING, STALLED) and one.status == "True" for one in state)
+    if pending is None or reported:
         return state
     others = [one for one in state if one.type != RECONCILING]
     return [others[0], true(RECONCILING, pending.reason, pending.message), *others[1:]]
 
 
-def _cluster_trouble(family: Family, cluster: Json) -> list[Condition]:
+def _cluster_trouble(scope: ClusterScope, cluster: Json) -> list[Condition]:
     if is_deleting(cluster):
-        return _deleting(family, cluster, family.control_plane if family.linked else None)
+        return _deleting(scope, cluster, scope.control_plane if scope.linked else None)
     if message := links.unsupported(cluster):
         return conditions.stalled(Reason.UNSUPPORTED, message)
-    if not family.linked:
+    if not scope.linked:
         key = relations.control_plane_key(cluster)
         return _dangling(cluster, "spec.controlPlaneRef", CONTROL_PLANE, key)
-    if (key := relations.managed_cluster_key(cluster)) and family.managed_cluster is None:
+    if (key := relations.managed_cluster_key(cluster)) and scope.managed_cluster is None:
         return _dangling(cluster, "spec.infrastructureRef", key.kind, key)
     return []
 
 
-def _machine_pool_trouble(family: Family, machine_pool: Json) -> list[Condition]:
-    pool = family.pool_of(machine_pool)
+def _machine_pool_trouble(scope: ClusterScope, machine_pool: Json) -> list[Condition]:
+    pool = scope.pool_of(machine_pool)
     if is_deleting(machine_pool):
-        return _deleting(family, machine_pool, pool)
+        return _deleting(scope, machine_pool, pool)
     if message := links.unsupported(machine_pool):
         return conditions.stalled(Reason.UNSUPPORTED, message)
-    if family.cluster is None:
+    if scope.cluster is None:
         key = relations.named_cluster(machine_pool)
         return _dangling(machine_pool, "spec.clusterName", "Cluster", key)
     if pool is None:
@@ -162,17 +163,17 @@ def _dangling(obj: Json, field: str, kind: str, target: Key | None) -> list[Cond
     )
 
 
-def _deleting(family: Family, obj: Json, provider: Json | None) -> list[Condition]:
-    if family.paused(obj):
+def _deleting(scope: ClusterScope, obj: Json, provider: Json | None) -> list[Condition]:
+    if scope.paused(obj):
         return conditions.waiting(Reason.DELETING, "Deletion waits for the pause to end.")
-    if family.protected and family.control_plane and not is_deleting(family.control_plane):
+    if scope.protected and scope.control_plane and not is_deleting(scope.control_plane):
         return conditions.stalled(
             Reason.DELETING,
-            f"{title(family.control_plane)} has spec.deletionProtection. Unset it to go on.",
+            f"{title(scope.control_plane)} has spec.deletionProtection. Unset it to go on.",
         )
     if (stall := conditions.read(provider, STALLED)) and stall.status == "True":
         return conditions.stalled(stall.reason, stall.message)
-    remaining = _listed([title(one) for one in awaited_by(family, obj)]) or "other finalizers"
+    remaining = _listed([title(one) for one in awaited_by(scope, obj)]) or "other finalizers"
     return conditions.waiting(Reason.DELETING, f"Waiting for {remaining} to go.")
 
 
@@ -216,7 +217,7 @@ def _machine_pool_fields(machine_pool: Json, pool: Json | None, ready: Condition
 
 
 def _machine_pool_conditions(
-    family: Family, machine_pool: Json, pool: Json | None, ready: Condition
+    scope: ClusterScope, machine_pool: Json, pool: Json | None, ready: Condition
 ) -> list[Condition]:
     replicas, wanted = status_of(pool).get("replicas", 0), _wanted(machine_pool)
     counted = ready
@@ -227,7 +228,7 @@ def _machine_pool_conditions(
         _as("InfrastructureReady", ready),
         _as("ReplicasReady", counted),
         true("BootstrapReady", "NotNeeded"),
-        _paused(family, machine_pool),
+        _paused(scope, machine_pool),
     ]
 
 
@@ -259,8 +260,8 @@ def _count_is_free(machine_pool: Json, pool: Json | None) -> bool:
     return scales or undeclared or links.replicas_managed_externally(machine_pool)
 
 
-def _paused(family: Family, obj: Json) -> Condition:
-    return true(PAUSED) if family.paused(obj) else false(PAUSED, "NotPaused")
+def _paused(scope: ClusterScope, obj: Json) -> Condition:
+    return true(PAUSED) if scope.paused(obj) else false(PAUSED, "NotPaused")
 
 
 def _as(type: str, condition: Condition) -> Condition:

@@ -7,16 +7,16 @@ from contextlib import AsyncExitStack
 
 import pytest
 
-from activities.connection import connect
+from activities.arm.connection import connect
 from activities.errors import FailureError
-from activities.observe import observe
+from activities.resources.observe import observe
+from activities.resources.submit import submit
+from activities.resources.wait import wait
 from activities.settings import AzureSettings
-from activities.submit import submit
-from activities.wait import wait
-from cluster_model import live
-from cluster_model.calls import Access, Observe, Submit, Verb, Wait
-from cluster_model.desired import ClusterKey, Credential, CredentialType, SecretRef
-from cluster_model.refs import Kind, Ref
+from cluster_model.contract.calls import Access, Observe, Submit, Verb, Wait
+from cluster_model.contract.desired import ClusterKey, Credential, CredentialType, SecretRef
+from cluster_model.resources import live
+from cluster_model.resources.refs import Kind, Ref
 from plumbing.kube import KubeUnreachableError
 from tests.sim.harness import Simulator
 
@@ -38,7 +38,7 @@ async def world(sim, monkeypatch):
     monkeypatch.setenv("IDENTITY_ENDPOINT", f"{sim.url}/msi/token")
     monkeypatch.setenv("IDENTITY_HEADER", "test")
     async with AsyncExitStack() as stack:
-        world = World(sim, stack)
+        world = Manager(sim, stack)
         await world.configure()
         yield world
     world.clear_faults()
@@ -69,7 +69,7 @@ def vnet_body(*subnets):
     return {"location": "eastus", "properties": space | ({"subnets": listed} if listed else {})}
 
 
-class World:
+class Manager:
     def __init__(self, sim, stack):
         self.sim, self._stack = sim, stack
         self.subscription, self.client_id = str(uuid.uuid4()), str(uuid.uuid4())

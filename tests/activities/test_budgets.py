@@ -6,11 +6,18 @@ from email.utils import formatdate
 
 import pytest
 
-from activities.budgets import DEFAULT_RETRY_AFTER, HELD_BACK, Budgets, Limit, Scope, scopes_of
+from activities.arm.rate_limits import (
+    DEFAULT_RETRY_AFTER,
+    RATE_LIMITED,
+    Limit,
+    RateLimiter,
+    Scope,
+    scopes_of,
+)
+from activities.arm.reply import retry_after
+from activities.arm.singleflight import SingleFlight
 from activities.errors import FailureError
-from activities.reply import retry_after
-from activities.sharing import Sharing
-from cluster_model.failure import Remedy
+from cluster_model.contract.failure import ErrorClass
 from tests.activities.conftest import failure_of
 
 AKS = "/subscriptions/s/providers/Microsoft.ContainerService"
@@ -41,12 +48,12 @@ def test_what_a_call_draws_on(method, path, limits):
 
 
 async def test_patient_calls_leave_a_reserve_and_the_rest_is_refused_with_a_time():
-    budgets, scopes = Budgets(patience=0), [Scope(Limit("test", 100, 0.001), "s")]
+    rate_limiter, scopes = RateLimiter(max_wait=0), [Scope(Limit("test", 100, 0.001), "s")]
 
     async def drain(urgent):
         for taken in range(1000):
             try:
-                await budgets.spend(scopes, urgent=urgent)
+                await rate_limiter.acquire(scopes, urgent=urgent)
             except FailureError as error:
                 return taken, error.failure
         raise AssertionError("the bucket never ran dry")
@@ -54,7 +61,11 @@ async def test_patient_calls_leave_a_reserve_and_the_rest_is_refused_with_a_time
     patient, _ = await drain(urgent=False)
     urgent, failure = await drain(urgent=True)
     assert (patient, urgent) == (63, 27)
-    assert (failure.code, failure.remedy, failure.refused) == (HELD_BACK, Remedy.RETRY, True)
+    assert (failure.code, failure.error_class, failure.refused) == (
+        RATE_LIMITED,
+        ErrorClass.TRANSIENT,
+        True,
+    )
     assert failure.retry_after == pytest.approx(2000, rel=0.05)
 
 
@@ -70,13 +81,13 @@ async def test_a_long_retry_after_closes_only_its_own_scope(world):
     world.fault("GET", "", status=429, code="Throttled", retry_after=600, times=1)
     await failure_of(world.read(world.cluster))
     held = await failure_of(world.read(world.pool))
-    assert held.code == HELD_BACK
+    assert held.code == RATE_LIMITED
     assert 500 < held.retry_after <= 600
     assert await world.read(world.vnet) is None
 
     world.fault("GET", "", status=429, code="SubscriptionRequestsThrottled", retry_after=600)
     await failure_of(world.read(world.vnet))
-    assert (await failure_of(world.read(world.group))).code == HELD_BACK
+    assert (await failure_of(world.read(world.group))).code == RATE_LIMITED
     elsewhere = world.group.model_copy(update={"subscription": str(uuid.uuid4())})
     assert await world.read(elsewhere) is None
     assert len(world.requests()) == 3
@@ -103,7 +114,7 @@ def test_retry_after_is_read_whatever_it_says(value, seconds):
 
 
 async def test_a_reader_never_joins_a_request_that_has_started():
-    sharing, started, release = Sharing(), asyncio.Event(), asyncio.Event()
+    singleflight, started, release = SingleFlight(), asyncio.Event(), asyncio.Event()
     answers = iter(range(10))
 
     async def fetch():
@@ -113,7 +124,7 @@ async def test_a_reader_never_joins_a_request_that_has_started():
         return answer
 
     def ask(within=0):
-        return asyncio.ensure_future(sharing.read("key", fetch, within))
+        return asyncio.ensure_future(singleflight.read("key", fetch, within))
 
     early = [ask(3600), ask(), ask()]
     await started.wait()

@@ -8,11 +8,11 @@ from cryptography import x509
 from cryptography.hazmat.primitives import serialization
 from cryptography.hazmat.primitives.serialization import pkcs12
 
-from activities.observe import list_group
+from activities.resources.observe import list_group
 from activities.settings import CLOUDS, AzureSettings
-from cluster_model.calls import ListGroup, Verb
-from cluster_model.desired import CredentialType, SecretRef
-from cluster_model.failure import Remedy
+from cluster_model.contract.calls import ListGroup, Verb
+from cluster_model.contract.desired import CredentialType, SecretRef
+from cluster_model.contract.failure import ErrorClass
 from plumbing.errors import UserError
 from plumbing.settings import load
 from tests.activities.conftest import cluster_body, failure_of
@@ -134,7 +134,11 @@ async def test_a_bad_credential_needs_a_person(world, tmp_path, changes, secret,
     world.use(**changes)
     world.secret = secret
     failure = await failure_of(world.read(world.group))
-    assert (failure.code, failure.remedy, failure.refused) == (code, Remedy.PERSON, True)
+    assert (failure.code, failure.error_class, failure.refused) == (
+        code,
+        ErrorClass.NEEDS_OPERATOR,
+        True,
+    )
     assert "MARKER" not in str(failure)
 
 
@@ -156,7 +160,7 @@ async def test_a_refused_token_is_replaced_from_the_rotated_secret(world):
 
 async def test_a_401_is_tried_only_once_more(world):
     world.fault("GET", "", status=401, code="InvalidAuthenticationToken")
-    assert (await failure_of(world.read(world.group))).remedy is Remedy.PERSON
+    assert (await failure_of(world.read(world.group))).error_class is ErrorClass.NEEDS_OPERATOR
     assert len(world.requests()) == 2
 
 
@@ -166,14 +170,14 @@ async def test_a_kubernetes_outage_stops_only_new_credentials(world):
     world.control_client(revoke_tokens=True)
     assert await proofs(world) == ["secret", "secret"]
     world.use(name="new")
-    assert (await failure_of(world.read(world.group))).remedy is Remedy.RETRY
+    assert (await failure_of(world.read(world.group))).error_class is ErrorClass.TRANSIENT
 
 
 async def test_entra_being_down_is_passing(world):
     fault = {"path": "oauth2", "client_id": world.client_id, "status": 503, "times": 1}
     world.sim.call("POST", "/_sim/faults", fault | {"retry_after": 7})
     failure = await failure_of(world.read(world.group))
-    assert (failure.remedy, failure.retry_after) == (Remedy.RETRY, 7)
+    assert (failure.error_class, failure.retry_after) == (ErrorClass.TRANSIENT, 7)
 
 
 @pytest.mark.parametrize("cloud", CLOUDS)

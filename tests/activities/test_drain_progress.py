@@ -4,7 +4,7 @@ from datetime import UTC, datetime
 
 import pytest
 
-from activities.drain_progress import Progress
+from activities.workload.drain_progress import Progress
 
 NOW = datetime(2030, 1, 1, 12, tzinfo=UTC)
 

@@ -6,10 +6,10 @@ from datetime import UTC, datetime, timedelta
 import pytest
 import yaml
 
-from activities.outputs import SECRET_TYPE, write_kubeconfigs
-from cluster_model.calls import WriteKubeconfigs
-from cluster_model.desired import ClusterKey
-from cluster_model.failure import Remedy
+from activities.aks.outputs import SECRET_TYPE, write_kubeconfigs
+from cluster_model.contract.calls import WriteKubeconfigs
+from cluster_model.contract.desired import ClusterKey
+from cluster_model.contract.failure import ErrorClass
 from cluster_model.names import CLUSTER_NAME_LABEL
 from plumbing import kube
 from tests.activities.conftest import failure_of
@@ -69,7 +69,7 @@ async def test_a_secret_is_taken_over_only_if_it_is_this_clusters(kube_env, worl
     world.given_cluster()
     kube_env.apply(opaque(labels={CLUSTER_NAME_LABEL: "other"}))
     failure = await failure_of(write())
-    assert (failure.code, failure.remedy) == ("SecretConflict", Remedy.PERSON)
+    assert (failure.code, failure.error_class) == ("SecretConflict", ErrorClass.NEEDS_OPERATOR)
     assert kube_env.get("secret", "c-kubeconfig")["data"] == {"value": "eA=="}
 
     kube_env.apply(opaque(labels={CLUSTER_NAME_LABEL: "c", "theirs": "kept"}))

@@ -2,15 +2,22 @@
 
 import pytest
 
-from activities.load_balancer import judge
-from activities.nodes import find_nodes
-from activities.observe import list_group, observe
-from activities.roles import covers, grant_subnet
-from activities.survey import parse_size, survey
-from cluster_model.calls import FindNodes, GrantSubnet, ListGroup, NodeQuery, Observe, Survey
-from cluster_model.failure import Remedy
-from cluster_model.refs import Kind, Ref
-from cluster_model.report import Nodes
+from activities.aks.load_balancer import membership_condition
+from activities.aks.nodes import find_nodes
+from activities.aks.region import get_region_capabilities, parse_size
+from activities.aks.roles import covers, grant_subnet
+from activities.resources.observe import list_group, observe
+from cluster_model.contract.calls import (
+    FindNodes,
+    GetRegionCapabilities,
+    GrantSubnet,
+    ListGroup,
+    NodeQuery,
+    Observe,
+)
+from cluster_model.contract.failure import ErrorClass
+from cluster_model.contract.report import Nodes
+from cluster_model.resources.refs import Kind, Ref
 from tests.activities.conftest import NODE_GROUP, failure_of, vnet_body
 
 SIZE = "standard_d2s_v3"
@@ -28,8 +35,9 @@ def nodes(world, count=2, **more):
 
 
 def region(world, **wanted):
-    return survey(
-        world.azure, Survey(access=world.access, subscription=world.subscription, **wanted)
+    return get_region_capabilities(
+        world.azure,
+        GetRegionCapabilities(access=world.access, subscription=world.subscription, **wanted),
     )
 
 
@@ -52,7 +60,7 @@ async def test_absence_is_not_remembered(world):
 @pytest.mark.parametrize("field", ["group", "subscription"])
 async def test_a_name_that_would_leave_its_segment_is_refused(world, field, name):
     failure = await failure_of(world.read(world.cluster.model_copy(update={field: name})))
-    assert (failure.code, failure.remedy) == ("InvalidName", Remedy.SPEC)
+    assert (failure.code, failure.error_class) == ("InvalidName", ErrorClass.INVALID_SPEC)
 
 
 @pytest.mark.parametrize("kind", [Kind.MAINTENANCE, Kind.EXTENSION])
@@ -81,7 +89,7 @@ async def test_an_empty_scale_set_list_falls_back_on_machines(world):
     assert await nodes(world) == expected
     world.fault("GET", "machines$", empty=True)
     failure = await failure_of(nodes(world))
-    assert (failure.code, failure.remedy) == ("NodesNotFound", Remedy.PATIENCE)
+    assert (failure.code, failure.error_class) == ("NodesNotFound", ErrorClass.SLOW_RETRY)
     assert NODE_GROUP in failure.message
     assert "machines" in failure.message
 
@@ -115,8 +123,14 @@ def test_a_backend_pool_of_addresses_is_matched_by_node_name():
     balancer = {
         "properties": {"backendAddressPools": [{"name": "kubernetes", "properties": addresses}]}
     }
-    assert judge(balancer, "a", Nodes(scale_sets={"/x/aks-a-1-vmss": ("36",)})).status == "True"
-    assert judge(balancer, "a", Nodes(scale_sets={"/x/aks-a-1-vmss": ("10",)})).status == "False"
+    assert (
+        membership_condition(balancer, "a", Nodes(scale_sets={"/x/aks-a-1-vmss": ("36",)})).status
+        == "True"
+    )
+    assert (
+        membership_condition(balancer, "a", Nodes(scale_sets={"/x/aks-a-1-vmss": ("10",)})).status
+        == "False"
+    )
 
 
 async def test_a_drift_check_spares_the_shared_aks_budgets_and_skips_partial_nodes(world):
@@ -141,8 +155,8 @@ async def test_a_survey_remembers_only_what_says_yes(world):
     assert len(world.requests("GET", "kubernetesVersions")) == 1
     assert len(world.requests("GET", "usages")) == 2
 
-    lacking = await region(world, sizes=("Standard_D4s_v3", "Nonsense"))
-    assert [size.offered for size in lacking.sizes.values()] == [False, False]
+    unready_nodes = await region(world, sizes=("Standard_D4s_v3", "Nonsense"))
+    assert [size.offered for size in unready_nodes.sizes.values()] == [False, False]
     world.control(restricted_sizes=[])
     assert (await region(world, sizes=("Standard_D4s_v3",))).sizes["standard_d4s_v3"].offered
 
@@ -157,7 +171,7 @@ async def test_a_survey_that_cannot_see_blocks_nothing(world, effect):
 async def test_only_versions_are_worth_a_retry(world):
     world.fault("GET", "", status=503)
     assert (await region(world, sizes=(SIZE,))).sizes is None
-    assert (await failure_of(region(world, versions=True))).remedy is Remedy.RETRY
+    assert (await failure_of(region(world, versions=True))).error_class is ErrorClass.TRANSIENT
 
 
 def test_a_restricted_zone_is_not_offered():
@@ -214,4 +228,4 @@ async def test_a_group_is_listed_twice_or_not_at_all(world):
     call = ListGroup(access=world.access, group=world.group)
     assert (await list_group(world.azure, call)).listings == ((world.vnet.key,),) * 2
     world.fault("GET", "/resources$", status=500, after=1)
-    assert (await failure_of(list_group(world.azure, call))).remedy is Remedy.RETRY
+    assert (await failure_of(list_group(world.azure, call))).error_class is ErrorClass.TRANSIENT

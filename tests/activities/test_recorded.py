@@ -5,12 +5,12 @@ import json
 import pytest
 from azure.core.utils import CaseInsensitiveDict
 
-from activities.nodes import group_instances, serves
-from activities.reply import Reply
-from activities.survey import parse_versions
-from activities.wait import Ending, ending_of
-from cluster_model.failure import Remedy
-from cluster_model.remedies import classify, means_absent
+from activities.aks.nodes import group_instances, serves
+from activities.aks.region import parse_versions
+from activities.arm.reply import Reply
+from activities.resources.wait import OperationResult, operation_result
+from cluster_model.arm.errors import classify, means_absent
+from cluster_model.contract.failure import ErrorClass
 
 
 @pytest.fixture
@@ -35,19 +35,19 @@ def test_every_recorded_404_means_absent(recorded):
 
 def test_recorded_errors_get_their_remedies(recorded):
     failures = [classify(r.status, r.body) for _, r in recorded("14") if r.status >= 400]
-    assert {failure.code: failure.remedy for failure in failures} == {
-        "LocationNotAvailableForResourceGroup": Remedy.SPEC,
-        "RetryableError": Remedy.REREAD,
-        "AnotherOperationInProgress": Remedy.REREAD,
-        "PreconditionFailed": Remedy.REREAD,
-        "InUseSubnetCannotBeDeleted": Remedy.PATIENCE,
-        "AuthorizationFailed": Remedy.PATIENCE,
-        "FailedIdentityOperation": Remedy.RETRY,
-        "BadGatewayConnection": Remedy.RETRY,
-        "PrincipalNotFound": Remedy.RETRY,
-        "SubscriptionRequestsThrottled": Remedy.RETRY,
-        "ExpiredAuthenticationToken": Remedy.RETRY,
-        "RoleAssignmentExists": Remedy.PERSON,
+    assert {failure.code: failure.error_class for failure in failures} == {
+        "LocationNotAvailableForResourceGroup": ErrorClass.INVALID_SPEC,
+        "RetryableError": ErrorClass.CONFLICT,
+        "AnotherOperationInProgress": ErrorClass.CONFLICT,
+        "PreconditionFailed": ErrorClass.CONFLICT,
+        "InUseSubnetCannotBeDeleted": ErrorClass.SLOW_RETRY,
+        "AuthorizationFailed": ErrorClass.SLOW_RETRY,
+        "FailedIdentityOperation": ErrorClass.TRANSIENT,
+        "BadGatewayConnection": ErrorClass.TRANSIENT,
+        "PrincipalNotFound": ErrorClass.TRANSIENT,
+        "SubscriptionRequestsThrottled": ErrorClass.TRANSIENT,
+        "ExpiredAuthenticationToken": ErrorClass.TRANSIENT,
+        "RoleAssignmentExists": ErrorClass.NEEDS_OPERATOR,
     }
 
 
@@ -56,7 +56,9 @@ def test_recorded_operations_end_by_status_alone(recorded):
     assert any(reply.body["status"] not in ("InProgress", "Succeeded") for reply in polls)
     assert any("error" in reply.body for reply in polls)
     for reply in polls:
-        assert ending_of(reply) == (Ending() if reply.body["status"] == "Succeeded" else None)
+        assert operation_result(reply) == (
+            OperationResult() if reply.body["status"] == "Succeeded" else None
+        )
 
 
 def test_every_recorded_acceptance_names_its_operation(recorded):

@@ -2,8 +2,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from cluster_model.failure import Remedy
-from cluster_model.remedies import (
+from cluster_model.arm.errors import (
     MESSAGE_LIMIT,
     classify,
     classify_entra,
@@ -11,17 +10,18 @@ from cluster_model.remedies import (
     means_absent,
     tidy,
 )
+from cluster_model.contract.failure import ErrorClass
 
-REREAD, RETRY, PATIENCE, PERSON, SPEC = Remedy
+CONFLICT, RETRY, PATIENCE, PERSON, SPEC = ErrorClass
 
 
 @pytest.mark.parametrize("wrapped", [True, False])
 @pytest.mark.parametrize(
-    ("status", "code", "remedy"),
+    ("status", "code", "error_class"),
     [
-        (409, "AnotherOperationInProgress", REREAD),
-        (409, "EtagMismatch", REREAD),
-        (412, "PreconditionFailed", REREAD),
+        (409, "AnotherOperationInProgress", CONFLICT),
+        (409, "EtagMismatch", CONFLICT),
+        (412, "PreconditionFailed", CONFLICT),
         (429, "Throttled", RETRY),
         (429, "OperationNotAllowed", RETRY),
         (503, "QuotaExceeded", RETRY),
@@ -41,20 +41,28 @@ REREAD, RETRY, PATIENCE, PERSON, SPEC = Remedy
         (400, "NeverSeenBefore", SPEC),
     ],
 )
-def test_a_refusal_is_sorted_by_remedy_in_either_shape(status, code, remedy, wrapped):
+def test_a_refusal_is_sorted_by_remedy_in_either_shape(status, code, error_class, wrapped):
     error = {"code": code, "message": "Because."}
     failure = classify(status, {"error": error} if wrapped else error, "request-1")
-    assert (failure.remedy, failure.code, failure.request_id) == (remedy, code, "request-1")
+    assert (failure.error_class, failure.code, failure.request_id) == (
+        error_class,
+        code,
+        "request-1",
+    )
     assert failure.refused == (status < 500)
     assert failure.advice.endswith(".")
 
 
 @pytest.mark.parametrize(
-    ("message", "remedy", "advice"),
+    ("message", "error_class", "advice"),
     [
-        ("There is an in progress upgrade of the cluster", REREAD, "Another change"),
-        ("A stop operation is in-progress", REREAD, "Another change"),
-        ("Cluster is in Provisioning State(Starting) and Power State(Running)", REREAD, "Another"),
+        ("There is an in progress upgrade of the cluster", CONFLICT, "Another change"),
+        ("A stop operation is in-progress", CONFLICT, "Another change"),
+        (
+            "Cluster is in Provisioning State(Starting) and Power State(Running)",
+            CONFLICT,
+            "Another",
+        ),
         ("The cluster is not in the Running power state", PERSON, "Start the cluster"),
         ("It would exceed the approved cores quota", PERSON, "quota"),
         ("Too many requests have been received", RETRY, "limiting"),
@@ -64,16 +72,16 @@ def test_a_refusal_is_sorted_by_remedy_in_either_shape(status, code, remedy, wra
         ("No.", PERSON, "cause"),
     ],
 )
-def test_operation_not_allowed_is_read_by_its_text(message, remedy, advice):
+def test_operation_not_allowed_is_read_by_its_text(message, error_class, advice):
     failure = classify(409, {"code": "OperationNotAllowed", "message": message})
-    assert failure.remedy is remedy
+    assert failure.error_class is error_class
     assert advice in failure.advice
 
 
 @pytest.mark.parametrize(
-    ("error", "code", "remedy"),
+    ("error", "code", "error_class"),
     [
-        ({"code": "AKSOperationPreempted"}, "AKSOperationPreempted", REREAD),
+        ({"code": "AKSOperationPreempted"}, "AKSOperationPreempted", CONFLICT),
         ({"code": "Wrap", "subcode": "AllocationFailed"}, "AllocationFailed", PATIENCE),
         ({"code": "Wrap", "details": [{"code": "SubnetIsFull"}]}, "SubnetIsFull", SPEC),
         ({"code": "Wrap", "message": 'Status=409 Code="QuotaExceeded"'}, "QuotaExceeded", PERSON),
@@ -83,9 +91,9 @@ def test_operation_not_allowed_is_read_by_its_text(message, remedy, advice):
         (None, "OperationFailed", PATIENCE),
     ],
 )
-def test_a_failed_operation_gives_up_its_real_cause(error, code, remedy):
+def test_a_failed_operation_gives_up_its_real_cause(error, code, error_class):
     failure = classify_operation("Failed", error)
-    assert (failure.code, failure.remedy, failure.refused) == (code, remedy, False)
+    assert (failure.code, failure.error_class, failure.refused) == (code, error_class, False)
 
 
 @pytest.mark.parametrize(
@@ -105,7 +113,7 @@ def test_only_a_definite_404_means_absent(status, body, absent):
 
 
 @pytest.mark.parametrize(
-    ("status", "error", "remedy"),
+    ("status", "error", "error_class"),
     [
         (401, "invalid_client", PERSON),
         (400, "temporarily_unavailable", RETRY),
@@ -113,10 +121,10 @@ def test_only_a_definite_404_means_absent(status, body, absent):
         (503, "server_error", RETRY),
     ],
 )
-def test_entra_is_sorted_by_status_and_error(status, error, remedy):
+def test_entra_is_sorted_by_status_and_error(status, error, error_class):
     body = {"error": error, "error_description": "AADSTS7000222: Expired. Trace ID: 1 Time: 2"}
     failure = classify_entra(status, body)
-    assert (failure.remedy, failure.code) == (remedy, "AADSTS7000222")
+    assert (failure.error_class, failure.code) == (error_class, "AADSTS7000222")
     assert "Trace ID" not in failure.message
 
 

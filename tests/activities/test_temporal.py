@@ -8,8 +8,8 @@ from temporalio.exceptions import ApplicationError
 from temporalio.testing import ActivityEnvironment
 
 from activities.temporal import definitions
-from cluster_model import calls
-from cluster_model.failure import ERROR_TYPE
+from cluster_model.contract import calls
+from cluster_model.contract.failure import ERROR_TYPE
 
 
 def named(world, signature):

@@ -4,17 +4,17 @@ import asyncio
 
 import pytest
 
-from activities import workload
-from activities.drain import drain, must_move
-from cluster_model.calls import CheckNodes, Drain
-from cluster_model.failure import Remedy
-from cluster_model.refs import Kind
+from activities.workload import workload_client
+from activities.workload.drain import drain, must_move
+from cluster_model.contract.calls import CheckNodes, Drain
+from cluster_model.contract.failure import ErrorClass
+from cluster_model.resources.refs import Kind
 from tests.activities.conftest import failure_of
 
 
 def health(world, pool=None, **more):
     call = CheckNodes(access=world.access, cluster=world.cluster, pool=pool, **more)
-    return workload.check_nodes(world.azure, call)
+    return workload_client.check_nodes(world.azure, call)
 
 
 def move(world, pool, onto):
@@ -23,12 +23,12 @@ def move(world, pool, onto):
 
 
 def api_server(world):
-    return workload.connect(world.azure.arm(world.access, world.subscription), world.cluster)
+    return workload_client.connect(world.azure.arm(world.access, world.subscription), world.cluster)
 
 
 async def cordoned(world):
     async with api_server(world) as kube:
-        nodes = await workload.list_nodes(kube, None)
+        nodes = await workload_client.list_nodes(kube, None)
     return [n["metadata"]["labels"]["agentpool"] for n in nodes if n["spec"].get("unschedulable")]
 
 
@@ -60,12 +60,12 @@ async def test_nodes_that_are_not_ready_are_named(world, properties):
 def test_a_pool_is_healthy_with_as_many_ready_nodes_as_azure_counts(pool, ready, expected):
     nodes = [
         {
-            "metadata": {"name": f"node{index}", "labels": {workload.POOL_LABEL: "a"}},
+            "metadata": {"name": f"node{index}", "labels": {workload_client.POOL_LABEL: "a"}},
             "status": {"conditions": [{"type": "Ready", "status": str(status)}]},
         }
         for index, status in enumerate(ready)
     ]
-    assert workload.lacking({"a": {"properties": pool}}, nodes) == expected
+    assert workload_client.unready_nodes({"a": {"properties": pool}}, nodes) == expected
 
 
 async def test_a_cluster_out_of_reach_is_no_failure(world):
@@ -82,15 +82,15 @@ async def test_an_api_server_that_answers_503_is_to_be_asked_again(world):
     world.given_cluster()
     world.control(world.cluster, api_unreachable=True)
     failure = await failure_of(health(world))
-    assert (failure.code, failure.remedy) == ("ClusterApiUnavailable", Remedy.RETRY)
+    assert (failure.code, failure.error_class) == ("ClusterApiUnavailable", ErrorClass.TRANSIENT)
 
 
 async def test_a_drain_back_lifts_only_our_own_cordons(world):
     world.given_cluster(["work"])
     world.control(world.pool, pods=4)
     async with api_server(world) as kube:
-        name = (await workload.list_nodes(kube, "system"))[0]["metadata"]["name"]
-        await kube.merge_patch(workload.NODES, None, name, {"spec": {"unschedulable": True}})
+        name = (await workload_client.list_nodes(kube, "system"))[0]["metadata"]["name"]
+        await kube.merge_patch(workload_client.NODES, None, name, {"spec": {"unschedulable": True}})
     assert (await move(world, "system", "work")).reachable
     assert await cordoned(world) == ["system", "system"]
     async with api_server(world) as kube:
@@ -104,7 +104,7 @@ async def test_a_disruption_budget_blocks_the_drain(world):
     world.given_cluster(["work"])
     world.control(world.pool, drain_blocked=True)
     failure = await failure_of(move(world, "system", "work"))
-    assert (failure.code, failure.remedy) == ("DrainBlocked", Remedy.PATIENCE)
+    assert (failure.code, failure.error_class) == ("DrainBlocked", ErrorClass.SLOW_RETRY)
     assert "default/guarded-system" in failure.message
     world.control(world.pool, drain_blocked=False)
     assert (await move(world, "system", "work")).reachable

@@ -4,13 +4,13 @@ import asyncio
 
 import pytest
 
-from activities import subnets
-from activities.routes import PREVIEW_API_VERSION, ROUTES
-from cluster_model import live
-from cluster_model.calls import Verb
-from cluster_model.failure import Remedy
-from cluster_model.live import Reading
-from cluster_model.refs import Kind
+from activities.arm.routes import PREVIEW_API_VERSION, ROUTES
+from activities.resources import subnets
+from cluster_model.contract.calls import Verb
+from cluster_model.contract.failure import ErrorClass
+from cluster_model.resources import live
+from cluster_model.resources.live import Reading
+from cluster_model.resources.refs import Kind
 from tests.activities.conftest import cluster_body, failure_of, vnet_body
 
 POOL = {"properties": {"mode": "User", "count": 1}}
@@ -73,7 +73,7 @@ async def test_a_lost_reply_is_uncertain_and_the_write_is_not_repeated(world):
     world.given_group()
     world.fault("PUT", "managedClusters/demo$", drop=True, times=1)
     failure = await failure_of(world.submit(world.cluster, Verb.PUT, cluster_body(), "absent"))
-    assert (failure.remedy, failure.refused) == (Remedy.RETRY, False)
+    assert (failure.error_class, failure.refused) == (ErrorClass.TRANSIENT, False)
     again = await world.submit(world.cluster, Verb.PUT, cluster_body(), "absent")
     assert not again.sent
     assert again.readings[0].body["name"] == "demo"
@@ -97,7 +97,7 @@ async def test_a_create_cannot_overwrite_what_the_read_missed(world):
     for ref, body in (world.cluster, cluster_body()), (world.vnet, vnet_body()):
         world.fault("GET", f"{ref.name}$", status=404, code="ResourceNotFound", times=1)
         failure = await failure_of(world.submit(ref, Verb.PUT, body, "absent"))
-        assert (failure.code, failure.remedy) == ("PreconditionFailed", Remedy.REREAD)
+        assert (failure.code, failure.error_class) == ("PreconditionFailed", ErrorClass.CONFLICT)
 
 
 async def test_a_busy_pool_holds_the_cluster_but_not_its_siblings_or_a_deletion(world):
@@ -119,7 +119,9 @@ async def test_a_busy_cluster_holds_its_children_until_aborted(world):
         assert held.readings[-1].ref == world.cluster
     assert (await world.do(world.cluster, Verb.ABORT)).ended
     assert (await world.wait(world.cluster, tagging.operation)).failure
-    assert (await failure_of(world.submit(world.cluster, Verb.ABORT))).remedy is Remedy.REREAD
+    assert (
+        await failure_of(world.submit(world.cluster, Verb.ABORT))
+    ).error_class is ErrorClass.CONFLICT
 
 
 async def test_updating_a_network_keeps_its_subnets(world):
@@ -156,7 +158,10 @@ async def test_a_failure_is_found_with_or_without_the_operation(world):
     pool = world.cluster.child(Kind.POOL, "work")
     for waited in await world.do(pool, Verb.PUT, POOL), await world.wait(pool):
         assert live.has_failed(waited.readings[0].body)
-        assert (waited.failure.code, waited.failure.remedy) == ("AllocationFailed", Remedy.PATIENCE)
+        assert (waited.failure.code, waited.failure.error_class) == (
+            "AllocationFailed",
+            ErrorClass.SLOW_RETRY,
+        )
 
 
 async def test_a_group_that_cannot_be_deleted_says_why(world):
@@ -179,7 +184,7 @@ async def test_a_resource_at_rest_has_not_ended_while_its_operation_runs(world, 
     world.given_cluster()
     world.fault("PUT", "agentPools", hold=True)
     running = await world.submit(world.cluster.child(Kind.POOL, "work"), Verb.PUT, POOL)
-    monkeypatch.setattr("activities.wait.TURN_SECONDS", 0.7)
+    monkeypatch.setattr("activities.resources.wait.TURN_SECONDS", 0.7)
     assert not (await world.wait(world.pool, running.operation)).ended
 
 
@@ -218,6 +223,6 @@ async def test_an_update_loses_to_a_change_made_after_its_read(world, monkeypatc
         if scopes[-1].limit.name == "ARM writes":
             world.given(ref, theirs)
 
-    monkeypatch.setattr("activities.budgets.Budgets.spend", cut_in)
+    monkeypatch.setattr("activities.arm.rate_limits.Budgets.spend", cut_in)
     failure = await failure_of(world.submit(ref, Verb.PUT, ours))
-    assert (failure.code, failure.remedy) == ("PreconditionFailed", Remedy.REREAD)
+    assert (failure.code, failure.error_class) == ("PreconditionFailed", ErrorClass.CONFLICT)

@@ -7,9 +7,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from cluster_model.api import validate
-from cluster_model.assembly import links
-from cluster_model.objects import OperatorPolicy
-from cluster_model.refs import Kind
+from cluster_model.frontends.azuremanaged import links
+from cluster_model.frontends.objects import OperatorPolicy
+from cluster_model.resources.refs import Kind
 from tests.api.examples import CONTROL_PLANE, POOL, desired, full, manifest, reasons
 
 OWNED = {"sigs.k8s.io_cluster-api-provider-azure_cluster_demo": "owned"}

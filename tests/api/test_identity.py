@@ -2,9 +2,9 @@
 
 import pytest
 
-from cluster_model.assembly import identity, links
-from cluster_model.desired import CredentialType
-from cluster_model.objects import OperatorPolicy
+from cluster_model.contract.desired import CredentialType
+from cluster_model.frontends.azuremanaged import identity, links
+from cluster_model.frontends.objects import OperatorPolicy
 from tests.api.examples import desired, manifest, reasons
 
 TEAM = OperatorPolicy(trusted_namespaces=frozenset({"team"}))

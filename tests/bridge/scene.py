@@ -4,15 +4,23 @@ import copy
 import itertools
 from datetime import UTC, datetime
 
-from cluster_model.objects import OperatorPolicy
-from cluster_model.report import ControlPlaneReport, Nodes, PoolReport, Report
-from k8s_bridge import conditions, edits, holds, marks, provider_status, relations, reports
-from k8s_bridge.edits import Delete
-from k8s_bridge.family import gather
+from cluster_model.contract.report import ControlPlaneReport, Nodes, PoolReport, Report
+from cluster_model.frontends.objects import OperatorPolicy
+from k8s_bridge.cluster import (
+    cluster_metadata,
+    conditions,
+    identity_finalizers,
+    provider_status,
+    relations,
+    reports,
+)
+from k8s_bridge.cluster.cluster_scope import gather
 from k8s_bridge.kinds import CLUSTER, CONTROL_PLANE, IDENTITY, MACHINE_POOL, POOL, SECRET, Key
 from k8s_bridge.kinds import MANAGED_CLUSTER as INFRASTRUCTURE
+from k8s_bridge.runtime import edits
+from k8s_bridge.runtime.edits import Delete
+from k8s_bridge.runtime.store import Store
 from k8s_bridge.standalone import lifecycle, status
-from k8s_bridge.store import Store
 from tests.support.manifests import Manifest, merged
 
 NAMESPACE = "team"
@@ -40,7 +48,7 @@ def nodes(count):
 
 class Scene:
     def __init__(self, objects=None):
-        self.store = Store(relations.mentions)
+        self.store = Store(relations.index_keys)
         self._versions = itertools.count(1)
         self.add(*(manifest() if objects is None else objects))
 
@@ -70,60 +78,62 @@ class Scene:
             self.delete(target) if isinstance(step, Delete) else self.patch(target, step.body)
         return bool(steps)
 
-    def family(self, key=CP):
+    def scope(self, key=CP):
         return gather(self.store, key, POLICY)
 
     def settle(self):
         """Applies every decision of standalone mode until none is left."""
         decisions = (
-            lambda family: edits.combined(marks.needed(family) + lifecycle.ties(family)),
-            lambda family: provider_status.copy_endpoint(family, family.managed_cluster),
-            lambda family: provider_status.needed(family, {}, NOW),
+            lambda scope: edits.combined(
+                cluster_metadata.needed(scope) + lifecycle.links_needed(scope)
+            ),
+            lambda scope: provider_status.copy_endpoint(scope, scope.managed_cluster),
+            lambda scope: provider_status.needed(scope, {}, NOW),
             lifecycle.cascade,
-            lambda family: status.needed(family, NOW),
+            lambda scope: status.needed(scope, NOW),
         )
         for _ in range(20):
             changed = self._hold()
             for home in self._homes():
                 for decide in decisions:
-                    changed |= self.apply(decide(self.family(home)))
+                    changed |= self.apply(decide(self.scope(home)))
             if not changed:
                 return self
         raise AssertionError("the decisions never come to rest")
 
     def report(self, control_plane=None, pool=None, state=None):
         """What a workflow with nothing left to do would say."""
-        desired = self.family().desired
+        desired = self.scope().desired
         common = {"conditions": state or conditions.ready(), "provisioned": True}
-        told = {"digest": desired.control_plane.digest, "host": "demo.example", **common}
+        reported = {"digest": desired.control_plane.digest, "host": "demo.example", **common}
         pools = {
             uid: {"digest": part.digest, "object_name": part.object_name, "nodes": nodes(2)}
             for uid, part in desired.pools.items()
         }
         return Report(
             key=desired.key,
-            control_plane=ControlPlaneReport(**told | (control_plane or {})),
+            control_plane=ControlPlaneReport(**reported | (control_plane or {})),
             pools={uid: PoolReport(**common | one | (pool or {})) for uid, one in pools.items()},
         )
 
     def publish(self, report=None):
         report = report or self.report()
-        self.apply(reports.outputs(self.family(), report))
-        self.apply(reports.statuses(self.family(), report, NOW))
+        self.apply(reports.outputs(self.scope(), report))
+        self.apply(reports.statuses(self.scope(), report, NOW))
         return self.settle()
 
     def release_deleted(self):
         """What a workflow does in the end about whatever is being deleted."""
-        if desired := self.family().desired:
+        if desired := self.scope().desired:
             report = self.report({"released": desired.control_plane.deleting})
             pools = {
-                uid: told.model_copy(update={"released": desired.pools[uid].deleting})
-                for uid, told in report.pools.items()
+                uid: reported.model_copy(update={"released": desired.pools[uid].deleting})
+                for uid, reported in report.pools.items()
             }
             report = report.model_copy(update={"pools": pools})
-            self.apply(reports.pool_releases(self.family(), report))
+            self.apply(reports.pool_releases(self.scope(), report))
             if report.control_plane.released:
-                self.apply(reports.control_plane_release(self.family()))
+                self.apply(reports.control_plane_release(self.scope()))
         return self.settle()
 
     def metadata(self, key, field):
@@ -142,11 +152,15 @@ class Scene:
         store, changed = self.store, False
         users = store.all(CONTROL_PLANE)
         for identity in store.all(IDENTITY):
-            changed |= self.apply(holds.identity_edits(store, identity, users, users, POLICY))
+            changed |= self.apply(
+                identity_finalizers.identity_edits(store, identity, users, users, POLICY)
+            )
         for secret in store.all(SECRET):
-            changed |= self.apply(holds.secret_edits(secret, store.all(IDENTITY), POLICY))
+            changed |= self.apply(
+                identity_finalizers.secret_edits(secret, store.all(IDENTITY), POLICY)
+            )
         return changed
 
     def _keep(self, obj):
         obj["metadata"]["resourceVersion"] = str(next(self._versions))
-        self.store.witness(obj["kind"], None, "MODIFIED", obj)
+        self.store.on_watch_event(obj["kind"], None, "MODIFIED", obj)

@@ -6,11 +6,12 @@ from contextlib import asynccontextmanager
 import pytest
 
 from cluster_model.names import LEDGER_ANNOTATION
-from k8s_bridge import edits, kinds
-from k8s_bridge.gateway import Gateway, StaleError
-from k8s_bridge.informer import Informer
+from k8s_bridge import kinds
 from k8s_bridge.kinds import CONFIG_MAP, Key
-from k8s_bridge.store import Store
+from k8s_bridge.runtime import edits
+from k8s_bridge.runtime.client import KubeClient, StaleError
+from k8s_bridge.runtime.informer import Informer
+from k8s_bridge.runtime.store import Store
 from plumbing import kube as kubernetes
 
 
@@ -25,8 +26,8 @@ class Probe(Store):
         super().replace(*arguments)
         self.arrivals.append("LIST")
 
-    def witness(self, kind, scope, event, item):
-        super().witness(kind, scope, event, item)
+    def on_watch_event(self, kind, scope, event, item):
+        super().on_watch_event(kind, scope, event, item)
         self.arrivals.append(event)
 
     def position(self, kind, namespace):
@@ -85,15 +86,15 @@ async def test_bookmarks_carry_a_quiet_watch_forward(kube, kube_env, monkeypatch
 async def test_no_write_lands_on_a_namesake(kube, kube_env):
     control_plane = kube_env.manifest().control_plane
     control_plane["metadata"]["annotations"] = {"cluster.x-k8s.io/paused": ""}
-    gateway = Gateway(kube, Store(lambda obj: ()), kinds.resources("v1beta2"))
+    client = KubeClient(kube, Store(lambda obj: ()), kinds.resources("v1beta2"))
     first = kube_env.apply(control_plane)
     kube_env.delete("amcp", "demo")
     second = kube_env.apply(control_plane)
 
-    assert not await gateway.annotate(kinds.cluster_key(first), LEDGER_ANNOTATION, "first")
-    assert await gateway.read_control_plane(kinds.cluster_key(first)) is None
-    error = await gateway.attempt(edits.set_status(first, {"resourceID": "/first"}))
+    assert not await client.annotate(kinds.cluster_key(first), LEDGER_ANNOTATION, "first")
+    assert await client.read_control_plane(kinds.cluster_key(first)) is None
+    error = await client.apply(edits.set_status(first, {"resourceID": "/first"}))
     assert isinstance(error, StaleError)
-    assert isinstance(await gateway.attempt([edits.Delete(first)]), StaleError)
+    assert isinstance(await client.apply([edits.Delete(first)]), StaleError)
     assert "first" not in str(kube_env.get("amcp", "demo"))
-    assert await gateway.annotate(kinds.cluster_key(second), LEDGER_ANNOTATION, "second")
+    assert await client.annotate(kinds.cluster_key(second), LEDGER_ANNOTATION, "second")

@@ -3,8 +3,8 @@ import asyncio
 import pytest
 
 from cluster_model.names import CONTROL_PLANE_FINALIZER, LEDGER_ANNOTATION
-from k8s_bridge.intake import Intake, is_new
 from k8s_bridge.kinds import CONTROL_PLANE, Key
+from k8s_bridge.temporal.start_limiter import StartLimiter, is_new
 from tests.support import edits
 
 
@@ -14,7 +14,7 @@ def keys(*names):
 
 async def test_namespaces_take_turns():
     called = []
-    intake = Intake(1, called.append)
+    intake = StartLimiter(1, called.append)
     first, *others = keys("a1", "a2", "a3", "a4", "b1")
     assert intake.admits(first)
     assert not any(map(intake.admits, others))
@@ -27,7 +27,7 @@ async def test_namespaces_take_turns():
 
 async def test_one_that_goes_while_it_waits_gets_no_turn():
     called = []
-    intake = Intake(1, called.append)
+    intake = StartLimiter(1, called.append)
     first, gone, last = keys("a1", "b1", "c1")
     assert [intake.admits(key) for key in (first, gone, last)] == [True, False, False]
     intake.finish(gone)
@@ -38,7 +38,7 @@ async def test_one_that_goes_while_it_waits_gets_no_turn():
 
 async def test_a_turn_that_nobody_ends_runs_out():
     called = asyncio.Queue()
-    intake = Intake(1, called.put_nowait, longest_turn=0.01)
+    intake = StartLimiter(1, called.put_nowait, slot_seconds=0.01)
     stuck, waiting = keys("a1", "a2")
     assert intake.admits(stuck) and not intake.admits(waiting)
     assert await asyncio.wait_for(called.get(), 10) == waiting

@@ -2,16 +2,17 @@
 
 import pytest
 
-from cluster_model import ledger
-from cluster_model.calls import IntentQuery, PlannedWrite, SaveLedger
+from cluster_model.contract import ledger
+from cluster_model.contract.calls import IntentQuery, PlannedWrite, SaveLedger
 from cluster_model.names import LEDGER_ANNOTATION, POOL_FINALIZER
-from k8s_bridge import kinds, relations
-from k8s_bridge.gateway import Gateway
-from k8s_bridge.kube_activities import KubeActivities
+from k8s_bridge import kinds
+from k8s_bridge.activities.kube_activities import KubeActivities
+from k8s_bridge.cluster import relations
+from k8s_bridge.manager import Manager
+from k8s_bridge.runtime.client import KubeClient
+from k8s_bridge.runtime.store import Store
+from k8s_bridge.runtime.work_queue import WorkQueue
 from k8s_bridge.settings import BridgeSettings
-from k8s_bridge.store import Store
-from k8s_bridge.work_queue import WorkQueue
-from k8s_bridge.world import World
 from plumbing import kube as kubernetes
 from tests.support import edits
 
@@ -20,9 +21,9 @@ from tests.support import edits
 async def activities(kube_env):
     """Those of a bridge whose cache is empty."""
     async with kubernetes.connect(kube_env.stack.info["kubeconfig"]) as kube:
-        store = Store(relations.mentions)
-        gateway = Gateway(kube, store, kinds.resources("v1beta2"))
-        yield KubeActivities(World(BridgeSettings(), store, gateway, None, WorkQueue(), True))
+        store = Store(relations.index_keys)
+        client = KubeClient(kube, store, kinds.resources("v1beta2"))
+        yield KubeActivities(Manager(BridgeSettings(), store, client, None, WorkQueue(), True))
 
 
 async def test_a_late_save_does_not_replace_a_newer_ledger(kube_env, activities):

@@ -3,9 +3,9 @@ import hashlib
 import pytest
 
 from cluster_model import names
-from cluster_model.conditions import PAUSED
+from cluster_model.contract.conditions import PAUSED
 from cluster_model.crds import PROTECTION_LABEL
-from k8s_bridge import conditions, holds, marks, relations
+from k8s_bridge.cluster import cluster_metadata, conditions, identity_finalizers, relations
 from k8s_bridge.kinds import CONTROL_PLANE
 from tests.bridge.scene import (
     ACI,
@@ -31,11 +31,11 @@ def second_cluster():
 
 def test_nothing_may_be_signalled_until_everything_is_held():
     scene = Scene()
-    assert marks.lacks_finalizer(scene.family())
-    assert holds.lacks_hold(scene.store, scene[CP], POLICY)
+    assert cluster_metadata.lacks_finalizer(scene.scope())
+    assert identity_finalizers.lacks_finalizer(scene.store, scene[CP], POLICY)
     scene.settle()
-    assert not marks.lacks_finalizer(scene.family())
-    assert not holds.lacks_hold(scene.store, scene[CP], POLICY)
+    assert not cluster_metadata.lacks_finalizer(scene.scope())
+    assert not identity_finalizers.lacks_finalizer(scene.store, scene[CP], POLICY)
     assert [scene.metadata(one, "finalizers") for one in (CP, AMMP, ACI, CREDENTIAL)] == [
         [names.CONTROL_PLANE_FINALIZER],
         [names.POOL_FINALIZER],
@@ -80,8 +80,8 @@ def test_terminating_credentials_serve_their_clusters_and_no_new_one(going):
     scene.delete(going)
     scene.add(*second_cluster())
     scene.settle()
-    assert not scene.family().desired.control_plane.problems
-    assert scene.family(key(CONTROL_PLANE, "next")).desired.control_plane.credential is None
+    assert not scene.scope().desired.control_plane.problems
+    assert scene.scope(key(CONTROL_PLANE, "next")).desired.control_plane.credential is None
 
 
 def test_credentials_are_held_until_their_last_cluster_stops_using_them():
@@ -119,7 +119,10 @@ def test_a_move_is_blocked_until_the_workflow_has_paused():
     scene.patch(CL, {"spec": {"paused": True}})
 
     def blocked():
-        return [marks.BLOCK_MOVE_ANNOTATION in scene.metadata(k, "annotations") for k in (CP, AMMP)]
+        return [
+            cluster_metadata.BLOCK_MOVE_ANNOTATION in scene.metadata(k, "annotations")
+            for k in (CP, AMMP)
+        ]
 
     scene.settle()
     assert blocked() == [True, True]

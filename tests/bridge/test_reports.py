@@ -2,16 +2,22 @@ from datetime import timedelta
 
 import pytest
 
-from cluster_model.failure import Failure, Remedy
+from cluster_model.contract.failure import ErrorClass, Failure
+from cluster_model.contract.report import Event
 from cluster_model.names import LEDGER_ANNOTATION
-from cluster_model.report import Notice
-from k8s_bridge import conditions, provider_status, relations, reports
-from k8s_bridge.conversation import DEADLINE, HURRY, PATIENCE, REMINDER, Conversation
+from k8s_bridge.cluster import conditions, provider_status, relations, reports
 from k8s_bridge.kinds import SECRET
+from k8s_bridge.temporal.signalling import (
+    DEADLINE,
+    NO_ANSWER_AFTER,
+    PRIORITIZE_AFTER,
+    RESEND_AFTER,
+    SignalState,
+)
 from tests.bridge.scene import AMC, AMMP, CL, CP, MP, NOW, Scene, key, manifest, nodes
 
 LATER = NOW + timedelta(hours=1)
-REFUSAL = Failure(remedy=Remedy.PERSON, code="WriteRefused", message="No")
+REFUSAL = Failure(error_class=ErrorClass.NEEDS_OPERATOR, code="WriteRefused", message="No")
 
 
 @pytest.fixture
@@ -29,9 +35,9 @@ def observed(scene, key):
 
 def test_our_own_writes_change_no_digest():
     scene = Scene().settle()
-    before = scene.family().desired.digest
+    before = scene.scope().desired.digest
     scene.publish(scene.report({"resource_id": "/cluster", "version": "v1.33.5"}))
-    assert scene.family().desired.digest == before
+    assert scene.scope().desired.digest == before
     assert all(observed(scene, one) for one in (CL, CP, AMC, MP, AMMP))
     assert {scene.condition(one)["status"] for one in (CL, CP, AMC, MP, AMMP)} == {"True"}
     assert {scene[one]["spec"]["controlPlaneEndpoint"]["port"] for one in (CL, CP, AMC)} == {443}
@@ -39,8 +45,8 @@ def test_our_own_writes_change_no_digest():
 
 
 def test_a_repeated_report_writes_nothing(scene):
-    family, report = scene.family(), scene.report()
-    assert reports.outputs(family, report) == reports.statuses(family, report, LATER) == []
+    scope, report = scene.scope(), scene.report()
+    assert reports.outputs(scope, report) == reports.statuses(scope, report, LATER) == []
 
 
 def test_a_report_on_an_earlier_spec_does_not_answer_the_new_one(scene):
@@ -69,7 +75,7 @@ def test_what_a_report_does_not_know_is_kept(scene):
 
 def test_a_condition_keeps_its_time_until_its_status_changes(scene):
     state = [conditions.true("Ready", "Other"), conditions.true("Stalled", "Big", "é" * 20000)]
-    scene.apply(reports.statuses(scene.family(), scene.report(state=state), LATER))
+    scene.apply(reports.statuses(scene.scope(), scene.report(state=state), LATER))
     ready, stalled = scene[CP]["status"]["conditions"]
     assert ready["lastTransitionTime"] == conditions.timestamp(NOW)
     assert stalled["lastTransitionTime"] == conditions.timestamp(LATER)
@@ -99,9 +105,9 @@ def test_a_late_count_does_not_undo_an_edit(scene):
 
 def test_an_event_is_named_after_its_notice_and_sits_on_its_pool(scene):
     uid = scene[AMMP]["metadata"]["uid"]
-    notices = [Notice(id=id, time=NOW, reason="Did", message="It", pool_uid=uid) for id in "aab"]
+    events = [Event(id=id, time=NOW, reason="Did", message="It", pool_uid=uid) for id in "aab"]
     first, again, other = reports.events(
-        scene.family(), scene.report().model_copy(update={"notices": notices})
+        scene.scope(), scene.report().model_copy(update={"events": events})
     )
     assert first["metadata"] == again["metadata"] != other["metadata"]
     assert first["involvedObject"]["uid"] == uid
@@ -125,62 +131,69 @@ def test_a_missing_secret_or_ledger_is_noticed(scene):
     ],
 )
 def test_a_restart_signals_only_what_status_does_not_answer(scene, target, change, sends):
-    scene.patch(CP, {"status": {"desiredDigest": scene.family().desired.digest}})
+    scene.patch(CP, {"status": {"desiredDigest": scene.scope().desired.digest}})
     scene.patch(target, change)
-    family = scene.family()
-    conversation = Conversation.resume(family.desired.key, family)
-    assert conversation.should_send(family.desired.digest, family, NOW) is sends
+    scope = scene.scope()
+    signal_state = SignalState.resume(scope.desired.key, scope)
+    assert signal_state.should_send(scope.desired.digest, scope, NOW) is sends
 
 
 @pytest.mark.parametrize(
     ("ready", "waited", "hurries"),
-    [(True, HURRY, True), (True, HURRY / 2, False), (False, REMINDER, False)],
+    [
+        (True, PRIORITIZE_AFTER, True),
+        (True, PRIORITIZE_AFTER / 2, False),
+        (False, RESEND_AFTER, False),
+    ],
 )
 def test_only_a_running_cluster_s_edit_is_hurried(scene, ready, waited, hurries):
     scene.patch(MP, {"spec": {"replicas": 3}})
     scene.patch(CP, {"status": {"ready": ready}})
-    family = scene.family()
-    conversation = Conversation(family.desired.key)
-    conversation.observe(family, NOW)
-    assert conversation.should_hurry(family, NOW + waited) is hurries
+    scope = scene.scope()
+    signal_state = SignalState(scope.desired.key)
+    signal_state.observe(scope, NOW)
+    assert signal_state.should_prioritize(scope, NOW + waited) is hurries
 
 
 def test_an_edit_that_waited_for_the_bridge_is_hurried_at_once(scene):
     scene.patch(MP, {"spec": {"replicas": 3}})
-    family = scene.family()
-    conversation = Conversation.resume(family.desired.key, family)
-    conversation.observe(family, NOW)
-    assert conversation.missed and conversation.should_hurry(family, NOW)
+    scope = scene.scope()
+    signal_state = SignalState.resume(scope.desired.key, scope)
+    signal_state.observe(scope, NOW)
+    assert signal_state.missed and signal_state.should_prioritize(scope, NOW)
 
 
 def test_silence_is_told_after_a_while_and_asked_about_once(scene):
     scene.patch(MP, {"spec": {"replicas": 3}})
-    family = scene.family()
-    digest, conversation = family.desired.digest, Conversation(family.desired.key)
-    conversation.note_sent(digest)
-    conversation.observe(family, NOW)
-    assert conversation.silences(family, None, NOW) == {}
-    assert conversation.next_look(NOW) == HURRY.total_seconds()
-    assert conversation.next_look(NOW + HURRY) == (PATIENCE - HURRY).total_seconds()
+    scope = scene.scope()
+    digest, signal_state = scope.desired.digest, SignalState(scope.desired.key)
+    signal_state.note_sent(digest)
+    signal_state.observe(scope, NOW)
+    assert signal_state.pending_reasons(scope, None, NOW) == {}
+    assert signal_state.requeue_after(NOW) == PRIORITIZE_AFTER.total_seconds()
+    assert (
+        signal_state.requeue_after(NOW + PRIORITIZE_AFTER)
+        == (NO_ANSWER_AFTER - PRIORITIZE_AFTER).total_seconds()
+    )
 
-    silences = conversation.silences(family, None, NOW + PATIENCE)
-    scene.apply(provider_status.needed(family, silences, NOW))
+    pending_reasons = signal_state.pending_reasons(scope, None, NOW + NO_ANSWER_AFTER)
+    scene.apply(provider_status.needed(scope, pending_reasons, NOW))
     assert scene.condition(AMMP, "Reconciling")["reason"] == "WaitingForWorker"
     assert scene.condition(AMMP)["status"] == "True"
     assert scene.condition(CP, "Reconciling")["status"] == "False"
 
-    assert not conversation.should_send(digest, family, NOW + PATIENCE)
-    assert conversation.should_send(digest, family, NOW + REMINDER)
-    conversation.note_sent(digest)
-    assert not conversation.should_send(digest, family, LATER)
+    assert not signal_state.should_send(digest, scope, NOW + NO_ANSWER_AFTER)
+    assert signal_state.should_send(digest, scope, NOW + RESEND_AFTER)
+    signal_state.note_sent(digest)
+    assert not signal_state.should_send(digest, scope, LATER)
 
     scene.patch(MP, {"spec": {"replicas": 2}})
-    assert provider_status.hides_report(scene.family())
+    assert provider_status.hides_report(scene.scope())
 
 
 def test_a_priority_that_may_not_have_been_taken_back_gets_another_look(scene):
-    conversation = Conversation(scene.family().desired.key, hurried=None)
-    assert conversation.next_look(NOW) == REMINDER.total_seconds()
+    signal_state = SignalState(scene.scope().desired.key, prioritized=None)
+    assert signal_state.requeue_after(NOW) == RESEND_AFTER.total_seconds()
 
 
 @pytest.mark.parametrize(
@@ -195,8 +208,8 @@ def test_a_refused_output_hides_neither_another_stall_nor_a_deletion(state, dele
     scene = Scene().settle()
     if deleted:
         scene.delete(CP)
-    told = reports.without_outputs(scene.family(), scene.report(state=state), REFUSAL)
-    scene.apply(reports.statuses(scene.family(), told, NOW))
+    reported = reports.without_outputs(scene.scope(), scene.report(state=state), REFUSAL)
+    scene.apply(reports.statuses(scene.scope(), reported, NOW))
     for each in (CP, AMMP):
         assert scene.condition(each)["reason"] == reason
         assert not scene[each]["status"]["ready"]
@@ -206,9 +219,9 @@ def test_a_refused_release_stays_told_while_it_is_tried_again(scene):
     scene.delete(CP)
     scene.delete(AMMP)
     report = scene.report({"released": True}, state=conditions.waiting("Deleted", "Done"))
-    held = reports.without_releases(scene.family(), report, REFUSAL)
-    for told in (report, held, report):
-        scene.apply(reports.statuses(scene.family(), told, NOW))
+    held = reports.without_releases(scene.scope(), report, REFUSAL)
+    for reported in (report, held, report):
+        scene.apply(reports.statuses(scene.scope(), reported, NOW))
     for each in (CP, AMMP):
         assert scene.condition(each, "Stalled")["reason"] == "WriteRefused"
 
@@ -230,14 +243,14 @@ def test_a_report_never_replaces_a_later_one(scene, seconds, written):
 def test_an_edit_that_no_worker_answers_stalls_and_stays_stalled_through_a_restart(scene):
     scene.patch(MP, {"spec": {"replicas": 5}})
 
-    def stalled_after(conversation, wait):
-        conversation.observe(scene.family(), NOW)
-        silences = conversation.silences(scene.family(), None, NOW + wait)
-        scene.apply(provider_status.needed(scene.family(), silences, NOW + wait))
+    def stalled_after(signal_state, wait):
+        signal_state.observe(scene.scope(), NOW)
+        pending_reasons = signal_state.pending_reasons(scene.scope(), None, NOW + wait)
+        scene.apply(provider_status.needed(scene.scope(), pending_reasons, NOW + wait))
         return scene.condition(AMMP, "Stalled")["status"]
 
-    first, restarted = (Conversation(scene.family().desired.key) for _ in range(2))
-    assert stalled_after(first, PATIENCE) == "False"
+    first, restarted = (SignalState(scene.scope().desired.key) for _ in range(2))
+    assert stalled_after(first, NO_ANSWER_AFTER) == "False"
     assert stalled_after(first, DEADLINE) == "True"
-    assert stalled_after(restarted, PATIENCE) == "True"
-    assert reports.reported_stalls(scene.family()) == {}
+    assert stalled_after(restarted, NO_ANSWER_AFTER) == "True"
+    assert reports.reported_stalls(scene.scope()) == {}

@@ -2,7 +2,7 @@
 
 import pytest
 
-from cluster_model.desired import Desired
+from cluster_model.contract.desired import Desired
 from cluster_model.names import SECRET_FINALIZER
 from tests.support import edits
 from workflows.interface import DESIRE_SIGNAL, RECHECK_SIGNAL

@@ -2,7 +2,7 @@ import random
 
 import pytest
 
-from k8s_bridge import conditions, marks, provider_status
+from k8s_bridge.cluster import cluster_metadata, conditions, provider_status
 from k8s_bridge.kinds import CLUSTER, CONTROL_PLANE, MACHINE_POOL, key_of
 from k8s_bridge.standalone import status
 from tests.bridge.scene import AMC, AMMP, CL, CP, MP, NOW, Scene, key, manifest
@@ -50,10 +50,10 @@ def test_a_reference_that_goes_on_dangling_stalls_until_it_is_mended(absent, hom
     assert min(conditions.seconds_to_stalls([scene[subject]], NOW)) == conditions.GRACE.seconds
 
     later = NOW + conditions.GRACE
-    scene.apply(provider_status.needed(scene.family(home), {}, later))
-    scene.apply(status.needed(scene.family(home), later))
+    scene.apply(provider_status.needed(scene.scope(home), {}, later))
+    scene.apply(status.needed(scene.scope(home), later))
     assert scene.condition(subject, "Stalled")["status"] == "True"
-    assert conditions.seconds_to_stalls(scene.family(home).members, later) == []
+    assert conditions.seconds_to_stalls(scene.scope(home).members, later) == []
 
     scene.add(*(obj for obj in manifest() if key_of(obj) == absent))
     assert scene.settle().publish().condition(subject, "Stalled")["status"] == "False"
@@ -210,7 +210,7 @@ def test_another_cluster_cannot_take_or_delete_a_pool():
     scene = Scene().settle().publish()
     scene.add(*other.without(other.machine_pools["pool1"]), thief)
     scene.settle()
-    assert scene[AMMP] not in scene.family(key(CONTROL_PLANE, "next")).pools
+    assert scene[AMMP] not in scene.scope(key(CONTROL_PLANE, "next")).pools
     scene.delete(key(MACHINE_POOL, "next-pool1"))
     assert not scene.settle().metadata(AMMP, "deletionTimestamp")
 
@@ -218,4 +218,4 @@ def test_another_cluster_cannot_take_or_delete_a_pool():
 def test_beside_core_another_provider_s_cluster_is_left_alone():
     foreign = {"apiGroup": "controlplane.cluster.x-k8s.io", "kind": "KubeadmControlPlane"}
     cluster = merged(manifest().cluster, {"spec": {"controlPlaneRef": foreign}})
-    assert marks.needed(Scene([cluster]).family(key(CLUSTER))) == []
+    assert cluster_metadata.needed(Scene([cluster]).scope(key(CLUSTER))) == []

@@ -2,7 +2,7 @@ import pytest
 
 from cluster_model.names import LEDGER_ANNOTATION
 from k8s_bridge.kinds import Key
-from k8s_bridge.store import Store, slim
+from k8s_bridge.runtime.store import Store, slim
 
 KEY = Key("Thing", "team", "a")
 
@@ -13,11 +13,11 @@ def thing(version, uid="one", **metadata):
 
 
 def event(type, *arguments, **metadata):
-    return lambda store: store.witness("Thing", None, type, thing(*arguments, **metadata))
+    return lambda store: store.on_watch_event("Thing", None, type, thing(*arguments, **metadata))
 
 
 def reply(*arguments, **metadata):
-    return lambda store: store.offer("Thing", thing(*arguments, **metadata))
+    return lambda store: store.upsert("Thing", thing(*arguments, **metadata))
 
 
 def listing(version, *items):
@@ -62,19 +62,19 @@ def test_the_newest_news_wins(steps, version):
     [(listing(7), 1), (listing(900, thing(4)), 1), (listing(900, thing(60)), 0), (listing(900), 0)],
 )
 def test_a_list_shows_whether_etcd_was_restored(relisted, rewinds):
-    store, told = Store(lambda obj: ()), []
-    store.on_rewind = lambda: told.append(True)
+    store, reported = Store(lambda obj: ()), []
+    store.on_rewind = lambda: reported.append(True)
     event("ADDED", 50)(store)
     relisted(store)
-    assert len(told) == rewinds
+    assert len(reported) == rewinds
 
 
 def test_the_index_follows_a_repointed_reference():
     store = Store(lambda obj: [Key("Other", "team", obj["metadata"]["refers"])])
     event("ADDED", 1, refers="x")(store)
     event("MODIFIED", 2, refers="y")(store)
-    assert store.mentioning(Key("Other", "team", "x")) == []
-    assert store.mentioning(Key("Other", "team", "y")) == [store.get(KEY)]
+    assert store.by_index(Key("Other", "team", "x")) == []
+    assert store.by_index(Key("Other", "team", "y")) == [store.get(KEY)]
 
 
 def test_a_list_of_one_namespace_leaves_the_others():

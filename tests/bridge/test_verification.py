@@ -5,7 +5,7 @@ from datetime import timedelta
 import pytest
 
 from cluster_model.names import CONTROL_PLANE_FINALIZER, LEDGER_ANNOTATION, VERIFIED_ANNOTATION
-from k8s_bridge import verification
+from k8s_bridge.cluster import verification
 from tests.bridge.scene import AMMP, CL, CP, MP, NOW, Scene, key, manifest
 
 DANGLING = {"apiVersion": "cluster.x-k8s.io/v1beta1", "kind": "Cluster", "name": "demo", "uid": "x"}
@@ -15,7 +15,7 @@ COPIED = {"annotations": {VERIFIED_ANNOTATION: "another-uid"}}
 
 def mark(scene, seconds=0):
     now = NOW + timedelta(seconds=seconds)
-    scene.apply(verification.needed(scene.store, scene.family().members, now))
+    scene.apply(verification.needed(scene.store, scene.scope().members, now))
 
 
 def unmarked(**metadata):
@@ -57,13 +57,13 @@ def test_a_restored_object_that_is_collected_stays_unverified(seen_alive):
     if seen_alive:
         mark(scene)
     scene.delete(CP)
-    assert scene.family().desired.control_plane.unverified
+    assert scene.scope().desired.control_plane.unverified
 
     mark(scene, 3600)
     scene.settle().publish()
     mark(scene, 3600)
 
-    assert scene.family().desired.control_plane.unverified
+    assert scene.scope().desired.control_plane.unverified
 
 
 def test_a_pool_is_unverified_if_the_machine_pool_that_takes_it_along_is():
@@ -75,7 +75,7 @@ def test_a_pool_is_unverified_if_the_machine_pool_that_takes_it_along_is():
     scene.delete(MP)
     scene.settle()
 
-    pool = scene.family().part(scene[AMMP])
+    pool = scene.scope().part(scene[AMMP])
     assert (pool.deleting, pool.unverified) == (True, True)
 
 
@@ -86,7 +86,7 @@ def test_an_object_that_an_earlier_release_served_may_be_deleted_at_once():
     scene.delete(CL)
     scene.settle()
 
-    part = scene.family().desired.control_plane
+    part = scene.scope().desired.control_plane
     assert (part.deleting, part.unverified) == (True, False)
 
 
@@ -98,7 +98,7 @@ def test_old_owner_references_that_are_applied_over_a_verified_object_destroy_no
     scene.patch(CP, {"metadata": {"ownerReferences": [DANGLING]}})
     scene.delete(CP)
 
-    assert scene.family().desired.control_plane.unverified
+    assert scene.scope().desired.control_plane.unverified
 
 
 @pytest.mark.parametrize(("created", "kept"), [("2025-12-31", False), ("2026-01-02", True)])
@@ -114,5 +114,5 @@ def test_a_machine_pool_that_is_renamed_by_pruning_first_keeps_its_pool(created,
     scene.add(renamed)
     scene.patch(key(MP.kind, "renamed"), {"metadata": {"creationTimestamp": created}})
 
-    pool = scene.family().part(scene[AMMP])
+    pool = scene.scope().part(scene[AMMP])
     assert (pool.deleting, pool.orphan) == (True, kept)

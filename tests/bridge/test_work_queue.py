@@ -2,7 +2,7 @@ import asyncio
 from contextlib import asynccontextmanager
 
 from k8s_bridge.kinds import Key
-from k8s_bridge.work_queue import TransientError, Urgency, WorkQueue
+from k8s_bridge.runtime.work_queue import TransientError, Urgency, WorkQueue
 
 A, B, C = (Key("Thing", "team", name) for name in "abc")
 
@@ -44,7 +44,7 @@ async def test_a_busy_key_runs_once_more_and_holds_up_no_other():
 
 async def test_edits_go_ahead_of_catching_up():
     queue = WorkQueue()
-    for key, urgency in ((A, Urgency.CATCH_UP), (B, Urgency.NEWS), (C, Urgency.EDIT)):
+    for key, urgency in ((A, Urgency.RESYNC), (B, Urgency.EVENT), (C, Urgency.EDIT)):
         queue.add(key, urgency, delay=0)
     await asyncio.sleep(0.01)
     async with serving(queue, lambda key: asyncio.sleep(0), workers=1) as begun:

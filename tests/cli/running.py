@@ -8,8 +8,10 @@ from contextlib import asynccontextmanager
 from types import SimpleNamespace
 
 from aksflow.inventory import Inventory, key_of
-from cluster_model import ledger, names, status
+from cluster_model import names
 from cluster_model.api import with_defaults
+from cluster_model.contract import ledger
+from cluster_model.status import derive
 from tests.model.cluster import Cluster
 from tests.support.manifests import merged
 
@@ -37,8 +39,8 @@ class RunningCluster(Cluster):
 
     def store(self):
         """Takes the manifest as applied by kubectl, with what the bridge would have written."""
-        self.driver.facts.published.clear()
-        report = status.unpublished(self.driver.facts, self.driver.plan)
+        self.driver.state.published.clear()
+        report = derive.unpublished(self.driver.state, self.driver.plan)
         for name, told in {"demo": report.control_plane, **report.pools}.items():
             fields = {"resourceID": told.resource_id, "version": told.version}
             if nodes := getattr(told, "nodes", None):

@@ -4,7 +4,7 @@ import pytest
 
 from aksflow.fleet import summaries
 from aksflow.inventory import Inventory, members
-from cluster_model.assembly import assemble
+from cluster_model.frontends.azuremanaged import assemble
 from k8s_bridge.kinds import CLUSTER, CONTROL_PLANE, MACHINE_POOL, POOL, key_of
 from tests.bridge.scene import AMMP, CL, CP, MP, POLICY, Scene, key, manifest
 from tests.support.manifests import merged
@@ -76,7 +76,7 @@ def test_replacing_an_object_drops_its_old_references():
     inventory.add(merged(scene[MP], naming_pool("typo")))
     (objects,) = inventory.clusters()
     assert scene[AMMP] not in objects.pools
-    assert inventory.mentioning(AMMP) == []
+    assert inventory.by_index(AMMP) == []
 
 
 def test_list_shows_a_cluster_whose_control_plane_is_another_s():

@@ -7,9 +7,9 @@ from rich.console import Console
 
 from aksflow.fleet import summaries, views
 from aksflow.inventory import Inventory
-from cluster_model import conditions as types
-from cluster_model.report import Condition
-from k8s_bridge import conditions
+from cluster_model.contract import conditions as types
+from cluster_model.contract.report import Condition
+from k8s_bridge.cluster import conditions
 from tests.bridge.scene import CP, NOW, Scene
 
 REVOKED = conditions.stalled("InvalidClientSecret", "Put a valid secret in demo-secret.")

@@ -96,10 +96,10 @@ async def test_the_control_plane_goes_at_once_while_paused_pools_are_held(runnin
 
 
 @pytest.mark.parametrize(
-    ("in_the_file", "remedy"),
+    ("in_the_file", "error_class"),
     [(False, "run `aksflow resume demo -n team`"), (True, "remove spec.paused from its file")],
 )
-async def test_every_step_of_a_paused_cluster_is_held(running, in_the_file, remedy):
+async def test_every_step_of_a_paused_cluster_is_held(running, in_the_file, error_class):
     demo = await running()
     demo.patch(demo.manifest.cluster, {"spec": {"paused": True}})
     demo.patch(demo.manifest.pools["apps"], PAUSED)
@@ -113,4 +113,4 @@ async def test_every_step_of_a_paused_cluster_is_held(running, in_the_file, reme
         ("Scale pool pool0 to 3", ["Paused"]),
         ("Scale pool apps to 3", ["Paused", "PoolPaused"]),
     ]
-    assert remedy in plan["findings"][0]["message"]
+    assert error_class in plan["findings"][0]["message"]

@@ -2,7 +2,8 @@
 
 import pytest
 
-from cluster_model import ledger, names
+from cluster_model import names
+from cluster_model.contract import ledger
 from k8s_bridge.kinds import cluster_key
 from tests.support import edits, histories
 

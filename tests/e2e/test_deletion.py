@@ -4,7 +4,7 @@ import random
 
 import pytest
 
-from cluster_model.desired import Desired
+from cluster_model.contract.desired import Desired
 from tests.support import outsider
 from tests.support.edits import ONE_POOL
 from tests.support.outsider import OWNER_TAG, tear_down, written

@@ -4,7 +4,7 @@ import hashlib
 
 import pytest
 
-from cluster_model import ledger
+from cluster_model.contract import ledger
 from cluster_model.names import LEDGER_ANNOTATION
 from tests.support import edits, histories
 from tests.support.kube import RefusedError

@@ -11,9 +11,11 @@ from temporalio.common import WorkflowIDConflictPolicy
 from temporalio.service import RPCError, RPCStatusCode
 from temporalio.worker import UnsandboxedWorkflowRunner, Worker
 
-from cluster_model import calls, ordering, progress, status
-from cluster_model.desired import Desired
-from cluster_model.planning import plan
+from cluster_model.contract import calls
+from cluster_model.contract.desired import Desired
+from cluster_model.engine.state import ordering, reducer
+from cluster_model.planning.aks.runbook import plan
+from cluster_model.status import derive
 from tests.support import edits, histories
 from workflows import interface
 
@@ -34,8 +36,8 @@ def await_new_runs(env, count, meanwhile=lambda: None):
     return histories.runs(env.stack, workflow_id)
 
 
-def size(facts):
-    return len(facts.model_dump_json())
+def size(state):
+    return len(state.model_dump_json())
 
 
 @pytest.mark.long
@@ -58,7 +60,7 @@ def test_drift_checks_leave_nothing_behind(env):
     env.assert_quiet()
 
 
-def sizes_over_a_year(facts, runs, checks):
+def sizes_over_a_year(state, runs, checks):
     """The size of the facts after each check, with the checks spread evenly over a year."""
     results = {}
     for run in runs:
@@ -69,25 +71,25 @@ def sizes_over_a_year(facts, runs, checks):
         for done in run.attributes("activity_task_completed"):
             results[names[done.scheduled_event_id]] = done.result
 
-    now = runs[-1].events[-1].event_time.ToDatetime(tzinfo=facts.read_at["read"].tzinfo)
+    now = runs[-1].events[-1].event_time.ToDatetime(tzinfo=state.read_at["read"].tzinfo)
     for _ in range(checks):
         now += timedelta(minutes=5) * CHECKS_IN_A_YEAR / checks
         steps = True
         while steps:
-            next_ = plan(facts, now)
-            progress.adopt(facts, next_, now)
+            next_ = plan(state, now)
+            reducer.apply_plan(state, next_, now)
             for step in (steps := next_.steps):
                 assert not step.is_write, step.summary
-                progress.begin(facts, step, now)
+                reducer.on_step_started(state, step, now)
                 if step.signature is calls.READ_INTENT:
                     result = calls.Intent(exists=True, read_at=now)
                 else:
                     result = histories.decode(results[step.signature.name], step.signature.gives)
-                progress.end(facts, step, result, now)
-        if report := status.unpublished(facts, next_):
-            status.mark_published(facts, report)
-        assert facts.read_at["read"] == now
-        yield size(facts)
+                reducer.on_step_finished(state, step, result, now)
+        if report := derive.unpublished(state, next_):
+            derive.mark_published(state, report)
+        assert state.read_at["read"] == now
+        yield size(state)
 
 
 @pytest.mark.long

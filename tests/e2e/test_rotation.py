@@ -2,8 +2,8 @@
 
 import pytest
 
-from cluster_model.planning.draft import stand_in_for
-from cluster_model.refs import Kind, Ref
+from cluster_model.engine.planner.builder import temp_pool_ref
+from cluster_model.resources.refs import Kind, Ref
 from tests.support.kube import RefusedError
 from tests.support.manifests import SKU
 from tests.support.timeline import Timeline, pin
@@ -14,7 +14,7 @@ SYSTEM_AND_USER = {"pool0": {"replicas": 1}, "pool1": ROTATES}
 
 
 def spare_of(pool):
-    return stand_in_for(Ref(kind=Kind.POOL, subscription="s", group="g", names=("c", pool))).name
+    return temp_pool_ref(Ref(kind=Kind.POOL, subscription="s", group="g", names=("c", pool))).name
 
 
 SPARE0, SPARE1 = spare_of("pool0"), spare_of("pool1")

@@ -2,8 +2,8 @@
 
 import pytest
 
-from cluster_model import ledger
-from cluster_model.refs import Kind, Ref
+from cluster_model.contract import ledger
+from cluster_model.resources.refs import Kind, Ref
 from tests.support import outsider
 from tests.support.edits import ONE_POOL
 from tests.support.outsider import LEDGER, tear_down, wait_event, written

@@ -1,9 +1,9 @@
 """Small ARM bodies for the tests of the diff and of the writes that it leads to."""
 
-from cluster_model import diff
-from cluster_model.desired import Resource
-from cluster_model.ledger import Entry
-from cluster_model.refs import Kind, Ref
+from cluster_model.arm import diff
+from cluster_model.contract.desired import Resource
+from cluster_model.contract.ledger import Entry
+from cluster_model.resources.refs import Kind, Ref
 
 _NESTED = (Kind.POOL, Kind.SUBNET, Kind.EXTENSION, Kind.MAINTENANCE)
 

@@ -7,12 +7,13 @@ from types import SimpleNamespace
 import pytest
 import requests
 
-from activities import workload
-from cluster_model import calls, status
-from cluster_model.failure import Failure, Remedy
-from cluster_model.planning.draft import stand_in_for
-from cluster_model.refs import Kind, Ref
-from cluster_model.verdicts import State
+from activities.workload import workload_client
+from cluster_model.contract import calls
+from cluster_model.contract.failure import ErrorClass, Failure
+from cluster_model.engine.planner.builder import temp_pool_ref
+from cluster_model.engine.results import Status
+from cluster_model.resources.refs import Kind, Ref
+from cluster_model.status import derive
 from tests.model.driver import Driver
 from tests.support.azure import Subscription
 from tests.support.manifests import Manifest, merged
@@ -20,7 +21,9 @@ from tests.support.manifests import Manifest, merged
 BIGGER = "Standard_D4s_v3"
 ROTATES = {"replacementPolicy": "Rotate"}
 AUTOSCALED = {"scaling": {"minSize": 1, "maxSize": 9}}
-SPARE = stand_in_for(Ref(kind=Kind.POOL, subscription="s", group="g", names=("c", "pool0"))).name
+TEMP_POOL = temp_pool_ref(
+    Ref(kind=Kind.POOL, subscription="s", group="g", names=("c", "pool0"))
+).name
 
 
 def subscription_in(sim):
@@ -39,7 +42,9 @@ class SlowReader(Driver):
         if step.is_write:
             self.wait(seconds=self.writes_queue_for)
         if self.reads_fail and step.signature is calls.OBSERVE:
-            return Failure(remedy=Remedy.RETRY, code="Throttled", message="Too many reads")
+            return Failure(
+                error_class=ErrorClass.TRANSIENT, code="Throttled", message="Too many reads"
+            )
         return await super()._carry_out(step)
 
 
@@ -76,8 +81,8 @@ class Cluster:
 
     def resource_id(self, pool):
         """As its object's status has it."""
-        self.driver.facts.published.clear()
-        report = status.unpublished(self.driver.facts, self.driver.plan)
+        self.driver.state.published.clear()
+        report = derive.unpublished(self.driver.state, self.driver.plan)
         return report.pools[f"demo-{pool}"].resource_id
 
     def add_pool(self, name, /, **settings):
@@ -104,15 +109,15 @@ class Cluster:
         self.driver.signal()
 
     async def cordoned_nodes(self):
-        desired = self.driver.facts.desired
+        desired = self.driver.state.desired
         spec = desired.control_plane
         access = calls.Access(key=desired.key, credential=spec.credential, location=spec.location)
         arm = self._connection.arm(access, self.azure.id)
-        async with workload.connect(arm, spec.cluster.ref) as kube:
-            nodes = await workload.list_nodes(kube, None)
+        async with workload_client.connect(arm, spec.cluster.ref) as kube:
+            nodes = await workload_client.list_nodes(kube, None)
         return [node["metadata"]["name"] for node in nodes if node["spec"].get("unschedulable")]
 
-    def verdict(self, pool):
+    def result(self, pool):
         return self.driver.plan.pools[f"demo-{pool}"]
 
     def writes_from_now(self):
@@ -126,10 +131,10 @@ class Cluster:
         """Runs until the pool is Stalled for this reason, and returns the verdict."""
 
         def reached():
-            return (self.verdict(pool).state, self.verdict(pool).reason) == (State.STALLED, reason)
+            return (self.result(pool).status, self.result(pool).reason) == (Status.STALLED, reason)
 
         await self.driver.run_until(reached)
-        return self.verdict(pool)
+        return self.result(pool)
 
     async def settles(self):
         assert await self.driver.run(), self.driver.unfinished()
@@ -137,8 +142,8 @@ class Cluster:
     async def stalls(self, reason):
         await self.driver.run(turns=70)
         for _ in range(60):  # It may be in the middle of another try.
-            stalled = any(reason in verdict.reason for verdict in self.driver.unfinished())
-            if stalled and not self.driver.facts.being_written():
+            stalled = any(reason in result.reason for result in self.driver.unfinished())
+            if stalled and not self.driver.state.being_written():
                 return
             await self.driver.run(turns=1)
         pytest.fail(f"No {reason} in {self.driver.unfinished()}")

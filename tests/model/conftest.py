@@ -2,7 +2,7 @@
 
 import pytest
 
-from activities.connection import connect
+from activities.arm.connection import connect
 from activities.settings import AzureSettings
 from tests.model.cluster import Cluster
 from tests.model.driver import any_secret

@@ -9,32 +9,34 @@ import base64
 import copy
 from datetime import UTC, datetime, timedelta
 
-from activities.drain import drain
+from activities.aks.nodes import find_nodes
+from activities.aks.region import get_region_capabilities
+from activities.aks.roles import grant_subnet
+from activities.aks.subnet_users import list_subnet_users
 from activities.errors import FailureError
-from activities.nodes import find_nodes
-from activities.observe import list_group, observe
-from activities.roles import grant_subnet
-from activities.submit import submit
-from activities.subnet_users import list_subnet_users
-from activities.survey import survey
-from activities.wait import wait
-from activities.workload import check_nodes
-from cluster_model import calls, ledger, permits, progress, status
+from activities.resources.observe import list_group, observe
+from activities.resources.submit import submit
+from activities.resources.wait import wait
+from activities.workload.drain import drain
+from activities.workload.workload_client import check_nodes
 from cluster_model.api import with_defaults
-from cluster_model.assembly import assemble
-from cluster_model.desired import Options
-from cluster_model.facts import Facts
-from cluster_model.failure import Failure, Remedy
-from cluster_model.objects import ClusterObjects, OperatorPolicy
-from cluster_model.planning import plan
-from cluster_model.step_classes import classify
-from workflows.memory import Memory
+from cluster_model.contract import calls, ledger, permits
+from cluster_model.contract.desired import Options
+from cluster_model.contract.failure import ErrorClass, Failure
+from cluster_model.engine.state import reducer
+from cluster_model.engine.state.cluster_state import ClusterState
+from cluster_model.frontends.azuremanaged import assemble
+from cluster_model.frontends.objects import ClusterObjects, OperatorPolicy
+from cluster_model.planning.aks.runbook import plan
+from cluster_model.planning.aks.step_classes import classify
+from cluster_model.status import derive
+from workflows.runtime.state_store import StateStore
 
 _IN_AZURE = {
     calls.OBSERVE: observe,
     calls.SUBMIT: submit,
     calls.WAIT: wait,
-    calls.SURVEY: survey,
+    calls.GET_REGION_CAPABILITIES: get_region_capabilities,
     calls.FIND_NODES: find_nodes,
     calls.GRANT_SUBNET: grant_subnet,
     calls.CHECK_NODES: check_nodes,
@@ -79,28 +81,30 @@ class Driver:
         """As when Temporal's database is wiped: only Kubernetes and Azure remember."""
         self._results = {}
         key = self._desired().key
-        self.facts = Facts(key=key, fresh_owner=f"{ledger.owner_prefix(key)}{self._version}")
+        self.state = ClusterState(key=key, fresh_owner=f"{ledger.owner_prefix(key)}{self._version}")
         self.trace.append("forget")
         self.signal()
 
     async def continue_as_new(self):
         """Writes end first, and the other steps are cancelled. Returns the facts on both sides."""
-        for lane, running in list(self.facts.running.items()):
-            if running.step.is_write and lane not in self._results:
-                self._results[lane] = await self._carry_out(running.step)
-            progress.end(self.facts, running.step, self._results.pop(lane, None), self._now)
-        before = self.facts
-        self.facts = Memory(Memory(before).pack()).facts
+        for step_key, running in list(self.state.running.items()):
+            if running.step.is_write and step_key not in self._results:
+                self._results[step_key] = await self._carry_out(running.step)
+            reducer.on_step_finished(
+                self.state, running.step, self._results.pop(step_key, None), self._now
+            )
+        before = self.state
+        self.state = StateStore(StateStore(before).pack()).state
         self.trace.append("continue as new")
-        return before, self.facts
+        return before, self.state
 
     def backup(self):
         """A copy of the workflow's state, with the steps that are running and their results."""
-        return copy.deepcopy((self.facts, self._results))
+        return copy.deepcopy((self.state, self._results))
 
     def restore(self, backup):
         """As when Temporal's database is restored, and the bridge has not noticed."""
-        self.facts, self._results = copy.deepcopy(backup)
+        self.state, self._results = copy.deepcopy(backup)
         self._now += timedelta(minutes=5)
         self.trace.append("restore")
 
@@ -108,10 +112,10 @@ class Driver:
         """Applies the manifest. If the signal is lost, only the objects change."""
         self._live = self._desired()
         if not lost:
-            progress.desire(self.facts, self._live)
+            reducer.on_desired_state(self.state, self._live)
 
     def check_for_drift(self):
-        progress.doubt(self.facts)
+        reducer.invalidate(self.state)
 
     def delete(self):
         self._deleting = True
@@ -121,17 +125,17 @@ class Driver:
         """For so many turns, or else until the plan is empty. Returns whether it is."""
         give_up = self._now + _PATIENCE
         for _ in range(turns or _MOST_TURNS):
-            self.plan = plan(self.facts, self._now)
-            progress.adopt(self.facts, self.plan, self._now)
+            self.plan = plan(self.state, self._now)
+            reducer.apply_plan(self.state, self.plan, self._now)
             for step in self.plan.steps:
-                if step_class := classify(step, self.facts):
+                if step_class := classify(step, self.state):
                     self.classes.append((step.summary, step_class))
-                progress.begin(self.facts, step, self._now)
+                reducer.on_step_started(self.state, step, self._now)
             if self.plan.released:
                 return True
             if self._publish():
                 continue
-            if self.facts.running:
+            if self.state.running:
                 await self._advance()
             elif not self.plan.since and not self._will_retry():
                 return True
@@ -169,45 +173,45 @@ class Driver:
         self.signal(lost=True)
         if bump_revision:
             self._live = self._live.model_copy(update={"pools_as_of": 10**9})
-        progress.desire(self.facts, self._live)
-        progress.lose_outputs(self.facts)
+        reducer.on_desired_state(self.state, self._live)
+        reducer.invalidate_outputs(self.state)
 
     def downgrade_ledger(self):
         """Leaves the annotation as workflow revision 1 would have written it."""
-        stored = ledger.decode(self._annotation, self.facts.key)
+        stored = ledger.decode(self._annotation, self.state.key)
         entries = {k: e.model_copy(update={"unsent": False}) for k, e in stored.entries.items()}
         old = stored.model_copy(update={"serial": 0, "entries": entries})
         self._annotation = ledger.encode(old)
 
     def replan(self):
         """What the planner says now, without acting on it."""
-        return plan(self.facts, self._now)
+        return plan(self.state, self._now)
 
     def wait(self, **duration):
         self._now += timedelta(**duration)
 
     def events(self, reason):
-        notices = [*self._published, *self.facts.notices]
-        return [notice.message for notice in notices if notice.reason == reason]
+        events = [*self._published, *self.state.events]
+        return [event.message for event in events if event.reason == reason]
 
     def unfinished(self):
-        verdicts = [self.plan.overall, *self.plan.parts.values(), *self.plan.pools.values()]
-        return [verdict for verdict in verdicts if verdict and not verdict.is_done]
+        results = [self.plan.overall, *self.plan.parts.values(), *self.plan.pools.values()]
+        return [result for result in results if result and not result.is_done]
 
     def _will_retry(self):
         """A read that has failed changes no verdict while the last one stands."""
-        retries = (setback.retry_at for setback in self.facts.setbacks.values())
+        retries = (backoff.retry_at for backoff in self.state.backoffs.values())
         return self.plan.wake_at and any(self._now < retry for retry in retries)
 
     async def _advance(self):
         self._now += timedelta(milliseconds=100)
         if self._held and self._rng.random() < 0.1:
             self._end_operation(self._rng.choice(list(self._held)))
-        step = self._rng.choice(list(self.facts.running.values())).step
-        if step.lane in self._results:
-            progress.end(self.facts, step, self._results.pop(step.lane), self._now)
+        step = self._rng.choice(list(self.state.running.values())).step
+        if step.key in self._results:
+            reducer.on_step_finished(self.state, step, self._results.pop(step.key), self._now)
         else:
-            self._results[step.lane] = outcome = await self._carry_out(step)
+            self._results[step.key] = outcome = await self._carry_out(step)
             self.trace.append(f"{step.summary}: {getattr(outcome, 'code', 'ok')}")
 
     async def _carry_out(self, step):
@@ -221,7 +225,9 @@ class Driver:
                     exists=True, annotation=self._annotation, stalls=self._reported_stalls
                 )
             case calls.SAVE_LEDGER if self.saves_are_refused:
-                return Failure(remedy=Remedy.PERSON, code="WriteRefused", message="Denied")
+                return Failure(
+                    error_class=ErrorClass.NEEDS_OPERATOR, code="WriteRefused", message="Denied"
+                )
             case calls.SAVE_LEDGER:
                 answer = self._answer(call.intent)
                 if answer.ledger in (None, call.ledger):
@@ -264,9 +270,9 @@ class Driver:
 
     def _publish(self):
         """The bridge's part. Returns whether that changed an object."""
-        if report := status.unpublished(self.facts, self.plan):
-            self._published += report.notices
-            status.mark_published(self.facts, report)
+        if report := derive.unpublished(self.state, self.plan):
+            self._published += report.events
+            derive.mark_published(self.state, report)
             for uid, part in {report.key.uid: report.control_plane, **report.pools}.items():
                 self._remember_stall(uid, part)
         changed = False

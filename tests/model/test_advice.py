@@ -5,8 +5,8 @@ import re
 
 import pytest
 
-from cluster_model import status
-from cluster_model.verdicts import State
+from cluster_model.engine.results import Status
+from cluster_model.status import derive
 from tests.model.cluster import BIGGER, ROTATES, Cluster
 from tests.support.manifests import SKU, merged
 
@@ -16,9 +16,9 @@ RANGES = {"services": {"cidrBlocks": ["192.168.0.0/24"]}}
 async def stall_of(demo, reason):
     for _ in range(200):
         await demo.driver.run(turns=1)
-        for verdict in demo.driver.unfinished():
-            if (verdict.state, verdict.reason) == (State.STALLED, reason):
-                return verdict.message
+        for result in demo.driver.unfinished():
+            if (result.status, result.reason) == (Status.STALLED, reason):
+                return result.message
     pytest.fail(f"No {reason} in {demo.driver.unfinished()}")
 
 
@@ -38,8 +38,8 @@ def change_in_azure(demo, patch):
 
 
 def resource_id(demo):
-    demo.driver.facts.published.clear()
-    return status.unpublished(demo.driver.facts, demo.driver.plan).control_plane.resource_id
+    demo.driver.state.published.clear()
+    return derive.unpublished(demo.driver.state, demo.driver.plan).control_plane.resource_id
 
 
 async def settles_with_no_write(demo):

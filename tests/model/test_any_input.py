@@ -14,14 +14,16 @@ from pathlib import Path
 import pytest
 
 import cluster_model
-from cluster_model import calls, diff, paths, traits
 from cluster_model.api import validate, with_defaults
 from cluster_model.api.overlay import CLUSTER_OVERLAY, POOL_OVERLAY
-from cluster_model.forecast import Forecast
-from cluster_model.live import Reading
+from cluster_model.arm import diff
+from cluster_model.contract import calls
+from cluster_model.contract.region import Quota, Region, VmSize
+from cluster_model.engine.results import Status
 from cluster_model.nested import merged
-from cluster_model.region import Quota, Region, VmSize
-from cluster_model.verdicts import State
+from cluster_model.planning.aks.prediction import PredictedState
+from cluster_model.resources import field_rules, paths
+from cluster_model.resources.live import Reading
 from tests.api.examples import (
     CONTROL_PLANE,
     POOL,
@@ -55,28 +57,28 @@ OBJECTS = {CONTROL_PLANE: "demo", POOL: "demo-pool1"}
 class Forecasting(Driver):
     def __init__(self, manifest):
         super().__init__(None, None, manifest, random.Random(1))
-        self.manifest, self._forecast = manifest, Forecast(self.facts.desired)
+        self.manifest, self._predicted = manifest, PredictedState(self.state.desired)
 
     async def runs(self):
         self.signal()
-        self.facts.desired.model_dump_json()  # As the signal does.
+        self.state.desired.model_dump_json()  # As the signal does.
         await self.run(turns=250)
-        assert "InternalError" not in [verdict.reason for verdict in self.unfinished()]
+        assert "InternalError" not in [result.reason for result in self.unfinished()]
         assert self.events("InternalError") == []
 
     async def _carry_out(self, step):
-        call, forecast = step.call, self._forecast
+        call, predicted = step.call, self._predicted
         match call:
             case calls.Observe():
-                forecast.learn(Reading(ref=ref) for ref in forecast.unread(call.refs))
-            case calls.Survey():
-                return forecast.region(REGION)
+                predicted.learn(Reading(ref=ref) for ref in predicted.unread(call.refs))
+            case calls.GetRegionCapabilities():
+                return predicted.region(REGION)
             case calls.ListGroup():
                 return calls.GroupContents(listings=((), ()))
             case calls.ListSubnetUsers():
                 return calls.SubnetUsers()
         if isinstance(call, calls.AzureCall):
-            return forecast.answer(call)
+            return predicted.answer(call)
         return await super()._carry_out(step)
 
 
@@ -150,7 +152,7 @@ def paths_in(table):
 
 
 def paths_that_are_read():
-    tables = [value for name, value in vars(traits).items() if name.isupper()]
+    tables = [value for name, value in vars(field_rules).items() if name.isupper()]
     found = {*paths_in_the_source(), *(path for table in tables for path in paths_in(table))}
     manifest = new_manifest()
     for kind in OBJECTS:
@@ -250,9 +252,9 @@ async def test_a_bad_overlay_stalls_its_pool_and_the_others_go_on(existing, prop
     existing.manifest.machine_pools["pool0"]["spec"]["replicas"] = 5
     await existing.runs()
 
-    (verdict,) = existing.unfinished()
-    assert (verdict.state, verdict.reason) == (State.STALLED, "InvalidSpec")
-    assert verdict.message.startswith(f"{POOL} demo-pool1: spec.armOverlay: {said}")
+    (result,) = existing.unfinished()
+    assert (result.status, result.reason) == (Status.STALLED, "InvalidSpec")
+    assert result.message.startswith(f"{POOL} demo-pool1: spec.armOverlay: {said}")
     assert len(existing.events("Scaling")) == 1
 
 
@@ -275,7 +277,7 @@ async def test_pools_go_on_while_the_overlay_of_their_cluster_is_bad(cluster, ba
     demo.edit(replicas=5)
     await demo.driver.run(turns=60)
 
-    assert demo.driver.plan.overall.state is State.STALLED
+    assert demo.driver.plan.overall.status is Status.STALLED
     assert [write.path.rpartition("/")[2] for write in demo.azure.writes(before)] == ["pool0"]
     assert demo.pools()["pool0"]["count"] == 5
 

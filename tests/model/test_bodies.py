@@ -6,10 +6,10 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from cluster_model import bodies, diff
-from cluster_model.ledger import Entry
+from cluster_model.arm import bodies, diff
+from cluster_model.contract.ledger import Entry
 from cluster_model.nested import merged
-from cluster_model.refs import Kind
+from cluster_model.resources.refs import Kind
 from tests.model.arm import compare, props, resource
 
 CLUSTER, POOL = Kind.CLUSTER, Kind.POOL

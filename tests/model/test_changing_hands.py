@@ -4,14 +4,16 @@ import random
 
 import pytest
 
-from activities.submit import may_send
-from cluster_model import calls, progress, status
-from cluster_model.facts import KUBECONFIG_LANE, Answer, Operation
-from cluster_model.live import Reading, pools_of
+from activities.resources.submit import may_send
+from cluster_model.contract import calls
+from cluster_model.engine.planner.builder import PlanBuilder
+from cluster_model.engine.state import reducer
+from cluster_model.engine.state.cluster_state import KUBECONFIG_KEY, CachedResult, Operation
+from cluster_model.engine.steps import Action
 from cluster_model.names import OWNER_TAG, TAKE_OVER_ANNOTATION
-from cluster_model.planning.draft import Draft
-from cluster_model.refs import Kind
-from cluster_model.steps import Action
+from cluster_model.resources.live import Reading, pools_of
+from cluster_model.resources.refs import Kind
+from cluster_model.status import derive
 from tests.model.cluster import subscription_in
 from tests.model.driver import Driver
 from tests.model.test_runbook import CREATE_GROUP, Life, desired
@@ -26,8 +28,8 @@ def cluster(owner, uid="first"):
 
 def owning():
     life = Life()
-    life.facts.ledger = life.facts.ledger.model_copy(update={"cluster_uid": "first"})
-    return life, life.facts.desired.control_plane.cluster.ref, life.facts.ledger.owner
+    life.state.ledger = life.state.ledger.model_copy(update={"cluster_uid": "first"})
+    return life, life.state.desired.control_plane.cluster.ref, life.state.ledger.owner
 
 
 @pytest.mark.parametrize("pool", ["pool0", "new"])
@@ -35,8 +37,8 @@ def owning():
 def test_a_pool_is_written_only_while_its_cluster_has_the_owner_that_was_seen(pool, now, sent):
     life, ref, ours = owning()
     child, current = ref.child(Kind.POOL, pool), pools_of(cluster(ours)).get(pool)
-    life.facts.bodies |= {ref.key: cluster(ours), child.key: current}
-    draft = Draft(life.facts, life.facts.desired, life.now)
+    life.state.bodies |= {ref.key: cluster(ours), child.key: current}
+    draft = PlanBuilder(life.state, life.state.desired, life.now)
     draft.write(child, Action.UPDATE, calls.Verb.PUT, {})
 
     parent = Reading(ref=ref, body=cluster(ours if now == "ours" else now))
@@ -55,22 +57,24 @@ def test_a_pool_is_written_only_while_its_cluster_has_the_owner_that_was_seen(po
 def test_status_tells_only_of_a_cluster_that_is_still_ours(owner, uid, available, host):
     life, ref, ours = owning()
     life.turn()
-    life.facts.bodies[ref.key] = cluster(ours if owner == "ours" else owner, uid)
+    life.state.bodies[ref.key] = cluster(ours if owner == "ours" else owner, uid)
     written = {"secrets": ["demo-kubeconfig"]}
-    life.facts.answers[KUBECONFIG_LANE] = Answer(basis="", at=life.now, result=written)
+    life.state.cached_results[KUBECONFIG_KEY] = CachedResult(
+        input_hash="", at=life.now, result=written
+    )
 
     assert life.conditions()["Available"].status == available
-    assert status.unpublished(life.facts, life.plan).control_plane.host == host
+    assert derive.unpublished(life.state, life.plan).control_plane.host == host
 
 
 def test_deletion_with_no_credential_waits_for_a_write_and_starts_nothing():
     life = Life().up_to_the_first_write()
-    ref = life.facts.desired.control_plane.cluster.ref
-    life.facts.operations[ref.key] = Operation(
-        ref=ref, url=None, reason="Creating", doing="Creating", basis=""
+    ref = life.state.desired.control_plane.cluster.ref
+    life.state.operations[ref.key] = Operation(
+        ref=ref, url=None, reason="Creating", doing="Creating", input_hash=""
     )
     life.manifest.control_plane["metadata"]["deletionTimestamp"] = "2030-01-01T00:00:00Z"
-    progress.desire(life.facts, desired(life.manifest, identity=None))
+    reducer.on_desired_state(life.state, desired(life.manifest, identity=None))
 
     life.turn()
 
@@ -126,11 +130,11 @@ async def test_a_lost_cluster_that_is_taken_back_is_ours_as_before(sim, azure):
     lost.manifest.control_plane["metadata"]["annotations"] = {TAKE_OVER_ANNOTATION: lost.taker}
     lost.driver.signal()
     assert await lost.driver.run()
-    assert lost.taker in lost.driver.facts.ledger.former_owners
+    assert lost.taker in lost.driver.state.ledger.former_owners
 
     lost.replace_tags()
     assert await lost.look()
-    assert lost.owner() == lost.driver.facts.ledger.owner
+    assert lost.owner() == lost.driver.state.ledger.owner
 
     lost.driver.delete()
     assert await lost.driver.run()

@@ -10,7 +10,7 @@ from collections import Counter
 
 import pytest
 
-from cluster_model.facts import Facts
+from cluster_model.engine.state.cluster_state import ClusterState
 from tests.chaos import checker, matching
 from tests.chaos.faults import Faults
 from tests.chaos.outsider import Outsider
@@ -34,7 +34,7 @@ class Life:
         self.faults = Faults(self._subscription)
         self.outsider = Outsider(self._subscription, self.expected)
         self.outsider.move_in()
-        theirs = self.outsider.offers(self._edits)
+        theirs = self.outsider.available(self._edits)
         self.story = Story(self._edits, "team", self._subscription.id, "demo", **theirs)
         self.expected.manifests.append(self.story.manifest)
         self.driver = Driver(sim, azure, self.story.manifest, self.order)
@@ -70,7 +70,7 @@ class Life:
         """Some way into the work, the facts either cross to a new run or are lost."""
         await self.driver.run(turns=self.order.randint(1, 40))
         before, after = await self.driver.continue_as_new()
-        for name in Facts.model_fields:
+        for name in ClusterState.model_fields:
             assert getattr(after, name) == getattr(before, name), name
         await self.driver.run(turns=self.order.randint(1, 40))
         self.driver.forget()

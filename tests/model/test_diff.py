@@ -2,10 +2,10 @@
 
 import pytest
 
-from cluster_model import diff
-from cluster_model.ledger import PENDING, Entry
-from cluster_model.paths import from_id, to_id
-from cluster_model.refs import Kind
+from cluster_model.arm import diff
+from cluster_model.contract.ledger import PENDING, Entry
+from cluster_model.resources.paths import from_id, to_id
+from cluster_model.resources.refs import Kind
 from tests.model.arm import compare, props, resource, wanted
 
 CLUSTER, POOL = Kind.CLUSTER, Kind.POOL

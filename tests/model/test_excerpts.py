@@ -2,7 +2,7 @@
 
 import pytest
 
-from cluster_model.diff import Change, describe, describe_both
+from cluster_model.arm.diff import Change, describe, describe_both
 
 GROUP = "/subscriptions/00000000-0000-0000-0000-000000000000/resourceGroups/platform-networking"
 NETWORKS = f"{GROUP}/providers/Microsoft.Network/virtualNetworks"

@@ -104,7 +104,7 @@ async def test_a_group_that_was_vetted_still_goes_after_a_wipe(sim, azure, busy)
     if busy:
         site.manifest.control_plane["spec"]["version"] = "v1.34.5"
         site.driver.signal()
-        await site.runs_until(lambda: any(s.is_wait for s in site.driver.facts.running_steps()))
+        await site.runs_until(lambda: any(s.is_wait for s in site.driver.state.running_steps()))
     site.driver.delete()
     await site.deletes("managed cluster demo")
 
@@ -181,7 +181,7 @@ async def test_a_rebuild_does_not_begin_on_an_old_reading(sim, azure):
     site.ask_for_a_rebuild()
     await site.driver.run(turns=1)
 
-    assert site.driver.facts.ledger.rebuild == ""
+    assert site.driver.state.ledger.rebuild == ""
     await site.settles()
 
 
@@ -205,8 +205,8 @@ async def test_a_refused_ledger_stalls_even_with_no_write_waiting(sim, azure):
     await site.runs_until(lambda: site.azure.get(site.azure.cluster_id()))
     site.driver.saves_are_refused = True
     await site.driver.run(turns=200)
-    assert [verdict.reason for verdict in site.driver.unfinished()] == ["WriteRefused"]
+    assert [result.reason for result in site.driver.unfinished()] == ["WriteRefused"]
 
     site.driver.saves_are_refused = False
     await site.settles()
-    assert site.driver.facts.saved.cluster_uid
+    assert site.driver.state.saved.cluster_uid

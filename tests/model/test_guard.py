@@ -4,9 +4,9 @@ from datetime import UTC, datetime, timedelta
 
 import pytest
 
-from cluster_model import permits
-from cluster_model.failure import Remedy
-from cluster_model.verdicts import State
+from cluster_model.contract import permits
+from cluster_model.contract.failure import ErrorClass
+from cluster_model.engine.results import Status
 from tests.model.cluster import BIGGER, ROTATES
 from tests.support.manifests import SKU
 
@@ -83,7 +83,7 @@ async def test_each_try_of_a_destructive_step_is_confirmed(cluster):
     demo = await cluster()
     demo.azure.fault("PUT", "/agentPools/pool0$", status=503, code="ServiceUnavailable")
     demo.edit(replicas=1)
-    await demo.driver.run_until(lambda: demo.driver.facts.setbacks)
+    await demo.driver.run_until(lambda: demo.driver.state.backoffs)
 
     set_replicas(2)(demo)
     demo.driver.signal(lost=True)
@@ -111,7 +111,7 @@ async def test_an_object_that_went_back_shrinks_nothing_until_told_to(cluster, r
     demo.driver.forget()
     await demo.driver.run(turns=60)
     assert "Scale pool pool0 to 2 (ScaleDown)" in held.message
-    assert (demo.verdict("pool0").state, demo.pools()["pool0"]["count"]) == (State.STALLED, 5)
+    assert (demo.result("pool0").status, demo.pools()["pool0"]["count"]) == (Status.STALLED, 5)
 
     release(demo)
     await demo.settles()
@@ -144,7 +144,7 @@ async def test_an_old_object_that_comes_back_leaves_its_pool_alone(cluster, rest
     driver.restore_objects(snapshot, bump_revision=restore == "--bump-revision")
     await driver.run(turns=60)
 
-    assert (writes(), demo.verdict("apps").reason) == ([], "Restored")
+    assert (writes(), demo.result("apps").reason) == ([], "Restored")
 
 
 async def test_a_restored_autoscaler_does_not_shrink_the_pool(cluster):
@@ -186,11 +186,12 @@ async def test_writes_that_keep_arriving_late_are_given_longer(cluster):
 
 
 @pytest.mark.parametrize(
-    ("expires_in", "remedy"), [(None, Remedy.PERSON), (-1, Remedy.REREAD), (1, None)]
+    ("expires_in", "error_class"),
+    [(None, ErrorClass.NEEDS_OPERATOR), (-1, ErrorClass.CONFLICT), (1, None)],
 )
-def test_the_worker_needs_a_permit_that_has_not_expired(expires_in, remedy):
+def test_the_worker_needs_a_permit_that_has_not_expired(expires_in, error_class):
     permit = expires_in and permits.Permit(
         step_class="Delete", expires_at=NOW + timedelta(seconds=expires_in)
     )
     refusal = permits.refusal(permit, NOW)
-    assert (refusal and refusal.remedy) == remedy
+    assert (refusal and refusal.error_class) == error_class

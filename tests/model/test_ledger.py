@@ -7,9 +7,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from cluster_model.desired import ClusterKey
-from cluster_model.ledger import Entry, Ledger, UnreadableLedgerError, decode, encode
-from cluster_model.refs import Kind, Ref
+from cluster_model.contract.desired import ClusterKey
+from cluster_model.contract.ledger import Entry, Ledger, UnreadableLedgerError, decode, encode
+from cluster_model.resources.refs import Kind, Ref
 from cluster_model.wire import digest
 
 KEY = ClusterKey(namespace="team", name="demo", uid="1")
@@ -84,5 +84,5 @@ def test_an_edited_annotation_raises_nothing_else(cut, noise):
 
 
 def test_a_ledger_keeps_its_format_under_a_later_release(monkeypatch):
-    monkeypatch.setattr("cluster_model.ledger.FORMAT", 2)
+    monkeypatch.setattr("cluster_model.contract.ledger.FORMAT", 2)
     assert encode(ledger_of(1)).startswith('{"format":1,')

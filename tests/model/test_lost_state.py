@@ -2,10 +2,10 @@
 
 import pytest
 
-from cluster_model import ledger
-from tests.model.cluster import BIGGER, ROTATES, SPARE, Cluster
+from cluster_model.contract import ledger
+from tests.model.cluster import BIGGER, ROTATES, TEMP_POOL, Cluster
 from tests.support.manifests import SKU
-from workflows.memory import Memory
+from workflows.runtime.state_store import StateStore
 
 FORBIDDEN = {"times": None, "status": 403, "code": "AuthorizationFailed"}
 SUBNET = {"properties": {"addressPrefix": "10.240.0.0/16"}}
@@ -27,11 +27,11 @@ async def test_a_subnet_that_we_were_refused_is_not_ours_to_delete(sim, azure, l
     demo, subnet = in_anothers_network(sim, azure)
     driver = demo.driver
     demo.azure.fault("PUT", "/subnets/ours$", **FORBIDDEN)
-    await driver.run_until(lambda: driver.facts.setbacks)
+    await driver.run_until(lambda: driver.state.backoffs)
     if lost != "at rest":
         driver.forget()
-        await driver.run_until(lambda: driver.facts.setbacks)
-    await driver.run_until(lambda: driver.facts.saved.entries[subnet.lower()].unsent)
+        await driver.run_until(lambda: driver.state.backoffs)
+    await driver.run_until(lambda: driver.state.saved.entries[subnet.lower()].unsent)
 
     driver.forget()
     demo.azure.clear_faults()
@@ -75,7 +75,7 @@ async def test_a_pool_that_we_were_refused_is_not_ours_to_delete(cluster):
     driver, pool = demo.driver, demo.azure.pool_id("apps")
     demo.azure.fault("PUT", "/agentPools/apps$", **FORBIDDEN)
     demo.add_pool("apps")
-    await driver.run_until(lambda: any(e.unsent for e in driver.facts.saved.entries.values()))
+    await driver.run_until(lambda: any(e.unsent for e in driver.state.saved.entries.values()))
 
     demo.azure.clear_faults()
     subnet = demo.pools()["pool0"]["vnetSubnetID"]
@@ -98,7 +98,7 @@ async def test_cordons_are_lifted_when_a_rotation_loses_its_temporary_pool(clust
     await demo.driver.run(turns=30)
     assert len(await demo.cordoned_nodes()) == 2
 
-    demo.azure.delete(demo.azure.pool_id(SPARE))
+    demo.azure.delete(demo.azure.pool_id(TEMP_POOL))
     demo.manifest.cluster["spec"]["paused"] = False
     demo.edit(sku=SKU)
     if forgets:
@@ -116,9 +116,9 @@ async def test_pools_that_come_and_go_leave_nothing_behind(cluster):
         demo.delete_pool(f"brief{number}")
         await demo.settles()
 
-    facts = Memory(Memory(demo.driver.facts).pack()).facts
-    assert "brief" not in facts.model_dump_json()
-    assert not [key for key in demo.driver.facts.comparisons if "brief" in key]
+    state = StateStore(StateStore(demo.driver.state).pack()).state
+    assert "brief" not in state.model_dump_json()
+    assert not [key for key in demo.driver.state.comparisons if "brief" in key]
 
 
 async def test_an_abort_request_that_is_set_again_later_does_nothing(cluster):
@@ -127,7 +127,7 @@ async def test_an_abort_request_that_is_set_again_later_does_nothing(cluster):
         demo.annotate_control_plane(abort=value)
         await demo.settles()
     demo.edit(replicas=3)
-    await demo.driver.run_until(lambda: demo.driver.facts.operations)
+    await demo.driver.run_until(lambda: demo.driver.state.operations)
 
     demo.annotate_control_plane(abort="1")
     demo.driver.forget()
@@ -155,10 +155,10 @@ async def test_a_late_save_does_not_replace_a_newer_ledger(cluster):
     backup = demo.driver.backup()
     demo.add_pool("apps")
     await demo.settles()
-    newer = demo.driver.facts.saved
+    newer = demo.driver.state.saved
 
     demo.driver.restore(backup)
-    demo.driver.facts.ledger = demo.driver.facts.ledger.model_copy(update={"abort": "unsaved"})
+    demo.driver.state.ledger = demo.driver.state.ledger.model_copy(update={"abort": "unsaved"})
     await demo.settles()
 
-    assert ledger.fingerprint(demo.driver.facts.saved) == ledger.fingerprint(newer)
+    assert ledger.fingerprint(demo.driver.state.saved) == ledger.fingerprint(newer)

@@ -5,8 +5,8 @@ from dataclasses import dataclass, replace
 
 import pytest
 
-from cluster_model.desired import ClusterKey, ControlPlane, Desired, Pool, Source
-from cluster_model.ordering import merge
+from cluster_model.contract.desired import ClusterKey, ControlPlane, Desired, Pool, Source
+from cluster_model.engine.state.ordering import merge
 
 KEY = ClusterKey(namespace="team", name="demo", uid="cp")
 

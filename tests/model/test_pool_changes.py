@@ -2,8 +2,8 @@
 
 import pytest
 
-from cluster_model import status
-from tests.model.cluster import AUTOSCALED, BIGGER, ROTATES, SPARE, Cluster
+from cluster_model.status import derive
+from tests.model.cluster import AUTOSCALED, BIGGER, ROTATES, TEMP_POOL, Cluster
 from tests.support.manifests import SKU
 
 
@@ -46,7 +46,10 @@ async def test_the_stand_in_is_scaled_while_a_drain_is_blocked(cluster):
 
     demo.edit(replicas=4)
     await demo.stalls("DrainBlocked")
-    assert {name: pool["count"] for name, pool in demo.pools().items()} == {"pool0": 2, SPARE: 4}
+    assert {name: pool["count"] for name, pool in demo.pools().items()} == {
+        "pool0": 2,
+        TEMP_POOL: 4,
+    }
 
 
 @pytest.mark.parametrize(
@@ -76,8 +79,8 @@ async def test_an_undone_rotation_keeps_its_stand_in_until_the_cordon_is_lifted(
     demo.azure.patch(inside, {"api_unreachable": True})
     demo.edit(sku=SKU)
     await demo.driver.run(turns=70)
-    assert f"Drain pool {SPARE} onto pool0: ClusterApiUnavailable" in demo.driver.trace
-    assert SPARE in demo.pools()
+    assert f"Drain pool {TEMP_POOL} onto pool0: ClusterApiUnavailable" in demo.driver.trace
+    assert TEMP_POOL in demo.pools()
 
     demo.azure.patch(inside, {"api_unreachable": False})
     await demo.settles()
@@ -198,8 +201,8 @@ async def test_a_pool_that_never_fitted_its_object_is_not_deleted_with_it(cluste
     before = len(demo.azure.requests())
     await declare_a_hand_made_pool(demo, SKU, seen_first=seen_first)
     await demo.stalls("ImmutableFieldDiffers")
-    demo.driver.facts.published.clear()
-    told = status.unpublished(demo.driver.facts, demo.driver.plan).pools["demo-gpu"]
+    demo.driver.state.published.clear()
+    told = derive.unpublished(demo.driver.state, demo.driver.plan).pools["demo-gpu"]
     assert (told.provisioned, told.nodes, told.resource_id) == (False, None, "")
 
     await remove_the_hand_made_pool(demo)
@@ -279,6 +282,6 @@ async def test_a_stall_shows_where_two_long_ids_differ(cluster):
     demo.edit(subnetName="another")
     await demo.stalls("ImmutableFieldDiffers")
 
-    (verdict,) = demo.driver.unfinished()
-    assert "/subnets/demo, declared ..." in verdict.message
-    assert "/subnets/another" in verdict.message
+    (result,) = demo.driver.unfinished()
+    assert "/subnets/demo, declared ..." in result.message
+    assert "/subnets/another" in result.message

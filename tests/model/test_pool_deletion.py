@@ -2,7 +2,7 @@
 
 import pytest
 
-from cluster_model.verdicts import State
+from cluster_model.engine.results import Status
 
 
 @pytest.fixture
@@ -18,12 +18,12 @@ async def test_renaming_a_pool_s_objects_writes_nothing(demo, first):
     writes = demo.writes_from_now()
     if first == "apply":
         demo.add_pool("renamed", name="apps")
-        verdict = await demo.is_stalled("renamed", "DuplicatePoolName")
-        assert "delete that object to hand its pool over" in verdict.message
+        result = await demo.is_stalled("renamed", "DuplicatePoolName")
+        assert "delete that object to hand its pool over" in result.message
         demo.delete_pool("apps")
     else:
         demo.delete_pool("apps")
-        await demo.driver.run_until(lambda: not demo.driver.facts.running)
+        await demo.driver.run_until(lambda: not demo.driver.state.running)
         demo.add_pool("renamed", name="apps")
     await demo.settles()
 
@@ -40,16 +40,16 @@ async def test_a_pool_goes_only_after_its_replacement_is_ready(demo):
     demo.delete_pool("apps")
     demo.add_pool("web")
 
-    verdict = await demo.is_stalled("apps", "WaitingForNewPools")
-    assert "web" in verdict.message
-    assert "aksflow.io/delete-now=true" in verdict.message
+    result = await demo.is_stalled("apps", "WaitingForNewPools")
+    assert "web" in result.message
+    assert "aksflow.io/delete-now=true" in result.message
     demo.driver.forget()
     await demo.driver.run(turns=60)
     assert set(writes()) == {"PUT web"}
 
     demo.azure.clear_faults()
     await demo.driver.run_until(lambda: "DELETE apps" in writes())
-    assert demo.verdict("web").is_done
+    assert demo.result("web").is_done
 
 
 @pytest.mark.parametrize(
@@ -66,7 +66,7 @@ async def test_reverting_a_failed_replacement_keeps_the_old_pool(demo, annotatio
     await demo.driver.run_until(lambda: "demo-web" not in demo.driver.plan.pools)
     demo.driver.forget()
     await demo.driver.run(turns=60)
-    assert demo.verdict("apps").reason == "ReplacementRemoved"
+    assert demo.result("apps").reason == "ReplacementRemoved"
 
     demo.annotate_pool("apps", **annotation)
     await demo.settles()
@@ -114,8 +114,8 @@ async def test_an_established_pool_that_has_failed_holds_up_no_deletion(demo):
 async def test_the_last_system_pool_is_kept_by_following_its_message(demo):
     writes = demo.writes_from_now()
     demo.delete_pool("pool0")
-    verdict = await demo.is_stalled("pool0", "LastSystemPool")
-    assert "aksflow.io/deletion-policy=Orphan" in verdict.message
+    result = await demo.is_stalled("pool0", "LastSystemPool")
+    assert "aksflow.io/deletion-policy=Orphan" in result.message
 
     demo.annotate_pool("pool0", deletion_policy="Orphan")
     await demo.driver.run_until(lambda: "demo-pool0" not in demo.driver.plan.pools)
@@ -128,9 +128,9 @@ async def test_the_last_system_pool_is_kept_by_following_its_message(demo):
 
 async def test_a_misspelt_deletion_policy_stalls_the_pool_and_deletes_nothing(demo):
     demo.annotate_pool("apps", deletion_policy="orphan")
-    verdict = await demo.is_stalled("apps", "InvalidSpec")
-    assert "aksflow.io/deletion-policy]: must be Delete or Orphan" in verdict.message
-    assert demo.verdict("pool0").state is State.DONE
+    result = await demo.is_stalled("apps", "InvalidSpec")
+    assert "aksflow.io/deletion-policy]: must be Delete or Orphan" in result.message
+    assert demo.result("pool0").status is Status.DONE
 
     demo.delete_pool("apps")
     await demo.settles()
@@ -142,8 +142,8 @@ async def test_a_deletion_waits_for_a_new_machine_pool_whose_pool_object_was_ref
     demo.driver.refused.add("demo-web")
     demo.add_pool("web")
     demo.delete_pool("apps")
-    verdict = await demo.is_stalled("apps", "WaitingForNewPools")
-    assert "demo-web" in verdict.message
+    result = await demo.is_stalled("apps", "WaitingForNewPools")
+    assert "demo-web" in result.message
 
     demo.driver.refused.clear()
     demo.driver.signal()

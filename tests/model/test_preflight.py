@@ -4,10 +4,10 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from cluster_model import preflight
-from cluster_model.headroom import Demand, Headroom, surge
-from cluster_model.refs import Kind, Ref
-from cluster_model.region import Quota, Region, VmSize
+from cluster_model.contract.region import Quota, Region, VmSize
+from cluster_model.planning.aks.preflight import network_checks
+from cluster_model.planning.aks.preflight.headroom import Demand, Headroom, surge
+from cluster_model.resources.refs import Kind, Ref
 
 SUBNET = "/subscriptions/s/vnets/net/subnets/nodes"
 SIZES = {
@@ -126,7 +126,7 @@ def test_address_ranges(prefix, network, finding):
     subnet = {"name": "Nodes", **body(addressPrefix=prefix)}
     others = [subnet, {"name": "db", **body(addressPrefix="10.9.0.0/24")}]
     vnet = body(addressSpace={"addressPrefixes": ["10.0.0.0/8"]}, subnets=others)
-    problem = preflight.check_network(body(networkProfile=network), vnet, subnet)
+    problem = network_checks.check_network(body(networkProfile=network), vnet, subnet)
     assert finding in problem.message if finding else problem is None
 
 
@@ -146,7 +146,9 @@ def test_address_ranges(prefix, network, finding):
 def test_names(group, properties, vnet, finding):
     cluster = Ref(kind=Kind.CLUSTER, subscription="s", group=group, names=("c",))
     subnet = Ref(kind=Kind.SUBNET, subscription="s", group="g", names=(vnet, "nodes"))
-    problem = preflight.check_names(cluster, {"location": "eastus", **body(**properties)}, subnet)
+    problem = network_checks.check_names(
+        cluster, {"location": "eastus", **body(**properties)}, subnet
+    )
     assert finding in problem.message if finding else problem is None
 
 

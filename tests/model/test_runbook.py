@@ -5,14 +5,16 @@ from datetime import UTC, datetime, timedelta
 import pytest
 from pydantic import create_model
 
-from cluster_model import calls, ledger, progress, status
-from cluster_model.assembly import assemble
-from cluster_model.facts import Facts
-from cluster_model.failure import Failure, Remedy
-from cluster_model.live import Reading
-from cluster_model.objects import OperatorPolicy
-from cluster_model.planning import plan
-from cluster_model.region import Region
+from cluster_model.contract import calls, ledger
+from cluster_model.contract.failure import ErrorClass, Failure
+from cluster_model.contract.region import Region
+from cluster_model.engine.state import reducer
+from cluster_model.engine.state.cluster_state import ClusterState
+from cluster_model.frontends.azuremanaged import assemble
+from cluster_model.frontends.objects import OperatorPolicy
+from cluster_model.planning.aks.runbook import plan
+from cluster_model.resources.live import Reading
+from cluster_model.status import derive
 from tests.api.examples import objects_of
 from tests.support.manifests import Manifest
 
@@ -33,24 +35,24 @@ class Life:
     def __init__(self, **replaced):
         self.manifest, self.now = Manifest("team", SUBSCRIPTION), START
         first = desired(self.manifest, **replaced)
-        self.facts = Facts(key=first.key, fresh_owner=ledger.owner_prefix(first.key) + "1")
-        progress.desire(self.facts, first)
+        self.state = ClusterState(key=first.key, fresh_owner=ledger.owner_prefix(first.key) + "1")
+        reducer.on_desired_state(self.state, first)
         self.turn()
         self.end("Read what was made before", calls.LoadedLedger(exists=True))
 
     @property
     def running(self):
-        return {running.step.summary: running.step for running in self.facts.running.values()}
+        return {running.step.summary: running.step for running in self.state.running.values()}
 
     def turn(self, seconds=0):
         self.now += timedelta(seconds=seconds)
-        self.plan = plan(self.facts, self.now)
-        progress.adopt(self.facts, self.plan, self.now)
+        self.plan = plan(self.state, self.now)
+        reducer.apply_plan(self.state, self.plan, self.now)
         for step in self.plan.steps:
-            progress.begin(self.facts, step, self.now)
+            reducer.on_step_started(self.state, step, self.now)
 
     def end(self, summary, outcome):
-        progress.end(self.facts, self.running[summary], outcome, self.now)
+        reducer.on_step_finished(self.state, self.running[summary], outcome, self.now)
         self.turn()
 
     def find_nothing(self):
@@ -66,17 +68,19 @@ class Life:
 
     def delete(self):
         self.manifest.control_plane["metadata"]["deletionTimestamp"] = "2030-01-01T00:00:00Z"
-        progress.desire(self.facts, desired(self.manifest))
+        reducer.on_desired_state(self.state, desired(self.manifest))
         self.turn()
 
     def conditions(self):
-        self.facts.published.clear()
-        report = status.unpublished(self.facts, self.plan).control_plane
+        self.state.published.clear()
+        report = derive.unpublished(self.state, self.plan).control_plane
         return {condition.type: condition for condition in report.conditions}
 
 
-def failure(remedy, **more):
-    return Failure(remedy=remedy, code="SomeCode", message="It broke", request_id="r-1", **more)
+def failure(error_class, **more):
+    return Failure(
+        error_class=error_class, code="SomeCode", message="It broke", request_id="r-1", **more
+    )
 
 
 def test_nothing_is_written_before_the_ledger_claims_the_whole_creation():
@@ -101,7 +105,7 @@ def test_nothing_is_written_before_the_ledger_claims_the_whole_creation():
 
 def test_a_read_that_failed_is_not_absence():
     life = Life()
-    life.end(READ, failure(Remedy.RETRY))
+    life.end(READ, failure(ErrorClass.TRANSIENT))
     life.turn(seconds=60)
 
     assert list(life.running) == [READ]
@@ -109,18 +113,18 @@ def test_a_read_that_failed_is_not_absence():
 
 
 @pytest.mark.parametrize(
-    ("remedy", "reconciling", "stalled"),
+    ("error_class", "reconciling", "stalled"),
     [
-        (Remedy.REREAD, "True", "False"),
-        (Remedy.RETRY, "True", "False"),
-        (Remedy.PATIENCE, "True", "False"),
-        (Remedy.PERSON, "False", "True"),
-        (Remedy.SPEC, "False", "True"),
+        (ErrorClass.CONFLICT, "True", "False"),
+        (ErrorClass.TRANSIENT, "True", "False"),
+        (ErrorClass.SLOW_RETRY, "True", "False"),
+        (ErrorClass.NEEDS_OPERATOR, "False", "True"),
+        (ErrorClass.INVALID_SPEC, "False", "True"),
     ],
 )
-def test_a_failure_shows_its_code_and_is_tried_again_at_its_time(remedy, reconciling, stalled):
+def test_a_failure_shows_its_code_and_is_tried_again_at_its_time(error_class, reconciling, stalled):
     life = Life().up_to_the_first_write()
-    life.end(CREATE_GROUP, failure(remedy, refused=True))
+    life.end(CREATE_GROUP, failure(error_class, refused=True))
     life.find_nothing()
 
     found = life.conditions()
@@ -128,7 +132,7 @@ def test_a_failure_shows_its_code_and_is_tried_again_at_its_time(remedy, reconci
     assert "request ID r-1" in found["Ready"].message
     assert (found["Reconciling"].status, found["Stalled"].status) == (reconciling, stalled)
     assert CREATE_GROUP not in life.running
-    life.now = life.facts.setbacks[next(iter(life.facts.setbacks))].retry_at
+    life.now = life.state.backoffs[next(iter(life.state.backoffs))].retry_at
     life.turn()
     while RECORD in life.running:  # The refusal is recorded, and then the next try.
         life.end(RECORD, calls.Presence(exists=True))
@@ -138,7 +142,7 @@ def test_a_failure_shows_its_code_and_is_tried_again_at_its_time(remedy, reconci
 @pytest.mark.parametrize(("refused", "released"), [(True, True), (False, False)])
 def test_deletion_needs_azure_only_if_a_write_may_have_landed(refused, released):
     life = Life().up_to_the_first_write()
-    life.end(CREATE_GROUP, failure(Remedy.RETRY, refused=refused))
+    life.end(CREATE_GROUP, failure(ErrorClass.TRANSIENT, refused=refused))
 
     life.delete()
 
@@ -164,16 +168,16 @@ def test_something_missing_is_awaited_at_first_and_stalls_later():
     stalled = life.conditions()["Stalled"]
     assert (stalled.status, stalled.reason) == ("True", "IdentityNotFound")
     assert stalled.message.endswith("(since 2030-01-01T00:00:00Z)")
-    assert [notice.reason for notice in life.facts.notices if notice.warning] == [stalled.reason]
+    assert [event.reason for event in life.state.events if event.warning] == [stalled.reason]
 
 
 def test_status_that_has_not_changed_is_not_written_again():
     life = Life().up_to_the_first_write()
-    status.mark_published(life.facts, status.unpublished(life.facts, life.plan))
+    derive.mark_published(life.state, derive.unpublished(life.state, life.plan))
 
     life.turn(seconds=30)
 
-    assert status.unpublished(life.facts, life.plan) is None
+    assert derive.unpublished(life.state, life.plan) is None
 
 
 def test_the_workflow_ends_when_its_object_is_found_gone():
@@ -182,9 +186,11 @@ def test_the_workflow_ends_when_its_object_is_found_gone():
     for summary in list(life.running):
         life.end(summary, Region())
 
-    progress.end(life.facts, life.running[RECORD], calls.Presence(exists=False), life.now)
+    reducer.on_step_finished(
+        life.state, life.running[RECORD], calls.Presence(exists=False), life.now
+    )
 
-    assert life.facts.gone
+    assert life.state.gone
 
 
 @pytest.mark.parametrize("field", ["availabilityZones", "nodeTaints"])
@@ -211,16 +217,16 @@ def test_a_write_that_leaves_its_resource_failed_is_a_setback(operation):
                 life.end(summary, calls.Submitted(sent=True, readings=failed, operation=operation))
             elif step.is_wait:
                 life.end(summary, calls.Waited(ended=True, readings=failed))
-            elif step.signature is calls.SURVEY:
+            elif step.signature is calls.GET_REGION_CAPABILITIES:
                 life.end(summary, Region())
             else:
                 life.end(summary, calls.Presence(exists=True))
-            assert "Succeeded" not in [notice.reason for notice in life.facts.notices]
+            assert "Succeeded" not in [event.reason for event in life.state.events]
 
     delays = []
     for _ in range(5):
         answer_every_step()
-        delays.append((life.facts.setbacks[group.key].retry_at - life.now).total_seconds())
+        delays.append((life.state.backoffs[group.key].retry_at - life.now).total_seconds())
         life.turn(seconds=delays[-1])
 
     assert delays == [20, 40, 80, 160, 300]
@@ -230,10 +236,10 @@ def test_a_write_that_leaves_its_resource_failed_is_a_setback(operation):
 
 def test_a_new_field_with_a_default_changes_no_carried_digest(monkeypatch):
     life = Life().up_to_the_first_write()
-    status.mark_published(life.facts, status.unpublished(life.facts, life.plan))
+    derive.mark_published(life.state, derive.unpublished(life.state, life.plan))
 
     for name in ("ControlPlaneReport", "PoolReport"):
-        later = create_model(name, __base__=getattr(status, name), added=(str, ""))
-        monkeypatch.setattr(status, name, later)
+        later = create_model(name, __base__=getattr(derive, name), added=(str, ""))
+        monkeypatch.setattr(derive, name, later)
 
-    assert status.unpublished(life.facts, life.plan) is None
+    assert derive.unpublished(life.state, life.plan) is None

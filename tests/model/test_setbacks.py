@@ -4,58 +4,58 @@ from datetime import UTC, datetime
 
 import pytest
 
-from cluster_model.failure import Failure, Remedy
-from cluster_model.setbacks import Setback
-from cluster_model.verdicts import State
+from cluster_model.contract.failure import ErrorClass, Failure
+from cluster_model.engine.results import Status
+from cluster_model.engine.state.backoff import Backoff
 
 NOW = datetime(2026, 1, 1, tzinfo=UTC)
-REREAD, RETRY, PATIENCE, PERSON, SPEC = Remedy
+CONFLICT, RETRY, PATIENCE, PERSON, SPEC = ErrorClass
 
 
-def series(remedies, *, speed=1, previous=None, basis="edit", code="Code", **fields):
-    setbacks = []
-    for remedy in remedies:
-        failure = Failure(remedy=remedy, code=code, message="It broke.", **fields)
-        setbacks.append(previous := Setback.after(previous, failure, basis, NOW, speed))
-    return setbacks
+def series(remedies, *, speed=1, previous=None, input_hash="edit", code="Code", **fields):
+    backoffs = []
+    for error_class in remedies:
+        failure = Failure(error_class=error_class, code=code, message="It broke.", **fields)
+        backoffs.append(previous := Backoff.after(previous, failure, input_hash, NOW, speed))
+    return backoffs
 
 
-def delays(setbacks):
-    return [(setback.retry_at - NOW).total_seconds() for setback in setbacks]
+def delays(backoffs):
+    return [(backoff.retry_at - NOW).total_seconds() for backoff in backoffs]
 
 
 @pytest.mark.parametrize(
-    ("remedy", "first", "longest", "stalls_at"),
+    ("error_class", "first", "longest", "stalls_at"),
     [
-        (REREAD, 2, 60, 180),
+        (CONFLICT, 2, 60, 180),
         (RETRY, 2, 120, 15),
         (PATIENCE, 20, 300, 5),
         (PERSON, 60, 600, 1),
         (SPEC, 600, 1800, 1),
     ],
 )
-def test_the_wait_doubles_up_to_a_limit(remedy, first, longest, stalls_at):
-    setbacks = series([remedy] * 2000)
-    assert delays(setbacks)[:2] == [first, first * 2]
-    assert max(delays(setbacks)) == delays(setbacks)[-1] == longest
-    assert next((n for n, s in enumerate(setbacks, 1) if s.is_stalled), None) == stalls_at
+def test_the_wait_doubles_up_to_a_limit(error_class, first, longest, stalls_at):
+    backoffs = series([error_class] * 2000)
+    assert delays(backoffs)[:2] == [first, first * 2]
+    assert max(delays(backoffs)) == delays(backoffs)[-1] == longest
+    assert next((n for n, s in enumerate(backoffs, 1) if s.is_stalled), None) == stalls_at
 
 
 def test_an_edit_starts_afresh():
     worn = series([PATIENCE] * 9)[-1]
-    (fresh,) = series([PATIENCE], previous=worn, basis="another edit")
+    (fresh,) = series([PATIENCE], previous=worn, input_hash="another edit")
     assert (delays([fresh]), fresh.is_stalled) == ([20], False)
 
 
 def test_being_overtaken_uses_up_no_patience():
-    *_, last = series([REREAD] * 20 + [PATIENCE])
+    *_, last = series([CONFLICT] * 20 + [PATIENCE])
     assert (delays([last]), last.is_stalled) == ([20], False)
 
 
 def test_errors_that_take_turns_still_back_off_and_stall():
-    setbacks = series([RETRY, PATIENCE] * 5)
-    assert delays(setbacks)[-1] == 300
-    assert setbacks[-1].is_stalled
+    backoffs = series([RETRY, PATIENCE] * 5)
+    assert delays(backoffs)[-1] == 300
+    assert backoffs[-1].is_stalled
 
 
 def test_retry_after_is_a_floor_in_real_seconds():
@@ -67,10 +67,10 @@ def test_retry_after_is_a_floor_in_real_seconds():
     ("code", "reason"), [("ErrCode_Quota", "ErrCodeQuota"), ("429 x", "x"), ("!", "Failed")]
 )
 def test_a_verdict_has_a_valid_reason_and_all_that_a_person_needs(code, reason):
-    (setback,) = series([PERSON], code=code, request_id="r-1", advice="Mend it.")
-    verdict = setback.verdict("Create pool a")
-    assert (verdict.state, verdict.reason) == (State.STALLED, reason)
-    assert verdict.message == f"Create pool a failed. {code}: It broke (request ID r-1). Mend it."
+    (backoff,) = series([PERSON], code=code, request_id="r-1", advice="Mend it.")
+    result = backoff.result("Create pool a")
+    assert (result.status, result.reason) == (Status.STALLED, reason)
+    assert result.message == f"Create pool a failed. {code}: It broke (request ID r-1). Mend it."
 
 
 def test_each_class_of_error_counts_alone():
@@ -78,20 +78,20 @@ def test_each_class_of_error_counts_alone():
     assert (delays([last]), last.is_stalled) == ([20], False)
 
 
-@pytest.mark.parametrize("then", [REREAD, RETRY, PATIENCE])
+@pytest.mark.parametrize("then", [CONFLICT, RETRY, PATIENCE])
 def test_a_milder_error_does_not_end_a_stall(then):
     (stall,) = series([PERSON], code="QuotaExceeded")
     (later,) = series([then], previous=stall, code="Milder")
-    assert (later.is_stalled, later.verdict("Scale").reason) == (True, "QuotaExceeded")
+    assert (later.is_stalled, later.result("Scale").reason) == (True, "QuotaExceeded")
 
 
 def test_a_repeated_failure_says_how_often_and_since_when():
-    *_, last = series([PERSON, REREAD, PERSON, PERSON])
-    assert last.verdict("Scale").message.startswith(
+    *_, last = series([PERSON, CONFLICT, PERSON, PERSON])
+    assert last.result("Scale").message.startswith(
         "Scale failed 3 times since 2026-01-01T00:00:00Z"
     )
 
 
 def test_a_conflict_that_lasts_for_hours_stalls():
-    *_, last = series([REREAD] * 180)
-    assert last.verdict("Scale").message.startswith("Scale failed 180 times since")
+    *_, last = series([CONFLICT] * 180)
+    assert last.result("Scale").message.startswith("Scale failed 180 times since")

@@ -5,7 +5,7 @@ import random
 import pytest
 
 from azure_sim.kube import workloads
-from cluster_model import calls
+from cluster_model.contract import calls
 from tests.model.cluster import subscription_in
 from tests.model.driver import Driver
 from tests.support.manifests import Manifest

@@ -4,9 +4,9 @@ import re
 
 import pytest
 
-from cluster_model.planning import pool_removal, rotation
-from cluster_model.verdicts import State
-from tests.model.cluster import BIGGER, ROTATES, SPARE, Cluster
+from cluster_model.engine.results import Status
+from cluster_model.planning.aks.pools import pool_removal, rotation
+from tests.model.cluster import BIGGER, ROTATES, TEMP_POOL, Cluster
 
 POOL, CLUSTER = "/agentPools/pool0$", "/managedClusters/demo$"
 
@@ -33,7 +33,7 @@ async def test_a_stall_stands_through_retries_and_a_new_workflow(cluster, cause,
     start, writes = len(driver.stalled), demo.writes_from_now()
 
     await driver.run_until(lambda: len(writes()) == 3)
-    assert re.search(r"failed \d+ times since 20", demo.verdict("pool0").message)
+    assert re.search(r"failed \d+ times since 20", demo.result("pool0").message)
     driver.forget()
     await driver.run(turns=2)
     await driver.run_until(lambda: len(writes()) == 10)
@@ -55,16 +55,16 @@ async def test_an_edit_ends_a_stall_at_once(cluster):
     demo.edit(replicas=2)
     await demo.driver.run(turns=1)
 
-    assert demo.verdict("pool0").state is State.BUSY
+    assert demo.result("pool0").status is Status.IN_PROGRESS
 
 
 async def test_nodes_that_never_get_ready_stall_a_rotation_and_edits_go_through(cluster):
     demo = await cluster(**ROTATES)
     demo.edit(sku=BIGGER)
-    await demo.driver.run_until(lambda: SPARE in demo.pools())
-    demo.azure.patch(f"/_sim{demo.azure.pool_id(SPARE)}", {"nodes_ready": False})
-    verdict = await demo.is_stalled("pool0", "NodesNotReady")
-    assert f"aks-{SPARE}" in verdict.message
+    await demo.driver.run_until(lambda: TEMP_POOL in demo.pools())
+    demo.azure.patch(f"/_sim{demo.azure.pool_id(TEMP_POOL)}", {"nodes_ready": False})
+    result = await demo.is_stalled("pool0", "NodesNotReady")
+    assert f"aks-{TEMP_POOL}" in result.message
 
     demo.edit(replicas=3)
     await demo.driver.run_until(lambda: {p["count"] for p in demo.pools().values()} == {3})
@@ -73,7 +73,7 @@ async def test_nodes_that_never_get_ready_stall_a_rotation_and_edits_go_through(
     demo.driver.signal()
     await demo.driver.run_until(lambda: "POST stop" in writes())
 
-    assert set(demo.pools()) == {"pool0", SPARE}
+    assert set(demo.pools()) == {"pool0", TEMP_POOL}
 
 
 @pytest.mark.parametrize(
@@ -84,15 +84,15 @@ async def test_an_operation_that_never_ends_stalls_at_its_deadline(cluster, edit
     demo = await cluster()
     driver = demo.driver
     demo.edit(**edit)
-    await driver.run_until(lambda: driver.facts.operations)
+    await driver.run_until(lambda: driver.state.operations)
 
     driver.wait(hours=hours, minutes=-1)
-    assert driver.replan().pools["demo-pool0"].state is State.BUSY
+    assert driver.replan().pools["demo-pool0"].status is Status.IN_PROGRESS
     driver.wait(minutes=1)
-    verdict = driver.replan().pools["demo-pool0"]
+    result = driver.replan().pools["demo-pool0"]
 
-    assert (verdict.state, verdict.reason) == (State.STALLED, reason)
-    assert f"over {hours} hours" in verdict.message
+    assert (result.status, result.reason) == (Status.STALLED, reason)
+    assert f"over {hours} hours" in result.message
     await demo.settles()
 
 
@@ -117,14 +117,14 @@ async def test_a_pool_s_edit_leaves_the_cluster_s_back_off_alone(cluster):
     driver, key = demo.driver, demo.azure.cluster_id().lower()
     demo.azure.fault("PUT", CLUSTER, times=None, status=403, code="AuthorizationFailed")
     demo.upgrade("v1.34.5")
-    await driver.run_until(lambda: key in driver.facts.setbacks)
-    await driver.run_until(lambda: driver.facts.setbacks[key].count == 3)
+    await driver.run_until(lambda: key in driver.state.backoffs)
+    await driver.run_until(lambda: driver.state.backoffs[key].count == 3)
 
     demo.edit(nodeLabels={"a": "b"})
     writes = demo.writes_from_now()
-    await driver.run_until(lambda: "PUT demo" in writes() and key not in driver.facts.running)
+    await driver.run_until(lambda: "PUT demo" in writes() and key not in driver.state.running)
 
-    assert driver.facts.setbacks[key].count == 4
+    assert driver.state.backoffs[key].count == 4
 
 
 @pytest.mark.parametrize(
@@ -163,10 +163,10 @@ async def test_a_bug_in_planning_one_pool_stalls_that_pool_alone(cluster, monkey
     demo.edit(replicas=3)
     await demo.driver.run(turns=60)
 
-    verdict = await demo.is_stalled("apps", "InternalError")
-    assert "KeyError" in verdict.message
-    assert "secret" not in verdict.message
-    assert demo.verdict("pool0").is_done
+    result = await demo.is_stalled("apps", "InternalError")
+    assert "KeyError" in result.message
+    assert "secret" not in result.message
+    assert demo.result("pool0").is_done
     assert demo.pools()["pool0"]["count"] == 3
 
 

@@ -6,13 +6,13 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from cluster_model import versions
-from cluster_model.versions import NotOfferedError, Version
+from cluster_model.planning.aks import versions
+from cluster_model.planning.aks.versions import NotOfferedError, Version
 
 v = Version.parse
 
 
-def offers(*texts):
+def available(*texts):
     """As Azure lists them: each may go to a newer patch, or to the next minor version."""
     return {
         text: [t for t in texts if v(t).order > v(text).order and v(t).minor <= v(text).minor + 1]
@@ -20,7 +20,7 @@ def offers(*texts):
     }
 
 
-USUAL = offers("1.31.1", "1.32.2", "1.32.10", "1.33.0", "1.33.5", "1.34.1")
+USUAL = available("1.31.1", "1.32.2", "1.32.10", "1.33.0", "1.33.5", "1.34.1")
 
 
 @pytest.mark.parametrize(
@@ -72,7 +72,7 @@ def test_routes(current, target, offered, hops):
 
 
 def test_a_version_not_on_offer_is_refused_with_the_list():
-    offered = offers("1.32.1", "1.32.2", "1.32.3", "1.33.0", "1.33.5")
+    offered = available("1.32.1", "1.32.2", "1.32.3", "1.33.0", "1.33.5")
     listed = r"Kubernetes 1\.33\.1\. It offers 1\.32\.1 to 1\.32\.3, 1\.33\.0, 1\.33\.5$"
     with pytest.raises(NotOfferedError, match=listed):
         versions.route(v("1.32.1"), v("1.33.1"), offered)
@@ -80,7 +80,7 @@ def test_a_version_not_on_offer_is_refused_with_the_list():
 
 def test_a_gap_in_the_offers_is_named_rather_than_jumped():
     with pytest.raises(NotOfferedError, match=r"Kubernetes 1\.33\. "):
-        versions.route(v("1.32.1"), v("1.34.1"), offers("1.32.1", "1.34.1"))
+        versions.route(v("1.32.1"), v("1.34.1"), available("1.32.1", "1.34.1"))
 
 
 @pytest.mark.parametrize(
@@ -102,7 +102,10 @@ def test_the_stops_behind(route, current, passed):
 def test_a_route_takes_only_listed_steps_and_is_the_same_from_each_of_its_stops(patches, data):
     texts = [f"1.{30 + n}.{patch}" for n, line in enumerate(patches) for patch in sorted(line)]
     pair = data.draw(st.lists(st.sampled_from(texts), min_size=2, max_size=2, unique=True))
-    (current, target), offered = sorted(map(v, pair), key=lambda each: each.order), offers(*texts)
+    (current, target), offered = (
+        sorted(map(v, pair), key=lambda each: each.order),
+        available(*texts),
+    )
 
     hops = versions.route(current, target, offered)
 

@@ -10,7 +10,7 @@ from temporalio.client import WorkflowHistory
 from temporalio.worker import Replayer
 from temporalio.workflow import NondeterminismError
 
-from cluster_model.planning import plan
+from cluster_model.planning.aks.runbook import plan
 from plumbing.converter import DATA_CONVERTER
 from tests.replay.record import FOLDER
 from worker.main import workflow_runner

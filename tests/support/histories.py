@@ -6,7 +6,7 @@ from temporalio.api.common.v1 import Payload
 
 from plumbing.converter import DATA_CONVERTER, unpack
 from workflows.interface import Start
-from workflows.memory import Memory
+from workflows.runtime.state_store import StateStore
 
 
 class Run(NamedTuple):
@@ -22,7 +22,7 @@ class Run(NamedTuple):
     def inherited(self):
         """The facts that the run before handed over. None for a first run."""
         carried = decode(self.attributes("workflow_execution_started")[0].input, Start).carried
-        return carried and Memory(carried).facts
+        return carried and StateStore(carried).state
 
     def payloads(self):
         return [found for event in self.events for found in _payloads(event)]
@@ -56,8 +56,8 @@ def stored(runs):
     events = [event.SerializeToString() for run in runs for event in run.events]
     payloads = [unpack(payload).data for run in runs for payload in run.payloads()]
     inherited = (run.inherited for run in runs if not _is_encrypted(run))
-    facts = [each.model_dump_json().encode() for each in inherited if each]
-    return b"\n".join(events + payloads + facts)
+    state = [each.model_dump_json().encode() for each in inherited if each]
+    return b"\n".join(events + payloads + state)
 
 
 def _is_encrypted(run):

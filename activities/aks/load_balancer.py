@@ -1,0 +1,82 @@
+"""Says whether a pool's nodes are in the backend pool that serves the cluster's Services."""
+
+from functools import partial
+from string import ascii_lowercase, digits
+from typing import Literal
+
+from activities.arm.client import ArmClient
+from activities.arm.routes import Service, segment
+from activities.errors import FailureError
+from cluster_model.contract.calls import NodeQuery
+from cluster_model.contract.report import Condition, Nodes
+from cluster_model.resources import live
+from cluster_model.wire import Json
+
+NAME = "kubernetes"
+"""What AKS calls both the load balancer and that backend pool."""
+
+
+async def membership(arm: ArmClient, query: NodeQuery, nodes: Nodes) -> Condition:
+    if not nodes.count:
+        return _condition("True", "NoNodes", f"Pool {query.pool.name} has no nodes")
+    group = query.node_group
+    path = (
+        f"/subscriptions/{segment(arm.subscription)}/resourceGroups/{segment(group)}"
+        f"/providers/Microsoft.Network/loadBalancers/{NAME}"
+    )
+    get = partial(arm.client(Service.NETWORK).load_balancers.get, group, NAME, stream=True)
+    try:
+        balancer = (await arm.shared(path.lower(), lambda: arm.call("GET", path, get))).json
+    except FailureError as error:
+        # Azure's message could differ on each attempt, and each would be a write to status.
+        message = f"Cannot read load balancer {NAME} in {group}: {error.failure.code}"
+        return _condition("Unknown", "LoadBalancerUnreadable", message)
+    return membership_condition(balancer, query.pool.name, nodes)
+
+
+def membership_condition(balancer: Json, pool: str, nodes: Nodes) -> Condition:
+    members = _members(balancer)
+    missing = sum(
+        f"{scale_set}/virtualMachines/{instance}".lower() not in members
+        and _node_name(scale_set, instance) not in members
+        for scale_set, instances in nodes.scale_sets.items()
+        for instance in instances
+    )
+    where = f"backend pool {NAME} of load balancer {NAME}"
+    if missing:
+        message = f"{missing} of the {nodes.count} nodes of pool {pool} are not in {where}"
+        return _condition("False", "NotInBackendPool", message)
+    return _condition("True", "InBackendPool", f"Pool {pool} is in {where}")
+
+
+def _members(balancer: Json) -> set[str]:
+    """Instance IDs or, where the backend pool holds IP addresses, node names."""
+    members = set()
+    for backend in live.prop(balancer, "backendAddressPools") or ():
+        if backend["name"].lower() != NAME:
+            continue
+        interfaces = list(live.prop(backend, "backendIPConfigurations") or ())
+        for address in live.prop(backend, "loadBalancerBackendAddresses") or ():
+            members.add(address.get("name", "").lower())
+            interfaces.append(live.prop(address, "networkInterfaceIPConfiguration") or {})
+        members |= {i.get("id", "").lower().partition("/networkinterfaces/")[0] for i in interfaces}
+    return members
+
+
+def _node_name(scale_set: str, instance: str) -> str | None:
+    """The scale set's name, then the instance ID as six digits in base 36."""
+    if not instance.isdecimal():
+        return None
+    places = (int(instance) // 36**power % 36 for power in reversed(range(6)))
+    suffix = "".join((digits + ascii_lowercase)[place] for place in places)
+    return scale_set.rpartition("/")[2].lower() + suffix
+
+
+def _condition(status: Literal["True", "False", "Unknown"], reason: str, message: str) -> Condition:
+    return Condition(
+        type="LoadBalancerReady",
+        status=status,
+        reason=reason,
+        message=message,
+        severity="Warning" if status == "False" else "",
+    )

@@ -1,0 +1,114 @@
+"""Writes a cluster's kubeconfigs, CA and OIDC issuer into its namespace, under CAPZ's names."""
+
+import base64
+from datetime import UTC, datetime
+
+from activities.aks import kubeconfig
+from activities.arm.connection import Azure
+from activities.concurrency import together
+from activities.errors import fail, from_kubernetes
+from cluster_model.contract.calls import Kubeconfigs, WriteKubeconfigs
+from cluster_model.contract.failure import ErrorClass
+from cluster_model.names import CLUSTER_NAME_LABEL, MANAGED_BY_LABEL
+from plumbing.kube import (
+    CONFIG_MAPS,
+    SECRETS,
+    Kube,
+    KubeError,
+    KubeUnreachableError,
+    Object,
+    Resource,
+)
+
+SECRET_TYPE = "cluster.x-k8s.io/secret"
+_OWNER_API_VERSION = "infrastructure.cluster.x-k8s.io/v1beta1"
+_OWNER_KIND = "AzureManagedControlPlane"
+# Cluster API wants a key beside the CA, and AKS never gives out the real one.
+_PLACEHOLDER_KEY = b"foo"
+
+
+async def write_kubeconfigs(kube: Kube, azure: Azure, call: WriteKubeconfigs) -> Kubeconfigs:
+    arm, name = azure.arm(call.access, call.cluster.subscription), call.cluster_name
+    main = user = await kubeconfig.fetch(arm, call.cluster, admin=call.local_accounts)
+    renew_at = None
+    if not call.local_accounts:
+        token = await arm.identity.token(kubeconfig.AKS_SCOPE)
+        main, renew_at = user.with_token(token.value), datetime.fromtimestamp(token.renew, UTC)
+    elif call.entra:
+        user = await kubeconfig.fetch(arm, call.cluster, admin=False)
+
+    secrets = {
+        f"{name}-kubeconfig": {"value": _encode(main.content)},
+        f"{name}-ca": {"tls.crt": _encode(main.ca), "tls.key": _encode(_PLACEHOLDER_KEY)},
+    }
+    if user is not main:
+        secrets[f"{name}-kubeconfig-user"] = {"value": _encode(user.content)}
+    config_maps = {}
+    if url := call.oidc_issuer_url:
+        config_maps[f"{name}-aso-oidc-issuer-profile"] = {"oidc-issuer-profile-url": url}
+    await together(
+        _write(kube, call, resource, object_name, data)
+        for resource, objects in ((SECRETS, secrets), (CONFIG_MAPS, config_maps))
+        for object_name, data in objects.items()
+    )
+    return Kubeconfigs(secrets=tuple(secrets), config_maps=tuple(config_maps), renew_at=renew_at)
+
+
+async def _write(
+    kube: Kube, call: WriteKubeconfigs, resource: Resource, name: str, data: dict[str, str]
+) -> None:
+    namespace = call.access.key.namespace
+    described = f"{resource.kind} {namespace}/{name}"
+    try:
+        existing = await kube.get(resource, namespace, name)
+        if existing is None:
+            blank = {"metadata": {"name": name}} | (
+                {"type": SECRET_TYPE} if resource is SECRETS else {}
+            )
+            await kube.create(resource, namespace, _filled(blank, call, data))
+        elif not _is_ours(existing, call):
+            raise fail(
+                ErrorClass.NEEDS_OPERATOR,
+                f"{resource.kind}Conflict",
+                f"{described} exists and belongs to something else",
+                f"Delete it, or label it {CLUSTER_NAME_LABEL}={call.cluster_name} to hand it over.",
+            )
+        elif (wanted := _filled(existing, call, data)) != existing:
+            await kube.replace(resource, namespace, name, wanted)
+    except (KubeError, KubeUnreachableError) as error:
+        raise from_kubernetes(error, f"write {described}") from error
+
+
+def _is_ours(existing: Object, call: WriteKubeconfigs) -> bool:
+    metadata = existing["metadata"]
+    if (metadata.get("labels") or {}).get(CLUSTER_NAME_LABEL) == call.cluster_name:
+        return True
+    owners = [(owner["kind"], owner["name"]) for owner in metadata.get("ownerReferences") or ()]
+    # Under CAPZ, the OIDC ConfigMap belongs to an ASO object named after the control plane.
+    kinds = [_OWNER_KIND, *(["ManagedCluster"] if existing.get("kind") == "ConfigMap" else [])]
+    return any((kind, call.access.key.name) in owners for kind in kinds)
+
+
+def _filled(base: Object, call: WriteKubeconfigs, data: dict[str, str]) -> Object:
+    """Keeps whatever others have added."""
+    key, metadata = call.access.key, base["metadata"]
+    owners = metadata.get("ownerReferences") or []
+    if not any(owner["uid"] == key.uid and owner.get("controller") for owner in owners):
+        ours = {
+            "apiVersion": _OWNER_API_VERSION,
+            "kind": _OWNER_KIND,
+            "name": key.name,
+            "uid": key.uid,
+            "controller": True,
+        }
+        owners = [o for o in owners if o["uid"] != key.uid and not o.get("controller")] + [ours]
+    labels = {CLUSTER_NAME_LABEL: call.cluster_name, MANAGED_BY_LABEL: "aksflow"}
+    labels = (metadata.get("labels") or {}) | labels
+    return base | {
+        "metadata": metadata | {"labels": labels, "ownerReferences": owners},
+        "data": (base.get("data") or {}) | data,
+    }
+
+
+def _encode(content: bytes) -> str:
+    return base64.b64encode(content).decode()

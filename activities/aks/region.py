@@ -1,0 +1,162 @@
+"""Finds out what a region offers, for the checks that come before a write."""
+
+import time
+from collections.abc import Awaitable, Callable
+from dataclasses import dataclass, field
+from functools import lru_cache
+from http import HTTPStatus
+from typing import Any, TypeVar
+
+from activities.arm.client import ArmClient
+from activities.arm.connection import Azure
+from activities.arm.routes import Service, segment
+from activities.auth.tokens import Identity
+from activities.concurrency import together
+from activities.errors import FailureError
+from cluster_model.contract.calls import GetRegionCapabilities
+from cluster_model.contract.region import Quota, Region, VmSize
+from cluster_model.nested import dig
+from cluster_model.wire import Json
+
+_VERSIONS_SECONDS = 60
+_SIZES_SECONDS = 300
+_REGIONAL_QUOTAS = {"cores", "lowprioritycores"}
+
+T = TypeVar("T")
+
+
+@dataclass
+class _Memo:
+    content: dict[str, Any] = field(default_factory=dict)
+    expires: float = 0
+
+
+async def get_region_capabilities(azure: Azure, call: GetRegionCapabilities) -> Region:
+    arm = azure.arm(call.access, call.subscription)
+    names = {name.lower() for name in call.sizes}
+    asked: list[Awaitable[Any]] = [
+        _versions(azure, arm, call.versions),
+        _sizes(azure, arm, names),
+        _quotas(arm, bool(names)),
+    ]
+    versions, sizes, quotas = await together(asked)
+    relevant = _REGIONAL_QUOTAS | {size.family.lower() for size in (sizes or {}).values()}
+    quotas = {name: quota for name, quota in quotas.items() if name in relevant}
+    return Region(versions=versions, sizes=sizes, quotas=quotas)
+
+
+def parse_versions(body: Json) -> dict[str, tuple[str, ...]]:
+    return {
+        patch: tuple(dig(details, "upgrades") or ())
+        for minor in body.get("values") or ()
+        for patch, details in (minor.get("patchVersions") or {}).items()
+    }
+
+
+def parse_size(sku: Json, region: str) -> VmSize:
+    places = [p for p in sku.get("locationInfo") or () if p["location"].lower() == region]
+    zones = {zone for place in places for zone in place.get("zones") or ()}
+    offered = region in map(str.lower, sku.get("locations") or [region])
+    for restriction in sku.get("restrictions") or ():
+        if restriction.get("type") == "Zone":
+            zones -= set(dig(restriction, "restrictionInfo", "zones") or ())
+        elif region in map(str.lower, restriction.get("values") or [region]):
+            offered = False
+    capabilities = {each["name"]: each["value"] for each in sku.get("capabilities") or ()}
+    return VmSize(
+        offered=offered,
+        family=sku.get("family") or "",
+        vcpus=int(capabilities.get("vCPUs", 0)),
+        zones=tuple(sorted(zones)),
+    )
+
+
+async def _versions(
+    azure: Azure, arm: ArmClient, wanted: bool
+) -> dict[str, tuple[str, ...]] | None:
+    async def fetch() -> dict[str, tuple[str, ...]]:
+        path = _regional(arm, "Microsoft.ContainerService", "kubernetesVersions")
+        query = {"api-version": Service.AKS.api_version}
+        return parse_versions((await arm.request(Service.AKS, "GET", path, query)).json)
+
+    if not wanted:
+        return None
+    try:
+        return await _recent(arm, "versions", azure.scaled(_VERSIONS_SECONDS), fetch, bool) or None
+    except FailureError as error:
+        if error.status == HTTPStatus.FORBIDDEN:
+            return None
+        raise
+
+
+async def _sizes(azure: Azure, arm: ArmClient, names: set[str]) -> dict[str, VmSize] | None:
+    def shrink(sku: Json) -> Json:
+        is_vm = sku.get("resourceType") == "virtualMachines"
+        return {sku["name"].lower(): parse_size(sku, arm.region)} if is_vm else {}
+
+    async def fetch() -> dict[str, VmSize]:
+        path = f"/subscriptions/{segment(arm.subscription)}/providers/Microsoft.Compute/skus"
+        query = {"api-version": "2021-07-01", "$filter": f"location eq '{segment(arm.region)}'"}
+        items = await arm.list(Service.COMPUTE, path, query, keep=shrink)
+        return {name: size for item in items for name, size in item.items()}
+
+    def offers_all(sizes: dict[str, VmSize]) -> bool:
+        return all(name in sizes and sizes[name].offered for name in names)
+
+    if not names:
+        return None
+    try:
+        sizes = await _recent(arm, "sizes", azure.scaled(_SIZES_SECONDS), fetch, offers_all)
+    except FailureError:
+        return None
+    return {name: sizes.get(name, VmSize(offered=False)) for name in names} if sizes else None
+
+
+async def _quotas(arm: ArmClient, wanted: bool) -> dict[str, Quota]:
+    async def fetch() -> dict[str, Quota]:
+        usages = await arm.list(Service.COMPUTE, _regional(arm, "Microsoft.Compute", "usages"))
+        return {
+            usage["name"]["value"].lower(): Quota(used=usage["currentValue"], limit=usage["limit"])
+            for usage in usages
+        }
+
+    try:
+        return await arm.shared("quotas", fetch) if wanted else {}
+    except FailureError:
+        return {}
+
+
+async def _recent(
+    arm: ArmClient,
+    what: str,
+    seconds: float,
+    fetch: Callable[[], Awaitable[dict[str, T]]],
+    suffices: Callable[[dict[str, T]], bool],
+) -> dict[str, T]:
+    """A remembered answer serves only to say yes. Whatever it lacks is asked for again."""
+    memo = _memo(arm.identity, arm.subscription, arm.region, what)
+
+    def usable() -> bool:
+        return time.monotonic() < memo.expires and suffices(memo.content)
+
+    async def refresh() -> dict[str, T]:
+        memo.content = await fetch()
+        memo.expires = time.monotonic() + seconds
+        return memo.content
+
+    async def unless_answered() -> dict[str, T] | None:
+        return None if usable() else await refresh()
+
+    if not usable() and (fresh := await arm.shared(what, unless_answered)) is not None:
+        return fresh
+    return memo.content if usable() else await arm.shared((what, "anew"), refresh)
+
+
+@lru_cache(maxsize=128)
+def _memo(identity: Identity, subscription: str, region: str, what: str) -> _Memo:
+    return _Memo()
+
+
+def _regional(arm: ArmClient, provider: str, collection: str) -> str:
+    subscription, region = segment(arm.subscription), segment(arm.region)
+    return f"/subscriptions/{subscription}/providers/{provider}/locations/{region}/{collection}"

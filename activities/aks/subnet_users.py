@@ -1,0 +1,51 @@
+"""Finds the AKS clusters that are configured to use a network, whether or not they have nodes."""
+
+from collections import defaultdict
+
+import structlog
+
+from activities.arm.connection import Azure
+from activities.arm.routes import Service, segment
+from activities.errors import FailureError
+from cluster_model.contract.calls import ListSubnetUsers, SubnetUsers
+from cluster_model.resources import live
+from cluster_model.wire import Json
+
+_MOST_PER_SUBNET = 10
+
+log = structlog.get_logger()
+
+
+async def list_subnet_users(azure: Azure, call: ListSubnetUsers) -> SubnetUsers:
+    """A listing that is refused gives no users, which leaves it to Azure to refuse the delete."""
+    subscription = call.network.subscription
+    arm = azure.arm(call.access, subscription)
+    provider = f"/subscriptions/{segment(subscription)}/providers/Microsoft.ContainerService"
+    path = f"{provider}/managedClusters"
+    try:
+        clusters = await arm.shared(path, lambda: arm.list(Service.AKS, path, keep=_summary))
+    except FailureError as error:
+        if error.is_transient:
+            raise
+        log.info("The subscription's clusters cannot be listed", reason=str(error))
+        return SubnetUsers()
+    users = defaultdict(list)
+    for cluster in clusters:
+        for subnet in cluster["subnets"]:
+            if subnet.startswith(f"{call.network.key}/"):
+                users[subnet].append(cluster["id"])
+    return SubnetUsers(
+        clusters={subnet: tuple(sorted(ids)[:_MOST_PER_SUBNET]) for subnet, ids in users.items()}
+    )
+
+
+def _summary(cluster: Json) -> Json:
+    subnets = [
+        live.prop(cluster, "apiServerAccessProfile", "subnetId"),
+        *(
+            live.prop(pool, field)
+            for pool in live.pools_of(cluster).values()
+            for field in ("vnetSubnetID", "podSubnetID")
+        ),
+    ]
+    return {"id": cluster["id"].lower(), "subnets": sorted({s.lower() for s in subnets if s})}

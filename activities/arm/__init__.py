@@ -1,0 +1,1 @@
+"""The ARM client: sessions, routes, rate limits and replies."""

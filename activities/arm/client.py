@@ -1,0 +1,186 @@
+"""One call to ARM: within budget, through the SDK, once, with a timeout, as plain JSON.
+
+The SDK builds and sends each request. We take the raw reply from its response hook, because its
+models cost more CPU than the call itself and its pollers cannot outlive a process.
+"""
+
+import asyncio
+import time
+from collections.abc import Awaitable, Callable, Hashable
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from functools import partial
+from http import HTTPStatus
+from typing import Any, Self, TypeVar
+
+import aiohttp
+import structlog
+from azure.core.exceptions import (
+    AzureError,
+    DeserializationError,
+    HttpResponseError,
+    ServiceRequestError,
+    ServiceResponseError,
+)
+from azure.core.rest import HttpRequest
+from yarl import URL
+
+from activities import metrics
+from activities.arm.rate_limits import DEFAULT_RETRY_AFTER, RateLimiter, scopes_of
+from activities.arm.reply import Reply, parse_json, retry_after, unexpected
+from activities.arm.routes import ROUTES, ArmAction, Service, path_of
+from activities.arm.singleflight import SingleFlight
+from activities.auth.tokens import Identity
+from activities.errors import FailureError, fail
+from cluster_model.arm.errors import classify, means_absent
+from cluster_model.contract.failure import ErrorClass
+from cluster_model.resources.refs import Ref
+from cluster_model.wire import Json
+
+REQUEST_SECONDS = 45
+_MOST_PAGES = 1000
+
+T = TypeVar("T")
+log = structlog.get_logger()
+
+
+@dataclass(frozen=True)
+class ArmClient:
+    """ARM as one identity sees one subscription."""
+
+    identity: Identity
+    subscription: str
+    region: str
+    preview: bool
+    urgent: bool
+    clients: Callable[[Identity, str, Service, bool], Any]
+    rate_limiter: RateLimiter
+    singleflight: SingleFlight
+
+    @property
+    def low_priority(self) -> Self:
+        """The same, for calls that leave part of each budget to people's edits."""
+        return replace(self, urgent=False)
+
+    def client(self, service: Service, preview: bool = False) -> Any:
+        return self.clients(self.identity, self.subscription, service, preview)
+
+    async def shared(
+        self, what: Hashable, fetch: Callable[[], Awaitable[T]], within: float = 0
+    ) -> T:
+        key = (self.identity, self.subscription, self.region, self.preview, self.urgent, what)
+        return await self.singleflight.read(key, fetch, within)
+
+    async def act(
+        self, action: ArmAction, ref: Ref, body: Json | None = None, **options: Any
+    ) -> Reply:
+        route, path = ROUTES[ref.kind], path_of(ref) + action.suffix
+        if not route.operations:
+            query = {"api-version": route.api_version}
+            return await self.request(route.service, action.method, path, query, body, **options)
+        client = self.client(route.service, self.preview and route.previewed)
+        operations = getattr(client, route.operations)
+        name = next(name for name in action.sdk_names if hasattr(operations, name))
+        if name.startswith("begin_"):
+            options["polling"] = False
+        elif action is not ArmAction.DELETE:
+            options["stream"] = True
+        arguments = [ref.group, *ref.names, *([] if body is None else [body])]
+        operation = partial(getattr(operations, name), *arguments, **options)
+        return await self.call(action.method, path, operation)
+
+    async def request(
+        self,
+        service: Service,
+        method: str,
+        url: str,
+        query: dict[str, str] | None = None,
+        body: Json | None = None,
+        headers: dict[str, str] | None = None,
+    ) -> Reply:
+        """For a quoted path, or for a URL that ARM gave us."""
+        try:
+            path = URL(url).raw_path
+        except ValueError:
+            raise fail(
+                ErrorClass.NEEDS_OPERATOR, "ForeignHost", "A reply held a URL that is not one"
+            ) from None
+        request = HttpRequest(method, url, params=query, json=body, headers=headers)
+        send = partial(self.client(service).send_request, request, stream=True)
+        return await self.call(method, path, send)
+
+    async def list(
+        self,
+        service: Service,
+        path: str,
+        query: dict[str, str] | None = None,
+        keep: Callable[[Json], Json] = lambda item: item,
+    ) -> list[Json]:
+        """Every page or nothing. `keep` shrinks each item, for lists that run to megabytes."""
+        items: list[Json] = []
+        query = {"api-version": service.api_version, **(query or {})}
+        for _ in range(_MOST_PAGES):
+            page = (await self.request(service, "GET", path, query)).json
+            if not isinstance(page.get("value"), list):
+                raise unexpected("A page of one of Azure's lists has no items member")
+            items += map(keep, page["value"])
+            if not page.get("nextLink"):
+                return items
+            path, query = page["nextLink"], None
+        raise unexpected(f"One of Azure's lists did not end within {_MOST_PAGES} pages")
+
+    async def call(self, method: str, path: str, operation: Callable[..., Awaitable[Any]]) -> Reply:
+        """Runs an SDK operation, whose method and path decide the budgets. Only a 2xx returns."""
+        scopes = scopes_of(method, path, self.subscription, self.region)
+        await self.rate_limiter.acquire(scopes, urgent=self.urgent)
+        started = time.monotonic()
+        try:
+            reply = await _exchange(operation)
+        except (ServiceRequestError, ServiceResponseError, aiohttp.ClientError, OSError) as error:
+            metrics.ARM_REQUESTS.labels(method, 0).inc()
+            raise _no_answer(error, method) from error
+        metrics.ARM_REQUESTS.labels(method, reply.status).inc()
+        (log.debug if method == "GET" else log.info)(
+            "Called Azure",
+            method=method,
+            path=path,
+            status=reply.status,
+            request_id=reply.request_id,
+            seconds=round(time.monotonic() - started, 3),
+        )
+        if reply.status < HTTPStatus.MULTIPLE_CHOICES:
+            return reply
+        throttled = reply.status == HTTPStatus.TOO_MANY_REQUESTS
+        wait = retry_after(reply.headers) or (DEFAULT_RETRY_AFTER if throttled else 0)
+        failure = classify(reply.status, reply.body, reply.request_id, wait)
+        if throttled and failure.error_class is ErrorClass.TRANSIENT:
+            self.rate_limiter.throttled(scopes, failure.code, wait)
+        absent = means_absent(reply.status, reply.body)
+        raise FailureError(failure, status=reply.status, absent=absent)
+
+
+async def _exchange(operation: Callable[..., Awaitable[Any]]) -> Reply:
+    seen: list[Any] = []
+    async with asyncio.timeout(REQUEST_SECONDS):
+        # The SDK raises for any status that it does not list. We judge the reply ourselves.
+        with suppress(HttpResponseError, DeserializationError):
+            await operation(raw_response_hook=seen.append)
+        if not seen:
+            raise ServiceResponseError("the reply could not be read")
+        response = seen[-1].http_response
+        try:
+            content = response.content if response.is_stream_consumed else await response.read()
+        except AzureError as error:
+            raise ServiceResponseError("the reply was cut short") from error
+    return Reply(response.status_code, response.headers, parse_json(content))
+
+
+def _no_answer(error: Exception, method: str) -> FailureError:
+    unsent = (aiohttp.ClientConnectorError, aiohttp.ConnectionTimeoutError)
+    return fail(
+        ErrorClass.TRANSIENT,
+        "AzureUnreachable",
+        f"Azure did not answer: {str(error) or 'the request timed out'}",
+        "If this lasts, check the worker's network, proxy and CA settings.",
+        refused=method == "GET" or isinstance(error.__cause__, unsent),
+    )

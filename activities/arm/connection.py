@@ -1,0 +1,84 @@
+"""What one process shares between all its calls to Azure: a session, tokens, clients, budgets.
+
+Every activity is a plain function of an `Azure` and its input, so it also runs without Temporal:
+
+    async with connect(settings, partial(kube.get, SECRETS)) as azure:
+        observation = await observe(azure, Observe(access=access, refs=refs))
+"""
+
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from functools import lru_cache
+from typing import Any
+
+import aiohttp
+from azure.core.pipeline.transport import AioHttpTransport
+
+from activities.arm import pipeline
+from activities.arm.client import ArmClient
+from activities.arm.rate_limits import RateLimiter
+from activities.arm.routes import PREVIEW_API_VERSION, Service, segment
+from activities.arm.singleflight import SingleFlight
+from activities.auth.credentials import SecretReader
+from activities.auth.tokens import Identity
+from activities.settings import AzureSettings
+from cluster_model.contract.calls import Access
+from cluster_model.contract.desired import Credential
+
+_MOST_IDENTITIES = 4096
+_MOST_CLIENTS = 1024
+
+
+class Azure:
+    def __init__(
+        self, settings: AzureSettings, read_secret: SecretReader, session: aiohttp.ClientSession
+    ) -> None:
+        self.settings = settings
+        self._read_secret = read_secret
+        self._transport = AioHttpTransport(
+            session=session, session_owner=False, connection_timeout=10
+        )
+        self._rate_limiter = RateLimiter(settings.azure_speed)
+        self._singleflight = SingleFlight()
+        # By the whole credential: no identity gets another's token, and a rotated one is new.
+        self._identities = lru_cache(_MOST_IDENTITIES)(self._new_identity)
+        self._clients = lru_cache(_MOST_CLIENTS)(self._new_client)
+
+    def arm(self, access: Access, subscription: str) -> ArmClient:
+        segment(subscription)
+        return ArmClient(
+            identity=self._identities(access.credential),
+            subscription=subscription,
+            region=access.location.replace(" ", "").lower(),
+            preview=access.preview,
+            urgent=not access.background,
+            clients=self._clients,
+            rate_limiter=self._rate_limiter,
+            singleflight=self._singleflight,
+        )
+
+    def scaled(self, seconds: float, at_least: float = 0) -> float:
+        """A span of Azure's time, on our clock."""
+        return max(seconds / self.settings.azure_speed, at_least)
+
+    def _new_identity(self, credential: Credential) -> Identity:
+        return Identity(credential, self.settings, self._read_secret, self._transport)
+
+    def _new_client(
+        self, identity: Identity, subscription: str, service: Service, preview: bool
+    ) -> Any:
+        return service.client(
+            identity,
+            subscription,
+            base_url=identity.cloud.arm,
+            credential_scopes=[identity.cloud.scope],
+            policies=pipeline.policies(identity),
+            transport=self._transport,
+            **({"api_version": PREVIEW_API_VERSION} if preview else {}),
+        )
+
+
+@asynccontextmanager
+async def connect(settings: AzureSettings, read_secret: SecretReader) -> AsyncIterator[Azure]:
+    async with pipeline.open_session(settings) as session:
+        yield Azure(settings, read_secret, session)

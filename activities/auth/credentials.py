@@ -1,0 +1,164 @@
+"""Turns a `Credential`, which is only a reference, into one of azure-identity's credentials.
+
+Each type maps to exactly one class. There is no chain that tries one source after another.
+"""
+
+import asyncio
+import base64
+from collections.abc import Awaitable, Callable
+from functools import partial
+from pathlib import Path
+from typing import Any, TypeAlias
+
+from azure.core.credentials_async import AsyncTokenCredential
+from azure.identity.aio import (
+    AzureCliCredential,
+    CertificateCredential,
+    ClientSecretCredential,
+    ManagedIdentityCredential,
+    WorkloadIdentityCredential,
+)
+
+from activities.errors import FailureError, fail, from_kubernetes
+from activities.settings import AzureSettings
+from cluster_model.contract.desired import Credential, CredentialType
+from cluster_model.contract.failure import ErrorClass
+from plumbing.kube import KubeError, KubeUnreachableError, Object
+
+SecretReader: TypeAlias = Callable[[str, str], Awaitable[Object | None]]
+"""Takes a namespace and a name. `partial(kube.get, SECRETS)` is one."""
+Factory: TypeAlias = Callable[..., AsyncTokenCredential]
+"""Holds the secret material, and takes the SDK's transport options."""
+
+_STANDARD_TOKEN_FILE = "/var/run/secrets/azure/tokens/azure-identity-token"
+
+
+def check_trust(credential: Credential, settings: AzureSettings) -> None:
+    """The bridge has checked this too, but anyone who can reach Temporal can send a signal."""
+    if settings.trusts(credential.namespace):
+        return
+    by_secret = credential.type in (CredentialType.SECRET, CredentialType.CERTIFICATE)
+    if not by_secret or credential.cert_path:
+        wanted = "the worker's own credentials"
+    elif credential.secret and credential.secret.namespace != credential.namespace:
+        wanted = f"a Secret in namespace {credential.secret.namespace}"
+    else:
+        return
+    raise fail(
+        ErrorClass.NEEDS_OPERATOR,
+        "NamespaceNotTrusted",
+        f"Namespace {credential.namespace} may not use {wanted}",
+        "Use an identity whose Secret is in its own namespace, or ask the operator to add the "
+        "namespace to AKSFLOW_TRUSTED_NAMESPACES.",
+    )
+
+
+async def load(credential: Credential, settings: AzureSettings, read: SecretReader) -> Factory:
+    who = {
+        "tenant_id": credential.tenant_id,
+        "client_id": credential.client_id,
+        "authority": settings.cloud(credential.cloud).authority,
+    }
+    match credential.type:
+        case CredentialType.SECRET:
+            value = _pick(credential, await _secret_data(credential, read), "clientSecret")
+            secret = value.decode(errors="replace").strip()
+            return partial(ClientSecretCredential, **who, client_secret=secret)
+        case CredentialType.CERTIFICATE if credential.cert_path:
+            content = await asyncio.to_thread(_allowed_file, credential.cert_path, settings)
+            return partial(CertificateCredential, **who, certificate_data=content)
+        case CredentialType.CERTIFICATE:
+            data = await _secret_data(credential, read)
+            content = _pick(credential, data, "certificate", "clientSecret")
+            password = data.get("password") or None
+            return partial(
+                CertificateCredential, **who, certificate_data=content, password=password
+            )
+        case CredentialType.WORKLOAD:
+            token_file = settings.federated_token_file or _STANDARD_TOKEN_FILE
+            return partial(WorkloadIdentityCredential, **who, token_file_path=token_file)
+        case CredentialType.MANAGED:
+            return _managed(credential.client_id)
+        case CredentialType.WORKER:
+            return _worker_credential(settings, who["authority"])
+
+
+def unusable(message: str, advice: str) -> FailureError:
+    return fail(ErrorClass.NEEDS_OPERATOR, "CredentialUnusable", message, advice)
+
+
+def _managed(client_id: str) -> Factory:
+    # Left alone, the SDK switches to workload identity in any pod that has a projected token.
+    return partial(
+        ManagedIdentityCredential,
+        client_id=client_id or None,
+        _exclude_workload_identity_credential=True,
+    )
+
+
+def _worker_credential(settings: AzureSettings, authority: str) -> Factory:
+    if settings.worker_credential == "cli":
+        return lambda **_: AzureCliCredential(tenant_id=settings.tenant_id)
+    if settings.worker_credential == "managed":
+        return _managed(settings.client_id)
+    who: dict[str, Any] = {"tenant_id": settings.tenant_id, "client_id": settings.client_id}
+    if all(who.values()):
+        who["authority"] = authority
+        if secret := settings.client_secret.get_secret_value():
+            return partial(ClientSecretCredential, **who, client_secret=secret)
+        if certificate := settings.client_certificate_path:
+            return partial(CertificateCredential, **who, certificate_path=str(certificate))
+        if path := settings.federated_token_file:
+            return partial(WorkloadIdentityCredential, **who, token_file_path=path)
+    raise unusable(
+        "The cluster names no identity, and the worker has none of its own",
+        "Set identityRef, or set AZURE_TENANT_ID, AZURE_CLIENT_ID and either AZURE_CLIENT_SECRET "
+        "or AZURE_FEDERATED_TOKEN_FILE, or set AKSFLOW_WORKER_CREDENTIAL to cli or managed.",
+    )
+
+
+async def _secret_data(credential: Credential, read: SecretReader) -> dict[str, bytes]:
+    if credential.secret is None:
+        message = f"AzureClusterIdentity {credential.name} names no Secret"
+        raise unusable(message, "Set its spec.clientSecret.")
+    try:
+        secret = await read(credential.secret.namespace, credential.secret.name)
+    except (KubeError, KubeUnreachableError) as error:
+        raise from_kubernetes(error, f"read {_secret_of(credential)}") from error
+    if secret is None:
+        message = f"{_secret_of(credential)} does not exist"
+        raise fail(ErrorClass.NEEDS_OPERATOR, "SecretNotFound", message, "Create it.")
+    return {key: base64.b64decode(value) for key, value in (secret.get("data") or {}).items()}
+
+
+def _pick(credential: Credential, data: dict[str, bytes], *keys: str) -> bytes:
+    for key in keys:
+        if data.get(key, b"").strip():
+            return data[key]
+    message = f"{_secret_of(credential)} has nothing under the key {' or '.join(keys)}"
+    raise fail(
+        ErrorClass.NEEDS_OPERATOR, "SecretKeyMissing", message, f"Add the key {keys[0]} to it."
+    )
+
+
+def _secret_of(credential: Credential) -> str:
+    assert credential.secret
+    secret = f"{credential.secret.namespace}/{credential.secret.name}"
+    return f"Secret {secret} of AzureClusterIdentity {credential.name}"
+
+
+def _allowed_file(name: str, settings: AzureSettings) -> bytes:
+    """One answer for every refusal, so that an identity cannot probe the worker's disk."""
+    try:
+        path = Path(name).resolve(strict=True)
+        folders = [Path(folder).resolve() for folder in settings.credential_dirs]
+        if any(map(path.is_relative_to, folders)) and path.is_file():
+            return path.read_bytes()
+    except (OSError, ValueError, RuntimeError):
+        pass
+    raise fail(
+        ErrorClass.NEEDS_OPERATOR,
+        "CertPathNotAllowed",
+        f"certPath {name} is not a readable file in a folder that the worker may use",
+        "Mount it in one of AKSFLOW_CREDENTIAL_DIRS, or put the certificate in a Secret.",
+    )

@@ -1,0 +1,1 @@
+"""Activities that read, write and wait for an Azure resource of any type."""

@@ -1,0 +1,95 @@
+"""Starts one operation in Azure, unless the facts that it was planned on have changed."""
+
+from collections.abc import Callable
+from http import HTTPStatus
+from typing import Any
+
+from activities.arm.connection import Azure
+from activities.arm.routes import ROUTES, ArmAction
+from activities.concurrency import together
+from activities.errors import FailureError, fail
+from activities.resources import subnets
+from activities.resources.reads import extract, read_source
+from cluster_model.contract.calls import Submit, Submitted, Verb
+from cluster_model.contract.failure import ErrorClass
+from cluster_model.resources import live
+from cluster_model.resources.live import Reading
+from cluster_model.resources.refs import Kind
+from cluster_model.wire import Json
+
+_READ_APART_FROM_CLUSTER = (Kind.EXTENSION, Kind.MAINTENANCE)
+
+
+async def submit(
+    azure: Azure, call: Submit, before_sending: Callable[[], None] = lambda: None
+) -> Submitted:
+    """`before_sending` may raise, to call the write off at the last moment."""
+    ref, arm = call.ref, azure.arm(call.access, call.ref.subscription)
+    wanted = [ref, ref.parent] if ref.kind in _READ_APART_FROM_CLUSTER else [ref]
+    fresh = await together(read_source(arm, each) for each in wanted)
+    current = extract(ref, fresh[0]).body
+    parent = next((reading for reading in fresh if reading.ref.kind is not ref.kind), None)
+    if not may_send(call, current, parent):
+        return Submitted(sent=False, readings=tuple(fresh))
+
+    before_sending()
+    gone = Submitted(sent=True, readings=(Reading(ref=ref),))
+    try:
+        action = ArmAction[call.verb.name]
+        reply = await arm.act(action, ref, _body(call, current), **_options(call, current))
+    except FailureError as error:
+        if call.verb is Verb.DELETE and error.absent:
+            return gone
+        if call.verb is Verb.ABORT and error.status == HTTPStatus.CONFLICT:
+            raise fail(ErrorClass.CONFLICT, error.failure.code, error.failure.message) from error
+        raise
+    if call.verb is Verb.DELETE and reply.status != HTTPStatus.ACCEPTED and not reply.operation:
+        return gone
+    has_body = call.verb in (Verb.PUT, Verb.TAG) and isinstance(reply.body, dict) and reply.body
+    readings = (Reading(ref=ref, body=subnets.shorten(ref.kind, reply.body)),) if has_body else ()
+    return Submitted(sent=True, readings=readings, operation=reply.operation)
+
+
+def may_send(call: Submit, current: Json | None, parent: Reading | None) -> bool:
+    if live.fingerprint(current) != call.expect:
+        return False
+    if current is None and call.verb is not Verb.PUT:
+        return False
+    if call.verb is Verb.ABORT or (call.verb is Verb.DELETE and call.ref.kind is Kind.CLUSTER):
+        return True
+    if parent and parent.body is None:
+        return False
+    if parent and call.cluster_owner not in (None, live.owner(parent.ref, parent.body)):
+        return False
+    above = parent.body if parent else None
+    if call.ref.kind is Kind.POOL and live.is_stopped(above):
+        return False
+    in_the_way = [
+        above,
+        None if call.verb is Verb.DELETE else current,
+        *live.pools_of(current).values(),
+        # Unlike the pools of a cluster, the subnets of a network take one write at a time.
+        *live.subnets_of(above or current).values(),
+    ]
+    return not any(map(live.is_busy, in_the_way))
+
+
+def _body(call: Submit, current: Json | None) -> Json | None:
+    if call.verb not in (Verb.PUT, Verb.TAG):
+        return None
+    body = call.body or {}
+    existing = live.prop(current, "subnets")
+    if call.verb is Verb.PUT and existing and live.prop(body, "subnets") is None:
+        # A network's PUT can delete the subnets that it leaves out.
+        body = body | {"properties": body.get("properties", {}) | {"subnets": existing}}
+    return subnets.writable(call.ref.kind, body)
+
+
+def _options(call: Submit, current: Json | None) -> dict[str, Any]:
+    if call.verb is Verb.DELETE and call.ref.kind is Kind.POOL:
+        return {"ignore_pod_disruption_budget": False}
+    if call.verb is Verb.PUT and current is None and ROUTES[call.ref.kind].claimed:
+        return {"headers": {"If-None-Match": "*"}}
+    if call.verb in (Verb.PUT, Verb.TAG) and (etag := live.etag(current)):
+        return {"headers": {"If-Match": etag}}
+    return {}

@@ -1,0 +1,115 @@
+"""Adds old names to modules and classes, and old parameter names to their functions."""
+
+import inspect
+import pkgutil
+from collections.abc import Callable, Mapping
+from enum import EnumType
+from functools import wraps
+from importlib import import_module
+from types import FunctionType, ModuleType
+from typing import Any
+
+from aksflow.legacy.table import Renames
+
+
+def fill_moved_module(module: ModuleType, renames: Renames) -> None:
+    """Gives an empty module the names that it had in the release."""
+    today = vars(import_module(renames.moved_to)) if renames.moved_to else {}
+    # A package's submodules are left out, since each has an entry of its own.
+    names = [n for n, v in today.items() if n[0] != "_" and not isinstance(v, ModuleType)]
+    vars(module).update({name: _resolve(name, today, renames) for name in (*names, *renames.names)})
+
+
+def add_to_module(module: ModuleType, renames: Renames) -> None:
+    """For a module that still exists. Old names are resolved on use, to add no import cycle."""
+
+    def lookup(name: str) -> Any:
+        may_have_moved = renames.moved_to and not name.startswith("_")
+        today = vars(import_module(renames.moved_to) if may_have_moved else module)
+        if name not in renames.names and (name not in today or inspect.ismodule(today[name])):
+            raise AttributeError(f"module {module.__name__!r} has no attribute {name!r}")
+        return _resolve(name, today, renames)
+
+    for name, value in list(vars(module).items()):
+        if isinstance(value, FunctionType) and not name.startswith("_"):
+            setattr(module, name, _with_old_parameters(value, renames.parameters))
+    vars(module)["__getattr__"] = lookup
+
+
+def _resolve(name: str, today: Mapping[str, Any], renames: Renames) -> Any:
+    target = renames.names.get(name, name)
+    value = pkgutil.resolve_name(target) if ":" in target else today[target]
+    is_function = isinstance(value, FunctionType)
+    return _with_old_parameters(value, renames.parameters) if is_function else value
+
+
+def add_to_class(cls: type, renames: Renames) -> None:
+    """In place, since aksflow's functions return instances of today's class."""
+    for name, member in list(vars(cls).items()):
+        if name == "__init__" or not name.startswith("_"):
+            wrapped = _method_with_old_parameters(member, renames.parameters)
+            if wrapped is not member and name not in renames.names.values():
+                setattr(cls, name, wrapped)
+    for old, today in renames.names.items():
+        if ":" in today:
+            setattr(cls, old, pkgutil.resolve_name(today))
+        elif isinstance(cls, EnumType) and today in cls.__members__:
+            member = cls.__members__[today]
+            setattr(cls, old, member)
+            cls._member_map_[old] = member
+        elif isinstance(method := vars(cls).get(today), FunctionType | classmethod):
+            setattr(cls, old, _method_with_old_parameters(method, renames.parameters))
+        else:
+            setattr(cls, old, _forwarding_property(today))
+    if fields := {o: t for o, t in renames.names.items() if t in getattr(cls, "model_fields", ())}:
+        cls.model_copy = _copy_with_old_fields(cls.model_copy, fields)  # type: ignore[attr-defined]
+
+
+def _forwarding_property(name: str) -> property:
+    return property(lambda self: getattr(self, name), lambda self, new: setattr(self, name, new))
+
+
+def _method_with_old_parameters(member: Any, parameters: Mapping[str, str]) -> Any:
+    if isinstance(member, classmethod):
+        wrapped = _with_old_parameters(member.__func__, parameters)
+        return member if wrapped is member.__func__ else classmethod(wrapped)
+    return _with_old_parameters(member, parameters) if isinstance(member, FunctionType) else member
+
+
+def _with_old_parameters(
+    function: Callable[..., Any], parameters: Mapping[str, str]
+) -> Callable[..., Any]:
+    """Returns a function that takes both the old and today's parameter names."""
+    if not parameters:
+        return function
+    signature = inspect.signature(function)
+    present = signature.parameters
+    renamed = {o: t for o, t in parameters.items() if t in present and o not in present}
+    if not renamed:
+        return function
+
+    @wraps(function)
+    def wrapper(*args: Any, **kwargs: Any) -> Any:
+        return function(*args, **_renamed(kwargs, renamed))
+
+    old_names = {today: old for old, today in renamed.items()}
+    vars(wrapper)["__signature__"] = signature.replace(
+        parameters=[each.replace(name=old_names.get(name, name)) for name, each in present.items()]
+    )
+    return wrapper
+
+
+def _copy_with_old_fields(
+    model_copy: Callable[..., Any], fields: Mapping[str, str]
+) -> Callable[..., Any]:
+    @wraps(model_copy)
+    def wrapper(self: Any, *, update: Mapping[str, Any] | None = None, deep: bool = False) -> Any:
+        return model_copy(self, update=_renamed(update or {}, fields), deep=deep)
+
+    return wrapper
+
+
+def _renamed(values: Mapping[str, Any], names: Mapping[str, str]) -> dict[str, Any]:
+    # `dataclasses.replace` passes today's name beside the caller's old one, which must win.
+    old = {names[name]: value for name, value in values.items() if name in names}
+    return {name: value for name, value in values.items() if name not in names} | old

@@ -1,0 +1,256 @@
+"""The workflow's loop without Temporal, on a clock of its own. Reads are real; writes are not."""
+
+import asyncio
+from collections.abc import Iterable, Mapping
+from dataclasses import replace
+from datetime import UTC, datetime, timedelta
+
+from activities.aks.region import get_region_capabilities
+from activities.aks.subnet_users import list_subnet_users
+from activities.arm import connection
+from activities.errors import FailureError
+from activities.resources.observe import list_group, observe
+from aksflow import azure_access, terminal
+from aksflow.preview import holds, outcome, subject
+from aksflow.preview.applying import Applied
+from aksflow.preview.outcome import Finding, Planned, Preview
+from cluster_model import names
+from cluster_model.contract import calls
+from cluster_model.contract.desired import Desired
+from cluster_model.contract.failure import Failure
+from cluster_model.contract.ledger import encode, owner_prefix
+from cluster_model.contract.region import Region
+from cluster_model.engine.state import reducer
+from cluster_model.engine.state.cluster_state import ClusterState
+from cluster_model.engine.steps import Plan, PlannedEvent, Step
+from cluster_model.frontends.azuremanaged.plain import annotation
+from cluster_model.frontends.objects import ClusterObjects
+from cluster_model.planning.aks import runbook
+from cluster_model.planning.aks.prediction import UNKNOWN, PredictedState
+from cluster_model.planning.aks.step_classes import classify
+from cluster_model.resources import live
+from cluster_model.resources.refs import Kind, Ref
+from cluster_model.wire import Json, Wire
+from plumbing.errors import UserError
+
+_MOST_ROUNDS = 5000
+_AT_ONCE = 8
+_PATIENCE_ONCE_REACHED = 120
+"""Seconds. Azure has answered by then, and its list of VM sizes can be slow."""
+
+
+async def dry_run(applied: Applied, patience: float, *, destroy: bool) -> list[Preview]:
+    async def read_secret(namespace: str, name: str) -> Json | None:
+        return applied.inventory.get(("Secret", namespace, name))
+
+    async def one(objects: ClusterObjects) -> Preview:
+        desired, findings = subject.desired_state(objects, applied, destroy=destroy)
+        preview = Preview(desired.key.namespace, desired.control_plane.cluster_name)
+        preview.findings += findings
+        # A refused prune does not stop the apply that comes before it.
+        if not (destroy and preview.is_blocked):
+            ledger = annotation(objects.control_plane, names.LEDGER_ANNOTATION)
+            reported = subject.last_reported(objects)
+            rehearsal = _DryRun(azure, desired, ledger or None, reported, preview, patience)
+            async with turns:
+                await rehearsal.run()
+            if applied.offline and rehearsal.meets_a_managed_cluster():
+                raise UserError(
+                    f"{applied.offline}\nCluster {preview.name} exists in Azure, so planning needs "
+                    "the record that Kubernetes keeps of it."
+                )
+        return preview
+
+    turns = asyncio.Semaphore(_AT_ONCE)
+    async with azure_access.connect(read_secret) as azure:
+        done = await asyncio.gather(*map(one, applied.clusters()), return_exceptions=True)
+    previews = []
+    for result in done:
+        if isinstance(result, BaseException):
+            raise result
+        previews.append(result)
+    return previews
+
+
+class _DryRun:
+    def __init__(
+        self,
+        azure: connection.Azure,
+        desired: Desired,
+        ledger: str | None,
+        reported: Mapping[str, Json],
+        preview: Preview,
+        patience: float,
+    ) -> None:
+        self._azure, self._desired, self._ledger = azure, desired, ledger
+        self._preview, self._patience = preview, patience
+        self._reported = reported
+        self._state = self._no_facts()
+        counts = {key: s["replicas"] for key, s in reported.items() if "replicas" in s}
+        self._predicted = PredictedState(desired, counts)
+        self._held_by: tuple[str, ...] = ()
+        self._surveys: dict[calls.GetRegionCapabilities, Region] = {}
+        self._start = datetime.now(UTC)
+        self._elapsed = 0.0
+        self._ends_at: dict[str, float] = {}
+        """When the operation on each resource would end."""
+        self._drained: set[str] = set()
+
+    async def run(self) -> None:
+        plan = await self._run_until_idle()
+        while not plan.released and (lifted := holds.lift_next(self._desired, plan)):
+            if lifted.hold in self._held_by:
+                break
+            if lifted.hold == holds.STOPPED:
+                self._predicted.assume_started()
+            self._tell(lifted.findings)
+            self._held_by += (lifted.hold,)
+            # As a new workflow would, it goes on from the ledger and reads everything again.
+            self._desired, self._state = lifted.desired, self._no_facts()
+            plan = await self._run_until_idle()
+        self._conclude(plan)
+
+    def _no_facts(self) -> ClusterState:
+        key = self._desired.key
+        return ClusterState(key=key, fresh_owner=owner_prefix(key) + UNKNOWN)
+
+    async def _run_until_idle(self) -> Plan:
+        state = self._state
+        reducer.on_desired_state(state, self._desired)
+        for _ in range(_MOST_ROUNDS):
+            plan = runbook.plan(state, self._now)
+            reducer.apply_plan(state, plan, self._now)
+            self._tell(Finding(n.reason, n.message) for n in plan.events if _is_news(n))
+            for step in plan.steps:
+                reducer.on_step_started(state, step, self._now)
+                if isinstance(step.call, calls.Wait) and step.call.operation is None:
+                    self._await_running_operation(step.call.ref)
+            if plan.released or not state.running:
+                return plan
+            for step in self._next_to_end():
+                reducer.on_step_finished(state, step, await self._answer(step), self._now)
+        raise UserError(f"The plan for cluster {self._preview.name} does not come to an end.")
+
+    def meets_a_managed_cluster(self) -> bool:
+        real = self._predicted.real.items()
+        return any(r.kind is Kind.CLUSTER and names.OWNER_TAG in live.tags(r, b) for r, b in real)
+
+    @property
+    def _now(self) -> datetime:
+        return self._start + timedelta(seconds=self._elapsed)
+
+    def _next_to_end(self) -> list[Step]:
+        """Only waits take time."""
+
+        def ends_at(step: Step) -> float:
+            waited = step.call.ref.key if isinstance(step.call, calls.Wait) else ""
+            return max(self._elapsed, self._ends_at.get(waited, 0))
+
+        steps = self._state.running_steps()
+        quick = [step for step in steps if not step.is_wait]
+        if not quick:
+            self._elapsed = min(map(ends_at, steps))
+        return quick or [step for step in steps if ends_at(step) <= self._elapsed]
+
+    async def _answer(self, step: Step) -> Wire:
+        call, azure, predicted = step.call, self._azure, self._predicted
+        if step.signature is calls.LOAD_LEDGER:
+            return calls.LoadedLedger(exists=True, annotation=self._ledger)
+        if isinstance(call, calls.SaveLedger):
+            self._ledger = encode(call.ledger)
+        if not isinstance(call, calls.AzureCall):
+            return step.signature.gives(exists=True)  # type: ignore[no-any-return]
+        credential = call.access.credential
+        match call:
+            case calls.Observe() if refs := predicted.unread(call.refs):
+                reading = observe(azure, calls.Observe(access=call.access, refs=refs))
+                predicted.learn(
+                    (await azure_access.ask(reading, credential, self._patience)).readings
+                )
+                self._patience = max(self._patience, _PATIENCE_ONCE_REACHED)
+            case calls.GetRegionCapabilities():
+                if call not in self._surveys:
+                    asking = get_region_capabilities(azure, call)
+                    self._surveys[call] = await azure_access.ask(asking, credential, self._patience)
+                region = self._surveys[call]
+                if (region.versions if call.versions else region.sizes) is None:
+                    message = f"Azure would not answer, so this was skipped: {step.summary}."
+                    self._tell([Finding("Unchecked", message)])
+                return predicted.region(region)
+            case calls.ListGroup():
+                return await azure_access.ask(self._list(call), credential, self._patience)
+            case calls.ListSubnetUsers():
+                listing = list_subnet_users(azure, call)
+                return await azure_access.ask(listing, credential, self._patience)
+        self._record(step)
+        return predicted.answer(call)
+
+    async def _list(self, call: calls.ListGroup) -> calls.GroupContents | Failure:
+        """A group that may not be listed is kept, and the planner says so."""
+        try:
+            return self._predicted.contents(await list_group(self._azure, call))
+        except FailureError as error:
+            if error.is_transient:
+                raise
+            return error.failure
+
+    def _record(self, step: Step) -> None:
+        steps, at = self._preview.steps, self._elapsed
+        step_class = classify(step, self._state)
+        match step.call:
+            case calls.Submit(ref=ref) as call:
+                rotating = ref.key in self._drained or any(c.immutable for c in step.changes)
+                planned = outcome.of_write(step, call, at, rotating=rotating, step_class=step_class)
+                if call.verb is calls.Verb.PUT:
+                    body, reported = self._state.body(ref), self._reported.get(ref.key, {})
+                    planned = outcome.with_resumed_upgrade(planned, ref, body, reported)
+                self._ends_at[ref.key] = at + (planned.typical_seconds or 0)
+            case calls.Drain(pool=pool, uncordon_only=True):
+                planned = Planned("Uncordon", step.summary, pool.id, at)
+            case calls.Drain(pool=pool):
+                self._drained.add(pool.key)
+                planned = Planned("Drain", step.summary, pool.id, at)
+            case calls.GrantSubnet(subnet=subnet, may_grant=True) if self._creates_the_cluster():
+                if any((one.action, one.resource) == ("Grant", subnet.id) for one in steps):
+                    return
+                planned = Planned("Grant", step.summary, subnet.id, at, method="PUT")
+            case _:
+                return
+        steps.append(replace(planned, class_=str(step_class or ""), held_by=self._held_by))
+
+    def _await_running_operation(self, ref: Ref) -> None:
+        body = self._state.body(ref)
+        message = f"An operation is running on {ref}, which is {live.state(body)}."
+        if seconds := outcome.seconds_of_running(ref, body):
+            self._ends_at[ref.key] = self._elapsed + seconds
+            message += f" A whole one takes about {terminal.duration(seconds)}."
+        self._tell([Finding("OperationRunning", f"{message} This assumes that it succeeds.")])
+
+    def _creates_the_cluster(self) -> bool:
+        return not any(ref.kind is Kind.CLUSTER for ref in self._predicted.real)
+
+    def _tell(self, findings: Iterable[Finding]) -> None:
+        for finding in findings:
+            if all(known.message != finding.message for known in self._preview.findings):
+                self._preview.findings.append(finding)
+
+    def _conclude(self, plan: Plan) -> None:
+        preview, predicted = self._preview, self._predicted
+        preview.typical_seconds = self._elapsed
+        if self._desired.control_plane.deleting:
+            for ref in predicted.real:
+                (preview.kept if predicted.exists(ref) else preview.removed).append(str(ref))
+        if plan.released:
+            return
+        own = [plan.overall] if plan.overall else plan.parts.values()
+        pools = (v for uid, v in plan.pools.items() if uid not in plan.released_pools)
+        unfinished = [result for result in (*own, *pools) if not result.is_done]
+        # What merely waits for one of the others would only repeat it.
+        causes = [v for v in unfinished if not v.reason.startswith("WaitingFor")] or unfinished
+        self._tell(Finding(v.reason, v.message, blocks=True) for v in causes)
+        self._tell(Finding("Drift", str(drift)) for drift in plan.drift)
+
+
+def _is_news(note: PlannedEvent) -> bool:
+    """Stalls are told at the end, and drift that is put right shows in its step."""
+    return not note.warning and note.reason not in ("Drift", "Ready")

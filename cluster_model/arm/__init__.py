@@ -1,0 +1,1 @@
+"""ARM's behaviour: how it compares fields, what a write must contain, and what its errors mean."""

@@ -1,0 +1,324 @@
+"""The signature of every activity: all that the workflow, the worker and the bridge share.
+
+An activity tries once. It reports trouble as a `Failure`, and the planner decides when to try
+again, so that status can always say what is going on. Temporal's own retries cover only a
+process that died.
+"""
+
+from dataclasses import dataclass
+from datetime import datetime
+from enum import StrEnum
+from typing import Generic, Literal, TypeVar
+
+from pydantic import Field
+
+from cluster_model.contract.desired import ClusterKey, Credential, Desired, Options
+from cluster_model.contract.failure import Failure
+from cluster_model.contract.ledger import Ledger
+from cluster_model.contract.permits import Permit
+from cluster_model.contract.region import Region
+from cluster_model.contract.report import Nodes, Report
+from cluster_model.resources.live import Reading
+from cluster_model.resources.refs import Ref
+from cluster_model.wire import Json, Wire
+
+HEARTBEAT_TIMEOUT_SECONDS = 8
+
+In = TypeVar("In", bound=Wire)
+Out = TypeVar("Out", bound=Wire)
+
+
+@dataclass(frozen=True)
+class Signature(Generic[In, Out]):
+    name: str
+    takes: type[In]
+    gives: type[Out]
+
+
+class Access(Wire):
+    """Whose call this is, and how to make it."""
+
+    key: ClusterKey
+    credential: Credential
+    location: str
+    preview: bool = False
+    background: bool = False
+    """Nobody is waiting for it, so it yields to calls that someone is waiting for."""
+
+
+class AzureCall(Wire):
+    access: Access
+
+
+class Guarded(AzureCall):
+    """A call that can change Azure or a cluster's nodes."""
+
+    permit: Permit | None = None
+    """Set by the guard."""
+
+    @property
+    def needs_permit(self) -> bool:
+        return True
+
+
+class NodeQuery(Wire):
+    pool: Ref
+    node_group: str
+    count: int
+    """As AKS gave it. A list of another length is partial, unless the pool has just been scaled."""
+    load_balancer: bool = True
+
+
+class Observe(AzureCall):
+    """Read these at once, all or nothing. Pools and subnets come inside their parents."""
+
+    refs: tuple[Ref, ...]
+    nodes: tuple[NodeQuery, ...] = ()
+    """Also refresh these, from Compute and Network alone. One that fails is left out."""
+
+
+class Observation(Wire):
+    readings: tuple[Reading, ...]
+    nodes: dict[str, Nodes] = Field(default_factory=dict)
+    """By the pool's `Ref.key`."""
+
+
+class Verb(StrEnum):
+    PUT = "put"
+    TAG = "tag"
+    """PATCH with the whole set of tags, for a group or a cluster."""
+    DELETE = "delete"
+    START = "start"
+    STOP = "stop"
+    ABORT = "abort"
+
+
+class Submit(Guarded):
+    """Read the resource again and, if nothing has moved, start one operation on it.
+
+    Nothing is sent if its fingerprint is not `expect`, or if Azure would refuse because the
+    parent, or a pool of a cluster, is busy. (Deleting a cluster and aborting pre-empt, so only
+    the fingerprint holds them.) That makes a second attempt harmless.
+    """
+
+    ref: Ref
+    verb: Verb
+    expect: str
+    body: Json | None = None
+    cluster_owner: str | None = None
+    """For what lies in a cluster: the cluster's owner tag as planned. With another, nothing is
+    sent, since a pool looks the same after its cluster has changed hands."""
+
+
+class Submitted(Wire):
+    sent: bool
+    readings: tuple[Reading, ...] = ()
+    """Not sent: the fresh reading (the parent's, for a pool or subnet). Sent: the reply's body."""
+    operation: str | None = None
+    """The URL to poll. None when the write was over at once, or was not sent."""
+    repeated: bool = False
+    """An earlier attempt died, and may have sent what this one did not."""
+
+
+class Wait(AzureCall):
+    """Watch the resource until it is at rest or gone, and its operation, if any, has ended."""
+
+    ref: Ref
+    operation: str | None = None
+
+
+class Waited(Wire):
+    ended: bool
+    """False after ten minutes, so that the workflow gets its turn."""
+    readings: tuple[Reading, ...] = ()
+    """The resource as last read. For a pool or a subnet, that child alone."""
+    failure: Failure | None = None
+    """Why the operation failed or was cancelled."""
+
+
+class GetRegionCapabilities(AzureCall):
+    subscription: str
+    versions: bool = False
+    sizes: tuple[str, ...] = ()
+
+
+class FindNodes(AzureCall):
+    """List the scale set's instances, or else AKS's machines. Fails, as NodesNotFound, saying
+    what it looked for and where, when neither gives a whole list."""
+
+    query: NodeQuery
+
+
+class WriteKubeconfigs(AzureCall):
+    cluster: Ref
+    cluster_name: str
+    entra: bool = False
+    local_accounts: bool = True
+    oidc_issuer_url: str = ""
+
+
+class Kubeconfigs(Wire):
+    secrets: tuple[str, ...]
+    config_maps: tuple[str, ...] = ()
+    renew_at: datetime | None = None
+    """Well before the token in them expires."""
+
+
+class GrantSubnet(Guarded):
+    """See whether the principal may manage the subnet and, if allowed, make it so."""
+
+    subnet: Ref
+    principal_id: str
+    may_grant: bool = False
+
+    @property
+    def needs_permit(self) -> bool:
+        return self.may_grant
+
+
+class SubnetAccess(Wire):
+    state: Literal["Granted", "Missing", "Unknown"]
+    detail: str = ""
+
+
+class CheckNodes(AzureCall):
+    """Ask the cluster's own API server which nodes are not Ready."""
+
+    cluster: Ref
+    pool: str | None = None
+    last_try: bool = False
+    """A 502, 503 or 504 is no longer a failure: it may be a proxy that has no way there."""
+
+
+class NodeHealth(Wire):
+    reachable: bool
+    not_ready: tuple[str, ...] = ()
+
+
+class Drain(Guarded):
+    """Uncordon what we cordoned in `onto`, then cordon `pool` and evict its pods.
+
+    Fails, as DrainBlocked, naming the pods that a disruption budget keeps.
+    """
+
+    pool: Ref
+    onto: str
+    must_reach: bool = False
+    """An API server out of reach is a failure, since only we can lift our cordons."""
+    uncordon_only: bool = False
+    """Leave `pool` alone. For a rotation that ended before it had deleted `onto`."""
+
+
+class Drained(Wire):
+    reachable: bool
+
+
+class ListGroup(AzureCall):
+    group: Ref
+
+
+class GroupContents(Wire):
+    listings: tuple[tuple[str, ...], ...]
+    """Two complete listings, of lower-case IDs. Each is cut after 50."""
+
+
+class ListSubnetUsers(AzureCall):
+    """Find the subscription's AKS clusters that have a pool in this network.
+
+    A subnet does not list a cluster that is stopped or has no nodes in it.
+    """
+
+    network: Ref
+
+
+class SubnetUsers(Wire):
+    clusters: dict[str, tuple[str, ...]] = Field(default_factory=dict)
+    """Lower-case cluster IDs by the subnet's `Ref.key`. Empty if they may not be listed."""
+
+
+OBSERVE = Signature("observe", Observe, Observation)
+SUBMIT = Signature("submit", Submit, Submitted)
+WAIT = Signature("wait", Wait, Waited)
+GET_REGION_CAPABILITIES = Signature("survey", GetRegionCapabilities, Region)
+FIND_NODES = Signature("find_nodes", FindNodes, Nodes)
+WRITE_KUBECONFIGS = Signature("write_kubeconfigs", WriteKubeconfigs, Kubeconfigs)
+GRANT_SUBNET = Signature("grant_subnet", GrantSubnet, SubnetAccess)
+CHECK_NODES = Signature("check_nodes", CheckNodes, NodeHealth)
+DRAIN = Signature("drain", Drain, Drained)
+LIST_GROUP = Signature("list_group", ListGroup, GroupContents)
+LIST_SUBNET_USERS = Signature("list_subnet_users", ListSubnetUsers, SubnetUsers)
+
+
+# The rest run in the bridge, on its own task queue. Temporal retries them while Kubernetes is down.
+
+
+class Presence(Wire):
+    exists: bool
+    """Whether the control plane object, with this UID, is still there. Read live."""
+
+
+class ReportedStall(Wire):
+    """A Stalled condition, as status has it."""
+
+    digest: str
+    """Of the part that it was about."""
+    reason: str
+    message: str
+
+
+class LoadedLedger(Presence):
+    annotation: str | None = None
+    owner: str = ""
+    """The owner ID in status, which outlives a `kubectl replace` that drops the annotation."""
+    stalls: dict[str, ReportedStall] = Field(default_factory=dict)
+    """By object UID."""
+
+
+class PlannedWrite(Wire):
+    id: str
+    summary: str
+    step_class: str
+
+
+class IntentQuery(ClusterKey):
+    """What the workflow believes that Kubernetes holds, and the writes that follow from it."""
+
+    digest: str = ""
+    """Of the desired state."""
+    options: Options = Options()
+    pools: tuple[str, ...] = ()
+    """The names of the pool objects, which the bridge's cache may not have yet."""
+    ledger_digest: str = ""
+    writes: tuple[PlannedWrite, ...] = ()
+    recheck: bool = False
+    """The objects are to be read even if no write is waiting."""
+
+    @property
+    def reads_objects(self) -> bool:
+        return self.recheck or bool(self.writes)
+
+
+class SaveLedger(Wire):
+    key: ClusterKey
+    ledger: Ledger
+    intent: IntentQuery | None = None
+    """The ledger is saved only over the one that this names, and the query is answered too."""
+
+
+class Intent(Presence):
+    """What the cluster's objects say, read live. By default, all is as the query has it."""
+
+    going: bool = False
+    orphan: bool = False
+    paused: bool = False
+    read_at: datetime | None = None
+    desired: Desired | None = None
+    """Set if it differs from the query's, or if the ledger does."""
+    ledger: Ledger | None = None
+    """Set if it differs from the query's. Then nothing was saved."""
+
+
+LOAD_LEDGER = Signature("load_ledger", ClusterKey, LoadedLedger)
+SAVE_LEDGER = Signature("save_ledger", SaveLedger, Intent)
+READ_INTENT = Signature("read_intent", IntentQuery, Intent)
+PUBLISH = Signature("publish_status", Report, Presence)

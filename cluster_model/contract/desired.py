@@ -1,0 +1,188 @@
+"""What the user wants, in ARM's terms. One signal carries all of it.
+
+Nothing here is a CAPZ field name, and nothing here is a secret.
+"""
+
+from datetime import datetime
+from enum import StrEnum
+from typing import Literal
+
+from pydantic import Field
+
+from cluster_model.resources.refs import Kind, Ref
+from cluster_model.wire import Json, Wire, digest
+
+
+class ClusterKey(Wire):
+    """The control plane object. It owns the Azure cluster, so it names the workflow."""
+
+    namespace: str
+    name: str
+    uid: str
+
+
+class Source(Wire):
+    """An object that a part was assembled from. It orders signals that cross."""
+
+    uid: str
+    generation: int = 0
+    resource_version: int = 0
+
+
+class Problem(Wire):
+    """Something wrong across objects. The message names the object, the field and the fix."""
+
+    reason: str
+    message: str
+    awaited: bool = False
+    """Something has not arrived yet, which is normal for a moment while a manifest is applied."""
+    cluster_only: bool = False
+    """It spoils only the managed cluster's own body, so the pools of one that exists go on."""
+
+
+class CredentialType(StrEnum):
+    SECRET = "secret"
+    CERTIFICATE = "certificate"
+    WORKLOAD = "workload"
+    MANAGED = "managed"
+    WORKER = "worker"
+    """The worker's own identity, for a cluster that names none."""
+
+
+class SecretRef(Wire):
+    namespace: str
+    name: str
+    version: str = ""
+    """The Secret's UID and resource version. A new value is how a rotation shows."""
+
+
+class Credential(Wire):
+    """Where to get a token, by reference."""
+
+    type: CredentialType
+    namespace: str
+    """Of the identity (of the cluster, for WORKER). Trust is decided on this."""
+    name: str = ""
+    tenant_id: str = ""
+    client_id: str = ""
+    secret: SecretRef | None = None
+    cert_path: str | None = None
+    cloud: str = "AzurePublicCloud"
+
+
+class Resource(Wire):
+    """One ARM resource. The three bodies merge, in the order initial, defaults, body."""
+
+    ref: Ref
+    body: Json = Field(default_factory=dict)
+    """What the manifest declares. Always kept in step."""
+    defaults: Json = Field(default_factory=dict)
+    """What the manifest leaves to a default. Kept in step only where we applied the field
+    ourselves, so that adoption keeps the live value."""
+    initial: Json = Field(default_factory=dict)
+    """Sent at creation and never compared."""
+
+
+class Part(Wire):
+    """A piece of the desired state that is ordered, and reported on, by itself."""
+
+    sources: tuple[Source, ...] = ()
+    problems: tuple[Problem, ...] = ()
+    """While there are any, nothing of this part is created or changed."""
+    version: str | None = None
+    """Kubernetes, as 1.33 or 1.33.5. Kept out of the bodies because the planner sequences it."""
+    paused: bool = False
+    deleting: bool = False
+    unverified: bool = False
+    """It is being deleted, but was never seen alive here with its owners in place. That is how
+    the garbage collector deletes a restored backup, so Azure is left alone."""
+
+    @property
+    def digest(self) -> str:
+        """Changes with every real change, and with nothing else.
+
+        Defaults are left out, so that a bridge and a worker of different releases agree.
+        """
+        return digest(self.model_dump(mode="json", exclude={"sources"}, exclude_defaults=True))
+
+
+class ControlPlane(Part):
+    cluster_name: str
+    """Of the Cluster object. Secrets and CAPZ's ownership tag are named after it."""
+    location: str = ""
+    credential: Credential | None = None
+    """None while the identity cannot be used; `problems` says why."""
+    resources: tuple[Resource, ...] = ()
+    """Everything but the pools. The cluster's body has no pools and no version, the network's
+    has no subnets, and there is no network at all when AKS manages it."""
+    going: bool = False
+    """The Cluster object is being deleted, so the control plane's turn will come."""
+    preview: bool = False
+    adopt_existing: bool = False
+    orphan: bool = False
+    """Deletion leaves Azure as it is: the Orphan policy, or deletion protection."""
+    correct_drift: bool = True
+    drift_check_seconds: float | None = None
+    """In place of the operator's interval. Zero turns the checks off."""
+    power: Literal["Running", "Stopped"] | None = None
+    take_over_from: str = ""
+    retry: str = ""
+    """This and the next two are requests by annotation. Each new value counts once."""
+    abort: str = ""
+    rebuild: str = ""
+
+    def of_kind(self, kind: Kind) -> list[Resource]:
+        return [resource for resource in self.resources if resource.ref.kind is kind]
+
+    @property
+    def cluster(self) -> Resource | None:
+        return next(iter(self.of_kind(Kind.CLUSTER)), None)
+
+
+class Pool(Part):
+    """A pool whose count belongs to an autoscaler has it in `initial`, not in `body`."""
+
+    object_name: str
+    """Of the AzureManagedMachinePool, which is also the first of `sources`."""
+    resource: Resource | None = None
+    """None when the object may not touch Azure at all, as when another has claimed its name."""
+    rotate: bool = False
+    orphan: bool = False
+    """Deleting the object leaves the pool in Azure."""
+    delete_now: bool = False
+    """Its deletion does not wait for other pools to be created."""
+    deleted_at: datetime | None = None
+    missing_pools: tuple[str, ...] = ()
+    """While it is being deleted: the absent pool objects that new MachinePools name."""
+
+
+class Options(Wire):
+    """The operator's settings. They travel in the signal so that replay sees what the run saw."""
+
+    resync_seconds: float = 300
+    """Between drift checks. Zero turns them off."""
+    azure_speed: float = 1
+    searchable: bool = False
+    """Whether Temporal knows our search attributes."""
+
+
+class Desired(Wire):
+    key: ClusterKey
+    control_plane: ControlPlane
+    pools: dict[str, Pool] = Field(default_factory=dict)
+    """By the UID of the AzureManagedMachinePool."""
+    pools_as_of: int = 0
+    """The resource version up to which the sender had seen all pool objects."""
+    options: Options = Options()
+
+    @property
+    def parts(self) -> dict[str, Part]:
+        """By object UID."""
+        return {self.key.uid: self.control_plane, **self.pools}
+
+    @property
+    def digest(self) -> str:
+        pools = {uid: pool.digest for uid, pool in self.pools.items()}
+        return digest(
+            [self.control_plane.digest, pools, self.options.model_dump(exclude_defaults=True)]
+        )

@@ -1,0 +1,130 @@
+"""What we applied and made, kept in an annotation on the control plane object.
+
+It is written before the Azure write that it describes, so it outlives Temporal's database, a
+restore and `clusterctl move`. Anyone who can edit the object can edit it, so it is a claim to
+check against Azure and never enough alone to delete.
+"""
+
+import base64
+import binascii
+import json
+import zlib
+from typing import Annotated
+
+from pydantic import Field, ValidationError
+
+from cluster_model.contract.desired import ClusterKey
+from cluster_model.resources.refs import Ref
+from cluster_model.wire import Wire, digest, stored_as
+
+FORMAT = 1
+PENDING = ""
+"""In place of a value's digest: we are about to write this field, or have not yet seen it land."""
+
+UNKNOWN_CLUSTER = "unknown"
+"""In place of a cluster's unique ID."""
+
+# An object's annotations share 256 KiB, and a hundred pools would not fit as plain JSON.
+MAX_BYTES = 192 * 1024
+_PACK_ABOVE = 16 * 1024
+_MAX_UNPACKED = 8 * 1024 * 1024
+
+
+class Entry(Wire):
+    ref: Ref
+    made: bool = False
+    """We sent, or were about to send, the call that creates it."""
+    applied: dict[str, str] = Field(default_factory=dict)
+    """For each field that we own, a digest of the value last seen in place."""
+    count_yielded_at: int | None = None
+    """The declared count when the autoscaler was turned off. Until that changes, size stays."""
+    ranges: tuple[str, ...] = ()
+    """The address ranges that we gave a network. Any other in it was added by someone else."""
+    declined: bool = False
+    """A pool that was there already, and is not adopted: it differs in a field that is fixed."""
+    unsent: bool = False
+    """Though `made`, Azure has accepted no write of ours. If it exists, someone else made it."""
+    cordoned: bool = False
+    """We may have cordoned the pool's nodes."""
+    replacements: tuple[str, ...] = ()
+    """The new pools that this pool's deletion has waited for."""
+    conflict: str = ""
+    """A digest of the changes that we have stopped writing, because they never held."""
+
+
+class _Header(Wire):
+    format: int = 1
+    """Not `FORMAT`: packed facts leave defaults out, so an old ledger would pass for new."""
+
+
+class Ledger(_Header):
+    owner: str = ""
+    """namespace/name/random. The owner tag in Azure repeats it."""
+    serial: int = 0
+    """Rises with each save, so that the newer of two copies can be told."""
+    former_owners: tuple[str, ...] = ()
+    """Those that the cluster was taken over from. Their group and network came with it."""
+    entries: dict[str, Entry] = Field(default_factory=dict)
+    """By `Ref.key`. Empty means that Azure holds nothing of ours."""
+    cluster_uid: str = ""
+    """Set once the cluster has been seen to exist. It tells ours from a later namesake."""
+    lost_to: str = ""
+    """The other owner whose tag was last seen on our cluster. It stays theirs if the tag goes."""
+    adopted_at_version: str = ""
+    """Pools with no version of their own stay put until the control plane's differs from this."""
+    route: tuple[str, ...] = ()
+    """The versions of the upgrade under way, from the one that it started at."""
+    verified_empty: Annotated[tuple[str, ...], stored_as("vetted")] = ()
+    """In a deletion: the groups whose listings showed what is ours, and nothing else."""
+    kept: tuple[str, ...] = ()
+    """In a deletion: what is to stay. Both hold `Ref.key`s."""
+    abort: str = ""
+    """This and the next two are the last requests that were acted on."""
+    rebuild: str = ""
+    take_over: str = ""
+    earlier_requests: tuple[str, ...] = ()
+    """Digests of the abort and rebuild requests before those."""
+    restored: dict[str, str] = Field(default_factory=dict)
+    """By object UID, a digest of each part that a restore took back to an earlier version."""
+
+
+class UnreadableLedgerError(ValueError):
+    pass
+
+
+def encode(ledger: Ledger) -> str:
+    fields = {"format": ledger.format, **ledger.model_dump(mode="json", exclude_defaults=True)}
+    text = json.dumps(fields, separators=(",", ":"))
+    if len(text) <= _PACK_ABOVE:
+        return text
+    return base64.b64encode(zlib.compress(text.encode())).decode()
+
+
+def decode(annotation: str | None, key: ClusterKey) -> Ledger:
+    """The ledger of this object. One that was copied from another object claims nothing."""
+    if not annotation:
+        return Ledger()
+    try:
+        packed = not annotation.lstrip().startswith("{")
+        text = _unpack(annotation) if packed else annotation
+        if (found := _Header.model_validate_json(text).format) > FORMAT:
+            raise UnreadableLedgerError(f"a newer aksflow wrote it (format {found})")
+        ledger = Ledger.model_validate_json(text)
+        entries = {entry.ref.key: entry for entry in ledger.entries.values()}
+    except (ValidationError, binascii.Error, zlib.error, IndexError, UnicodeError) as error:
+        raise UnreadableLedgerError("it is not a ledger that aksflow wrote") from error
+    if not ledger.owner.startswith(owner_prefix(key)):
+        return Ledger()
+    return ledger.model_copy(update={"entries": entries})
+
+
+def fingerprint(ledger: Ledger) -> str:
+    return digest(ledger.model_dump(mode="json", exclude_defaults=True))
+
+
+def owner_prefix(key: ClusterKey) -> str:
+    return f"{key.namespace}/{key.name}/"
+
+
+def _unpack(annotation: str) -> bytes:
+    return zlib.decompressobj().decompress(base64.b64decode(annotation.encode()), _MAX_UNPACKED)

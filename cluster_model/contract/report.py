@@ -1,0 +1,127 @@
+"""Progress, as the workflow hands it to the bridge to write into status and Events."""
+
+from datetime import datetime
+from typing import Annotated, Literal
+
+from pydantic import Field
+
+from cluster_model.contract.desired import ClusterKey
+from cluster_model.wire import Wire, stored_as
+
+
+class Condition(Wire):
+    type: str
+    status: Literal["True", "False", "Unknown"]
+    reason: str
+    message: str = ""
+    severity: Literal["", "Info", "Warning", "Error"] = ""
+
+
+class Event(Wire):
+    """A Kubernetes Event."""
+
+    id: str
+    """Unique within the cluster, so that a repeated publication makes no second Event."""
+    time: datetime
+    reason: str
+    message: str
+    warning: bool = False
+    pool_uid: str | None = None
+    """The pool that it is about. Otherwise it is about the control plane."""
+
+
+class Activity(Wire):
+    """Something under way or awaited now."""
+
+    summary: str
+    since: datetime
+
+
+class Drift(Wire):
+    resource: str
+    field: str
+    """Empty when the whole resource is undeclared."""
+    declared: str
+    actual: str
+
+    def __str__(self) -> str:
+        if not self.field:
+            return f"{self.resource} is in Azure, but no object declares it, so it is left alone"
+        return f"{self.resource}: {self.field} is {self.actual}, declared {self.declared}"
+
+
+class Upgrade(Wire):
+    route: tuple[str, ...]
+    """From the version at the start to the target."""
+    position: int
+    """The index in `route` of the hop under way."""
+
+
+class Nodes(Wire):
+    """Every node of a pool, never some of them."""
+
+    scale_sets: dict[str, tuple[str, ...]] = Field(default_factory=dict)
+    """Instance IDs by the scale set's ARM ID, whose group name is in lower case."""
+    in_load_balancer: Condition | None = None
+    """The LoadBalancerReady condition. None where the outbound type has no load balancer."""
+
+    @property
+    def count(self) -> int:
+        return sum(len(instances) for instances in self.scale_sets.values())
+
+    def provider_ids(self) -> list[str]:
+        return sorted(
+            f"azure://{scale_set}/virtualMachines/{instance}"
+            for scale_set, instances in self.scale_sets.items()
+            for instance in instances
+        )
+
+
+class PartReport(Wire):
+    digest: str
+    """Of the part that this answers. It decides `observedGeneration`."""
+    conditions: tuple[Condition, ...] = ()
+    """The whole set: a type that is left out is removed."""
+    resource_id: str = ""
+    """Set while the resource exists in Azure. It freezes the immutable fields."""
+    provisioned: bool = False
+    """Has been usable. Status keeps this true once it has been."""
+    version: str = ""
+    """What Azure runs, with a leading v. Empty when not known."""
+    activities: tuple[Activity, ...] = ()
+    released: bool = False
+    """Deletion has ended, and the finalizer may go."""
+
+
+class ControlPlaneReport(PartReport):
+    phase: str = "Pending"
+    owner: str = ""
+    """The owner ID, once the cluster is ours."""
+    host: str = ""
+    """Of the API server, on port 443."""
+    auto_upgrade_version: str = ""
+    oidc_issuer_url: str = ""
+    upgrade: Upgrade | None = None
+    drift: tuple[Drift, ...] = ()
+    secrets: tuple[str, ...] = ()
+    """The Secrets that we wrote. The bridge says so when one of them goes."""
+    config_maps: tuple[str, ...] = ()
+
+
+class PoolReport(PartReport):
+    object_name: str
+    nodes: Nodes | None = None
+    """None while not known, which leaves `providerIDList` as it is."""
+    follow_count: int | None = None
+    """Azure's count, while that and not the MachinePool's is the truth."""
+
+
+class Report(Wire):
+    """Only what has changed since the last report that was written."""
+
+    key: ClusterKey
+    control_plane: ControlPlaneReport | None = None
+    pools: dict[str, PoolReport] = Field(default_factory=dict)
+    events: Annotated[tuple[Event, ...], stored_as("notices")] = ()
+    time: datetime | None = None
+    """When it was sent. A report never replaces a later one."""

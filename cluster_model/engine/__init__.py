@@ -1,0 +1,1 @@
+"""The reconcile engine. It schedules, retries and guards the steps that a runbook asks for."""

@@ -1,0 +1,1 @@
+"""The building blocks of a plan, and the stages that every plan goes through."""

@@ -1,0 +1,133 @@
+"""The last stage of every plan: no write starts until Kubernetes has confirmed that it is wanted.
+
+The workflow's copy of the desired state can be outdated: a signal may be late, or Temporal's
+database may have been restored. So the bridge reads the cluster's objects live, and the write goes
+only if they still add up to the state that it was planned from.
+
+Azure is read first and Kubernetes second, and the write is conditional on the Azure reading. So
+it cannot undo the effect of a later edit, however long it is delayed.
+"""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from datetime import timedelta
+
+from cluster_model import names
+from cluster_model.contract import calls, conditions
+from cluster_model.contract.permits import Permit
+from cluster_model.engine.planner import persistence
+from cluster_model.engine.planner.builder import PlanBuilder
+from cluster_model.engine.results import Result, Status, in_progress, stalled, worst
+from cluster_model.engine.state import intent
+from cluster_model.engine.steps import Step
+from cluster_model.planning.aks.step_classes import StepClass, classify
+from cluster_model.resources import live
+from cluster_model.wire import digest
+
+_VALID_SECONDS, _LEAST_VALID_SECONDS = 30, 10
+_MOST_DOUBLINGS = 6
+
+
+def admit(ctx: PlanBuilder, planned: Sequence[Step]) -> None:
+    """Give the confirmed writes their permits, withhold the rest, and ask to have those confirmed.
+
+    `planned` includes the writes that wait for the ledger, so that one call can serve both.
+    """
+    ready = {step.key for step in ctx.plan.steps}
+    save = next((step for step in ctx.plan.steps if step.signature is calls.SAVE_LEDGER), None)
+    admitted = [step for step in ctx.plan.steps if classify(step, ctx.state) is None]
+    waiting: list[calls.PlannedWrite] = []
+    for step in planned:
+        if (step_class := classify(step, ctx.state)) is None:
+            continue
+        if hold := _hold(ctx, step, step_class):
+            _report(ctx, step, hold)
+        elif step.key in ready and (permit := _permit(ctx, step, step_class)):
+            admitted.append(replace(step, call=step.call.model_copy(update={"permit": permit})))
+        elif step.key in ready or save:
+            write_id = intent.write_id(step)
+            waiting.append(
+                calls.PlannedWrite(id=write_id, summary=step.summary, step_class=step_class)
+            )
+    ctx.plan.steps = admitted
+    if waiting or (ctx.state.ledger_stale and ctx.state.ledger is not None):
+        _confirm(ctx, tuple(waiting))
+
+
+def forget_restores_that_are_over(ctx: PlanBuilder) -> None:
+    """Once a part is edited, or matches Azure, its later steps are no effect of the restore."""
+    ledger, own_uid = ctx.plan.ledger, ctx.desired.key.uid
+    if not ledger.restored or ctx.spec.cluster is None or not ctx.is_fresh(ctx.spec.cluster.ref):
+        return
+    results = ctx.plan.pools | {own_uid: ctx.plan.overall or worst(ctx.plan.parts.values())}
+    restored = {
+        uid: mark
+        for uid, mark in ledger.restored.items()
+        if intent.is_restored(ledger, ctx.desired, uid)
+        and not (uid in results and results[uid].is_done)
+    }
+    ctx.record_for_cluster(restored=restored)
+
+
+def _permit(ctx: PlanBuilder, step: Step, step_class: StepClass) -> Permit | None:
+    confirmation = ctx.state.confirmation
+    if confirmation is None or confirmation.digest != ctx.spec_hash or ctx.state.ledger_stale:
+        return None
+    # One confirmation serves a whole creation. Any other write must have been named in it.
+    named = intent.write_id(step) in confirmation.writes
+    if not named and not (step_class is StepClass.CREATE and _is_additive(step)):
+        return None
+    # Doubled while writes keep missing it, so that an overloaded system still makes progress.
+    doublings = min(max(ctx.state.unused_confirmations - 1, 0), _MOST_DOUBLINGS)
+    seconds = max(ctx.azure_time(_VALID_SECONDS), _LEAST_VALID_SECONDS) * 2**doublings
+    expires_at = confirmation.at + timedelta(seconds=seconds)
+    return Permit(step_class=step_class, expires_at=expires_at) if ctx.now < expires_at else None
+
+
+def _is_additive(step: Step) -> bool:
+    """Whether it leaves every resource that exists as it is."""
+    return not isinstance(step.call, calls.Submit) or step.call.expect == live.fingerprint(None)
+
+
+def _hold(ctx: PlanBuilder, step: Step, step_class: StepClass) -> Result | None:
+    """Returns why a destructive step may not run, even though the objects ask for it."""
+    uid = step.pool_uid or ctx.desired.key.uid
+    if not step_class.is_destructive or not intent.is_restored(ctx.plan.ledger, ctx.desired, uid):
+        return None
+    keep = ", or edit the object to declare what you want now"
+    if step_class is StepClass.DELETE and step.pool_uid:
+        keep = f". To keep the pool, annotate it with {names.DELETION_POLICY_ANNOTATION}=Orphan"
+    return stalled(
+        "Restored",
+        f"This object went back to an earlier version, as after a restore of etcd, so this step "
+        f"is held: {step.summary} ({step_class}). To run it, annotate the control plane with "
+        f"{names.RETRY_ANNOTATION}=<any new value>{keep}.",
+    )
+
+
+def _report(ctx: PlanBuilder, step: Step, result: Result) -> None:
+    if step.pool_uid:
+        ctx.plan.pools[step.pool_uid] = result
+    elif ctx.plan.overall:
+        ctx.plan.overall = result
+    else:
+        ctx.plan.parts[conditions.MANAGED_CLUSTER] = result
+
+
+def _confirm(ctx: PlanBuilder, writes: tuple[calls.PlannedWrite, ...]) -> None:
+    query = intent.query(ctx.state, ctx.spec_hash, writes)
+    for index, step in enumerate(ctx.plan.steps):
+        if isinstance(step.call, calls.SaveLedger):
+            call = step.call.model_copy(update={"intent": query})
+            ctx.plan.steps[index] = replace(step, call=call)
+            return
+    if persistence.is_saving(ctx):
+        return
+    summary = "Read the cluster's objects"
+    if writes:
+        more = f" and {len(writes) - 1} more" if len(writes) > 1 else ""
+        summary = f"Confirm in Kubernetes: {writes[0].summary}{more}"
+    step = Step(intent.STEP_KEY, calls.READ_INTENT, query, summary, digest(ctx.spec.retry))
+    result = ctx.schedule(step, in_progress("Confirming", summary), even_if_paused=True)
+    if result.status is Status.STALLED:
+        ctx.plan.overall = result

@@ -1,0 +1,111 @@
+"""Loading the ledger, and saving it before any write that it has to cover."""
+
+from cluster_model.contract import calls
+from cluster_model.contract.ledger import MAX_BYTES, PENDING, Entry, Ledger, encode
+from cluster_model.engine.planner.builder import PlanBuilder
+from cluster_model.engine.results import Result, Status, in_progress, stalled
+from cluster_model.engine.state import intent
+from cluster_model.engine.steps import Step
+
+_STEP_KEY = "ledger"
+_SAVED_AT_ONCE = ("owner", "serial", "abort", "restored")
+"""The first two differ when the annotation has been lost or replaced by an older one."""
+_TOO_LARGE = stalled(
+    "SpecTooLarge",
+    f"The record of the fields that this cluster and its pools declare is over {MAX_BYTES // 1024} "
+    "KiB, and would not fit in an annotation. Declare fewer labels, tags or overlay fields.",
+)
+
+
+def load(ctx: PlanBuilder) -> Result | None:
+    """Returns a verdict until the ledger is loaded."""
+    if ctx.state.ledger is not None:
+        return None
+    step = Step(_STEP_KEY, calls.LOAD_LEDGER, ctx.desired.key, "Read what was made before")
+    return ctx.schedule(
+        step, in_progress("Starting", "Reading what was made before"), even_if_paused=True
+    )
+
+
+def save(ctx: PlanBuilder) -> None:
+    """Hold back the writes that the saved ledger does not cover, and save it if anything needs to.
+
+    Other updates wait for a quiet moment, so a Kubernetes outage holds up as little as it can.
+    """
+    newly_unsent = _record_unsent(ctx)
+    plan, saved = ctx.plan, ctx.state.saved
+    if plan.ledger == saved or plan.released or not (plan.ledger.entries or saved.entries):
+        return
+    # A deletion makes and applies nothing, so an edit that was never saved must not hold it up.
+    covered = [s for s in plan.steps if ctx.spec.deleting or _covers(saved, plan.ledger, s.claims)]
+    urgent = len(covered) < len(plan.steps) or newly_unsent
+    urgent |= any(getattr(plan.ledger, name) != getattr(saved, name) for name in _SAVED_AT_ONCE)
+    urgent |= _replacements(plan.ledger) != _replacements(saved)
+    plan.steps = covered
+    under_way = [*covered, *ctx.state.running_steps()]
+    if urgent or not any(step.is_write or step.is_wait for step in under_way):
+        result = save_now(ctx)
+        if result.status is Status.STALLED and (urgent or plan.overall is None):
+            plan.overall = result
+
+
+def save_now(ctx: PlanBuilder) -> Result:
+    if _STEP_KEY not in ctx.state.running and len(encode(ctx.plan.ledger)) > MAX_BYTES:
+        return _TOO_LARGE
+    doing = in_progress("Recording", "Record what is made and applied")
+    if intent.STEP_KEY in ctx.state.running:
+        return doing  # That step compares the stored ledger with ours, so neither may change.
+    ledger = ctx.plan.ledger.model_copy(update={"serial": ctx.plan.ledger.serial + 1})
+    query = intent.query(ctx.state, ctx.spec_hash)
+    call = calls.SaveLedger(key=ctx.desired.key, ledger=ledger, intent=query)
+    step = Step(_STEP_KEY, calls.SAVE_LEDGER, call, doing.message, ctx.spec_hash)
+    return ctx.schedule(step, doing, even_if_paused=True)
+
+
+def is_saving(ctx: PlanBuilder) -> bool:
+    return _STEP_KEY in ctx.state.running
+
+
+def _replacements(ledger: Ledger) -> dict[str, tuple[str, ...]]:
+    return {key: entry.replacements for key, entry in ledger.entries.items() if entry.replacements}
+
+
+def _record_unsent(ctx: PlanBuilder) -> bool:
+    """While work is interrupted, record what we claimed and never made.
+
+    Otherwise a subnet or pool that someone else makes meanwhile would pass for ours, once the
+    workflow's own state is lost. Returns whether the saved ledger lacks such a record.
+    """
+    state = ctx.state
+    sending = {key for step in (*ctx.plan.steps, *state.running_steps()) for key in step.claims}
+    interrupted = bool(state.backoffs) or ctx.spec.paused
+    unsaved = False
+    for key, entry in list(ctx.plan.ledger.entries.items()):
+        unmade = entry.made and key in state.unsent and key not in sending
+        unsent = unmade and (entry.unsent or interrupted)
+        if unsent != entry.unsent:
+            ctx.record(entry.ref, unsent=unsent)
+        saved = state.saved.entries.get(key)
+        unsaved |= unsent and saved is not None and not saved.unsent
+    return unsaved
+
+
+def _covers(saved: Ledger, ledger: Ledger, keys: tuple[str, ...]) -> bool:
+    if not keys:
+        return True
+    header = ("owner", "former_owners", "rebuild", "route", "adopted_at_version")
+    return all(getattr(saved, name) == getattr(ledger, name) for name in header) and all(
+        _entry_covers(saved.entries.get(key), ledger.entries[key])
+        for key in keys
+        if key in ledger.entries
+    )
+
+
+def _entry_covers(saved: Entry | None, entry: Entry) -> bool:
+    return (
+        saved is not None
+        and not saved.unsent
+        and saved.cordoned >= entry.cordoned
+        and (saved.made, saved.count_yielded_at) == (entry.made, entry.count_yielded_at)
+        and all(saved.applied.get(f) in (mark, PENDING) for f, mark in entry.applied.items())
+    )

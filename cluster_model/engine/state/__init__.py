@@ -1,0 +1,1 @@
+"""A workflow's state, and how signals and step results update it."""

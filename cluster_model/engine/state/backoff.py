@@ -1,0 +1,92 @@
+"""When to try again after a failure, and when to tell a person."""
+
+import re
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+from typing import Annotated, Self
+
+from pydantic import Field
+
+from cluster_model.contract.failure import ErrorClass, Failure
+from cluster_model.engine.results import Result, in_progress, stalled
+from cluster_model.wire import Wire, stored_as
+
+_SHORTEST_DELAY = 0.25
+
+
+@dataclass(frozen=True)
+class _Backoff:
+    first: float
+    longest: float
+    stalls_at: int
+    """The number of failures in a row that makes it a person's business."""
+
+
+_BACKOFF = {
+    ErrorClass.CONFLICT: _Backoff(2, 60, 180),
+    ErrorClass.TRANSIENT: _Backoff(2, 120, 15),
+    ErrorClass.SLOW_RETRY: _Backoff(20, 300, 5),
+    ErrorClass.NEEDS_OPERATOR: _Backoff(60, 600, 1),
+    ErrorClass.INVALID_SPEC: _Backoff(600, 1800, 1),
+}
+
+
+class Backoff(Wire):
+    failure: Failure
+    input_hash: Annotated[str, stored_as("basis")]
+    """What the failed step was planned from. Once that changes, the next try is a first try."""
+    count: int
+    """Of failures in a row."""
+    retry_at: datetime
+    counts: dict[ErrorClass, int] = Field(default_factory=dict)
+    """Each class of error has its own back-off and its own limit."""
+    first_at: datetime | None = None
+
+    @classmethod
+    def after(
+        cls, previous: Self | None, failure: Failure, input_hash: str, now: datetime, speed: float
+    ) -> Self:
+        if previous and (previous.input_hash != input_hash or failure.progressed):
+            previous = None
+        counts = dict(previous.counts) if previous else {}
+        count = counts[failure.error_class] = counts.get(failure.error_class, 0) + 1
+        backoff = _BACKOFF[failure.error_class]
+        delay = min(backoff.first * 2 ** min(count - 1, 16), backoff.longest) / speed
+        delay = max(delay, failure.retry_after, _SHORTEST_DELAY)
+        if previous and previous.is_stalled and not _stalls(failure.error_class, count):
+            failure = previous.failure  # That is still what a person has to fix.
+        return cls(
+            failure=failure,
+            input_hash=input_hash,
+            count=sum(counts.values()),
+            counts=counts,
+            first_at=previous.first_at if previous else now,
+            retry_at=now + timedelta(seconds=delay),
+        )
+
+    @property
+    def is_stalled(self) -> bool:
+        return _stalls(
+            self.failure.error_class, self.counts.get(self.failure.error_class, self.count)
+        )
+
+    def result(self, summary: str) -> Result:
+        reason = re.sub(r"^[^A-Za-z]+|[^A-Za-z0-9]", "", self.failure.code) or "Failed"
+        if self.is_stalled:
+            return stalled(reason, f"{summary} failed{self._how_often()}. {self.failure}")
+        return in_progress(reason, f"{summary} will be tried again. {self.failure}")
+
+    def _how_often(self) -> str:
+        conflicts = (
+            0
+            if self.failure.error_class is ErrorClass.CONFLICT
+            else self.counts.get(ErrorClass.CONFLICT, 0)
+        )
+        failures = self.count - conflicts
+        if failures < 2 or self.first_at is None:
+            return ""
+        return f" {failures} times since {self.first_at:%Y-%m-%dT%H:%M:%SZ}"
+
+
+def _stalls(error_class: ErrorClass, count: int) -> bool:
+    return count >= _BACKOFF[error_class].stalls_at

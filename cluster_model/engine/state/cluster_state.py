@@ -1,0 +1,179 @@
+"""Everything that a cluster's workflow knows. It is the whole input of the planner.
+
+It crosses continue-as-new as JSON, so the rules of `cluster_model.wire` hold here too. It holds no
+sets, since their order would not replay.
+"""
+
+from dataclasses import dataclass
+from datetime import datetime
+from functools import cached_property
+from typing import Annotated, TypeVar
+
+from pydantic import BaseModel, ConfigDict, Field
+
+from cluster_model.arm.diff import Comparison
+from cluster_model.contract import calls
+from cluster_model.contract.desired import ClusterKey, Desired
+from cluster_model.contract.ledger import Ledger
+from cluster_model.contract.report import Event
+from cluster_model.engine.results import Stall
+from cluster_model.engine.state.backoff import Backoff
+from cluster_model.engine.steps import Step
+from cluster_model.resources.refs import Kind, Ref
+from cluster_model.wire import Json, Wire, stored_as
+
+Out = TypeVar("Out", bound=Wire)
+
+KUBECONFIG_KEY = "kubeconfig"
+VERSIONS_KEY = "versions"
+CAPACITY_KEY = "capacity"
+
+
+def nodes_key(pool_key: str) -> str:
+    return f"nodes:{pool_key}"
+
+
+class Operation(Wire):
+    """A write of ours that Azure accepted, and that we have not yet seen end."""
+
+    ref: Ref
+    url: str | None
+    reason: str
+    doing: str
+    input_hash: Annotated[str, stored_as("basis")]
+    attempt: str = ""
+    """A digest of the changes that it carries."""
+    pool_uid: str | None = None
+
+
+class CachedResult(Wire):
+    input_hash: Annotated[str, stored_as("basis")]
+    at: datetime
+    result: Json
+    unready_since: datetime | None = None
+    """For a health check: since when the answers in a row have found nodes that are not Ready."""
+
+
+class RepeatedWrites(Wire):
+    """How often the same changes were written, with success, and yet did not hold."""
+
+    attempt: str
+    count: int
+
+
+class Confirmation(Wire):
+    """The live objects added up to the desired state with this digest, at this time."""
+
+    digest: str
+    at: datetime
+    writes: tuple[str, ...] = ()
+    """The IDs of the writes that were waiting for it, and have not started yet."""
+
+
+@dataclass(frozen=True)
+class Running:
+    step: Step
+    since: datetime
+    tick: int
+    first_sends: tuple[str, ...] = ()
+    """Ledger entries for which this is the first write."""
+
+
+class ClusterState(BaseModel):
+    model_config = ConfigDict(validate_by_name=True, serialize_by_alias=True)
+
+    key: ClusterKey
+    fresh_owner: str
+    """The owner ID to use if the object has no ledger yet."""
+    desired: Desired | None = None
+    gone: bool = False
+    """The control plane object no longer exists."""
+
+    ledger: Ledger | None = None
+    saved: Ledger = Ledger()
+    """What the annotation holds."""
+    ledger_stale: Annotated[bool, stored_as("ledger_doubted")] = True
+    """Kubernetes may hold another ledger or desired state than we do."""
+    older_ledger_found: bool = False
+    """The annotation went back, and the parts have yet to be marked as restored."""
+    confirmation: Confirmation | None = None
+    unused_confirmations: int = 0
+    """How many there have been since a write last started in time."""
+    unsent: dict[str, bool] = Field(default_factory=dict)
+    """Ledger entries for which Azure has certainly accepted no write."""
+
+    bodies: dict[str, Json | None] = Field(default_factory=dict)
+    """By `Ref.key`. None is absent; no key is not yet read. Pools and subnets have their own."""
+    stale: Annotated[dict[str, bool], stored_as("doubted")] = Field(default_factory=dict)
+    """Bodies to read again."""
+    read_at: dict[str, datetime] = Field(default_factory=dict)
+    """By lane."""
+    tick: int = 0
+    touched: dict[str, int] = Field(default_factory=dict)
+    """The tick at which each body was stored, so that a slow read cannot undo a newer one."""
+
+    operations: dict[str, Operation] = Field(default_factory=dict)
+    cached_results: Annotated[dict[str, CachedResult], stored_as("answers")] = Field(
+        default_factory=dict
+    )
+    outputs_stale: Annotated[bool, stored_as("outputs_doubted")] = False
+    """A Secret was lost after the write of the kubeconfigs had begun, so it may have missed it."""
+    backoffs: Annotated[dict[str, Backoff], stored_as("setbacks")] = Field(default_factory=dict)
+    repeats: dict[str, RepeatedWrites] = Field(default_factory=dict)
+    system_pools_only: bool = False
+    """Azure refused a create that carried user pools."""
+
+    has_been_ready: bool = False
+    since: dict[str, datetime] = Field(default_factory=dict)
+    stalls: dict[str, Stall] = Field(default_factory=dict)
+    """By object UID."""
+    emitted: Annotated[tuple[str, ...], stored_as("noted")] = ()
+    """Digests of the last plan's notes, each of which has had its Event."""
+    events: Annotated[list[Event], stored_as("notices")] = Field(default_factory=list)
+    """Not yet published."""
+    published: dict[str, str] = Field(default_factory=dict)
+    """A digest of the report last written, by object UID."""
+
+    @cached_property
+    def running(self) -> dict[str, Running]:
+        """By lane. Not a field, since nothing is running at continue-as-new."""
+        return {}
+
+    @cached_property
+    def comparisons(self) -> dict[str, tuple[object, Comparison]]:
+        """The last comparison of each resource, with its inputs. Only a saving of time."""
+        return {}
+
+    def body(self, ref: Ref) -> Json | None:
+        return self.bodies.get(ref.key)
+
+    def is_fresh(self, ref: Ref) -> bool:
+        """Read since the last edit or failure. Nothing is deleted on an older reading."""
+        ref = ref.parent if ref.kind in (Kind.POOL, Kind.SUBNET) else ref
+        steps = self.running_steps()
+        reading = any(isinstance(s.call, calls.Observe) and ref in s.call.refs for s in steps)
+        return ref.key not in self.stale and not reading
+
+    def pools_of(self, cluster: Ref) -> dict[Ref, Json]:
+        return self.children(cluster, Kind.POOL)
+
+    def children(self, parent: Ref, kind: Kind) -> dict[Ref, Json]:
+        prefix = parent.child(kind, "").key
+        return {
+            parent.child(kind, key.removeprefix(prefix)): body
+            for key, body in sorted(self.bodies.items())
+            if body is not None and key.startswith(prefix)
+        }
+
+    def running_steps(self) -> list[Step]:
+        return [running.step for running in self.running.values()]
+
+    def being_written(self) -> list[Ref]:
+        """Resources with a write of ours on its way, or accepted and not yet over."""
+        started = (step.call for step in self.running_steps())
+        sending = [call.ref for call in started if isinstance(call, calls.Submit)]
+        return [*sending, *(operation.ref for operation in self.operations.values())]
+
+    def last_result(self, step_key: str, signature: calls.Signature[calls.In, Out]) -> Out | None:
+        answer = self.cached_results.get(step_key)
+        return signature.gives.model_validate(answer.result) if answer else None

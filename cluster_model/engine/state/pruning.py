@@ -1,0 +1,45 @@
+"""Drops what the workflow knows of resources that have gone, so that its state does not grow."""
+
+from typing import Any
+
+from cluster_model.engine.state.cluster_state import ClusterState
+
+_ARM_ID = "/subscriptions/"
+_ONLY_DURING_A_CHANGE = ("health", "drain", "uncordon")
+
+
+def prune(state: ClusterState, *, settled: bool) -> None:
+    """Call only while no step is running, since a late result could bring something back."""
+    if state.desired is None or state.ledger is None or state.desired.control_plane.deleting:
+        return
+    declared = [
+        *state.desired.control_plane.resources,
+        *(pool.resource for pool in state.desired.pools.values() if pool.resource),
+    ]
+    wanted = {
+        *(resource.ref.key for resource in declared),
+        *state.ledger.entries,
+        *state.operations,
+        *(key for key, body in state.bodies.items() if body is not None),
+    }
+
+    def is_obsolete(step_key: str) -> bool:
+        _, found, rest = step_key.partition(_ARM_ID)
+        gone = bool(found) and found + rest not in wanted
+        return gone or (settled and step_key.startswith(_ONLY_DURING_A_CHANGE))
+
+    tables: tuple[dict[str, Any], ...] = (
+        state.bodies,
+        state.stale,
+        state.touched,
+        state.read_at,
+        state.cached_results,
+        state.repeats,
+        state.unsent,
+        state.comparisons,
+        # A temporary pool that Azure refuses to create is not wanted, and needs its back-off.
+        *([state.backoffs] if settled else []),
+    )
+    for known in tables:
+        for step_key in [step_key for step_key in known if is_obsolete(step_key)]:
+            del known[step_key]

@@ -1,0 +1,230 @@
+"""The Azure resources that a control plane stands for, in the order in which they are made."""
+
+from dataclasses import dataclass
+
+from cluster_model.api import Violation
+from cluster_model.api.arm import Bodies, entry, to_arm
+from cluster_model.api.attachments import Extension, MaintenanceWindow
+from cluster_model.api.control_plane import ControlPlaneSpec, region
+from cluster_model.api.control_plane_rules import subnet_range
+from cluster_model.api.network import (
+    OVERLAY_VNET_CIDR,
+    SUBNET_CIDR,
+    VNET_CIDR,
+    PrivateEndpoint,
+    Subnet,
+    VirtualNetwork,
+)
+from cluster_model.api.overlay import CLUSTER_OVERLAY
+from cluster_model.api.profiles import ClusterIdentity, Sku
+from cluster_model.contract.desired import Resource
+from cluster_model.frontends.azuremanaged.patches import apply_changes
+from cluster_model.names import CAPZ_TAG_PREFIX, capz_owned_tag
+from cluster_model.resources.refs import Kind, Ref
+from cluster_model.wire import Json
+
+_WINDOW_NAMES = {
+    "Default": "default",
+    "ClusterUpgrade": "aksManagedAutoUpgradeSchedule",
+    "NodeOSUpgrade": "aksManagedNodeOSUpgradeSchedule",
+}
+_CONNECTIONS = "privateLinkServiceConnections"
+_ROLE_TAG = {f"{CAPZ_TAG_PREFIX}role": "common"}
+
+
+@dataclass(frozen=True)
+class Site:
+    """Where a cluster lives in Azure, and under what names."""
+
+    spec: ControlPlaneSpec
+    cluster_name: str
+    cluster: Ref
+    subnet: Ref | None
+    """None when AKS manages the network."""
+
+    @property
+    def location(self) -> str:
+        return region(self.spec.location)
+
+    @property
+    def tags(self) -> dict[str, str]:
+        return dict(self.spec.additionalTags or {})
+
+    @property
+    def owned_tag(self) -> dict[str, str]:
+        return {capz_owned_tag(self.cluster_name): "owned"}
+
+    def beside(self, kind: Kind, group: str, *names: str) -> Ref:
+        return Ref(kind=kind, subscription=self.cluster.subscription, group=group, names=names)
+
+
+def subnet_of(spec: ControlPlaneSpec, cluster: Ref) -> Ref | None:
+    vnet = spec.virtualNetwork or VirtualNetwork()
+    if vnet.managedByAKS:
+        return None
+    subnet = vnet.subnet.name if vnet.subnet else None
+    return Ref(
+        kind=Kind.SUBNET,
+        subscription=cluster.subscription,
+        group=vnet.resourceGroup or cluster.group,
+        names=(vnet.name or cluster.name, subnet or cluster.name),
+    )
+
+
+def resource(ref: Ref, bodies: Bodies) -> Resource:
+    return Resource(ref=ref, body=bodies.body, defaults=bodies.defaults, initial=bodies.initial)
+
+
+def resources_of(site: Site, ranges: dict[str, str]) -> tuple[list[Resource], list[Violation]]:
+    """`ranges` holds serviceCidr and podCidr, where the Cluster gives them."""
+    spec = site.spec
+    groups = {site.cluster.group.lower(): site.cluster.group}
+    network, endpoints = [], []
+    if site.subnet:
+        groups.setdefault(site.subnet.group.lower(), site.subnet.group)
+        subnet = (spec.virtualNetwork and spec.virtualNetwork.subnet) or Subnet()
+        network = [_vnet(site, site.subnet.parent), _subnet(site, site.subnet, subnet)]
+        endpoints = [_endpoint(site, site.subnet, each) for each in subnet.privateEndpoints or ()]
+    cluster, violations = _cluster(site, ranges)
+    return [
+        *(_group(site, name) for name in groups.values()),
+        *network,
+        cluster,
+        *endpoints,
+        *_fleet_member(site),
+        *(_extension(site, extension) for extension in spec.extensions or ()),
+        *(_window(site, window) for window in spec.maintenanceWindows or ()),
+    ], violations
+
+
+def _labelled(site: Site, name: str) -> dict[str, str]:
+    """CAPZ's descriptive tags, unless the manifest has its own of those names."""
+    declared = {key.lower() for key in site.tags}
+    return {k: v for k, v in (_ROLE_TAG | {"Name": name}).items() if k.lower() not in declared}
+
+
+def _group(site: Site, name: str) -> Resource:
+    return Resource(
+        ref=site.beside(Kind.GROUP, name),
+        body={"tags": site.tags} if site.tags else {},
+        initial={"location": site.location, "tags": _labelled(site, name) | site.owned_tag},
+    )
+
+
+# A range that is left to its default is only for creation. The default depends on the network
+# mode, and turning overlay on later must not renumber the network.
+
+
+def _vnet(site: Site, ref: Ref) -> Resource:
+    given = site.spec.virtualNetwork
+    default = OVERLAY_VNET_CIDR if site.spec.networkPluginMode else VNET_CIDR
+    bodies = Bodies(
+        body={"tags": site.tags} if site.tags else {},
+        initial={"location": site.location, "tags": _labelled(site, ref.name) | site.owned_tag},
+    )
+    bodies.put(
+        "body" if given and given.cidrBlock != VNET_CIDR else "initial",
+        "properties.addressSpace.addressPrefixes",
+        [given.cidrBlock if given else default],
+    )
+    return resource(ref, bodies)
+
+
+def _subnet(site: Site, ref: Ref, subnet: Subnet) -> Resource:
+    bodies = to_arm(subnet)
+    declared = subnet.cidrBlock != SUBNET_CIDR
+    bodies.put(
+        "body" if declared else "initial", "properties.addressPrefix", subnet_range(site.spec)
+    )
+    return resource(ref, bodies)
+
+
+def _cluster(site: Site, ranges: dict[str, str]) -> tuple[Resource, list[Violation]]:
+    spec, ref = site.spec, site.cluster
+    bodies = to_arm(spec)
+    bodies.put("initial", "properties.enableRBAC", True)
+    bodies.put("initial", "properties.servicePrincipalProfile.clientId", "msi")
+    bodies.put("defaults", "sku.name", "Base")
+    bodies.put("defaults", "tags", _labelled(site, ref.name))
+    if not spec.sku:
+        bodies.put("defaults", "sku.tier", Sku().tier)
+    if not spec.identity:
+        bodies.put("defaults", "identity.type", ClusterIdentity().type)
+    if not spec.dnsPrefix:
+        bodies.put("defaults", "properties.dnsPrefix", ref.name[:54].rstrip("-"))
+    if not spec.nodeResourceGroupName:
+        node_group = f"MC_{ref.group}_{ref.name}_{site.location}"
+        bodies.put("defaults", "properties.nodeResourceGroup", node_group)
+    for name, cidr in ranges.items():
+        bodies.put("body", f"properties.networkProfile.{name}", cidr)
+    if "." in (services := ranges.get("serviceCidr", "")) and not spec.dnsServiceIP:
+        bodies.put("defaults", "properties.networkProfile.dnsServiceIP", dns_address(services))
+    violations = apply_changes(
+        bodies,
+        CLUSTER_OVERLAY,
+        "asoManagedClusterPatches",
+        spec.asoManagedClusterPatches,
+        spec.armOverlay,
+    )
+    bodies.put("body", "tags", bodies.body.get("tags", {}) | site.owned_tag)
+    addons = bodies.body.get("properties", {}).get("addonProfiles")
+    for addon in addons.values() if isinstance(addons, dict) else ():
+        if isinstance(addon, dict) and addon.get("enabled") is False:
+            addon.pop("config", None)  # AKS keeps no settings for an add-on that is off.
+    return resource(ref, bodies), violations
+
+
+def dns_address(service_range: str) -> str:
+    return service_range.rpartition(".")[0] + ".10"
+
+
+def _endpoint(site: Site, subnet: Ref, endpoint: PrivateEndpoint) -> Resource:
+    bodies = to_arm(endpoint)
+    connections = [
+        {"name": f"{endpoint.name}-{index}" if index else endpoint.name} | connection
+        for index, connection in enumerate(bodies.body["properties"].pop(_CONNECTIONS))
+    ]
+    key = "manualPrivateLinkServiceConnections" if endpoint.manualApproval else _CONNECTIONS
+    connections.sort(key=lambda connection: connection["name"])
+    bodies.put("body", f"properties.{key}", connections)
+    bodies.put("body", "properties.subnet.id", subnet.id)
+    bodies.put("body", "tags", site.tags | site.owned_tag)
+    if name := _labelled(site, endpoint.name).get("Name"):
+        bodies.put("defaults", "tags.Name", name)
+    bodies.put("initial", "location", region(endpoint.location or site.location))
+    return resource(site.beside(Kind.PRIVATE_ENDPOINT, subnet.group, endpoint.name), bodies)
+
+
+def _fleet_member(site: Site) -> list[Resource]:
+    if not (member := site.spec.fleetsMember):
+        return []
+    bodies = to_arm(member)
+    bodies.put("body", "properties.clusterResourceId", site.cluster.id)
+    names = member.managerName, member.name or site.cluster_name
+    return [resource(site.beside(Kind.FLEET_MEMBER, member.managerResourceGroup, *names), bodies)]
+
+
+def _extension(site: Site, extension: Extension) -> Resource:
+    bodies = to_arm(extension)
+    if (plan := extension.plan) and plan.product and not plan.name:
+        bodies.put("defaults", "plan.name", f"{site.cluster.name}-{plan.product}")
+    return resource(site.cluster.child(Kind.EXTENSION, extension.name), bodies)
+
+
+def _window(site: Site, window: MaintenanceWindow) -> Resource:
+    declared = entry(window) | {"schedule": _schedule(window)}
+    return Resource(
+        ref=site.cluster.child(Kind.MAINTENANCE, _WINDOW_NAMES[window.type]),
+        body={"properties": {"maintenanceWindow": declared}},
+    )
+
+
+def _schedule(window: MaintenanceWindow) -> Json:
+    every, day = window.interval, {"dayOfWeek": window.dayOfWeek}
+    if window.frequency == "Daily":
+        return {"daily": {"intervalDays": every}}
+    if window.frequency == "Weekly":
+        return {"weekly": {"intervalWeeks": every, **day}}
+    if window.dayOfMonth:
+        return {"absoluteMonthly": {"intervalMonths": every, "dayOfMonth": window.dayOfMonth}}
+    return {"relativeMonthly": {"intervalMonths": every, "weekIndex": window.weekIndex, **day}}

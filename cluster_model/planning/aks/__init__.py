@@ -1,0 +1,1 @@
+"""The AKS runbook and its phases. Start with `runbook`."""

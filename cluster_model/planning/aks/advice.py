@@ -1,0 +1,52 @@
+"""Advice that depends on which edits `kubectl apply` still accepts.
+
+The CRDs freeze many fields once `status.resourceID` is set. `armOverlay` is never frozen and is
+applied last, so it can always declare a value that Azure has.
+"""
+
+import json
+from collections.abc import Sequence
+from typing import Any
+
+from cluster_model.arm.diff import Change
+from cluster_model.contract.ledger import Ledger
+from cluster_model.nested import merged
+from cluster_model.resources import field_rules
+from cluster_model.resources.refs import Kind, Ref
+from cluster_model.wire import Json
+
+
+def is_frozen(ledger: Ledger, ref: Ref) -> bool:
+    """Whether the object of this cluster, or of this existing pool, has `status.resourceID`."""
+    entry = ledger.entries.get(ref.key)
+    return bool(ledger.cluster_uid) and entry is not None and not entry.declined
+
+
+def for_immutable_fields(kind: Kind, changes: Sequence[Change], *, frozen: bool) -> str:
+    keep = "declare the value that Azure has"
+    if frozen:
+        keep = f"merge `{json.dumps(_overlay_that_keeps(changes))}` into `spec.armOverlay`"
+    if kind is Kind.POOL:
+        return f"Set `replacementPolicy: Rotate` to replace it. To keep it as it is, {keep}."
+    if frozen and not any(change.drift for change in changes):
+        keep = f"undo the edit, or {keep}"
+    return f"To keep the cluster, {keep}. Any other value needs a new cluster."
+
+
+def for_a_name_in_use(*, frozen: bool) -> str:
+    """The way out that leaves somebody else's cluster alone. It has no full stop."""
+    return "Delete this control plane" if frozen else "Use another name or group"
+
+
+def _overlay_that_keeps(changes: Sequence[Change]) -> Json:
+    overlay: Json = {}
+    for change in changes:
+        value: Any = change.have
+        if value is None:
+            # A client-side apply drops a null, so use a value that means "unset" if there is one.
+            empty = type(change.want)() if isinstance(change.want, bool | list) else None
+            value = field_rules.IMPLIED.get(change.path, empty)
+        for name in reversed(change.path):
+            value = {name: value}
+        overlay = merged(overlay, value)
+    return overlay

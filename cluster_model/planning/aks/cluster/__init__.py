@@ -1,0 +1,1 @@
+"""Plans the managed cluster: creation, updates, upgrades and deletion."""

@@ -1,0 +1,228 @@
+"""Deleting the subnet, the network and the groups that a cluster rested on.
+
+Each goes only if it is ours and nothing else lives in it. None of them costs anything, so any
+doubt keeps them. The caller sees to it that the readings are fresh.
+"""
+
+from collections.abc import Iterator
+
+from cluster_model.arm import bodies, errors
+from cluster_model.contract import calls
+from cluster_model.engine.planner import persistence
+from cluster_model.engine.planner.builder import PlanBuilder
+from cluster_model.engine.results import Result, Status, done, in_progress, worst
+from cluster_model.engine.steps import Action
+from cluster_model.planning.aks import ownership
+from cluster_model.planning.aks.preflight.network_checks import prefixes
+from cluster_model.resources import live
+from cluster_model.resources.refs import Kind, Ref
+
+_LISTING_GOOD_FOR = 20
+_USERS_GOOD_FOR = 60
+_IN_A_GROUP = (Kind.VNET, Kind.CLUSTER, Kind.PRIVATE_ENDPOINT)
+_SUBNET_USERS = (
+    "ipConfigurations",
+    "ipConfigurationProfiles",
+    "privateEndpoints",
+    "serviceAssociationLinks",
+    "resourceNavigationLinks",
+    "applicationGatewayIPConfigurations",
+)
+
+
+def verify_group_of(ctx: PlanBuilder, cluster: Ref) -> Result:
+    """Before the cluster goes. With no network of ours in the group, only the cluster can show
+    that listing it works: afterwards, a broken listing and an empty group look alike."""
+    group = cluster.parent
+    settled = group.key in ctx.plan.ledger.verified_empty or not _is_to_go(ctx, group)
+    if settled or _inside(group, _to_go(ctx, Kind.VNET)):
+        return done()
+    return _verify_empty(ctx, group, [cluster], "with the cluster", good_for=None)
+
+
+def remove(ctx: PlanBuilder) -> Result:
+    """Once the cluster has gone."""
+    writing = (ref for ref in ctx.state.being_written() if ref.kind is not Kind.POOL)
+    return worst([*_removals(ctx), *filter(None, map(ctx.await_operation, writing))])
+
+
+def delete(ctx: PlanBuilder, ref: Ref) -> Result:
+    """Saves the vetting first, since what goes may be all that could bear out a listing.
+
+    A ledger that cannot be saved does not hold it up, or the cluster would go on costing money.
+    """
+    ledger, saved = ctx.plan.ledger, ctx.state.saved
+    is_saved = (ledger.verified_empty, ledger.kept) == (saved.verified_empty, saved.kept)
+    if is_saved or persistence.save_now(ctx).status is Status.STALLED:
+        return ctx.delete(ref)
+    return in_progress(Action.DELETE.reason, f"{Action.DELETE.reason} {ref}")
+
+
+def _removals(ctx: PlanBuilder) -> Iterator[Result]:
+    for kind in (Kind.SUBNET, Kind.VNET, Kind.GROUP):
+        for ref in _to_go(ctx, kind):
+            _keep_if_refused(ctx, ref)
+    for vnet in _to_go(ctx, Kind.VNET):
+        if user := next(_users_of_vnet(ctx, vnet), None):
+            _keep(ctx, vnet, f"{user} is in it")
+        elif waiting := _keep_for_other_clusters(ctx, vnet):
+            yield waiting
+            return
+    for group in _to_go(ctx, Kind.GROUP):
+        ours = _inside(group, _to_go(ctx, Kind.VNET))
+        result = ctx.await_operation(group) or _verify_empty(
+            ctx, group, ours, "", good_for=_LISTING_GOOD_FOR
+        )
+        if _is_to_go(ctx, group):
+            yield delete(ctx, group) if result.is_done else result
+    # What lies in something of ours shares its fate, except a network in a group that stays.
+    for vnet in _to_go(ctx, Kind.VNET):
+        if not _is_to_go(ctx, vnet.parent):
+            yield ctx.await_operation(vnet) or delete(ctx, vnet)
+    for subnet in _to_go(ctx, Kind.SUBNET):
+        if ownership.is_ours(ctx, subnet.parent):
+            continue
+        if not _is_as_declared(ctx, subnet):
+            _keep(ctx, subnet, "it is not as the manifest declares it, so it may be another's")
+        elif user := next(_users_of_subnet(ctx, subnet), None):
+            _keep(ctx, subnet, f"{user} uses it")
+        elif waiting := _keep_for_other_clusters(ctx, subnet):
+            yield waiting
+        elif _is_to_go(ctx, subnet):
+            yield (
+                ctx.await_operation(subnet)
+                or ctx.await_operation(subnet.parent)
+                or delete(ctx, subnet)
+            )
+
+
+def _keep_for_other_clusters(ctx: PlanBuilder, ref: Ref) -> Result | None:
+    """Keeps a network or subnet that another AKS cluster is on. A verdict until that is known."""
+    network = ref.parent if ref.kind is Kind.SUBNET else ref
+    if {ref, network.parent} & set(ctx.state.being_written()):
+        return None  # The delete has been sent.
+    users = ctx.cached_result(
+        calls.LIST_SUBNET_USERS,
+        calls.ListSubnetUsers(access=ctx.access, network=network),
+        f"List the clusters in {network}",
+        in_progress(Action.DELETE.reason, f"Checking that no other cluster uses {ref}"),
+        step_key=f"users:{network.key}",
+        input_hash="",
+        max_age=_USERS_GOOD_FOR,
+    )
+    if isinstance(users, Result):
+        if users.status is not Status.STALLED:
+            return users
+        _keep(ctx, ref, f"the clusters that may use it cannot be listed. {users.message}")
+        return None
+    # A listing can lag, and still show the cluster that we have just deleted.
+    gone = {key for key, body in ctx.state.bodies.items() if body is None}
+    others = {
+        cluster
+        for subnet, clusters in users.clusters.items()
+        if ref.kind is Kind.VNET or subnet == ref.key
+        for cluster in clusters
+    } - gone
+    if others:
+        _keep(ctx, ref, f"cluster {min(others)} uses it")
+    return None
+
+
+def _keep_if_refused(ctx: PlanBuilder, ref: Ref) -> None:
+    """Keeps what Azure will not delete because it is in use, by something that no reading shows."""
+    backoff = ctx.failed_write(ref)
+    if backoff is None or ref in ctx.state.being_written():
+        return
+    user = errors.subnet_user(backoff.failure)
+    if user is None and not errors.group_is_blocked(backoff.failure):
+        return
+    # Azure lets go of our own nodes slowly, so those, or an unnamed user, get every retry first.
+    if backoff.is_stalled or (user and not _is_our_node(ctx, user)):
+        networks = _inside(ref, _to_go(ctx, Kind.VNET)) if ref.kind is Kind.GROUP else []
+        for each in (*networks, ref):
+            _keep(ctx, each, f"Azure refused to delete it. {backoff.failure.message}")
+
+
+def _verify_empty(
+    ctx: PlanBuilder, group: Ref, ours: list[Ref], input_hash: str, *, good_for: float | None
+) -> Result:
+    """DONE once it is settled whether the group stays. Deleting it would take all that is in it."""
+    expected = {ref.key for ref in ours}
+    known = _inside(group, [ref for kind in _IN_A_GROUP for ref in ownership.known(ctx, kind)])
+    if staying := [ref for ref in known if ref.key not in expected and ctx.body(ref) is not None]:
+        return _keep(ctx, group, f"the {staying[0]} is in it")
+    contents = ctx.cached_result(
+        calls.LIST_GROUP,
+        calls.ListGroup(access=ctx.access, group=group),
+        f"List what is in {group}",
+        in_progress(Action.DELETE.reason, f"Checking that nothing else is in {group}"),
+        step_key=f"contents:{group.key}",
+        input_hash=input_hash,
+        max_age=good_for,
+    )
+    if isinstance(contents, Result):
+        stuck = contents.status is Status.STALLED
+        return _keep(ctx, group, f"it cannot be listed. {contents.message}") if stuck else contents
+    # A listing can lag, and still show what we have just seen go.
+    gone = {key for key, body in ctx.state.bodies.items() if body is None}
+    for listing in map(set, contents.listings):
+        if foreign := listing - expected - gone:
+            return _keep(ctx, group, f"{min(foreign)} is in it")
+        if not expected <= listing:
+            return _keep(ctx, group, "its listing left out what we know to be in it")
+    verified_empty = ctx.plan.ledger.verified_empty
+    if group.key not in verified_empty:
+        if not all(contents.listings):
+            why = "an empty listing proves nothing, and nothing of ours is left in it to test one"
+            return _keep(ctx, group, why)
+        ctx.record_for_cluster(verified_empty=(*verified_empty, group.key))
+    return done()
+
+
+def _is_as_declared(ctx: PlanBuilder, subnet: Ref) -> bool:
+    """A subnet has no tags, so its name and range are all that can bear the ledger out."""
+    return any(
+        prefixes(bodies.for_creation(declared)) == prefixes(ctx.body(subnet) or {})
+        for declared in ctx.spec.of_kind(Kind.SUBNET)
+        if declared.ref.key == subnet.key
+    )
+
+
+def _users_of_vnet(ctx: PlanBuilder, vnet: Ref) -> Iterator[str]:
+    ours = {subnet.key for subnet in _to_go(ctx, Kind.SUBNET)}
+    for subnet in ctx.state.children(vnet, Kind.SUBNET):
+        yield from _users_of_subnet(ctx, subnet) if subnet.key in ours else [str(subnet)]
+    if live.prop(ctx.body(vnet), "virtualNetworkPeerings"):
+        yield "a peering"
+
+
+def _users_of_subnet(ctx: PlanBuilder, subnet: Ref) -> Iterator[str]:
+    """What is attached to it, but for our own nodes, which Azure lets go of slowly."""
+    attached = (live.prop(ctx.body(subnet), name) or () for name in _SUBNET_USERS)
+    ids = (str(user.get("id")) for users in attached for user in users)
+    return (id_ for id_ in ids if not _is_our_node(ctx, id_))
+
+
+def _is_our_node(ctx: PlanBuilder, resource_id: str) -> bool:
+    cluster = ctx.spec.cluster
+    layers = (cluster.body, cluster.defaults, cluster.initial) if cluster else ()
+    node_group = next(filter(None, (live.prop(b, "nodeResourceGroup") for b in layers)), "")
+    return f"/resourcegroups/{node_group}/".lower() in resource_id.lower()
+
+
+def _keep(ctx: PlanBuilder, ref: Ref, why: str) -> Result:
+    ctx.record_for_cluster(kept=(*ctx.plan.ledger.kept, ref.key))
+    ctx.emit("Kept", f"The {ref} stays in Azure, because {why}")
+    return done()
+
+
+def _to_go(ctx: PlanBuilder, kind: Kind) -> list[Ref]:
+    return [ref for ref in ownership.known(ctx, kind) if _is_to_go(ctx, ref)]
+
+
+def _is_to_go(ctx: PlanBuilder, ref: Ref) -> bool:
+    return ref.key not in ctx.plan.ledger.kept and ownership.is_ours(ctx, ref)
+
+
+def _inside(group: Ref, refs: list[Ref]) -> list[Ref]:
+    return [ref for ref in refs if ref.parent.key == group.key]

@@ -1,0 +1,167 @@
+"""What a working cluster hands back: kubeconfigs, node lists, and access to its subnet."""
+
+import shlex
+
+from cluster_model.contract import calls, conditions
+from cluster_model.contract.report import Condition
+from cluster_model.engine.planner.builder import PlanBuilder
+from cluster_model.engine.results import Result, done, in_progress
+from cluster_model.engine.state.cluster_state import KUBECONFIG_KEY, nodes_key
+from cluster_model.nested import dig
+from cluster_model.planning.aks import networking
+from cluster_model.resources import live
+from cluster_model.resources.refs import Kind, Ref
+from cluster_model.wire import Json, digest
+
+_GRANT_KEY = "subnet-access"
+_KUBECONFIG_GOOD_FOR = 24 * 3600
+_RECHECK_LOAD_BALANCER = {"False": 30, "Unknown": 300}
+_RECHECK_SUBNET_ACCESS = 1800
+_CHECKS_PER_ROLE_READ = 24
+_REPLACES_NODES = ("count", "vmSize", "osSKU", "nodeImageVersion", "currentOrchestratorVersion")
+
+
+def kubeconfigs(ctx: PlanBuilder, cluster: Ref, body: Json) -> Result:
+    """Fetched again whenever the cluster has changed, since that is how a new CA shows."""
+    call = calls.WriteKubeconfigs(
+        access=ctx.access,
+        cluster=cluster,
+        cluster_name=ctx.spec.cluster_name,
+        entra=bool(live.prop(body, "aadProfile", "managed")),
+        local_accounts=not live.prop(body, "disableLocalAccounts"),
+        oidc_issuer_url=live.prop(body, "oidcIssuerProfile", "issuerURL") or "",
+    )
+    previous = ctx.state.cached_results.get(KUBECONFIG_KEY)
+    if previous and (ctx.is_changing(cluster) or live.is_stopped(body)):
+        input_hash = previous.input_hash
+    else:
+        left_out = {"access"} if call.local_accounts else None
+        settings = call.model_dump(mode="json", exclude=left_out, exclude_defaults=True)
+        input_hash = digest([settings, live.etag(body)])
+    secret = f"Secret {ctx.spec.cluster_name}-kubeconfig"
+    summary, doing = f"Write {secret}", in_progress("WritingKubeconfig", f"Writing {secret}")
+    written = ctx.cached_result(
+        calls.WRITE_KUBECONFIGS,
+        call,
+        summary,
+        doing,
+        step_key=KUBECONFIG_KEY,
+        input_hash=input_hash,
+    )
+    if isinstance(written, Result):
+        return written
+    lifetime = float(_KUBECONFIG_GOOD_FOR)
+    if written.renew_at and previous:
+        lifetime = min(lifetime, max(1, (written.renew_at - previous.at).total_seconds()))
+    trouble = ctx.refresh_after(
+        calls.WRITE_KUBECONFIGS, call, f"Renew {secret}", step_key=KUBECONFIG_KEY, after=lifetime
+    )
+    return trouble or done()
+
+
+def node_query(ctx: PlanBuilder, pool: Ref) -> calls.NodeQuery:
+    cluster = ctx.body(pool.parent)
+    outbound = live.prop(cluster, "networkProfile", "outboundType") or "loadBalancer"
+    return calls.NodeQuery(
+        pool=pool,
+        node_group=live.prop(cluster, "nodeResourceGroup") or "",
+        count=live.prop(ctx.body(pool), "count") or 0,
+        load_balancer=outbound.lower() == "loadbalancer",
+    )
+
+
+def nodes(ctx: PlanBuilder, pool: Ref) -> Result:
+    step_key, body = nodes_key(pool.key), ctx.body(pool)
+    call = calls.FindNodes(access=ctx.access, query=node_query(ctx, pool))
+    summary = f"Wait for pool {pool.name} to show its nodes"
+    found = ctx.cached_result(
+        calls.FIND_NODES,
+        call,
+        summary,
+        in_progress("FindingNodes", f"Looking for the nodes of pool {pool.name}"),
+        step_key=step_key,
+        input_hash=digest([live.prop(body, name) for name in _REPLACES_NODES]),
+        about=pool,
+    )
+    if isinstance(found, Result):
+        return found
+    balancer = found.in_load_balancer
+    if balancer and balancer.status != "True":
+        call = call.model_copy(update={"access": ctx.background_access})
+        summary = f"Look for pool {pool.name} in the load balancer"
+        after = ctx.azure_time(_RECHECK_LOAD_BALANCER[balancer.status])
+        ctx.refresh_after(
+            calls.FIND_NODES, call, summary, step_key=step_key, after=after, about=pool
+        )
+    return done()
+
+
+def subnet_access(ctx: PlanBuilder, cluster: Json) -> None:
+    """Load balancers need the cluster's identity to have rights on its subnets. It never gates."""
+    declared, principal = networking.subnet(ctx), _principal(cluster)
+    if not declared or not principal or not ctx.spec.cluster:
+        return
+    pools = ctx.state.pools_of(ctx.spec.cluster.ref).values()
+    used = {str(live.prop(pool, "vnetSubnetID")).lower() for pool in pools}
+    siblings = ctx.state.children(declared.ref.parent, Kind.SUBNET)
+    subnets = {ref.key: ref for ref in (*siblings, declared.ref)}
+    each = [
+        _access_condition(_access(ctx, subnet, principal), subnet, principal)
+        for subnet in subnets.values()
+        if subnet.key in used and ctx.body(subnet)
+    ]
+    order = ("False", "Unknown", "True")
+    ctx.plan.subnet_access = min(each, key=lambda one: order.index(one.status), default=None)
+
+
+def _access(ctx: PlanBuilder, subnet: Ref, principal: str) -> calls.SubnetAccess:
+    step_key, may_grant = f"{_GRANT_KEY}:{subnet.key}", ctx.entry(subnet).made
+    call = calls.GrantSubnet(
+        access=ctx.access, subnet=subnet, principal_id=principal, may_grant=may_grant
+    )
+    summary = f"{'Grant' if may_grant else 'Check'} the cluster's access to {subnet}"
+    doing = in_progress("Checking", summary)
+    access = ctx.cached_result(
+        calls.GRANT_SUBNET, call, summary, doing, step_key=step_key, input_hash=principal
+    )
+    if isinstance(access, Result):
+        return calls.SubnetAccess(state="Unknown", detail=access.message)
+    # A role that someone takes away is drift. One that we were refused is not asked for again.
+    granted = access.state == "Granted"
+    regrant = may_grant and granted and ctx.spec.correct_drift
+    slowly = ctx.drift_check_seconds * _CHECKS_PER_ROLE_READ
+    if after := slowly if granted else ctx.azure_time(_RECHECK_SUBNET_ACCESS):
+        look = call.model_copy(update={"may_grant": regrant, "access": ctx.background_access})
+        summary = f"Check the cluster's access to {subnet}"
+        ctx.refresh_after(calls.GRANT_SUBNET, look, summary, step_key=step_key, after=after)
+    return access
+
+
+def _access_condition(access: calls.SubnetAccess, subnet: Ref, principal: str) -> Condition:
+    if access.state == "Granted":
+        return Condition(type=conditions.SUBNET_ACCESS, status="True", reason="RoleAssigned")
+    command = shlex.join(
+        [
+            *("az", "role", "assignment", "create"),
+            *("--assignee-object-id", principal, "--assignee-principal-type", "ServicePrincipal"),
+            *("--role", "Network Contributor", "--scope", subnet.id),
+        ]
+    )
+    missing = access.state == "Missing"
+    return Condition(
+        type=conditions.SUBNET_ACCESS,
+        status="False" if missing else "Unknown",
+        reason="RoleAssignmentMissing" if missing else "RoleAssignmentUnknown",
+        severity="Warning" if missing else "",
+        message=(
+            f"Internal load balancers need the cluster's identity to hold Network Contributor on "
+            f"{subnet}. {access.detail.rstrip('. ') + '. ' if access.detail else ''}"
+            f"To grant it, run: {command}"
+        ),
+    )
+
+
+def _principal(cluster: Json) -> str | None:
+    assigned = (dig(cluster, "identity", "userAssignedIdentities") or {}).values()
+    identities = [cluster.get("identity"), *assigned]
+    return next(filter(None, (dig(identity, "principalId") for identity in identities)), None)

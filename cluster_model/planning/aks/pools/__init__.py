@@ -1,0 +1,1 @@
+"""Plans agent pools: creation, scaling, upgrades, rotation and deletion."""

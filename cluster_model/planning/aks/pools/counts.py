@@ -1,0 +1,41 @@
+"""Who decides how many nodes a pool has: the manifest, or an autoscaler."""
+
+from cluster_model.arm import diff
+from cluster_model.contract.desired import Resource
+from cluster_model.engine.planner.builder import PlanBuilder
+from cluster_model.resources import field_rules, live
+from cluster_model.wire import Json
+
+
+def yield_count(ctx: PlanBuilder, uid: str, resource: Resource, body: Json | None) -> Resource:
+    """Leave the count to whoever else owns it, and keep the size when the autoscaler ends.
+
+    The declared count is stale by then, so it counts again only once it has changed. The
+    bridge sees to that, by copying Azure's count into the MachinePool.
+    """
+    ref = resource.ref
+    if body is None:
+        return resource
+    declared, actual = live.prop(resource.body, "count"), live.prop(body, "count") or 0
+    yielded = ctx.entry(ref).count_yielded_at
+    autoscaled = bool(live.prop(body, "enableAutoScaling"))
+    if declared is None:
+        ctx.plan.followed_counts[uid] = actual
+        # Kept so that the end of an outside owner's turn can be told from a new count.
+        yielded = None if autoscaled else live.prop(resource.initial, "count")
+    elif autoscaled and _is_an_edit(ctx, resource, body):
+        yielded = declared
+    elif declared != yielded or (declared == actual and ctx.is_fresh(ref)):
+        yielded = None
+    else:
+        ctx.plan.followed_counts[uid] = actual
+    ctx.record(ref, count_yielded_at=yielded)
+    if yielded is None:
+        return resource
+    return resource.model_copy(update={"body": diff.put(resource.body, field_rules.COUNT, None)})
+
+
+def _is_an_edit(ctx: PlanBuilder, resource: Resource, body: Json) -> bool:
+    """Whether the manifest turns the autoscaler off, and not someone else who turned it on."""
+    changes = diff.compare(resource, ctx.entry(resource.ref), body, settled=False).changes
+    return any(change.path == field_rules.AUTOSCALING and not change.drift for change in changes)

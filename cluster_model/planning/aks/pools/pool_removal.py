@@ -1,0 +1,209 @@
+"""What the deletion of a pool's object means for the pool in Azure."""
+
+from datetime import timedelta
+
+from cluster_model import names
+from cluster_model.contract.desired import Pool
+from cluster_model.contract.ledger import PENDING
+from cluster_model.engine.planner.builder import PAUSED, PlanBuilder, temp_pool_ref
+from cluster_model.engine.results import Result, Status, in_progress, stalled
+from cluster_model.engine.state.cluster_state import nodes_key
+from cluster_model.engine.steps import Action
+from cluster_model.planning.aks import ownership
+from cluster_model.planning.aks.pools.rotation import temp_pool_of
+from cluster_model.resources import live
+from cluster_model.resources.refs import Kind, Ref
+from cluster_model.wire import Json
+
+_GRACE_SECONDS = 10
+"""Argo CD prunes before it applies, so the object that renames or replaces a pool may follow."""
+_CLOCK_SKEW = timedelta(minutes=1)
+_TO_KEEP = (
+    f"To keep the pool, annotate its object with {names.DELETION_POLICY_ANNOTATION}=Orphan, and "
+    "apply its manifests again once it has gone."
+)
+RELEASED = in_progress("Deleted", "Nothing is left to do in Azure")
+
+
+class SystemPools:
+    """A cluster must keep a working System pool, also when several leave at once."""
+
+    def __init__(self, ctx: PlanBuilder, cluster: Ref) -> None:
+        self._ctx = ctx
+        self._pools = {r: b for r, b in ctx.state.pools_of(cluster).items() if _is_system(b)}
+
+    def let_go(self, ref: Ref, to: str) -> Result | None:
+        """None if this pool may stop being a System pool now."""
+        ctx = self._ctx
+        if not _is_system(ctx.body(ref)):
+            return None
+        # A pool and its stand-in leave together, so neither can cover for the other.
+        own = ctx.pool_objects[ref.key]
+        others = [other for other in self._pools if ctx.pool_objects.get(other.key) != own]
+        if any(live.has_succeeded(ctx.body(o)) and not ctx.is_changing(o) for o in others):
+            return None
+        if any(map(ctx.is_changing, others)):
+            return in_progress(
+                "WaitingForSystemPools", f"Pool {ref.name} waits for another System pool"
+            )
+        advice = "Add another System pool, or set `mode: System` again."
+        if own[1].deleting:
+            advice = f"{_TO_KEEP} To remove it, add another System pool, or delete the cluster."
+        return Result(
+            Status.MISSING_OBJECT,
+            "LastSystemPool",
+            f"Pool {ref.name} is the cluster's last System pool, so it cannot {to}. {advice}",
+        )
+
+
+def release_those_that_need_no_call(ctx: PlanBuilder) -> None:
+    """These go whatever else is wrong, even with no credentials."""
+    for uid, pool in ctx.desired.pools.items():
+        if not pool.deleting:
+            continue
+        if pool.paused or ctx.spec.paused:
+            ctx.plan.pools[uid] = PAUSED
+        elif pool.unverified:
+            ctx.emit(*unverified(f"Pool object {pool.object_name}"), warning=True, pool_uid=uid)
+            _release(ctx, uid)
+        elif ctx.spec.deleting or ctx.spec.going or not _is_managed(ctx, pool):
+            _release(ctx, uid)
+        elif pool.resource and ownership.is_unadopted(ctx, pool.resource.ref):
+            name = pool.resource.ref.name
+            ctx.emit("Kept", f"Pool {name} stays in Azure, because it was neither made nor adopted")
+            orphan(ctx, uid, tell=False)
+        elif (ctx.spec.orphan or pool.orphan) and not _is_going(ctx, pool):
+            orphan(ctx, uid)
+
+
+def unverified(subject: str) -> tuple[str, str]:
+    """The reason and the message of the Event for a restored object that is released."""
+    return (
+        "UnverifiedDeletion",
+        f"{subject} was deleted before it was seen alive here with its owners in place, as happens "
+        "to a backup with old owner references. Nothing was changed in Azure. To pick the cluster "
+        "up, run `aksflow export -f BACKUP --paused | kubectl create -f -`, apply the current "
+        "manifests, and run `aksflow plan` before `aksflow resume`.",
+    )
+
+
+def forget_those_that_are_gone(ctx: PlanBuilder, cluster: Ref) -> None:
+    """Ledger entries of pools that no object declares and that Azure no longer has."""
+    for ref in ctx.recorded(Kind.POOL) if ctx.is_fresh(cluster) else ():
+        if ref.key not in ctx.pool_objects and ctx.body(ref) is None and not ctx.is_changing(ref):
+            ctx.forget(ref)
+
+
+def remove(ctx: PlanBuilder, uid: str, ref: Ref, system_pools: SystemPools) -> Result:
+    """The pool, and its stand-in if a rotation was under way."""
+    left = [temp_pool_ref(ref)] if temp_pool_of(ctx, ref) else []
+    left += [ref] if ctx.body(ref) is not None else []
+    if not left:
+        if not ctx.is_fresh(ref):
+            return in_progress("Deleting", f"Deleting {ref}")
+        return orphan(ctx, uid, tell=False)
+    return (
+        _replacements(ctx, ctx.desired.pools[uid], ref)
+        or system_pools.let_go(left[0], "be deleted")
+        or _grace(ctx, ctx.desired.pools[uid], ref)
+        or ctx.delete(left[0])
+    )
+
+
+def _replacements(ctx: PlanBuilder, pool: Pool, ref: Ref) -> Result | None:
+    """A pool that is being created may be where this one's pods have to go."""
+    if pool.delete_now:
+        return None
+    staying = {uid: other for uid, other in ctx.desired.pools.items() if not other.deleting}
+    new, unready = dict.fromkeys(pool.missing_pools, Status.MISSING_OBJECT), {}
+    for uid, other in staying.items():
+        if other.resource is None:
+            new[other.object_name] = Status.STALLED
+        elif _is_new(ctx, other.resource.ref):
+            new[other.resource.ref.name] = ctx.plan.pools[uid].status
+        elif ctx.plan.pools[uid].is_done and _lacks_nodes(ctx, other.resource.ref):
+            unready[other.resource.ref.name] = Status.IN_PROGRESS
+    awaited = tuple(sorted({*ctx.entry(ref).replacements, *new}))
+    ctx.record(ref, replacements=awaited)
+    go_ahead = f"To delete it now, annotate its object with {names.DELETE_NOW_ANNOTATION}=true."
+    if pending := new | unready:
+        state = max(Status.IN_PROGRESS, *pending.values())
+        stuck = state > Status.MISSING_OBJECT
+        return Result(
+            Status.STALLED if stuck else state,
+            "WaitingForNewPools",
+            f"Pool {ref.name} is deleted once the new pool {', '.join(pending)} is Ready"
+            f"{', and that is held up' * stuck}. {go_ahead} {_TO_KEEP}",
+        )
+    present = {other.object_name for other in staying.values()}
+    present |= {other.resource.ref.name for other in staying.values() if other.resource}
+    if awaited and present.isdisjoint(awaited):
+        # As after `git revert`, which cannot take back the deletion of this pool's object.
+        return stalled(
+            "ReplacementRemoved",
+            f"Pool {ref.name} was to be deleted once the new pool {', '.join(awaited)} was Ready, "
+            f"but that was removed first. {_TO_KEEP} {go_ahead}",
+        )
+    return None
+
+
+def _is_new(ctx: PlanBuilder, ref: Ref) -> bool:
+    """Whether the pool is still to be created, or has never succeeded."""
+    entry = ctx.entry(ref)
+    if any(mark != PENDING for mark in entry.applied.values()):
+        return False
+    return entry.made or (ctx.body(ref) is None and temp_pool_of(ctx, ref) is None)
+
+
+def _lacks_nodes(ctx: PlanBuilder, ref: Ref) -> bool:
+    """Whether its nodes are still being looked for. A pool is Ready once they are found."""
+    step_key = nodes_key(ref.key)
+    backoff = ctx.state.backoffs.get(step_key)
+    return step_key not in ctx.state.cached_results and not (backoff and backoff.is_stalled)
+
+
+def _grace(ctx: PlanBuilder, pool: Pool, ref: Ref) -> Result | None:
+    if pool.deleted_at is None or pool.delete_now:
+        return None
+    due = pool.deleted_at + timedelta(seconds=ctx.azure_time(_GRACE_SECONDS))
+    if not pool.deleted_at - _CLOCK_SKEW <= ctx.now < due:
+        return None
+    ctx.wake(due)
+    return in_progress("Deleting", f"Deleting {ref}")
+
+
+def _is_going(ctx: PlanBuilder, pool: Pool) -> bool:
+    """Whether Azure has been told to delete it, which cannot be taken back."""
+    key = pool.resource.ref.key if pool.resource else ""
+    running, operation = ctx.state.running.get(key), ctx.state.operations.get(key)
+    sending = running is not None and running.step.action is Action.DELETE
+    return sending or (operation is not None and operation.reason == Action.DELETE.reason)
+
+
+def orphan(ctx: PlanBuilder, uid: str, *, tell: bool = True) -> Result:
+    """Let the object go, and with it our claim on the pool."""
+    if resource := ctx.desired.pools[uid].resource:
+        ctx.forget(resource.ref)
+        ctx.forget(temp_pool_ref(resource.ref))
+        if tell:
+            message = f"Pool {resource.ref.name} stays in Azure. Apply its objects to manage it."
+            ctx.emit("Orphaned", message)
+    return _release(ctx, uid)
+
+
+def _release(ctx: PlanBuilder, uid: str) -> Result:
+    ctx.plan.released_pools.add(uid)
+    ctx.plan.pools[uid] = RELEASED
+    return RELEASED
+
+
+def _is_managed(ctx: PlanBuilder, pool: Pool) -> bool:
+    if pool.resource is None:
+        return False
+    ref = pool.resource.ref
+    may_exist = ref.key not in ctx.state.unsent or ctx.body(ref) is not None
+    return may_exist and ref.key in ctx.plan.ledger.entries
+
+
+def _is_system(body: Json | None) -> bool:
+    return str(live.prop(body, "mode")).lower() == "system"

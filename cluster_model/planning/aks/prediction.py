@@ -1,0 +1,249 @@
+"""Azure as it would be after some writes, so that the planner can be run ahead without them.
+
+It assumes that every operation succeeds and stores what it was sent. What it is told of the real
+Azure it passes on, corrected for the writes so far.
+"""
+
+from collections import Counter
+from collections.abc import Iterable, Mapping
+from contextlib import suppress
+
+from cluster_model.arm.bodies import with_properties
+from cluster_model.arm.diff import put
+from cluster_model.contract import calls
+from cluster_model.contract.calls import Verb
+from cluster_model.contract.desired import Desired
+from cluster_model.contract.region import Quota, Region, VmSize
+from cluster_model.contract.report import Nodes
+from cluster_model.planning.aks import versions
+from cluster_model.planning.aks.preflight.headroom import quotas_of
+from cluster_model.planning.aks.versions import AvailableVersions, NotOfferedError, Version
+from cluster_model.resources import field_rules, live
+from cluster_model.resources.live import Reading, prop
+from cluster_model.resources.paths import Path
+from cluster_model.resources.refs import Kind, Ref
+from cluster_model.wire import Json, Wire
+
+UNKNOWN = "(known after apply)"
+
+_LISTS = {Kind.POOL: "agentPoolProfiles", Kind.SUBNET: "subnets"}
+_CHILDREN = {Kind.CLUSTER: (Kind.POOL, live.pools_of), Kind.VNET: (Kind.SUBNET, live.subnets_of)}
+_VERSION_FIELDS = {
+    Kind.CLUSTER: ("kubernetesVersion", "currentKubernetesVersion"),
+    Kind.POOL: ("orchestratorVersion", "currentOrchestratorVersion"),
+}
+
+
+class PredictedState:
+    def __init__(self, desired: Desired, counts: Mapping[str, int] | None = None) -> None:
+        """`counts` has each pool's last known size by `Ref.key`, which Azure hides when stopped."""
+        self._desired = desired
+        self._counts = dict(counts or {})
+        self._refs: dict[str, Ref] = {}
+        self._bodies: dict[str, Json | None] = {}
+        """Pools and subnets have entries of their own, and are left out of their parents'."""
+        self.real: dict[Ref, Json] = {}
+        """What was read from Azure."""
+        self._available: AvailableVersions | None = None
+        self._sizes: dict[str, VmSize] = {}
+
+    def unread(self, refs: Iterable[Ref]) -> tuple[Ref, ...]:
+        sources = (ref.parent if ref.kind in _LISTS else ref for ref in refs)
+        return tuple(dict.fromkeys(ref for ref in sources if ref.key not in self._bodies))
+
+    def learn(self, readings: Iterable[Reading]) -> None:
+        for reading in readings:
+            ref, body = reading.ref, reading.body
+            self._set(ref, body)
+            if body is not None:
+                for each, own in {ref: body, **_children_in(ref, body)}.items():
+                    self.real[each] = own
+                    self._set(each, own)
+
+    def exists(self, ref: Ref) -> bool:
+        return self._bodies.get(ref.key) is not None
+
+    def assume_started(self) -> None:
+        """Starts every stopped cluster and pool, as if someone else had."""
+        for key, body in list(self._bodies.items()):
+            if live.is_stopped(body):
+                self._set_power(self._refs[key], "Running")
+
+    def answer(self, call: Wire) -> Wire:
+        """To a call for Azure. Read what `unread` names first."""
+        match call:
+            case calls.Observe():
+                return calls.Observation(readings=tuple(map(self._read, call.refs)))
+            case calls.Submit():
+                self._write(call)
+                readings = (self._read(call.ref),)
+                return calls.Submitted(sent=True, readings=readings, operation=UNKNOWN)
+            case calls.Wait():
+                self._finish(call.ref)
+                return calls.Waited(ended=True, readings=(self._read(call.ref),))
+            case calls.FindNodes():
+                return Nodes(scale_sets={UNKNOWN: tuple(map(str, range(call.query.count)))})
+            case calls.WriteKubeconfigs():
+                return calls.Kubeconfigs(secrets=())
+            case calls.GrantSubnet():
+                return calls.SubnetAccess(state="Granted")
+            case calls.CheckNodes():
+                return calls.NodeHealth(reachable=True)
+            case calls.Drain():
+                return calls.Drained(reachable=True)
+        raise NotImplementedError(f"There is no forecast for {type(call).__name__}")
+
+    def region(self, real: Region) -> Region:
+        """With the quota that the writes so far would take or give back."""
+        self._available = real.versions or self._available
+        self._sizes |= real.sizes or {}
+        added = self._vcpus((self._refs[key], body) for key, body in self._bodies.items())
+        added.subtract(self._vcpus(self.real.items()))
+        quotas = {
+            name: Quota(used=max(0, quota.used + added[name]), limit=quota.limit)
+            for name, quota in real.quotas.items()
+        }
+        return real.model_copy(update={"quotas": quotas})
+
+    def contents(self, real: calls.GroupContents) -> calls.GroupContents:
+        listings = (tuple(id_ for id_ in ids if not self._has_gone(id_)) for ids in real.listings)
+        return calls.GroupContents(listings=tuple(listings))
+
+    def _set(self, ref: Ref, body: Json | None) -> None:
+        if body is not None and ref.kind in _CHILDREN:
+            body = put(body, ("properties", _LISTS[_CHILDREN[ref.kind][0]]), None)
+        self._refs[ref.key], self._bodies[ref.key] = ref, body
+
+    def _inside(self, parent: Ref, kind: Kind | None = None) -> dict[Ref, Json]:
+        return {
+            self._refs[key]: body
+            for key, body in self._bodies.items()
+            if body is not None and key.startswith(f"{parent.key}/")
+            if kind in (None, self._refs[key].kind)
+        }
+
+    def _read(self, ref: Ref) -> Reading:
+        body = self._bodies.get(ref.key)
+        if body is not None and ref.kind in _CHILDREN:
+            kind = _CHILDREN[ref.kind][0]
+            listed = [
+                (own["properties"] if kind is Kind.POOL else own) | {"name": child.name}
+                for child, own in self._inside(ref, kind).items()
+            ]
+            body = put(body, ("properties", _LISTS[kind]), listed)
+        return Reading(ref=ref, body=body)
+
+    def _write(self, call: calls.Submit) -> None:
+        ref, request = call.ref, call.body or {}
+        if call.verb is Verb.PUT:
+            for each, own in {ref: request, **_children_in(ref, request)}.items():
+                self._set(each, with_properties(self._stored(each, own), provisioningState="Busy"))
+            return
+        if call.verb in (Verb.START, Verb.STOP):
+            self._power(ref, "Running" if call.verb is Verb.START else "Stopped")
+        state = "Deleting" if call.verb is Verb.DELETE else "Busy"
+        body = (self._bodies[ref.key] or {}) | request
+        self._set(ref, with_properties(body, provisioningState=state))
+
+    def _stored(self, ref: Ref, request: Json) -> Json:
+        old = self._bodies.get(ref.key) or {}
+        body = _with_read_only(request, old)
+        if ref.kind in _VERSION_FIELDS:
+            asked, current = _VERSION_FIELDS[ref.kind]
+            running = self._running(prop(body, asked), prop(old, current))
+            body = put(body, ("properties", current), running)
+        if ref.kind is Kind.CLUSTER and not old:
+            body = put(body, ("identity", "principalId"), UNKNOWN)
+        if ref.kind is Kind.POOL:
+            count = next((n for n in (prop(body, "count"), prop(old, "count")) if n is not None), 0)
+            if prop(body, "enableAutoScaling"):
+                count = max(prop(body, "minCount") or 0, min(count, prop(body, "maxCount") or 0))
+            body = with_properties(body, count=count)
+        return body
+
+    def _running(self, asked: str | None, before: str | None) -> str | None:
+        version, had = Version.parse(asked), Version.parse(before)
+        if version is None or (had and version == had.line):
+            return before
+        with suppress(NotOfferedError):
+            version = versions.resolve(version, self._available)
+        return str(version)
+
+    def _power(self, cluster: Ref, code: str) -> None:
+        for ref in (cluster, *self._inside(cluster, Kind.POOL)):
+            self._set_power(ref, code)
+
+    def _set_power(self, ref: Ref, code: str) -> None:
+        body = self._bodies[ref.key] or {}
+        if ref.kind is Kind.POOL:
+            if not live.is_stopped(body):
+                self._counts[ref.key] = prop(body, "count") or 0
+            body = with_properties(body, count=self._size(ref, body) if code == "Running" else 0)
+        self._set(ref, put(body, field_rules.POWER, code))
+
+    def _size(self, pool: Ref, body: Json) -> int:
+        """The size that a stopped pool comes back with: its last known one, or a best guess."""
+        if pool.key in self._counts:
+            return self._counts[pool.key]
+        resources = (one.resource for one in self._desired.pools.values() if one.resource)
+        declared = next((one.body for one in resources if one.ref.key == pool.key), None)
+        return prop(declared, "count") or prop(body, "minCount") or 0
+
+    def _finish(self, ref: Ref) -> None:
+        if (own := self._bodies.get(ref.key)) is None:
+            return
+        if live.is_being_deleted(own):
+            for each in (ref, *self._inside(ref)):
+                self._set(each, None)
+            self._detach_from_subnets()
+            return
+        carried = self._inside(ref, _CHILDREN[ref.kind][0]) if ref.kind in _CHILDREN else {}
+        for each, body in {ref: own, **carried}.items():
+            if live.is_busy(body):
+                self._set(each, with_properties(body, provisioningState="Succeeded"))
+
+    def _detach_from_subnets(self) -> None:
+        for key, body in self._bodies.items():
+            if body is not None and self._refs[key].kind is Kind.SUBNET:
+                users = {
+                    name: [u for u in prop(body, name) or () if not self._has_gone(u.get("id", ""))]
+                    for name in ("ipConfigurations", "privateEndpoints")
+                }
+                self._bodies[key] = with_properties(body, **users, ipConfigurationCount=None)
+
+    def _has_gone(self, id_: str) -> bool:
+        """A private endpoint takes its network interface along."""
+        gone = [
+            str(each).lower()
+            for ref, body in self.real.items()
+            if not self.exists(ref)
+            for each in (ref.key, *(nic.get("id") for nic in prop(body, "networkInterfaces") or ()))
+        ]
+        return any(f"{id_.lower()}/".startswith(f"{each}/") for each in gone)
+
+    def _vcpus(self, resources: Iterable[tuple[Ref, Json | None]]) -> Counter[str]:
+        used: Counter[str] = Counter()
+        for ref, body in resources:
+            size = self._sizes.get(str(prop(body, "vmSize")).lower())
+            if ref.kind is Kind.POOL and size:
+                for quota in quotas_of(body, size):
+                    used[quota.lower()] += size.vcpus * (prop(body, "count") or 0)
+        return used
+
+
+def _children_in(parent: Ref, body: Json) -> dict[Ref, Json]:
+    if parent.kind not in _CHILDREN:
+        return {}
+    kind, listed = _CHILDREN[parent.kind]
+    return {parent.child(kind, name): child for name, child in listed(body).items()}
+
+
+def _with_read_only(request: Json, old: Json, path: Path = ()) -> Json:
+    """A write leaves out what only Azure sets, and that stays."""
+    body = dict(request)
+    for name, value in old.items():
+        if isinstance(value, dict) and isinstance(body.get(name), dict):
+            body[name] = _with_read_only(body[name], value, (*path, name))
+        elif name not in body and (*path, name) in field_rules.NEVER_ECHOED:
+            body[name] = value
+    return body

@@ -1,0 +1,1 @@
+"""Finds writes that Azure would refuse, before they are sent."""

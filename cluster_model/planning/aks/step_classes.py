@@ -1,0 +1,123 @@
+"""Classifies each step by what it does to the cluster, for the guard and for `plan`."""
+
+from enum import StrEnum
+
+from cluster_model import names
+from cluster_model.arm.diff import Change
+from cluster_model.arm.errors import failure_shown_by
+from cluster_model.contract import calls
+from cluster_model.contract.calls import Verb
+from cluster_model.contract.ledger import PENDING
+from cluster_model.engine.state.cluster_state import ClusterState
+from cluster_model.engine.steps import Step
+from cluster_model.resources import field_rules, live
+from cluster_model.resources.paths import Paths, parse, to_id
+from cluster_model.resources.refs import Kind, Ref
+from cluster_model.wire import Json
+
+
+class StepClass(StrEnum):
+    CREATE = "Create"
+    """Makes a resource, adds nodes, or starts a cluster."""
+    UPDATE = "Update"
+    """Changes a setting and leaves nodes running."""
+    UPGRADE = "Upgrade"
+    """Moves the control plane's version."""
+    ROLL_NODES = "RollNodes"
+    """Drains, reimages or replaces nodes."""
+    SCALE_DOWN = "ScaleDown"
+    STOP = "Stop"
+    DELETE = "Delete"
+    """Deletes a resource, other than as part of a rotation."""
+
+    @property
+    def is_destructive(self) -> bool:
+        return self not in (StepClass.CREATE, StepClass.UPDATE)
+
+
+_BY_VERB = {
+    Verb.TAG: StepClass.UPDATE,
+    Verb.ABORT: StepClass.UPDATE,
+    Verb.START: StepClass.CREATE,
+    Verb.STOP: StepClass.STOP,
+}
+_CLUSTER_VERSION = parse("properties.kubernetesVersion")
+_REIMAGES_NODES = Paths(
+    "orchestratorVersion",
+    "osSKU",
+    "networkProfile.networkPluginMode",
+    "identityProfile",
+    under="properties",
+)
+_COUNTS = Paths("count", "minCount", "maxCount", under="properties")
+
+
+def classify(step: Step, state: ClusterState) -> StepClass | None:
+    """Returns None for a step that changes neither Azure nor the cluster's nodes."""
+    match step.call:
+        case calls.Drain(uncordon_only=uncordon_only):
+            return StepClass.UPDATE if uncordon_only else StepClass.ROLL_NODES
+        case calls.GrantSubnet(may_grant=True):
+            return StepClass.CREATE
+        case calls.Submit(verb=Verb.PUT) as call:
+            return _classify_put(step, call, state)
+        case calls.Submit(verb=Verb.DELETE):
+            return StepClass.ROLL_NODES if _rotates(step, state) else StepClass.DELETE
+        case calls.Submit(verb=verb):
+            return _BY_VERB[verb]
+    return None
+
+
+def _classify_put(step: Step, call: calls.Submit, state: ClusterState) -> StepClass:
+    ref = call.ref
+    if state.body(ref) is None:
+        # The temporary pool is the first step of a rotation, so that is where to hold one.
+        is_temporary = names.REPLACES_TAG in live.tags(ref, call.body)
+        return StepClass.ROLL_NODES if is_temporary else StepClass.CREATE
+    if ref.kind not in (Kind.CLUSTER, Kind.POOL):
+        return StepClass.UPDATE
+    if any(change.path == _CLUSTER_VERSION for change in step.changes):
+        return StepClass.UPGRADE
+    if any(_REIMAGES_NODES.covers(change.path) for change in step.changes):
+        return StepClass.ROLL_NODES
+    resumed = _classify_resumed(ref, state) if live.has_failed(state.body(ref)) else None
+    if resumed and resumed.is_destructive:
+        return resumed
+    if any(_lowers_a_count(change, state.body(ref)) for change in step.changes):
+        return StepClass.SCALE_DOWN
+    adds_nodes = any(change.path == field_rules.COUNT for change in step.changes)
+    return StepClass.CREATE if adds_nodes else resumed or StepClass.UPDATE
+
+
+def _classify_resumed(ref: Ref, state: ClusterState) -> StepClass:
+    """Any PUT to a failed cluster or pool resumes its operation, and Azure does not say which.
+
+    So a failed pool is assumed to be in mid-roll unless the ledger shows otherwise.
+    """
+    entry = state.ledger.entries.get(ref.key) if state.ledger else None
+    applied = entry.applied if entry else {}
+    if entry and entry.made and all(mark == PENDING for mark in applied.values()):
+        return StepClass.CREATE
+    upgrading = bool(state.ledger and state.ledger.route)
+    if ref.kind is Kind.CLUSTER:
+        if any(map(live.has_failed, state.pools_of(ref).values())):
+            return StepClass.ROLL_NODES
+        return StepClass.UPGRADE if upgrading else StepClass.UPDATE
+    failure = failure_shown_by(state.body(ref))
+    lacked_capacity = failure is not None and "allocation" in failure.code.lower()
+    scaling_up = lacked_capacity and applied.get(to_id(field_rules.COUNT)) == PENDING
+    return StepClass.CREATE if scaling_up and not upgrading else StepClass.ROLL_NODES
+
+
+def _lowers_a_count(change: Change, pool: Json | None) -> bool:
+    have = change.have
+    if have is None and change.field == "maxCount":  # The autoscaler is being turned on.
+        have = live.prop(pool, "count")
+    numbers = isinstance(change.want, int) and isinstance(have, int)
+    return _COUNTS.covers(change.path) and numbers and change.want < have
+
+
+def _rotates(step: Step, state: ClusterState) -> bool:
+    """Whether this deletes a pool whose object is staying."""
+    pool = state.desired.pools.get(step.pool_uid or "") if state.desired else None
+    return pool is not None and not pool.deleting

@@ -1,0 +1,1 @@
+"""Azure resource types, their addresses, and how to read their bodies."""

@@ -1,0 +1,255 @@
+"""How Azure treats particular ARM fields. The diff and the bodies hold no other such knowledge."""
+
+from collections.abc import Callable
+from typing import Any
+
+from cluster_model.resources.paths import Path, Paths, parse
+from cluster_model.resources.refs import Kind
+
+POWER = parse("properties.powerState.code")
+COUNT = parse("properties.count")
+AUTOSCALING = parse("properties.enableAutoScaling")
+MODE = parse("properties.mode")
+START_DATE = parse("properties.maintenanceWindow.startDate")
+
+
+def _taint_identity(taint: str) -> str:
+    setting, _, effect = taint.rpartition(":")
+    return f"{setting.partition('=')[0]}:{effect}"
+
+
+MEMBER_LISTS: dict[Path, Callable[[Any], str]] = {
+    parse("properties.nodeTaints"): _taint_identity,
+    parse("properties.apiServerAccessProfile.authorizedIPRanges"): str,
+    parse("properties.serviceEndpoints"): lambda endpoint: str(endpoint.get("service")),
+}
+"""Lists that are really maps, each with what identifies a member."""
+
+COLLECTIONS = Paths("tags", "identity.userAssignedIdentities") | Paths(
+    "tags",
+    "nodeLabels",
+    "nodeTaints",
+    "apiServerAccessProfile.authorizedIPRanges",
+    "serviceEndpoints",
+    "addonProfiles.*.config",
+    "configurationSettings",
+    under="properties",
+)
+"""Compared member by member. Other writers' members stay, except in `OWNED_WHOLE`."""
+
+OWNED_WHOLE = (
+    parse("properties.apiServerAccessProfile.authorizedIPRanges"),
+    parse("identity.userAssignedIdentities"),
+)
+"""Collections that grant access. Once a member is declared, any undeclared one is removed.
+
+A list that is no collection, such as the admin groups, is a single field and so is owned whole too.
+"""
+
+EXACT_KEYS = Paths(
+    "nodeLabels",
+    "nodeTaints",
+    "addonProfiles.*.config",
+    "configurationSettings",
+    under="properties",
+)
+"""Maps whose keys are case-sensitive. All other keys are not."""
+
+EXACT_VALUES = EXACT_KEYS | Paths("tags", "properties.tags", "properties.messageOfTheDay")
+"""Free text. All other strings are IDs, names or enums, which Azure echoes in any case."""
+
+MAY_HOLD_IDS = Paths("properties.addonProfiles.*.config")
+"""Free text, except that Azure respells a value that is a resource ID."""
+
+IMPLIED: dict[Path, Any] = {
+    POWER: "Running",
+    parse("properties.kubeletConfig.cpuCfsQuota"): True,
+    parse("properties.kubeletConfig.failSwapOn"): True,
+    parse("properties.scaleSetPriority"): "Regular",
+    parse("properties.spotMaxPrice"): -1,
+}
+"""What an absent field means, where that is not simply false, zero or empty."""
+
+IGNORED_WHEN_ABSENT = Paths(
+    "apiServerAccessProfile.privateDNSZone", "networkProfile.podCidr", under="properties"
+)
+"""Azure drops these where they do not apply, so their absence is no difference."""
+
+BRING_THEIR_DEFAULTS = Paths("properties.aadProfile")
+"""Blocks whose defaults are ours if we add the block, even to a resource that we did not make."""
+
+
+def _has_at_least(want: Any, have: Any) -> bool:
+    return {str(each).lower() for each in want} <= {str(each).lower() for each in have}
+
+
+SATISFIED: dict[Path, Callable[[Any, Any], bool]] = {
+    # AKS adds the cluster's own hosts and ranges.
+    parse("properties.httpProxyConfig.noProxy"): _has_at_least,
+    # Nothing turns the issuer off again, and false is only the schema's default.
+    parse("properties.oidcIssuerProfile.enabled"): lambda want, have: bool(have or not want),
+}
+"""Whether a value that Azure shows will do, where it need not equal the declared one."""
+
+CHOSEN_BY_AZURE: dict[Path, str] = {parse("properties.serviceEndpoints"): "locations"}
+"""A part of each member that Azure fills in by itself, whatever is sent."""
+
+FOLLOWERS: dict[Path, tuple[str, ...]] = {
+    parse("properties.identityProfile.kubeletidentity.resourceId"): ("clientId", "objectId"),
+    parse("properties.networkProfile.podCidr"): ("podCidrs",),
+}
+"""Siblings that Azure derives from a field. Sent back with a new value, they contradict it."""
+
+_AUTOSCALER_DEFAULTS = {
+    "balance-similar-node-groups": "false",
+    "expander": "random",
+    "max-empty-bulk-delete": "10",
+    "max-graceful-termination-sec": "600",
+    "max-node-provision-time": "15m",
+    "max-total-unready-percentage": "45",
+    "new-pod-scale-up-delay": "0s",
+    "ok-total-unready-count": "3",
+    "scale-down-delay-after-add": "10m",
+    "scale-down-delay-after-delete": "10s",
+    "scale-down-delay-after-failure": "3m",
+    "scale-down-unneeded-time": "10m",
+    "scale-down-unready-time": "20m",
+    "scale-down-utilization-threshold": "0.5",
+    "scan-interval": "10s",
+    "skip-nodes-with-local-storage": "false",
+    "skip-nodes-with-system-pods": "true",
+}
+_BALANCER = "properties.networkProfile.loadBalancerProfile"
+
+RESETS: dict[Path, Any] = {
+    POWER: "Running",
+    parse(f"{_BALANCER}.allocatedOutboundPorts"): 0,
+    parse(f"{_BALANCER}.idleTimeoutInMinutes"): 30,
+    parse("properties.releaseTrain"): "Stable",
+    parse("properties.securityProfile.azureKeyVaultKms.keyVaultResourceId"): "",
+    parse("properties.securityProfile.imageCleaner.intervalHours"): 168,
+    parse("properties.spotMaxPrice"): -1,
+    parse("properties.upgradeSettings.maxSurge"): "10%",
+    parse("properties.upgradeSettings.maxUnavailable"): "0",
+    parse("properties.upgradeSettings.drainTimeoutInMinutes"): 30,
+    parse("properties.upgradeSettings.nodeSoakDurationInMinutes"): 0,
+    parse("properties.upgradeSettings.undrainableNodeBehavior"): "Schedule",
+    **{("properties", "autoScalerProfile", k): v for k, v in _AUTOSCALER_DEFAULTS.items()},
+}
+"""Azure keeps an omitted field, so undoing one of these means sending its default."""
+
+OUTBOUND_SOURCES = tuple(
+    parse(f"{_BALANCER}.{name}")
+    for name in ("managedOutboundIPs", "outboundIPs", "outboundIPPrefixes")
+)
+"""A body may hold only one of these."""
+DEFAULT_OUTBOUND = ((*OUTBOUND_SOURCES[0], "count"), 1)
+
+_GONE_WHEN_UNSET = Paths(
+    "availabilityZones",
+    "capacityReservationGroupID",
+    "enableEncryptionAtHost",
+    "enableFIPS",
+    "enableNodePublicIP",
+    "enableUltraSSD",
+    "gpuInstanceProfile",
+    "hostGroupID",
+    "kubeletConfig",
+    "linuxOSConfig",
+    "nodePublicIPPrefixID",
+    "podSubnetID",
+    "proximityPlacementGroupID",
+    "scaleSetPriority",
+    under="properties",
+)
+
+IMMUTABLE: dict[Kind, Paths] = {
+    Kind.CLUSTER: Paths(
+        "apiServerAccessProfile.enablePrivateCluster",
+        "apiServerAccessProfile.privateDNSZone",
+        "diskEncryptionSetID",
+        "dnsPrefix",
+        "enableRBAC",
+        "fqdnSubdomain",
+        "linuxProfile",
+        "networkProfile.dnsServiceIP",
+        "networkProfile.loadBalancerSku",
+        "networkProfile.networkPlugin",
+        "networkProfile.podCidr",
+        "networkProfile.serviceCidr",
+        "nodeResourceGroup",
+        under="properties",
+    ),
+    Kind.POOL: _GONE_WHEN_UNSET
+    | Paths(
+        "kubeletDiskType",
+        "maxPods",
+        "osDiskSizeGB",
+        "osDiskType",
+        "osType",
+        "scaleSetEvictionPolicy",
+        "spotMaxPrice",
+        "vmSize",
+        "vnetSubnetID",
+        "workloadRuntime",
+        under="properties",
+    ),
+}
+
+REMOVABLE: dict[Kind, Paths] = {
+    Kind.POOL: _GONE_WHEN_UNSET,
+    Kind.PRIVATE_ENDPOINT: Paths(
+        "applicationSecurityGroups",
+        "ipConfigurations",
+        "manualPrivateLinkServiceConnections",
+        "privateLinkServiceConnections",
+        under="properties",
+    ),
+    Kind.EXTENSION: Paths("properties.aksAssignedIdentity"),
+    Kind.MAINTENANCE: Paths(
+        "maintenanceWindow.notAllowedDates",
+        "maintenanceWindow.schedule",
+        "notAllowedTime",
+        "timeInWeek",
+        under="properties",
+    ),
+}
+"""Fields that go when a write leaves them out. Any other undeclared field keeps its value."""
+
+ECHOED = frozenset({Kind.GROUP, Kind.VNET, Kind.SUBNET, Kind.CLUSTER, Kind.POOL})
+"""Updated by sending the live body back with our changes, which keeps what others have set.
+The other kinds are sent as declared: a maintenance window's own start date soon expires."""
+
+NEVER_ECHOED = (
+    Paths("id", "name", "type", "eTag", "etag", "systemData")
+    | Paths("principalId", "tenantId", "userAssignedIdentities.*.*", under="identity")
+    | Paths(
+        "addonProfiles.*.identity",
+        "agentPoolProfiles",
+        "azurePortalFQDN",
+        "currentKubernetesVersion",
+        "currentOrchestratorVersion",
+        "eTag",
+        "fqdn",
+        "httpProxyConfig.effectiveNoProxy",
+        "ipConfigurationCount",
+        "ipConfigurations",
+        "maxAgentPools",
+        "networkProfile.*.effectiveOutboundIPs",
+        "nodeImageVersion",
+        "oidcIssuerProfile.issuerURL",
+        "powerState",
+        "privateEndpoints",
+        "privateFQDN",
+        "provisioningState",
+        "resourceGuid",
+        "resourceUID",
+        "servicePrincipalProfile",
+        "status",
+        under="properties",
+    )
+)
+"""Read-only, or written by another route."""
+
+PLATFORM_PREFIX = "kubernetes.azure.com/"
+"""Of the labels and taints that AKS adds by itself."""

@@ -1,0 +1,1 @@
+"""Derives status from a workflow's state and plan, and reads it back from objects."""

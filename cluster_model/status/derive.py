@@ -1,0 +1,280 @@
+"""Status, derived in one place from the facts and the plan. No step edits a condition."""
+
+from collections.abc import Iterable
+from typing import Literal
+
+from cluster_model.contract import calls, conditions
+from cluster_model.contract.desired import Desired, Pool
+from cluster_model.contract.report import (
+    Activity,
+    Condition,
+    ControlPlaneReport,
+    PoolReport,
+    Report,
+)
+from cluster_model.engine.results import Result, Status, worst
+from cluster_model.engine.state.cluster_state import KUBECONFIG_KEY, ClusterState, nodes_key
+from cluster_model.engine.steps import Plan, subject
+from cluster_model.planning.aks import advice, ownership
+from cluster_model.planning.aks.cluster import upgrades
+from cluster_model.planning.aks.pools.rotation import temp_pool_of
+from cluster_model.resources import live
+from cluster_model.resources.refs import Ref
+from cluster_model.wire import Json, Wire, digest
+
+_MAX_DRIFT = 50
+_SEVERITY: dict[Status, Literal["Info", "Error"]] = {Status.STALLED: "Error"}
+
+
+def unpublished(state: ClusterState, plan: Plan) -> Report | None:
+    """What status lacks, or None when it is up to date."""
+    desired = state.desired
+    assert desired is not None
+    if state.ledger is None and not state.backoffs:
+        return None  # Status may hold a stall, which is being loaded along with the ledger.
+    control_plane = _control_plane(state, desired, plan)
+    pools = {uid: _pool(state, plan, uid, pool) for uid, pool in desired.pools.items()}
+    is_new = state.published.get(state.key.uid) != _digest(control_plane)
+    pools = {uid: part for uid, part in pools.items() if state.published.get(uid) != _digest(part)}
+    if not (is_new or pools or state.events):
+        return None
+    return Report(
+        key=state.key,
+        control_plane=control_plane if is_new else None,
+        pools=pools,
+        events=tuple(state.events),
+    )
+
+
+def mark_published(state: ClusterState, report: Report) -> None:
+    assert state.desired is not None
+    if report.control_plane:
+        state.published[state.key.uid] = _digest(report.control_plane)
+    state.published.update({uid: _digest(part) for uid, part in report.pools.items()})
+    current = {state.key.uid, *state.desired.pools}
+    state.published = {uid: mark for uid, mark in state.published.items() if uid in current}
+    sent = {event.id for event in report.events}
+    state.events = [event for event in state.events if event.id not in sent]
+
+
+def phase(state: ClusterState, plan: Plan) -> str:
+    """One word for the cluster with its pools."""
+    assert state.desired is not None
+    spec = state.desired.control_plane
+    overall = worst([_summary(plan)[1], *plan.pools.values()])
+    phases = {
+        "Paused": spec.paused,
+        "Stalled": overall.status is Status.STALLED,
+        "Deleting": spec.deleting or spec.going,
+        "Stopped": live.is_stopped(_cluster(state, plan))
+        and overall.status is not Status.IN_PROGRESS,
+        "Ready": overall.is_done,
+        "Pending": not plan.ledger.entries,
+        "Upgrading": plan.upgrade is not None,
+        "Updating": state.has_been_ready,
+        "Provisioning": True,
+    }
+    return next(name for name, holds in phases.items() if holds)
+
+
+def awaited(plan: Plan) -> list[Activity]:
+    """Everything that is not finished, in the cluster and its pools."""
+    return _activities(plan, [*_own_results(plan), *plan.pools.items()])
+
+
+def _control_plane(state: ClusterState, desired: Desired, plan: Plan) -> ControlPlaneReport:
+    spec, body = desired.control_plane, _cluster(state, plan)
+    owner, summary = _summary(plan)
+    written = state.last_result(KUBECONFIG_KEY, calls.WRITE_KUBECONFIGS)
+    version = _version(body)
+    found = [
+        *_kstatus(plan, owner, summary),
+        *_parts(plan, body),
+        _available(body, has_kubeconfig=written is not None),
+        _paused(state, spec.paused),
+        _in_sync(plan) if body and not plan.overall else None,
+        plan.subnet_access,
+        _load_balancer(state, desired),
+    ]
+    if summary.reason == "NamespaceNotAllowedByIdentity":
+        found.append(_condition(plan, conditions.NETWORK_INFRASTRUCTURE, owner, summary))
+    # Not for a spec that points away from our cluster: the ID would freeze the wrong address.
+    had_cluster = spec.cluster is not None and advice.is_frozen(plan.ledger, spec.cluster.ref)
+    return ControlPlaneReport(
+        digest=spec.digest,
+        conditions=tuple(filter(None, found)),
+        resource_id=spec.cluster.ref.id if spec.cluster and had_cluster else "",
+        owner=plan.ledger.owner if had_cluster else "",
+        provisioned=written is not None,
+        version=version,
+        activities=tuple(_activities(plan, _own_results(plan))),
+        released=plan.released,
+        phase=phase(state, plan),
+        host=_host(body) if written else "",
+        auto_upgrade_version=version if upgrades.has_channel(body) else "",
+        oidc_issuer_url=live.prop(body, "oidcIssuerProfile", "issuerURL") or "",
+        upgrade=plan.upgrade,
+        drift=tuple(plan.drift[:_MAX_DRIFT]),
+        secrets=written.secrets if written and not spec.deleting else (),
+        config_maps=written.config_maps if written and not spec.deleting else (),
+    )
+
+
+def _pool(state: ClusterState, plan: Plan, uid: str, pool: Pool) -> PoolReport:
+    assert state.desired is not None
+    result = plan.pools[uid]
+    ref = _own_pool(plan, pool)
+    has_cluster = _cluster(state, plan) is not None
+    body = state.body(ref) if ref and has_cluster else None
+    # The ID freezes the object's immutable fields, so it must last all through a rotation.
+    exists = ref and has_cluster and (body or temp_pool_of(state, ref))
+    nodes = state.last_result(nodes_key(ref.key), calls.FIND_NODES) if ref else None
+    found = [
+        *_kstatus(plan, uid, result),
+        _condition(plan, conditions.AGENT_POOLS, uid, result),
+        _paused(state, pool.paused or state.desired.control_plane.paused),
+        nodes.in_load_balancer if nodes else None,
+    ]
+    return PoolReport(
+        digest=pool.digest,
+        object_name=pool.object_name,
+        conditions=tuple(filter(None, found)),
+        resource_id=ref.id if ref and exists else "",
+        provisioned=nodes is not None,
+        version=_version(body),
+        activities=tuple(_activities(plan, [(uid, result)])),
+        released=uid in plan.released_pools,
+        nodes=nodes,
+        follow_count=plan.followed_counts.get(uid),
+    )
+
+
+def _own_pool(plan: Plan, pool: Pool) -> Ref | None:
+    """None for one that we have not adopted, whose nodes are not for us to hand out."""
+    if pool.resource is None:
+        return None
+    entry = plan.ledger.entries.get(pool.resource.ref.key)
+    return None if entry and entry.declined else pool.resource.ref
+
+
+def _cluster(state: ClusterState, plan: Plan) -> Json | None:
+    """The live cluster, if it is ours. Another's endpoint is not for us to hand out."""
+    cluster = state.desired.control_plane.cluster if state.desired else None
+    if cluster is None or not plan.ledger.cluster_uid:
+        return None
+    body = state.body(cluster.ref)
+    return body if body and ownership.owns_cluster(plan.ledger, cluster.ref, body) else None
+
+
+def _own_results(plan: Plan) -> list[tuple[str, Result]]:
+    return [(conditions.READY, plan.overall)] if plan.overall else list(plan.parts.items())
+
+
+def _summary(plan: Plan) -> tuple[str, Result]:
+    """The control plane's most pressing verdict, and whose it is."""
+    owner, result = max(_own_results(plan), key=lambda item: item[1].status)
+    if result.is_done:
+        owner, result = conditions.MANAGED_CLUSTER, plan.parts[conditions.MANAGED_CLUSTER]
+    return owner, result
+
+
+def _parts(plan: Plan, cluster: Json | None) -> Iterable[Condition]:
+    for name in conditions.CONTROL_PLANE_PARTS:
+        result = plan.parts.get(name)
+        if result is None:
+            message = "Not looked at for now. The Ready condition says why"
+            yield Condition(type=name, status="Unknown", reason="Waiting", message=message)
+        elif name == conditions.MANAGED_CLUSTER and result.is_done and live.is_stopped(cluster):
+            yield Condition(type=name, status="False", reason=result.reason, severity="Info")
+        else:
+            yield _condition(plan, name, name, result)
+
+
+def _kstatus(plan: Plan, owner: str, result: Result) -> Iterable[Condition]:
+    ready = _condition(plan, conditions.READY, owner, result)
+    yield ready
+    flags = {
+        conditions.RECONCILING: result.status in (Status.IN_PROGRESS, Status.MISSING_OBJECT),
+        conditions.STALLED: result.status is Status.STALLED,
+    }
+    for name, holds in flags.items():
+        if holds:
+            yield Condition(type=name, status="True", reason=ready.reason, message=ready.message)
+        else:
+            yield Condition(type=name, status="False", reason=ready.reason)
+
+
+def _condition(plan: Plan, name: str, owner: str, result: Result) -> Condition:
+    if result.is_done:
+        return Condition(type=name, status="True", reason=result.reason, message=result.message)
+    since = plan.since[subject(owner, result)]
+    return Condition(
+        type=name,
+        status="False",
+        reason=result.reason,
+        message=f"{result.message.rstrip('. ')} (since {since:%Y-%m-%dT%H:%M:%SZ})",
+        severity=_SEVERITY.get(result.status, "Info"),
+    )
+
+
+def _available(cluster: Json | None, *, has_kubeconfig: bool) -> Condition:
+    """Cluster API's v1beta2 contract: the API server is there, whatever is being changed."""
+    gone = cluster is None or live.is_being_deleted(cluster)
+    if has_kubeconfig and not gone and not live.is_stopped(cluster):
+        return Condition(type=conditions.AVAILABLE, status="True", reason="Available")
+    reason = "Stopped" if live.is_stopped(cluster) else "NotAvailable"
+    return Condition(type=conditions.AVAILABLE, status="False", reason=reason, severity="Info")
+
+
+def _paused(state: ClusterState, paused: bool) -> Condition:
+    """True once no write is on its way, which is when the objects may be moved."""
+    if not paused:
+        return Condition(type=conditions.PAUSED, status="False", reason="NotPaused")
+    if any(step.is_write or step.signature is calls.SAVE_LEDGER for step in state.running_steps()):
+        return Condition(type=conditions.PAUSED, status="False", reason="Pausing")
+    return Condition(type=conditions.PAUSED, status="True", reason="Paused")
+
+
+def _in_sync(plan: Plan) -> Condition:
+    if not plan.drift:
+        return Condition(type=conditions.IN_SYNC, status="True", reason="NoDrift")
+    return Condition(
+        type=conditions.IN_SYNC,
+        status="False",
+        reason="Drifted" if any(drift.field for drift in plan.drift) else "UndeclaredPool",
+        severity="Warning",
+        message="; ".join(map(str, plan.drift[:10])),
+    )
+
+
+def _load_balancer(state: ClusterState, desired: Desired) -> Condition | None:
+    """The pools' conditions, summed up."""
+    step_keys = (nodes_key(p.resource.ref.key) for p in desired.pools.values() if p.resource)
+    found = (state.last_result(step_key, calls.FIND_NODES) for step_key in step_keys)
+    each = [nodes.in_load_balancer for nodes in found if nodes and nodes.in_load_balancer]
+    if not each:
+        return None
+    summary = min(each, key=lambda condition: ("False", "Unknown", "True").index(condition.status))
+    return summary.model_copy(update={"message": ""}) if summary.status == "True" else summary
+
+
+def _activities(plan: Plan, results: Iterable[tuple[str, Result]]) -> list[Activity]:
+    open_ = {v.message: plan.since[subject(owner, v)] for owner, v in results if not v.is_done}
+    return [Activity(summary=message, since=since) for message, since in open_.items()]
+
+
+def _version(body: Json | None) -> str:
+    """Azure shows an upgrade's target from its first moment, so only success counts."""
+    version = upgrades.running(body) if live.has_succeeded(body) else None
+    return f"v{version}" if version else ""
+
+
+def _host(cluster: Json | None) -> str:
+    access = live.prop(cluster, "apiServerAccessProfile") or {}
+    hidden = access.get("enablePrivateCluster") and not access.get("enablePrivateClusterPublicFQDN")
+    return str(live.prop(cluster, "privateFQDN" if hidden else "fqdn") or "")
+
+
+def _digest(part: Wire) -> str:
+    """Defaults are left out, so that a new field does not change what a carried digest means."""
+    return digest(part.model_dump_json(exclude_defaults=True))

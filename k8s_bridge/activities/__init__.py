@@ -1,0 +1,1 @@
+"""The Temporal activities that the bridge serves, which read and write Kubernetes."""

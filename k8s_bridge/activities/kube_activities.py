@@ -1,0 +1,219 @@
+"""What a workflow asks of Kubernetes. Temporal retries these for as long as Kubernetes is down.
+
+A write that Kubernetes refuses goes back to the workflow, which may have something else to send.
+"""
+
+import asyncio
+from collections.abc import AsyncIterator, Callable, Sequence
+from contextlib import asynccontextmanager
+from datetime import UTC, datetime
+from typing import Any
+
+import structlog
+from temporalio import activity
+from temporalio.exceptions import ApplicationError, ApplicationErrorCategory
+
+from cluster_model.contract import calls, ledger
+from cluster_model.contract.calls import Intent, IntentQuery, LoadedLedger, Presence, SaveLedger
+from cluster_model.contract.desired import ClusterKey
+from cluster_model.contract.failure import ERROR_TYPE, ErrorClass, Failure
+from cluster_model.contract.report import Report
+from cluster_model.names import LEDGER_ANNOTATION
+from cluster_model.wire import Json
+from k8s_bridge.activities import live_state
+from k8s_bridge.cluster import identity_finalizers, reports
+from k8s_bridge.cluster.cluster_scope import ClusterScope
+from k8s_bridge.cluster.conditions import Reason
+from k8s_bridge.kinds import (
+    CONTROL_PLANE,
+    POOL,
+    Key,
+    annotations_of,
+    is_deleting,
+    key_of,
+    status_of,
+)
+from k8s_bridge.manager import Manager
+from k8s_bridge.runtime import edits
+from k8s_bridge.runtime.client import StaleError
+from k8s_bridge.runtime.edits import Edit
+from k8s_bridge.runtime.work_queue import TransientError
+from plumbing.kube import KubeError
+from plumbing.temporal import handed_back
+
+HEARTBEAT_SECONDS = 2
+_SAVE_ATTEMPTS = 6
+
+log = structlog.get_logger()
+
+
+class KubeActivities:
+    def __init__(self, manager: Manager) -> None:
+        self._manager = manager
+        self._client = manager.client
+
+    @property
+    def all(self) -> list[Callable[..., Any]]:
+        return [self.load_ledger, self.save_ledger, self.read_intent, self.publish]
+
+    @activity.defn(name=calls.LOAD_LEDGER.name)
+    async def load_ledger(self, key: ClusterKey) -> LoadedLedger:
+        async with _retried(key), _refusable(key):
+            obj = await self._read_control_plane(key)
+        if obj is None:
+            return LoadedLedger(exists=False)
+        return LoadedLedger(
+            exists=True,
+            annotation=annotations_of(obj).get(LEDGER_ANNOTATION),
+            owner=status_of(obj).get("ownerID", ""),
+            stalls=reports.reported_stalls(self._manager.scope(key_of(obj))),
+        )
+
+    @activity.defn(name=calls.SAVE_LEDGER.name)
+    async def save_ledger(self, call: SaveLedger) -> Intent:
+        """Saves only over the ledger that the workflow knows of, so a late save changes nothing."""
+        query, wish = (
+            call.intent,
+            edits.annotations({LEDGER_ANNOTATION: ledger.encode(call.ledger)}),
+        )
+        async with _retried(call.key), _refusable(call.key):
+            for attempts_left in reversed(range(_SAVE_ATTEMPTS)):
+                read_at = datetime.now(UTC)
+                if (obj := await self._read_control_plane(call.key)) is None:
+                    return Intent(exists=False)
+                stored = live_state.stored_ledger(obj, call.key)
+                if query and stored != call.ledger and _is_news(stored, query):
+                    return await live_state.answer(self._manager, query, stored, read_at)
+                error = await self._client.apply(edits.patch(obj, wish))
+                if error is None:
+                    break
+                if not (isinstance(error, StaleError) and attempts_left):
+                    raise error
+            if query is None:
+                return Intent(exists=True)
+            return await live_state.answer(self._manager, query, None, read_at)
+
+    @activity.defn(name=calls.READ_INTENT.name)
+    async def read_intent(self, key: IntentQuery) -> Intent:
+        query, read_at = IntentQuery.model_validate(key.model_dump()), datetime.now(UTC)
+        async with _retried(key), _refusable(key):
+            if (obj := await self._read_control_plane(key)) is None:
+                return Intent(exists=False)
+            stored = live_state.stored_ledger(obj, key)
+            other = stored if _is_news(stored, query) else None
+            return await live_state.answer(self._manager, query, other, read_at)
+
+    async def _read_control_plane(self, key: ClusterKey) -> Json | None:
+        """None too if we have let it go, since only a late signal can have started the workflow."""
+        obj = await self._client.read_control_plane(key)
+        return (
+            None if obj and is_deleting(obj) and not identity_finalizers.has_finalizer(obj) else obj
+        )
+
+    @activity.defn(name=calls.PUBLISH.name)
+    async def publish(self, report: Report) -> Presence:
+        key = Key(CONTROL_PLANE, report.key.namespace, report.key.name)
+        async with _heartbeating(), _retried(report.key), self._manager.locks[key]:
+            # Live, or a write that another bridge has just made could make ours look needless.
+            if await self._client.read_control_plane(report.key) is None:
+                return Presence(exists=False)
+            for pool in report.pools.values():
+                await self._client.read(Key(POOL, key.namespace, pool.object_name))
+            async with _refusable(report.key):
+                await self._write(key, report)
+        return Presence(exists=True)
+
+    async def _write(self, key: Key, report: Report) -> None:
+        def scope() -> ClusterScope:
+            found = self._manager.scope(key)
+            return found if found.desired and found.desired.key == report.key else ClusterScope()
+
+        client, before = self._client, scope()
+        refused = None
+        if reports.outputs(before, report):
+            refused = await self._try(lambda: reports.outputs(scope(), report))
+        reported = (
+            reports.without_outputs(scope(), report, _refusal(refused)) if refused else report
+        )
+        now = datetime.now(UTC)
+        refused = await self._try(lambda: reports.statuses(scope(), reported, now)) or refused
+        # One by one: their times have whole seconds only, so readers go by the order of creation.
+        for event in reports.events(before, report):
+            await client.record(event)
+        ending = report.control_plane and report.control_plane.released
+        try:
+            if reports.pool_releases(before, report):
+                await client.retry_on_conflict(lambda: reports.pool_releases(scope(), report))
+            if ending:
+                await client.retry_on_conflict(lambda: reports.control_plane_release(scope()))
+        except KubeError as error:
+            held = reports.without_releases(scope(), report, _refusal(error))
+            await self._try(lambda: reports.statuses(scope(), held, now))
+            raise
+        if ending:
+            signal_state = self._manager.signal_states.get(key)
+            if signal_state and signal_state.key == report.key:
+                signal_state.released = True
+        elif refused:
+            raise refused
+
+    async def _try(self, decide: Callable[[], Sequence[Edit]]) -> KubeError | None:
+        """Gives Kubernetes' refusal, so that Events and releases can go ahead in spite of it."""
+        try:
+            await self._client.retry_on_conflict(decide)
+        except KubeError as error:
+            return error
+        return None
+
+
+def _is_news(stored: ledger.Ledger, query: IntentQuery) -> bool:
+    return ledger.fingerprint(stored) != query.ledger_digest
+
+
+def _refusal(error: KubeError) -> Failure:
+    return Failure(
+        error_class=ErrorClass.NEEDS_OPERATOR,
+        code=Reason.WRITE_REFUSED,
+        message=f"Kubernetes refused a request: {error.message or error}",
+        advice="Let the bridge's service account make it.",
+    )
+
+
+def _log_refusal(key: ClusterKey, error: KubeError) -> None:
+    cluster = f"{key.namespace}/{key.name}"
+    log.warning("Kubernetes refused a request", cluster=cluster, error=str(error))
+
+
+@asynccontextmanager
+async def _refusable(key: ClusterKey) -> AsyncIterator[None]:
+    try:
+        yield
+    except KubeError as error:
+        _log_refusal(key, error)
+        raise handed_back(ERROR_TYPE, _refusal(error)) from None
+
+
+@asynccontextmanager
+async def _retried(key: ClusterKey) -> AsyncIterator[None]:
+    try:
+        yield
+    except (TransientError, KubeError) as error:
+        if isinstance(error, KubeError):
+            _log_refusal(key, error)
+        raise ApplicationError(
+            str(error), type="KubernetesUnavailable", category=ApplicationErrorCategory.BENIGN
+        ) from None
+
+
+@asynccontextmanager
+async def _heartbeating() -> AsyncIterator[None]:
+    async def beat() -> None:
+        while True:
+            await asyncio.sleep(HEARTBEAT_SECONDS)
+            activity.heartbeat()
+
+    task = asyncio.create_task(beat())
+    try:
+        yield
+    finally:
+        task.cancel()

@@ -1,0 +1,95 @@
+"""Answers the guard: reads a cluster's objects past the cache, and says what they ask for."""
+
+from datetime import UTC, datetime
+
+from cluster_model.contract import ledger
+from cluster_model.contract.calls import Intent, IntentQuery
+from cluster_model.contract.desired import ClusterKey, Desired
+from cluster_model.names import LEDGER_ANNOTATION
+from cluster_model.planning.aks.step_classes import StepClass
+from cluster_model.wire import Json
+from k8s_bridge.cluster import cluster_metadata, relations, verification
+from k8s_bridge.kinds import (
+    CLUSTER,
+    CONTROL_PLANE,
+    MACHINE_POOL,
+    NAMESPACE,
+    POOL,
+    Key,
+    annotations_of,
+    is_deleting,
+    key_of,
+)
+from k8s_bridge.manager import Manager
+from k8s_bridge.runtime import edits
+
+
+def stored_ledger(control_plane: Json, key: ClusterKey) -> ledger.Ledger:
+    """One that cannot be read counts as none, so that a running workflow writes its own again."""
+    try:
+        return ledger.decode(annotations_of(control_plane).get(LEDGER_ANNOTATION), key)
+    except ledger.UnreadableLedgerError:
+        return ledger.Ledger()
+
+
+async def answer(
+    manager: Manager, query: IntentQuery, other_ledger: ledger.Ledger | None, read_at: datetime
+) -> Intent:
+    """The control plane was read at `read_at`. `other_ledger` is its ledger, if that differs."""
+    if not query.reads_objects and other_ledger is None:
+        return Intent(exists=True)
+    desired = await _read_desired(manager, query)
+    if desired is None:
+        return Intent(exists=False)
+    differs = desired.digest != query.digest
+    key = Key(CONTROL_PLANE, query.namespace, query.name)
+    if differs and (signal_state := manager.signal_states.get(key)):
+        signal_state.sent = None  # The workflow no longer holds what was last signalled.
+        manager.queue.add(key)
+    spec = desired.control_plane
+    return Intent(
+        exists=True,
+        going=spec.going or spec.deleting,
+        orphan=spec.orphan,
+        paused=spec.paused,
+        read_at=read_at,
+        desired=desired if differs or other_ledger is not None else None,
+        ledger=other_ledger,
+    )
+
+
+async def _read_desired(manager: Manager, query: IntentQuery) -> Desired | None:
+    namespace = query.namespace
+    key = Key(CONTROL_PLANE, namespace, query.name)
+    read = {key}
+    deletes = any(write.step_class == StepClass.DELETE for write in query.writes)
+    if deletes and not is_deleting(manager.store.get(key)):
+        # The object that renames or replaces a pool may be too new for the cache.
+        for kind in (POOL, MACHINE_POOL):
+            for obj in await manager.client.read_all(kind, [namespace]):
+                manager.store.upsert(kind, obj)
+    wanted = {Key(NAMESPACE, "", namespace), *(Key(POOL, namespace, name) for name in query.pools)}
+    # What is read can change which objects belong to the cluster.
+    while unread := (wanted | _members(manager, key)) - read:
+        await manager.client.read_each(unread)
+        read |= unread
+    if query.writes and cluster_metadata.lacks_finalizer(manager.scope(key)):
+        # The answer may be the first that the workflow hears of a pool.
+        await manager.client.retry_on_conflict(lambda: _finalizers(manager, key))
+    desired = manager.scope(key).desired
+    if desired is None or desired.key.uid != query.uid:
+        return None
+    return desired.model_copy(update={"options": query.options})
+
+
+def _finalizers(manager: Manager, key: Key) -> list[edits.Patch]:
+    scope = manager.scope(key)
+    verified = verification.needed(manager.store, scope.members, datetime.now(UTC))
+    return edits.combined(cluster_metadata.needed(scope) + verified)
+
+
+def _members(manager: Manager, key: Key) -> set[Key]:
+    scope = manager.scope(key)
+    clusters = map(key_of, manager.store.by_index(key, CLUSTER))
+    named = relations.named_cluster(scope.control_plane) if scope.control_plane else None
+    return {*map(key_of, scope.members), *clusters, *filter(None, [named])}

@@ -1,0 +1,92 @@
+"""The finalizers, labels and annotations that a cluster's objects need, with or without core."""
+
+from cluster_model.contract.conditions import PAUSED
+from cluster_model.crds import PROTECTION_LABEL
+from cluster_model.names import (
+    CLUSTER_NAME_LABEL,
+    CONTROL_PLANE_FINALIZER,
+    POOL_FINALIZER,
+    REPLICAS_MANAGED_BY_ANNOTATION,
+)
+from cluster_model.nested import dig
+from cluster_model.wire import Json
+from k8s_bridge.cluster import conditions
+from k8s_bridge.cluster.cluster_scope import ClusterScope
+from k8s_bridge.kinds import annotations_of, finalizers_of, is_deleting
+from k8s_bridge.runtime import edits
+from k8s_bridge.runtime.edits import Patch
+
+BLOCK_MOVE_ANNOTATION = "clusterctl.cluster.x-k8s.io/block-move"
+MANAGER = "aksflow"
+_MAX_LABEL = 63
+
+
+def needed(scope: ClusterScope) -> list[Patch]:
+    patches = []
+    if control_plane := scope.control_plane:
+        patches += _control_plane(scope, control_plane)
+    for pool in scope.pools:
+        patches += _pool(scope, pool)
+    for machine_pool in scope.machine_pools:
+        patches += _machine_pool(scope, machine_pool)
+    protection = edits.labels({PROTECTION_LABEL: "true" if scope.protected else None})
+    for member in scope.members:
+        if member is not scope.control_plane:
+            patches += edits.patch(member, protection)
+    return patches
+
+
+def lacks_finalizer(scope: ClusterScope) -> bool:
+    """Whether a signal now could make something in Azure that no finalizer answers for."""
+    return not scope.served or any(
+        _wants_finalizer(scope, pool) and POOL_FINALIZER not in finalizers_of(pool)
+        for pool in scope.pools
+    )
+
+
+def cluster_name_label(scope: ClusterScope) -> Json:
+    fits = 0 < len(scope.cluster_name) <= _MAX_LABEL
+    return edits.labels({CLUSTER_NAME_LABEL: scope.cluster_name}) if fits else {}
+
+
+def _control_plane(scope: ClusterScope, control_plane: Json) -> list[Patch]:
+    hold: Json = {}
+    if _wants_finalizer(scope, control_plane):
+        # The second is a finalizer that old versions of CAPZ left here.
+        hold = edits.finalizers(control_plane, [CONTROL_PLANE_FINALIZER], drop=[POOL_FINALIZER])
+    label = cluster_name_label(scope) if scope.linked else {}
+    return edits.patch(control_plane, hold, label, _block_move(scope, control_plane))
+
+
+def _pool(scope: ClusterScope, pool: Json) -> list[Patch]:
+    control_plane = scope.control_plane
+    if control_plane is None or (is_deleting(control_plane) and not scope.served):
+        release = edits.finalizers(pool, drop=[POOL_FINALIZER])
+        return edits.patch(pool, release, edits.annotations({BLOCK_MOVE_ANNOTATION: None}))
+    hold = edits.finalizers(pool, [POOL_FINALIZER] if _wants_finalizer(scope, pool) else [])
+    return edits.patch(pool, hold, cluster_name_label(scope), _block_move(scope, pool))
+
+
+def _machine_pool(scope: ClusterScope, machine_pool: Json) -> list[Patch]:
+    manager = annotations_of(machine_pool).get(REPLICAS_MANAGED_BY_ANNOTATION)
+    if manager not in (None, MANAGER):
+        return []
+    scales = dig(scope.pool_of(machine_pool), "spec", "scaling") is not None
+    wish = edits.annotations({REPLICAS_MANAGED_BY_ANNOTATION: MANAGER if scales else None})
+    return edits.patch(machine_pool, wish)
+
+
+def _wants_finalizer(scope: ClusterScope, obj: Json) -> bool:
+    part = scope.part(obj)
+    return part is not None and not (part.deleting or is_deleting(obj) or scope.paused(obj))
+
+
+def _block_move(scope: ClusterScope, obj: Json) -> Json:
+    """`clusterctl move` waits for this to go, so it goes only once the workflow has stopped."""
+    if not scope.paused(obj):
+        return {} if is_deleting(obj) else edits.annotations({BLOCK_MOVE_ANNOTATION: "true"})
+    at_rest = any(
+        one and scope.answered(one) and conditions.is_true(one, PAUSED)
+        for one in (obj, scope.control_plane)
+    )
+    return edits.annotations({BLOCK_MOVE_ANNOTATION: None}) if at_rest else {}

@@ -1,0 +1,261 @@
+"""Turns a workflow's report into writes: outputs first, then the status that announces them."""
+
+from collections.abc import Iterator
+from datetime import UTC, datetime, timedelta
+from typing import TypeVar
+
+from cluster_model.contract.calls import ReportedStall
+from cluster_model.contract.conditions import STALLED
+from cluster_model.contract.failure import Failure
+from cluster_model.contract.report import ControlPlaneReport, Event, PartReport, PoolReport, Report
+from cluster_model.names import POOL_FINALIZER
+from cluster_model.nested import dig
+from cluster_model.status import last_known
+from cluster_model.wire import Json, digest
+from k8s_bridge.cluster import conditions
+from k8s_bridge.cluster.cluster_scope import ClusterScope
+from k8s_bridge.cluster.conditions import Reason
+from k8s_bridge.cluster.identity_finalizers import CONTROL_PLANE_FINALIZERS
+from k8s_bridge.kinds import generation_of, is_deleting, key_of, status_of, uid_of
+from k8s_bridge.runtime import edits
+from k8s_bridge.runtime.edits import Patch
+from workflows.interface import workflow_id
+
+API_SERVER_PORT = 443
+_MAX_EVENT_MESSAGE = 1024
+_MAX_NAME = 253
+_CLOCK_SKEW = timedelta(minutes=1)
+
+PartT = TypeVar("PartT", bound=PartReport)
+
+
+def outputs(scope: ClusterScope, report: Report) -> list[Patch]:
+    patches = []
+    is_due = scope.control_plane and not _is_outdated(scope.control_plane, report)
+    if is_due and report.control_plane and report.control_plane.host:
+        endpoint = {"host": report.control_plane.host, "port": API_SERVER_PORT}
+        for obj in filter(None, (scope.control_plane, scope.managed_cluster)):
+            patches += edits.patch(obj, {"spec": {"controlPlaneEndpoint": endpoint}})
+    for pool, reported in _pools(scope, report):
+        patches += _pool_outputs(scope, pool, reported)
+    return patches
+
+
+def without_outputs(scope: ClusterScope, report: Report, refusal: Failure) -> Report:
+    """What status may say while Kubernetes refuses an output. A deletion needs none."""
+    going = is_deleting(scope.control_plane)
+
+    def withheld(obj: Json | None, reported: PartT) -> PartT:
+        stalled = any(c.type == STALLED and c.status == "True" for c in reported.conditions)
+        reported = reported.model_copy(update={"provisioned": False})
+        return reported if stalled or going or is_deleting(obj) else _refused(reported, refusal)
+
+    pools = {
+        uid_of(pool): withheld(pool, reported)
+        for pool, reported in _pools(scope, report)
+        if _pool_outputs(scope, pool, reported)
+    }
+    control_plane = report.control_plane and withheld(scope.control_plane, report.control_plane)
+    return report.model_copy(update={"control_plane": control_plane, "pools": report.pools | pools})
+
+
+def without_releases(scope: ClusterScope, report: Report, refusal: Failure) -> Report:
+    """What status says of the objects whose finalizer Kubernetes will not let go."""
+    released, own = _released(scope, report), report.control_plane
+    pools = {
+        uid: _refused(reported, refusal)
+        for uid, reported in report.pools.items()
+        if uid in released
+    }
+    control_plane = _refused(own, refusal) if own and own.released else None
+    return report.model_copy(update={"control_plane": control_plane, "pools": pools})
+
+
+def statuses(scope: ClusterScope, report: Report, now: datetime) -> list[Patch]:
+    released = _released(scope, report)
+
+    def is_due(obj: Json, reported: PartReport) -> bool:
+        """A refused release stays told while it is tried again, or Stalled would flap."""
+        if _is_outdated(obj, report):
+            return False
+        said = conditions.stored(obj).get(STALLED, {}).get("reason")
+        repeated = any(c.reason == Reason.WRITE_REFUSED for c in reported.conditions)
+        return uid_of(obj) not in released or said != Reason.WRITE_REFUSED or repeated
+
+    patches = []
+    if (obj := scope.control_plane) and (own := report.control_plane) and is_due(obj, own):
+        fields = _common(scope, obj, own, now)
+        fields |= _control_plane(own) | {"workflowID": workflow_id(report.key)}
+        patches += _set_status(obj, fields, report)
+    for pool, reported in _pools(scope, report):
+        if is_due(pool, reported):
+            fields = _common(scope, pool, reported, now) | _pool(scope, pool, reported)
+            patches += _set_status(pool, fields, report)
+    return patches
+
+
+def pool_releases(scope: ClusterScope, report: Report) -> list[Patch]:
+    released = _released(scope, report)
+    return [
+        patch
+        for pool in scope.pools
+        if uid_of(pool) in released and is_deleting(pool)
+        for patch in edits.patch(pool, edits.finalizers(pool, drop=[POOL_FINALIZER]))
+    ]
+
+
+def control_plane_release(scope: ClusterScope) -> list[Patch]:
+    obj = scope.control_plane
+    if obj is None or not is_deleting(obj):
+        return []  # A restore of etcd has undone the deletion.
+    return edits.patch(obj, edits.finalizers(obj, drop=CONTROL_PLANE_FINALIZERS))
+
+
+def reported_stalls(scope: ClusterScope) -> dict[str, ReportedStall]:
+    """The stalls that a workflow has reported, by UID, for the one that follows it."""
+    return {
+        uid_of(obj): ReportedStall(
+            digest=status_of(obj).get("specDigest", ""), reason=stall.reason, message=stall.message
+        )
+        for obj in scope.reported
+        if (stall := conditions.read(obj, STALLED)) and stall.status == "True"
+        if stall.reason not in (*conditions.IN_PLACE_OF_A_REPORT, Reason.WRITE_REFUSED)
+    }
+
+
+def events(scope: ClusterScope, report: Report) -> list[Json]:
+    pools = {uid_of(pool): pool for pool in scope.pools}
+    return [
+        _event(subject, event, report.key.uid)
+        for event in report.events
+        if (subject := pools.get(event.pool_uid or "", scope.control_plane))
+    ]
+
+
+def _released(scope: ClusterScope, report: Report) -> set[str]:
+    released = {uid for uid, reported in report.pools.items() if reported.released}
+    if report.control_plane and report.control_plane.released:
+        released |= {report.key.uid, *(uid_of(pool) for pool in scope.pools if is_deleting(pool))}
+    return released
+
+
+def _refused(reported: PartT, refusal: Failure) -> PartT:
+    stall = conditions.stalled(refusal.code, str(refusal))
+    replaced = {condition.type for condition in stall}
+    rest = (condition for condition in reported.conditions if condition.type not in replaced)
+    phase = {"phase": "Stalled"} if isinstance(reported, ControlPlaneReport) else {}
+    return reported.model_copy(update={"conditions": (*stall, *rest), **phase})
+
+
+def _pools(scope: ClusterScope, report: Report) -> Iterator[tuple[Json, PoolReport]]:
+    for pool in scope.pools:
+        if (reported := report.pools.get(uid_of(pool))) and not _is_outdated(pool, report):
+            yield pool, reported
+
+
+def _is_outdated(obj: Json, report: Report) -> bool:
+    """Whether a later report has been written, as while this process was frozen or cut off."""
+    try:
+        written = datetime.fromisoformat(status_of(obj).get("reportedAt", "")).astimezone(UTC)
+    except ValueError:
+        return False
+    # A time in the future came from a wrong clock, and must not block every report until then.
+    return report.time is not None and report.time < written <= datetime.now(UTC) + _CLOCK_SKEW
+
+
+def _set_status(obj: Json, fields: Json, report: Report) -> list[Patch]:
+    """The report's time alone is not worth a write."""
+    if report.time and edits.set_status(obj, fields):
+        fields = fields | {"reportedAt": report.time.isoformat()}
+    return edits.set_status(obj, fields)
+
+
+def _pool_outputs(scope: ClusterScope, pool: Json, reported: PoolReport) -> list[Patch]:
+    patches = []
+    if reported.nodes is not None:
+        patches += edits.patch(pool, {"spec": {"providerIDList": reported.nodes.provider_ids()}})
+    machine_pool = scope.machine_pool_of(pool)
+    # Only when Azure's count moves, so that a GitOps tool that puts its own back is left alone.
+    moved = reported.follow_count not in (None, status_of(pool).get("followedCount"))
+    # A report on an earlier spec must not undo a count that a person has set since.
+    if machine_pool and moved and reported.digest == scope.digest(pool):
+        patches += edits.patch(machine_pool, {"spec": {"replicas": reported.follow_count}})
+    return patches
+
+
+def _common(scope: ClusterScope, obj: Json, reported: PartReport, now: datetime) -> Json:
+    status = status_of(obj)
+    current = reported.digest == scope.digest(obj)
+    observed = generation_of(obj) if current else max(status.get("observedGeneration", 0), 0)
+    activities = [
+        {"summary": conditions.cut(one.summary, 1024), "since": conditions.timestamp(one.since)}
+        for one in reported.activities
+    ]
+    before = conditions.stored(obj)
+    said = [last_known.carried_over(one, before.get(one.type, {})) for one in reported.conditions]
+    return {
+        "specDigest": reported.digest,
+        "observedGeneration": observed,
+        "conditions": conditions.render(obj, said, observed, now),
+        "ready": reported.provisioned or status.get("ready", False),
+        "resourceID": reported.resource_id or None,
+        "version": reported.version or status.get("version"),
+        "activities": activities or None,
+    }
+
+
+def _control_plane(reported: ControlPlaneReport) -> Json:
+    fields: Json = {
+        "phase": reported.phase,
+        "ownerID": reported.owner or None,
+        "externalManagedControlPlane": True,
+        "autoUpgradeVersion": reported.auto_upgrade_version or None,
+        "oidcIssuerProfile": {"issuerURL": reported.oidc_issuer_url}
+        if reported.oidc_issuer_url
+        else None,
+        "upgrade": reported.upgrade.model_dump(mode="json") if reported.upgrade else None,
+        "drift": [drift.model_dump() for drift in reported.drift] or None,
+        "secrets": list(reported.secrets) or None,
+        "configMaps": list(reported.config_maps) or None,
+    }
+    if reported.provisioned:
+        fields |= {"initialized": True, "initialization": {"controlPlaneInitialized": True}}
+    return fields
+
+
+def _pool(scope: ClusterScope, pool: Json, reported: PoolReport) -> Json:
+    fields: Json = {}
+    if reported.follow_count in (None, dig(scope.machine_pool_of(pool), "spec", "replicas")):
+        fields["followedCount"] = reported.follow_count
+    if reported.nodes is not None:
+        fields["replicas"] = reported.nodes.count
+    if reported.provisioned:
+        fields["initialization"] = {"provisioned": True}
+    return fields
+
+
+def _event(subject: Json, event: Event, cluster_uid: str) -> Json:
+    """Named after the notice, so that the API server refuses a second copy."""
+    kind, namespace, name = key_of(subject)
+    suffix = f".{digest([cluster_uid, event.id])}"
+    time = conditions.timestamp(event.time)
+    return {
+        "metadata": {
+            "namespace": namespace,
+            "name": name[: _MAX_NAME - len(suffix)].rstrip(".-") + suffix,
+        },
+        "involvedObject": {
+            "apiVersion": subject["apiVersion"],
+            "kind": kind,
+            "namespace": namespace,
+            "name": name,
+            "uid": uid_of(subject),
+        },
+        "type": "Warning" if event.warning else "Normal",
+        "reason": event.reason,
+        "message": conditions.cut(event.message, _MAX_EVENT_MESSAGE),
+        "source": {"component": "aksflow"},
+        "firstTimestamp": time,
+        "lastTimestamp": time,
+        "count": 1,
+    }

@@ -1,0 +1,1 @@
+"""Reconcilers. They read the cache, write to Kubernetes and signal workflows."""

@@ -1,0 +1,126 @@
+"""Finds clusters whose workflow is missing or outdated, and workflows that have no cluster.
+
+Kubernetes has no event for a terminated workflow or a restored Temporal database. A count is
+cheap, so it is taken often. A list is taken when the count surprises, after an outage, and every
+few minutes.
+"""
+
+import asyncio
+import math
+import time
+
+import structlog
+
+from cluster_model.contract.desired import ClusterKey
+from k8s_bridge.controllers import handover
+from k8s_bridge.kinds import CONTROL_PLANE, Key, uid_of
+from k8s_bridge.manager import Manager
+from k8s_bridge.runtime.work_queue import TransientError, Urgency
+from k8s_bridge.temporal.workflow_client import Run
+from plumbing.kube import KubeError
+from workflows.interface import REVISION, Recheck, workflow_id
+
+COUNT_SECONDS = 5
+LIST_SECONDS = 300
+ATTRIBUTES_SECONDS = 30
+
+log = structlog.get_logger()
+
+
+class WorkflowResync:
+    def __init__(self, manager: Manager) -> None:
+        self._manager = manager
+        self._listed_at = -math.inf
+        self._attributes_checked_at = time.monotonic()
+        self._options = manager.workflows.options
+        self._others: set[str] = set()
+        self._told: set[str] = set()
+
+    async def run(self) -> None:
+        await self._manager.workflows.connected.wait()
+        trouble, pause = "", 1
+        while True:
+            await asyncio.sleep(pause)
+            try:
+                await self.run_once()
+                trouble, pause = "", COUNT_SECONDS
+            except (TransientError, KubeError) as error:
+                if not trouble:
+                    log.warning(
+                        "Cannot compare workflows with clusters; trying again", error=str(error)
+                    )
+                trouble, pause, self._listed_at = str(error), 1, -math.inf
+
+    async def run_once(self) -> None:
+        workflows = self._manager.workflows
+        count = await workflows.count_running()
+        expected = self._expected()
+        await self._follow_search_attributes(maybe_wiped=bool(expected) and not count)
+        if is_full := time.monotonic() - self._listed_at >= LIST_SECONDS:
+            self._told.clear()
+        elif count == len(expected.keys() | self._others):
+            return
+        runs = await workflows.list_runs()
+        for id in expected.keys() - runs.keys():
+            await self._restart(expected[id])
+        if is_full:
+            self._resend_outdated(expected, runs)
+            self._listed_at = time.monotonic()
+        others = runs.keys() - expected.keys()
+        for id in others - self._told:
+            if self._has_no_object(runs[id].key):
+                await self._end(runs[id])
+                self._told.add(id)
+        self._told &= others
+        self._others = {id for id in others if runs[id].revision == REVISION}
+        to_replace = [run for run in runs.values() if run.revision != REVISION]
+        most = self._manager.settings.starting_clusters * COUNT_SECONDS
+        await handover.take_over(self._manager, to_replace, most)
+
+    def _resend_outdated(self, expected: dict[str, Key], runs: dict[str, Run]) -> None:
+        """A restored database has lost the signals that were sent after its backup."""
+        for id in expected.keys() & runs.keys():
+            signal_state = self._manager.signal_states.get(expected[id])
+            if signal_state and runs[id].desired_digest not in ("", signal_state.sent):
+                signal_state.sent = None
+                self._manager.queue.add(expected[id], Urgency.EDIT)
+
+    async def _end(self, run: Run) -> None:
+        manager = self._manager
+        if run.revision >= REVISION:
+            await manager.workflows.recheck(run.key, Recheck(object_gone=True))
+        elif await manager.client.read_control_plane(run.key) is None:
+            # It may have no worker left to end it.
+            await manager.workflows.terminate(run.key, "Its control plane object no longer exists")
+
+    async def _follow_search_attributes(self, maybe_wiped: bool) -> None:
+        """A workflow that sets one which has gone is stuck until it is back, or told not to."""
+        manager = self._manager
+        if maybe_wiped or time.monotonic() - self._attributes_checked_at >= ATTRIBUTES_SECONDS:
+            await manager.workflows.check_search_attributes()
+            self._attributes_checked_at = time.monotonic()
+        if manager.workflows.options != self._options:
+            self._options = manager.workflows.options
+            for key in manager.signal_states:
+                manager.queue.add(key, Urgency.RESYNC)
+
+    def _expected(self) -> dict[str, Key]:
+        return {
+            workflow_id(signal_state.key): key
+            for key, signal_state in self._manager.signal_states.items()
+            if signal_state.sent
+        }
+
+    async def _restart(self, key: Key) -> None:
+        manager = self._manager
+        signal_state = manager.signal_states.get(key)
+        if signal_state and not await manager.workflows.is_running(signal_state.key):
+            signal_state.sent = None
+            manager.queue.add(key, Urgency.RESYNC)
+
+    def _has_no_object(self, key: ClusterKey) -> bool:
+        watched = self._manager.settings.watch_namespaces
+        if watched and key.namespace not in watched:
+            return False
+        obj = self._manager.store.get(Key(CONTROL_PLANE, key.namespace, key.name))
+        return obj is None or uid_of(obj) != key.uid

@@ -1,0 +1,1 @@
+"""A small controller runtime: informers, a cache, a work queue and a client."""

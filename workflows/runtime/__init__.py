@@ -1,0 +1,1 @@
+"""Runs an engine on Temporal: activities, timers, status reports and the UI."""

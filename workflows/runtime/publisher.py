@@ -1,0 +1,82 @@
+"""Handing status to the bridge, one report at a time and never in the way of an Azure step."""
+
+import asyncio
+from datetime import datetime, timedelta
+
+from cluster_model.contract import calls
+from cluster_model.contract.failure import Failure
+from cluster_model.contract.report import Report
+from cluster_model.engine.steps import Plan, Step
+from cluster_model.resources.refs import Kind
+from cluster_model.status import derive
+from workflows.runtime import activity_calls
+from workflows.runtime.state_store import StateStore
+from workflows.runtime.timer import Timer
+
+_STEP_KEY = "status"
+_PATIENCE = timedelta(seconds=2)
+"""How long a report waits for the quick steps under way, whose results would outdate it."""
+_PATIENCE_AT_FIRST = timedelta(seconds=5)
+"""Enough to reach the create call. Meanwhile the bridge says that the workflow is starting."""
+_PATIENCE_AFTER_A_RESTART = timedelta(seconds=30)
+"""Enough to read a whole cluster again, so that one which is Ready never says otherwise."""
+_FIRST_BACKOFF, _LONGEST_BACKOFF = timedelta(seconds=5), timedelta(minutes=5)
+"""Before the same report is sent again, once Kubernetes has refused it."""
+
+
+def _is_quick(step: Step) -> bool:
+    if isinstance(step.call, calls.Wait):
+        return step.call.ref.kind in (Kind.VNET, Kind.SUBNET)
+    return step.signature is not calls.DRAIN
+
+
+class Publisher:
+    def __init__(self, store: StateStore) -> None:
+        self._store = store
+        self._report: Report | None = None
+        self._refused: Report | None = None
+        self._backoff = _FIRST_BACKOFF
+        self._held_until: datetime | None = None
+        self.timer = Timer()
+        self.task: asyncio.Task[calls.Presence | Failure | None] | None = None
+
+    def offer(self, plan: Plan, now: datetime) -> None:
+        """Publish what has changed, unless it is worth holding back until the alarm."""
+        if self.task:
+            return
+        state = self._store.state
+        self._report = derive.unpublished(state, plan)
+        if self._report and not self.timer.fired and (patience := self._patience()):
+            self._held_until = min(self._held_until or now + patience, now + patience)
+        else:
+            self._held_until = None
+        self.timer.set(self._held_until, "Gather status before writing it")
+        if self._report and not self._held_until:
+            summary = f"Write status: {derive.phase(state, plan)}"
+            report = self._report.model_copy(update={"time": now})
+            attempt = activity_calls.attempt(calls.PUBLISH, report, summary, _STEP_KEY)
+            self.task = asyncio.create_task(attempt)
+
+    def _patience(self) -> timedelta | None:
+        state = self._store.state
+        if any(map(_is_quick, state.running_steps())):
+            if state.published:
+                return _PATIENCE
+            is_known = state.saved.cluster_uid and not state.being_written()
+            return _PATIENCE_AFTER_A_RESTART if is_known else _PATIENCE_AT_FIRST
+        return self._backoff if self._report == self._refused else None
+
+    def learn(self) -> None:
+        if self.task and self.task.done() and self._report:
+            state, outcome, self.task = self._store.state, self.task.result(), None
+            refused = self._report if isinstance(outcome, Failure) else None
+            again = refused is not None and refused == self._refused
+            self._backoff = min(self._backoff * 2, _LONGEST_BACKOFF) if again else _FIRST_BACKOFF
+            self._refused = refused
+            if outcome is not None:
+                derive.mark_published(state, self._report)  # A refused one still gives its Events.
+            if isinstance(outcome, calls.Presence):
+                own = self._report.control_plane
+                state.gone |= not outcome.exists or (own is not None and own.released)
+            else:
+                state.published.clear()  # Any part of the report may have been written.
