@@ -1,6 +1,6 @@
 """The base of every type that Temporal stores.
 
-Replay reads yesterday's payloads with today's classes. So these types carry no admission rules,
+Replay reads old payloads with the current classes. So these types carry no validation rules,
 ignore fields they do not know, and only ever gain fields that have a default.
 """
 
@@ -25,6 +25,6 @@ def stored_as(key: str) -> Any:
 
 
 def digest(value: object, length: int = 16) -> str:
-    """A short, stable name for a JSON value."""
+    """Returns a short, stable hash of a JSON value."""
     text = json.dumps(value, sort_keys=True, separators=(",", ":"))
     return hashlib.sha256(text.encode()).hexdigest()[:length]

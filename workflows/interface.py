@@ -25,13 +25,13 @@ SEARCH_ATTRIBUTES = (NAMESPACE, CLUSTER, PHASE)
 class Start(Wire):
     key: ClusterKey
     carried: str | None = None
-    """The previous run's facts, packed, since a worker keeps several copies of a run's input."""
+    """The previous run's state, packed, since a worker keeps several copies of a run's input."""
     replaces: str = ""
-    """The ID of the run, of another revision, that was terminated for this one."""
+    """The ID of the run that was terminated for this one."""
 
 
 class Recheck(Wire):
-    """News from Kubernetes that is no part of the desired state."""
+    """A change in Kubernetes that is not part of the desired state."""
 
     object_gone: bool = False
     """For whoever reads the history. The workflow asks Kubernetes itself, on any recheck."""

@@ -78,7 +78,7 @@ class ArmClient:
         if not route.operations:
             query = {"api-version": route.api_version}
             return await self.request(route.service, action.method, path, query, body, **options)
-        client = self.client(route.service, self.preview and route.previewed)
+        client = self.client(route.service, self.preview and route.has_preview)
         operations = getattr(client, route.operations)
         name = next(name for name in action.sdk_names if hasattr(operations, name))
         if name.startswith("begin_"):

@@ -11,7 +11,8 @@ from azure.mgmt.resource.resources.aio import ResourceManagementClient
 
 from activities.errors import fail
 from cluster_model.contract.failure import ErrorClass
-from cluster_model.resources.refs import Kind, Ref
+from cluster_model.resources.refs import Ref
+from cluster_model.resources.types import TYPES, Api
 
 PREVIEW_API_VERSION = "2026-07-02-preview"
 
@@ -50,32 +51,27 @@ class ArmAction(Enum):
 
 @dataclass(frozen=True)
 class Route:
+    """A resource type's `Api`, with its SDK client."""
+
     service: Service
     operations: str = ""
-    """The client's attribute. Without one, the request is addressed by ID, at `api_version`."""
     api_version: str = ""
-    claimed: bool = False
-    """A create carries `If-None-Match: *`, so that it cannot overwrite somebody else's."""
-    previewed: bool = False
+    conditional_create: bool = False
+    has_preview: bool = False
 
 
-ROUTES = {
-    Kind.GROUP: Route(Service.RESOURCES, "resource_groups"),
-    Kind.VNET: Route(Service.NETWORK, "virtual_networks", claimed=True),
-    Kind.SUBNET: Route(Service.NETWORK, "subnets"),
-    Kind.PRIVATE_ENDPOINT: Route(Service.NETWORK, "private_endpoints"),
-    Kind.CLUSTER: Route(Service.AKS, "managed_clusters", claimed=True, previewed=True),
-    Kind.POOL: Route(Service.AKS, "agent_pools", claimed=True, previewed=True),
-    Kind.MAINTENANCE: Route(Service.AKS, "maintenance_configurations"),
-    Kind.FLEET_MEMBER: Route(Service.RESOURCES, api_version="2025-03-01"),
-    Kind.EXTENSION: Route(Service.RESOURCES, api_version="2023-05-01"),
-}
+def _route(api: Api) -> Route:
+    service = Service[api.client]
+    return Route(service, api.operations, api.api_version, api.conditional_create, api.has_preview)
+
+
+ROUTES = {kind: _route(record.api) for kind, record in TYPES.items()}
 
 
 def segment(name: str) -> str:
-    """Quoting is not enough: dots survive it, and a gateway may decode a slash."""
+    """Returns a name as a URL path segment. It refuses dots and slashes, which quoting misses."""
     if not name.strip(". ") or "/" in name or "\\" in name:
-        message = f"{name!r} cannot be the name of anything in Azure"
+        message = f"{name!r} is not a valid name for an Azure resource"
         raise fail(
             ErrorClass.INVALID_SPEC, "InvalidName", message, "Correct the name in the manifest."
         )
@@ -83,7 +79,7 @@ def segment(name: str) -> str:
 
 
 def path_of(ref: Ref) -> str:
-    """The resource's ID, fit for a URL."""
+    """Returns the resource's ID, quoted for a URL."""
     return Ref(
         kind=ref.kind,
         subscription=segment(ref.subscription),

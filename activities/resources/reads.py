@@ -1,7 +1,7 @@
 """Reads resources. Pools and subnets are taken from their parent's body.
 
 AKS allows a whole subscription about one pool read a second, but gives each cluster its own
-budget. And one read of a cluster serves all of its pools.
+rate limit, and one read of a cluster serves all of its pools.
 """
 
 from activities.arm.client import ArmClient
@@ -10,15 +10,13 @@ from activities.errors import FailureError
 from activities.resources import subnets
 from cluster_model.resources import live
 from cluster_model.resources.live import Reading
-from cluster_model.resources.refs import Kind, Ref
+from cluster_model.resources.refs import Ref
 from cluster_model.wire import Json
-
-_CHILDREN = {Kind.POOL: live.pools_of, Kind.SUBNET: live.subnets_of}
 
 
 async def read_source(arm: ArmClient, ref: Ref, within: float = 0) -> Reading:
-    """Reads the resource or, for a pool or a subnet, its parent. See `Sharing` for `within`."""
-    source = ref.parent if ref.kind in _CHILDREN else ref
+    """Reads `ref.source`. A read that is at most `within` seconds old may be reused."""
+    source = ref.source
 
     async def fetch() -> Json | None:
         try:
@@ -32,9 +30,9 @@ async def read_source(arm: ArmClient, ref: Ref, within: float = 0) -> Reading:
 
 
 def extract(ref: Ref, source: Reading) -> Reading:
-    if ref.kind not in _CHILDREN:
+    if ref.type.listing is None:
         return source
-    return Reading(ref=ref, body=_CHILDREN[ref.kind](source.body).get(ref.name.lower()))
+    return Reading(ref=ref, body=live.listed(ref.kind, source.body).get(ref.name.lower()))
 
 
 async def read(arm: ArmClient, ref: Ref) -> Reading:

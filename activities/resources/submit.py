@@ -1,11 +1,11 @@
-"""Starts one operation in Azure, unless the facts that it was planned on have changed."""
+"""Starts one operation in Azure, unless the resource has changed since it was planned."""
 
 from collections.abc import Callable
 from http import HTTPStatus
 from typing import Any
 
 from activities.arm.connection import Azure
-from activities.arm.routes import ROUTES, ArmAction
+from activities.arm.routes import ArmAction
 from activities.concurrency import together
 from activities.errors import FailureError, fail
 from activities.resources import subnets
@@ -15,17 +15,17 @@ from cluster_model.contract.failure import ErrorClass
 from cluster_model.resources import live
 from cluster_model.resources.live import Reading
 from cluster_model.resources.refs import Kind
+from cluster_model.resources.types import OwnedBy
 from cluster_model.wire import Json
-
-_READ_APART_FROM_CLUSTER = (Kind.EXTENSION, Kind.MAINTENANCE)
 
 
 async def submit(
     azure: Azure, call: Submit, before_sending: Callable[[], None] = lambda: None
 ) -> Submitted:
-    """`before_sending` may raise, to call the write off at the last moment."""
+    """`before_sending` may raise, to cancel the write at the last moment."""
     ref, arm = call.ref, azure.arm(call.access, call.ref.subscription)
-    wanted = [ref, ref.parent] if ref.kind in _READ_APART_FROM_CLUSTER else [ref]
+    needs_parent = ref.type.owned_by is OwnedBy.PARENT and ref.source == ref
+    wanted = [ref, ref.parent] if needs_parent else [ref]
     fresh = await together(read_source(arm, each) for each in wanted)
     current = extract(ref, fresh[0]).body
     parent = next((reading for reading in fresh if reading.ref.kind is not ref.kind), None)
@@ -61,17 +61,17 @@ def may_send(call: Submit, current: Json | None, parent: Reading | None) -> bool
         return False
     if parent and call.cluster_owner not in (None, live.owner(parent.ref, parent.body)):
         return False
-    above = parent.body if parent else None
-    if call.ref.kind is Kind.POOL and live.is_stopped(above):
+    parent_body = parent.body if parent else None
+    if call.ref.kind is Kind.POOL and live.is_stopped(parent_body):
         return False
-    in_the_way = [
-        above,
+    must_be_idle = [
+        parent_body,
         None if call.verb is Verb.DELETE else current,
         *live.pools_of(current).values(),
         # Unlike the pools of a cluster, the subnets of a network take one write at a time.
-        *live.subnets_of(above or current).values(),
+        *live.subnets_of(parent_body or current).values(),
     ]
-    return not any(map(live.is_busy, in_the_way))
+    return not any(map(live.is_busy, must_be_idle))
 
 
 def _body(call: Submit, current: Json | None) -> Json | None:
@@ -88,7 +88,7 @@ def _body(call: Submit, current: Json | None) -> Json | None:
 def _options(call: Submit, current: Json | None) -> dict[str, Any]:
     if call.verb is Verb.DELETE and call.ref.kind is Kind.POOL:
         return {"ignore_pod_disruption_budget": False}
-    if call.verb is Verb.PUT and current is None and ROUTES[call.ref.kind].claimed:
+    if call.verb is Verb.PUT and current is None and call.ref.type.api.conditional_create:
         return {"headers": {"If-None-Match": "*"}}
     if call.verb in (Verb.PUT, Verb.TAG) and (etag := live.etag(current)):
         return {"headers": {"If-Match": etag}}

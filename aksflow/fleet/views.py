@@ -84,7 +84,7 @@ def _phase(phase: str) -> tuple[str, str]:
 
 
 def _is_worth_showing(step: Json) -> bool:
-    optional = step["type"] in conditions.OF_EXTRAS.values()
+    optional = step["type"] in conditions.OF_ATTACHMENTS.values()
     state = step.get("lastKnown") or step
     return not (optional and (state["reason"] == "NoneDeclared" or state["status"] == "Unknown"))
 

@@ -1,4 +1,4 @@
-"""The workflow's loop without Temporal, on a clock of its own. Reads are real; writes are not."""
+"""Runs the engine in virtual time, without Temporal. Reads are real, and writes are predicted."""
 
 import asyncio
 from collections.abc import Iterable, Mapping
@@ -20,26 +20,26 @@ from cluster_model.contract.desired import Desired
 from cluster_model.contract.failure import Failure
 from cluster_model.contract.ledger import encode, owner_prefix
 from cluster_model.contract.region import Region
-from cluster_model.engine.state import reducer
+from cluster_model.engine.loop import Outcome
 from cluster_model.engine.state.cluster_state import ClusterState
 from cluster_model.engine.steps import Plan, PlannedEvent, Step
 from cluster_model.frontends.azuremanaged.plain import annotation
 from cluster_model.frontends.objects import ClusterObjects
-from cluster_model.planning.aks import runbook
 from cluster_model.planning.aks.prediction import UNKNOWN, PredictedState
+from cluster_model.planning.aks.runbook import ENGINE
 from cluster_model.planning.aks.step_classes import classify
 from cluster_model.resources import live
 from cluster_model.resources.refs import Kind, Ref
 from cluster_model.wire import Json, Wire
 from plumbing.errors import UserError
 
-_MOST_ROUNDS = 5000
-_AT_ONCE = 8
-_PATIENCE_ONCE_REACHED = 120
+_MAX_ITERATIONS = 5000
+_CONCURRENCY = 8
+_TIMEOUT_ONCE_REACHED = 120
 """Seconds. Azure has answered by then, and its list of VM sizes can be slow."""
 
 
-async def dry_run(applied: Applied, patience: float, *, destroy: bool) -> list[Preview]:
+async def dry_run(applied: Applied, timeout_seconds: float, *, destroy: bool) -> list[Preview]:
     async def read_secret(namespace: str, name: str) -> Json | None:
         return applied.inventory.get(("Secret", namespace, name))
 
@@ -51,17 +51,17 @@ async def dry_run(applied: Applied, patience: float, *, destroy: bool) -> list[P
         if not (destroy and preview.is_blocked):
             ledger = annotation(objects.control_plane, names.LEDGER_ANNOTATION)
             reported = subject.last_reported(objects)
-            rehearsal = _DryRun(azure, desired, ledger or None, reported, preview, patience)
-            async with turns:
-                await rehearsal.run()
-            if applied.offline and rehearsal.meets_a_managed_cluster():
+            run = _DryRun(azure, desired, ledger or None, reported, preview, timeout_seconds)
+            async with slots:
+                await run.run()
+            if applied.offline and run.found_a_managed_cluster():
                 raise UserError(
                     f"{applied.offline}\nCluster {preview.name} exists in Azure, so planning needs "
                     "the record that Kubernetes keeps of it."
                 )
         return preview
 
-    turns = asyncio.Semaphore(_AT_ONCE)
+    slots = asyncio.Semaphore(_CONCURRENCY)
     async with azure_access.connect(read_secret) as azure:
         done = await asyncio.gather(*map(one, applied.clusters()), return_exceptions=True)
     previews = []
@@ -73,6 +73,8 @@ async def dry_run(applied: Applied, patience: float, *, destroy: bool) -> list[P
 
 
 class _DryRun:
+    """The engine's runtime for one cluster."""
+
     def __init__(
         self,
         azure: connection.Azure,
@@ -80,21 +82,22 @@ class _DryRun:
         ledger: str | None,
         reported: Mapping[str, Json],
         preview: Preview,
-        patience: float,
+        timeout: float,
     ) -> None:
         self._azure, self._desired, self._ledger = azure, desired, ledger
-        self._preview, self._patience = preview, patience
+        self._preview, self._timeout = preview, timeout
         self._reported = reported
-        self._state = self._no_facts()
+        self.state = self._new_state()
         counts = {key: s["replicas"] for key, s in reported.items() if "replicas" in s}
         self._predicted = PredictedState(desired, counts)
         self._held_by: tuple[str, ...] = ()
-        self._surveys: dict[calls.GetRegionCapabilities, Region] = {}
+        self._regions: dict[calls.GetRegionCapabilities, Region] = {}
         self._start = datetime.now(UTC)
         self._elapsed = 0.0
         self._ends_at: dict[str, float] = {}
         """When the operation on each resource would end."""
         self._drained: set[str] = set()
+        self._is_idle = False
 
     async def run(self) -> None:
         plan = await self._run_until_idle()
@@ -103,40 +106,40 @@ class _DryRun:
                 break
             if lifted.hold == holds.STOPPED:
                 self._predicted.assume_started()
-            self._tell(lifted.findings)
+            self._add(lifted.findings)
             self._held_by += (lifted.hold,)
             # As a new workflow would, it goes on from the ledger and reads everything again.
-            self._desired, self._state = lifted.desired, self._no_facts()
+            self._desired, self.state = lifted.desired, self._new_state()
             plan = await self._run_until_idle()
         self._conclude(plan)
 
-    def _no_facts(self) -> ClusterState:
+    def _new_state(self) -> ClusterState:
         key = self._desired.key
         return ClusterState(key=key, fresh_owner=owner_prefix(key) + UNKNOWN)
 
     async def _run_until_idle(self) -> Plan:
-        state = self._state
-        reducer.on_desired_state(state, self._desired)
-        for _ in range(_MOST_ROUNDS):
-            plan = runbook.plan(state, self._now)
-            reducer.apply_plan(state, plan, self._now)
-            self._tell(Finding(n.reason, n.message) for n in plan.events if _is_news(n))
-            for step in plan.steps:
-                reducer.on_step_started(state, step, self._now)
-                if isinstance(step.call, calls.Wait) and step.call.operation is None:
-                    self._await_running_operation(step.call.ref)
-            if plan.released or not state.running:
+        ENGINE.on_desired_state(self.state, self._desired)
+        for _ in range(_MAX_ITERATIONS):
+            plan = await ENGINE.reconcile(self)
+            if self._is_idle:
                 return plan
-            for step in self._next_to_end():
-                reducer.on_step_finished(state, step, await self._answer(step), self._now)
         raise UserError(f"The plan for cluster {self._preview.name} does not come to an end.")
 
-    def meets_a_managed_cluster(self) -> bool:
+    async def execute(self, plan: Plan) -> list[Outcome]:
+        self._add(Finding(event.reason, event.message) for event in plan.events if _is_shown(event))
+        for step in plan.steps:
+            if isinstance(step.call, calls.Wait) and step.call.operation is None:
+                self._await_running_operation(step.call.ref)
+        self._is_idle = plan.released or not self.state.running
+        if self._is_idle:
+            return []
+        return [(step, await self._answer(step)) for step in self._next_to_end()]
+
+    def found_a_managed_cluster(self) -> bool:
         real = self._predicted.real.items()
         return any(r.kind is Kind.CLUSTER and names.OWNER_TAG in live.tags(r, b) for r, b in real)
 
-    @property
-    def _now(self) -> datetime:
+    def now(self) -> datetime:
         return self._start + timedelta(seconds=self._elapsed)
 
     def _next_to_end(self) -> list[Step]:
@@ -146,7 +149,7 @@ class _DryRun:
             waited = step.call.ref.key if isinstance(step.call, calls.Wait) else ""
             return max(self._elapsed, self._ends_at.get(waited, 0))
 
-        steps = self._state.running_steps()
+        steps = self.state.running_steps()
         quick = [step for step in steps if not step.is_wait]
         if not quick:
             self._elapsed = min(map(ends_at, steps))
@@ -165,23 +168,23 @@ class _DryRun:
             case calls.Observe() if refs := predicted.unread(call.refs):
                 reading = observe(azure, calls.Observe(access=call.access, refs=refs))
                 predicted.learn(
-                    (await azure_access.ask(reading, credential, self._patience)).readings
+                    (await azure_access.ask(reading, credential, self._timeout)).readings
                 )
-                self._patience = max(self._patience, _PATIENCE_ONCE_REACHED)
+                self._timeout = max(self._timeout, _TIMEOUT_ONCE_REACHED)
             case calls.GetRegionCapabilities():
-                if call not in self._surveys:
+                if call not in self._regions:
                     asking = get_region_capabilities(azure, call)
-                    self._surveys[call] = await azure_access.ask(asking, credential, self._patience)
-                region = self._surveys[call]
+                    self._regions[call] = await azure_access.ask(asking, credential, self._timeout)
+                region = self._regions[call]
                 if (region.versions if call.versions else region.sizes) is None:
-                    message = f"Azure would not answer, so this was skipped: {step.summary}."
-                    self._tell([Finding("Unchecked", message)])
+                    message = f"Azure did not answer, so this was skipped: {step.summary}."
+                    self._add([Finding("Unchecked", message)])
                 return predicted.region(region)
             case calls.ListGroup():
-                return await azure_access.ask(self._list(call), credential, self._patience)
+                return await azure_access.ask(self._list(call), credential, self._timeout)
             case calls.ListSubnetUsers():
                 listing = list_subnet_users(azure, call)
-                return await azure_access.ask(listing, credential, self._patience)
+                return await azure_access.ask(listing, credential, self._timeout)
         self._record(step)
         return predicted.answer(call)
 
@@ -196,13 +199,13 @@ class _DryRun:
 
     def _record(self, step: Step) -> None:
         steps, at = self._preview.steps, self._elapsed
-        step_class = classify(step, self._state)
+        step_class = classify(step, self.state)
         match step.call:
             case calls.Submit(ref=ref) as call:
                 rotating = ref.key in self._drained or any(c.immutable for c in step.changes)
                 planned = outcome.of_write(step, call, at, rotating=rotating, step_class=step_class)
                 if call.verb is calls.Verb.PUT:
-                    body, reported = self._state.body(ref), self._reported.get(ref.key, {})
+                    body, reported = self.state.body(ref), self._reported.get(ref.key, {})
                     planned = outcome.with_resumed_upgrade(planned, ref, body, reported)
                 self._ends_at[ref.key] = at + (planned.typical_seconds or 0)
             case calls.Drain(pool=pool, uncordon_only=True):
@@ -219,17 +222,17 @@ class _DryRun:
         steps.append(replace(planned, class_=str(step_class or ""), held_by=self._held_by))
 
     def _await_running_operation(self, ref: Ref) -> None:
-        body = self._state.body(ref)
+        body = self.state.body(ref)
         message = f"An operation is running on {ref}, which is {live.state(body)}."
         if seconds := outcome.seconds_of_running(ref, body):
             self._ends_at[ref.key] = self._elapsed + seconds
             message += f" A whole one takes about {terminal.duration(seconds)}."
-        self._tell([Finding("OperationRunning", f"{message} This assumes that it succeeds.")])
+        self._add([Finding("OperationRunning", f"{message} This assumes that it succeeds.")])
 
     def _creates_the_cluster(self) -> bool:
         return not any(ref.kind is Kind.CLUSTER for ref in self._predicted.real)
 
-    def _tell(self, findings: Iterable[Finding]) -> None:
+    def _add(self, findings: Iterable[Finding]) -> None:
         for finding in findings:
             if all(known.message != finding.message for known in self._preview.findings):
                 self._preview.findings.append(finding)
@@ -246,11 +249,11 @@ class _DryRun:
         pools = (v for uid, v in plan.pools.items() if uid not in plan.released_pools)
         unfinished = [result for result in (*own, *pools) if not result.is_done]
         # What merely waits for one of the others would only repeat it.
-        causes = [v for v in unfinished if not v.reason.startswith("WaitingFor")] or unfinished
-        self._tell(Finding(v.reason, v.message, blocks=True) for v in causes)
-        self._tell(Finding("Drift", str(drift)) for drift in plan.drift)
+        causes = [v for v in unfinished if not v.is_waiting] or unfinished
+        self._add(Finding(v.reason, v.message, blocks=True) for v in causes)
+        self._add(Finding("Drift", str(drift)) for drift in plan.drift)
 
 
-def _is_news(note: PlannedEvent) -> bool:
-    """Stalls are told at the end, and drift that is put right shows in its step."""
-    return not note.warning and note.reason not in ("Drift", "Ready")
+def _is_shown(event: PlannedEvent) -> bool:
+    """Stalls are reported at the end, and drift that is corrected shows in its step."""
+    return not event.warning and event.reason not in ("Drift", "Ready")

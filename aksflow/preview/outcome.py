@@ -7,31 +7,18 @@ from cluster_model import names
 from cluster_model.arm import diff
 from cluster_model.contract import calls
 from cluster_model.contract.calls import Verb
+from cluster_model.contract.step_class import StepClass
 from cluster_model.engine.steps import Action, Step
 from cluster_model.planning.aks.cluster import upgrades
-from cluster_model.planning.aks.step_classes import StepClass
 from cluster_model.planning.aks.versions import Version
 from cluster_model.resources import field_rules, live, paths
 from cluster_model.resources.refs import Kind, Ref
+from cluster_model.resources.types import TYPES
 from cluster_model.wire import Json
 
 # Medians recorded on small clusters without workloads. docs/cli.md says which are estimates.
 _ROLL_OF_A_POOL = 434
 _UPGRADE_WITH_POOLS = 868
-_TYPICAL_SECONDS = {
-    Kind.GROUP: {Action.DELETE: 46, None: 1},
-    Kind.VNET: {Action.DELETE: 11, None: 3},
-    Kind.SUBNET: {Action.DELETE: 11, None: 3},
-    Kind.CLUSTER: {
-        Action.CREATE: 308,
-        Action.UPGRADE: _UPGRADE_WITH_POOLS - _ROLL_OF_A_POOL,
-        Action.DELETE: 280,
-        Action.STOP: 105,
-        Action.START: 258,
-        None: 110,
-    },
-    Kind.POOL: {Action.CREATE: 219, Action.SCALE: 93, Action.DELETE: 50, None: 9},
-}
 _RESUMED = {StepClass.CREATE: Action.CREATE, StepClass.UPGRADE: Action.UPGRADE}
 """The operation that a write to a failed resource resumes, by the write's class."""
 _VERSION_FIELDS = {Kind.CLUSTER: "kubernetesVersion", Kind.POOL: "orchestratorVersion"}
@@ -57,7 +44,7 @@ class Planned:
     starts_after_seconds: float
     typical_seconds: float | None = None
     method: str = ""
-    """Of the ARM write. Empty for a step that is none."""
+    """The HTTP method of the ARM write. Empty for any other step."""
     nodes: str = ""
     """rolls, replaces or removes."""
     changes: tuple[FieldChange, ...] = ()
@@ -142,8 +129,8 @@ def seconds_of_running(ref: Ref, body: Json | None) -> float | None:
 def _typical_seconds(kind: Kind, action: Action | None, *, rolls: bool) -> float | None:
     if rolls:
         return _ROLL_OF_A_POOL if kind is Kind.POOL else _UPGRADE_WITH_POOLS
-    usual = _TYPICAL_SECONDS.get(kind, {})
-    return usual.get(action, usual.get(None))
+    usual = TYPES[kind].typical_seconds
+    return usual.get(action.order if action else "", usual.get(""))
 
 
 def _effect_on_nodes(

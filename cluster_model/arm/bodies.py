@@ -1,4 +1,4 @@
-"""The bodies of ARM writes: to create a resource, to change one, or to stand in for a pool."""
+"""The bodies of ARM writes: to create a resource, to change one, or to replace a pool."""
 
 from collections.abc import Iterable, Sequence
 from typing import Any
@@ -32,7 +32,7 @@ def for_creation(resource: Resource) -> Json:
 
 def for_update(resource: Resource, live: Json, changes: Sequence[Change]) -> Json:
     kind = resource.ref.kind
-    body = expand(_echo(live) if kind in field_rules.ECHOED else _as_declared(resource, live))
+    body = expand(_echo(live) if resource.ref.type.echoed else _as_declared(resource, live))
     for change in changes:
         body = _apply(body, change)
     body = collapse(body)
@@ -115,7 +115,7 @@ def _finish_pool(body: Json, resource: Resource) -> Json:
     if prop(body, "enableAutoScaling"):
         return with_properties(body, count=None)
     if lookup(resource.initial, field_rules.COUNT) is not None:
-        # Its owner resizes the scale set itself, which changes no ETag: ours may be stale.
+        # Its owner resizes the scale set itself, which changes no ETag, so ours may be stale.
         body = with_properties(body, count=None)
     return with_properties(body, minCount=None, maxCount=None)
 

@@ -1,7 +1,7 @@
 """What differs between a declared resource and the live one, compared as Azure compares.
 
-Only the fields that we own are looked at: those declared now, and those that the ledger says
-were declared before. That is how a removal is told from something that another writer added.
+Only the fields that we own are compared: those declared now, and those that the ledger says
+were declared before. That distinguishes a removal from something that another writer added.
 The exception is a set that grants access, where an entry that another writer added is drift.
 """
 
@@ -14,11 +14,9 @@ from cluster_model.arm import excerpts
 from cluster_model.contract.desired import Resource
 from cluster_model.contract.ledger import PENDING, Entry
 from cluster_model.resources import field_rules
-from cluster_model.resources.paths import Path, Paths, from_id, show, to_id
-from cluster_model.resources.refs import Kind
+from cluster_model.resources.paths import Path, from_id, show, to_id
+from cluster_model.resources.types import TYPES, Kind
 from cluster_model.wire import Json, digest
-
-_NO_PATHS = Paths()
 
 
 @dataclass(frozen=True)
@@ -28,7 +26,7 @@ class Change:
     """None removes the field."""
     have: Any
     drift: bool = False
-    """Azure moved away from a value that was in place. Otherwise the manifest moved."""
+    """True if Azure changed after the value was applied. False if the manifest changed."""
     immutable: bool = False
 
     @property
@@ -44,9 +42,9 @@ class Change:
 class Comparison:
     changes: tuple[Change, ...]
     applied: dict[str, str]
-    """What the ledger should now say of this resource."""
+    """The new value of the ledger entry's `applied`."""
     left: tuple[tuple[Path, Any], ...] = ()
-    """Fields that are no longer declared, and whose values stay: nothing says what to put back."""
+    """Fields that are no longer declared, and that stay because they have no known default."""
 
 
 def describe(value: Any) -> str:
@@ -60,19 +58,19 @@ def describe_both(have: Any, want: Any) -> tuple[str, str]:
 
 
 def compare(resource: Resource, entry: Entry, live: Json, *, settled: bool) -> Comparison:
-    """`settled` says that the resource has succeeded, so that a matching value is in place."""
+    """Compares the owned fields. With `settled`, a matching value is recorded as applied."""
     kind = resource.ref.kind
-    immutable = field_rules.IMMUTABLE.get(kind, _NO_PATHS)
+    immutable = TYPES[kind].immutable
     have = expand(live)
     owned = _new_defaults(resource, have) | owned_fields(resource, entry)
     changes: list[Change] = []
     applied: dict[str, str] = {}
 
     for path, want in owned.items():
-        field, mark, found = to_id(path), digest(want, 6), lookup(have, path)
-        was_in_place = entry.applied.get(field) == mark
+        field, value_digest, found = to_id(path), digest(want, 6), lookup(have, path)
+        was_in_place = entry.applied.get(field) == value_digest
         matches = _matches(want, found, path)
-        applied[field] = mark if was_in_place or (matches and settled) else PENDING
+        applied[field] = value_digest if was_in_place or (matches and settled) else PENDING
         if not matches:
             changes.append(Change(path, want, found, was_in_place, immutable.covers(path)))
 
@@ -92,7 +90,7 @@ def compare(resource: Resource, entry: Entry, live: Json, *, settled: bool) -> C
         if not extra.drift:
             applied[to_id(extra.path)] = PENDING  # So that it stays an edit until it has gone.
     if not settled or any(not change.drift for change in changes):
-        # The write that is coming may take them with it, so it is too early to say.
+        # The next write may remove them, so they are not reported yet.
         applied |= {to_id(path): PENDING for path, _ in left}
         left = []
 
@@ -134,14 +132,14 @@ def _undeclared_members(owned: Mapping[Path, Any], entry: Entry, have: Json) -> 
 
 
 def _undo(kind: Kind, path: Path, have: Json, owned: Mapping[Path, Any]) -> Change | None:
-    """The change that takes back a field which is no longer declared, if one is needed."""
+    """Returns the change that reverts a field which is no longer declared, if one is needed."""
     found = lookup(have, path)
     if path[:-1] in field_rules.COLLECTIONS:
         return None if found is None else Change(path, None, found)
     if _is_unset(found, path):
         return None
-    immutable = field_rules.IMMUTABLE.get(kind, _NO_PATHS).covers(path)
-    if field_rules.REMOVABLE.get(kind, _NO_PATHS).covers(path):
+    immutable = TYPES[kind].immutable.covers(path)
+    if TYPES[kind].removable.covers(path):
         return Change(path, None, found, immutable=immutable)
     if outbound_source(path):
         if any(outbound_source(other) for other in owned):
@@ -253,7 +251,7 @@ def put(body: Json, path: Path, value: Any, _depth: int = 0) -> Json:
 
 
 def key_in(body: Json, name: str) -> str:
-    """The body's own spelling of a key."""
+    """Returns the key as the body spells it, matching case-insensitively."""
     if name in body:
         return name
     folded = name.lower()

@@ -1,6 +1,6 @@
 """The signature of every activity: all that the workflow, the worker and the bridge share.
 
-An activity tries once. It reports trouble as a `Failure`, and the planner decides when to try
+An activity tries once. It reports an error as a `Failure`, and the planner decides when to try
 again, so that status can always say what is going on. Temporal's own retries cover only a
 process that died.
 """
@@ -36,14 +36,14 @@ class Signature(Generic[In, Out]):
 
 
 class Access(Wire):
-    """Whose call this is, and how to make it."""
+    """The cluster that a call is for, and its credential."""
 
     key: ClusterKey
     credential: Credential
     location: str
     preview: bool = False
     background: bool = False
-    """Nobody is waiting for it, so it yields to calls that someone is waiting for."""
+    """It has low priority, as a drift check does."""
 
 
 class AzureCall(Wire):
@@ -94,11 +94,11 @@ class Verb(StrEnum):
 
 
 class Submit(Guarded):
-    """Read the resource again and, if nothing has moved, start one operation on it.
+    """Read the resource again and, if it is unchanged, start one operation on it.
 
     Nothing is sent if its fingerprint is not `expect`, or if Azure would refuse because the
     parent, or a pool of a cluster, is busy. (Deleting a cluster and aborting pre-empt, so only
-    the fingerprint holds them.) That makes a second attempt harmless.
+    the fingerprint applies to them.) That makes a second attempt harmless.
     """
 
     ref: Ref
@@ -107,7 +107,7 @@ class Submit(Guarded):
     body: Json | None = None
     cluster_owner: str | None = None
     """For what lies in a cluster: the cluster's owner tag as planned. With another, nothing is
-    sent, since a pool looks the same after its cluster has changed hands."""
+    sent, since a pool looks the same after its cluster has been taken over."""
 
 
 class Submitted(Wire):
@@ -121,7 +121,7 @@ class Submitted(Wire):
 
 
 class Wait(AzureCall):
-    """Watch the resource until it is at rest or gone, and its operation, if any, has ended."""
+    """Watch the resource until it is idle or gone, and its operation, if any, has ended."""
 
     ref: Ref
     operation: str | None = None
@@ -129,7 +129,7 @@ class Wait(AzureCall):
 
 class Waited(Wire):
     ended: bool
-    """False after ten minutes, so that the workflow gets its turn."""
+    """False after ten minutes, so that the workflow can plan again."""
     readings: tuple[Reading, ...] = ()
     """The resource as last read. For a pool or a subnet, that child alone."""
     failure: Failure | None = None
@@ -187,7 +187,7 @@ class CheckNodes(AzureCall):
     cluster: Ref
     pool: str | None = None
     last_try: bool = False
-    """A 502, 503 or 504 is no longer a failure: it may be a proxy that has no way there."""
+    """A 502, 503 or 504 is no longer a failure: it may come from a proxy with no route."""
 
 
 class NodeHealth(Wire):
@@ -204,7 +204,7 @@ class Drain(Guarded):
     pool: Ref
     onto: str
     must_reach: bool = False
-    """An API server out of reach is a failure, since only we can lift our cordons."""
+    """An unreachable API server is a failure, since only we remove our cordons."""
     uncordon_only: bool = False
     """Leave `pool` alone. For a rotation that ended before it had deleted `onto`."""
 
@@ -261,7 +261,7 @@ class ReportedStall(Wire):
     """A Stalled condition, as status has it."""
 
     digest: str
-    """Of the part that it was about."""
+    """The digest of the part that it was about."""
     reason: str
     message: str
 
@@ -284,7 +284,7 @@ class IntentQuery(ClusterKey):
     """What the workflow believes that Kubernetes holds, and the writes that follow from it."""
 
     digest: str = ""
-    """Of the desired state."""
+    """The digest of the desired state."""
     options: Options = Options()
     pools: tuple[str, ...] = ()
     """The names of the pool objects, which the bridge's cache may not have yet."""

@@ -1,35 +1,29 @@
 """The condition types that we write. The first group keeps CAPZ's names."""
 
-from cluster_model.resources.refs import Kind
+from cluster_model.resources.types import TYPES, Kind, Role, with_role
 
 READY = "Ready"
-RESOURCE_GROUP = "ResourceGroupReady"
-VNET = "VNetReady"
-SUBNETS = "SubnetsReady"
-MANAGED_CLUSTER = "ManagedClusterRunning"
-PRIVATE_ENDPOINTS = "PrivateEndpointsReady"
-FLEET = "FleetReady"
-EXTENSIONS = "AKSExtensionsReady"
+RESOURCE_GROUP = TYPES[Kind.GROUP].condition
+VNET = TYPES[Kind.VNET].condition
+SUBNETS = TYPES[Kind.SUBNET].condition
+MANAGED_CLUSTER = TYPES[Kind.CLUSTER].condition
+PRIVATE_ENDPOINTS = TYPES[Kind.PRIVATE_ENDPOINT].condition
+FLEET = TYPES[Kind.FLEET_MEMBER].condition
+EXTENSIONS = TYPES[Kind.EXTENSION].condition
 NETWORK_INFRASTRUCTURE = "NetworkInfrastructureReady"
-AGENT_POOLS = "AgentPoolsReady"
+AGENT_POOLS = TYPES[Kind.POOL].condition
 
 AVAILABLE = "Available"
 RECONCILING = "Reconciling"
 STALLED = "Stalled"
 PAUSED = "Paused"
 KUBECONFIG = "KubeconfigReady"
-MAINTENANCE = "MaintenanceWindowsReady"
+MAINTENANCE = TYPES[Kind.MAINTENANCE].condition
 LOAD_BALANCER = "LoadBalancerReady"
 SUBNET_ACCESS = "SubnetAccessGranted"
 IN_SYNC = "InSync"
 
-OF_EXTRAS = {
-    Kind.PRIVATE_ENDPOINT: PRIVATE_ENDPOINTS,
-    Kind.FLEET_MEMBER: FLEET,
-    Kind.EXTENSION: EXTENSIONS,
-    Kind.MAINTENANCE: MAINTENANCE,
-}
-"""The resources that follow the cluster."""
+OF_ATTACHMENTS = {kind: TYPES[kind].condition for kind in with_role(Role.ATTACHMENT)}
 
 CONTROL_PLANE_PARTS = (
     RESOURCE_GROUP,
@@ -37,6 +31,6 @@ CONTROL_PLANE_PARTS = (
     SUBNETS,
     MANAGED_CLUSTER,
     KUBECONFIG,
-    *OF_EXTRAS.values(),
+    *OF_ATTACHMENTS.values(),
 )
 """In the order of creation. The control plane is Ready when all of these are."""

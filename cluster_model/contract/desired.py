@@ -1,6 +1,6 @@
 """What the user wants, in ARM's terms. One signal carries all of it.
 
-Nothing here is a CAPZ field name, and nothing here is a secret.
+It holds no secrets.
 """
 
 from datetime import datetime
@@ -9,6 +9,8 @@ from typing import Literal
 
 from pydantic import Field
 
+from cluster_model.contract import field_names
+from cluster_model.contract.field_names import FieldNames
 from cluster_model.resources.refs import Kind, Ref
 from cluster_model.wire import Json, Wire, digest
 
@@ -30,14 +32,14 @@ class Source(Wire):
 
 
 class Problem(Wire):
-    """Something wrong across objects. The message names the object, the field and the fix."""
+    """An error across objects. The message names the object, the field and the fix."""
 
     reason: str
     message: str
     awaited: bool = False
     """Something has not arrived yet, which is normal for a moment while a manifest is applied."""
     cluster_only: bool = False
-    """It spoils only the managed cluster's own body, so the pools of one that exists go on."""
+    """It affects only the managed cluster's own body, so existing pools are still reconciled."""
 
 
 class CredentialType(StrEnum):
@@ -61,7 +63,7 @@ class Credential(Wire):
 
     type: CredentialType
     namespace: str
-    """Of the identity (of the cluster, for WORKER). Trust is decided on this."""
+    """The identity's namespace, or the cluster's for WORKER. It decides what is trusted."""
     name: str = ""
     tenant_id: str = ""
     client_id: str = ""
@@ -75,9 +77,9 @@ class Resource(Wire):
 
     ref: Ref
     body: Json = Field(default_factory=dict)
-    """What the manifest declares. Always kept in step."""
+    """What the manifest declares. Always reconciled."""
     defaults: Json = Field(default_factory=dict)
-    """What the manifest leaves to a default. Kept in step only where we applied the field
+    """What the manifest leaves to a default. Reconciled only where we applied the field
     ourselves, so that adoption keeps the live value."""
     initial: Json = Field(default_factory=dict)
     """Sent at creation and never compared."""
@@ -99,7 +101,7 @@ class Part(Wire):
 
     @property
     def digest(self) -> str:
-        """Changes with every real change, and with nothing else.
+        """A digest of the part's content, without its sources.
 
         Defaults are left out, so that a bridge and a worker of different releases agree.
         """
@@ -108,7 +110,7 @@ class Part(Wire):
 
 class ControlPlane(Part):
     cluster_name: str
-    """Of the Cluster object. Secrets and CAPZ's ownership tag are named after it."""
+    """The name of the Cluster object. Secrets and CAPZ's ownership tag are named after it."""
     location: str = ""
     credential: Credential | None = None
     """None while the identity cannot be used; `problems` says why."""
@@ -116,7 +118,7 @@ class ControlPlane(Part):
     """Everything but the pools. The cluster's body has no pools and no version, the network's
     has no subnets, and there is no network at all when AKS manages it."""
     going: bool = False
-    """The Cluster object is being deleted, so the control plane's turn will come."""
+    """The Cluster object is being deleted, so the control plane object soon will be."""
     preview: bool = False
     adopt_existing: bool = False
     orphan: bool = False
@@ -127,9 +129,10 @@ class ControlPlane(Part):
     power: Literal["Running", "Stopped"] | None = None
     take_over_from: str = ""
     retry: str = ""
-    """This and the next two are requests by annotation. Each new value counts once."""
     abort: str = ""
     rebuild: str = ""
+    """This and the three before it are the values of each `Request`."""
+    fields: FieldNames = Field(field_names.DEFAULT, exclude_if=field_names.DEFAULT.__eq__)
 
     def of_kind(self, kind: Kind) -> list[Resource]:
         return [resource for resource in self.resources if resource.ref.kind is kind]
@@ -143,9 +146,9 @@ class Pool(Part):
     """A pool whose count belongs to an autoscaler has it in `initial`, not in `body`."""
 
     object_name: str
-    """Of the AzureManagedMachinePool, which is also the first of `sources`."""
+    """The name of the pool object, which is also the first of `sources`."""
     resource: Resource | None = None
-    """None when the object may not touch Azure at all, as when another has claimed its name."""
+    """None if the object may not touch Azure, as when another object declares the same pool."""
     rotate: bool = False
     orphan: bool = False
     """Deleting the object leaves the pool in Azure."""
@@ -154,6 +157,16 @@ class Pool(Part):
     deleted_at: datetime | None = None
     missing_pools: tuple[str, ...] = ()
     """While it is being deleted: the absent pool objects that new MachinePools name."""
+
+    @property
+    def refs(self) -> tuple[Ref, ...]:
+        """The pool, and the temporary pool that a rotation of it would use."""
+        return (self.resource.ref, temp_pool_ref(self.resource.ref)) if self.resource else ()
+
+
+def temp_pool_ref(pool: Ref) -> Ref:
+    """Returns a rotation's temporary pool. A Windows pool's name has at most 6 characters."""
+    return pool.parent.child(Kind.POOL, "t" + digest(pool.name.lower(), 5))
 
 
 class Options(Wire):
@@ -170,7 +183,7 @@ class Desired(Wire):
     key: ClusterKey
     control_plane: ControlPlane
     pools: dict[str, Pool] = Field(default_factory=dict)
-    """By the UID of the AzureManagedMachinePool."""
+    """By the UID of the pool object."""
     pools_as_of: int = 0
     """The resource version up to which the sender had seen all pool objects."""
     options: Options = Options()

@@ -1,4 +1,4 @@
-"""The one shape in which trouble reaches the workflow, sorted by what would cure it."""
+"""The error that an activity reports to the workflow, classified by how it is retried."""
 
 from enum import StrEnum
 from typing import Annotated
@@ -13,13 +13,13 @@ CONFIRMATION_EXPIRED = "ConfirmationExpired"
 
 class ErrorClass(StrEnum):
     CONFLICT = "reread"
-    """Something else got there first. Read again and plan again."""
+    """The resource has changed or is busy. Read again and plan again."""
     TRANSIENT = "retry"
-    """Passing trouble."""
+    """Retry with a short backoff."""
     SLOW_RETRY = "patience"
-    """It may pass. If it does not, a person must act."""
+    """Retry with a long backoff, and stall after a few tries."""
     NEEDS_OPERATOR = "person"
-    """A person must act outside the manifest: quota, policy, credentials, a blocked drain."""
+    """An operator must act outside the manifest: quota, policy, credentials, a blocked drain."""
     INVALID_SPEC = "spec"
     """The manifest must change."""
 
@@ -27,16 +27,16 @@ class ErrorClass(StrEnum):
 class Failure(Wire):
     error_class: Annotated[ErrorClass, stored_as("remedy")]
     code: str
-    """Azure's code, or one of ours in the same style."""
+    """Azure's error code, or aksflow's own in the same style."""
     message: str
     advice: str = ""
-    """What a person should do, as a sentence."""
+    """What the user should do, as a sentence."""
     request_id: str = ""
     retry_after: float = 0
     refused: bool = False
     """The call certainly changed nothing. False when its reply was lost, or was a 5xx."""
     progressed: bool = False
-    """The work is unfinished but has moved on, so earlier tries no longer count towards a stall."""
+    """The work is unfinished but has made progress, so earlier tries are not counted."""
 
     def __str__(self) -> str:
         request = f" (request ID {self.request_id})" if self.request_id else ""

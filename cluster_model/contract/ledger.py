@@ -1,8 +1,11 @@
-"""What we applied and made, kept in an annotation on the control plane object.
+"""The ledger: the resources that we created and the fields that we applied.
+
+It is like Flux's inventory plus kubectl's last-applied configuration, and is kept in an annotation
+on the control plane object.
 
 It is written before the Azure write that it describes, so it outlives Temporal's database, a
-restore and `clusterctl move`. Anyone who can edit the object can edit it, so it is a claim to
-check against Azure and never enough alone to delete.
+restore and `clusterctl move`. Anyone who can edit the object can edit it, so it is checked
+against Azure and is never enough by itself to delete a resource.
 """
 
 import base64
@@ -41,41 +44,46 @@ class Entry(Wire):
     ranges: tuple[str, ...] = ()
     """The address ranges that we gave a network. Any other in it was added by someone else."""
     declined: bool = False
-    """A pool that was there already, and is not adopted: it differs in a field that is fixed."""
+    """An existing pool that is not adopted, because it differs in an immutable field."""
     unsent: bool = False
-    """Though `made`, Azure has accepted no write of ours. If it exists, someone else made it."""
+    """Though `made`, Azure has accepted none of our writes. If it exists, we did not create it."""
     cordoned: bool = False
     """We may have cordoned the pool's nodes."""
     replacements: tuple[str, ...] = ()
     """The new pools that this pool's deletion has waited for."""
     conflict: str = ""
-    """A digest of the changes that we have stopped writing, because they never held."""
+    """A digest of the changes that we have stopped writing, because they did not persist."""
+
+    @property
+    def is_pending(self) -> bool:
+        """Whether no field has been seen in place yet, so the resource has never succeeded."""
+        return all(value == PENDING for value in self.applied.values())
 
 
 class _Header(Wire):
     format: int = 1
-    """Not `FORMAT`: packed facts leave defaults out, so an old ledger would pass for new."""
+    """Not `FORMAT`: packed state leaves defaults out, so an old ledger would pass for new."""
 
 
 class Ledger(_Header):
     owner: str = ""
     """namespace/name/random. The owner tag in Azure repeats it."""
     serial: int = 0
-    """Rises with each save, so that the newer of two copies can be told."""
+    """Rises with each save, to show which of two copies is newer."""
     former_owners: tuple[str, ...] = ()
-    """Those that the cluster was taken over from. Their group and network came with it."""
+    """The owners that the cluster was taken over from. Their group and network came with it."""
     entries: dict[str, Entry] = Field(default_factory=dict)
-    """By `Ref.key`. Empty means that Azure holds nothing of ours."""
+    """By `Ref.key`. Empty means that we own nothing in Azure."""
     cluster_uid: str = ""
-    """Set once the cluster has been seen to exist. It tells ours from a later namesake."""
+    """Set once the cluster has been seen to exist. A later cluster of that name has another."""
     lost_to: str = ""
-    """The other owner whose tag was last seen on our cluster. It stays theirs if the tag goes."""
+    """The other owner whose tag was last seen on our cluster. It outlasts the tag."""
     adopted_at_version: str = ""
-    """Pools with no version of their own stay put until the control plane's differs from this."""
+    """Pools with no version of their own are not upgraded while this is the control plane's."""
     route: tuple[str, ...] = ()
     """The versions of the upgrade under way, from the one that it started at."""
     verified_empty: Annotated[tuple[str, ...], stored_as("vetted")] = ()
-    """In a deletion: the groups whose listings showed what is ours, and nothing else."""
+    """In a deletion: the groups whose listings showed our resources and nothing else."""
     kept: tuple[str, ...] = ()
     """In a deletion: what is to stay. Both hold `Ref.key`s."""
     abort: str = ""
@@ -101,7 +109,7 @@ def encode(ledger: Ledger) -> str:
 
 
 def decode(annotation: str | None, key: ClusterKey) -> Ledger:
-    """The ledger of this object. One that was copied from another object claims nothing."""
+    """Returns this object's ledger. One that was copied from another object is ignored."""
     if not annotation:
         return Ledger()
     try:

@@ -20,7 +20,7 @@ class Quota(Wire):
 
 class Region(Wire):
     versions: dict[str, tuple[str, ...]] | None = None
-    """Each patch version on offer, with the versions that it may be upgraded to."""
+    """Each available patch version, with the versions that it may be upgraded to."""
     sizes: dict[str, VmSize] | None = None
     """The sizes that were asked about, by lower-case name."""
     quotas: dict[str, Quota] = Field(default_factory=dict)

@@ -31,7 +31,7 @@ class Event(Wire):
 
 
 class Activity(Wire):
-    """Something under way or awaited now."""
+    """An entry of `status.activities`: something that is in progress or waited for."""
 
     summary: str
     since: datetime
@@ -58,7 +58,7 @@ class Upgrade(Wire):
 
 
 class Nodes(Wire):
-    """Every node of a pool, never some of them."""
+    """The complete list of a pool's nodes."""
 
     scale_sets: dict[str, tuple[str, ...]] = Field(default_factory=dict)
     """Instance IDs by the scale set's ARM ID, whose group name is in lower case."""
@@ -79,13 +79,13 @@ class Nodes(Wire):
 
 class PartReport(Wire):
     digest: str
-    """Of the part that this answers. It decides `observedGeneration`."""
+    """The digest of the part that this reports on. It decides `observedGeneration`."""
     conditions: tuple[Condition, ...] = ()
     """The whole set: a type that is left out is removed."""
     resource_id: str = ""
     """Set while the resource exists in Azure. It freezes the immutable fields."""
     provisioned: bool = False
-    """Has been usable. Status keeps this true once it has been."""
+    """It has been usable. Once true in status, it stays true."""
     version: str = ""
     """What Azure runs, with a leading v. Empty when not known."""
     activities: tuple[Activity, ...] = ()
@@ -96,15 +96,15 @@ class PartReport(Wire):
 class ControlPlaneReport(PartReport):
     phase: str = "Pending"
     owner: str = ""
-    """The owner ID, once the cluster is ours."""
+    """The owner ID, once we own the cluster."""
     host: str = ""
-    """Of the API server, on port 443."""
+    """The API server's host name. The port is 443."""
     auto_upgrade_version: str = ""
     oidc_issuer_url: str = ""
     upgrade: Upgrade | None = None
     drift: tuple[Drift, ...] = ()
     secrets: tuple[str, ...] = ()
-    """The Secrets that we wrote. The bridge says so when one of them goes."""
+    """The Secrets that we wrote. The bridge signals when one of them is deleted."""
     config_maps: tuple[str, ...] = ()
 
 
@@ -113,7 +113,7 @@ class PoolReport(PartReport):
     nodes: Nodes | None = None
     """None while not known, which leaves `providerIDList` as it is."""
     follow_count: int | None = None
-    """Azure's count, while that and not the MachinePool's is the truth."""
+    """Azure's count, while it takes precedence over the MachinePool's."""
 
 
 class Report(Wire):

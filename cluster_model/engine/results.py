@@ -1,6 +1,6 @@
-"""What the planner concludes about one thing. Conditions are made from these and nothing else."""
+"""The planner's result for one resource or phase. Status conditions are derived from these."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from enum import IntEnum
 
@@ -9,13 +9,13 @@ from cluster_model.wire import Wire
 
 
 class Status(IntEnum):
-    """In rising order of what a reader most needs to hear."""
+    """In rising order of severity."""
 
     DONE = 0
     IN_PROGRESS = 1
-    """Not finished. That includes having failed in a way that another try may cure."""
+    """Not finished. That includes a failure that will be retried."""
     MISSING_OBJECT = 2
-    """Something is missing from Kubernetes. If it stays so, this becomes STALLED."""
+    """An object is missing from Kubernetes. After a grace period, this becomes STALLED."""
     SUSPENDED = 3
     """Paused or stopped on purpose."""
     STALLED = 4
@@ -28,21 +28,27 @@ class Result:
     reason: str
     message: str = ""
     failed_key: str = field(default="", compare=False)
-    """The lane of the step whose failure this reports."""
+    """The key of the step whose failure this reports."""
+    is_waiting: bool = field(default=False, compare=False)
+    """It only waits for other work, which has a result of its own."""
 
     @property
     def is_done(self) -> bool:
         return self.status is Status.DONE
 
 
+Blocker = Result | None
+"""A result to stop at and report, or None to go on. That is all that None means in a planner."""
+
+
 class Stall(Wire):
-    """A part's stall, remembered so that it stands while the step is tried again."""
+    """A part's stall, remembered so that it stays Stalled while the step is retried."""
 
     reason: str
     message: str
     input_hash: str
     key: str = ""
-    """Of the step that failed, if that is known."""
+    """The key of the step that failed, if that is known."""
     condition: str = ""
 
 
@@ -54,16 +60,25 @@ def in_progress(reason: str, message: str) -> Result:
     return Result(Status.IN_PROGRESS, reason, message)
 
 
+def waiting(reason: str, message: str, status: Status = Status.IN_PROGRESS) -> Result:
+    return Result(status, reason, message, is_waiting=True)
+
+
 def stalled(reason: str, message: str) -> Result:
     return Result(Status.STALLED, reason, message)
 
 
 def from_problems(problems: Iterable[Problem]) -> Result:
     ordered = sorted(problems, key=lambda problem: problem.awaited)
-    state = Status.MISSING_OBJECT if ordered[0].awaited else Status.STALLED
-    return Result(state, ordered[0].reason, " ".join(problem.message for problem in ordered))
+    status = Status.MISSING_OBJECT if ordered[0].awaited else Status.STALLED
+    return Result(status, ordered[0].reason, " ".join(problem.message for problem in ordered))
 
 
 def worst(results: Iterable[Result], otherwise: Result | None = None) -> Result:
-    """The first of the most pressing."""
+    """Returns the first result with the most severe status."""
     return max(results, key=lambda result: result.status, default=otherwise or done())
+
+
+def in_order(*phases: Callable[[], Blocker]) -> Blocker:
+    """Plans the phases one after another, and stops at the first that blocks."""
+    return next(filter(None, (phase() for phase in phases)), None)

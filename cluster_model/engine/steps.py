@@ -1,4 +1,4 @@
-"""What the planner hands back: the steps to start now, and its verdict on everything."""
+"""The planner's output: the steps to start now, and a result for each part of the cluster."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field
@@ -15,7 +15,7 @@ from cluster_model.wire import Wire, digest
 
 
 class Action(Enum):
-    """Why a write is made: as an order, and as a condition's reason."""
+    """The purpose of a write, as an imperative and as a condition's reason."""
 
     CREATE = "Create", "Creating"
     CLAIM = "Claim", "Claiming"
@@ -37,12 +37,12 @@ class Step:
     """One activity."""
 
     key: str
-    """Steps in one lane never overlap, and share their back-off."""
+    """The concurrency key. Steps with the same key never overlap, and share their backoff."""
     signature: calls.Signature[Any, Any]
     call: Wire
     summary: str
     input_hash: str = ""
-    """What it was planned from. An answer, or a failure, counts only while this stays the same."""
+    """A digest of its inputs. A cached result or a backoff applies only while it is unchanged."""
     pool_uid: str | None = None
     action: Action | None = None
     """Set for the writes that bring a resource to its declared state."""
@@ -63,7 +63,7 @@ class Step:
 
 @dataclass(frozen=True)
 class PlannedEvent:
-    """Something that a person should hear once, as an Event."""
+    """A Kubernetes Event. It is emitted once, however many plans in a row contain it."""
 
     reason: str
     message: str
@@ -78,15 +78,16 @@ class Plan:
     wake_at: datetime | None = None
 
     overall: Result | None = None
-    """Set when one thing holds up, or sums up, the whole control plane."""
+    """Set when one result stands for the whole control plane, in place of `parts`."""
     parts: dict[str, Result] = field(default_factory=dict)
-    """Of the control plane, by condition type."""
+    """The control plane's results, by condition type."""
     pools: dict[str, Result] = field(default_factory=dict)
     """By the pool object's UID."""
     since: dict[str, datetime] = field(default_factory=dict)
-    """When each verdict that is not DONE was first reached."""
+    """When each result that is not DONE was first reached."""
 
     released: bool = False
+    """Deletion has finished, so the control plane's finalizer may be removed."""
     released_pools: set[str] = field(default_factory=set)
     followed_counts: dict[str, int] = field(default_factory=dict)
     subnet_access: Condition | None = None
@@ -95,19 +96,19 @@ class Plan:
     events: list[PlannedEvent] = field(default_factory=list)
 
     converged: set[str] = field(default_factory=set)
-    """Resources that match, whose failures can be forgotten."""
+    """The resources that match their spec. Their backoffs are cleared."""
     claimed: set[str] = field(default_factory=set)
-    """Resources newly entered in the ledger as ours to make."""
+    """The resources that this plan adds to the ledger, to be created."""
     stalls: dict[str, Stall] = field(default_factory=dict)
-    """By object UID, those that are to stand through a retry."""
+    """By object UID, the stalls to keep reporting during a retry."""
     desired_digest: str = ""
 
 
-def attempt(changes: Iterable[Change]) -> str:
-    """Names a set of changes, so that writing the same ones again can be noticed."""
+def changes_digest(changes: Iterable[Change]) -> str:
+    """Returns a digest of the changes, to detect that the same ones are written again."""
     return digest([[change.path, change.want] for change in changes])
 
 
-def subject(owner: str, result: Result) -> str:
-    """The key in `Plan.since`. `owner` is a condition type or a pool's UID."""
+def since_key(owner: str, result: Result) -> str:
+    """Returns the key in `Plan.since`. `owner` is a condition type or a pool's UID."""
     return f"{owner}:{result.reason}"

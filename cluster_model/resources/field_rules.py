@@ -1,10 +1,9 @@
-"""How Azure treats particular ARM fields. The diff and the bodies hold no other such knowledge."""
+"""How Azure treats particular ARM fields, in any resource type. `types` has those of one type."""
 
 from collections.abc import Callable
 from typing import Any
 
 from cluster_model.resources.paths import Path, Paths, parse
-from cluster_model.resources.refs import Kind
 
 POWER = parse("properties.powerState.code")
 COUNT = parse("properties.count")
@@ -76,7 +75,7 @@ IGNORED_WHEN_ABSENT = Paths(
 """Azure drops these where they do not apply, so their absence is no difference."""
 
 BRING_THEIR_DEFAULTS = Paths("properties.aadProfile")
-"""Blocks whose defaults are ours if we add the block, even to a resource that we did not make."""
+"""Blocks whose defaults we own if we add the block, even to an adopted resource."""
 
 
 def _has_at_least(want: Any, have: Any) -> bool:
@@ -89,7 +88,7 @@ SATISFIED: dict[Path, Callable[[Any, Any], bool]] = {
     # Nothing turns the issuer off again, and false is only the schema's default.
     parse("properties.oidcIssuerProfile.enabled"): lambda want, have: bool(have or not want),
 }
-"""Whether a value that Azure shows will do, where it need not equal the declared one."""
+"""Whether a live value is acceptable, for fields where it need not equal the declared one."""
 
 CHOSEN_BY_AZURE: dict[Path, str] = {parse("properties.serviceEndpoints"): "locations"}
 """A part of each member that Azure fills in by itself, whatever is sent."""
@@ -145,81 +144,6 @@ OUTBOUND_SOURCES = tuple(
 """A body may hold only one of these."""
 DEFAULT_OUTBOUND = ((*OUTBOUND_SOURCES[0], "count"), 1)
 
-_GONE_WHEN_UNSET = Paths(
-    "availabilityZones",
-    "capacityReservationGroupID",
-    "enableEncryptionAtHost",
-    "enableFIPS",
-    "enableNodePublicIP",
-    "enableUltraSSD",
-    "gpuInstanceProfile",
-    "hostGroupID",
-    "kubeletConfig",
-    "linuxOSConfig",
-    "nodePublicIPPrefixID",
-    "podSubnetID",
-    "proximityPlacementGroupID",
-    "scaleSetPriority",
-    under="properties",
-)
-
-IMMUTABLE: dict[Kind, Paths] = {
-    Kind.CLUSTER: Paths(
-        "apiServerAccessProfile.enablePrivateCluster",
-        "apiServerAccessProfile.privateDNSZone",
-        "diskEncryptionSetID",
-        "dnsPrefix",
-        "enableRBAC",
-        "fqdnSubdomain",
-        "linuxProfile",
-        "networkProfile.dnsServiceIP",
-        "networkProfile.loadBalancerSku",
-        "networkProfile.networkPlugin",
-        "networkProfile.podCidr",
-        "networkProfile.serviceCidr",
-        "nodeResourceGroup",
-        under="properties",
-    ),
-    Kind.POOL: _GONE_WHEN_UNSET
-    | Paths(
-        "kubeletDiskType",
-        "maxPods",
-        "osDiskSizeGB",
-        "osDiskType",
-        "osType",
-        "scaleSetEvictionPolicy",
-        "spotMaxPrice",
-        "vmSize",
-        "vnetSubnetID",
-        "workloadRuntime",
-        under="properties",
-    ),
-}
-
-REMOVABLE: dict[Kind, Paths] = {
-    Kind.POOL: _GONE_WHEN_UNSET,
-    Kind.PRIVATE_ENDPOINT: Paths(
-        "applicationSecurityGroups",
-        "ipConfigurations",
-        "manualPrivateLinkServiceConnections",
-        "privateLinkServiceConnections",
-        under="properties",
-    ),
-    Kind.EXTENSION: Paths("properties.aksAssignedIdentity"),
-    Kind.MAINTENANCE: Paths(
-        "maintenanceWindow.notAllowedDates",
-        "maintenanceWindow.schedule",
-        "notAllowedTime",
-        "timeInWeek",
-        under="properties",
-    ),
-}
-"""Fields that go when a write leaves them out. Any other undeclared field keeps its value."""
-
-ECHOED = frozenset({Kind.GROUP, Kind.VNET, Kind.SUBNET, Kind.CLUSTER, Kind.POOL})
-"""Updated by sending the live body back with our changes, which keeps what others have set.
-The other kinds are sent as declared: a maintenance window's own start date soon expires."""
-
 NEVER_ECHOED = (
     Paths("id", "name", "type", "eTag", "etag", "systemData")
     | Paths("principalId", "tenantId", "userAssignedIdentities.*.*", under="identity")
@@ -252,4 +176,4 @@ NEVER_ECHOED = (
 """Read-only, or written by another route."""
 
 PLATFORM_PREFIX = "kubernetes.azure.com/"
-"""Of the labels and taints that AKS adds by itself."""
+"""The prefix of the labels and taints that AKS adds."""

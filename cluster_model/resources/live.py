@@ -1,13 +1,14 @@
-"""Reading ARM bodies: state, ETags and children. The same answers serve planner and activities."""
+"""Accessors for ARM bodies: state, ETags and children."""
 
 from typing import Any
 
 from cluster_model.names import OWNER_TAG
 from cluster_model.nested import dig
 from cluster_model.resources.refs import Kind, Ref
+from cluster_model.resources.types import TYPES
 from cluster_model.wire import Json, Wire, digest
 
-_AT_REST = {"succeeded", "failed", "canceled", "cancelled"}
+_TERMINAL_STATES = {"succeeded", "failed", "canceled", "cancelled"}
 
 
 class Reading(Wire):
@@ -21,8 +22,8 @@ def prop(body: Json | None, *path: str) -> Any:
 
 
 def tags(ref: Ref, body: Json | None) -> dict[str, str]:
-    """With keys in lower case, as Azure compares them."""
-    found = prop(body, "tags") if ref.kind is Kind.POOL else dig(body, "tags")
+    """Returns the tags with lower-case keys, since Azure compares those case-insensitively."""
+    found = dig(body, *ref.type.tags)
     return {key.lower(): value for key, value in (found or {}).items()}
 
 
@@ -36,8 +37,8 @@ def state(body: Json | None) -> str:
 
 
 def is_busy(body: Json | None) -> bool:
-    """The set of states is open, so anything that is not known to be over is still running."""
-    return body is not None and state(body).lower() not in _AT_REST
+    """Whether an operation is running. Azure adds states, so any unknown one counts as running."""
+    return body is not None and state(body).lower() not in _TERMINAL_STATES
 
 
 def has_succeeded(body: Json | None) -> bool:
@@ -66,7 +67,7 @@ def etag(body: Json | None) -> str | None:
 
 
 def fingerprint(body: Json | None) -> str:
-    """Differs if the resource has changed. A write goes out only while this is as planned."""
+    """Returns a digest that changes with the resource. It is the precondition of every write."""
     if body is None:
         return "absent"
     if tag := etag(body):
@@ -76,16 +77,25 @@ def fingerprint(body: Json | None) -> str:
     return digest(_unordered({**body, "properties": own}))
 
 
-def pools_of(cluster: Json | None) -> dict[str, Json]:
-    """A cluster's pools by name, each shaped as the pool's own GET would give it."""
+def listed(kind: Kind, parent: Json | None) -> dict[str, Json]:
+    """Returns the children in a parent's body by lower-case name, shaped as their own GET is."""
+    listing = TYPES[kind].listing
+    assert listing is not None
+    entries = {entry["name"].lower(): entry for entry in prop(parent, listing.property) or ()}
+    if not listing.flat:
+        return entries
     return {
-        profile["name"].lower(): {"properties": {k: v for k, v in profile.items() if k != "name"}}
-        for profile in prop(cluster, "agentPoolProfiles") or ()
+        name: {"properties": {key: value for key, value in entry.items() if key != "name"}}
+        for name, entry in entries.items()
     }
 
 
+def pools_of(cluster: Json | None) -> dict[str, Json]:
+    return listed(Kind.POOL, cluster)
+
+
 def subnets_of(vnet: Json | None) -> dict[str, Json]:
-    return {subnet["name"].lower(): subnet for subnet in prop(vnet, "subnets") or ()}
+    return listed(Kind.SUBNET, vnet)
 
 
 def _unordered(value: Any) -> Any:

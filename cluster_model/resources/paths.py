@@ -17,6 +17,9 @@ class Paths:
         both._patterns = self._patterns + other._patterns
         return both
 
+    def __bool__(self) -> bool:
+        return bool(self._patterns)
+
     def __contains__(self, path: Path) -> bool:
         return any(
             len(pattern) == len(path) and _starts(path, pattern)

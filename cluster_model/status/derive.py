@@ -1,4 +1,4 @@
-"""Status, derived in one place from the facts and the plan. No step edits a condition."""
+"""Derives all status from the state and the plan. No step edits a condition."""
 
 from collections.abc import Iterable
 from typing import Literal
@@ -12,12 +12,14 @@ from cluster_model.contract.report import (
     PoolReport,
     Report,
 )
+from cluster_model.engine.planner import advice
 from cluster_model.engine.results import Result, Status, worst
-from cluster_model.engine.state.cluster_state import KUBECONFIG_KEY, ClusterState, nodes_key
-from cluster_model.engine.steps import Plan, subject
-from cluster_model.planning.aks import advice, ownership
+from cluster_model.engine.state.cluster_state import OUTPUTS_KEY, ClusterState
+from cluster_model.engine.steps import Plan, since_key
+from cluster_model.planning.aks import ownership
 from cluster_model.planning.aks.cluster import upgrades
 from cluster_model.planning.aks.pools.rotation import temp_pool_of
+from cluster_model.planning.aks.step_keys import nodes_key
 from cluster_model.resources import live
 from cluster_model.resources.refs import Ref
 from cluster_model.wire import Json, Wire, digest
@@ -27,7 +29,7 @@ _SEVERITY: dict[Status, Literal["Info", "Error"]] = {Status.STALLED: "Error"}
 
 
 def unpublished(state: ClusterState, plan: Plan) -> Report | None:
-    """What status lacks, or None when it is up to date."""
+    """Returns the changes to publish, or None if status is up to date."""
     desired = state.desired
     assert desired is not None
     if state.ledger is None and not state.backoffs:
@@ -52,7 +54,7 @@ def mark_published(state: ClusterState, report: Report) -> None:
         state.published[state.key.uid] = _digest(report.control_plane)
     state.published.update({uid: _digest(part) for uid, part in report.pools.items()})
     current = {state.key.uid, *state.desired.pools}
-    state.published = {uid: mark for uid, mark in state.published.items() if uid in current}
+    state.published = {uid: value for uid, value in state.published.items() if uid in current}
     sent = {event.id for event in report.events}
     state.events = [event for event in state.events if event.id not in sent]
 
@@ -74,7 +76,7 @@ def phase(state: ClusterState, plan: Plan) -> str:
         "Updating": state.has_been_ready,
         "Provisioning": True,
     }
-    return next(name for name, holds in phases.items() if holds)
+    return next(name for name, applies in phases.items() if applies)
 
 
 def awaited(plan: Plan) -> list[Activity]:
@@ -85,7 +87,7 @@ def awaited(plan: Plan) -> list[Activity]:
 def _control_plane(state: ClusterState, desired: Desired, plan: Plan) -> ControlPlaneReport:
     spec, body = desired.control_plane, _cluster(state, plan)
     owner, summary = _summary(plan)
-    written = state.last_result(KUBECONFIG_KEY, calls.WRITE_KUBECONFIGS)
+    written = state.last_result(OUTPUTS_KEY, calls.WRITE_KUBECONFIGS)
     version = _version(body)
     found = [
         *_kstatus(plan, owner, summary),
@@ -150,7 +152,7 @@ def _pool(state: ClusterState, plan: Plan, uid: str, pool: Pool) -> PoolReport:
 
 
 def _own_pool(plan: Plan, pool: Pool) -> Ref | None:
-    """None for one that we have not adopted, whose nodes are not for us to hand out."""
+    """Returns None for a pool that we have not adopted, so that its nodes are not reported."""
     if pool.resource is None:
         return None
     entry = plan.ledger.entries.get(pool.resource.ref.key)
@@ -158,7 +160,7 @@ def _own_pool(plan: Plan, pool: Pool) -> Ref | None:
 
 
 def _cluster(state: ClusterState, plan: Plan) -> Json | None:
-    """The live cluster, if it is ours. Another's endpoint is not for us to hand out."""
+    """Returns the live cluster only if we own it, so that no other's endpoint is reported."""
     cluster = state.desired.control_plane.cluster if state.desired else None
     if cluster is None or not plan.ledger.cluster_uid:
         return None
@@ -171,7 +173,7 @@ def _own_results(plan: Plan) -> list[tuple[str, Result]]:
 
 
 def _summary(plan: Plan) -> tuple[str, Result]:
-    """The control plane's most pressing verdict, and whose it is."""
+    """Returns the control plane's most severe result, with its condition type."""
     owner, result = max(_own_results(plan), key=lambda item: item[1].status)
     if result.is_done:
         owner, result = conditions.MANAGED_CLUSTER, plan.parts[conditions.MANAGED_CLUSTER]
@@ -182,7 +184,7 @@ def _parts(plan: Plan, cluster: Json | None) -> Iterable[Condition]:
     for name in conditions.CONTROL_PLANE_PARTS:
         result = plan.parts.get(name)
         if result is None:
-            message = "Not looked at for now. The Ready condition says why"
+            message = "Not checked. See the Ready condition for the reason"
             yield Condition(type=name, status="Unknown", reason="Waiting", message=message)
         elif name == conditions.MANAGED_CLUSTER and result.is_done and live.is_stopped(cluster):
             yield Condition(type=name, status="False", reason=result.reason, severity="Info")
@@ -197,8 +199,8 @@ def _kstatus(plan: Plan, owner: str, result: Result) -> Iterable[Condition]:
         conditions.RECONCILING: result.status in (Status.IN_PROGRESS, Status.MISSING_OBJECT),
         conditions.STALLED: result.status is Status.STALLED,
     }
-    for name, holds in flags.items():
-        if holds:
+    for name, applies in flags.items():
+        if applies:
             yield Condition(type=name, status="True", reason=ready.reason, message=ready.message)
         else:
             yield Condition(type=name, status="False", reason=ready.reason)
@@ -207,7 +209,7 @@ def _kstatus(plan: Plan, owner: str, result: Result) -> Iterable[Condition]:
 def _condition(plan: Plan, name: str, owner: str, result: Result) -> Condition:
     if result.is_done:
         return Condition(type=name, status="True", reason=result.reason, message=result.message)
-    since = plan.since[subject(owner, result)]
+    since = plan.since[since_key(owner, result)]
     return Condition(
         type=name,
         status="False",
@@ -227,7 +229,7 @@ def _available(cluster: Json | None, *, has_kubeconfig: bool) -> Condition:
 
 
 def _paused(state: ClusterState, paused: bool) -> Condition:
-    """True once no write is on its way, which is when the objects may be moved."""
+    """True once no write is being sent, which is when the objects may be moved."""
     if not paused:
         return Condition(type=conditions.PAUSED, status="False", reason="NotPaused")
     if any(step.is_write or step.signature is calls.SAVE_LEDGER for step in state.running_steps()):
@@ -259,7 +261,7 @@ def _load_balancer(state: ClusterState, desired: Desired) -> Condition | None:
 
 
 def _activities(plan: Plan, results: Iterable[tuple[str, Result]]) -> list[Activity]:
-    open_ = {v.message: plan.since[subject(owner, v)] for owner, v in results if not v.is_done}
+    open_ = {v.message: plan.since[since_key(owner, v)] for owner, v in results if not v.is_done}
     return [Activity(summary=message, since=since) for message, since in open_.items()]
 
 

@@ -5,8 +5,8 @@ from datetime import UTC, datetime
 from cluster_model.contract import ledger
 from cluster_model.contract.calls import Intent, IntentQuery
 from cluster_model.contract.desired import ClusterKey, Desired
+from cluster_model.contract.step_class import StepClass
 from cluster_model.names import LEDGER_ANNOTATION
-from cluster_model.planning.aks.step_classes import StepClass
 from cluster_model.wire import Json
 from k8s_bridge.cluster import cluster_metadata, relations, verification
 from k8s_bridge.kinds import (

@@ -17,8 +17,8 @@ from cluster_model.api.shape import shape_of
 from cluster_model.api.validation import read
 from cluster_model.crds.files import generated_files
 from cluster_model.frontends.azuremanaged.patches import REFERENCES
-from cluster_model.resources import field_rules
 from cluster_model.resources.refs import Kind
+from cluster_model.resources.types import TYPES
 from tests.api.examples import (
     CONTROL_PLANE,
     EXAMPLES,
@@ -182,7 +182,7 @@ def test_the_planner_rotates_for_every_field_that_the_schema_says_it_does():
         for mark in shape.marked(Arm)
     ]
     assert ("properties", "vmSize") in paths
-    assert [path for path in paths if not field_rules.IMMUTABLE[Kind.POOL].covers(path)] == []
+    assert [path for path in paths if not TYPES[Kind.POOL].immutable.covers(path)] == []
 
 
 def test_the_types_have_exactly_capzs_fields(reference_dir):

@@ -50,7 +50,7 @@ def test_the_command_line_and_the_bridge_agree_on_whose_an_object_is(edited, cha
     clusters = {c.control_plane["metadata"]["name"]: c for c in inventory_of(scene).clusters()}
     assert [name for name, c in clusters.items() if scene[shared] in members(c)] == [owner]
     for name, objects in clusters.items():
-        in_the_bridge = scene.family(key(CONTROL_PLANE, name)).desired
+        in_the_bridge = scene.scope(key(CONTROL_PLANE, name)).desired
         assert assemble(objects, POLICY).digest == in_the_bridge.digest
 
 
@@ -60,7 +60,7 @@ def test_a_pool_that_was_released_is_in_neither_desired_state():
     scene.delete(AMMP)
     (objects,) = inventory_of(scene).clusters()
     assert [key_of(pool).name for pool in objects.pools] == ["demo-pool0"]
-    assert assemble(objects, POLICY).digest == scene.family(CP).desired.digest
+    assert assemble(objects, POLICY).digest == scene.scope(CP).desired.digest
 
 
 def test_an_object_that_is_not_applied_yet_takes_nothing_from_a_live_one():

@@ -13,8 +13,8 @@ from temporalio.worker import UnsandboxedWorkflowRunner, Worker
 
 from cluster_model.contract import calls
 from cluster_model.contract.desired import Desired
-from cluster_model.engine.state import ordering, reducer
-from cluster_model.planning.aks.runbook import plan
+from cluster_model.engine.state import ordering
+from cluster_model.planning.aks.runbook import ENGINE
 from cluster_model.status import derive
 from tests.support import edits, histories
 from workflows import interface
@@ -76,16 +76,14 @@ def sizes_over_a_year(state, runs, checks):
         now += timedelta(minutes=5) * CHECKS_IN_A_YEAR / checks
         steps = True
         while steps:
-            next_ = plan(state, now)
-            reducer.apply_plan(state, next_, now)
+            next_ = ENGINE.advance(state, now)
             for step in (steps := next_.steps):
                 assert not step.is_write, step.summary
-                reducer.on_step_started(state, step, now)
                 if step.signature is calls.READ_INTENT:
                     result = calls.Intent(exists=True, read_at=now)
                 else:
                     result = histories.decode(results[step.signature.name], step.signature.gives)
-                reducer.on_step_finished(state, step, result, now)
+                ENGINE.on_step_finished(state, step, result, now)
         if report := derive.unpublished(state, next_):
             derive.mark_published(state, report)
         assert state.read_at["read"] == now

@@ -2,7 +2,7 @@
 
 import pytest
 
-from cluster_model.engine.planner.builder import temp_pool_ref
+from cluster_model.contract.desired import temp_pool_ref
 from cluster_model.resources.refs import Kind, Ref
 from tests.support.kube import RefusedError
 from tests.support.manifests import SKU

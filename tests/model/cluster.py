@@ -9,8 +9,8 @@ import requests
 
 from activities.workload import workload_client
 from cluster_model.contract import calls
+from cluster_model.contract.desired import temp_pool_ref
 from cluster_model.contract.failure import ErrorClass, Failure
-from cluster_model.engine.planner.builder import temp_pool_ref
 from cluster_model.engine.results import Status
 from cluster_model.resources.refs import Kind, Ref
 from cluster_model.status import derive
@@ -128,7 +128,7 @@ class Cluster:
         ]
 
     async def is_stalled(self, pool, reason):
-        """Runs until the pool is Stalled for this reason, and returns the verdict."""
+        """Runs until the pool is Stalled for this reason, and returns the result."""
 
         def reached():
             return (self.result(pool).status, self.result(pool).reason) == (Status.STALLED, reason)

@@ -1,4 +1,4 @@
-"""Runs the planner as the workflow does, with no Temporal and no Kubernetes.
+"""Runs the engine as the workflow does, with no Temporal and no Kubernetes.
 
 The real activities answer its steps, against the simulator. Time is virtual and a seed picks
 what happens next: a step is carried out, a result arrives, or an operation in Azure ends. So
@@ -27,7 +27,7 @@ from cluster_model.engine.state import reducer
 from cluster_model.engine.state.cluster_state import ClusterState
 from cluster_model.frontends.azuremanaged import assemble
 from cluster_model.frontends.objects import ClusterObjects, OperatorPolicy
-from cluster_model.planning.aks.runbook import plan
+from cluster_model.planning.aks.runbook import ENGINE
 from cluster_model.planning.aks.step_classes import classify
 from cluster_model.status import derive
 from workflows.runtime.state_store import StateStore
@@ -44,8 +44,8 @@ _IN_AZURE = {
     calls.LIST_GROUP: list_group,
     calls.LIST_SUBNET_USERS: list_subnet_users,
 }
-_MOST_TURNS = 1500
-_PATIENCE = timedelta(hours=2)
+_MAX_ITERATIONS = 1500
+_TIME_LIMIT = timedelta(hours=2)
 
 
 async def any_secret(namespace, name):
@@ -86,11 +86,11 @@ class Driver:
         self.signal()
 
     async def continue_as_new(self):
-        """Writes end first, and the other steps are cancelled. Returns the facts on both sides."""
+        """Finishes the writes and cancels the other steps. Returns the state before and after."""
         for step_key, running in list(self.state.running.items()):
             if running.step.is_write and step_key not in self._results:
                 self._results[step_key] = await self._carry_out(running.step)
-            reducer.on_step_finished(
+            ENGINE.on_step_finished(
                 self.state, running.step, self._results.pop(step_key, None), self._now
             )
         before = self.state
@@ -112,10 +112,10 @@ class Driver:
         """Applies the manifest. If the signal is lost, only the objects change."""
         self._live = self._desired()
         if not lost:
-            reducer.on_desired_state(self.state, self._live)
+            ENGINE.on_desired_state(self.state, self._live)
 
     def check_for_drift(self):
-        reducer.invalidate(self.state)
+        self.state.invalidate_bodies()
 
     def delete(self):
         self._deleting = True
@@ -123,30 +123,35 @@ class Driver:
 
     async def run(self, turns=None):
         """For so many turns, or else until the plan is empty. Returns whether it is."""
-        give_up = self._now + _PATIENCE
-        for _ in range(turns or _MOST_TURNS):
-            self.plan = plan(self.state, self._now)
-            reducer.apply_plan(self.state, self.plan, self._now)
-            for step in self.plan.steps:
-                if step_class := classify(step, self.state):
-                    self.classes.append((step.summary, step_class))
-                reducer.on_step_started(self.state, step, self._now)
+        give_up = self._now + _TIME_LIMIT
+        for _ in range(turns or _MAX_ITERATIONS):
+            await ENGINE.reconcile(self)
             if self.plan.released:
                 return True
-            if self._publish():
+            if self._made_progress:
                 continue
-            if self.state.running:
-                await self._advance()
-            elif not self.plan.since and not self._will_retry():
+            if not self.plan.since and not self._will_retry():
                 return True
-            elif self.plan.wake_at and self.plan.wake_at < give_up:
-                self._now = max(self._now, self.plan.wake_at)
-            else:
+            if not (self.plan.wake_at and self.plan.wake_at < give_up):
                 break
+            self._now = max(self._now, self.plan.wake_at)
         return False
 
+    def now(self):
+        return self._now
+
+    async def execute(self, plan):
+        self.plan, self._made_progress = plan, True
+        for step in plan.steps:
+            if step_class := classify(step, self.state):
+                self.classes.append((step.summary, step_class))
+        if plan.released or self._publish():
+            return []
+        self._made_progress = bool(self.state.running)
+        return await self._advance() if self.state.running else []
+
     async def run_until(self, reached):
-        for _ in range(_MOST_TURNS):
+        for _ in range(_MAX_ITERATIONS):
             await self.run(turns=1)
             if reached():
                 return
@@ -173,8 +178,8 @@ class Driver:
         self.signal(lost=True)
         if bump_revision:
             self._live = self._live.model_copy(update={"pools_as_of": 10**9})
-        reducer.on_desired_state(self.state, self._live)
-        reducer.invalidate_outputs(self.state)
+        ENGINE.on_desired_state(self.state, self._live)
+        reducer.on_recheck(self.state, outputs_lost=True)
 
     def downgrade_ledger(self):
         """Leaves the annotation as workflow revision 1 would have written it."""
@@ -185,7 +190,7 @@ class Driver:
 
     def replan(self):
         """What the planner says now, without acting on it."""
-        return plan(self.state, self._now)
+        return ENGINE.plan(self.state, self._now)
 
     def wait(self, **duration):
         self._now += timedelta(**duration)
@@ -199,7 +204,7 @@ class Driver:
         return [result for result in results if result and not result.is_done]
 
     def _will_retry(self):
-        """A read that has failed changes no verdict while the last one stands."""
+        """A read that has failed changes no result while the last one stands."""
         retries = (backoff.retry_at for backoff in self.state.backoffs.values())
         return self.plan.wake_at and any(self._now < retry for retry in retries)
 
@@ -209,10 +214,10 @@ class Driver:
             self._end_operation(self._rng.choice(list(self._held)))
         step = self._rng.choice(list(self.state.running.values())).step
         if step.key in self._results:
-            reducer.on_step_finished(self.state, step, self._results.pop(step.key), self._now)
-        else:
-            self._results[step.key] = outcome = await self._carry_out(step)
-            self.trace.append(f"{step.summary}: {getattr(outcome, 'code', 'ok')}")
+            return [(step, self._results.pop(step.key))]
+        self._results[step.key] = outcome = await self._carry_out(step)
+        self.trace.append(f"{step.summary}: {getattr(outcome, 'code', 'ok')}")
+        return []
 
     async def _carry_out(self, step):
         call = step.call

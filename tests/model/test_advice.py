@@ -130,7 +130,7 @@ async def test_the_former_owner_of_a_cluster_is_told_to_delete_its_object(cluste
     [
         (
             ["1.32.1", "1.33.5", "1.33.7", "1.35.1"],
-            "1.33.5, or to one in reach of it: 1.33.7.",
+            "1.33.5, or to one that it can be upgraded to: 1.33.7.",
         ),
         (["1.32.1", "1.33.5"], "back to 1.33.5."),
     ],

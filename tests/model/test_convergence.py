@@ -24,7 +24,7 @@ ROUNDS = 3
 _MADE_UP_BY_AZURE = re.compile(r"[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}|[0-9a-f]{8,}")
 
 
-class Life:
+class Harness:
     """One cluster in a subscription of its own. The seed makes its edits, `order` their timing."""
 
     def __init__(self, sim, azure, seed, order):
@@ -34,7 +34,7 @@ class Life:
         self.faults = Faults(self._subscription)
         self.outsider = Outsider(self._subscription, self.expected)
         self.outsider.move_in()
-        theirs = self.outsider.available(self._edits)
+        theirs = self.outsider.offers(self._edits)
         self.story = Story(self._edits, "team", self._subscription.id, "demo", **theirs)
         self.expected.manifests.append(self.story.manifest)
         self.driver = Driver(sim, azure, self.story.manifest, self.order)
@@ -67,7 +67,7 @@ class Life:
         self.driver.signal()
 
     async def interrupt(self):
-        """Some way into the work, the facts either cross to a new run or are lost."""
+        """Some way into the work, the state either crosses to a new run or is lost."""
         await self.driver.run(turns=self.order.randint(1, 40))
         before, after = await self.driver.continue_as_new()
         for name in ClusterState.model_fields:
@@ -124,7 +124,7 @@ def _name(item):
 
 @pytest.mark.parametrize("seed", SEEDS)
 async def test_every_edit_converges_and_forgetting_changes_nothing(sim, azure, seed):
-    calm, forgetful = Life(sim, azure, seed, "calm"), Life(sim, azure, seed, "forgetful")
+    calm, forgetful = Harness(sim, azure, seed, "calm"), Harness(sim, azure, seed, "forgetful")
     for round_ in range(ROUNDS):
         if round_:
             calm.edit()
@@ -138,48 +138,48 @@ async def test_every_edit_converges_and_forgetting_changes_nothing(sim, azure, s
 
 @pytest.mark.parametrize("seed", SEEDS)
 async def test_edits_and_a_deletion_may_come_at_any_moment(sim, azure, seed):
-    life = Life(sim, azure, f"hasty {seed}", "hasty")
+    harness = Harness(sim, azure, f"hasty {seed}", "hasty")
     for _ in range(ROUNDS):
-        await life.driver.run(turns=life.order.randint(1, 80))
-        life.edit()
-    if life.story.is_stopped:
+        await harness.driver.run(turns=harness.order.randint(1, 80))
+        harness.edit()
+    if harness.story.is_stopped:
         # Edits that come after the stop would wait for a start.
-        life.story.power("Running")
-        life.driver.signal()
-    await life.converge()
-    await life.stays_quiet()
+        harness.story.power("Running")
+        harness.driver.signal()
+    await harness.converge()
+    await harness.stays_quiet()
 
-    life.edit()
-    await life.driver.run(turns=life.order.randint(1, 20))
-    life.delete()
-    await life.interrupt()
-    await life.converge()
+    harness.edit()
+    await harness.driver.run(turns=harness.order.randint(1, 20))
+    harness.delete()
+    await harness.interrupt()
+    await harness.converge()
 
 
 @pytest.mark.parametrize("seed", SEEDS)
 async def test_faults_and_outside_changes_only_delay_it(sim, azure, seed):
-    life = Life(sim, azure, f"troubled {seed}", "troubled")
+    harness = Harness(sim, azure, f"troubled {seed}", "troubled")
     for _ in range(ROUNDS):
-        life.arm_faults()
+        harness.arm_faults()
         for _ in range(3):
-            await life.driver.run(turns=life.order.randint(1, 40))
-            life.meddle()
-        await life.driver.run()
-        life.driver.check_for_drift()
-        await life.converge()
-        life.faults.disarm()
-        await life.stays_quiet()
-        life.edit(may_stop=False)
+            await harness.driver.run(turns=harness.order.randint(1, 40))
+            harness.meddle()
+        await harness.driver.run()
+        harness.driver.check_for_drift()
+        await harness.converge()
+        harness.faults.disarm()
+        await harness.stays_quiet()
+        harness.edit(may_stop=False)
 
-    life.arm_faults()
-    await life.driver.run(turns=life.order.randint(1, 40))
-    life.delete()
-    await life.converge()
+    harness.arm_faults()
+    await harness.driver.run(turns=harness.order.randint(1, 40))
+    harness.delete()
+    await harness.converge()
 
 
 @pytest.mark.parametrize("seed", SEEDS)
 async def test_losing_or_rewinding_the_state_causes_no_write_of_its_own(sim, azure, seed):
-    calm, rewound = (Life(sim, azure, f"rewound {seed}", order) for order in ("calm", "rewound"))
+    calm, rewound = (Harness(sim, azure, f"rewound {seed}", order) for order in ("calm", "rewound"))
     driver, order, backups = rewound.driver, rewound.order, []
     for round_ in range(ROUNDS):
         if round_:

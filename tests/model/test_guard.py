@@ -56,7 +56,9 @@ async def test_an_edit_that_is_undone_in_kubernetes_alone_writes_nothing(cluster
     assert writes() == []
 
 
-async def test_a_restored_workflow_neither_shrinks_a_pool_nor_deletes_its_namesake(cluster):
+async def test_a_restored_workflow_neither_shrinks_a_pool_nor_deletes_its_cluster_of_the_same_name(
+    cluster,
+):
     demo = await cluster()
     demo.add_pool("apps")
     await demo.settles()

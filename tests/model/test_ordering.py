@@ -41,7 +41,10 @@ def signal(part=None, *pools, as_of=0):
             [("cp", 2, 6), ("id", 1, 3)], [("cp", 1, 5), ("id", 2, 7)], False, id="half older"
         ),
         pytest.param(
-            [("cp", 1, 5), ("id", 9, 3)], [("cp", 1, 5), ("id2", 1, 7)], True, id="a namesake"
+            [("cp", 1, 5), ("id", 9, 3)],
+            [("cp", 1, 5), ("id2", 1, 7)],
+            True,
+            id="a later cluster of the same name",
         ),
         pytest.param([("cp", 1, 5), ("id", 1, 3)], [("cp", 1, 5)], True, id="a source has gone"),
     ],
@@ -89,7 +92,7 @@ class Stored:
     deleting: bool = False
 
 
-def life(rng):
+def history(rng):
     """Each state of the API server in turn. A state's index is its resource version."""
     states = [{"cp": Stored(at("cp", 1, 0))}]
     for version in range(1, 40):
@@ -122,7 +125,7 @@ def view(states, control_plane_as_of, pools_as_of):
 def test_signals_in_any_order(seed):
     rng = random.Random(seed)
     for _ in range(10):
-        states = life(rng)
+        states = history(rng)
         last = len(states) - 1
         signals = [view(states, rng.randint(0, last), rng.randint(0, last)) for _ in range(20)]
         signals.insert(rng.randint(0, 20), final := view(states, last, last))

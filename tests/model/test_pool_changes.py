@@ -8,7 +8,7 @@ from tests.support.manifests import SKU
 
 
 @pytest.mark.parametrize("found_by", ["preflight", "azure"])
-async def test_a_pool_takes_edits_while_its_stand_in_lacks_quota(cluster, found_by):
+async def test_a_pool_takes_edits_while_its_temp_pool_lacks_quota(cluster, found_by):
     demo = await cluster(**ROTATES, nodeLabels={"old": "x"})
     demo.configure(quotas={"cores": 7})
     if found_by == "azure":
@@ -38,7 +38,7 @@ async def test_a_rotation_that_cannot_begin_holds_up_no_upgrade(cluster):
     assert demo.pools()["pool0"]["currentOrchestratorVersion"] == "1.34.5"
 
 
-async def test_the_stand_in_is_scaled_while_a_drain_is_blocked(cluster):
+async def test_the_temp_pool_is_scaled_while_a_drain_is_blocked(cluster):
     demo = await cluster(**ROTATES)
     demo.control(drain_blocked=True)
     demo.edit(sku=BIGGER)
@@ -55,7 +55,7 @@ async def test_the_stand_in_is_scaled_while_a_drain_is_blocked(cluster):
 @pytest.mark.parametrize(
     "field", [{"nodeLabels": {"a": "b"}}, {"availabilityZones": ["1"]}], ids=["label", "zones"]
 )
-async def test_what_only_the_stand_in_got_can_be_taken_back(cluster, field):
+async def test_what_only_the_temp_pool_got_can_be_taken_back(cluster, field):
     demo = await cluster(**ROTATES)
     demo.control(drain_blocked=True)
     demo.edit(sku=BIGGER, **field)
@@ -69,7 +69,7 @@ async def test_what_only_the_stand_in_got_can_be_taken_back(cluster, field):
     assert not pool.keys() & field.keys()
 
 
-async def test_an_undone_rotation_keeps_its_stand_in_until_the_cordon_is_lifted(cluster):
+async def test_an_undone_rotation_keeps_its_temp_pool_until_the_cordon_is_lifted(cluster):
     demo = await cluster(**ROTATES)
     demo.control(drain_blocked=True)
     demo.edit(sku=BIGGER)
@@ -212,7 +212,7 @@ async def test_a_pool_that_never_fitted_its_object_is_not_deleted_with_it(cluste
     assert "Pool gpu stays in Azure" in event
 
 
-@pytest.mark.parametrize("sizes", [(BIGGER, SKU), (SKU, BIGGER)], ids=["differs later", "mended"])
+@pytest.mark.parametrize("sizes", [(BIGGER, SKU), (SKU, BIGGER)], ids=["differs later", "fixed"])
 async def test_a_pool_that_has_once_fitted_its_object_is_deleted_with_it(cluster, sizes):
     demo = await cluster()
     await declare_a_hand_made_pool(demo, sizes[0], seen_first=False)

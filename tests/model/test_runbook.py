@@ -1,4 +1,4 @@
-"""The planner's own rules, on facts made by hand: order, the ledger, back-off and status."""
+"""The planner's own rules, on state built by hand: order, the ledger, backoff and status."""
 
 from datetime import UTC, datetime, timedelta
 
@@ -8,11 +8,10 @@ from pydantic import create_model
 from cluster_model.contract import calls, ledger
 from cluster_model.contract.failure import ErrorClass, Failure
 from cluster_model.contract.region import Region
-from cluster_model.engine.state import reducer
 from cluster_model.engine.state.cluster_state import ClusterState
 from cluster_model.frontends.azuremanaged import assemble
 from cluster_model.frontends.objects import OperatorPolicy
-from cluster_model.planning.aks.runbook import plan
+from cluster_model.planning.aks.runbook import ENGINE
 from cluster_model.resources.live import Reading
 from cluster_model.status import derive
 from tests.api.examples import objects_of
@@ -20,8 +19,8 @@ from tests.support.manifests import Manifest
 
 START = datetime(2030, 1, 1, tzinfo=UTC)
 SUBSCRIPTION = "11111111-1111-4111-8111-111111111111"
-READ = "Read managed cluster demo and what it rests on"
-RECORD = "Record what is made and applied"
+READ = "Read managed cluster demo and its dependencies"
+RECORD = "Save the ledger"
 CREATE_GROUP = "Create resource group demo"
 
 
@@ -29,31 +28,28 @@ def desired(manifest, **replaced):
     return assemble(objects_of(manifest, **replaced), OperatorPolicy())
 
 
-class Life:
+class Harness:
     """A workflow whose steps end when the test says, with what the test says."""
 
     def __init__(self, **replaced):
         self.manifest, self.now = Manifest("team", SUBSCRIPTION), START
         first = desired(self.manifest, **replaced)
         self.state = ClusterState(key=first.key, fresh_owner=ledger.owner_prefix(first.key) + "1")
-        reducer.on_desired_state(self.state, first)
-        self.turn()
-        self.end("Read what was made before", calls.LoadedLedger(exists=True))
+        ENGINE.on_desired_state(self.state, first)
+        self.advance()
+        self.end("Read the ledger", calls.LoadedLedger(exists=True))
 
     @property
     def running(self):
         return {running.step.summary: running.step for running in self.state.running.values()}
 
-    def turn(self, seconds=0):
+    def advance(self, seconds=0):
         self.now += timedelta(seconds=seconds)
-        self.plan = plan(self.state, self.now)
-        reducer.apply_plan(self.state, self.plan, self.now)
-        for step in self.plan.steps:
-            reducer.on_step_started(self.state, step, self.now)
+        self.plan = ENGINE.advance(self.state, self.now)
 
     def end(self, summary, outcome):
-        reducer.on_step_finished(self.state, self.running[summary], outcome, self.now)
-        self.turn()
+        ENGINE.on_step_finished(self.state, self.running[summary], outcome, self.now)
+        self.advance()
 
     def find_nothing(self):
         refs = self.running[READ].call.refs
@@ -68,8 +64,8 @@ class Life:
 
     def delete(self):
         self.manifest.control_plane["metadata"]["deletionTimestamp"] = "2030-01-01T00:00:00Z"
-        reducer.on_desired_state(self.state, desired(self.manifest))
-        self.turn()
+        ENGINE.on_desired_state(self.state, desired(self.manifest))
+        self.advance()
 
     def conditions(self):
         self.state.published.clear()
@@ -84,13 +80,13 @@ def failure(error_class, **more):
 
 
 def test_nothing_is_written_before_the_ledger_claims_the_whole_creation():
-    life = Life()
-    life.find_nothing()
-    for summary in list(life.running):
-        life.end(summary, Region())
+    harness = Harness()
+    harness.find_nothing()
+    for summary in list(harness.running):
+        harness.end(summary, Region())
 
-    assert list(life.running) == [RECORD]
-    claimed = life.running[RECORD].call.ledger.entries.values()
+    assert list(harness.running) == [RECORD]
+    claimed = harness.running[RECORD].call.ledger.entries.values()
     assert sorted(str(entry.ref) for entry in claimed if entry.made) == [
         "managed cluster demo",
         "pool pool0",
@@ -99,17 +95,17 @@ def test_nothing_is_written_before_the_ledger_claims_the_whole_creation():
         "subnet demo",
         "virtual network demo",
     ]
-    life.end(RECORD, calls.Presence(exists=True))
-    assert list(life.running) == [CREATE_GROUP]
+    harness.end(RECORD, calls.Presence(exists=True))
+    assert list(harness.running) == [CREATE_GROUP]
 
 
 def test_a_read_that_failed_is_not_absence():
-    life = Life()
-    life.end(READ, failure(ErrorClass.TRANSIENT))
-    life.turn(seconds=60)
+    harness = Harness()
+    harness.end(READ, failure(ErrorClass.TRANSIENT))
+    harness.advance(seconds=60)
 
-    assert list(life.running) == [READ]
-    assert life.plan.ledger.entries == {}
+    assert list(harness.running) == [READ]
+    assert harness.plan.ledger.entries == {}
 
 
 @pytest.mark.parametrize(
@@ -123,74 +119,74 @@ def test_a_read_that_failed_is_not_absence():
     ],
 )
 def test_a_failure_shows_its_code_and_is_tried_again_at_its_time(error_class, reconciling, stalled):
-    life = Life().up_to_the_first_write()
-    life.end(CREATE_GROUP, failure(error_class, refused=True))
-    life.find_nothing()
+    harness = Harness().up_to_the_first_write()
+    harness.end(CREATE_GROUP, failure(error_class, refused=True))
+    harness.find_nothing()
 
-    found = life.conditions()
+    found = harness.conditions()
     assert (found["Ready"].status, found["Ready"].reason) == ("False", "SomeCode")
     assert "request ID r-1" in found["Ready"].message
     assert (found["Reconciling"].status, found["Stalled"].status) == (reconciling, stalled)
-    assert CREATE_GROUP not in life.running
-    life.now = life.state.backoffs[next(iter(life.state.backoffs))].retry_at
-    life.turn()
-    while RECORD in life.running:  # The refusal is recorded, and then the next try.
-        life.end(RECORD, calls.Presence(exists=True))
-    assert CREATE_GROUP in life.running
+    assert CREATE_GROUP not in harness.running
+    harness.now = harness.state.backoffs[next(iter(harness.state.backoffs))].retry_at
+    harness.advance()
+    while RECORD in harness.running:  # The refusal is recorded, and then the next try.
+        harness.end(RECORD, calls.Presence(exists=True))
+    assert CREATE_GROUP in harness.running
 
 
 @pytest.mark.parametrize(("refused", "released"), [(True, True), (False, False)])
 def test_deletion_needs_azure_only_if_a_write_may_have_landed(refused, released):
-    life = Life().up_to_the_first_write()
-    life.end(CREATE_GROUP, failure(ErrorClass.TRANSIENT, refused=refused))
+    harness = Harness().up_to_the_first_write()
+    harness.end(CREATE_GROUP, failure(ErrorClass.TRANSIENT, refused=refused))
 
-    life.delete()
+    harness.delete()
 
-    assert life.plan.released is released
+    assert harness.plan.released is released
 
 
 def test_deletion_waits_for_a_write_that_is_on_its_way():
-    life = Life().up_to_the_first_write()
+    harness = Harness().up_to_the_first_write()
 
-    life.delete()
+    harness.delete()
 
-    assert not life.plan.released
+    assert not harness.plan.released
 
 
 def test_something_missing_is_awaited_at_first_and_stalls_later():
-    life = Life(identity=None)
-    assert life.running == {}
-    assert life.conditions()["Reconciling"].status == "True"
+    harness = Harness(identity=None)
+    assert harness.running == {}
+    assert harness.conditions()["Reconciling"].status == "True"
 
-    life.now = life.plan.wake_at
-    life.turn()
+    harness.now = harness.plan.wake_at
+    harness.advance()
 
-    stalled = life.conditions()["Stalled"]
+    stalled = harness.conditions()["Stalled"]
     assert (stalled.status, stalled.reason) == ("True", "IdentityNotFound")
     assert stalled.message.endswith("(since 2030-01-01T00:00:00Z)")
-    assert [event.reason for event in life.state.events if event.warning] == [stalled.reason]
+    assert [event.reason for event in harness.state.events if event.warning] == [stalled.reason]
 
 
 def test_status_that_has_not_changed_is_not_written_again():
-    life = Life().up_to_the_first_write()
-    derive.mark_published(life.state, derive.unpublished(life.state, life.plan))
+    harness = Harness().up_to_the_first_write()
+    derive.mark_published(harness.state, derive.unpublished(harness.state, harness.plan))
 
-    life.turn(seconds=30)
+    harness.advance(seconds=30)
 
-    assert derive.unpublished(life.state, life.plan) is None
+    assert derive.unpublished(harness.state, harness.plan) is None
 
 
 def test_the_workflow_ends_when_its_object_is_found_gone():
-    life = Life()
-    life.find_nothing()
-    for summary in list(life.running):
-        life.end(summary, Region())
+    harness = Harness()
+    harness.find_nothing()
+    for summary in list(harness.running):
+        harness.end(summary, Region())
 
-    reducer.on_step_finished(
-        life.state, life.running[RECORD], calls.Presence(exists=False), life.now
+    ENGINE.on_step_finished(
+        harness.state, harness.running[RECORD], calls.Presence(exists=False), harness.now
     )
 
-    assert life.state.gone
+    assert harness.state.gone
 
 
 @pytest.mark.parametrize("field", ["availabilityZones", "nodeTaints"])
@@ -204,42 +200,44 @@ def test_an_overlay_list_that_the_planner_could_not_read_is_its_pool_s_problem(f
 
 
 @pytest.mark.parametrize("operation", [None, "https://arm.example/operation"])
-def test_a_write_that_leaves_its_resource_failed_is_a_setback(operation):
-    life = Life().up_to_the_first_write()
-    group = life.running[CREATE_GROUP].call.ref
-    body = life.running[CREATE_GROUP].call.body | {"properties": {"provisioningState": "Failed"}}
+def test_a_write_that_leaves_its_resource_failed_is_a_backoff(operation):
+    harness = Harness().up_to_the_first_write()
+    group = harness.running[CREATE_GROUP].call.ref
+    body = harness.running[CREATE_GROUP].call.body | {"properties": {"provisioningState": "Failed"}}
     failed = (Reading(ref=group, body=body),)
 
     def answer_every_step():
-        while life.running:
-            summary, step = next(iter(life.running.items()))
+        while harness.running:
+            summary, step = next(iter(harness.running.items()))
             if step.is_write:
-                life.end(summary, calls.Submitted(sent=True, readings=failed, operation=operation))
+                harness.end(
+                    summary, calls.Submitted(sent=True, readings=failed, operation=operation)
+                )
             elif step.is_wait:
-                life.end(summary, calls.Waited(ended=True, readings=failed))
+                harness.end(summary, calls.Waited(ended=True, readings=failed))
             elif step.signature is calls.GET_REGION_CAPABILITIES:
-                life.end(summary, Region())
+                harness.end(summary, Region())
             else:
-                life.end(summary, calls.Presence(exists=True))
-            assert "Succeeded" not in [event.reason for event in life.state.events]
+                harness.end(summary, calls.Presence(exists=True))
+            assert "Succeeded" not in [event.reason for event in harness.state.events]
 
     delays = []
     for _ in range(5):
         answer_every_step()
-        delays.append((life.state.backoffs[group.key].retry_at - life.now).total_seconds())
-        life.turn(seconds=delays[-1])
+        delays.append((harness.state.backoffs[group.key].retry_at - harness.now).total_seconds())
+        harness.advance(seconds=delays[-1])
 
     assert delays == [20, 40, 80, 160, 300]
-    stalled = life.conditions()["Stalled"]
+    stalled = harness.conditions()["Stalled"]
     assert (stalled.status, stalled.reason) == ("True", "OperationFailed")
 
 
 def test_a_new_field_with_a_default_changes_no_carried_digest(monkeypatch):
-    life = Life().up_to_the_first_write()
-    derive.mark_published(life.state, derive.unpublished(life.state, life.plan))
+    harness = Harness().up_to_the_first_write()
+    derive.mark_published(harness.state, derive.unpublished(harness.state, harness.plan))
 
     for name in ("ControlPlaneReport", "PoolReport"):
         later = create_model(name, __base__=getattr(derive, name), added=(str, ""))
         monkeypatch.setattr(derive, name, later)
 
-    assert derive.unpublished(life.state, life.plan) is None
+    assert derive.unpublished(harness.state, harness.plan) is None

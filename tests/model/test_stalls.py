@@ -25,7 +25,7 @@ def fail_a_scale_up(demo):
     ("cause", "reason"),
     [(block_an_upgrade, "PodDrainFailure"), (fail_a_scale_up, "AllocationFailed")],
 )
-async def test_a_stall_stands_through_retries_and_a_new_workflow(cluster, cause, reason):
+async def test_a_stall_lasts_through_retries_and_a_new_workflow(cluster, cause, reason):
     demo = await cluster()
     driver = demo.driver
     cause(demo)
@@ -112,7 +112,7 @@ async def test_a_new_workflow_does_not_repeat_a_write_that_never_holds(cluster):
     await demo.stalls("FieldConflict")
 
 
-async def test_a_pool_s_edit_leaves_the_cluster_s_back_off_alone(cluster):
+async def test_a_pool_s_edit_leaves_the_cluster_s_backoff_alone(cluster):
     demo = await cluster()
     driver, key = demo.driver, demo.azure.cluster_id().lower()
     demo.azure.fault("PUT", CLUSTER, times=None, status=403, code="AuthorizationFailed")
@@ -136,7 +136,7 @@ async def test_a_pool_s_edit_leaves_the_cluster_s_back_off_alone(cluster):
     ],
     ids=lambda value: value["code"] if isinstance(value, dict) else "",
 )
-async def test_user_pools_are_left_out_only_if_they_may_be_at_fault(sim, azure, refusal, carried):
+async def test_user_pools_are_left_out_only_if_they_may_be_the_cause(sim, azure, refusal, carried):
     demo = Cluster(sim, azure)
     demo.add_pool("apps")
     demo.azure.fault("PUT", CLUSTER, **refusal)
@@ -151,14 +151,14 @@ async def test_a_bug_in_planning_one_pool_stalls_that_pool_alone(cluster, monkey
     demo = await cluster()
     demo.add_pool("apps")
     await demo.settles()
-    is_called_for = rotation.Rotation.is_called_for
+    is_needed = rotation.Rotation.is_needed
 
     def broken(self, changes):
         if any(change.want == "secret" for change in changes):
             raise KeyError("secret")
-        return is_called_for(self, changes)
+        return is_needed(self, changes)
 
-    monkeypatch.setattr(rotation.Rotation, "is_called_for", broken)
+    monkeypatch.setattr(rotation.Rotation, "is_needed", broken)
     demo.manifest.pools["apps"]["spec"]["nodeLabels"] = {"a": "secret"}
     demo.edit(replicas=3)
     await demo.driver.run(turns=60)
@@ -174,7 +174,7 @@ async def test_a_bug_in_planning_the_cluster_stalls_it_and_starts_nothing(cluste
     demo = await cluster()
     writes = demo.writes_from_now()
     with monkeypatch.context() as patched:
-        patched.setattr(pool_removal, "forget_those_that_are_gone", lambda d, cluster: 1 / 0)
+        patched.setattr(pool_removal, "forget_deleted", lambda d, cluster: 1 / 0)
         demo.edit(replicas=3)
         await demo.stalls("InternalError")
         assert writes() == []

@@ -28,7 +28,7 @@ def test_record(env, name):
     else:
         env.wait_ready(manifest)
         env.wait_for(lambda: env.status("amcp", "demo")["phase"] == "Ready", "the pools")
-    if name == "create":  # Go on into a second run, which starts from carried facts.
+    if name == "create":  # Go on into a second run, which starts from carried state.
         env.check_for_drift()
         env.wait_for(lambda: len(histories.runs(env.stack, workflow_id)) > 1, "a second run")
         env.await_drift_checks(count=2)

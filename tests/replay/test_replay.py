@@ -10,7 +10,7 @@ from temporalio.client import WorkflowHistory
 from temporalio.worker import Replayer
 from temporalio.workflow import NondeterminismError
 
-from cluster_model.planning.aks.runbook import plan
+from cluster_model.engine.loop import Engine
 from plumbing.converter import DATA_CONVERTER
 from tests.replay.record import FOLDER
 from worker.main import workflow_runner
@@ -43,19 +43,19 @@ async def test_a_recorded_history_replays(name):
     "change",
     [
         lambda steps: [step for step in steps if not step.is_write],
-        lambda steps: [
-            dataclasses.replace(s, lane=s.lane.replace("pool1", "pool2")) for s in steps
-        ],
+        lambda steps: [dataclasses.replace(s, key=s.key.replace("pool1", "pool2")) for s in steps],
     ],
     ids=["a step left out", "the same step on another pool"],
 )
 async def test_a_changed_planner_is_noticed(monkeypatch, change):
-    def changed(facts, now):
-        planned = plan(facts, now)
+    plan = Engine.plan
+
+    def changed(engine, state, now):
+        planned = plan(engine, state, now)
         planned.steps = change(planned.steps)
         return planned
 
-    monkeypatch.setattr(cluster, "plan", changed)
+    monkeypatch.setattr(Engine, "plan", changed)
     with pytest.raises(NondeterminismError):
         await replay("create")
 

@@ -1,4 +1,4 @@
-"""Running one activity, with the timeouts that get work going again soon after a process dies."""
+"""Runs one activity, with timeouts that retry it soon after a process dies."""
 
 from datetime import timedelta
 from typing import Any
@@ -13,13 +13,13 @@ from cluster_model.wire import digest
 from workflows.interface import bridge_queue
 
 _HEARTBEAT = timedelta(seconds=calls.HEARTBEAT_TIMEOUT_SECONDS)
-_LONGEST = timedelta(minutes=20)
+_MAX_DURATION = timedelta(minutes=20)
 _MAX_SUMMARY_BYTES = 200
 _BACKGROUND = Priority(priority_key=5)
 
-# Azure activities report their own failures, so these attempts are spent on deaths and bugs only.
+# Azure activities report their own failures, so these attempts cover only crashes and bugs.
 _IN_THE_WORKER: dict[str, Any] = {
-    "start_to_close_timeout": _LONGEST,
+    "start_to_close_timeout": _MAX_DURATION,
     "heartbeat_timeout": _HEARTBEAT,
     "retry_policy": RetryPolicy(
         initial_interval=timedelta(milliseconds=200), backoff_coefficient=1, maximum_attempts=3
@@ -33,7 +33,7 @@ _UNTIL_KUBERNETES_ANSWERS = RetryPolicy(
 async def attempt(
     signature: calls.Signature[calls.In, calls.Out], call: calls.In, summary: str, step_key: str
 ) -> calls.Out | Failure | None:
-    """The result, or why there is none. None if the step was cancelled."""
+    """Returns the activity's result, its failure, or None if it was cancelled."""
     guarded = call if isinstance(call, calls.Guarded) and call.needs_permit else None
     if guarded and (refusal := permits.refusal(guarded.permit, workflow.now())):
         return refusal
@@ -59,7 +59,7 @@ def _options(signature: calls.Signature[Any, Any], call: object) -> dict[str, An
     heartbeats = signature is calls.PUBLISH
     return {
         "task_queue": bridge_queue(workflow.info().task_queue),
-        "start_to_close_timeout": _LONGEST if heartbeats else timedelta(seconds=10),
+        "start_to_close_timeout": _MAX_DURATION if heartbeats else timedelta(seconds=10),
         "heartbeat_timeout": _HEARTBEAT if heartbeats else None,
         "retry_policy": _UNTIL_KUBERNETES_ANSWERS,
     }

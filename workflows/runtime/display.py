@@ -42,7 +42,7 @@ def _details(state: ClusterState, plan: Plan, phase: str) -> str:
     if len(awaited) > _MAX_LINES:
         lines.append(f"- and {len(awaited) - _MAX_LINES} more")
     if not awaited:
-        lines.append("Nothing is awaited.")
+        lines.append("Nothing is in progress.")
     if workflow.info().continued_run_id:
         lines += ["", "Earlier steps are in the previous run."]
     return "\n".join(lines)

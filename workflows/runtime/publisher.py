@@ -1,4 +1,4 @@
-"""Handing status to the bridge, one report at a time and never in the way of an Azure step."""
+"""Sends status to the bridge, one report at a time, without delaying any Azure step."""
 
 import asyncio
 from datetime import datetime, timedelta
@@ -7,18 +7,17 @@ from cluster_model.contract import calls
 from cluster_model.contract.failure import Failure
 from cluster_model.contract.report import Report
 from cluster_model.engine.steps import Plan, Step
-from cluster_model.resources.refs import Kind
 from cluster_model.status import derive
 from workflows.runtime import activity_calls
 from workflows.runtime.state_store import StateStore
 from workflows.runtime.timer import Timer
 
 _STEP_KEY = "status"
-_PATIENCE = timedelta(seconds=2)
-"""How long a report waits for the quick steps under way, whose results would outdate it."""
-_PATIENCE_AT_FIRST = timedelta(seconds=5)
+_DEBOUNCE = timedelta(seconds=2)
+"""How long a report waits for the quick steps in progress, whose results would outdate it."""
+_FIRST_DEBOUNCE = timedelta(seconds=5)
 """Enough to reach the create call. Meanwhile the bridge says that the workflow is starting."""
-_PATIENCE_AFTER_A_RESTART = timedelta(seconds=30)
+_DEBOUNCE_AFTER_A_RESTART = timedelta(seconds=30)
 """Enough to read a whole cluster again, so that one which is Ready never says otherwise."""
 _FIRST_BACKOFF, _LONGEST_BACKOFF = timedelta(seconds=5), timedelta(minutes=5)
 """Before the same report is sent again, once Kubernetes has refused it."""
@@ -26,7 +25,7 @@ _FIRST_BACKOFF, _LONGEST_BACKOFF = timedelta(seconds=5), timedelta(minutes=5)
 
 def _is_quick(step: Step) -> bool:
     if isinstance(step.call, calls.Wait):
-        return step.call.ref.kind in (Kind.VNET, Kind.SUBNET)
+        return step.call.ref.type.quick
     return step.signature is not calls.DRAIN
 
 
@@ -36,37 +35,38 @@ class Publisher:
         self._report: Report | None = None
         self._refused: Report | None = None
         self._backoff = _FIRST_BACKOFF
-        self._held_until: datetime | None = None
+        self._send_at: datetime | None = None
         self.timer = Timer()
         self.task: asyncio.Task[calls.Presence | Failure | None] | None = None
 
-    def offer(self, plan: Plan, now: datetime) -> None:
-        """Publish what has changed, unless it is worth holding back until the alarm."""
+    def publish(self, plan: Plan, now: datetime) -> None:
+        """Publishes what has changed, or sets the timer if the report should wait."""
         if self.task:
             return
         state = self._store.state
         self._report = derive.unpublished(state, plan)
-        if self._report and not self.timer.fired and (patience := self._patience()):
-            self._held_until = min(self._held_until or now + patience, now + patience)
+        if self._report and not self.timer.fired and (delay := self._delay()):
+            self._send_at = min(self._send_at or now + delay, now + delay)
         else:
-            self._held_until = None
-        self.timer.set(self._held_until, "Gather status before writing it")
-        if self._report and not self._held_until:
+            self._send_at = None
+        self.timer.set(self._send_at, "Debounce status")
+        if self._report and not self._send_at:
             summary = f"Write status: {derive.phase(state, plan)}"
             report = self._report.model_copy(update={"time": now})
             attempt = activity_calls.attempt(calls.PUBLISH, report, summary, _STEP_KEY)
             self.task = asyncio.create_task(attempt)
 
-    def _patience(self) -> timedelta | None:
+    def _delay(self) -> timedelta | None:
         state = self._store.state
         if any(map(_is_quick, state.running_steps())):
             if state.published:
-                return _PATIENCE
+                return _DEBOUNCE
             is_known = state.saved.cluster_uid and not state.being_written()
-            return _PATIENCE_AFTER_A_RESTART if is_known else _PATIENCE_AT_FIRST
+            return _DEBOUNCE_AFTER_A_RESTART if is_known else _FIRST_DEBOUNCE
         return self._backoff if self._report == self._refused else None
 
-    def learn(self) -> None:
+    def collect(self) -> None:
+        """Records the outcome of the last report, if its activity has finished."""
         if self.task and self.task.done() and self._report:
             state, outcome, self.task = self._store.state, self.task.result(), None
             refused = self._report if isinstance(outcome, Failure) else None

@@ -1,4 +1,4 @@
-"""Holds a workflow's facts, and packs them while it sleeps, as most of a fleet does at any time."""
+"""Holds a workflow's state, compressed while it is idle, as most of a fleet is at any time."""
 
 import base64
 import zlib
@@ -7,21 +7,21 @@ from cluster_model.engine.state.cluster_state import ClusterState
 
 
 class StateStore:
-    def __init__(self, held: ClusterState | str) -> None:
-        """From facts, or from what `pack` has returned."""
-        self._held = held
+    def __init__(self, stored: ClusterState | str) -> None:
+        """Takes a state, or what `pack` has returned."""
+        self._stored = stored
 
     @property
     def state(self) -> ClusterState:
-        """Not to be kept across a `pack`."""
-        if isinstance(self._held, str):
-            self._held = ClusterState.model_validate_json(
-                zlib.decompress(base64.b64decode(self._held))
+        """Do not keep the result across a call of `pack`."""
+        if isinstance(self._stored, str):
+            self._stored = ClusterState.model_validate_json(
+                zlib.decompress(base64.b64decode(self._stored))
             )
-        return self._held
+        return self._stored
 
     def pack(self) -> str:
-        """Only while no step is running, since those are left out."""
+        """Compresses the state. Call it only while no step is running, since those are left out."""
         text = self.state.model_dump_json(exclude_defaults=True)
-        self._held = base64.b64encode(zlib.compress(text.encode(), level=1)).decode()
-        return self._held
+        self._stored = base64.b64encode(zlib.compress(text.encode(), level=1)).decode()
+        return self._stored

@@ -1,7 +1,7 @@
-"""A plan in the making, and the few moves that every part of the planner builds on.
+"""The plan under construction, and the operations that runbooks build it with.
 
-Each move says what it wants and returns a verdict. The draft works out whether a step must start
-for that, or is already running, or has to sit out a back-off or a pause.
+The queries have no side effects. Each command asks for a step and returns a result to report. The
+builder decides whether the step starts, is already running, or waits out a backoff or a pause.
 """
 
 from collections.abc import Sequence
@@ -15,22 +15,18 @@ from cluster_model.arm.diff import Change
 from cluster_model.contract import calls
 from cluster_model.contract.desired import Desired, Pool, Resource
 from cluster_model.contract.ledger import Entry, Ledger
-from cluster_model.engine.results import Result, Status, in_progress
+from cluster_model.engine.results import Blocker, Result, Status, in_progress, waiting
 from cluster_model.engine.state.backoff import Backoff
 from cluster_model.engine.state.cluster_state import ClusterState
 from cluster_model.engine.steps import Action, Plan, PlannedEvent, Step
 from cluster_model.resources import live
 from cluster_model.resources.refs import Kind, Ref
-from cluster_model.wire import Json, digest
+from cluster_model.resources.types import OwnedBy
+from cluster_model.wire import Json
 
 PAUSED = Result(Status.SUSPENDED, "Paused", "Nothing is changed while this is paused")
 _SHORTEST_RECHECK = 2.0
 _SHORTEST_DRIFT_CHECK = 30
-
-
-def temp_pool_ref(pool: Ref) -> Ref:
-    """The temporary pool of a rotation. Six characters is all that a Windows pool may have."""
-    return pool.parent.child(Kind.POOL, "t" + digest(pool.name.lower(), 5))
 
 
 class PlanBuilder:
@@ -41,12 +37,12 @@ class PlanBuilder:
         self.now = now
         ledger = state.ledger or Ledger()
         self.plan = Plan(ledger=ledger.model_copy(update={"entries": dict(ledger.entries)}))
-        self.pools_are_held = False
-        """A cluster write is waiting for the pools to come to rest, so none may start anew."""
+        self.fields = self.spec.fields
+        self._reserved: set[str] = set()
         self._step_keys: set[str] = set()
         self._digests: dict[str, str] = {}
 
-    # What is known
+    # Queries
 
     def body(self, ref: Ref) -> Json | None:
         return self.state.bodies.get(ref.key)
@@ -55,9 +51,9 @@ class PlanBuilder:
         return self.state.is_fresh(ref)
 
     def must_reread(self, ref: Ref) -> bool:
-        """For a write that copies from other resources, which its own precondition does not cover.
+        """Whether a write that copies from other resources has to wait for a fresh read.
 
-        A try after a failure has had its reading, and waiting would only hide that failure.
+        A retry does not: its failure already caused a read, and waiting would hide that failure.
         """
         return not self.is_fresh(ref) and self.failed_write(ref) is None
 
@@ -67,7 +63,7 @@ class PlanBuilder:
         return backoff if backoff and backoff.input_hash == self._input_hash(ref) else None
 
     def compare(self, resource: Resource, body: Json, *, settled: bool) -> diff.Comparison:
-        """Remembered, since every result makes a new plan and most resources have not moved."""
+        """Returns the diff. It is cached, since most resources are the same from plan to plan."""
         key, entry = resource.ref.key, self.entry(resource.ref)
         inputs = resource, entry, body, settled
         last = self.state.comparisons.get(key)
@@ -76,22 +72,31 @@ class PlanBuilder:
             last = self.state.comparisons[key] = inputs, comparison
         return last[1]
 
+    def has_operation(self, ref: Ref) -> bool:
+        """Whether a write is being sent to it or an operation is running, whoever started it."""
+        running = self.state.running.get(ref.key)
+        is_sending = running is not None and running.step.action is not None
+        return is_sending or ref.key in self.state.operations or live.is_busy(self.body(ref))
+
     def is_changing(self, ref: Ref) -> bool:
-        key = ref.key
-        return (
-            key in self.state.operations
-            or key in self.state.running
-            or key in self._step_keys
-            or live.is_busy(self.state.bodies.get(key))
-        )
+        """Whether it has an operation, or this plan starts one."""
+        return ref.key in self._step_keys or self.has_operation(ref)
+
+    def is_reserved(self, ref: Ref) -> bool:
+        return ref.key in self._reserved
+
+    def is_being_deleted(self, ref: Ref) -> bool:
+        """Whether Azure has accepted our request to delete it, and has not finished."""
+        operation = self.state.operations.get(ref.key)
+        return operation is not None and operation.action is Action.DELETE
 
     def azure_time(self, seconds: float) -> float:
-        """A wait that is chosen for real Azure, in the time of the endpoint that we talk to."""
+        """Scales a delay that suits real Azure to the speed of a simulator."""
         return max(seconds / self.desired.options.azure_speed, _SHORTEST_RECHECK)
 
     @property
     def drift_check_seconds(self) -> float:
-        """A cluster may set its own, but not one so short that it eats the shared budget."""
+        """A cluster may set its own, but not one so short that it uses up the shared rate limit."""
         options, own = self.desired.options, self.spec.drift_check_seconds
         if own is None:
             return options.resync_seconds
@@ -118,12 +123,9 @@ class PlanBuilder:
 
     @cached_property
     def pool_objects(self) -> dict[str, tuple[str, Pool]]:
-        """The object behind each declared pool and its stand-in, by `Ref.key`."""
+        """The UID and the spec of each declared pool and its temporary pool, by `Ref.key`."""
         return {
-            ref.key: (uid, pool)
-            for uid, pool in self.desired.pools.items()
-            if pool.resource
-            for ref in (pool.resource.ref, temp_pool_ref(pool.resource.ref))
+            ref.key: (uid, pool) for uid, pool in self.desired.pools.items() for ref in pool.refs
         }
 
     # The ledger
@@ -143,7 +145,11 @@ class PlanBuilder:
     def record_for_cluster(self, **fields: Any) -> None:
         self.plan.ledger = self.plan.ledger.model_copy(update=fields)
 
-    # Moves
+    # Commands
+
+    def reserve(self, ref: Ref) -> None:
+        """Notes that a write to it waits for its children to be idle, so none of them may start."""
+        self._reserved.add(ref.key)
 
     def emit(
         self, reason: str, message: str, *, warning: bool = False, pool_uid: str | None = None
@@ -154,7 +160,7 @@ class PlanBuilder:
         self.plan.wake_at = min(when, self.plan.wake_at or when)
 
     def schedule(self, step: Step, doing: Result, *, even_if_paused: bool = False) -> Result:
-        """Start the step if it may start, and say how things stand."""
+        """Adds the step unless it must wait. Returns `doing`, the last failure, or PAUSED."""
         backoff = self.state.backoffs.get(step.key)
         if backoff and backoff.input_hash != step.input_hash:
             backoff = None
@@ -181,12 +187,12 @@ class PlanBuilder:
         about: Ref | None = None,
         claims: Sequence[Ref] = (),
     ) -> calls.Out | Result:
-        """The answer to a question, or a verdict while there is none that still counts."""
-        answer = self.state.cached_results.get(step_key)
-        if answer and answer.input_hash == input_hash:
-            age = (self.now - answer.at).total_seconds()
+        """Returns the call's cached result. If none is valid, schedules it and returns a Result."""
+        cached = self.state.cached_results.get(step_key)
+        if cached and cached.input_hash == input_hash:
+            age = (self.now - cached.at).total_seconds()
             if max_age is None or age <= max_age:
-                return signature.gives.model_validate(answer.result)
+                return signature.gives.model_validate(cached.result)
         keys = tuple(ref.key for ref in claims)
         step = Step(
             step_key, signature, call, summary, input_hash, self._pool_uid(about), claims=keys
@@ -202,47 +208,45 @@ class PlanBuilder:
         step_key: str,
         after: float,
         about: Ref | None = None,
-    ) -> Result | None:
-        """Renew an answer once it is this old. The old one stands meanwhile, so status is steady.
+    ) -> Blocker:
+        """Repeats a call once its result is `after` seconds old. Blocks only if that has stalled.
 
-        Returns a verdict only if renewing has stalled.
+        The old result is used meanwhile, so that status stays the same.
         """
-        answer = self.state.cached_results[step_key]
-        due = answer.at + timedelta(seconds=after)
+        cached = self.state.cached_results[step_key]
+        due = cached.at + timedelta(seconds=after)
         if self.now < due:
             self.wake(due)
             return None
-        step = Step(step_key, signature, call, summary, answer.input_hash, self._pool_uid(about))
+        step = Step(step_key, signature, call, summary, cached.input_hash, self._pool_uid(about))
         result = self.schedule(step, in_progress("Renewing", summary))
         return result if result.status is Status.STALLED else None
 
-    def await_operation(self, ref: Ref) -> Result | None:
-        """Wait out whatever is running on the resource, ours or not. None when it is at rest."""
-        key, body = ref.key, self.body(ref)
+    def await_operation(self, ref: Ref) -> Blocker:
+        """Waits for the operation on the resource, if there is one, whoever started it."""
+        if not self.has_operation(ref):
+            return None
+        key = ref.key
         operation, backoff = self.state.operations.get(key), self.state.backoffs.get(key)
-        if (sending := self.state.running.get(key)) and sending.step.action:
-            return self.schedule(
-                sending.step, in_progress(sending.step.action.reason, sending.step.doing)
-            )
+        if (sending := self.state.running.get(key)) and (action := sending.step.action):
+            return self.schedule(sending.step, in_progress(action.reason, sending.step.doing))
         if operation:
             doing = in_progress(operation.reason, operation.doing)
-        elif live.is_busy(body):
-            doing = in_progress(
-                "WaitingForAzure",
-                f"Waiting for an operation that is already running: {ref} is {live.state(body)}",
-            )
         else:
-            return None
+            status = f"{ref} is {live.state(self.body(ref))}"
+            doing = waiting(
+                "WaitingForAzure", f"Waiting for an operation that is already running: {status}"
+            )
         if operation and backoff:
             doing = in_progress(
                 doing.reason, f"{doing.message}. The last try ended in {backoff.failure}"
             )
-        deleting = operation is not None and operation.reason == Action.DELETE.reason
+        deleting = self.is_being_deleted(ref)
         step = Step(
             key=f"{'wait-gone' if deleting else 'wait'}:{key}",
             signature=calls.WAIT,
             call=calls.Wait(access=self.access, ref=ref, operation=operation and operation.url),
-            summary=f"Wait for {ref} to go" if deleting else f"Wait for {ref}",
+            summary=f"Wait for {ref} to be deleted" if deleting else f"Wait for {ref}",
             input_hash=self._input_hash(ref),
             pool_uid=self._pool_uid(ref),
         )
@@ -259,15 +263,17 @@ class PlanBuilder:
         also_claims: Sequence[Ref] = (),
         detail: str = "",
     ) -> Result:
+        """Schedules a write, on the condition that the resource is still as it was last read."""
         what = f"{ref} {detail}".rstrip()
-        in_a_cluster = ref.parent.kind is Kind.CLUSTER
+        inherits_owner = ref.type.owned_by is OwnedBy.PARENT
+        parent_owner = live.owner(ref.parent, self.body(ref.parent)) if inherits_owner else None
         call = calls.Submit(
             access=self.access,
             ref=ref,
             verb=verb,
             expect=live.fingerprint(self.body(ref)),
             body=body,
-            cluster_owner=live.owner(ref.parent, self.body(ref.parent)) if in_a_cluster else None,
+            cluster_owner=parent_owner,
         )
         step = Step(
             key=ref.key,
@@ -284,6 +290,7 @@ class PlanBuilder:
         return self.schedule(step, in_progress(action.reason, step.doing))
 
     def delete(self, ref: Ref) -> Result:
+        """Schedules the deletion, once the resource has been read since the last edit."""
         if not self.is_fresh(ref):
             return in_progress(Action.DELETE.reason, f"{Action.DELETE.reason} {ref}")
         return self.write(ref, Action.DELETE, calls.Verb.DELETE)

@@ -1,14 +1,14 @@
-"""Finishes a plan's verdicts: dates them, keeps stalls through retries, and applies deadlines."""
+"""Finishes a plan's results: adds timestamps and deadlines, and keeps stalls through retries."""
 
 from dataclasses import replace
 from datetime import timedelta
 
 from cluster_model.contract import conditions
-from cluster_model.engine.planner.builder import PlanBuilder
-from cluster_model.engine.results import Result, Stall, Status, stalled
+from cluster_model.contract.desired import Pool
+from cluster_model.engine.planner.builder import PAUSED, PlanBuilder
+from cluster_model.engine.results import Result, Stall, Status, from_problems, stalled, waiting
 from cluster_model.engine.state import stalls
-from cluster_model.engine.steps import Action, subject
-from cluster_model.planning.aks.pools import pool_planner
+from cluster_model.engine.steps import Action, since_key
 from cluster_model.resources import live
 
 _GRACE = timedelta(seconds=10)
@@ -24,26 +24,36 @@ _NO_DEADLINE = ("Draining", "DrainUnfinished")
 def conclude(ctx: PlanBuilder) -> None:
     plan, own_uid = ctx.plan, ctx.desired.key.uid
     for uid, pool in ctx.desired.pools.items():
-        result = plan.pools.get(uid) or pool_planner.without_a_cluster(ctx, pool)
-        plan.pools[uid] = _dated(ctx, uid, _keep_stalled(ctx, uid, {uid: result})[uid], uid)
+        result = plan.pools.get(uid) or unplanned_pool(ctx, pool)
+        plan.pools[uid] = _timestamped(ctx, uid, _keep_stalled(ctx, uid, {uid: result})[uid], uid)
     if plan.overall:
-        plan.overall = _keep_stalled(ctx, own_uid, {conditions.READY: plan.overall})[
-            conditions.READY
-        ]
+        (plan.overall,) = _keep_stalled(ctx, own_uid, {conditions.READY: plan.overall}).values()
     else:
         plan.parts = _keep_stalled(ctx, own_uid, plan.parts)
     for condition, result in plan.parts.items():
-        plan.parts[condition] = _dated(ctx, condition, result)
+        plan.parts[condition] = _timestamped(ctx, condition, result)
     if plan.overall:
-        plan.overall = _dated(ctx, conditions.READY, plan.overall)
+        plan.overall = _timestamped(ctx, conditions.READY, plan.overall)
     if not plan.since and ctx.spec.cluster and not live.is_stopped(ctx.body(ctx.spec.cluster.ref)):
         ctx.emit("Ready", f"Cluster {ctx.spec.cluster_name} and its pools are Ready")
     for drift in plan.drift[:20]:
         ctx.emit("Drift", str(drift))
 
 
+def unplanned_pool(ctx: PlanBuilder, pool: Pool) -> Result:
+    """Returns the result of a pool that the runbook did not reach."""
+    if pool.problems and not ctx.spec.deleting:
+        return from_problems(pool.problems)
+    overall = ctx.plan.overall
+    if overall is PAUSED:
+        return PAUSED
+    why = f": {overall.message}" if overall and overall.status > Status.IN_PROGRESS else ""
+    message = f"Waiting for control plane {ctx.desired.key.name}{why}"
+    return waiting("WaitingForControlPlane", message)
+
+
 def _keep_stalled(ctx: PlanBuilder, uid: str, results: dict[str, Result]) -> dict[str, Result]:
-    """Returns one part's verdicts, still stalled if all that has changed is that a retry runs."""
+    """Returns one part's results, still stalled if all that has changed is that a retry runs."""
     for owner, result in results.items():
         if result.status is Status.STALLED and result.failed_key:
             ctx.plan.stalls[uid] = Stall(
@@ -68,17 +78,19 @@ def _keep_stalled(ctx: PlanBuilder, uid: str, results: dict[str, Result]) -> dic
     return results | {owner: stalled(stall.reason, message)}
 
 
-def _dated(ctx: PlanBuilder, owner: str, result: Result, pool_uid: str | None = None) -> Result:
+def _timestamped(
+    ctx: PlanBuilder, owner: str, result: Result, pool_uid: str | None = None
+) -> Result:
     if result.is_done:
         return result
-    key = subject(owner, result)
+    key = since_key(owner, result)
     since = ctx.plan.since[key] = ctx.state.since.get(key, ctx.now)
     if result.status is Status.MISSING_OBJECT:
         if ctx.now < since + _GRACE:
             ctx.wake(since + _GRACE)
             return result
         result = replace(result, status=Status.STALLED)
-    elif result.status is Status.IN_PROGRESS and (hours := _deadline_hours(result.reason)):
+    elif result.status is Status.IN_PROGRESS and (hours := _deadline_hours(result)):
         deadline = since + timedelta(hours=hours)
         if ctx.now >= deadline:
             message = (
@@ -93,9 +105,9 @@ def _dated(ctx: PlanBuilder, owner: str, result: Result, pool_uid: str | None = 
     return result
 
 
-def _deadline_hours(reason: str) -> int | None:
+def _deadline_hours(result: Result) -> int | None:
     """How long work that should end by itself may take. In real time, whatever Azure's speed."""
-    if reason in _NO_DEADLINE:
+    if result.reason in _NO_DEADLINE:
         return None
-    is_long = reason in _MAY_ROLL_NODES or reason.startswith("WaitingFor")
+    is_long = result.reason in _MAY_ROLL_NODES or result.is_waiting
     return _LONG_DEADLINE_HOURS if is_long else _DEADLINE_HOURS

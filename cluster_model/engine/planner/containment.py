@@ -1,4 +1,4 @@
-"""The last resort against a bug in the planner: stall what it concerns, and carry on."""
+"""Contains a bug in a planner: the affected part is Stalled, and the others go on."""
 
 import traceback
 from collections.abc import Callable

@@ -2,34 +2,38 @@
 
 The workflow's copy of the desired state can be outdated: a signal may be late, or Temporal's
 database may have been restored. So the bridge reads the cluster's objects live, and the write goes
-only if they still add up to the state that it was planned from.
+only if they still match the desired state that it was planned from.
 
 Azure is read first and Kubernetes second, and the write is conditional on the Azure reading. So
 it cannot undo the effect of a later edit, however long it is delayed.
 """
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from datetime import timedelta
 
 from cluster_model import names
 from cluster_model.contract import calls, conditions
 from cluster_model.contract.permits import Permit
+from cluster_model.contract.step_class import StepClass
 from cluster_model.engine.planner import persistence
 from cluster_model.engine.planner.builder import PlanBuilder
-from cluster_model.engine.results import Result, Status, in_progress, stalled, worst
+from cluster_model.engine.results import Blocker, Result, Status, in_progress, stalled, worst
 from cluster_model.engine.state import intent
+from cluster_model.engine.state.cluster_state import ClusterState
 from cluster_model.engine.steps import Step
-from cluster_model.planning.aks.step_classes import StepClass, classify
 from cluster_model.resources import live
 from cluster_model.wire import digest
 
-_VALID_SECONDS, _LEAST_VALID_SECONDS = 30, 10
-_MOST_DOUBLINGS = 6
+Classifier = Callable[[Step, ClusterState], StepClass | None]
+"""Returns a step's class, or None if it changes neither Azure nor the cluster's nodes."""
+
+_VALID_SECONDS, _MIN_VALID_SECONDS = 30, 10
+_MAX_DOUBLINGS = 6
 
 
-def admit(ctx: PlanBuilder, planned: Sequence[Step]) -> None:
-    """Give the confirmed writes their permits, withhold the rest, and ask to have those confirmed.
+def admit(ctx: PlanBuilder, planned: Sequence[Step], classify: Classifier) -> None:
+    """Gives permits to the confirmed writes, withholds the rest, and asks to confirm those.
 
     `planned` includes the writes that wait for the ledger, so that one call can serve both.
     """
@@ -54,15 +58,15 @@ def admit(ctx: PlanBuilder, planned: Sequence[Step]) -> None:
         _confirm(ctx, tuple(waiting))
 
 
-def forget_restores_that_are_over(ctx: PlanBuilder) -> None:
+def forget_finished_restores(ctx: PlanBuilder) -> None:
     """Once a part is edited, or matches Azure, its later steps are no effect of the restore."""
     ledger, own_uid = ctx.plan.ledger, ctx.desired.key.uid
     if not ledger.restored or ctx.spec.cluster is None or not ctx.is_fresh(ctx.spec.cluster.ref):
         return
     results = ctx.plan.pools | {own_uid: ctx.plan.overall or worst(ctx.plan.parts.values())}
     restored = {
-        uid: mark
-        for uid, mark in ledger.restored.items()
+        uid: edit
+        for uid, edit in ledger.restored.items()
         if intent.is_restored(ledger, ctx.desired, uid)
         and not (uid in results and results[uid].is_done)
     }
@@ -78,8 +82,8 @@ def _permit(ctx: PlanBuilder, step: Step, step_class: StepClass) -> Permit | Non
     if not named and not (step_class is StepClass.CREATE and _is_additive(step)):
         return None
     # Doubled while writes keep missing it, so that an overloaded system still makes progress.
-    doublings = min(max(ctx.state.unused_confirmations - 1, 0), _MOST_DOUBLINGS)
-    seconds = max(ctx.azure_time(_VALID_SECONDS), _LEAST_VALID_SECONDS) * 2**doublings
+    doublings = min(max(ctx.state.unused_confirmations - 1, 0), _MAX_DOUBLINGS)
+    seconds = max(ctx.azure_time(_VALID_SECONDS), _MIN_VALID_SECONDS) * 2**doublings
     expires_at = confirmation.at + timedelta(seconds=seconds)
     return Permit(step_class=step_class, expires_at=expires_at) if ctx.now < expires_at else None
 
@@ -89,7 +93,7 @@ def _is_additive(step: Step) -> bool:
     return not isinstance(step.call, calls.Submit) or step.call.expect == live.fingerprint(None)
 
 
-def _hold(ctx: PlanBuilder, step: Step, step_class: StepClass) -> Result | None:
+def _hold(ctx: PlanBuilder, step: Step, step_class: StepClass) -> Blocker:
     """Returns why a destructive step may not run, even though the objects ask for it."""
     uid = step.pool_uid or ctx.desired.key.uid
     if not step_class.is_destructive or not intent.is_restored(ctx.plan.ledger, ctx.desired, uid):

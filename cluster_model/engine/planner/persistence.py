@@ -1,9 +1,9 @@
-"""Loading the ledger, and saving it before any write that it has to cover."""
+"""Loads the ledger, and saves it before any write that it has to cover."""
 
 from cluster_model.contract import calls
 from cluster_model.contract.ledger import MAX_BYTES, PENDING, Entry, Ledger, encode
 from cluster_model.engine.planner.builder import PlanBuilder
-from cluster_model.engine.results import Result, Status, in_progress, stalled
+from cluster_model.engine.results import Blocker, Result, Status, in_progress, stalled
 from cluster_model.engine.state import intent
 from cluster_model.engine.steps import Step
 
@@ -17,33 +17,31 @@ _TOO_LARGE = stalled(
 )
 
 
-def load(ctx: PlanBuilder) -> Result | None:
-    """Returns a verdict until the ledger is loaded."""
+def load(ctx: PlanBuilder) -> Blocker:
+    """Blocks until the ledger is loaded."""
     if ctx.state.ledger is not None:
         return None
-    step = Step(_STEP_KEY, calls.LOAD_LEDGER, ctx.desired.key, "Read what was made before")
-    return ctx.schedule(
-        step, in_progress("Starting", "Reading what was made before"), even_if_paused=True
-    )
+    step = Step(_STEP_KEY, calls.LOAD_LEDGER, ctx.desired.key, "Read the ledger")
+    return ctx.schedule(step, in_progress("Starting", "Reading the ledger"), even_if_paused=True)
 
 
 def save(ctx: PlanBuilder) -> None:
-    """Hold back the writes that the saved ledger does not cover, and save it if anything needs to.
+    """Withholds the writes that the saved ledger does not cover, and saves it if they need that.
 
-    Other updates wait for a quiet moment, so a Kubernetes outage holds up as little as it can.
+    Other updates wait until no write is running, so that a Kubernetes outage delays little.
     """
     newly_unsent = _record_unsent(ctx)
     plan, saved = ctx.plan, ctx.state.saved
     if plan.ledger == saved or plan.released or not (plan.ledger.entries or saved.entries):
         return
-    # A deletion makes and applies nothing, so an edit that was never saved must not hold it up.
+    # A deletion creates and applies nothing, so an unsaved edit must not delay it.
     covered = [s for s in plan.steps if ctx.spec.deleting or _covers(saved, plan.ledger, s.claims)]
     urgent = len(covered) < len(plan.steps) or newly_unsent
     urgent |= any(getattr(plan.ledger, name) != getattr(saved, name) for name in _SAVED_AT_ONCE)
     urgent |= _replacements(plan.ledger) != _replacements(saved)
     plan.steps = covered
-    under_way = [*covered, *ctx.state.running_steps()]
-    if urgent or not any(step.is_write or step.is_wait for step in under_way):
+    active = [*covered, *ctx.state.running_steps()]
+    if urgent or not any(step.is_write or step.is_wait for step in active):
         result = save_now(ctx)
         if result.status is Status.STALLED and (urgent or plan.overall is None):
             plan.overall = result
@@ -52,7 +50,7 @@ def save(ctx: PlanBuilder) -> None:
 def save_now(ctx: PlanBuilder) -> Result:
     if _STEP_KEY not in ctx.state.running and len(encode(ctx.plan.ledger)) > MAX_BYTES:
         return _TOO_LARGE
-    doing = in_progress("Recording", "Record what is made and applied")
+    doing = in_progress("Recording", "Save the ledger")
     if intent.STEP_KEY in ctx.state.running:
         return doing  # That step compares the stored ledger with ours, so neither may change.
     ledger = ctx.plan.ledger.model_copy(update={"serial": ctx.plan.ledger.serial + 1})
@@ -71,18 +69,18 @@ def _replacements(ledger: Ledger) -> dict[str, tuple[str, ...]]:
 
 
 def _record_unsent(ctx: PlanBuilder) -> bool:
-    """While work is interrupted, record what we claimed and never made.
+    """While work is interrupted, records what we claimed and never created.
 
-    Otherwise a subnet or pool that someone else makes meanwhile would pass for ours, once the
-    workflow's own state is lost. Returns whether the saved ledger lacks such a record.
+    Otherwise a subnet or pool that someone else creates meanwhile would be taken for ours, once
+    the workflow's own state is lost. Returns whether the saved ledger lacks such a record.
     """
     state = ctx.state
     sending = {key for step in (*ctx.plan.steps, *state.running_steps()) for key in step.claims}
     interrupted = bool(state.backoffs) or ctx.spec.paused
     unsaved = False
     for key, entry in list(ctx.plan.ledger.entries.items()):
-        unmade = entry.made and key in state.unsent and key not in sending
-        unsent = unmade and (entry.unsent or interrupted)
+        uncreated = entry.made and key in state.unsent and key not in sending
+        unsent = uncreated and (entry.unsent or interrupted)
         if unsent != entry.unsent:
             ctx.record(entry.ref, unsent=unsent)
         saved = state.saved.entries.get(key)
@@ -107,5 +105,5 @@ def _entry_covers(saved: Entry | None, entry: Entry) -> bool:
         and not saved.unsent
         and saved.cordoned >= entry.cordoned
         and (saved.made, saved.count_yielded_at) == (entry.made, entry.count_yielded_at)
-        and all(saved.applied.get(f) in (mark, PENDING) for f, mark in entry.applied.items())
+        and all(saved.applied.get(f) in (value, PENDING) for f, value in entry.applied.items())
     )

@@ -1,4 +1,4 @@
-"""When to try again after a failure, and when to tell a person."""
+"""When to retry after a failure, and when to report Stalled."""
 
 import re
 from dataclasses import dataclass
@@ -15,31 +15,31 @@ _SHORTEST_DELAY = 0.25
 
 
 @dataclass(frozen=True)
-class _Backoff:
+class _Policy:
     first: float
     longest: float
     stalls_at: int
-    """The number of failures in a row that makes it a person's business."""
+    """The number of consecutive failures at which the step is Stalled."""
 
 
-_BACKOFF = {
-    ErrorClass.CONFLICT: _Backoff(2, 60, 180),
-    ErrorClass.TRANSIENT: _Backoff(2, 120, 15),
-    ErrorClass.SLOW_RETRY: _Backoff(20, 300, 5),
-    ErrorClass.NEEDS_OPERATOR: _Backoff(60, 600, 1),
-    ErrorClass.INVALID_SPEC: _Backoff(600, 1800, 1),
+_POLICIES = {
+    ErrorClass.CONFLICT: _Policy(2, 60, 180),
+    ErrorClass.TRANSIENT: _Policy(2, 120, 15),
+    ErrorClass.SLOW_RETRY: _Policy(20, 300, 5),
+    ErrorClass.NEEDS_OPERATOR: _Policy(60, 600, 1),
+    ErrorClass.INVALID_SPEC: _Policy(600, 1800, 1),
 }
 
 
 class Backoff(Wire):
     failure: Failure
     input_hash: Annotated[str, stored_as("basis")]
-    """What the failed step was planned from. Once that changes, the next try is a first try."""
+    """The failed step's input hash. The counts start again once it changes."""
     count: int
-    """Of failures in a row."""
+    """The number of consecutive failures."""
     retry_at: datetime
     counts: dict[ErrorClass, int] = Field(default_factory=dict)
-    """Each class of error has its own back-off and its own limit."""
+    """Each class of error has its own backoff and its own limit."""
     first_at: datetime | None = None
 
     @classmethod
@@ -50,11 +50,11 @@ class Backoff(Wire):
             previous = None
         counts = dict(previous.counts) if previous else {}
         count = counts[failure.error_class] = counts.get(failure.error_class, 0) + 1
-        backoff = _BACKOFF[failure.error_class]
-        delay = min(backoff.first * 2 ** min(count - 1, 16), backoff.longest) / speed
+        policy = _POLICIES[failure.error_class]
+        delay = min(policy.first * 2 ** min(count - 1, 16), policy.longest) / speed
         delay = max(delay, failure.retry_after, _SHORTEST_DELAY)
         if previous and previous.is_stalled and not _stalls(failure.error_class, count):
-            failure = previous.failure  # That is still what a person has to fix.
+            failure = previous.failure  # Keep reporting the failure that caused the stall.
         return cls(
             failure=failure,
             input_hash=input_hash,
@@ -74,7 +74,7 @@ class Backoff(Wire):
         reason = re.sub(r"^[^A-Za-z]+|[^A-Za-z0-9]", "", self.failure.code) or "Failed"
         if self.is_stalled:
             return stalled(reason, f"{summary} failed{self._how_often()}. {self.failure}")
-        return in_progress(reason, f"{summary} will be tried again. {self.failure}")
+        return in_progress(reason, f"{summary} will be retried. {self.failure}")
 
     def _how_often(self) -> str:
         conflicts = (
@@ -89,4 +89,4 @@ class Backoff(Wire):
 
 
 def _stalls(error_class: ErrorClass, count: int) -> bool:
-    return count >= _BACKOFF[error_class].stalls_at
+    return count >= _POLICIES[error_class].stalls_at

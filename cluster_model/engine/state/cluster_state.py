@@ -14,27 +14,24 @@ from pydantic import BaseModel, ConfigDict, Field
 from cluster_model.arm.diff import Comparison
 from cluster_model.contract import calls
 from cluster_model.contract.desired import ClusterKey, Desired
+from cluster_model.contract.failure import Failure
 from cluster_model.contract.ledger import Ledger
 from cluster_model.contract.report import Event
 from cluster_model.engine.results import Stall
 from cluster_model.engine.state.backoff import Backoff
-from cluster_model.engine.steps import Step
+from cluster_model.engine.steps import Action, PlannedEvent, Step
 from cluster_model.resources.refs import Kind, Ref
-from cluster_model.wire import Json, Wire, stored_as
+from cluster_model.wire import Json, Wire, digest, stored_as
 
 Out = TypeVar("Out", bound=Wire)
 
-KUBECONFIG_KEY = "kubeconfig"
-VERSIONS_KEY = "versions"
-CAPACITY_KEY = "capacity"
-
-
-def nodes_key(pool_key: str) -> str:
-    return f"nodes:{pool_key}"
+OUTPUTS_KEY = "kubeconfig"
+"""The key of the step that writes the cluster's Secrets and ConfigMaps."""
+_MAX_UNPUBLISHED_EVENTS = 250
 
 
 class Operation(Wire):
-    """A write of ours that Azure accepted, and that we have not yet seen end."""
+    """A long-running operation that we started, and have not yet seen end."""
 
     ref: Ref
     url: str | None
@@ -45,24 +42,28 @@ class Operation(Wire):
     """A digest of the changes that it carries."""
     pool_uid: str | None = None
 
+    @property
+    def action(self) -> Action:
+        return next(action for action in Action if action.reason == self.reason)
+
 
 class CachedResult(Wire):
     input_hash: Annotated[str, stored_as("basis")]
     at: datetime
     result: Json
     unready_since: datetime | None = None
-    """For a health check: since when the answers in a row have found nodes that are not Ready."""
+    """For a health check: since when every result has shown nodes that are not Ready."""
 
 
 class RepeatedWrites(Wire):
-    """How often the same changes were written, with success, and yet did not hold."""
+    """How often the same changes were written successfully and yet did not persist."""
 
     attempt: str
     count: int
 
 
 class Confirmation(Wire):
-    """The live objects added up to the desired state with this digest, at this time."""
+    """Records that the live objects matched the desired state with this digest."""
 
     digest: str
     at: datetime
@@ -91,7 +92,7 @@ class ClusterState(BaseModel):
 
     ledger: Ledger | None = None
     saved: Ledger = Ledger()
-    """What the annotation holds."""
+    """The ledger as it is in the annotation."""
     ledger_stale: Annotated[bool, stored_as("ledger_doubted")] = True
     """Kubernetes may hold another ledger or desired state than we do."""
     older_ledger_found: bool = False
@@ -103,11 +104,11 @@ class ClusterState(BaseModel):
     """Ledger entries for which Azure has certainly accepted no write."""
 
     bodies: dict[str, Json | None] = Field(default_factory=dict)
-    """By `Ref.key`. None is absent; no key is not yet read. Pools and subnets have their own."""
+    """By `Ref.key`. None if absent, no key if not read. Listed children have their own keys."""
     stale: Annotated[dict[str, bool], stored_as("doubted")] = Field(default_factory=dict)
     """Bodies to read again."""
     read_at: dict[str, datetime] = Field(default_factory=dict)
-    """By lane."""
+    """By step key."""
     tick: int = 0
     touched: dict[str, int] = Field(default_factory=dict)
     """The tick at which each body was stored, so that a slow read cannot undo a newer one."""
@@ -117,18 +118,18 @@ class ClusterState(BaseModel):
         default_factory=dict
     )
     outputs_stale: Annotated[bool, stored_as("outputs_doubted")] = False
-    """A Secret was lost after the write of the kubeconfigs had begun, so it may have missed it."""
+    """A Secret was deleted while the outputs were being written, so they are written again."""
     backoffs: Annotated[dict[str, Backoff], stored_as("setbacks")] = Field(default_factory=dict)
     repeats: dict[str, RepeatedWrites] = Field(default_factory=dict)
     system_pools_only: bool = False
-    """Azure refused a create that carried user pools."""
+    """Azure refused a create that included user pools. Only the runbook uses this."""
 
     has_been_ready: bool = False
     since: dict[str, datetime] = Field(default_factory=dict)
     stalls: dict[str, Stall] = Field(default_factory=dict)
     """By object UID."""
     emitted: Annotated[tuple[str, ...], stored_as("noted")] = ()
-    """Digests of the last plan's notes, each of which has had its Event."""
+    """Digests of the last plan's Events, which have all been emitted."""
     events: Annotated[list[Event], stored_as("notices")] = Field(default_factory=list)
     """Not yet published."""
     published: dict[str, str] = Field(default_factory=dict)
@@ -136,26 +137,22 @@ class ClusterState(BaseModel):
 
     @cached_property
     def running(self) -> dict[str, Running]:
-        """By lane. Not a field, since nothing is running at continue-as-new."""
+        """By step key. Not a field, since nothing is running at continue-as-new."""
         return {}
 
     @cached_property
     def comparisons(self) -> dict[str, tuple[object, Comparison]]:
-        """The last comparison of each resource, with its inputs. Only a saving of time."""
+        """A cache of each resource's last comparison, with its inputs."""
         return {}
 
     def body(self, ref: Ref) -> Json | None:
         return self.bodies.get(ref.key)
 
     def is_fresh(self, ref: Ref) -> bool:
-        """Read since the last edit or failure. Nothing is deleted on an older reading."""
-        ref = ref.parent if ref.kind in (Kind.POOL, Kind.SUBNET) else ref
-        steps = self.running_steps()
-        reading = any(isinstance(s.call, calls.Observe) and ref in s.call.refs for s in steps)
-        return ref.key not in self.stale and not reading
-
-    def pools_of(self, cluster: Ref) -> dict[Ref, Json]:
-        return self.children(cluster, Kind.POOL)
+        """Whether it has been read since the last edit or failure. A deletion requires that."""
+        source, steps = ref.source, self.running_steps()
+        reading = any(isinstance(s.call, calls.Observe) and source in s.call.refs for s in steps)
+        return source.key not in self.stale and not reading
 
     def children(self, parent: Ref, kind: Kind) -> dict[Ref, Json]:
         prefix = parent.child(kind, "").key
@@ -169,11 +166,37 @@ class ClusterState(BaseModel):
         return [running.step for running in self.running.values()]
 
     def being_written(self) -> list[Ref]:
-        """Resources with a write of ours on its way, or accepted and not yet over."""
+        """Returns the resources with a write that is being sent, or whose operation is running."""
         started = (step.call for step in self.running_steps())
         sending = [call.ref for call in started if isinstance(call, calls.Submit)]
         return [*sending, *(operation.ref for operation in self.operations.values())]
 
     def last_result(self, step_key: str, signature: calls.Signature[calls.In, Out]) -> Out | None:
-        answer = self.cached_results.get(step_key)
-        return signature.gives.model_validate(answer.result) if answer else None
+        cached = self.cached_results.get(step_key)
+        return signature.gives.model_validate(cached.result) if cached else None
+
+    def invalidate_bodies(self) -> None:
+        """Marks every resource to be read again."""
+        self.stale = dict.fromkeys(self.bodies, True)
+
+    def expire_result(self, step_key: str) -> None:
+        """Makes the step run again. Status uses its last result until then."""
+        if cached := self.cached_results.get(step_key):
+            self.cached_results[step_key] = cached.model_copy(update={"input_hash": ""})
+
+    def back_off(self, step_key: str, failure: Failure, input_hash: str, now: datetime) -> None:
+        speed = self.desired.options.azure_speed if self.desired else 1
+        previous = self.backoffs.get(step_key)
+        self.backoffs[step_key] = Backoff.after(previous, failure, input_hash, now, speed)
+
+    def emit(self, planned: PlannedEvent, now: datetime) -> None:
+        self.tick += 1
+        event = Event(
+            id=digest([self.key.uid, now.isoformat(), self.tick]),
+            time=now,
+            reason=planned.reason,
+            message=planned.message,
+            warning=planned.warning,
+            pool_uid=planned.pool_uid,
+        )
+        self.events = [*self.events, event][-_MAX_UNPUBLISHED_EVENTS:]

@@ -1,4 +1,4 @@
-"""Asking Kubernetes what is wanted now, and correcting the workflow's state from the answer.
+"""Confirms planned writes against the live objects, and detects objects that were restored.
 
 Either side can have been restored from a backup. The ledger's serial number shows when the
 workflow is behind, and a generation that has gone down shows when an object is.
@@ -39,13 +39,13 @@ def query(
     )
 
 
-def confirm(state: ClusterState, asked: calls.IntentQuery, read_at: datetime) -> None:
-    writes = tuple(write.id for write in asked.writes)
-    state.confirmation = Confirmation(digest=asked.digest, at=read_at, writes=writes)
+def confirm(state: ClusterState, sent: calls.IntentQuery, read_at: datetime) -> None:
+    writes = tuple(write.id for write in sent.writes)
+    state.confirmation = Confirmation(digest=sent.digest, at=read_at, writes=writes)
     state.unused_confirmations += bool(writes)
 
 
-def use(state: ClusterState, step: Step) -> None:
+def use_confirmation(state: ClusterState, step: Step) -> None:
     """A confirmation covers each named write once, so a retry is confirmed again."""
     if confirmation := state.confirmation:
         used = write_id(step)
@@ -53,37 +53,31 @@ def use(state: ClusterState, step: Step) -> None:
         state.confirmation = confirmation.model_copy(update={"writes": writes})
 
 
-def start_from(state: ClusterState, stored: Ledger) -> None:
-    """Take the ledger as the truth, and forget all that was learned beside an older one."""
-    state.ledger = stored
-    state.unsent = {key: True for key, entry in stored.entries.items() if entry.unsent}
-    for learned in (
-        state.bodies,
-        state.touched,
-        state.stale,
-        state.operations,
-        state.cached_results,
-        state.backoffs,
-        state.repeats,
-        state.published,
-    ):
-        learned.clear()
+def query_of(step: Step) -> calls.IntentQuery | None:
+    """Returns the query that the step carries, by itself or with a save of the ledger."""
+    call = step.call.intent if isinstance(step.call, calls.SaveLedger) else step.call
+    return call if isinstance(call, calls.IntentQuery) else None
 
 
-def is_behind(ours: Ledger, stored: Ledger) -> bool:
-    never_saved = not ours.serial and not ours.entries
-    return stored.serial > ours.serial or (never_saved and bool(stored.owner))
+def is_recheck(step: Step) -> bool:
+    """Whether the step's result clears `ledger_stale`."""
+    carried = query_of(step)
+    return step.signature is calls.LOAD_LEDGER or (carried is not None and carried.recheck)
 
 
-def mark_restored(state: ClusterState, live: Desired, *, older_ledger: bool) -> None:
-    """Record the parts whose objects have gone back, so that the guard can hold their steps."""
+def mark_restored(state: ClusterState, live: Desired) -> None:
+    """Records the parts whose objects have gone back, so that the guard can hold their steps."""
     assert state.desired is not None and state.ledger is not None
-    held, marks = state.desired.parts, {}
-    for uid, part in live.parts.items():
-        if older_ledger or (uid in held and _went_back(held[uid], part)):
-            marks[uid] = _mark(live, part)
-    if marks:
-        state.ledger = state.ledger.model_copy(update={"restored": state.ledger.restored | marks})
+    known = state.desired.parts
+    restored = {
+        uid: _edit_digest(live, part)
+        for uid, part in live.parts.items()
+        if state.older_ledger_found or (uid in known and _went_back(known[uid], part))
+    }
+    if restored:
+        update = {"restored": state.ledger.restored | restored}
+        state.ledger = state.ledger.model_copy(update=update)
+    state.older_ledger_found = False
 
 
 def is_restored(record: Ledger, desired: Desired, uid: str) -> bool:
@@ -91,15 +85,15 @@ def is_restored(record: Ledger, desired: Desired, uid: str) -> bool:
     if uid not in record.restored:
         return False
     part = desired.parts.get(uid)
-    return part is not None and record.restored[uid] == _mark(desired, part)
+    return part is not None and record.restored[uid] == _edit_digest(desired, part)
 
 
-def _went_back(held: Part, live: Part) -> bool:
-    known = {source.uid: source.generation for source in held.sources}
-    older = any(source.generation < known.get(source.uid, 0) for source in live.sources)
-    return older and held.digest != live.digest
+def _went_back(known: Part, live: Part) -> bool:
+    generations = {source.uid: source.generation for source in known.sources}
+    older = any(source.generation < generations.get(source.uid, 0) for source in live.sources)
+    return older and known.digest != live.digest
 
 
-def _mark(desired: Desired, part: Part) -> str:
+def _edit_digest(desired: Desired, part: Part) -> str:
     declared = part.model_dump(mode="json", exclude=_NOT_EDITS, exclude_defaults=True)
     return digest([declared, desired.control_plane.retry], 8)

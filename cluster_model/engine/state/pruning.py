@@ -5,10 +5,9 @@ from typing import Any
 from cluster_model.engine.state.cluster_state import ClusterState
 
 _ARM_ID = "/subscriptions/"
-_ONLY_DURING_A_CHANGE = ("health", "drain", "uncordon")
 
 
-def prune(state: ClusterState, *, settled: bool) -> None:
+def prune(state: ClusterState, transient_keys: tuple[str, ...], *, converged: bool) -> None:
     """Call only while no step is running, since a late result could bring something back."""
     if state.desired is None or state.ledger is None or state.desired.control_plane.deleting:
         return
@@ -26,7 +25,7 @@ def prune(state: ClusterState, *, settled: bool) -> None:
     def is_obsolete(step_key: str) -> bool:
         _, found, rest = step_key.partition(_ARM_ID)
         gone = bool(found) and found + rest not in wanted
-        return gone or (settled and step_key.startswith(_ONLY_DURING_A_CHANGE))
+        return gone or (converged and step_key.startswith(transient_keys))
 
     tables: tuple[dict[str, Any], ...] = (
         state.bodies,
@@ -37,9 +36,9 @@ def prune(state: ClusterState, *, settled: bool) -> None:
         state.repeats,
         state.unsent,
         state.comparisons,
-        # A temporary pool that Azure refuses to create is not wanted, and needs its back-off.
-        *([state.backoffs] if settled else []),
+        # An undeclared resource that Azure refuses to create still needs its backoff.
+        *([state.backoffs] if converged else []),
     )
-    for known in tables:
-        for step_key in [step_key for step_key in known if is_obsolete(step_key)]:
-            del known[step_key]
+    for table in tables:
+        for step_key in [step_key for step_key in table if is_obsolete(step_key)]:
+            del table[step_key]

@@ -1,4 +1,4 @@
-"""Remembering that a part is stalled, so that it stays Stalled until a try succeeds."""
+"""Remembers that a part is stalled, so that it stays Stalled until a try succeeds."""
 
 import re
 from collections.abc import Mapping
@@ -14,7 +14,7 @@ _ADDED_BY_STATUS = re.compile(rf"({RETRYING}.*)? \(since [^()]*\)$", re.S)
 
 
 def input_hash(desired: Desired, uid: str) -> str:
-    """An edit to the part, or a request to retry, ends its stall."""
+    """Returns a digest that changes with an edit to the part, or with a retry request."""
     return digest([desired.parts[uid].digest, desired.control_plane.retry])
 
 
@@ -28,7 +28,7 @@ def current(state: ClusterState, uid: str) -> Stall | None:
 
 
 def inherit(state: ClusterState, reported: Mapping[str, ReportedStall]) -> None:
-    """Take over the stalls that an earlier workflow left in status."""
+    """Restores the stalls that an earlier workflow left in status."""
     assert state.desired is not None
     for uid, part in state.desired.parts.items():
         if (stall := reported.get(uid)) and stall.digest == part.digest:

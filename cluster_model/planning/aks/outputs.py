@@ -1,28 +1,34 @@
-"""What a working cluster hands back: kubeconfigs, node lists, and access to its subnet."""
+"""The outputs of a working cluster: kubeconfigs, node lists, and access to its subnet."""
 
 import shlex
 
 from cluster_model.contract import calls, conditions
 from cluster_model.contract.report import Condition
 from cluster_model.engine.planner.builder import PlanBuilder
-from cluster_model.engine.results import Result, done, in_progress
-from cluster_model.engine.state.cluster_state import KUBECONFIG_KEY, nodes_key
+from cluster_model.engine.results import Result, done, in_progress, worst
+from cluster_model.engine.state.cluster_state import OUTPUTS_KEY
 from cluster_model.nested import dig
-from cluster_model.planning.aks import networking
+from cluster_model.planning.aks.modes import system_first
+from cluster_model.planning.aks.network import provisioning as network
+from cluster_model.planning.aks.step_keys import nodes_key
 from cluster_model.resources import live
 from cluster_model.resources.refs import Kind, Ref
 from cluster_model.wire import Json, digest
 
 _GRANT_KEY = "subnet-access"
-_KUBECONFIG_GOOD_FOR = 24 * 3600
+_KUBECONFIG_MAX_AGE = 24 * 3600
 _RECHECK_LOAD_BALANCER = {"False": 30, "Unknown": 300}
 _RECHECK_SUBNET_ACCESS = 1800
 _CHECKS_PER_ROLE_READ = 24
 _REPLACES_NODES = ("count", "vmSize", "osSKU", "nodeImageVersion", "currentOrchestratorVersion")
 
 
-def kubeconfigs(ctx: PlanBuilder, cluster: Ref, body: Json) -> Result:
-    """Fetched again whenever the cluster has changed, since that is how a new CA shows."""
+def kubeconfig(ctx: PlanBuilder, cluster: Ref) -> None:
+    ctx.plan.parts[conditions.KUBECONFIG] = write_kubeconfigs(ctx, cluster, ctx.body(cluster) or {})
+
+
+def write_kubeconfigs(ctx: PlanBuilder, cluster: Ref, body: Json) -> Result:
+    """Writes the Secrets again whenever the cluster has changed, since its CA may have too."""
     call = calls.WriteKubeconfigs(
         access=ctx.access,
         cluster=cluster,
@@ -31,7 +37,7 @@ def kubeconfigs(ctx: PlanBuilder, cluster: Ref, body: Json) -> Result:
         local_accounts=not live.prop(body, "disableLocalAccounts"),
         oidc_issuer_url=live.prop(body, "oidcIssuerProfile", "issuerURL") or "",
     )
-    previous = ctx.state.cached_results.get(KUBECONFIG_KEY)
+    previous = ctx.state.cached_results.get(OUTPUTS_KEY)
     if previous and (ctx.is_changing(cluster) or live.is_stopped(body)):
         input_hash = previous.input_hash
     else:
@@ -45,18 +51,18 @@ def kubeconfigs(ctx: PlanBuilder, cluster: Ref, body: Json) -> Result:
         call,
         summary,
         doing,
-        step_key=KUBECONFIG_KEY,
+        step_key=OUTPUTS_KEY,
         input_hash=input_hash,
     )
     if isinstance(written, Result):
         return written
-    lifetime = float(_KUBECONFIG_GOOD_FOR)
+    lifetime = float(_KUBECONFIG_MAX_AGE)
     if written.renew_at and previous:
         lifetime = min(lifetime, max(1, (written.renew_at - previous.at).total_seconds()))
-    trouble = ctx.refresh_after(
-        calls.WRITE_KUBECONFIGS, call, f"Renew {secret}", step_key=KUBECONFIG_KEY, after=lifetime
+    stall = ctx.refresh_after(
+        calls.WRITE_KUBECONFIGS, call, f"Renew {secret}", step_key=OUTPUTS_KEY, after=lifetime
     )
-    return trouble or done()
+    return stall or done()
 
 
 def node_query(ctx: PlanBuilder, pool: Ref) -> calls.NodeQuery:
@@ -70,10 +76,23 @@ def node_query(ctx: PlanBuilder, pool: Ref) -> calls.NodeQuery:
     )
 
 
-def nodes(ctx: PlanBuilder, pool: Ref) -> Result:
+def node_lists(ctx: PlanBuilder, cluster: Ref) -> None:
+    """Lists the nodes of each pool that has succeeded. A pool is Ready once they are known."""
+    if ctx.is_changing(cluster) or live.is_stopped(ctx.body(cluster)):
+        return
+    pools = ctx.desired.pools.items()
+    staying = [(uid, pool.resource) for uid, pool in pools if pool.resource and not pool.deleting]
+    for uid, resource in sorted(staying, key=lambda item: system_first(item[1])):
+        ref, body = resource.ref, ctx.body(resource.ref)
+        is_running = live.has_succeeded(body) and not live.is_stopped(body)
+        if is_running and not ctx.is_changing(ref) and not ctx.entry(ref).declined:
+            ctx.plan.pools[uid] = worst([ctx.plan.pools[uid], find_nodes(ctx, ref)])
+
+
+def find_nodes(ctx: PlanBuilder, pool: Ref) -> Result:
     step_key, body = nodes_key(pool.key), ctx.body(pool)
     call = calls.FindNodes(access=ctx.access, query=node_query(ctx, pool))
-    summary = f"Wait for pool {pool.name} to show its nodes"
+    summary = f"List the nodes of pool {pool.name}"
     found = ctx.cached_result(
         calls.FIND_NODES,
         call,
@@ -96,17 +115,17 @@ def nodes(ctx: PlanBuilder, pool: Ref) -> Result:
     return done()
 
 
-def subnet_access(ctx: PlanBuilder, cluster: Json) -> None:
-    """Load balancers need the cluster's identity to have rights on its subnets. It never gates."""
-    declared, principal = networking.subnet(ctx), _principal(cluster)
-    if not declared or not principal or not ctx.spec.cluster:
+def subnet_access(ctx: PlanBuilder, cluster: Ref) -> None:
+    """Grants or checks the role on the subnets that load balancers need. It never blocks Ready."""
+    declared, principal = network.subnet(ctx), _principal(ctx.body(cluster) or {})
+    if not declared or not principal:
         return
-    pools = ctx.state.pools_of(ctx.spec.cluster.ref).values()
+    pools = ctx.state.children(cluster, Kind.POOL).values()
     used = {str(live.prop(pool, "vnetSubnetID")).lower() for pool in pools}
     siblings = ctx.state.children(declared.ref.parent, Kind.SUBNET)
     subnets = {ref.key: ref for ref in (*siblings, declared.ref)}
     each = [
-        _access_condition(_access(ctx, subnet, principal), subnet, principal)
+        _access_condition(_ensure_access(ctx, subnet, principal), subnet, principal)
         for subnet in subnets.values()
         if subnet.key in used and ctx.body(subnet)
     ]
@@ -114,7 +133,7 @@ def subnet_access(ctx: PlanBuilder, cluster: Json) -> None:
     ctx.plan.subnet_access = min(each, key=lambda one: order.index(one.status), default=None)
 
 
-def _access(ctx: PlanBuilder, subnet: Ref, principal: str) -> calls.SubnetAccess:
+def _ensure_access(ctx: PlanBuilder, subnet: Ref, principal: str) -> calls.SubnetAccess:
     step_key, may_grant = f"{_GRANT_KEY}:{subnet.key}", ctx.entry(subnet).made
     call = calls.GrantSubnet(
         access=ctx.access, subnet=subnet, principal_id=principal, may_grant=may_grant
@@ -126,7 +145,7 @@ def _access(ctx: PlanBuilder, subnet: Ref, principal: str) -> calls.SubnetAccess
     )
     if isinstance(access, Result):
         return calls.SubnetAccess(state="Unknown", detail=access.message)
-    # A role that someone takes away is drift. One that we were refused is not asked for again.
+    # A role that someone removes is drift. One that we were refused is not asked for again.
     granted = access.state == "Granted"
     regrant = may_grant and granted and ctx.spec.correct_drift
     slowly = ctx.drift_check_seconds * _CHECKS_PER_ROLE_READ

@@ -1,7 +1,7 @@
-"""Azure as it would be after some writes, so that the planner can be run ahead without them.
+"""Predicts Azure's state after a series of writes, so that a dry run can plan ahead without them.
 
-It assumes that every operation succeeds and stores what it was sent. What it is told of the real
-Azure it passes on, corrected for the writes so far.
+It assumes that every operation succeeds and stores what it was sent. Readings of the real
+Azure are passed on, corrected for the writes so far.
 """
 
 from collections import Counter
@@ -22,12 +22,11 @@ from cluster_model.resources import field_rules, live
 from cluster_model.resources.live import Reading, prop
 from cluster_model.resources.paths import Path
 from cluster_model.resources.refs import Kind, Ref
+from cluster_model.resources.types import listed_in
 from cluster_model.wire import Json, Wire
 
 UNKNOWN = "(known after apply)"
 
-_LISTS = {Kind.POOL: "agentPoolProfiles", Kind.SUBNET: "subnets"}
-_CHILDREN = {Kind.CLUSTER: (Kind.POOL, live.pools_of), Kind.VNET: (Kind.SUBNET, live.subnets_of)}
 _VERSION_FIELDS = {
     Kind.CLUSTER: ("kubernetesVersion", "currentKubernetesVersion"),
     Kind.POOL: ("orchestratorVersion", "currentOrchestratorVersion"),
@@ -48,7 +47,7 @@ class PredictedState:
         self._sizes: dict[str, VmSize] = {}
 
     def unread(self, refs: Iterable[Ref]) -> tuple[Ref, ...]:
-        sources = (ref.parent if ref.kind in _LISTS else ref for ref in refs)
+        sources = (ref.source for ref in refs)
         return tuple(dict.fromkeys(ref for ref in sources if ref.key not in self._bodies))
 
     def learn(self, readings: Iterable[Reading]) -> None:
@@ -70,7 +69,7 @@ class PredictedState:
                 self._set_power(self._refs[key], "Running")
 
     def answer(self, call: Wire) -> Wire:
-        """To a call for Azure. Read what `unread` names first."""
+        """Returns the predicted result of a call. First `learn` what `unread` returns."""
         match call:
             case calls.Observe():
                 return calls.Observation(readings=tuple(map(self._read, call.refs)))
@@ -91,10 +90,10 @@ class PredictedState:
                 return calls.NodeHealth(reachable=True)
             case calls.Drain():
                 return calls.Drained(reachable=True)
-        raise NotImplementedError(f"There is no forecast for {type(call).__name__}")
+        raise NotImplementedError(f"There is no prediction for {type(call).__name__}")
 
     def region(self, real: Region) -> Region:
-        """With the quota that the writes so far would take or give back."""
+        """Returns the region with the quota that the writes so far would use or free."""
         self._available = real.versions or self._available
         self._sizes |= real.sizes or {}
         added = self._vcpus((self._refs[key], body) for key, body in self._bodies.items())
@@ -110,8 +109,8 @@ class PredictedState:
         return calls.GroupContents(listings=tuple(listings))
 
     def _set(self, ref: Ref, body: Json | None) -> None:
-        if body is not None and ref.kind in _CHILDREN:
-            body = put(body, ("properties", _LISTS[_CHILDREN[ref.kind][0]]), None)
+        for listing in listed_in(ref.kind).values():
+            body = body and put(body, ("properties", listing.property), None)
         self._refs[ref.key], self._bodies[ref.key] = ref, body
 
     def _inside(self, parent: Ref, kind: Kind | None = None) -> dict[Ref, Json]:
@@ -124,13 +123,12 @@ class PredictedState:
 
     def _read(self, ref: Ref) -> Reading:
         body = self._bodies.get(ref.key)
-        if body is not None and ref.kind in _CHILDREN:
-            kind = _CHILDREN[ref.kind][0]
+        for kind, listing in listed_in(ref.kind).items():
             listed = [
-                (own["properties"] if kind is Kind.POOL else own) | {"name": child.name}
+                (own["properties"] if listing.flat else own) | {"name": child.name}
                 for child, own in self._inside(ref, kind).items()
             ]
-            body = put(body, ("properties", _LISTS[kind]), listed)
+            body = body and put(body, ("properties", listing.property), listed)
         return Reading(ref=ref, body=body)
 
     def _write(self, call: calls.Submit) -> None:
@@ -197,7 +195,7 @@ class PredictedState:
                 self._set(each, None)
             self._detach_from_subnets()
             return
-        carried = self._inside(ref, _CHILDREN[ref.kind][0]) if ref.kind in _CHILDREN else {}
+        carried = {r: b for kind in listed_in(ref.kind) for r, b in self._inside(ref, kind).items()}
         for each, body in {ref: own, **carried}.items():
             if live.is_busy(body):
                 self._set(each, with_properties(body, provisioningState="Succeeded"))
@@ -232,10 +230,11 @@ class PredictedState:
 
 
 def _children_in(parent: Ref, body: Json) -> dict[Ref, Json]:
-    if parent.kind not in _CHILDREN:
-        return {}
-    kind, listed = _CHILDREN[parent.kind]
-    return {parent.child(kind, name): child for name, child in listed(body).items()}
+    return {
+        parent.child(kind, name): child
+        for kind in listed_in(parent.kind)
+        for name, child in live.listed(kind, body).items()
+    }
 
 
 def _with_read_only(request: Json, old: Json, path: Path = ()) -> Json:

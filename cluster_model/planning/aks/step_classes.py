@@ -1,39 +1,18 @@
 """Classifies each step by what it does to the cluster, for the guard and for `plan`."""
 
-from enum import StrEnum
-
 from cluster_model import names
 from cluster_model.arm.diff import Change
 from cluster_model.arm.errors import failure_shown_by
 from cluster_model.contract import calls
 from cluster_model.contract.calls import Verb
 from cluster_model.contract.ledger import PENDING
+from cluster_model.contract.step_class import StepClass
 from cluster_model.engine.state.cluster_state import ClusterState
 from cluster_model.engine.steps import Step
 from cluster_model.resources import field_rules, live
 from cluster_model.resources.paths import Paths, parse, to_id
 from cluster_model.resources.refs import Kind, Ref
 from cluster_model.wire import Json
-
-
-class StepClass(StrEnum):
-    CREATE = "Create"
-    """Makes a resource, adds nodes, or starts a cluster."""
-    UPDATE = "Update"
-    """Changes a setting and leaves nodes running."""
-    UPGRADE = "Upgrade"
-    """Moves the control plane's version."""
-    ROLL_NODES = "RollNodes"
-    """Drains, reimages or replaces nodes."""
-    SCALE_DOWN = "ScaleDown"
-    STOP = "Stop"
-    DELETE = "Delete"
-    """Deletes a resource, other than as part of a rotation."""
-
-    @property
-    def is_destructive(self) -> bool:
-        return self not in (StepClass.CREATE, StepClass.UPDATE)
-
 
 _BY_VERB = {
     Verb.TAG: StepClass.UPDATE,
@@ -96,11 +75,11 @@ def _classify_resumed(ref: Ref, state: ClusterState) -> StepClass:
     """
     entry = state.ledger.entries.get(ref.key) if state.ledger else None
     applied = entry.applied if entry else {}
-    if entry and entry.made and all(mark == PENDING for mark in applied.values()):
+    if entry and entry.made and entry.is_pending:
         return StepClass.CREATE
     upgrading = bool(state.ledger and state.ledger.route)
     if ref.kind is Kind.CLUSTER:
-        if any(map(live.has_failed, state.pools_of(ref).values())):
+        if any(map(live.has_failed, state.children(ref, Kind.POOL).values())):
             return StepClass.ROLL_NODES
         return StepClass.UPGRADE if upgrading else StepClass.UPDATE
     failure = failure_shown_by(state.body(ref))

@@ -48,7 +48,7 @@ class NotOfferedError(Exception):
 
 
 def resolve(version: Version, available: AvailableVersions | None) -> Version:
-    """The patch that Azure would pick. With no list to go by, the version as it is."""
+    """The patch that Azure would pick. With no list of versions, it is returned unchanged."""
     if available is None:
         return version
     matching = [v for v in _parsed(available) if version in (v, v.line)]
@@ -69,7 +69,7 @@ def route(current: Version, target: Version, available: AvailableVersions | None
 
 
 def reachable(current: Version, available: AvailableVersions) -> list[str]:
-    """The newer versions on offer to which there is a route."""
+    """Returns the newer available versions to which there is a route."""
     found = []
     for version in _parsed(available):
         if not current.reaches(version):
@@ -79,7 +79,7 @@ def reachable(current: Version, available: AvailableVersions) -> list[str]:
 
 
 def passed(route: Sequence[str], current: Version) -> list[Version]:
-    """The stops of a route that lie behind. Azure may pick another patch than the one planned."""
+    """Returns the route's versions before `current`. Azure may have picked another patch."""
     return [v for v in _parsed(route) if not v.reaches(current) and v != current.line]
 
 
@@ -101,7 +101,7 @@ def _parsed(texts: AvailableVersions | Sequence[str]) -> list[Version]:
 
 
 def listed(available: AvailableVersions | Sequence[str]) -> str:
-    """For a message, with runs of patches as spans."""
+    """Formats versions for a message, with consecutive patches as ranges."""
     spans = []
     for _, group in groupby(_parsed(available), key=lambda version: version.line):
         patches = list(group)

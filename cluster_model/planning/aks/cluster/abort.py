@@ -1,22 +1,23 @@
-"""Cancelling the running Azure operation, once for each request. It works while paused."""
+"""Aborts the running Azure operation, once for each request. It works while paused."""
 
 from cluster_model.contract import calls
+from cluster_model.contract.requests import Request
 from cluster_model.engine.planner import refresh, requests
 from cluster_model.engine.planner.builder import PlanBuilder
-from cluster_model.engine.results import in_progress
+from cluster_model.engine.results import Blocker, in_progress
 from cluster_model.engine.steps import Step
 from cluster_model.planning.aks import ownership
 from cluster_model.planning.aks.ownership import Ownership
 from cluster_model.resources import live
-from cluster_model.resources.refs import Ref
+from cluster_model.resources.refs import Kind, Ref
 from cluster_model.wire import digest
 
 _CANNOT_BE_ABORTED = ("canceling", "cancelling", "deleting")
 _OUTCOMES = ("Aborted", "AbortFailed")
 
 
-def abort_if_asked(ctx: PlanBuilder, cluster: Ref) -> None:
-    if not requests.is_pending(ctx, "abort"):
+def abort_if_requested(ctx: PlanBuilder, cluster: Ref) -> None:
+    if not requests.is_pending(ctx, Request.ABORT):
         return
     if cluster.key not in ctx.state.bodies or not ctx.is_fresh(cluster):
         call = calls.Observe(access=ctx.access, refs=(cluster,))
@@ -26,33 +27,37 @@ def abort_if_asked(ctx: PlanBuilder, cluster: Ref) -> None:
     if any(step.is_write for step in ctx.state.running_steps()):
         return
     body = ctx.body(cluster)
-    ours = body is not None and ownership.of_cluster(ctx, cluster, body) is Ownership.OWNED
+    owned = body is not None and ownership.of_cluster(ctx, cluster, body) is Ownership.OWNED
     # While the cluster is busy, so are its pools, but the operation is the cluster's.
-    pools = [] if live.is_busy(body) else ctx.state.pools_of(cluster)
-    unsent = [ref for ref in (cluster, *pools) if ours and _abort(ctx, ref)]
-    if unsent:
+    pools = [] if live.is_busy(body) else ctx.state.children(cluster, Kind.POOL)
+    blockers = [_abort(ctx, ref) for ref in (cluster, *pools)] if owned else []
+    if any(blockers):
         return
-    requests.consume(ctx, "abort")
-    if not any(note.reason in _OUTCOMES for note in ctx.plan.events):
+    requests.consume(ctx, Request.ABORT)
+    if not any(event.reason in _OUTCOMES for event in ctx.plan.events):
         ctx.emit("NothingToAbort", f"No operation that can be aborted is running on {cluster}")
 
 
-def _abort(ctx: PlanBuilder, ref: Ref) -> bool:
-    """Whether the request is still to be sent."""
+def _abort(ctx: PlanBuilder, ref: Ref) -> Blocker:
+    """Blocks until the request has been sent, has failed, or turns out not to be needed."""
     body, step_key = ctx.body(ref), f"abort:{ref.key}"
     input_hash = digest(ctx.spec.abort)
-    answer, backoff = ctx.state.cached_results.get(step_key), ctx.state.backoffs.get(step_key)
-    if answer and answer.input_hash == input_hash and answer.result.get("sent"):
+    cached, backoff = ctx.state.cached_results.get(step_key), ctx.state.backoffs.get(step_key)
+    submitted = ctx.state.last_result(step_key, calls.SUBMIT)
+    if cached and submitted and cached.input_hash == input_hash and submitted.sent:
         ctx.emit("Aborted", f"Asked Azure to abort the operation on {ref}")
-        return False
+        return None
     if backoff and backoff.input_hash == input_hash and (backoff.is_stalled or backoff.count > 3):
-        ctx.emit("AbortFailed", f"The operation on {ref} goes on. {backoff.failure}", warning=True)
-        return False
+        ctx.emit(
+            "AbortFailed",
+            f"The operation on {ref} could not be aborted. {backoff.failure}",
+            warning=True,
+        )
+        return None
     if not live.is_busy(body) or live.state(body).lower() in _CANNOT_BE_ABORTED:
-        return False
+        return None
     call = calls.Submit(
         access=ctx.access, ref=ref, verb=calls.Verb.ABORT, expect=live.fingerprint(body)
     )
     step = Step(step_key, calls.SUBMIT, call, f"Abort the operation on {ref}", input_hash)
-    ctx.schedule(step, in_progress("Aborting", step.summary), even_if_paused=True)
-    return True
+    return ctx.schedule(step, in_progress("Aborting", step.summary), even_if_paused=True)

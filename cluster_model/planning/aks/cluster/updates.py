@@ -1,16 +1,25 @@
-"""Changing a managed cluster that exists: claiming it, its settings, its version, its power."""
+"""Changes a managed cluster that exists: its owner, settings, version and power state."""
 
 from cluster_model.arm import bodies, diff
 from cluster_model.arm.diff import Change
 from cluster_model.contract.calls import Verb
+from cluster_model.contract.conditions import MANAGED_CLUSTER
 from cluster_model.contract.desired import Resource
 from cluster_model.engine.planner import convergence
 from cluster_model.engine.planner.builder import PlanBuilder
-from cluster_model.engine.results import Result, Status, done, in_progress
+from cluster_model.engine.results import (
+    Blocker,
+    Result,
+    Status,
+    done,
+    from_problems,
+    in_progress,
+    waiting,
+)
 from cluster_model.engine.steps import Action
 from cluster_model.planning.aks import ownership
 from cluster_model.planning.aks.cluster import upgrades
-from cluster_model.planning.aks.cluster.upgrades import Delay, Hop, Sequencer
+from cluster_model.planning.aks.cluster.upgrades import Delay, Hop, NoHop, UpgradePlanner
 from cluster_model.planning.aks.versions import Version
 from cluster_model.resources import field_rules, live
 from cluster_model.resources.refs import Kind, Ref
@@ -21,27 +30,27 @@ _VERSION = ("properties", "kubernetesVersion")
 
 
 def declared(ctx: PlanBuilder, cluster: Resource) -> Resource:
-    """With the owner tag and the power state, so that both are compared like any field."""
+    """Adds the owner tag and the power state, so that both are compared like any field."""
     cluster = ownership.with_owner_tag(ctx, cluster)
-    return cluster.model_copy(
-        update={"body": diff.put(cluster.body, field_rules.POWER, ctx.spec.power)}
-    )
+    body = diff.put(cluster.body, field_rules.POWER, ctx.spec.power)
+    return cluster.model_copy(update={"body": body})
 
 
-def claim(ctx: PlanBuilder, cluster: Resource, body: Json) -> Result:
-    """Put our tag on a cluster that we may take, and change nothing else yet."""
-    if waiting := ctx.await_operation(cluster.ref) or _pools_at_rest(ctx, cluster.ref):
-        return waiting
-    changes = diff.compare(cluster, ctx.entry(cluster.ref), body, settled=False).changes
+def adopt(ctx: PlanBuilder, cluster: Resource) -> Result:
+    """Puts our owner tag on the cluster, and changes nothing else yet."""
+    ref, body = cluster.ref, ctx.body(cluster.ref) or {}
+    if blocker := ctx.await_operation(ref) or _await_pools(ctx, ref):
+        return blocker
+    changes = diff.compare(cluster, ctx.entry(ref), body, settled=False).changes
     if any(change.immutable for change in changes):
-        return convergence.result_without_write(ctx, cluster.ref, changes) or done()
+        return convergence.finish_without_write(ctx, ref, changes) or done()
     if live.is_stopped(body):
-        message = f"The {cluster.ref} is stopped. Start it in Azure so that it can be taken over"
+        message = f"The {ref} is stopped. Start it in Azure so that it can be taken over"
         return Result(Status.SUSPENDED, STOPPED, message)
-    convergence.differences(ctx, cluster, body)
-    ctx.record(cluster.ref, made=False)
+    convergence.record_diff(ctx, cluster, body)
+    ctx.record(ref, made=False)
     version, target = upgrades.running(body), Version.parse(ctx.spec.version)
-    owner = ownership.cluster_owner(ctx.plan.ledger, cluster.ref, body)
+    owner = ownership.cluster_owner(ctx.plan.ledger, ref, body)
     former = {*ctx.plan.ledger.former_owners, owner} - {""}
     ctx.record_for_cluster(
         former_owners=tuple(sorted(former)),
@@ -51,31 +60,50 @@ def claim(ctx: PlanBuilder, cluster: Resource, body: Json) -> Result:
     return convergence.update(ctx, cluster, tags, action=Action.CLAIM)
 
 
-def converge(ctx: PlanBuilder, cluster: Resource, body: Json, sequencer: Sequencer) -> Result:
-    """For a cluster that is ours, running and at rest."""
+def while_busy(ctx: PlanBuilder, cluster: Resource) -> None:
+    ctx.plan.parts[MANAGED_CLUSTER] = ctx.await_operation(cluster.ref) or done()
+
+
+def while_stopped(ctx: PlanBuilder, cluster: Resource) -> None:
+    ctx.plan.parts[MANAGED_CLUSTER] = _check_spec(ctx) or start_if_declared(ctx, cluster)
+
+
+def while_running(ctx: PlanBuilder, cluster: Resource, upgrade: UpgradePlanner) -> None:
+    ctx.plan.parts[MANAGED_CLUSTER] = _check_spec(ctx) or converge(ctx, cluster, upgrade)
+
+
+def stop_last(ctx: PlanBuilder, cluster: Resource) -> None:
+    """Stops the cluster after all other changes, since a stopped cluster accepts none."""
+    parts = ctx.plan.parts
+    if parts[MANAGED_CLUSTER].is_done and not live.is_stopped(ctx.body(cluster.ref)):
+        results = [*parts.values(), *ctx.plan.pools.values()]
+        others_busy = any(result.status is Status.IN_PROGRESS for result in results)
+        parts[MANAGED_CLUSTER] = stop_if_declared(ctx, cluster, others_busy=others_busy)
+
+
+def converge(ctx: PlanBuilder, cluster: Resource, upgrade: UpgradePlanner) -> Result:
+    """Writes the changed settings and the next version of an idle cluster, in one call."""
     ref = cluster.ref
-    changes = [
-        c for c in convergence.differences(ctx, cluster, body) if c.path != field_rules.POWER
-    ]
-    hop = sequencer.next_hop()
+    changes = convergence.record_diff(ctx, cluster, ctx.body(ref) or {})
+    changes = [change for change in changes if change.path != field_rules.POWER]
+    hop = upgrade.plan_hop()
     if isinstance(hop, Delay) and hop.holds_edits:
         return hop.result
     if any(change.path == upgrades.CHANNEL for change in changes):
-        hop = None  # The channel decides whether the pools go along, so it is settled first.
+        hop = NoHop()  # The channel decides whether the pools go along, so it is written first.
     if isinstance(hop, Hop):
-        changes.append(Change(_VERSION, str(hop.to), str(sequencer.current)))
-    if result := convergence.result_without_write(ctx, ref, changes):
+        changes.append(Change(_VERSION, str(hop.to), str(upgrade.current)))
+    if result := convergence.finish_without_write(ctx, ref, changes):
         return hop.result if result.is_done and isinstance(hop, Delay) else result
-    if waiting := _pools_at_rest(ctx, ref):
-        ctx.pools_are_held = True
-        return waiting
+    if blocker := _await_pools(ctx, ref):
+        ctx.reserve(ref)
+        return blocker
     if not isinstance(hop, Hop):
         return convergence.update(ctx, cluster, changes)
     if hop.with_pools and ctx.must_reread(ref):
-        ctx.pools_are_held = True
-        return in_progress(
-            "ReadingAzure", f"Reading the pools of {ref} before they move to {hop.to}"
-        )
+        ctx.reserve(ref)
+        message = f"Reading the pools of {ref} before they move to {hop.to}"
+        return in_progress("ReadingAzure", message)
     pools = _profiles_at(ctx, ref, hop.to) if hop.with_pools else None
     return convergence.update(
         ctx,
@@ -87,9 +115,10 @@ def converge(ctx: PlanBuilder, cluster: Resource, body: Json, sequencer: Sequenc
     )
 
 
-def while_stopped(ctx: PlanBuilder, cluster: Resource, body: Json) -> Result:
-    """Azure accepts only a start or a delete."""
-    changes = convergence.differences(ctx, cluster, body)
+def start_if_declared(ctx: PlanBuilder, cluster: Resource) -> Result:
+    """Azure accepts only a start or a delete for a stopped cluster."""
+    body = ctx.body(cluster.ref) or {}
+    changes = convergence.record_diff(ctx, cluster, body)
     if any(change.path == field_rules.POWER for change in changes):
         return ctx.write(cluster.ref, Action.START, Verb.START)
     version, target = upgrades.running(body), Version.parse(ctx.spec.version)
@@ -97,14 +126,26 @@ def while_stopped(ctx: PlanBuilder, cluster: Resource, body: Json) -> Result:
     return stopped(ctx, cluster.ref, has_edits=bool(changes or behind))
 
 
+def stop_if_declared(ctx: PlanBuilder, cluster: Resource, *, others_busy: bool) -> Result:
+    ref = cluster.ref
+    changes = diff.compare(cluster, ctx.entry(ref), ctx.body(ref) or {}, settled=True).changes
+    wanted = (change for change in changes if ctx.spec.correct_drift or not change.drift)
+    if not any(change.path == field_rules.POWER for change in wanted):
+        return done()
+    if others_busy:
+        return in_progress(Action.STOP.reason, f"The {ref} stops once the other changes are made")
+    return _await_pools(ctx, ref) or ctx.write(ref, Action.STOP, Verb.STOP)
+
+
 def stopped(ctx: PlanBuilder, ref: Ref, *, has_edits: bool) -> Result:
+    """Returns the result for a stopped cluster, or for one of its pools."""
     if ctx.spec.power == STOPPED and not has_edits:
         return done(STOPPED, "The cluster is stopped, as declared")
     # A cluster that is declared Stopped would be stopped again after a start in Azure.
     ways = "Set" if ctx.spec.power == STOPPED else "Start it in Azure, or set"
-    fix = f"{ways} `powerState: Running`"
+    fix = f"{ways} `{ctx.fields.power_running}`"
     if ctx.spec.power == "Running":  # The stop is drift, which the policy only reports.
-        fix = "Start it in Azure, or set `driftPolicy: Correct`"
+        fix = f"Start it in Azure, or set `{ctx.fields.correct_drift}`"
     return Result(
         Status.SUSPENDED,
         STOPPED,
@@ -112,38 +153,26 @@ def stopped(ctx: PlanBuilder, ref: Ref, *, has_edits: bool) -> Result:
     )
 
 
-def stop_if_declared(
-    ctx: PlanBuilder, cluster: Resource, body: Json, *, others_busy: bool
-) -> Result:
-    """Stopping comes last, since nothing can be changed afterwards."""
-    changes = diff.compare(cluster, ctx.entry(cluster.ref), body, settled=True).changes
-    if not any(
-        c.path == field_rules.POWER and (ctx.spec.correct_drift or not c.drift) for c in changes
-    ):
-        return done()
-    if others_busy:
-        return in_progress(
-            Action.STOP.reason, f"The {cluster.ref} stops once the other changes are made"
-        )
-    return _pools_at_rest(ctx, cluster.ref) or ctx.write(cluster.ref, Action.STOP, Verb.STOP)
+def _check_spec(ctx: PlanBuilder) -> Blocker:
+    """The declared body lacks any part that is invalid, so it must not be compared or sent."""
+    return from_problems(ctx.spec.problems) if ctx.spec.problems else None
 
 
-def _pools_at_rest(ctx: PlanBuilder, cluster: Ref) -> Result | None:
+def _await_pools(ctx: PlanBuilder, cluster: Ref) -> Blocker:
     """Cluster and pool operations never overlap, whoever started them."""
-    pools = [*ctx.state.pools_of(cluster), *ctx.state.being_written()]
-    names = sorted(
-        {ref.name for ref in pools if ref.kind is Kind.POOL and ctx.await_operation(ref)}
-    )
-    if not names:
+    known = [*ctx.state.children(cluster, Kind.POOL), *ctx.state.being_written()]
+    busy = [ref for ref in known if ref.kind is Kind.POOL and ctx.has_operation(ref)]
+    if not busy:
         return None
-    return in_progress(
-        "WaitingForPools", f"The {cluster} waits for the operation on {', '.join(names)}"
-    )
+    for ref in busy:
+        ctx.await_operation(ref)
+    names = ", ".join(sorted({ref.name for ref in busy}))
+    return waiting("WaitingForPools", f"The {cluster} waits for the operation on {names}")
 
 
 def _profiles_at(ctx: PlanBuilder, cluster: Ref, version: Version) -> list[Json]:
     profiles = []
-    for ref, body in ctx.state.pools_of(cluster).items():
+    for ref, body in ctx.state.children(cluster, Kind.POOL).items():
         _, pool = ctx.pool_objects.get(ref.key, ("", None))
         resource = pool.resource if pool and pool.resource else Resource(ref=ref)
         profile = bodies.for_update(resource, body, [])["properties"]

@@ -4,19 +4,18 @@ The pools follow each hop; `pool_versions` says where to.
 """
 
 from dataclasses import dataclass
-from functools import cached_property
 
 from cluster_model.contract.desired import Pool, Resource
 from cluster_model.contract.report import Upgrade
 from cluster_model.engine.planner.builder import PlanBuilder
-from cluster_model.engine.results import Result, Status, in_progress, stalled
+from cluster_model.engine.results import Blocker, Result, Status, stalled, waiting
 from cluster_model.nested import dig
 from cluster_model.planning.aks import health, versions
 from cluster_model.planning.aks.preflight.headroom import Demand, surge
 from cluster_model.planning.aks.preflight.region_checks import Preflight
 from cluster_model.planning.aks.versions import MAX_SKEW, Version
 from cluster_model.resources import live
-from cluster_model.resources.refs import Ref
+from cluster_model.resources.refs import Kind, Ref
 from cluster_model.wire import Json
 
 CHANNEL = ("properties", "autoUpgradeProfile", "upgradeChannel")
@@ -30,7 +29,7 @@ _VERSION_FIELDS = (
 
 
 def running(body: Json | None) -> Version | None:
-    """Of a cluster or a pool. It shows the target before an upgrade ends, so check the state."""
+    """Returns a cluster's or pool's version. Azure shows an upgrade's target before it ends."""
     found = (Version.parse(live.prop(body, name)) for name in _VERSION_FIELDS)
     return next(filter(None, found), None)
 
@@ -40,27 +39,28 @@ def has_channel(cluster: Json | None) -> bool:
 
 
 def target_of(ctx: PlanBuilder, pool: Pool) -> Version | None:
-    """A pool with no version follows edits to the control plane's. Adoption is not an edit."""
+    """Returns a pool's target. One with no version follows edits to the control plane's.
+
+    Adopting a cluster is not an edit.
+    """
     if pool.version:
         return Version.parse(pool.version)
     declared = Version.parse(ctx.spec.version)
     return None if ctx.plan.ledger.adopted_at_version == str(declared) else declared
 
 
-def too_new(name: str, pool: Version, control_plane: Version) -> Result | None:
+def too_new(name: str, pool: Version, control_plane: Version) -> Blocker:
     if control_plane.reaches(pool) or control_plane == pool.line:
         return None
-    return Result(
-        Status.MISSING_OBJECT,
+    return waiting(
         "WaitingForControlPlaneVersion",
         f"Pool {name} asks for Kubernetes {pool}, and may not be newer than its control "
         f"plane ({control_plane}). Raise the control plane's `version`.",
+        Status.MISSING_OBJECT,
     )
 
 
-def too_old(
-    name: str, pool: Version, control_plane: Version, *, declared: bool = True
-) -> Result | None:
+def too_old(name: str, pool: Version, control_plane: Version, *, declared: bool = True) -> Blocker:
     if control_plane.minor - pool.minor <= MAX_SKEW:
         return None
     fix = (
@@ -86,27 +86,45 @@ class Delay:
 
     result: Result
     holds_edits: bool = False
-    """Other edits wait too, to share its write. A hold that may last must not stop them."""
+    """Other edits wait too, to share its write. A delay that may last must not block them."""
 
 
-class Sequencer:
-    """The control plane's way to its version. Built for a cluster that is ours and at rest."""
+@dataclass(frozen=True)
+class NoHop:
+    """No version is due."""
 
-    def __init__(self, ctx: PlanBuilder, cluster: Resource, preflight: Preflight) -> None:
+
+def plan_upgrade(ctx: PlanBuilder, cluster: Resource, preflight: Preflight) -> "UpgradePlanner":
+    """Finds the route of an idle cluster. It asks Azure for its versions only if one is due."""
+    current, target = _endpoints(ctx, cluster.ref)
+    is_due = not current.reaches(target)
+    route = preflight.plan_route("The control plane", current, target) if is_due else []
+    return UpgradePlanner(ctx, cluster, preflight, route)
+
+
+def _endpoints(ctx: PlanBuilder, cluster: Ref) -> tuple[Version, Version]:
+    current = running(ctx.body(cluster)) or Version(0, 0)
+    return current, Version.parse(ctx.spec.version) or current
+
+
+class UpgradePlanner:
+    """Decides when the control plane takes the next hop of its route."""
+
+    def __init__(
+        self,
+        ctx: PlanBuilder,
+        cluster: Resource,
+        preflight: Preflight,
+        route: list[Version] | Result,
+    ) -> None:
         self._ctx, self._ref, self._preflight = ctx, cluster.ref, preflight
         self._body = ctx.body(cluster.ref)
-        self._pools = ctx.state.pools_of(cluster.ref)
-        self.current = running(self._body) or Version(0, 0)
-        self.target = Version.parse(ctx.spec.version) or self.current
+        self._pools = ctx.state.children(cluster.ref, Kind.POOL)
+        self.route = route
+        """The remaining hops, or why they are not known."""
+        self.current, self.target = _endpoints(ctx, cluster.ref)
         self.together = has_channel(self._body)
         self._passed = versions.passed(ctx.plan.ledger.route, self.current)
-
-    @cached_property
-    def route(self) -> list[Version] | Result:
-        """The remaining hops."""
-        if self.current.reaches(self.target):
-            return []
-        return self._preflight.route("The control plane", self.current, self.target)
 
     @property
     def is_being_planned(self) -> bool:
@@ -119,18 +137,19 @@ class Sequencer:
             return self.target
         return self.route[-1] if self.route else self.current
 
-    def next_hop(self) -> Hop | Delay | None:
+    def plan_hop(self) -> Hop | Delay | NoHop:
+        """Records the route, schedules the checks that gate its next hop, and returns that hop."""
         if not self.is_being_planned:
             self._record_route([] if isinstance(self.route, Result) else self.route)
         if isinstance(self.route, Result):
             return Delay(self.route, holds_edits=True)
         if not self.route or not live.has_succeeded(self._body):
-            return None
+            return NoHop()
         # The last hop goes as declared, so that `1.33` stays an alias in Azure.
         to = self.route[0] if len(self.route) > 1 else self.target
-        if gate := self._pools_in_the_way(to) or self._unhealthy_nodes(to):
+        if gate := self._check_pools(to) or self._check_nodes(to):
             return Delay(gate)
-        if refusal := self._lack_of_surge():
+        if refusal := self._check_surge():
             return Delay(refusal, holds_edits=refusal.status is Status.IN_PROGRESS)
         return Hop(to, self.together)
 
@@ -142,7 +161,7 @@ class Sequencer:
             return False
         return self.route[0].minor - pool.minor <= MAX_SKEW
 
-    def _pools_in_the_way(self, to: Version) -> Result | None:
+    def _check_pools(self, to: Version) -> Blocker:
         for ref, body in self._pools.items():
             have, goal = running(body), self._goal_of(ref)
             if have is None:
@@ -158,29 +177,29 @@ class Sequencer:
                 return _gate(to, f"the deletion of pool {ref.name}")
             if skew:
                 return skew
-            if self._passed and not self._is_sound(ref) and not (pool and pool.deleting):
+            if self._passed and not self._is_ready(ref) and not (pool and pool.deleting):
                 return _gate(to, f"pool {ref.name}, which is {live.state(body)}")
         return None
 
     def _goal_of(self, ref: Ref) -> Version | None:
-        """None for a pool that stays where it is."""
+        """Returns the version that the pool will move to, if it will move."""
         _, pool = self._ctx.pool_objects.get(ref.key, ("", None))
         if pool is None or pool.problems or pool.paused or pool.deleting:
             return None
         goal = target_of(self._ctx, pool)
         return None if goal and too_new(ref.name, goal, self.destination) else goal
 
-    def _is_sound(self, ref: Ref) -> bool:
+    def _is_ready(self, ref: Ref) -> bool:
         return live.has_succeeded(self._pools[ref]) and not self._ctx.is_changing(ref)
 
-    def _unhealthy_nodes(self, to: Version) -> Result | None:
+    def _check_nodes(self, to: Version) -> Blocker:
         if not self._passed:
             return None
         summary = f"Check that the nodes are Ready before moving to {to}"
-        waiting = _gate(to, "the nodes to be Ready")
-        return health.unready(self._ctx, self._ref, summary, waiting, "health", str(self.current))
+        gate = _gate(to, "the nodes to be Ready")
+        return health.await_nodes(self._ctx, self._ref, summary, gate, "health", str(self.current))
 
-    def _lack_of_surge(self) -> Result | None:
+    def _check_surge(self) -> Blocker:
         """A hop cannot be undone, so each pool must be able to follow, if only one at a time."""
         for ref, body in self._pools.items():
             have, goal = running(body), self._goal_of(ref)
@@ -191,7 +210,7 @@ class Sequencer:
         return None
 
     def _record_route(self, remaining: list[Version]) -> None:
-        """It stands until the pools have followed the last hop."""
+        """The ledger keeps the route until the pools have followed the last hop."""
         stuck = isinstance(self.route, Result) or not live.has_succeeded(self._body)
         unfinished = remaining or (self._passed and (stuck or self._pools_are_behind()))
         route = (*self._passed, self.current, *remaining) if unfinished else ()
@@ -200,13 +219,17 @@ class Sequencer:
     def _pools_are_behind(self) -> bool:
         for ref, body in self._pools.items():
             have, goal = running(body), self._goal_of(ref)
-            if have and goal and not (have.reaches(goal) and self._is_sound(ref)):
+            if have and goal and not (have.reaches(goal) and self._is_ready(ref)):
                 return True
         return False
 
 
 def _gate(to: Version, what: str) -> Result:
-    return in_progress("WaitingForHealthGate", f"The upgrade to Kubernetes {to} waits for {what}")
+    return waiting("WaitingForHealthGate", f"The upgrade to Kubernetes {to} waits for {what}")
+
+
+def report_progress(ctx: PlanBuilder, cluster: Ref) -> None:
+    ctx.plan.upgrade = progress(ctx, cluster)
 
 
 def progress(ctx: PlanBuilder, cluster: Ref) -> Upgrade | None:

@@ -1,4 +1,4 @@
-"""Who decides how many nodes a pool has: the manifest, or an autoscaler."""
+"""Decides who sets how many nodes a pool has: the manifest, or an autoscaler."""
 
 from cluster_model.arm import diff
 from cluster_model.contract.desired import Resource
@@ -8,10 +8,10 @@ from cluster_model.wire import Json
 
 
 def yield_count(ctx: PlanBuilder, uid: str, resource: Resource, body: Json | None) -> Resource:
-    """Leave the count to whoever else owns it, and keep the size when the autoscaler ends.
+    """Returns the pool without its count while Azure's count takes precedence, and records that.
 
-    The declared count is stale by then, so it counts again only once it has changed. The
-    bridge sees to that, by copying Azure's count into the MachinePool.
+    That lasts beyond an autoscaler's end, since the declared count is stale by then. It applies
+    again once it has changed, which it does when the bridge copies Azure's count into it.
     """
     ref = resource.ref
     if body is None:
@@ -21,7 +21,7 @@ def yield_count(ctx: PlanBuilder, uid: str, resource: Resource, body: Json | Non
     autoscaled = bool(live.prop(body, "enableAutoScaling"))
     if declared is None:
         ctx.plan.followed_counts[uid] = actual
-        # Kept so that the end of an outside owner's turn can be told from a new count.
+        # Recorded to distinguish the removal of an outside autoscaler from a new count.
         yielded = None if autoscaled else live.prop(resource.initial, "count")
     elif autoscaled and _is_an_edit(ctx, resource, body):
         yielded = declared

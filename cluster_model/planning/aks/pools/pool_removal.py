@@ -1,16 +1,15 @@
-"""What the deletion of a pool's object means for the pool in Azure."""
+"""Deletes or orphans a pool whose object is being deleted."""
 
 from datetime import timedelta
 
 from cluster_model import names
-from cluster_model.contract.desired import Pool
-from cluster_model.contract.ledger import PENDING
-from cluster_model.engine.planner.builder import PAUSED, PlanBuilder, temp_pool_ref
-from cluster_model.engine.results import Result, Status, in_progress, stalled
-from cluster_model.engine.state.cluster_state import nodes_key
+from cluster_model.contract.desired import Pool, temp_pool_ref
+from cluster_model.engine.planner.builder import PAUSED, PlanBuilder
+from cluster_model.engine.results import Blocker, Result, Status, in_progress, stalled, waiting
 from cluster_model.engine.steps import Action
 from cluster_model.planning.aks import ownership
 from cluster_model.planning.aks.pools.rotation import temp_pool_of
+from cluster_model.planning.aks.step_keys import nodes_key
 from cluster_model.resources import live
 from cluster_model.resources.refs import Kind, Ref
 from cluster_model.wire import Json
@@ -30,20 +29,21 @@ class SystemPools:
 
     def __init__(self, ctx: PlanBuilder, cluster: Ref) -> None:
         self._ctx = ctx
-        self._pools = {r: b for r, b in ctx.state.pools_of(cluster).items() if _is_system(b)}
+        pools = ctx.state.children(cluster, Kind.POOL)
+        self._pools = {r: b for r, b in pools.items() if _is_system(b)}
 
-    def let_go(self, ref: Ref, to: str) -> Result | None:
-        """None if this pool may stop being a System pool now."""
+    def check_may_leave(self, ref: Ref, to: str) -> Blocker:
+        """Blocks unless this pool may stop being a System pool now."""
         ctx = self._ctx
         if not _is_system(ctx.body(ref)):
             return None
-        # A pool and its stand-in leave together, so neither can cover for the other.
+        # A pool and its temporary pool leave together, so neither can cover for the other.
         own = ctx.pool_objects[ref.key]
         others = [other for other in self._pools if ctx.pool_objects.get(other.key) != own]
         if any(live.has_succeeded(ctx.body(o)) and not ctx.is_changing(o) for o in others):
             return None
         if any(map(ctx.is_changing, others)):
-            return in_progress(
+            return waiting(
                 "WaitingForSystemPools", f"Pool {ref.name} waits for another System pool"
             )
         advice = "Add another System pool, or set `mode: System` again."
@@ -56,8 +56,8 @@ class SystemPools:
         )
 
 
-def release_those_that_need_no_call(ctx: PlanBuilder) -> None:
-    """These go whatever else is wrong, even with no credentials."""
+def release_without_deleting(ctx: PlanBuilder) -> None:
+    """Releases the deleted objects that need no call to Azure, even with no credentials."""
     for uid, pool in ctx.desired.pools.items():
         if not pool.deleting:
             continue
@@ -70,14 +70,30 @@ def release_those_that_need_no_call(ctx: PlanBuilder) -> None:
             _release(ctx, uid)
         elif pool.resource and ownership.is_unadopted(ctx, pool.resource.ref):
             name = pool.resource.ref.name
-            ctx.emit("Kept", f"Pool {name} stays in Azure, because it was neither made nor adopted")
-            orphan(ctx, uid, tell=False)
-        elif (ctx.spec.orphan or pool.orphan) and not _is_going(ctx, pool):
+            ctx.emit(
+                "Kept", f"Pool {name} stays in Azure, because it was neither created nor adopted"
+            )
+            orphan(ctx, uid, emit=False)
+        elif (ctx.spec.orphan or pool.orphan) and not _is_being_deleted(ctx, pool):
             orphan(ctx, uid)
 
 
+def release_without_a_cluster(ctx: PlanBuilder, cluster: Ref) -> None:
+    """Releases the deleted pool objects of a cluster that is absent, or that we do not own."""
+    if ctx.is_fresh(cluster) and not ctx.is_changing(cluster):
+        for uid, pool in ctx.desired.pools.items():
+            if pool.deleting and not needs_no_planning(ctx, uid):
+                orphan(ctx, uid, emit=False)
+
+
+def needs_no_planning(ctx: PlanBuilder, uid: str) -> bool:
+    """Whether the object is being deleted, and is either paused or already released."""
+    pool = ctx.desired.pools[uid]
+    return pool.deleting and (pool.paused or ctx.spec.paused or uid in ctx.plan.released_pools)
+
+
 def unverified(subject: str) -> tuple[str, str]:
-    """The reason and the message of the Event for a restored object that is released."""
+    """Returns the reason and the message of the Event for a restored object that is released."""
     return (
         "UnverifiedDeletion",
         f"{subject} was deleted before it was seen alive here with its owners in place, as happens "
@@ -87,30 +103,30 @@ def unverified(subject: str) -> tuple[str, str]:
     )
 
 
-def forget_those_that_are_gone(ctx: PlanBuilder, cluster: Ref) -> None:
-    """Ledger entries of pools that no object declares and that Azure no longer has."""
+def forget_deleted(ctx: PlanBuilder, cluster: Ref) -> None:
+    """Drops the ledger entries of pools that no object declares and that Azure no longer has."""
     for ref in ctx.recorded(Kind.POOL) if ctx.is_fresh(cluster) else ():
         if ref.key not in ctx.pool_objects and ctx.body(ref) is None and not ctx.is_changing(ref):
             ctx.forget(ref)
 
 
 def remove(ctx: PlanBuilder, uid: str, ref: Ref, system_pools: SystemPools) -> Result:
-    """The pool, and its stand-in if a rotation was under way."""
+    """Deletes the pool, and its temporary pool if a rotation was in progress."""
     left = [temp_pool_ref(ref)] if temp_pool_of(ctx, ref) else []
     left += [ref] if ctx.body(ref) is not None else []
     if not left:
         if not ctx.is_fresh(ref):
             return in_progress("Deleting", f"Deleting {ref}")
-        return orphan(ctx, uid, tell=False)
+        return orphan(ctx, uid, emit=False)
     return (
-        _replacements(ctx, ctx.desired.pools[uid], ref)
-        or system_pools.let_go(left[0], "be deleted")
-        or _grace(ctx, ctx.desired.pools[uid], ref)
+        _await_replacements(ctx, ctx.desired.pools[uid], ref)
+        or system_pools.check_may_leave(left[0], "be deleted")
+        or _await_grace_period(ctx, ctx.desired.pools[uid], ref)
         or ctx.delete(left[0])
     )
 
 
-def _replacements(ctx: PlanBuilder, pool: Pool, ref: Ref) -> Result | None:
+def _await_replacements(ctx: PlanBuilder, pool: Pool, ref: Ref) -> Blocker:
     """A pool that is being created may be where this one's pods have to go."""
     if pool.delete_now:
         return None
@@ -127,13 +143,13 @@ def _replacements(ctx: PlanBuilder, pool: Pool, ref: Ref) -> Result | None:
     ctx.record(ref, replacements=awaited)
     go_ahead = f"To delete it now, annotate its object with {names.DELETE_NOW_ANNOTATION}=true."
     if pending := new | unready:
-        state = max(Status.IN_PROGRESS, *pending.values())
-        stuck = state > Status.MISSING_OBJECT
-        return Result(
-            Status.STALLED if stuck else state,
+        status = max(Status.IN_PROGRESS, *pending.values())
+        stuck = status > Status.MISSING_OBJECT
+        return waiting(
             "WaitingForNewPools",
             f"Pool {ref.name} is deleted once the new pool {', '.join(pending)} is Ready"
             f"{', and that is held up' * stuck}. {go_ahead} {_TO_KEEP}",
+            Status.STALLED if stuck else status,
         )
     present = {other.object_name for other in staying.values()}
     present |= {other.resource.ref.name for other in staying.values() if other.resource}
@@ -150,7 +166,7 @@ def _replacements(ctx: PlanBuilder, pool: Pool, ref: Ref) -> Result | None:
 def _is_new(ctx: PlanBuilder, ref: Ref) -> bool:
     """Whether the pool is still to be created, or has never succeeded."""
     entry = ctx.entry(ref)
-    if any(mark != PENDING for mark in entry.applied.values()):
+    if not entry.is_pending:
         return False
     return entry.made or (ctx.body(ref) is None and temp_pool_of(ctx, ref) is None)
 
@@ -162,7 +178,7 @@ def _lacks_nodes(ctx: PlanBuilder, ref: Ref) -> bool:
     return step_key not in ctx.state.cached_results and not (backoff and backoff.is_stalled)
 
 
-def _grace(ctx: PlanBuilder, pool: Pool, ref: Ref) -> Result | None:
+def _await_grace_period(ctx: PlanBuilder, pool: Pool, ref: Ref) -> Blocker:
     if pool.deleted_at is None or pool.delete_now:
         return None
     due = pool.deleted_at + timedelta(seconds=ctx.azure_time(_GRACE_SECONDS))
@@ -172,20 +188,21 @@ def _grace(ctx: PlanBuilder, pool: Pool, ref: Ref) -> Result | None:
     return in_progress("Deleting", f"Deleting {ref}")
 
 
-def _is_going(ctx: PlanBuilder, pool: Pool) -> bool:
+def _is_being_deleted(ctx: PlanBuilder, pool: Pool) -> bool:
     """Whether Azure has been told to delete it, which cannot be taken back."""
-    key = pool.resource.ref.key if pool.resource else ""
-    running, operation = ctx.state.running.get(key), ctx.state.operations.get(key)
+    if pool.resource is None:
+        return False
+    running = ctx.state.running.get(pool.resource.ref.key)
     sending = running is not None and running.step.action is Action.DELETE
-    return sending or (operation is not None and operation.reason == Action.DELETE.reason)
+    return sending or ctx.is_being_deleted(pool.resource.ref)
 
 
-def orphan(ctx: PlanBuilder, uid: str, *, tell: bool = True) -> Result:
-    """Let the object go, and with it our claim on the pool."""
+def orphan(ctx: PlanBuilder, uid: str, *, emit: bool = True) -> Result:
+    """Releases the object, and drops the pool from the ledger."""
     if resource := ctx.desired.pools[uid].resource:
         ctx.forget(resource.ref)
         ctx.forget(temp_pool_ref(resource.ref))
-        if tell:
+        if emit:
             message = f"Pool {resource.ref.name} stays in Azure. Apply its objects to manage it."
             ctx.emit("Orphaned", message)
     return _release(ctx, uid)

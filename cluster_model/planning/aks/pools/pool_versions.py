@@ -2,24 +2,26 @@
 
 from cluster_model.contract.desired import Pool
 from cluster_model.engine.planner.builder import PlanBuilder
-from cluster_model.engine.results import Result, in_progress
+from cluster_model.engine.results import Blocker, Result, waiting
 from cluster_model.planning.aks.cluster import upgrades
-from cluster_model.planning.aks.cluster.upgrades import Delay, Sequencer
+from cluster_model.planning.aks.cluster.upgrades import Delay, NoHop, UpgradePlanner
 from cluster_model.planning.aks.preflight.region_checks import Preflight
 from cluster_model.planning.aks.versions import Version
 
 
 class PoolVersions:
-    def __init__(self, ctx: PlanBuilder, control_plane: Sequencer, preflight: Preflight) -> None:
+    def __init__(
+        self, ctx: PlanBuilder, control_plane: UpgradePlanner, preflight: Preflight
+    ) -> None:
         self._ctx, self._control_plane, self._preflight = ctx, control_plane, preflight
         self._ceiling = control_plane.current
 
-    def for_upgrade(self, pool: Pool, name: str, have: Version | None) -> Version | Delay | None:
-        """The pool's next hop. None if it needs none."""
+    def plan_hop(self, pool: Pool, name: str, have: Version | None) -> Version | Delay | NoHop:
+        """Returns the version that an existing pool moves to next."""
         want, ceiling = upgrades.target_of(self._ctx, pool), self._ceiling
         if have is None or want is None or have.reaches(want):
-            return None
-        if refusal := self._beyond_reach(name, want):
+            return NoHop()
+        if refusal := self._check_not_too_new(name, want):
             return Delay(refusal)
         is_last = ceiling.reaches(want)
         if self._control_plane.goes_before(have) or not (is_last or have.minor < ceiling.minor):
@@ -29,20 +31,20 @@ class PoolVersions:
         hop = self._first_hop(name, have, want)
         return Delay(hop, holds_edits=True) if isinstance(hop, Result) else hop
 
-    def for_creation(self, pool: Pool, name: str) -> Version | Result:
+    def plan_creation(self, pool: Pool, name: str) -> Version | Result:
         want = Version.parse(pool.version) or self._ceiling
         if not self._ceiling.reaches(want):
-            return self._beyond_reach(name, want) or self._waiting(name)
+            return self._check_not_too_new(name, want) or self._waiting(name)
         want = self._ceiling if self._control_plane.together else self._concrete(want)
-        return upgrades.too_old(name, want, self._ceiling) or self._offered(name, want)
+        return upgrades.too_old(name, want, self._ceiling) or self._check_available(name, want)
 
-    def for_replacement(self, pool: Pool, name: str, have: Version | None) -> Version | Result:
-        """A rotation keeps the version, so it neither waits for an upgrade nor jumps its queue.
+    def plan_replacement(self, pool: Pool, name: str, have: Version | None) -> Version | Result:
+        """A rotation keeps the version, so it neither waits for an upgrade nor starts one early.
 
         Where Azure has withdrawn that version, it takes the nearest one that the manifest allows.
         """
         have = have or self._ceiling
-        available = None if have == self._ceiling else self._preflight.versions
+        available = None if have == self._ceiling else self._preflight.fetch_versions()
         if isinstance(available, Result):
             return available
         if available is None or str(have) in available:
@@ -52,27 +54,27 @@ class PoolVersions:
             want = self._ceiling
         elif have.reaches(want) and want != have.line:
             want = have
-        return self._offered(name, self._concrete(want))
+        return self._check_available(name, self._concrete(want))
 
     def _concrete(self, version: Version) -> Version:
         """An alias would get Azure's newest patch, which may be ahead of the control plane."""
         return self._ceiling if version == self._ceiling.line else version
 
-    def _offered(self, name: str, version: Version) -> Version | Result:
+    def _check_available(self, name: str, version: Version) -> Version | Result:
         return self._first_hop(name, version, version)
 
     def _first_hop(self, name: str, have: Version, want: Version) -> Version | Result:
         if want == self._ceiling and have.minor + 1 >= want.minor:
             return want
-        hops = self._preflight.route(f"Pool {name}", have, want, also=self._ceiling)
+        hops = self._preflight.plan_route(f"Pool {name}", have, want, also=self._ceiling)
         if isinstance(hops, Result):
             return hops
         return hops[0] if len(hops) > 1 else want
 
-    def _beyond_reach(self, name: str, want: Version) -> Result | None:
+    def _check_not_too_new(self, name: str, want: Version) -> Blocker:
         return upgrades.too_new(name, want, self._control_plane.destination)
 
     def _waiting(self, name: str) -> Result:
         target = self._control_plane.target
         message = f"Pool {name} waits for the control plane to reach Kubernetes {target}"
-        return in_progress("WaitingForControlPlane", message)
+        return waiting("WaitingForControlPlane", message)

@@ -9,19 +9,21 @@ from collections import Counter
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 
+from cluster_model.contract import field_names
 from cluster_model.contract.desired import Problem
+from cluster_model.contract.field_names import FieldNames
 from cluster_model.contract.region import Region, VmSize
 from cluster_model.planning.aks.preflight.network_checks import pods_use_the_subnet, prefixes
 from cluster_model.resources.live import is_spot, prop
 from cluster_model.wire import Json
 
-_ADDRESSES_AZURE_KEEPS = 5
+_RESERVED_ADDRESSES = 5
 _DEFAULT_MAX_PODS_ON_SUBNET = 30
 
 
 @dataclass(frozen=True)
 class Demand:
-    """Nodes that a change adds, for good or for its duration."""
+    """Nodes that a change adds, permanently or while it runs."""
 
     name: str
     pool: Json
@@ -33,7 +35,7 @@ class Demand:
 
 @dataclass
 class Headroom:
-    """What is left to draw on. Each demand that fits is taken out, so that several add up."""
+    """The remaining capacity. Each demand that fits is subtracted, so that several add up."""
 
     location: str
     region: Region
@@ -42,9 +44,10 @@ class Headroom:
     """By lower-case ID."""
     pools: Iterable[Json] = ()
     _taken: Counter[str] = field(default_factory=Counter)
+    fields: FieldNames = field_names.DEFAULT
 
     def admit(self, demand: Demand, *, keep: bool = True) -> Problem | None:
-        """`keep` takes what fits out of the headroom."""
+        """Returns why the demand does not fit. With `keep`, one that fits is subtracted."""
         size = self._size_of(demand.pool)
         needs = self._needs(demand.pool, demand.nodes)
         if demand.replaces:
@@ -60,7 +63,7 @@ class Headroom:
         return problem
 
     def reserve(self, pool: Json, nodes: int) -> None:
-        """For nodes that are on their way, and that Azure's figures do not show yet."""
+        """Subtracts nodes that are being added, and that Azure's figures do not show yet."""
         self._taken.update(self._needs(pool, nodes))
 
     def _size_of(self, pool: Json) -> VmSize | None:
@@ -78,7 +81,7 @@ class Headroom:
         if not size.offered:
             message = (
                 f"Pool {demand.name}: this subscription cannot have VM size {name} in "
-                f"{self.location}. Choose another `sku`: "
+                f"{self.location}. Choose another `{self.fields.vm_size}`: "
                 f"`az vm list-skus --location {self.location}` lists them."
             )
             return Problem(reason="VMSizeNotAvailable", message=message)
@@ -86,7 +89,7 @@ class Headroom:
             message = (
                 f"Pool {demand.name}: {name} is not offered in zone {', '.join(missing)} of "
                 f"{self.location} (offered: {', '.join(sorted(size.zones)) or 'no zones'}). "
-                "Change `availabilityZones` or `sku`."
+                f"Change `availabilityZones` or `{self.fields.vm_size}`."
             )
             return Problem(reason="ZoneNotAvailable", message=message)
         return None
@@ -100,9 +103,9 @@ class Headroom:
             if vcpus > free:
                 message = (
                     f"Pool {demand.name} needs {vcpus} more vCPUs "
-                    f"({_reckoning(demand, size.vcpus, vcpus)}), but quota {name} in "
+                    f"({_breakdown(demand, size.vcpus, vcpus)}), but quota {name} in "
                     f"{self.location} has {free} free of {quota.limit}. "
-                    f"Raise the quota, or ask for {_less(demand)}."
+                    f"Raise the quota, or ask for {_smaller_request(demand)}."
                 )
                 return Problem(reason="InsufficientQuota", message=message)
         return None
@@ -112,16 +115,16 @@ class Headroom:
         subnet = self.subnets.get(subnet_id)
         if not (ranges := [r for r in prefixes(subnet) if r.version == 4]):
             return None
-        ours = sum(
+        by_pools = sum(
             (prop(pool, "count") or 0) * self._addresses_per_node(pool)
             for pool in self.pools
             if _subnet_of(pool) == subnet_id
         )
-        used = max(ours, prop(subnet, "ipConfigurationCount") or 0) + self._taken[subnet_id]
-        free = max(0, sum(r.num_addresses - _ADDRESSES_AZURE_KEEPS for r in ranges) - used)
+        used = max(by_pools, prop(subnet, "ipConfigurationCount") or 0) + self._taken[subnet_id]
+        free = max(0, sum(r.num_addresses - _RESERVED_ADDRESSES for r in ranges) - used)
         if needs[subnet_id] <= free:
             return None
-        how = _reckoning(demand, self._addresses_per_node(demand.pool), needs[subnet_id])
+        how = _breakdown(demand, self._addresses_per_node(demand.pool), needs[subnet_id])
         message = (
             f"Pool {demand.name} needs {needs[subnet_id]} more addresses ({how}), but subnet "
             f"{subnet_id.rpartition('/')[2]} ({ranges[0]}) has {free} free. "
@@ -133,14 +136,14 @@ class Headroom:
         """A subnet's range is frozen once the cluster exists, and `maxPods` once the pool does."""
         if not demand.new_pool:
             return (
-                f"Ask for {_less(demand)}, or move the pool to a larger subnet with `subnetName` "
-                "and `replacementPolicy: Rotate`"
+                f"Ask for {_smaller_request(demand)}, or move the pool to a larger subnet with "
+                f"`{self.fields.pool_subnet}` and `{self.fields.rotate}`"
             )
         per_pod = self._addresses_per_node(demand.pool) > 1
-        subnet = "`subnetName`" if any(self.pools) else "`virtualNetwork.subnet`"
+        subnet = self.fields.pool_subnet if any(self.pools) else f"{self.fields.network}.subnet"
         return (
             f"Ask for fewer nodes{' or a lower `maxPods`' if per_pod else ''}, "
-            f"or give a larger subnet in {subnet}"
+            f"or give a larger subnet in `{subnet}`"
         )
 
     def _addresses_per_node(self, pool: Json) -> int:
@@ -159,14 +162,14 @@ def surge(pool: Json) -> int:
     return min(count, math.ceil(count * amount / 100) if setting.endswith("%") else amount)
 
 
-def _less(demand: Demand) -> str:
+def _smaller_request(demand: Demand) -> str:
     """The VM size of a pool that exists is frozen, and its extra nodes may be an upgrade's."""
     if demand.new_pool:
         return "fewer or smaller nodes"
     return "fewer nodes (in an upgrade, a lower `upgradeSettings.maxSurge`)"
 
 
-def _reckoning(demand: Demand, each: int, total: int) -> str:
+def _breakdown(demand: Demand, each: int, total: int) -> str:
     nodes = f"{demand.nodes} {'node' if demand.nodes == 1 else 'nodes'} of {each}"
     if total == demand.nodes * each:
         return nodes

@@ -1,7 +1,7 @@
-"""Deleting the subnet, the network and the groups that a cluster rested on.
+"""Deletes a cluster's dependencies: the subnet, the network and the resource groups.
 
-Each goes only if it is ours and nothing else lives in it. None of them costs anything, so any
-doubt keeps them. The caller sees to it that the readings are fresh.
+Each is deleted only if we own it and nothing else is in it. None of them costs money, so it is kept
+whenever that is uncertain. The caller must make sure that the readings are fresh.
 """
 
 from collections.abc import Iterator
@@ -10,16 +10,17 @@ from cluster_model.arm import bodies, errors
 from cluster_model.contract import calls
 from cluster_model.engine.planner import persistence
 from cluster_model.engine.planner.builder import PlanBuilder
-from cluster_model.engine.results import Result, Status, done, in_progress, worst
+from cluster_model.engine.results import Blocker, Result, Status, done, in_progress, worst
 from cluster_model.engine.steps import Action
 from cluster_model.planning.aks import ownership
 from cluster_model.planning.aks.preflight.network_checks import prefixes
 from cluster_model.resources import live
 from cluster_model.resources.refs import Kind, Ref
+from cluster_model.resources.types import TYPES
 
-_LISTING_GOOD_FOR = 20
-_USERS_GOOD_FOR = 60
-_IN_A_GROUP = (Kind.VNET, Kind.CLUSTER, Kind.PRIVATE_ENDPOINT)
+_LISTING_MAX_AGE = 20
+_USERS_MAX_AGE = 60
+_IN_A_GROUP = [kind for kind, record in TYPES.items() if record.is_top_level]
 _SUBNET_USERS = (
     "ipConfigurations",
     "ipConfigurationProfiles",
@@ -31,25 +32,28 @@ _SUBNET_USERS = (
 
 
 def verify_group_of(ctx: PlanBuilder, cluster: Ref) -> Result:
-    """Before the cluster goes. With no network of ours in the group, only the cluster can show
-    that listing it works: afterwards, a broken listing and an empty group look alike."""
+    """Lists the cluster's group before the cluster is deleted, if we own no network in it.
+
+    A listing that shows the cluster is known to work. Afterwards, a broken listing and an empty
+    group look alike.
+    """
     group = cluster.parent
-    settled = group.key in ctx.plan.ledger.verified_empty or not _is_to_go(ctx, group)
-    if settled or _inside(group, _to_go(ctx, Kind.VNET)):
+    settled = group.key in ctx.plan.ledger.verified_empty or not _is_to_delete(ctx, group)
+    if settled or _inside(group, _to_delete(ctx, Kind.VNET)):
         return done()
-    return _verify_empty(ctx, group, [cluster], "with the cluster", good_for=None)
+    return _verify_empty(ctx, group, [cluster], "with the cluster", max_age=None)
 
 
 def remove(ctx: PlanBuilder) -> Result:
-    """Once the cluster has gone."""
+    """Deletes the dependencies. Call it once the cluster has been deleted."""
     writing = (ref for ref in ctx.state.being_written() if ref.kind is not Kind.POOL)
     return worst([*_removals(ctx), *filter(None, map(ctx.await_operation, writing))])
 
 
 def delete(ctx: PlanBuilder, ref: Ref) -> Result:
-    """Saves the vetting first, since what goes may be all that could bear out a listing.
+    """Saves the group check first, since it cannot be repeated once the group is empty.
 
-    A ledger that cannot be saved does not hold it up, or the cluster would go on costing money.
+    A ledger that cannot be saved does not block it, or the cluster would go on costing money.
     """
     ledger, saved = ctx.plan.ledger, ctx.state.saved
     is_saved = (ledger.verified_empty, ledger.kept) == (saved.verified_empty, saved.kept)
@@ -60,35 +64,39 @@ def delete(ctx: PlanBuilder, ref: Ref) -> Result:
 
 def _removals(ctx: PlanBuilder) -> Iterator[Result]:
     for kind in (Kind.SUBNET, Kind.VNET, Kind.GROUP):
-        for ref in _to_go(ctx, kind):
+        for ref in _to_delete(ctx, kind):
             _keep_if_refused(ctx, ref)
-    for vnet in _to_go(ctx, Kind.VNET):
+    for vnet in _to_delete(ctx, Kind.VNET):
         if user := next(_users_of_vnet(ctx, vnet), None):
             _keep(ctx, vnet, f"{user} is in it")
-        elif waiting := _keep_for_other_clusters(ctx, vnet):
-            yield waiting
+        elif blocker := _keep_for_other_clusters(ctx, vnet):
+            yield blocker
             return
-    for group in _to_go(ctx, Kind.GROUP):
-        ours = _inside(group, _to_go(ctx, Kind.VNET))
+    for group in _to_delete(ctx, Kind.GROUP):
+        networks = _inside(group, _to_delete(ctx, Kind.VNET))
         result = ctx.await_operation(group) or _verify_empty(
-            ctx, group, ours, "", good_for=_LISTING_GOOD_FOR
+            ctx, group, networks, "", max_age=_LISTING_MAX_AGE
         )
-        if _is_to_go(ctx, group):
+        if _is_to_delete(ctx, group):
             yield delete(ctx, group) if result.is_done else result
-    # What lies in something of ours shares its fate, except a network in a group that stays.
-    for vnet in _to_go(ctx, Kind.VNET):
-        if not _is_to_go(ctx, vnet.parent):
+    # Deleting a parent deletes its children, so only those whose parent stays need a call.
+    for vnet in _to_delete(ctx, Kind.VNET):
+        if not _is_to_delete(ctx, vnet.parent):
             yield ctx.await_operation(vnet) or delete(ctx, vnet)
-    for subnet in _to_go(ctx, Kind.SUBNET):
-        if ownership.is_ours(ctx, subnet.parent):
+    for subnet in _to_delete(ctx, Kind.SUBNET):
+        if ownership.owns(ctx, subnet.parent):
             continue
         if not _is_as_declared(ctx, subnet):
-            _keep(ctx, subnet, "it is not as the manifest declares it, so it may be another's")
+            _keep(
+                ctx,
+                subnet,
+                "it is not as the manifest declares it, so it may belong to someone else",
+            )
         elif user := next(_users_of_subnet(ctx, subnet), None):
             _keep(ctx, subnet, f"{user} uses it")
-        elif waiting := _keep_for_other_clusters(ctx, subnet):
-            yield waiting
-        elif _is_to_go(ctx, subnet):
+        elif blocker := _keep_for_other_clusters(ctx, subnet):
+            yield blocker
+        elif _is_to_delete(ctx, subnet):
             yield (
                 ctx.await_operation(subnet)
                 or ctx.await_operation(subnet.parent)
@@ -96,8 +104,8 @@ def _removals(ctx: PlanBuilder) -> Iterator[Result]:
             )
 
 
-def _keep_for_other_clusters(ctx: PlanBuilder, ref: Ref) -> Result | None:
-    """Keeps a network or subnet that another AKS cluster is on. A verdict until that is known."""
+def _keep_for_other_clusters(ctx: PlanBuilder, ref: Ref) -> Blocker:
+    """Keeps a network or subnet that another AKS cluster is on. Blocks until that is known."""
     network = ref.parent if ref.kind is Kind.SUBNET else ref
     if {ref, network.parent} & set(ctx.state.being_written()):
         return None  # The delete has been sent.
@@ -108,7 +116,7 @@ def _keep_for_other_clusters(ctx: PlanBuilder, ref: Ref) -> Result | None:
         in_progress(Action.DELETE.reason, f"Checking that no other cluster uses {ref}"),
         step_key=f"users:{network.key}",
         input_hash="",
-        max_age=_USERS_GOOD_FOR,
+        max_age=_USERS_MAX_AGE,
     )
     if isinstance(users, Result):
         if users.status is not Status.STALLED:
@@ -136,18 +144,18 @@ def _keep_if_refused(ctx: PlanBuilder, ref: Ref) -> None:
     user = errors.subnet_user(backoff.failure)
     if user is None and not errors.group_is_blocked(backoff.failure):
         return
-    # Azure lets go of our own nodes slowly, so those, or an unnamed user, get every retry first.
+    # Azure releases our own nodes slowly, so those, or an unnamed user, get every retry first.
     if backoff.is_stalled or (user and not _is_our_node(ctx, user)):
-        networks = _inside(ref, _to_go(ctx, Kind.VNET)) if ref.kind is Kind.GROUP else []
+        networks = _inside(ref, _to_delete(ctx, Kind.VNET)) if ref.kind is Kind.GROUP else []
         for each in (*networks, ref):
             _keep(ctx, each, f"Azure refused to delete it. {backoff.failure.message}")
 
 
 def _verify_empty(
-    ctx: PlanBuilder, group: Ref, ours: list[Ref], input_hash: str, *, good_for: float | None
+    ctx: PlanBuilder, group: Ref, owned: list[Ref], input_hash: str, *, max_age: float | None
 ) -> Result:
-    """DONE once it is settled whether the group stays. Deleting it would take all that is in it."""
-    expected = {ref.key for ref in ours}
+    """Keeps the group unless it holds only `owned`. Returns DONE once that is decided."""
+    expected = {ref.key for ref in owned}
     known = _inside(group, [ref for kind in _IN_A_GROUP for ref in ownership.known(ctx, kind)])
     if staying := [ref for ref in known if ref.key not in expected and ctx.body(ref) is not None]:
         return _keep(ctx, group, f"the {staying[0]} is in it")
@@ -158,7 +166,7 @@ def _verify_empty(
         in_progress(Action.DELETE.reason, f"Checking that nothing else is in {group}"),
         step_key=f"contents:{group.key}",
         input_hash=input_hash,
-        max_age=good_for,
+        max_age=max_age,
     )
     if isinstance(contents, Result):
         stuck = contents.status is Status.STALLED
@@ -169,18 +177,18 @@ def _verify_empty(
         if foreign := listing - expected - gone:
             return _keep(ctx, group, f"{min(foreign)} is in it")
         if not expected <= listing:
-            return _keep(ctx, group, "its listing left out what we know to be in it")
+            return _keep(ctx, group, "its listing left out resources that are known to be in it")
     verified_empty = ctx.plan.ledger.verified_empty
     if group.key not in verified_empty:
         if not all(contents.listings):
-            why = "an empty listing proves nothing, and nothing of ours is left in it to test one"
+            why = "its listing is empty, and no resource is left in it to show that listing works"
             return _keep(ctx, group, why)
         ctx.record_for_cluster(verified_empty=(*verified_empty, group.key))
     return done()
 
 
 def _is_as_declared(ctx: PlanBuilder, subnet: Ref) -> bool:
-    """A subnet has no tags, so its name and range are all that can bear the ledger out."""
+    """A subnet has no tags, so only its name and range can confirm what the ledger says."""
     return any(
         prefixes(bodies.for_creation(declared)) == prefixes(ctx.body(subnet) or {})
         for declared in ctx.spec.of_kind(Kind.SUBNET)
@@ -189,15 +197,15 @@ def _is_as_declared(ctx: PlanBuilder, subnet: Ref) -> bool:
 
 
 def _users_of_vnet(ctx: PlanBuilder, vnet: Ref) -> Iterator[str]:
-    ours = {subnet.key for subnet in _to_go(ctx, Kind.SUBNET)}
+    owned = {subnet.key for subnet in _to_delete(ctx, Kind.SUBNET)}
     for subnet in ctx.state.children(vnet, Kind.SUBNET):
-        yield from _users_of_subnet(ctx, subnet) if subnet.key in ours else [str(subnet)]
+        yield from _users_of_subnet(ctx, subnet) if subnet.key in owned else [str(subnet)]
     if live.prop(ctx.body(vnet), "virtualNetworkPeerings"):
         yield "a peering"
 
 
 def _users_of_subnet(ctx: PlanBuilder, subnet: Ref) -> Iterator[str]:
-    """What is attached to it, but for our own nodes, which Azure lets go of slowly."""
+    """Returns what is attached to it, except our own nodes, which Azure releases slowly."""
     attached = (live.prop(ctx.body(subnet), name) or () for name in _SUBNET_USERS)
     ids = (str(user.get("id")) for users in attached for user in users)
     return (id_ for id_ in ids if not _is_our_node(ctx, id_))
@@ -216,12 +224,12 @@ def _keep(ctx: PlanBuilder, ref: Ref, why: str) -> Result:
     return done()
 
 
-def _to_go(ctx: PlanBuilder, kind: Kind) -> list[Ref]:
-    return [ref for ref in ownership.known(ctx, kind) if _is_to_go(ctx, ref)]
+def _to_delete(ctx: PlanBuilder, kind: Kind) -> list[Ref]:
+    return [ref for ref in ownership.known(ctx, kind) if _is_to_delete(ctx, ref)]
 
 
-def _is_to_go(ctx: PlanBuilder, ref: Ref) -> bool:
-    return ref.key not in ctx.plan.ledger.kept and ownership.is_ours(ctx, ref)
+def _is_to_delete(ctx: PlanBuilder, ref: Ref) -> bool:
+    return ref.key not in ctx.plan.ledger.kept and ownership.owns(ctx, ref)
 
 
 def _inside(group: Ref, refs: list[Ref]) -> list[Ref]:

@@ -76,7 +76,7 @@ async def test_an_empty_listing_alone_never_deletes_a_group(sim, azure):
 
     assert site.azure.get(site.group)
     (event,) = site.driver.events("Kept")
-    assert "an empty listing proves nothing" in event
+    assert "its listing is empty" in event
 
 
 @pytest.mark.parametrize(

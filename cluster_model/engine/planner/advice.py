@@ -1,6 +1,6 @@
 """Advice that depends on which edits `kubectl apply` still accepts.
 
-The CRDs freeze many fields once `status.resourceID` is set. `armOverlay` is never frozen and is
+The CRDs freeze many fields once `status.resourceID` is set. The overlay is never frozen and is
 applied last, so it can always declare a value that Azure has.
 """
 
@@ -9,10 +9,11 @@ from collections.abc import Sequence
 from typing import Any
 
 from cluster_model.arm.diff import Change
+from cluster_model.contract.field_names import FieldNames
 from cluster_model.contract.ledger import Ledger
 from cluster_model.nested import merged
 from cluster_model.resources import field_rules
-from cluster_model.resources.refs import Kind, Ref
+from cluster_model.resources.refs import Ref
 from cluster_model.wire import Json
 
 
@@ -22,19 +23,21 @@ def is_frozen(ledger: Ledger, ref: Ref) -> bool:
     return bool(ledger.cluster_uid) and entry is not None and not entry.declined
 
 
-def for_immutable_fields(kind: Kind, changes: Sequence[Change], *, frozen: bool) -> str:
+def for_immutable_fields(
+    ref: Ref, changes: Sequence[Change], fields: FieldNames, *, frozen: bool
+) -> str:
     keep = "declare the value that Azure has"
     if frozen:
-        keep = f"merge `{json.dumps(_overlay_that_keeps(changes))}` into `spec.armOverlay`"
-    if kind is Kind.POOL:
-        return f"Set `replacementPolicy: Rotate` to replace it. To keep it as it is, {keep}."
+        keep = f"merge `{json.dumps(_overlay_that_keeps(changes))}` into `{fields.overlay}`"
+    if ref.type.rotatable:
+        return f"Set `{fields.rotate}` to replace it. To keep it as it is, {keep}."
     if frozen and not any(change.drift for change in changes):
         keep = f"undo the edit, or {keep}"
-    return f"To keep the cluster, {keep}. Any other value needs a new cluster."
+    return f"To keep it, {keep}. Any other value needs a new {ref.kind}."
 
 
 def for_a_name_in_use(*, frozen: bool) -> str:
-    """The way out that leaves somebody else's cluster alone. It has no full stop."""
+    """Returns the fix that leaves someone else's cluster unchanged, with no full stop."""
     return "Delete this control plane" if frozen else "Use another name or group"
 
 

@@ -1,4 +1,4 @@
-"""A cluster that has changed hands, and a credential that goes at the worst moment."""
+"""A cluster that has been taken over, and a credential that goes at the worst moment."""
 
 import random
 
@@ -7,16 +7,16 @@ import pytest
 from activities.resources.submit import may_send
 from cluster_model.contract import calls
 from cluster_model.engine.planner.builder import PlanBuilder
-from cluster_model.engine.state import reducer
-from cluster_model.engine.state.cluster_state import KUBECONFIG_KEY, CachedResult, Operation
+from cluster_model.engine.state.cluster_state import OUTPUTS_KEY, CachedResult, Operation
 from cluster_model.engine.steps import Action
 from cluster_model.names import OWNER_TAG, TAKE_OVER_ANNOTATION
+from cluster_model.planning.aks.runbook import ENGINE
 from cluster_model.resources.live import Reading, pools_of
 from cluster_model.resources.refs import Kind
 from cluster_model.status import derive
 from tests.model.cluster import subscription_in
 from tests.model.driver import Driver
-from tests.model.test_runbook import CREATE_GROUP, Life, desired
+from tests.model.test_runbook import CREATE_GROUP, Harness, desired
 from tests.support.manifests import Manifest
 
 
@@ -27,22 +27,22 @@ def cluster(owner, uid="first"):
 
 
 def owning():
-    life = Life()
-    life.state.ledger = life.state.ledger.model_copy(update={"cluster_uid": "first"})
-    return life, life.state.desired.control_plane.cluster.ref, life.state.ledger.owner
+    harness = Harness()
+    harness.state.ledger = harness.state.ledger.model_copy(update={"cluster_uid": "first"})
+    return harness, harness.state.desired.control_plane.cluster.ref, harness.state.ledger.owner
 
 
 @pytest.mark.parametrize("pool", ["pool0", "new"])
 @pytest.mark.parametrize(("now", "sent"), [("ours", True), ("other/demo/2", False), ("", False)])
 def test_a_pool_is_written_only_while_its_cluster_has_the_owner_that_was_seen(pool, now, sent):
-    life, ref, ours = owning()
+    harness, ref, ours = owning()
     child, current = ref.child(Kind.POOL, pool), pools_of(cluster(ours)).get(pool)
-    life.state.bodies |= {ref.key: cluster(ours), child.key: current}
-    draft = PlanBuilder(life.state, life.state.desired, life.now)
-    draft.write(child, Action.UPDATE, calls.Verb.PUT, {})
+    harness.state.bodies |= {ref.key: cluster(ours), child.key: current}
+    ctx = PlanBuilder(harness.state, harness.state.desired, harness.now)
+    ctx.write(child, Action.UPDATE, calls.Verb.PUT, {})
 
     parent = Reading(ref=ref, body=cluster(ours if now == "ours" else now))
-    assert may_send(draft.plan.steps[0].call, current, parent) is sent
+    assert may_send(ctx.plan.steps[0].call, current, parent) is sent
 
 
 @pytest.mark.parametrize(
@@ -51,35 +51,35 @@ def test_a_pool_is_written_only_while_its_cluster_has_the_owner_that_was_seen(po
         ("ours", "first", "True", "first.example"),
         ("", "first", "True", "first.example"),
         ("other/demo/2", "first", "False", ""),
-        ("", "namesake", "False", ""),
+        ("", "later cluster of the same name", "False", ""),
     ],
 )
 def test_status_tells_only_of_a_cluster_that_is_still_ours(owner, uid, available, host):
-    life, ref, ours = owning()
-    life.turn()
-    life.state.bodies[ref.key] = cluster(ours if owner == "ours" else owner, uid)
+    harness, ref, ours = owning()
+    harness.advance()
+    harness.state.bodies[ref.key] = cluster(ours if owner == "ours" else owner, uid)
     written = {"secrets": ["demo-kubeconfig"]}
-    life.state.cached_results[KUBECONFIG_KEY] = CachedResult(
-        input_hash="", at=life.now, result=written
+    harness.state.cached_results[OUTPUTS_KEY] = CachedResult(
+        input_hash="", at=harness.now, result=written
     )
 
-    assert life.conditions()["Available"].status == available
-    assert derive.unpublished(life.state, life.plan).control_plane.host == host
+    assert harness.conditions()["Available"].status == available
+    assert derive.unpublished(harness.state, harness.plan).control_plane.host == host
 
 
 def test_deletion_with_no_credential_waits_for_a_write_and_starts_nothing():
-    life = Life().up_to_the_first_write()
-    ref = life.state.desired.control_plane.cluster.ref
-    life.state.operations[ref.key] = Operation(
+    harness = Harness().up_to_the_first_write()
+    ref = harness.state.desired.control_plane.cluster.ref
+    harness.state.operations[ref.key] = Operation(
         ref=ref, url=None, reason="Creating", doing="Creating", input_hash=""
     )
-    life.manifest.control_plane["metadata"]["deletionTimestamp"] = "2030-01-01T00:00:00Z"
-    reducer.on_desired_state(life.state, desired(life.manifest, identity=None))
+    harness.manifest.control_plane["metadata"]["deletionTimestamp"] = "2030-01-01T00:00:00Z"
+    ENGINE.on_desired_state(harness.state, desired(harness.manifest, identity=None))
 
-    life.turn()
+    harness.advance()
 
-    assert list(life.running) == [CREATE_GROUP]
-    assert not life.plan.released
+    assert list(harness.running) == [CREATE_GROUP]
+    assert not harness.plan.released
 
 
 class Lost:

@@ -9,12 +9,12 @@ from cluster_model.engine.results import Status
 from cluster_model.engine.state.backoff import Backoff
 
 NOW = datetime(2026, 1, 1, tzinfo=UTC)
-CONFLICT, RETRY, PATIENCE, PERSON, SPEC = ErrorClass
+CONFLICT, TRANSIENT, SLOW_RETRY, NEEDS_OPERATOR, INVALID_SPEC = ErrorClass
 
 
-def series(remedies, *, speed=1, previous=None, input_hash="edit", code="Code", **fields):
+def series(error_classes, *, speed=1, previous=None, input_hash="edit", code="Code", **fields):
     backoffs = []
-    for error_class in remedies:
+    for error_class in error_classes:
         failure = Failure(error_class=error_class, code=code, message="It broke.", **fields)
         backoffs.append(previous := Backoff.after(previous, failure, input_hash, NOW, speed))
     return backoffs
@@ -28,10 +28,10 @@ def delays(backoffs):
     ("error_class", "first", "longest", "stalls_at"),
     [
         (CONFLICT, 2, 60, 180),
-        (RETRY, 2, 120, 15),
-        (PATIENCE, 20, 300, 5),
-        (PERSON, 60, 600, 1),
-        (SPEC, 600, 1800, 1),
+        (TRANSIENT, 2, 120, 15),
+        (SLOW_RETRY, 20, 300, 5),
+        (NEEDS_OPERATOR, 60, 600, 1),
+        (INVALID_SPEC, 600, 1800, 1),
     ],
 )
 def test_the_wait_doubles_up_to_a_limit(error_class, first, longest, stalls_at):
@@ -42,51 +42,51 @@ def test_the_wait_doubles_up_to_a_limit(error_class, first, longest, stalls_at):
 
 
 def test_an_edit_starts_afresh():
-    worn = series([PATIENCE] * 9)[-1]
-    (fresh,) = series([PATIENCE], previous=worn, input_hash="another edit")
+    worn = series([SLOW_RETRY] * 9)[-1]
+    (fresh,) = series([SLOW_RETRY], previous=worn, input_hash="another edit")
     assert (delays([fresh]), fresh.is_stalled) == ([20], False)
 
 
 def test_being_overtaken_uses_up_no_patience():
-    *_, last = series([CONFLICT] * 20 + [PATIENCE])
+    *_, last = series([CONFLICT] * 20 + [SLOW_RETRY])
     assert (delays([last]), last.is_stalled) == ([20], False)
 
 
-def test_errors_that_take_turns_still_back_off_and_stall():
-    backoffs = series([RETRY, PATIENCE] * 5)
+def test_errors_that_take_turns_still_backoff_and_stall():
+    backoffs = series([TRANSIENT, SLOW_RETRY] * 5)
     assert delays(backoffs)[-1] == 300
     assert backoffs[-1].is_stalled
 
 
 def test_retry_after_is_a_floor_in_real_seconds():
-    assert delays(series([RETRY], speed=100, retry_after=300)) == [300]
-    assert delays(series([RETRY], speed=100)) == [0.25]
+    assert delays(series([TRANSIENT], speed=100, retry_after=300)) == [300]
+    assert delays(series([TRANSIENT], speed=100)) == [0.25]
 
 
 @pytest.mark.parametrize(
     ("code", "reason"), [("ErrCode_Quota", "ErrCodeQuota"), ("429 x", "x"), ("!", "Failed")]
 )
-def test_a_verdict_has_a_valid_reason_and_all_that_a_person_needs(code, reason):
-    (backoff,) = series([PERSON], code=code, request_id="r-1", advice="Mend it.")
+def test_a_result_has_a_valid_reason_and_all_that_a_person_needs(code, reason):
+    (backoff,) = series([NEEDS_OPERATOR], code=code, request_id="r-1", advice="Fix it.")
     result = backoff.result("Create pool a")
     assert (result.status, result.reason) == (Status.STALLED, reason)
-    assert result.message == f"Create pool a failed. {code}: It broke (request ID r-1). Mend it."
+    assert result.message == f"Create pool a failed. {code}: It broke (request ID r-1). Fix it."
 
 
 def test_each_class_of_error_counts_alone():
-    *_, last = series([RETRY] * 4 + [PATIENCE])
+    *_, last = series([TRANSIENT] * 4 + [SLOW_RETRY])
     assert (delays([last]), last.is_stalled) == ([20], False)
 
 
-@pytest.mark.parametrize("then", [CONFLICT, RETRY, PATIENCE])
+@pytest.mark.parametrize("then", [CONFLICT, TRANSIENT, SLOW_RETRY])
 def test_a_milder_error_does_not_end_a_stall(then):
-    (stall,) = series([PERSON], code="QuotaExceeded")
+    (stall,) = series([NEEDS_OPERATOR], code="QuotaExceeded")
     (later,) = series([then], previous=stall, code="Milder")
     assert (later.is_stalled, later.result("Scale").reason) == (True, "QuotaExceeded")
 
 
 def test_a_repeated_failure_says_how_often_and_since_when():
-    *_, last = series([PERSON, CONFLICT, PERSON, PERSON])
+    *_, last = series([NEEDS_OPERATOR, CONFLICT, NEEDS_OPERATOR, NEEDS_OPERATOR])
     assert last.result("Scale").message.startswith(
         "Scale failed 3 times since 2026-01-01T00:00:00Z"
     )

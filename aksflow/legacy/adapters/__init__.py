@@ -1,0 +1,1 @@
+"""Released functions and classes whose arguments or results differ from today's."""

@@ -1,0 +1,27 @@
+"""What a front end calls the settings that the planner's messages tell a user to change."""
+
+from cluster_model.wire import Wire
+
+
+class FieldNames(Wire):
+    """The defaults are those of the AzureManaged kinds, whose signals carry no names."""
+
+    pool_kind: str = "AzureManagedMachinePool"
+    subscription: str = "subscriptionID"
+    resource_group: str = "resourceGroupName"
+    node_resource_group: str = "nodeResourceGroupName"
+    network: str = "virtualNetwork"
+    subnet_range: str = "virtualNetwork.subnet.cidrBlock"
+    fleet_member: str = "fleetsMember"
+    overlay: str = "spec.armOverlay"
+    vm_size: str = "sku"
+    pool_subnet: str = "subnetName"
+
+    # Each of these is a field with its value.
+    adopt_existing: str = "adoptExisting: true"
+    correct_drift: str = "driftPolicy: Correct"
+    power_running: str = "powerState: Running"
+    rotate: str = "replacementPolicy: Rotate"
+
+
+DEFAULT = FieldNames()

@@ -1,0 +1,104 @@
+"""What the AKS runbook adds to the reducer: node lists, region data and the create fallback."""
+
+from datetime import datetime
+
+from cluster_model.arm.errors import may_concern_a_pool
+from cluster_model.contract import calls
+from cluster_model.contract.failure import Failure
+from cluster_model.contract.report import Nodes
+from cluster_model.engine.state.cluster_state import ClusterState, Operation, Running
+from cluster_model.engine.state.hooks import Hooks
+from cluster_model.engine.steps import Action, PlannedEvent, Step
+from cluster_model.planning.aks.step_keys import CAPACITY_KEY, VERSIONS_KEY, nodes_key
+from cluster_model.resources import live
+from cluster_model.resources.refs import Kind
+from cluster_model.wire import Wire
+
+
+class AksHooks(Hooks):
+    transient_keys = ("health", "drain", "uncordon")
+
+    def on_spec_changed(self, state: ClusterState) -> None:
+        assert state.desired is not None
+        state.system_pools_only = False
+        spec = state.desired.control_plane
+        if spec.cluster is None or spec.deleting:
+            return
+        # The cluster's backoff outlasts an edit to a pool, unless that edit may be the fix.
+        backoff = state.backoffs.get(spec.cluster.ref.key)
+        if backoff and may_concern_a_pool(backoff.failure):
+            del state.backoffs[spec.cluster.ref.key]
+
+    def on_converged(self, state: ClusterState) -> None:
+        # These are large, and would be stale by the time that a change needs them.
+        state.cached_results.pop(VERSIONS_KEY, None)
+        state.cached_results.pop(CAPACITY_KEY, None)
+
+    def on_ledger_loaded(self, state: ClusterState, loaded: calls.LoadedLedger) -> None:
+        """Revision 1 recorded no refusals, so a stalled cluster's subnet may be someone else's."""
+        saved = state.saved
+        if saved.serial or state.key.uid not in loaded.stalls:
+            return
+        for key, entry in saved.entries.items():
+            is_lone_subnet = (
+                entry.ref.kind is Kind.SUBNET and entry.ref.parent.key not in saved.entries
+            )
+            if is_lone_subnet and entry.made and entry.is_pending:
+                state.unsent[key] = True
+
+    def on_result(self, state: ClusterState, step: Running, result: Wire, now: datetime) -> None:
+        key, pool_uid = step.step.key, step.step.pool_uid
+        match step.step.call, result:
+            case _, calls.Observation(nodes=found):
+                _refresh_nodes(state, found, step.tick, now)
+            case calls.FindNodes(query=query), Nodes(count=count):
+                known = state.last_result(key, calls.FIND_NODES)
+                if known is None or known.count != count:
+                    message = f"Pool {query.pool.name} has {count} node{'s' * (count != 1)}"
+                    state.emit(PlannedEvent("NodesFound", message, pool_uid=pool_uid), now)
+            case _, calls.Kubeconfigs(secrets=secrets) if key not in state.cached_results:
+                message = f"Wrote Secrets {', '.join(secrets)}"
+                state.emit(PlannedEvent("KubeconfigWritten", message), now)
+
+    def on_operation_ended(
+        self, state: ClusterState, operation: Operation, failure: Failure | None
+    ) -> None:
+        state.expire_result(nodes_key(operation.ref.key))
+        if operation.action is Action.DELETE:
+            state.cached_results.pop(nodes_key(operation.ref.key), None)
+        if operation.ref.kind is Kind.CLUSTER and failure is None:
+            state.system_pools_only = False
+
+    def handle_failure(
+        self, state: ClusterState, step: Step, failure: Failure, now: datetime
+    ) -> bool:
+        """If a user pool may be why a cluster was refused, it is created without those first."""
+        if not isinstance(step.call, calls.Submit) or not _blames_a_user_pool(step.call, failure):
+            return False
+        state.system_pools_only = True
+        message = f"Azure refused the cluster with its user pools; they will follow. {failure}"
+        state.emit(PlannedEvent("CreatingWithSystemPools", message), now)
+        return True
+
+    def is_unready(self, result: Wire) -> bool:
+        return isinstance(result, calls.NodeHealth) and bool(result.not_ready)
+
+
+def _refresh_nodes(state: ClusterState, found: dict[str, Nodes], began: int, now: datetime) -> None:
+    """Stores the node lists of a drift check, except for pools that changed after it began."""
+    for key, nodes in found.items():
+        cached = state.cached_results.get(nodes_key(key))
+        if cached and state.touched.get(key, 0) < began:
+            update = {"result": nodes.model_dump(mode="json", exclude_defaults=True), "at": now}
+            state.cached_results[nodes_key(key)] = cached.model_copy(update=update)
+
+
+def _blames_a_user_pool(call: calls.Submit, failure: Failure) -> bool:
+    creating = call.ref.kind is Kind.CLUSTER and call.expect == live.fingerprint(None)
+    profiles = live.prop(call.body, "agentPoolProfiles") or ()
+    return (
+        creating
+        and failure.refused
+        and may_concern_a_pool(failure)
+        and any(profile.get("mode") != "System" for profile in profiles)
+    )

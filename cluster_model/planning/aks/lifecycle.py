@@ -1,0 +1,40 @@
+"""Classifies a managed cluster by its last reading, for the runbook to switch on."""
+
+from enum import Enum, auto
+
+from cluster_model.engine.planner.builder import PlanBuilder
+from cluster_model.planning.aks import ownership
+from cluster_model.planning.aks.ownership import Ownership
+from cluster_model.resources import live
+from cluster_model.resources.refs import Ref
+
+
+class Lifecycle(Enum):
+    INVALID = auto()
+    """The spec has errors, and we own no cluster whose pools could go on regardless."""
+    ABSENT = auto()
+    ADOPTABLE = auto()
+    NOT_OWNED = auto()
+    BUSY = auto()
+    """An operation is running on the cluster itself."""
+    STOPPED = auto()
+    RUNNING = auto()
+
+
+def classify(ctx: PlanBuilder, cluster: Ref) -> Lifecycle:
+    body = ctx.body(cluster)
+    owned = None if body is None else ownership.of_cluster(ctx, cluster, body)
+    if owned is Ownership.OWNED:
+        if ctx.has_operation(cluster):
+            return Lifecycle.BUSY
+        return Lifecycle.STOPPED if live.is_stopped(body) else Lifecycle.RUNNING
+    if ctx.spec.problems:
+        return Lifecycle.INVALID
+    if body is None:
+        return Lifecycle.ABSENT
+    return Lifecycle.ADOPTABLE if owned is Ownership.ADOPTABLE else Lifecycle.NOT_OWNED
+
+
+def has_been_usable(ctx: PlanBuilder, cluster: Ref) -> bool:
+    """Whether the cluster has ever succeeded, which is when its fields are recorded as applied."""
+    return not ctx.entry(cluster).is_pending

@@ -1,0 +1,13 @@
+"""System and User pools."""
+
+from cluster_model.contract.desired import Resource
+from cluster_model.resources import live
+
+
+def is_system(resource: Resource) -> bool:
+    return bool(live.prop(resource.body, "mode") == "System")
+
+
+def system_first(pool: Resource) -> tuple[bool, str]:
+    """The order in which pools are planned, as a sort key."""
+    return not is_system(pool), pool.ref.name

@@ -1,0 +1,1 @@
+"""The resource groups, virtual network and subnet that a cluster depends on."""

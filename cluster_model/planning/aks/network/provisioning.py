@@ -1,0 +1,195 @@
+"""Creates and updates a cluster's dependencies: resource groups, virtual network and subnet.
+
+Those that are missing are created before the cluster. Those that we did not create are only read.
+"""
+
+from ipaddress import ip_network
+
+from cluster_model.arm import bodies, diff
+from cluster_model.contract import conditions
+from cluster_model.contract.desired import Resource
+from cluster_model.engine.planner import convergence
+from cluster_model.engine.planner.builder import PlanBuilder
+from cluster_model.engine.results import Blocker, Result, done, worst
+from cluster_model.planning.aks import ownership
+from cluster_model.resources import live
+from cluster_model.resources.refs import Kind, Ref
+from cluster_model.resources.types import TYPES, OwnedBy, Role, with_role
+from cluster_model.wire import Json
+
+_RANGES = ("properties", "addressSpace", "addressPrefixes")
+
+
+def refs(ctx: PlanBuilder) -> list[Ref]:
+    """Returns the dependencies to read. Subnets come with their network."""
+    declared = (r.ref for kind in with_role(Role.DEPENDENCY) for r in ctx.spec.of_kind(kind))
+    return [ref for ref in declared if ref.type.listing is None]
+
+
+def subnet(ctx: PlanBuilder) -> Resource | None:
+    return next(iter(ctx.spec.of_kind(Kind.SUBNET)), None)
+
+
+def expected_network(ctx: PlanBuilder) -> tuple[Json, Json] | None:
+    """Returns the network and the subnet as they will be once the missing ones are created."""
+    declared = subnet(ctx)
+    if declared is None:
+        return None
+    vnet = ctx.spec.of_kind(Kind.VNET)[0]
+    shapes = [
+        bodies.for_creation(r) if ownership.owns(ctx, r.ref) else ctx.body(r.ref)
+        for r in (vnet, declared)
+    ]
+    return shapes[0] or bodies.for_creation(vnet), _named(declared, shapes[1])
+
+
+def subnets(ctx: PlanBuilder) -> dict[str, Json]:
+    declared = subnet(ctx)
+    found = ctx.state.children(declared.ref.parent, Kind.SUBNET) if declared else {}
+    return {ref.key: body for ref, body in found.items()}
+
+
+def claim_missing(ctx: PlanBuilder) -> None:
+    """Records in the ledger every dependency that has to be created."""
+    for kind in with_role(Role.DEPENDENCY):
+        for resource in _declared(ctx, kind):
+            if ctx.body(resource.ref) is None:
+                convergence.claim(ctx, resource)
+                ctx.record(resource.ref, ranges=tuple(_ranges(bodies.for_creation(resource))))
+            elif ownership.is_unsent(ctx, resource.ref):
+                ctx.forget(resource.ref)  # Someone else has created it meanwhile.
+
+
+def ensure_resource_groups(ctx: PlanBuilder) -> Blocker:
+    return _ensure_all(ctx, Kind.GROUP)
+
+
+def ensure_network(ctx: PlanBuilder) -> Blocker:
+    return _ensure_all(ctx, Kind.VNET) or _ensure_all(ctx, Kind.SUBNET)
+
+
+def maintain_resource_groups(ctx: PlanBuilder) -> None:
+    """Reconciles the tags of the groups that we own, once the cluster exists."""
+    _maintain_all(ctx, Kind.GROUP)
+
+
+def maintain_network(ctx: PlanBuilder) -> None:
+    """Reconciles our network's tags and our subnet's endpoints, once the cluster exists."""
+    _maintain_all(ctx, Kind.VNET)
+    _maintain_all(ctx, Kind.SUBNET)
+
+
+def _ensure_all(ctx: PlanBuilder, kind: Kind) -> Blocker:
+    result = _report(ctx, kind, [_ensure(ctx, resource) for resource in _declared(ctx, kind)])
+    return None if result.is_done else result
+
+
+def _maintain_all(ctx: PlanBuilder, kind: Kind) -> None:
+    _report(ctx, kind, [_maintain_one(ctx, resource) for resource in ctx.spec.of_kind(kind)])
+
+
+def _report(ctx: PlanBuilder, kind: Kind, results: list[Result]) -> Result:
+    result = ctx.plan.parts[TYPES[kind].condition] = worst(results, done("ManagedByAKS"))
+    return result
+
+
+def _maintain_one(ctx: PlanBuilder, resource: Resource) -> Result:
+    if not ownership.owns(ctx, resource.ref):
+        return _unmanaged(ctx, resource)
+    ref = resource.ref
+    if ref.kind is Kind.VNET:
+        return _retag_vnet(ctx, resource)
+    if ref.kind is Kind.SUBNET and not ctx.plan.parts[conditions.VNET].is_done:
+        # A network accepts one write at a time.
+        return ctx.await_operation(ref) or ctx.plan.parts[conditions.VNET]
+    return convergence.converge(ctx, resource)
+
+
+def _retag_vnet(ctx: PlanBuilder, vnet: Resource) -> Result:
+    """Others add ranges and subnets to a network in use, so only its tags are reconciled."""
+    ref, applied = vnet.ref, ctx.entry(vnet.ref).applied
+    ctx.record(ref, applied={f: value for f, value in applied.items() if f.startswith("tags/")})
+    tags = Resource(ref=ref, body={"tags": vnet.body.get("tags", {})})
+    changes = convergence.record_diff(ctx, tags, ctx.body(ref) or {})
+    if not changes and ref not in ctx.state.being_written():
+        ctx.plan.converged.add(ref.key)
+        return done()
+    return (
+        ctx.await_operation(ref)
+        or convergence.finish_without_write(ctx, ref, changes)
+        or convergence.update(ctx, tags, changes)
+    )
+
+
+def _ensure(ctx: PlanBuilder, resource: Resource) -> Result:
+    ref = resource.ref
+    if blocker := ctx.await_operation(ref):
+        return blocker
+    if ctx.body(ref) is not None and not ownership.owns(ctx, ref):
+        return _unmanaged(ctx, resource)
+    if ref.kind is Kind.VNET:
+        return _ensure_vnet(ctx, resource)
+    return convergence.converge(ctx, resource)
+
+
+def _ensure_vnet(ctx: PlanBuilder, vnet: Resource) -> Result:
+    """The subnet goes in the same write: one operation fewer, and ranges can move together."""
+    declared, body = subnet(ctx), ctx.body(vnet.ref)
+    assert declared is not None
+    if body is None:
+        request = bodies.with_properties(bodies.for_creation(vnet), subnets=[_named(declared)])
+        return convergence.create(ctx, vnet, request, carries=[declared.ref])
+    vnet = _with_foreign_ranges(ctx, vnet, body)
+    changes = [c for c in convergence.record_diff(ctx, vnet, body) if c.path[0] != "tags"]
+    if result := convergence.finish_without_write(ctx, vnet.ref, changes):
+        return result
+    inline = live.subnets_of(body)
+    if ownership.owns(ctx, declared.ref):
+        inline[declared.ref.name.lower()] = _named(declared)
+    return convergence.update(ctx, vnet, changes, properties={"subnets": list(inline.values())})
+
+
+def _with_foreign_ranges(ctx: PlanBuilder, vnet: Resource, body: Json) -> Resource:
+    """The declared range replaces only those that we applied."""
+    declared, present = _ranges(vnet.body), _ranges(body)
+    if not declared:
+        return vnet
+    foreign = [block for block in present if block not in ctx.entry(vnet.ref).ranges]
+    own = [block for block in declared if not any(_contains(other, block) for other in foreign)]
+    still_there = [block for block in present if block not in foreign]
+    ctx.record(vnet.ref, ranges=tuple(sorted({*own, *still_there})))
+    return vnet.model_copy(update={"body": diff.put(vnet.body, _RANGES, sorted(own + foreign))})
+
+
+def _ranges(vnet: Json) -> list[str]:
+    return list(diff.lookup(vnet, _RANGES) or ())
+
+
+def _contains(outer: str, inner: str) -> bool:
+    try:
+        wide, narrow = ip_network(outer, strict=False), ip_network(inner, strict=False)
+    except ValueError:
+        return False
+    return wide.overlaps(narrow) and wide.prefixlen <= narrow.prefixlen
+
+
+def _unmanaged(ctx: PlanBuilder, resource: Resource) -> Result:
+    ref = resource.ref
+    if ctx.body(ref) is None:
+        return done("NotManaged", f"The {ref} does not exist, and the cluster does not need it")
+    skipped = live.prop(resource.body, "serviceEndpoints")
+    rest = ", and its declared service endpoints are not applied" if skipped else ""
+    return done(
+        "NotManaged",
+        f"The {ref} was not created by aksflow, so it is never changed or deleted{rest}",
+    )
+
+
+def _declared(ctx: PlanBuilder, kind: Kind) -> list[Resource]:
+    """Returns the resources to create, with the owner tag if their type has one."""
+    tagged = TYPES[kind].owned_by is OwnedBy.TAG
+    return [ownership.with_owner_tag(ctx, r) if tagged else r for r in ctx.spec.of_kind(kind)]
+
+
+def _named(declared: Resource, body: Json | None = None) -> Json:
+    return {**(body or bodies.for_creation(declared)), "name": declared.ref.name}

@@ -1,0 +1,101 @@
+"""Deletes a cluster: only what we own, and nothing that something else still uses.
+
+The order is the attachments outside the cluster, the cluster, the network, and the resource groups.
+Azure deletes the pools and the other children along with the cluster.
+"""
+
+from cluster_model.engine.planner import refresh
+from cluster_model.engine.planner.builder import PAUSED, PlanBuilder
+from cluster_model.engine.results import Blocker, Result, done, from_problems, in_progress, worst
+from cluster_model.engine.steps import Action
+from cluster_model.planning.aks import attachments, ownership
+from cluster_model.planning.aks.network import removal as network_removal
+from cluster_model.planning.aks.ownership import Ownership
+from cluster_model.planning.aks.pools import pool_removal
+from cluster_model.resources import live
+from cluster_model.resources.refs import Kind, Ref
+
+_TO_READ = (Kind.GROUP, Kind.VNET, Kind.CLUSTER)
+
+
+def delete(ctx: PlanBuilder) -> Result:
+    """Tears the cluster down, and then releases its control plane object."""
+    if ctx.spec.paused:
+        return PAUSED
+    result = tear_down(ctx)
+    ctx.plan.released = result.is_done
+    return pool_removal.RELEASED if ctx.plan.released else result
+
+
+def forget_earlier_deletion(ctx: PlanBuilder) -> None:
+    """The ledger may come from a backup of an object that was being deleted."""
+    ctx.record_for_cluster(verified_empty=(), kept=())
+
+
+def tear_down(ctx: PlanBuilder) -> Result:
+    """Returns DONE once nothing is left to do in Azure."""
+    if any(step.is_write for step in ctx.state.running_steps()):
+        written = ctx.state.being_written() if ctx.spec.credential else []
+        return worst(filter(None, map(ctx.await_operation, written)), _deleting(ctx))
+    if ctx.spec.unverified:
+        ctx.emit(*pool_removal.unverified(f"Control plane {ctx.desired.key.name}"), warning=True)
+        return done()
+    if ctx.spec.orphan:
+        ctx.emit("Orphaned", "Everything stays in Azure, as the deletion policy says")
+        return done()
+    ledger = ctx.plan.ledger
+    if not ledger.cluster_uid and all(key in ctx.state.unsent for key in ledger.entries):
+        ctx.emit(
+            "Kept", "Nothing was created or adopted for this object, so Azure is left as it is"
+        )
+        return done()
+    if ctx.spec.credential is None:
+        return from_problems(ctx.spec.problems)
+    if blocker := _read_fresh(ctx):
+        return blocker
+
+    clusters = ownership.known(ctx, Kind.CLUSTER)
+    others = [cluster for cluster in clusters if _is_foreign(ctx, cluster)]
+    result = worst([_remove(ctx, cluster) for cluster in clusters if cluster not in others])
+    if not result.is_done:
+        return result
+    if lost := [cluster for cluster in others if cluster.key in ledger.entries]:
+        ctx.emit(
+            "Kept", f"The {lost[0]} is not owned by this object, so it stays with its dependencies"
+        )
+        return done()
+    for cluster in others:
+        ctx.emit("Kept", f"The {cluster} is not owned by this object, so it stays in Azure")
+    return network_removal.remove(ctx)
+
+
+def _read_fresh(ctx: PlanBuilder) -> Blocker:
+    """Unlike an update, a deletion is never decided from a stale reading."""
+    refs = [ref for kind in _TO_READ for ref in ownership.known(ctx, kind)]
+    if blocker := refresh.read(ctx, refs):
+        return blocker
+    if all(map(ctx.is_fresh, refs)):
+        return None
+    backoff = ctx.state.backoffs.get(refresh.MAIN_KEY)
+    return backoff.result("Read the remaining resources") if backoff else _deleting(ctx)
+
+
+def _is_foreign(ctx: PlanBuilder, cluster: Ref) -> bool:
+    body = ctx.body(cluster)
+    return body is not None and ownership.of_cluster(ctx, cluster, body) is not Ownership.OWNED
+
+
+def _remove(ctx: PlanBuilder, cluster: Ref) -> Result:
+    """A deletion pre-empts whatever else runs on the cluster, so it waits only for a deletion."""
+    if not (result := attachments.remove_those_outside(ctx, cluster)).is_done:
+        return result
+    body = ctx.body(cluster)
+    going = live.is_being_deleted(body) or ctx.is_being_deleted(cluster)
+    result = done() if body is None else network_removal.verify_group_of(ctx, cluster)
+    if going or body is None:
+        return ctx.await_operation(cluster) or done()
+    return network_removal.delete(ctx, cluster) if result.is_done else result
+
+
+def _deleting(ctx: PlanBuilder) -> Result:
+    return in_progress(Action.DELETE.reason, f"Deleting cluster {ctx.spec.cluster_name}")

@@ -1,0 +1,295 @@
+"""The table of Azure resource types: all that the engine and the activities know about each.
+
+To manage a new type, add a `Kind` and its record here, and have a front end declare resources of
+it. One with the role ATTACHMENT needs no planner of its own.
+"""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from enum import Enum, StrEnum, auto
+from typing import Literal
+
+from cluster_model.resources.paths import Path, Paths
+
+
+class Kind(StrEnum):
+    """The values are stored in ledgers and histories, and shown in messages."""
+
+    GROUP = "resource group"
+    VNET = "virtual network"
+    SUBNET = "subnet"
+    CLUSTER = "managed cluster"
+    POOL = "pool"
+    PRIVATE_ENDPOINT = "private endpoint"
+    FLEET_MEMBER = "fleet member"
+    EXTENSION = "extension"
+    MAINTENANCE = "maintenance window"
+
+
+class Role(Enum):
+    """The phase of the runbook that manages a type."""
+
+    DEPENDENCY = auto()
+    """Created before the cluster, and deleted after it."""
+    CLUSTER = auto()
+    POOL = auto()
+    ATTACHMENT = auto()
+    """Created once the cluster has succeeded."""
+
+
+class OwnedBy(Enum):
+    """What shows that a resource belongs to a cluster."""
+
+    TAG = auto()
+    PARENT = auto()
+    """The owner tag of its parent."""
+    CLUSTER_ID = auto()
+    """Its `clusterResourceId` property."""
+    LEDGER = auto()
+
+
+@dataclass(frozen=True)
+class Api:
+    """How the worker calls a type."""
+
+    client: Literal["RESOURCES", "NETWORK", "AKS"]
+    operations: str = ""
+    """The SDK client's attribute. Without one, the request is addressed by ID."""
+    api_version: str = ""
+    """For a request that is addressed by ID."""
+    conditional_create: bool = False
+    """Azure honours `If-None-Match: *`, so a create cannot overwrite an existing resource."""
+    has_preview: bool = False
+
+
+@dataclass(frozen=True)
+class Listing:
+    """How a parent's body lists its children, which are then read through the parent."""
+
+    property: str
+    flat: bool = False
+    """An entry holds the child's properties directly, not under `properties`."""
+    never_empty: bool = False
+    """An empty list is an incomplete reply, and does not mean that the children are gone."""
+    written_with_parent: bool = False
+    """An update of the parent must send the list back."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class ResourceType:
+    path: str
+    """Its ID after the resource group, with `{}` for each of `Ref.names`."""
+    role: Role
+    condition: str
+    """The status condition that reports on it."""
+    api: Api
+    owned_by: OwnedBy
+    parent: Kind = Kind.GROUP
+    listing: Listing | None = None
+    requires: Kind | None = None
+    """If that resource is rebuilt, this one has to be created again."""
+
+    tags: Path = ("tags",)
+    patches_tags: bool = False
+    """A change of tags alone is sent as a PATCH."""
+    echoed: bool = False
+    """An update sends the live body back with the changes, which keeps what others have set.
+    Otherwise it sends the declared body: a maintenance window's live start date soon expires."""
+    immutable: Paths = field(default_factory=Paths)
+    removable: Paths = field(default_factory=Paths)
+    """Fields that go when a write leaves them out. Any other undeclared field keeps its value."""
+    rotatable: bool = False
+    """A rotation can replace it, to change an immutable field."""
+
+    drift_checks_per_read: int = 1
+    """Above 1 where reads count against a rate limit that the whole subscription shares."""
+    quick: bool = False
+    """Its operations take seconds, so status is not written while one runs."""
+    typical_seconds: Mapping[str, int] = field(default_factory=dict)
+    """For `aksflow plan`, by `Action.order`. The empty key covers all other actions."""
+
+    @property
+    def is_top_level(self) -> bool:
+        """Whether a listing of its resource group shows it."""
+        return self.path.count("{}") == 1
+
+
+_CLUSTER = "/providers/Microsoft.ContainerService/managedClusters/{}"
+_VNET = "/providers/Microsoft.Network/virtualNetworks/{}"
+_ONCE_A_DAY = 288
+"""At the default interval of five minutes."""
+_OPTIONAL_POOL_FIELDS = Paths(
+    "availabilityZones",
+    "capacityReservationGroupID",
+    "enableEncryptionAtHost",
+    "enableFIPS",
+    "enableNodePublicIP",
+    "enableUltraSSD",
+    "gpuInstanceProfile",
+    "hostGroupID",
+    "kubeletConfig",
+    "linuxOSConfig",
+    "nodePublicIPPrefixID",
+    "podSubnetID",
+    "proximityPlacementGroupID",
+    "scaleSetPriority",
+    under="properties",
+)
+
+TYPES: dict[Kind, ResourceType] = {
+    Kind.GROUP: ResourceType(
+        path="",
+        role=Role.DEPENDENCY,
+        condition="ResourceGroupReady",
+        api=Api("RESOURCES", "resource_groups"),
+        owned_by=OwnedBy.TAG,
+        patches_tags=True,
+        echoed=True,
+        typical_seconds={"Delete": 46, "": 1},
+    ),
+    Kind.VNET: ResourceType(
+        path=_VNET,
+        role=Role.DEPENDENCY,
+        condition="VNetReady",
+        api=Api("NETWORK", "virtual_networks", conditional_create=True),
+        owned_by=OwnedBy.TAG,
+        patches_tags=True,
+        echoed=True,
+        quick=True,
+        typical_seconds={"Delete": 11, "": 3},
+    ),
+    Kind.SUBNET: ResourceType(
+        path=_VNET + "/subnets/{}",
+        role=Role.DEPENDENCY,
+        condition="SubnetsReady",
+        api=Api("NETWORK", "subnets"),
+        owned_by=OwnedBy.LEDGER,
+        parent=Kind.VNET,
+        listing=Listing("subnets", written_with_parent=True),
+        echoed=True,
+        quick=True,
+        typical_seconds={"Delete": 11, "": 3},
+    ),
+    Kind.CLUSTER: ResourceType(
+        path=_CLUSTER,
+        role=Role.CLUSTER,
+        condition="ManagedClusterRunning",
+        api=Api("AKS", "managed_clusters", conditional_create=True, has_preview=True),
+        owned_by=OwnedBy.TAG,
+        patches_tags=True,
+        echoed=True,
+        immutable=Paths(
+            "apiServerAccessProfile.enablePrivateCluster",
+            "apiServerAccessProfile.privateDNSZone",
+            "diskEncryptionSetID",
+            "dnsPrefix",
+            "enableRBAC",
+            "fqdnSubdomain",
+            "linuxProfile",
+            "networkProfile.dnsServiceIP",
+            "networkProfile.loadBalancerSku",
+            "networkProfile.networkPlugin",
+            "networkProfile.podCidr",
+            "networkProfile.serviceCidr",
+            "nodeResourceGroup",
+            under="properties",
+        ),
+        typical_seconds={
+            "Create": 308,
+            "Upgrade": 434,
+            "Delete": 280,
+            "Stop": 105,
+            "Start": 258,
+            "": 110,
+        },
+    ),
+    Kind.POOL: ResourceType(
+        path=_CLUSTER + "/agentPools/{}",
+        role=Role.POOL,
+        condition="AgentPoolsReady",
+        api=Api("AKS", "agent_pools", conditional_create=True, has_preview=True),
+        owned_by=OwnedBy.PARENT,
+        parent=Kind.CLUSTER,
+        listing=Listing("agentPoolProfiles", flat=True, never_empty=True),
+        requires=Kind.CLUSTER,
+        tags=("properties", "tags"),
+        echoed=True,
+        immutable=_OPTIONAL_POOL_FIELDS
+        | Paths(
+            "kubeletDiskType",
+            "maxPods",
+            "osDiskSizeGB",
+            "osDiskType",
+            "osType",
+            "scaleSetEvictionPolicy",
+            "spotMaxPrice",
+            "vmSize",
+            "vnetSubnetID",
+            "workloadRuntime",
+            under="properties",
+        ),
+        removable=_OPTIONAL_POOL_FIELDS,
+        rotatable=True,
+        typical_seconds={"Create": 219, "Scale": 93, "Delete": 50, "": 9},
+    ),
+    Kind.PRIVATE_ENDPOINT: ResourceType(
+        path="/providers/Microsoft.Network/privateEndpoints/{}",
+        role=Role.ATTACHMENT,
+        condition="PrivateEndpointsReady",
+        api=Api("NETWORK", "private_endpoints"),
+        owned_by=OwnedBy.TAG,
+        removable=Paths(
+            "applicationSecurityGroups",
+            "ipConfigurations",
+            "manualPrivateLinkServiceConnections",
+            "privateLinkServiceConnections",
+            under="properties",
+        ),
+    ),
+    Kind.FLEET_MEMBER: ResourceType(
+        path="/providers/Microsoft.ContainerService/fleets/{}/members/{}",
+        role=Role.ATTACHMENT,
+        condition="FleetReady",
+        api=Api("RESOURCES", api_version="2025-03-01"),
+        owned_by=OwnedBy.CLUSTER_ID,
+        requires=Kind.CLUSTER,
+        drift_checks_per_read=_ONCE_A_DAY,
+    ),
+    Kind.EXTENSION: ResourceType(
+        path=_CLUSTER + "/providers/Microsoft.KubernetesConfiguration/extensions/{}",
+        role=Role.ATTACHMENT,
+        condition="AKSExtensionsReady",
+        api=Api("RESOURCES", api_version="2023-05-01"),
+        owned_by=OwnedBy.PARENT,
+        parent=Kind.CLUSTER,
+        requires=Kind.CLUSTER,
+        removable=Paths("properties.aksAssignedIdentity"),
+    ),
+    Kind.MAINTENANCE: ResourceType(
+        path=_CLUSTER + "/maintenanceConfigurations/{}",
+        role=Role.ATTACHMENT,
+        condition="MaintenanceWindowsReady",
+        api=Api("AKS", "maintenance_configurations"),
+        owned_by=OwnedBy.PARENT,
+        parent=Kind.CLUSTER,
+        requires=Kind.CLUSTER,
+        removable=Paths(
+            "maintenanceWindow.notAllowedDates",
+            "maintenanceWindow.schedule",
+            "notAllowedTime",
+            "timeInWeek",
+            under="properties",
+        ),
+        drift_checks_per_read=_ONCE_A_DAY,
+    ),
+}
+
+
+def with_role(role: Role) -> list[Kind]:
+    """Returns the kinds in the order of their creation."""
+    return [kind for kind, record in TYPES.items() if record.role is role]
+
+
+def listed_in(parent: Kind) -> dict[Kind, Listing]:
+    """Returns the kinds of children that the body of this kind lists."""
+    return {k: t.listing for k, t in TYPES.items() if t.listing and t.parent is parent}

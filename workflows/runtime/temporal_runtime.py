@@ -1,0 +1,76 @@
+"""The engine's runtime in a workflow: steps are activities, and status goes to the bridge."""
+
+import asyncio
+from datetime import datetime
+from typing import Any
+
+from temporalio import workflow
+
+from cluster_model.engine.loop import Outcome
+from cluster_model.engine.state.cluster_state import ClusterState
+from cluster_model.engine.steps import Plan
+from cluster_model.wire import Wire
+from workflows.runtime import activity_calls, display
+from workflows.runtime.publisher import Publisher
+from workflows.runtime.state_store import StateStore
+from workflows.runtime.timer import Timer
+
+
+class TemporalRuntime:
+    def __init__(self, store: StateStore) -> None:
+        self._store = store
+        self._tasks: dict[str, asyncio.Task[Wire | None]] = {}
+        """By step key."""
+        self._signalled = False
+        self._timer = Timer()
+        self._publisher = Publisher(store)
+
+    @property
+    def state(self) -> ClusterState:
+        return self._store.state
+
+    @property
+    def woke_from_idle(self) -> bool:
+        """Whether the timer has fired with no activity running."""
+        return self._timer.fired and not self._all_tasks()
+
+    def now(self) -> datetime:
+        return workflow.now()
+
+    def wake(self) -> None:
+        """Ends the current wait. Call it when a signal has changed the state."""
+        self._signalled = True
+
+    async def execute(self, plan: Plan) -> list[Outcome]:
+        self._signalled = False
+        for step in plan.steps:
+            attempt = activity_calls.attempt(step.signature, step.call, step.summary, step.key)
+            self._tasks[step.key] = asyncio.create_task(attempt)
+        display.show(self.state, plan)
+        self._timer.set(plan.wake_at, "Until the next check or retry")
+        self._publisher.publish(plan, workflow.now())
+        if not self._all_tasks():
+            self._store.pack()
+        await workflow.wait_condition(self._should_plan)
+        return self._collect()
+
+    async def drain(self) -> list[Outcome]:
+        """Waits for the writes, whose outcome must be known, and cancels the other activities."""
+        writes = [self._tasks[step.key] for step in self.state.running_steps() if step.is_write]
+        for task in self._all_tasks():
+            if task not in writes:
+                task.cancel()
+        await workflow.wait_condition(lambda: all(task.done() for task in self._all_tasks()))
+        return self._collect()
+
+    def _should_plan(self) -> bool:
+        fired = self._timer.fired or self._publisher.timer.fired
+        return self._signalled or fired or any(task.done() for task in self._all_tasks())
+
+    def _collect(self) -> list[Outcome]:
+        self._publisher.collect()
+        finished = [key for key, task in self._tasks.items() if task.done()]
+        return [(self.state.running[key].step, self._tasks.pop(key).result()) for key in finished]
+
+    def _all_tasks(self) -> list[asyncio.Task[Any]]:
+        return [*self._tasks.values(), *filter(None, [self._publisher.task])]
