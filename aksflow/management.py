@@ -11,8 +11,8 @@ from typing import TypeVar
 
 import yaml
 
-from aksflow.commands.options import Target
 from aksflow.inventory import Inventory, cluster_name, lacks_control_plane
+from aksflow.target import Target
 from cluster_model.api import KINDS, kinds
 from cluster_model.frontends.azuremanaged.plain import name_of, text
 from cluster_model.frontends.objects import ClusterObjects

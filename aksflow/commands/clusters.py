@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated, TypeVar
 import typer
 
 from aksflow.commands import options
-from aksflow.commands.options import Target
+from aksflow.target import Target
 from plumbing.errors import UserError
 
 if TYPE_CHECKING:

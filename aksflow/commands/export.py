@@ -5,7 +5,8 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from aksflow.commands import options
-from aksflow.commands.options import Format, Target
+from aksflow.commands.options import Format
+from aksflow.target import Target
 from plumbing.errors import UserError
 
 if TYPE_CHECKING:

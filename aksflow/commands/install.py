@@ -3,7 +3,7 @@
 import typer
 
 from aksflow.commands import options
-from aksflow.commands.options import Target
+from aksflow.target import Target
 from plumbing.errors import UserError
 
 app = typer.Typer()

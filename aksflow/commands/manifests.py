@@ -7,7 +7,8 @@ import typer
 from typer.core import TyperCommand
 
 from aksflow.commands import options
-from aksflow.commands.options import PATIENCE, Format, Target
+from aksflow.commands.options import Format
+from aksflow.target import DEFAULT_REQUEST_TIMEOUT, Target
 from plumbing.errors import UserError
 
 if TYPE_CHECKING:
@@ -185,7 +186,7 @@ def import_(
     identity: Identity = None,
     namespace: WrittenNamespace = None,
     output: ManifestFormat = Format.YAML,
-    request_timeout: options.RequestTimeout = PATIENCE,
+    request_timeout: options.RequestTimeout = DEFAULT_REQUEST_TIMEOUT,
 ) -> None:
     """Print the manifest that adopts an existing AKS cluster."""
     import asyncio

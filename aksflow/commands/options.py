@@ -4,15 +4,13 @@ import functools
 import inspect
 import re
 from collections.abc import Callable
-from dataclasses import dataclass
 from enum import StrEnum
 from pathlib import Path
 from typing import Annotated, Any
 
 import typer
 
-# With the time that Python takes to start, an error comes within ten seconds.
-PATIENCE = 6.0
+from aksflow.target import Target
 
 _UNITS = {"": 1, "ms": 0.001, "s": 1, "m": 60, "h": 3600}
 _SPAN = re.compile(r"(\d+(?:\.\d+)?)(ms|s|m|h|$)")
@@ -21,14 +19,6 @@ _SPAN = re.compile(r"(\d+(?:\.\d+)?)(ms|s|m|h|$)")
 class Format(StrEnum):
     JSON = "json"
     YAML = "yaml"
-
-
-@dataclass(frozen=True)
-class Target:
-    kubeconfig: Path | None = None
-    context: str | None = None
-    namespace: str | None = None
-    request_timeout: float = PATIENCE
 
 
 def seconds(text: str | float) -> float:

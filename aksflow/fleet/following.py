@@ -10,7 +10,6 @@ from rich.console import Group
 from rich.live import Live
 
 from aksflow import terminal
-from aksflow.commands.options import Format
 from aksflow.fleet import state, summaries, views
 from aksflow.management import Management, NoKubernetesError, UnknownClusterError
 from cluster_model.frontends.objects import ClusterObjects
@@ -36,7 +35,7 @@ async def looks(cluster: Management, name: str) -> AsyncIterator[ClusterObjects 
             yield str(error).partition("\n")[0]
 
 
-def show(details: Json, output: Format | None) -> None:
+def show(details: Json, output: str | None) -> None:
     if output:
         terminal.dump(details, output)
         return
@@ -45,7 +44,7 @@ def show(details: Json, output: Format | None) -> None:
     console.print(views.workflow_line(details), soft_wrap=True)
 
 
-async def watch(cluster: Management, name: str, output: Format | None) -> None:
+async def watch(cluster: Management, name: str, output: str | None) -> None:
     """Redraws on a terminal. Anywhere else, it prints the status again when that has changed."""
     console, shown = terminal.console(), None
     screen = (
@@ -62,7 +61,7 @@ async def watch(cluster: Management, name: str, output: Format | None) -> None:
                 screen.start()
                 screen.update(Group(tree, views.workflow_line(details)), refresh=True)
             elif details != shown:
-                if shown and output is not Format.JSON:
+                if shown and output != "json":
                     print("---")
                 show(details, output)
                 sys.stdout.flush()

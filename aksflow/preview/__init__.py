@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 
 from aksflow import terminal
-from aksflow.commands.options import Target
 from aksflow.manifests.reader import Document, Fault
 from aksflow.preview.outcome import Preview
+from aksflow.target import Target
 
 
 async def preview(

@@ -5,13 +5,13 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from aksflow import management
-from aksflow.commands.options import Target
 from aksflow.inventory import Inventory, Key, is_ours, key_of, members
 from aksflow.management import ForbiddenError, Management, NoKubernetesError
 from aksflow.manifests import relations
 from aksflow.manifests.reader import Document, Fault
 from aksflow.preview import deletions, removals
 from aksflow.preview.outcome import Finding
+from aksflow.target import Target
 from cluster_model.api import kinds, with_defaults
 from cluster_model.frontends.azuremanaged import links
 from cluster_model.frontends.azuremanaged.plain import namespace_of

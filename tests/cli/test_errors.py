@@ -5,8 +5,8 @@ import socket
 import pytest
 import yaml
 
-from aksflow.commands.options import Target
 from aksflow.management import namespace_for
+from aksflow.target import Target
 
 
 @pytest.fixture(params=["refuses", "is silent"])

@@ -1,0 +1,15 @@
+"""The Kubernetes cluster and namespace that a command works on, as kubectl's flags select them."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+DEFAULT_REQUEST_TIMEOUT = 6.0
+"""Seconds. Including Python's startup, an unreachable server is reported within ten."""
+
+
+@dataclass(frozen=True)
+class Target:
+    kubeconfig: Path | None = None
+    context: str | None = None
+    namespace: str | None = None
+    request_timeout: float = DEFAULT_REQUEST_TIMEOUT
