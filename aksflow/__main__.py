@@ -1,4 +1,4 @@
-"""Lets `python -m aksflow` stand in for the `aksflow` script."""
+"""The entry point of `python -m aksflow`."""
 
 from aksflow.cli import main
 

@@ -13,7 +13,7 @@ from plumbing.errors import UserError
 
 class _Commands(TyperGroup):
     def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
-        return super().parse_args(ctx, arguments.respelled(args))
+        return super().parse_args(ctx, arguments.normalize(args))
 
     def invoke(self, ctx: Any) -> Any:
         try:
@@ -63,5 +63,5 @@ def _root(
 
 def main() -> None:
     if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(errors="replace")  # Not every locale has ticks and arrows.
+        sys.stdout.reconfigure(errors="replace")  # Some locales lack check marks and arrows.
     app(prog_name="aksflow")

@@ -1,10 +1,11 @@
-"""Puts our API into a management cluster without treading on Cluster API or a running CAPZ."""
+"""Installs the CRDs and admission policies, without disturbing Cluster API or a running CAPZ."""
 
 import asyncio
 from collections.abc import Iterable
 from dataclasses import dataclass
 
 from cluster_model.crds import admission_policies, definitions
+from cluster_model.status.readiness import is_true
 from k8s_bridge.core import PROVIDER_LABEL, is_ours
 from k8s_bridge.kinds import labels_of
 from plumbing.errors import UserError
@@ -32,8 +33,8 @@ class Report:
 
 
 async def install_api(kube: Kube) -> Report:
-    """Returns once the API server serves every kind. Running it again changes nothing."""
-    await _refuse_live_capz(kube)
+    """Applies the API, and returns once every kind is served. It is idempotent."""
+    await _require_capz_stopped(kube)
     existing = {
         crd["metadata"]["name"]: crd for crd in (await kube.list(CRDS, metadata_only=True))[0]
     }
@@ -48,21 +49,21 @@ async def install_api(kube: Kube) -> Report:
 
 
 def capz_leftovers(deployments: Iterable[Object], webhooks: Iterable[Object]) -> list[str]:
-    """Each part of CAPZ that would still act on our objects, with the command that stops it."""
+    """Each part of CAPZ that would still act on the objects, with the command that stops it."""
     found = []
     for deployment in deployments:
         namespace, name = deployment["metadata"]["namespace"], deployment["metadata"]["name"]
         if deployment["spec"].get("replicas", 1) or deployment.get("status", {}).get("replicas"):
             found.append(
-                f"Deployment {namespace}/{name} is running, and two controllers would fight over "
-                f"each cluster: kubectl -n {namespace} scale deployment {name} --replicas=0"
+                f"Deployment {namespace}/{name} is running, and would conflict with aksflow. "
+                f"Stop it: kubectl -n {namespace} scale deployment {name} --replicas=0"
             )
     for configuration in webhooks:
         if any(_is_capz_webhook(hook["name"]) for hook in configuration.get("webhooks") or ()):
             kind, name = configuration["kind"], configuration["metadata"]["name"]
             found.append(
-                f"{kind} {name} sends every write to CAPZ, and fails it once CAPZ is stopped: "
-                f"kubectl delete {kind.lower()} {name}"
+                f"{kind} {name} calls CAPZ, so every write would fail once CAPZ is stopped. "
+                f"Delete it: kubectl delete {kind.lower()} {name}"
             )
     return found
 
@@ -71,14 +72,14 @@ def _is_capz_webhook(name: str) -> bool:
     return ".azuremanaged" in name and name.endswith(".infrastructure.cluster.x-k8s.io")
 
 
-async def _refuse_live_capz(kube: Kube) -> None:
+async def _require_capz_stopped(kube: Kube) -> None:
     deployments, _ = await kube.list(_DEPLOYMENTS, label_selector=f"{PROVIDER_LABEL}={_CAPZ}")
     webhooks = [item for resource in _WEBHOOKS for item in (await kube.list(resource))[0]]
     if leftovers := capz_leftovers(deployments, webhooks):
         raise UserError(
-            "CAPZ is live in this cluster, so nothing was installed.\n"
+            "CAPZ is still active in this cluster, so nothing was installed.\n"
             + "".join(f"  - {leftover}\n" for leftover in leftovers)
-            + "Follow docs/migration.md first: the order of its steps keeps your clusters safe."
+            + "Follow the steps in docs/migration.md, in order, to keep your clusters safe."
         )
 
 
@@ -86,21 +87,22 @@ async def _apply_definition(kube: Kube, definition: Object) -> None:
     name = definition["metadata"]["name"]
     current = await kube.apply(CRDS, None, name, definition)
     if labels_of(current).get(PROVIDER_LABEL) == _CAPZ or _converts_by_webhook(current):
-        # Apply keeps fields that others set. CAPZ's would call its webhook, and would let
-        # `clusterctl delete` take this CRD, and so every cluster, along with CAPZ.
-        release = {
+        # Apply keeps the fields that CAPZ set. They would call its conversion webhook, and let
+        # `clusterctl delete` remove this CRD, and so every cluster, along with CAPZ.
+        takeover = {
             "metadata": {
                 "labels": {PROVIDER_LABEL: labels_of(definition).get(PROVIDER_LABEL)},
                 "annotations": {"cert-manager.io/inject-ca-from": None},
             },
             "spec": {"conversion": {"strategy": "None", "webhook": None}},
         }
-        current = await kube.merge_patch(CRDS, None, name, release)
+        current = await kube.merge_patch(CRDS, None, name, takeover)
     deadline = asyncio.get_running_loop().time() + _ESTABLISH_SECONDS
-    while not any(c["type"] == "Established" and c["status"] == "True" for c in _state(current)):
+    while not is_true(current, "Established"):
         if asyncio.get_running_loop().time() > deadline:
-            why = "; ".join(c.get("message", "") for c in _state(current) if c["status"] != "True")
-            raise UserError(f"The API server does not serve {name}: {why or 'it gave no reason'}")
+            unmet = (c for c in _conditions(current) if c["status"] != "True")
+            why = "; ".join(c.get("message", "") for c in unmet)
+            raise UserError(f"The API server does not serve {name}: {why or 'no reason given'}")
         await asyncio.sleep(0.1)
         current = await kube.get(CRDS, None, name) or {}
 
@@ -109,7 +111,7 @@ def _converts_by_webhook(crd: Object) -> bool:
     return bool(crd["spec"].get("conversion", {}).get("strategy") == "Webhook")
 
 
-def _state(crd: Object) -> list[Object]:
+def _conditions(crd: Object) -> list[Object]:
     return crd.get("status", {}).get("conditions") or []
 
 

@@ -1,4 +1,4 @@
-"""The management cluster as a command sees it: kubectl's flags, a short patience, plain errors."""
+"""The CLI's client for the management cluster, with kubectl's flags and a short timeout."""
 
 import asyncio
 import difflib
@@ -25,11 +25,11 @@ from plumbing.errors import UserError
 T = TypeVar("T")
 
 _POD_NAMESPACE = Path("/var/run/secrets/kubernetes.io/serviceaccount/namespace")
-_OF_A_CLUSTER = [kind for kind in KINDS.values() if kind is not kinds.IDENTITY]
+_CLUSTER_KINDS = [kind for kind in KINDS.values() if kind is not kinds.IDENTITY]
 
 
 class NoKubernetesError(UserError):
-    """There is no API server to ask, or it does not know our kinds."""
+    """The API server cannot be reached, or does not have aksflow's CRDs."""
 
 
 class ForbiddenError(UserError):
@@ -48,15 +48,19 @@ class Management:
     def __init__(self, client: kube.Kube, target: Target) -> None:
         self.kube = client
         self.namespace = namespace_for(target)
-        self.patience = target.request_timeout
+        self.request_timeout = target.request_timeout
 
-    async def ask(self, call: Awaitable[T]) -> T:
-        """Errors that concern one object, such as a refused edit, stay a `KubeError`."""
+    async def call(self, request: Awaitable[T]) -> T:
+        """Awaits a request, and raises a `UserError` if the server is unreachable or denies access.
+
+        An error about one object, such as a rejected edit, stays a `KubeError`.
+        """
         try:
-            async with asyncio.timeout(self.patience):
-                return await call
+            async with asyncio.timeout(self.request_timeout):
+                return await request
         except (kube.KubeUnreachableError, TimeoutError) as error:
-            why = str(error).partition("did not answer: ")[2] or f"no answer in {self.patience:g} s"
+            why = str(error).partition("did not answer: ")[2]
+            why = why or f"no response within {self.request_timeout:g} s"
             why = re.sub(r" ssl:(<.*?>|\w+)| to host https?://\S+", "", why)
             raise NoKubernetesError(
                 f"Cannot reach Kubernetes at {self.kube.server}: {why}.\n"
@@ -65,19 +69,19 @@ class Management:
         except kube.KubeError as error:
             if error.reason == "NotServed":
                 raise NoKubernetesError(
-                    f"Kubernetes at {self.kube.server} does not have aksflow's kinds.\n"
-                    "Check --context, or add them: aksflow install"
+                    f"Kubernetes at {self.kube.server} does not have aksflow's CRDs.\n"
+                    "Check --context, or install them: aksflow install"
                 ) from error
             if error.status == 401:
-                message = f"Kubernetes at {self.kube.server} refused your credentials."
+                message = f"Kubernetes at {self.kube.server} rejected your credentials."
                 raise UserError(f"{message} Sign in again, or check --context.") from error
             if error.status == 403:
-                raise ForbiddenError(f"Kubernetes refused: {error.message}") from error
+                raise ForbiddenError(f"Kubernetes denied the request: {error.message}") from error
             raise
 
     async def inventory(self, namespace: str | None) -> Inventory:
-        """The objects of every cluster in the namespace. None is all namespaces."""
-        calls = (self._list(kind, namespace) for kind in _OF_A_CLUSTER)
+        """The objects of every cluster in the namespace. None means all namespaces."""
+        calls = (self._list(kind, namespace) for kind in _CLUSTER_KINDS)
         inventory = Inventory()
         for listed in await asyncio.gather(*calls, return_exceptions=True):
             if isinstance(listed, BaseException):
@@ -87,7 +91,7 @@ class Management:
         return inventory
 
     async def find(self, name: str) -> ClusterObjects:
-        """By the Cluster's name, or else the control plane's."""
+        """The objects of the cluster whose Cluster, or else whose control plane, has this name."""
         inventory = await self.inventory(self.namespace)
         clusters = inventory.clusters()
         known = {name_of(objects.control_plane): objects for objects in clusters}
@@ -97,17 +101,17 @@ class Management:
         if cluster := inventory.get((kinds.CLUSTER.name, self.namespace, name)):
             raise UnknownClusterError(lacks_control_plane(cluster))
         close = difflib.get_close_matches(name, known, n=1)
-        hint = f"Did you mean {close[0]}?" if close else "`aksflow list -A` shows them all."
+        hint = f"Did you mean {close[0]}?" if close else "Run `aksflow list -A` to list clusters."
         raise UnknownClusterError(
             f"There is no cluster {name} in namespace {self.namespace}. {hint}"
         )
 
     async def events(self, objects: ClusterObjects) -> list[Json]:
-        """Of the control plane and its pools, oldest first. Empty if they cannot be read."""
+        """The Events of the control plane and its pools, oldest first. Empty if unreadable."""
         uids = {obj["metadata"]["uid"] for obj in (objects.control_plane, *objects.pools)}
         listing = self.kube.list(kube.EVENTS, self.namespace, field_selector="source=aksflow")
         try:
-            events, _ = await self.ask(listing)
+            events, _ = await self.call(listing)
         except (UserError, kube.KubeError):
             return []
         return sorted(
@@ -125,7 +129,7 @@ class Management:
                         raise
             return []
 
-        return await self.ask(newest_served())
+        return await self.call(newest_served())
 
 
 @asynccontextmanager
@@ -133,22 +137,22 @@ async def connect(target: Target) -> AsyncIterator[Management]:
     if (paths := _kubeconfigs(target)) and not any(path.exists() for path in paths):
         raise NoKubernetesError(
             f"There is no kubeconfig at {paths[0]}.\n"
-            "Set KUBECONFIG to the management cluster's, or start a local stack: aksflow local up"
+            "Point KUBECONFIG at the management cluster, or start a local stack: aksflow local up"
         )
     known = [text(entry, "name") for entry in _contexts([_load(path) for path in paths])]
     if target.context and known and target.context not in known:
         close = difflib.get_close_matches(target.context, known, n=1)
-        hint = f"Did you mean {close[0]}?" if close else "`kubectl config get-contexts` lists them."
+        hint = f"Did you mean {close[0]}?" if close else "See `kubectl config get-contexts`."
         raise UserError(f"The kubeconfig has no context {target.context}. {hint}")
     async with kube.connect(target.kubeconfig, target.context) as client:
         try:
             yield Management(client, target)
         except kube.KubeError as error:
-            raise UserError(f"Kubernetes refused: {error.message or error}") from error
+            raise UserError(f"Kubernetes rejected the request: {error.message or error}") from error
 
 
 def namespace_for(target: Target) -> str:
-    """-n, else the context's namespace, else the pod's, else default."""
+    """The namespace from -n, else from the context, else from the pod, else `default`."""
     if target.namespace:
         return target.namespace
     paths = _kubeconfigs(target)
@@ -168,7 +172,7 @@ def _contexts(configs: list[object]) -> list[object]:
 
 
 def _kubeconfigs(target: Target) -> list[Path]:
-    """Empty in a pod that is to use its service account."""
+    """The kubeconfig paths. Empty in a pod that should use its service account."""
     given = str(target.kubeconfig or os.environ.get("KUBECONFIG", ""))
     if not given and not target.context and "KUBERNETES_SERVICE_HOST" in os.environ:
         return []
@@ -177,7 +181,7 @@ def _kubeconfigs(target: Target) -> list[Path]:
 
 
 def _load(path: Path) -> object:
-    """What is wrong with a kubeconfig is for whoever connects with it to say."""
+    """The parsed kubeconfig, or None if it is unreadable. Connecting reports that error."""
     try:
         return yaml.safe_load(path.read_bytes())
     except (OSError, yaml.YAMLError):

@@ -1,4 +1,4 @@
-"""Printing for people and for pipes."""
+"""Formats output for terminals and pipes."""
 
 import json
 import os
@@ -18,7 +18,7 @@ _UNWRAPPED = 10_000
 
 
 def console(*, stderr: bool = False) -> Console:
-    """Styles only on a terminal, and not under NO_COLOR. Lines in a pipe are never wrapped."""
+    """A console that styles and wraps text only on a terminal, and honours NO_COLOR."""
     is_terminal = (sys.stderr if stderr else sys.stdout).isatty()
     width = None if is_terminal else _UNWRAPPED
     return Console(
@@ -37,12 +37,12 @@ def columns() -> int:
 
 
 def printable(text: str) -> str:
-    """Messages and names come from Azure and from files, and must not steer the terminal."""
+    """The text without control characters, which could come from Azure or from a file."""
     return _CONTROL.sub(" ", text)
 
 
 def line(*parts: str | tuple[str, str]) -> Text:
-    """Each part is text, or text and its style."""
+    """One printable line. Each part is a string, or a string and its style."""
     styled = [(part, "") if isinstance(part, str) else part for part in parts]
     return Text.assemble(*((printable(text), style) for text, style in styled))
 
@@ -52,7 +52,7 @@ def warn(message: str) -> None:
 
 
 def table(rows: Sequence[Sequence[Text]]) -> list[Text]:
-    """As kubectl lays one out, so that awk and grep work on it."""
+    """The lines of a table in kubectl's layout, so that awk and grep work on it."""
     widths = [max(cell.cell_len for cell in column) + 3 for column in zip(*rows, strict=True)]
     lines = []
     for row in rows:

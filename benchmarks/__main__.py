@@ -41,11 +41,15 @@ _SCENARIOS: dict[Scenario, Callable[[Options], Coroutine[Any, Any, None]]] = {
 
 @app.command()
 def run(
-    scenarios: Annotated[list[Scenario] | None, typer.Argument(help="All, if none.")] = None,
-    scale: Annotated[float, typer.Option(min=0, help="Multiplies every size.")] = 1,
-    speed: Annotated[float | None, typer.Option(min=1, help="Replaces each one's own.")] = None,
+    scenarios: Annotated[list[Scenario] | None, typer.Argument(help="Defaults to all.")] = None,
+    scale: Annotated[
+        float, typer.Option(min=0, help="Multiply the number of clusters and edits.")
+    ] = 1,
+    speed: Annotated[
+        float | None, typer.Option(min=1, help="Override each scenario's Azure speed.")
+    ] = None,
 ) -> None:
-    """Measure. Only a run at full size and the usual speeds changes the published figures."""
+    """Run the benchmarks. Only a run at the default scale and speed updates the docs."""
     is_trial = scale != 1 or speed is not None
     options = Options(_SCRATCH / "trial.json" if is_trial else _PUBLISHED, _SCRATCH, scale, speed)
     try:
@@ -65,7 +69,7 @@ def render() -> None:
 
 
 async def _run(scenarios: Sequence[Scenario], options: Options) -> bool:
-    """Whether any broke down. A missed target is a figure, not a failure."""
+    """Runs the scenarios, and returns whether any raised an error. A missed target is not one."""
     task, failed = asyncio.current_task(), False
     assert task is not None
     for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
@@ -75,7 +79,7 @@ async def _run(scenarios: Sequence[Scenario], options: Options) -> bool:
         print(f"Running {scenario}, with logs in {options.stacks / scenario}", flush=True)
         try:
             await _SCENARIOS[scenario](options)
-        except Exception:  # the other scenarios' figures are still worth having
+        except Exception:  # The other scenarios' results are still useful.
             traceback.print_exc()
             failed = True
         print(f"{scenario} took {time.monotonic() - started:.0f} s", flush=True)

@@ -1,4 +1,4 @@
-"""Reads figures out of the simulator's log of ARM requests."""
+"""Computes figures from the simulator's log of ARM requests."""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -12,7 +12,7 @@ _NOT_SHARED = ("aks-put-cluster", "aks-put-pool", "aks-get-cluster", "compute-sc
 
 
 def writes(requests: Sequence[Json]) -> list[Json]:
-    """Fetching a kubeconfig is a POST, but changes nothing."""
+    """The requests that change something. Fetching a kubeconfig is a POST, but does not."""
     return [
         request
         for request in requests
@@ -25,7 +25,7 @@ def type_of(request: Json) -> str:
 
 
 def shared_buckets(requests: Sequence[Json], azure_seconds: float) -> dict[str, Bucket]:
-    """One subscription's use of each, against its burst and half of what it refilled."""
+    """A subscription's use of each shared rate limit, against its burst plus half its refill."""
     drawn = Counter(name for request in requests for name in request["bucket"])
     return {
         name: Bucket(used=drawn[name], allowed=limit.burst + limit.per_second * azure_seconds / 2)

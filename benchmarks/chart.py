@@ -1,19 +1,19 @@
-"""Draws the race for one cluster as an SVG bar chart."""
+"""Draws each tool's time to create one cluster as an SVG bar chart."""
 
 from benchmarks.results import OneCluster, Peers
 
 _WIDTH, _LABELS, _BARS, _ROW, _TOP = 720, 130, 520, 36, 44
-_OURS, _OTHERS, _INK = "#2563eb", "#94a3b8", "#1e293b"
+_AKSFLOW, _PEER, _INK = "#2563eb", "#94a3b8", "#1e293b"
 
 
-def race(ours: OneCluster, peers: Peers) -> str:
+def draw(aksflow: OneCluster, peers: Peers) -> str:
     bars = (
-        ("aksflow", ours.seconds, _OURS),
-        ("Azure SDK script", peers.sdk_seconds, _OTHERS),
-        ("OpenTofu", peers.opentofu_seconds, _OTHERS),
+        ("aksflow", aksflow.seconds, _AKSFLOW),
+        ("Azure SDK script", peers.sdk_seconds, _PEER),
+        ("OpenTofu", peers.opentofu_seconds, _PEER),
     )
     scale = _BARS / max(seconds for _, seconds, _ in bars)
-    bottom, floor = _TOP + _ROW * len(bars), _LABELS + ours.floor_seconds * scale
+    bottom, floor = _TOP + _ROW * len(bars), _LABELS + aksflow.floor_seconds * scale
     title = "Seconds to a cluster with two pools, on a simulated Azure"
     shapes = [
         f'<rect width="{_WIDTH}" height="{bottom + 32}" fill="white"/>',
@@ -28,7 +28,7 @@ def race(ours: OneCluster, peers: Peers) -> str:
         ]
     shapes += [
         f'<path d="M{floor:.1f} {_TOP - 6}V{bottom}" stroke="{_INK}" stroke-dasharray="4 3"/>',
-        _text(floor, bottom + 18, f"Azure's own time: {ours.floor_seconds:.0f} s", "middle"),
+        _text(floor, bottom + 18, f"Azure's own time: {aksflow.floor_seconds:.0f} s", "middle"),
     ]
     opening = (
         f'<svg xmlns="http://www.w3.org/2000/svg" width="{_WIDTH}" height="{bottom + 32}" '

@@ -1,4 +1,4 @@
-"""What Temporal knows of the clusters' workflows."""
+"""Reads the clusters' workflows and their histories from Temporal."""
 
 import asyncio
 from collections.abc import Iterable
@@ -9,8 +9,8 @@ from temporalio.service import RPCError
 
 from workflows.interface import NAMESPACE
 
-_REPLAYED_AT_ONCE = 8
-_REPLAY_TROUBLE = ("nondeterminism", "tmprl1100", "failed activation")
+_CONCURRENT_REPLAYS = 8
+_REPLAY_ERRORS = ("nondeterminism", "tmprl1100", "failed activation")
 
 
 async def running(client: Client, namespace: str = "") -> list[str]:
@@ -20,7 +20,7 @@ async def running(client: Client, namespace: str = "") -> list[str]:
 
 
 async def activities(client: Client, workflow_id: str) -> int:
-    """Scheduled in the latest run and in those that it continues."""
+    """The number of activities in the latest run and in those that it continues."""
     count, run_id = 0, None
     while run_id != "":
         history = await client.get_workflow_handle(workflow_id, run_id=run_id).fetch_history()
@@ -30,11 +30,11 @@ async def activities(client: Client, workflow_id: str) -> int:
     return count
 
 
-async def replay(client: Client, workflow_ids: Iterable[str], patience: float) -> int:
-    """How many answer a query, which a new worker can do only by replaying their history."""
+async def replay(client: Client, workflow_ids: Iterable[str], max_seconds: float) -> int:
+    """The number of workflows that answer a query, for which a new worker must replay them."""
     waiting, answered = list(workflow_ids), 0
 
-    async def ask() -> None:
+    async def query_all() -> None:
         nonlocal answered
         while waiting:
             handle = client.get_workflow_handle(waiting.pop())
@@ -46,13 +46,13 @@ async def replay(client: Client, workflow_ids: Iterable[str], patience: float) -
                 waiting.insert(0, handle.id)
 
     with suppress(TimeoutError):
-        async with asyncio.timeout(patience):
-            await asyncio.gather(*(ask() for _ in range(_REPLAYED_AT_ONCE)))
+        async with asyncio.timeout(max_seconds):
+            await asyncio.gather(*(query_all() for _ in range(_CONCURRENT_REPLAYS)))
     return answered
 
 
 async def replay_failures(client: Client, worker_log: str) -> int:
-    """Workflows that have failed, and the worker's complaints about those that are stuck."""
+    """The number of failed workflows, plus the replay errors in the worker's log."""
     failed = await client.count_workflows("ExecutionStatus = 'Failed'")
     lines = worker_log.lower().splitlines()
-    return failed.count + sum(any(sign in line for sign in _REPLAY_TROUBLE) for line in lines)
+    return failed.count + sum(any(error in line for error in _REPLAY_ERRORS) for line in lines)

@@ -13,16 +13,16 @@ import yaml
 
 from aksflow.local.environment import TENANT_ID
 from benchmarks import arm_log
-from benchmarks.rig import Rig
+from benchmarks.harness import Harness
 from benchmarks.watcher import RESOURCES
 from cluster_model.wire import Json
 from k8s_bridge import kinds
 from k8s_bridge.kinds import Key, generation_of, key_of
 
 POOLS = ("apps", "system")
-_APPLIED_AT_ONCE = 16
-_LOOK_SECONDS = 0.5
-_PATIENCE_SECONDS = 120
+_CONCURRENT_APPLIES = 16
+_POLL_SECONDS = 0.5
+_TIMEOUT_SECONDS = 120
 
 
 @dataclass(frozen=True)
@@ -67,7 +67,7 @@ class Edit:
     ready_at: float
 
 
-async def new_team(rig: Rig, namespace: str) -> Team:
+async def new_team(harness: Harness, namespace: str) -> Team:
     secret = {"stringData": {"clientSecret": uuid.uuid4().hex}}
     principal = {
         "type": "ServicePrincipal",
@@ -76,9 +76,11 @@ async def new_team(rig: Rig, namespace: str) -> Team:
         "clientSecret": {"name": "azure", "namespace": namespace},
         "allowedNamespaces": {},
     }
-    await rig.kube.create(RESOURCES[kinds.NAMESPACE], None, {"metadata": {"name": namespace}})
+    await harness.kube.create(RESOURCES[kinds.NAMESPACE], None, {"metadata": {"name": namespace}})
     for kind, body in ((kinds.SECRET, secret), (kinds.IDENTITY, {"spec": principal})):
-        await rig.kube.create(RESOURCES[kind], namespace, {"metadata": {"name": "azure"}, **body})
+        await harness.kube.create(
+            RESOURCES[kind], namespace, {"metadata": {"name": "azure"}, **body}
+        )
     return Team(namespace, str(uuid.uuid4()))
 
 
@@ -86,61 +88,63 @@ def spread(count: int, teams: Sequence[Team]) -> list[Cluster]:
     return [Cluster(teams[number % len(teams)], f"c{number}") for number in range(count)]
 
 
-async def create(rig: Rig, clusters: Sequence[Cluster], patience: float) -> Created:
-    """Applies them all, and waits until every object of each is Ready, or patience ends."""
-    turns, ready_at = asyncio.Semaphore(_APPLIED_AT_ONCE), list[float]()
+async def create(harness: Harness, clusters: Sequence[Cluster], max_seconds: float) -> Created:
+    """Applies the clusters, and waits up to `max_seconds` for all their objects to be Ready."""
+    slots, ready_at = asyncio.Semaphore(_CONCURRENT_APPLIES), list[float]()
 
     async def one(cluster: Cluster) -> None:
-        async with turns:
+        async with slots:
             for item in cluster.manifest():
                 # As written, and so in v1beta1 whichever version the watcher reads.
                 path = f"/apis/{item['apiVersion']}/namespaces/{cluster.team.namespace}"
-                await rig.kube.request(
+                await harness.kube.request(
                     "POST", f"{path}/{RESOURCES[item['kind']].plural}", body=item
                 )
-        ready_at.append(await rig.watcher.until_ready(cluster.keys()))
+        ready_at.append(await harness.watcher.until_ready(cluster.keys()))
 
     _template()
     started = time.time()
     try:
-        async with asyncio.timeout(patience), asyncio.TaskGroup() as group:
+        async with asyncio.timeout(max_seconds), asyncio.TaskGroup() as group:
             for cluster in clusters:
                 group.create_task(one(cluster))
     except TimeoutError:
-        return Created(started, patience, len(ready_at))
+        return Created(started, max_seconds, len(ready_at))
     return Created(started, max(ready_at) - started, len(ready_at))
 
 
-async def bystander(rig: Rig) -> Cluster:
-    """A Ready cluster with a team of its own."""
-    cluster = Cluster(await new_team(rig, "bystander"), "demo")
-    if not (await create(rig, [cluster], _PATIENCE_SECONDS)).ready:
-        raise TimeoutError(f"One cluster was not Ready in {_PATIENCE_SECONDS} s")
+async def bystander(harness: Harness) -> Cluster:
+    """Creates a Ready cluster in a separate team, to measure edits on."""
+    cluster = Cluster(await new_team(harness, "bystander"), "demo")
+    if not (await create(harness, [cluster], _TIMEOUT_SECONDS)).ready:
+        raise TimeoutError(f"One cluster was not Ready in {_TIMEOUT_SECONDS} s")
     return cluster
 
 
-async def edit(rig: Rig, cluster: Cluster, pool: str) -> Edit:
+async def edit(harness: Harness, cluster: Cluster, pool: str) -> Edit:
     """Changes a node label, which is the shortest operation that AKS has."""
     key, label = cluster.pool(pool), {"edit": f"e{uuid.uuid4().hex[:8]}"}
     started = time.time()
-    async with asyncio.timeout(_PATIENCE_SECONDS):
-        edited = await rig.kube.merge_patch(
+    async with asyncio.timeout(_TIMEOUT_SECONDS):
+        edited = await harness.kube.merge_patch(
             RESOURCES[key.kind], key.namespace, key.name, {"spec": {"nodeLabels": label}}
         )
-        ready_at = await rig.watcher.until_ready([key], generation_of(edited))
-    writes = arm_log.writes(await rig.requests(cluster.team.subscription, since=started))
+        ready_at = await harness.watcher.until_ready([key], generation_of(edited))
+    writes = arm_log.writes(await harness.requests(cluster.team.subscription, since=started))
     return Edit(writes[0]["time"] - started, ready_at)
 
 
-async def create_call(rig: Rig, subscription: str, patience: float, count: int = 1) -> float:
-    """When so many of the subscription's clusters had been asked for."""
-    async with asyncio.timeout(patience):
+async def create_call(
+    harness: Harness, subscription: str, max_seconds: float, count: int = 1
+) -> float:
+    """The time by which Azure had received `count` cluster creates in the subscription."""
+    async with asyncio.timeout(max_seconds):
         while True:
-            await asyncio.sleep(_LOOK_SECONDS)
-            operations = await rig.operations(subscription)
-            asked = sorted(one["start"] for one in operations if one["kind"] == "cluster_create")
-            if len(asked) >= count:
-                return float(asked[count - 1])
+            await asyncio.sleep(_POLL_SECONDS)
+            operations = await harness.operations(subscription)
+            starts = sorted(one["start"] for one in operations if one["kind"] == "cluster_create")
+            if len(starts) >= count:
+                return float(starts[count - 1])
 
 
 @cache

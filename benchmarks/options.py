@@ -1,4 +1,4 @@
-"""What a run may vary. The defaults are the sizes and speeds that the targets are set for."""
+"""The options of a run. The defaults are the sizes and speeds that the targets are set for."""
 
 from dataclasses import dataclass
 from pathlib import Path

@@ -24,7 +24,7 @@ def write(results: Results, docs: Path) -> None:
         "sizing": _sizing(results.thousand, results.converged),
     }
     if results.one_cluster and results.peers:
-        write_file(docs / _CHART, chart.race(results.one_cluster, results.peers), mode=0o644)
+        write_file(docs / _CHART, chart.draw(results.one_cluster, results.peers), mode=0o644)
         blocks["chart"] = f"![Seconds to one cluster: aksflow, an SDK script, OpenTofu]({_CHART})"
     page = docs / "benchmarks.md"
     page.write_text(
@@ -52,18 +52,18 @@ def _profile(results: Results) -> str:
     return markdown(["Per cluster created", *(f"of {f.clusters:,}" for f in fleets)], rows)
 
 
-def _sizing(created: Fleet | None, rest: Converged | None) -> str:
-    if not (created and rest):
+def _sizing(created: Fleet | None, idle: Converged | None) -> str:
+    if not (created and idle):
         return ""
-    times = _PROJECTED_CLUSTERS / rest.clusters
+    times = _PROJECTED_CLUSTERS / idle.clusters
     workers = math.ceil(
         _PROJECTED_CLUSTERS / WorkerSettings.model_fields["cached_workflows"].default
     )
 
     def row(name: str, processes: int = 1) -> list[str]:
-        cores, peak = rest.cpu_seconds[name] / rest.seconds, rest.peak_mb[name]
+        cores, peak = idle.cpu_seconds[name] / idle.seconds, idle.peak_mb[name]
         grown = min(max(created.grown_mb[name], 0), peak)
-        # Each process pays its base again. Only what grew with the fleet grows further.
+        # Each process needs the base memory. Only the rest grows with the fleet.
         memory = (peak - grown) * processes + grown * times
         label = name if processes == 1 else f"{name} (projected: all {processes} together)"
         return [
@@ -71,18 +71,18 @@ def _sizing(created: Fleet | None, rest: Converged | None) -> str:
             f"{created.cpu_seconds[name] / created.clusters * _PROJECTED_CLUSTERS / 60:.0f}",
         ]
 
-    measured, projected = f"{rest.clusters:,}, measured", f"{_PROJECTED_CLUSTERS:,}, projected"
+    measured, projected = f"{idle.clusters:,}, measured", f"{_PROJECTED_CLUSTERS:,}, projected"
     header = (
-        *("Process", f"Cores at rest ({measured})", f"MB ({measured})"),
-        *(f"Cores at rest ({projected})", f"MB ({projected})"),
+        *("Process", f"Idle cores ({measured})", f"MB ({measured})"),
+        *(f"Idle cores ({projected})", f"MB ({projected})"),
         f"Core-minutes to create ({projected})",
     )
     table = markdown(header, [row("worker", workers), *map(row, ("bridge", "temporal"))])
-    checks, reads = rest.drift_checks / rest.seconds, rest.arm_reads / rest.seconds
+    checks, reads = idle.drift_checks / idle.seconds, idle.arm_reads / idle.seconds
     return (
-        f"{table}\n\nAt rest, the fleet made {checks:.1f} drift checks and {reads:.0f} ARM "
+        f"{table}\n\nWhen idle, the fleet made {checks:.1f} drift checks and {reads:.0f} ARM "
         f"reads a second. Projected: {checks * times:.0f} checks a second, each of which is one "
         f"timer, one activity and two workflow tasks for Temporal, and {reads * times:.0f} ARM "
         f"reads a second over all subscriptions. Run at least {workers + 1} workers, so that every "
-        "cluster stays cached while one is away."
+        "cluster stays cached while one is down."
     )

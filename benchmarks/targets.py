@@ -1,4 +1,4 @@
-"""The targets, each with how to judge the figures by it."""
+"""The performance targets, each with a function that checks the results against it."""
 
 # ruff: noqa: RUF001 - the table has real multiplication signs
 
@@ -6,23 +6,23 @@ import math
 from collections.abc import Callable, Iterable, Sequence
 from typing import NamedTuple
 
+from benchmarks.harness import SERVICES
 from benchmarks.results import Fleet, PerComponent, Results
-from benchmarks.rig import SERVICES
 
 _STOCK_WRITES = ["resourcegroups", "virtualnetworks", "managedclusters", "roleassignments"]
 
-Finding = tuple[str, bool] | None
+Measurement = tuple[str, bool] | None
 """What was measured and whether it meets the target. None if it was not measured."""
 
 
 class Target(NamedTuple):
     measure: str
     goal: str
-    judge: Callable[[Results], Finding]
+    check: Callable[[Results], Measurement]
 
 
 def p95(values: Sequence[float]) -> float:
-    """By nearest rank."""
+    """The 95th percentile, by the nearest-rank method."""
     return sorted(values)[math.ceil(0.95 * len(values)) - 1]
 
 
@@ -30,48 +30,50 @@ def of_services(figures: PerComponent) -> float:
     return sum(figures[name] for name in SERVICES)
 
 
-def _to_ready(r: Results) -> Finding:
+def _to_ready(r: Results) -> Measurement:
     if not (r.one_cluster and r.peers):
         return None
-    ours, floor, peers = r.one_cluster.seconds, r.one_cluster.floor_seconds, r.peers
+    seconds, floor, peers = r.one_cluster.seconds, r.one_cluster.floor_seconds, r.peers
     text = (
-        f"{ours:.1f} s, {ours / floor:.3f} × the floor of {floor:.0f} s. "
+        f"{seconds:.1f} s, {seconds / floor:.3f} × the floor of {floor:.0f} s. "
         f"SDK script {peers.sdk_seconds:.0f} s, OpenTofu {peers.opentofu_seconds:.0f} s"
     )
-    return text, ours <= 1.02 * floor and ours < min(peers.sdk_seconds, peers.opentofu_seconds)
+    return text, seconds <= 1.02 * floor and seconds < min(
+        peers.sdk_seconds, peers.opentofu_seconds
+    )
 
 
-def _to_create_call(r: Results) -> Finding:
+def _to_create_call(r: Results) -> Measurement:
     return _seconds(r.one_cluster.overhead_to_create_call, 2) if r.one_cluster else None
 
 
-def _to_write(r: Results) -> Finding:
+def _to_write(r: Results) -> Measurement:
     return _percentile(r.latencies.edit_to_write, 0.5) if r.latencies else None
 
 
-def _to_condition(r: Results) -> Finding:
+def _to_condition(r: Results) -> Measurement:
     return _percentile(r.latencies.end_to_condition, 2.5) if r.latencies else None
 
 
-def _writes(r: Results) -> Finding:
+def _writes(r: Results) -> Measurement:
     if not r.one_cluster:
         return None
     writes = r.one_cluster.writes
     return ", ".join(f"`{w}`" for w in writes), [w.lower() for w in writes] == _STOCK_WRITES
 
 
-def _activities(r: Results) -> Finding:
+def _activities(r: Results) -> Measurement:
     return (str(one.activities), one.activities <= 25) if (one := r.one_cluster) else None
 
 
-def _burst(r: Results) -> Finding:
+def _burst(r: Results) -> Measurement:
     if not (fleet := r.burst):
         return None
     text = f"{fleet.ready} Ready in {fleet.seconds:.0f} s"
     return text, fleet.ready == fleet.clusters and fleet.seconds <= 180
 
 
-def _scaling(r: Results) -> Finding:
+def _scaling(r: Results) -> Measurement:
     if not (r.hundred and r.thousand):
         return None
     fleets = (r.thousand, r.hundred)
@@ -82,23 +84,25 @@ def _scaling(r: Results) -> Finding:
         f"time {ratios[0]:.2f} × ({times[0]:.2f} s against {times[1]:.2f} s), "
         f"memory {ratios[1]:.2f} × ({memory[0]:.2f} MB against {memory[1]:.2f} MB)"
     )
-    unready = "".join(f"; only {f.ready} of {f.clusters} Ready" for f in fleets if not _whole(f))
+    unready = "".join(
+        f"; only {f.ready} of {f.clusters} Ready" for f in fleets if not _all_ready(f)
+    )
     return text + unready, max(ratios) <= 1.2 and not unready
 
 
-def _converged(r: Results) -> Finding:
-    if not (rest := r.converged):
+def _converged(r: Results) -> Measurement:
+    if not (idle := r.converged):
         return None
-    memory, cores = of_services(rest.peak_mb), of_services(rest.cpu_seconds) / rest.seconds
+    memory, cores = of_services(idle.peak_mb), of_services(idle.cpu_seconds) / idle.seconds
     text = (
-        f"{rest.arm_writes} ARM and {rest.kubernetes_writes} Kubernetes writes, {memory:.0f} MB "
-        f"and {cores:.2f} of a core, over {rest.seconds:.0f} s "
-        f"with {rest.drift_checks} drift checks"
+        f"{idle.arm_writes} ARM and {idle.kubernetes_writes} Kubernetes writes, {memory:.0f} MB "
+        f"and {cores:.2f} of a core, over {idle.seconds:.0f} s "
+        f"with {idle.drift_checks} drift checks"
     )
-    return text, not (rest.arm_writes or rest.kubernetes_writes) and memory <= 600 and cores <= 0.2
+    return text, not (idle.arm_writes or idle.kubernetes_writes) and memory <= 600 and cores <= 0.2
 
 
-def _restart(r: Results) -> Finding:
+def _restart(r: Results) -> Measurement:
     if not (cold := r.restart):
         return None
     text = (
@@ -110,7 +114,7 @@ def _restart(r: Results) -> Finding:
     return text, clean and cold.replayed == cold.clusters and cold.edit_to_write <= 10
 
 
-def _throttles(r: Results) -> Finding:
+def _throttles(r: Results) -> Measurement:
     if not (run := r.throttles):
         return None
     name, fullest = max(run.buckets.items(), key=lambda item: item[1].used / item[1].allowed)
@@ -121,38 +125,38 @@ def _throttles(r: Results) -> Finding:
     return text, run.ready == run.clusters and not run.refused and fullest.used <= fullest.allowed
 
 
-def _edit_under_load(r: Results) -> Finding:
+def _edit_under_load(r: Results) -> Measurement:
     if not (r.burst and (edits := r.burst.edit_to_write)):
         return None
     return f"{max(edits):.1f} s, the slowest of {len(edits)}", max(edits) <= 5
 
 
-def _two_workers(r: Results) -> Finding:
+def _two_workers(r: Results) -> Measurement:
     if not (fleet := r.two_workers):
         return None
     shares = " and ".join(f"{steps:.0f}" for steps in fleet.steps.values())
-    return f"{shares} activities for {fleet.ready} clusters", _whole(fleet) and all(
+    return f"{shares} activities for {fleet.ready} clusters", _all_ready(fleet) and all(
         fleet.steps.values()
     )
 
 
-def _provider(r: Results) -> Finding:
+def _provider(r: Results) -> Measurement:
     if not r.provider:
         return None
     failed = r.provider.failed
     return f"`{failed}` failed" if failed else "all three work", not failed
 
 
-def _whole(fleet: Fleet) -> bool:
+def _all_ready(fleet: Fleet) -> bool:
     return fleet.ready == fleet.clusters
 
 
-def _seconds(value: float, most: float) -> Finding:
-    return f"{value:.2f} s", value <= most
+def _seconds(value: float, limit: float) -> Measurement:
+    return f"{value:.2f} s", value <= limit
 
 
-def _percentile(values: Sequence[float], most: float) -> Finding:
-    return f"p95 {p95(values):.2f} s over {len(values)} edits", p95(values) <= most
+def _percentile(values: Sequence[float], limit: float) -> Measurement:
+    return f"p95 {p95(values):.2f} s over {len(values)} edits", p95(values) <= limit
 
 
 TARGETS = (
@@ -187,9 +191,9 @@ TARGETS = (
 
 def table(results: Results) -> str:
     def row(target: Target) -> tuple[str, ...]:
-        if (finding := target.judge(results)) is None:
+        if (measurement := target.check(results)) is None:
             return target.measure, target.goal, "not measured", ""
-        return target.measure, target.goal, finding[0], "yes" if finding[1] else "**no**"
+        return target.measure, target.goal, measurement[0], "yes" if measurement[1] else "**no**"
 
     return markdown(("Measure", "Target", "Measured", "Met"), map(row, TARGETS))
 

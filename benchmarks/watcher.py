@@ -1,4 +1,4 @@
-"""Sees objects turn Ready through watches, which cost the stack far less than polling would."""
+"""Watches objects become Ready, which loads the stack far less than polling would."""
 
 import asyncio
 import time
@@ -28,7 +28,7 @@ class Watcher:
         self.changes: Counter[Key] = Counter()
         self._ready: dict[Key, tuple[int, float]] = {}
         """The generation that is Ready, and since when."""
-        self._news: dict[Key, asyncio.Event] = {}
+        self._became_ready: dict[Key, asyncio.Event] = {}
 
     @classmethod
     @asynccontextmanager
@@ -47,7 +47,7 @@ class Watcher:
         """The time since which all of them are Ready, at this generation or a later one."""
         keys = list(keys)
         while lagging := [key for key in keys if self._ready.get(key, (0, 0))[0] < generation]:
-            await self._news.setdefault(lagging[0], asyncio.Event()).wait()
+            await self._became_ready.setdefault(lagging[0], asyncio.Event()).wait()
         return max(self._ready[key][1] for key in keys)
 
     async def _follow(self, kube: Kube, resource: Resource, version: str) -> None:
@@ -55,9 +55,9 @@ class Watcher:
             async for event, item in kube.watch(resource, None, version):
                 version = item["metadata"]["resourceVersion"]
                 if event != "BOOKMARK":
-                    self._see(item)
+                    self._on_event(item)
 
-    def _see(self, item: Json) -> None:
+    def _on_event(self, item: Json) -> None:
         key, generation = key_of(item), generation_of(item)
         self.changes[key] += 1
         if not any(
@@ -68,5 +68,5 @@ class Watcher:
             self._ready.pop(key, None)
         elif self._ready.get(key, (0, 0))[0] != generation:
             self._ready[key] = (generation, time.time())
-            if news := self._news.pop(key, None):
-                news.set()
+            if event := self._became_ready.pop(key, None):
+                event.set()

@@ -3,19 +3,19 @@
 #
 #   docker compose -f docker-compose.yml -f deploy/compose.real-azure.yml up --build --wait
 
-# A project of its own, so that no manifest rehearsed on the simulator is built in Azure.
+# A separate project, so that manifests applied to the simulator are never created in Azure.
 name: aksflow-real
 
 x-real: &real
   environment: &environment
     AKSFLOW_LOCAL_AZURE: real
-    AZURE_SUBSCRIPTION_ID: ${AZURE_SUBSCRIPTION_ID:?name the subscription that pays. Real clusters cost money}
+    AZURE_SUBSCRIPTION_ID: ${AZURE_SUBSCRIPTION_ID:?set it to the subscription to bill. Real clusters cost money}
 
 x-principal: &principal
   environment:
     <<: *environment
-    AZURE_TENANT_ID: ${AZURE_TENANT_ID:?name the tenant of a service principal}
-    AZURE_CLIENT_ID: ${AZURE_CLIENT_ID:?name a service principal}
+    AZURE_TENANT_ID: ${AZURE_TENANT_ID:?set it to the tenant ID of a service principal}
+    AZURE_CLIENT_ID: ${AZURE_CLIENT_ID:?set it to the client ID of a service principal}
     AZURE_CLIENT_SECRET: ${AZURE_CLIENT_SECRET:?containers need a service principal, as they cannot use az login}
 
 services:

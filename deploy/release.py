@@ -12,7 +12,7 @@ from aksflow.local import binaries
 DEPLOY = Path(__file__).parent
 CHART = DEPLOY / "chart"
 VERSION = yaml.safe_load((CHART / "Chart.yaml").read_text())["version"]
-# clusterctl wants exactly one, and moves everything else if the user names another.
+# clusterctl requires exactly one Namespace, and moves everything else if the user names another.
 NAMESPACE = """\
 apiVersion: v1
 kind: Namespace

@@ -1,9 +1,9 @@
-"""kubectl takes flags before the command, and `-n=NAME`. This respells both for the parser."""
+"""Rewrites two forms that kubectl accepts and Typer does not: leading flags, and `-n=NAME`."""
 
 import re
 from collections.abc import Sequence
 
-_TAKE_A_VALUE = (
+_VALUE_FLAGS = (
     "-n",
     "--namespace",
     "-o",
@@ -18,7 +18,7 @@ _SWITCHES = ("-A", "--all-namespaces")
 _SHORT_WITH_EQUALS = re.compile(r"(-[nofglk])=(.*)", re.DOTALL)
 
 
-def respelled(arguments: Sequence[str]) -> list[str]:
+def normalize(arguments: Sequence[str]) -> list[str]:
     words: list[str] = []
     for word in arguments:
         found = None if "--" in words else _SHORT_WITH_EQUALS.fullmatch(word)
@@ -32,8 +32,8 @@ def respelled(arguments: Sequence[str]) -> list[str]:
 
 
 def _length_of_flag(word: str) -> int:
-    """In words, with its value. 0 if it is not a flag that commands share."""
-    if word in _TAKE_A_VALUE:
+    """The number of arguments that a shared flag and its value take. 0 for anything else."""
+    if word in _VALUE_FLAGS:
         return 2
-    holds_its_value = word.partition("=")[0] in _TAKE_A_VALUE or word[:2] in _TAKE_A_VALUE
-    return int(holds_its_value or word in _SWITCHES)
+    has_inline_value = word.partition("=")[0] in _VALUE_FLAGS or word[:2] in _VALUE_FLAGS
+    return int(has_inline_value or word in _SWITCHES)

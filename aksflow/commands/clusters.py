@@ -22,25 +22,27 @@ app = typer.Typer()
 @options.targeted
 def list_(
     target: Target,
-    all_namespaces: Annotated[bool, typer.Option("--all-namespaces", "-A")] = False,
+    all_namespaces: Annotated[
+        bool, typer.Option("--all-namespaces", "-A", help="List clusters in all namespaces.")
+    ] = False,
     output: options.Output = None,
 ) -> None:
-    """List the clusters, and why any is not Ready."""
+    """List clusters, with the reason for each one that is not Ready."""
     from datetime import UTC, datetime
 
     from aksflow import management, terminal
-    from aksflow.fleet import summaries, views
+    from aksflow.clusters import summaries, views
 
     scope = None if all_namespaces else management.namespace_for(target)
     inventory = _run(target, lambda cluster: cluster.inventory(scope))
-    rows = summaries.fleet(inventory)
+    rows = summaries.all_clusters(inventory)
     if output:
         terminal.dump({"items": rows}, output)
     elif not rows:
         typer.echo(f"No clusters in namespace {scope}." if scope else "No clusters.", err=True)
     else:
         console = terminal.console()
-        for line in views.fleet_table(rows, datetime.now(UTC), namespaces=all_namespaces):
+        for line in views.cluster_table(rows, datetime.now(UTC), namespaces=all_namespaces):
             console.print(line, no_wrap=True, overflow="ellipsis")
 
 
@@ -49,20 +51,20 @@ def list_(
 def status(
     target: Target,
     name: options.Name,
-    watch: Annotated[bool, typer.Option("--watch", "-w", help="Keep it up to date.")] = False,
+    watch: Annotated[bool, typer.Option("--watch", "-w", help="Watch for changes.")] = False,
     output: options.Output = None,
 ) -> None:
-    """Show a cluster's steps and pools, and what each waits for."""
-    from aksflow.fleet import following, summaries
+    """Show a cluster's steps and pools, and what each is waiting for."""
+    from aksflow.clusters import polling, summaries
 
-    async def look(cluster: "Management") -> None:
+    async def show(cluster: "Management") -> None:
         if watch:
-            await following.watch(cluster, name, output)
+            await polling.watch(cluster, name, output)
         else:
             objects = await cluster.find(name)
-            following.show(summaries.details(objects, await cluster.events(objects)), output)
+            polling.show(summaries.details(objects, await cluster.events(objects)), output)
 
-    _run(target, look)
+    _run(target, show)
 
 
 @app.command()
@@ -70,15 +72,17 @@ def status(
 def timeline(
     target: Target,
     name: options.Name,
-    html: Annotated[bool, typer.Option("--html", help="Print a web page.")] = False,
+    html: Annotated[
+        bool, typer.Option("--html", help="Print the timeline as an HTML page.")
+    ] = False,
     output: options.Output = None,
 ) -> None:
-    """Show where the time went in a cluster's last operation."""
+    """Show how long each step of a cluster's last operation took."""
     import asyncio
 
     from aksflow import terminal
-    from aksflow.fleet import chart, history
-    from aksflow.fleet.timeline import last_operation
+    from aksflow.clusters import chart, history
+    from aksflow.clusters.timeline import last_operation
     from k8s_bridge.kinds import cluster_key
     from workflows.interface import workflow_id
 
@@ -89,7 +93,9 @@ def timeline(
         asyncio.run(history.spans_of(workflow_id(key), target.request_timeout))
     )
     if operation is None:
-        raise UserError(f"The history that Temporal keeps of cluster {name} has no write to Azure.")
+        raise UserError(
+            f"Cluster {name} has no operation to show: its workflow history has no write to Azure."
+        )
     title = f"{key.namespace}/{name}"
     if output:
         terminal.dump(operation, output)
@@ -110,19 +116,19 @@ def wait(
             parser=options.seconds,
             metavar="TIME",
             show_default="1h",
-            help="Such as 90s or 30m. With 0, it looks once.",
+            help="How long to wait, such as 90s or 30m. 0 checks once.",
         ),
     ] = 3600,
     output: options.Output = None,
 ) -> None:
     """Wait until a cluster and its pools match their specs.
 
-    Exits with 1 at once if the cluster is Stalled, or when the time is up.
+    Exits with 1 on timeout, or immediately if the cluster is Stalled or being deleted.
     """
     from aksflow import terminal
-    from aksflow.fleet import following, summaries
+    from aksflow.clusters import polling, summaries
 
-    objects = _run(target, lambda cluster: following.wait(cluster, name, timeout))
+    objects = _run(target, lambda cluster: polling.wait(cluster, name, timeout))
     if output:
         terminal.dump(summaries.summary(objects), output)
     else:
@@ -136,15 +142,17 @@ def kubeconfig_(
     name: options.Name,
     file: Annotated[
         Path | None,
-        typer.Option(metavar="PATH", dir_okay=False, help="Write it here, with mode 0600."),
+        typer.Option(metavar="PATH", dir_okay=False, help="Write to this file, with mode 0600."),
     ] = None,
-    force: Annotated[bool, typer.Option("--force", help="Replace a file that differs.")] = False,
+    force: Annotated[
+        bool, typer.Option("--force", help="Overwrite a file with different content.")
+    ] = False,
     user: Annotated[
-        bool, typer.Option("--user", help="The one that signs in with Entra ID.")
+        bool, typer.Option("--user", help="Get the user kubeconfig, which signs in with Entra ID.")
     ] = False,
 ) -> None:
     """Print a cluster's kubeconfig, or write it to a file."""
-    from aksflow.fleet import kubeconfigs
+    from aksflow.clusters import kubeconfigs
 
     content = _run(target, lambda cluster: kubeconfigs.fetch(cluster, name, user=user))
     if file is None:
@@ -159,16 +167,16 @@ def _add_request(verb: str, description: str) -> None:
     @options.targeted
     def request(target: Target, name: options.Name) -> None:
         from aksflow import terminal
-        from aksflow.fleet import requests
+        from aksflow.clusters import requests
 
-        for said in _run(target, lambda cluster: requests.BY_VERB[verb](cluster, name)):
-            typer.echo(terminal.printable(said))
+        for line in _run(target, lambda cluster: requests.BY_VERB[verb](cluster, name)):
+            typer.echo(terminal.printable(line))
 
 
-_add_request("pause", "Hold all work on a cluster, deletion included.")
-_add_request("resume", "Let a paused cluster go on.")
-_add_request("retry", "Read Azure again now, and try again what has failed.")
-_add_request("abort", "Cancel the running Azure operation, and pause.")
+_add_request("pause", "Pause all changes to a cluster, including its deletion.")
+_add_request("resume", "Resume a paused cluster.")
+_add_request("retry", "Refresh a cluster from Azure now, and retry its failed steps.")
+_add_request("abort", "Cancel the running Azure operation, and pause the cluster.")
 
 
 def _run(target: Target, work: Callable[["Management"], Awaitable[T]]) -> T:

@@ -22,10 +22,12 @@ def export(
     target: Target,
     name: Annotated[
         str | None,
-        typer.Argument(metavar="[NAME]", help="One cluster. By default, the whole namespace."),
+        typer.Argument(
+            metavar="[NAME]", help="The cluster to export. Defaults to all in the namespace."
+        ),
     ] = None,
     all_namespaces: Annotated[
-        bool, typer.Option("--all-namespaces", "-A", help="Export every namespace.")
+        bool, typer.Option("--all-namespaces", "-A", help="Export all namespaces.")
     ] = False,
     paused: Annotated[
         bool, typer.Option("--paused", help="Mark the clusters as paused in the output.")
@@ -40,7 +42,9 @@ def export(
         ),
     ] = None,
     recursive: options.Recursive = False,
-    output: Annotated[Format, typer.Option("--output", "-o")] = Format.YAML,
+    output: Annotated[
+        Format, typer.Option("--output", "-o", help="The output format.")
+    ] = Format.YAML,
 ) -> None:
     """Print clusters' objects in a form that is safe to restore."""
     import asyncio
@@ -74,7 +78,7 @@ def export(
 async def _read_live(
     target: Target, namespace: str | None, name: str | None
 ) -> tuple[list["Json"], "Inventory"]:
-    """The selected objects, and an inventory that also holds the identities that they use."""
+    """The selected objects, and an inventory that also contains the identities that they use."""
     from contextlib import suppress
 
     from aksflow import management
@@ -85,14 +89,14 @@ async def _read_live(
     identities = resource(kinds.IDENTITY)
     async with management.connect(target) as cluster:
         inventory = await cluster.inventory(namespace)
-        # A tenant may use an identity that it may not read. The export warns of each such one.
+        # A tenant may use an identity that it cannot read. The export warns about each of those.
         with suppress(management.ForbiddenError):
-            for identity in (await cluster.ask(cluster.kube.list(identities, namespace)))[0]:
+            for identity in (await cluster.call(cluster.kube.list(identities, namespace)))[0]:
                 inventory.add(identity)
         selected = exporting.select(inventory, namespace, name)
         for key in exporting.identities_of(selected):
             with suppress(management.ForbiddenError):
-                found = inventory.get(key) or await cluster.ask(
+                found = inventory.get(key) or await cluster.call(
                     cluster.kube.get(identities, *key[1:])
                 )
                 if found:

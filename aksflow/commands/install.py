@@ -21,7 +21,7 @@ def install(target: Target) -> None:
 
     async def run() -> None:
         async with management.connect(target) as cluster:
-            await cluster.ask(cluster.kube.request("GET", "/version"))
+            await cluster.call(cluster.kube.request("GET", "/version"))
             try:
                 report = await install_api(cluster.kube)
             except (kube.KubeError, kube.KubeUnreachableError) as error:
@@ -33,6 +33,6 @@ def install(target: Target) -> None:
         for name in report.applied:
             typer.echo(f"{name} applied")
         if report.beside_cluster_api:
-            typer.echo("Core Cluster API is installed. Its CRDs were left as they are.")
+            typer.echo("Core Cluster API is installed. Its CRDs were not changed.")
 
     asyncio.run(run())

@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 DEFAULT_DIR = Path(".aksflow")
 
 app = typer.Typer(
-    help="Run everything on this machine, against a simulated Azure.", no_args_is_help=True
+    help="Run aksflow on this machine, against a simulated Azure.", no_args_is_help=True
 )
 
 
@@ -27,11 +27,11 @@ def _positive(value: float | None) -> float | None:
 
 def _not_negative(value: float | None) -> float | None:
     if value is not None and not 0 <= value < math.inf:
-        raise typer.BadParameter("it must be a number of seconds, or 0 for never.")
+        raise typer.BadParameter("it must be a number of seconds, or 0 to turn drift checks off.")
     return value
 
 
-Dir = Annotated[Path, typer.Option("--dir", metavar="D", help="The folder that holds the stack.")]
+Dir = Annotated[Path, typer.Option("--dir", metavar="D", help="The folder for the stack's state.")]
 Name = Annotated[
     str,
     typer.Argument(
@@ -44,7 +44,7 @@ Speed = Annotated[
     typer.Option(
         metavar="N",
         callback=_positive,
-        help="Divide Azure's durations by this. [default: 30, or what the stack last used]",
+        help="Run the simulated Azure N times faster. [default: 30, or the last value used]",
     ),
 ]
 
@@ -58,7 +58,7 @@ def up(
         typer.Option(
             metavar="SECONDS",
             callback=_not_negative,
-            help="Time between drift checks; 0 is never. [default: 60, or what it last used]",
+            help="Time between drift checks; 0 for none. [default: 60, or the last value used]",
         ),
     ] = None,
     real_azure: Annotated[
@@ -72,7 +72,7 @@ def up(
     only: Annotated[str | None, typer.Option(hidden=True)] = None,
     install: Annotated[bool, typer.Option(hidden=True)] = True,
 ) -> None:
-    """Start the stack, and return when all of it is ready."""
+    """Start the stack, and wait until every component is ready."""
     stack = _stack(directory)
     if real_azure:
         _warn(
@@ -87,7 +87,7 @@ def up(
         install=install,
         on_ready=lambda name: typer.echo(f"{name} is ready"),
     )
-    _print_directions(stack, directory)
+    _print_next_steps(stack, directory)
 
 
 @app.command()
@@ -110,14 +110,14 @@ def kill(name: Name, directory: Dir = DEFAULT_DIR) -> None:
 
 @app.command()
 def start(name: Name, directory: Dir = DEFAULT_DIR) -> None:
-    """Start one component again."""
+    """Start one stopped component."""
     _stack(directory).start(name)
     typer.echo(f"{name} is running.")
 
 
 @app.command()
 def status(directory: Dir = DEFAULT_DIR) -> None:
-    """Show each component. Exits with 1 unless all are ready."""
+    """Show the state of each component. Exits with 1 unless all are ready."""
     states = _stack(directory).status()
     typer.echo(f"{'COMPONENT':<20}{'PID':<9}STATE")
     for state in states:
@@ -141,7 +141,7 @@ def demo(directory: Dir = DEFAULT_DIR, speed: Speed = None) -> None:
 
     stack = _stack(directory)
     run_demo(stack, speed)
-    _print_directions(stack, directory)
+    _print_next_steps(stack, directory)
 
 
 def _stack(directory: Path) -> "Stack":
@@ -150,7 +150,7 @@ def _stack(directory: Path) -> "Stack":
     return Stack(directory)
 
 
-def _print_directions(stack: "Stack", directory: Path) -> None:
+def _print_next_steps(stack: "Stack", directory: Path) -> None:
     where = "" if directory == DEFAULT_DIR else f" --dir {shlex.quote(str(directory))}"
     typer.echo(
         f"\nTemporal UI   {stack.config.network.url('ui')}"
@@ -161,7 +161,7 @@ def _print_directions(stack: "Stack", directory: Path) -> None:
 
 
 def _program() -> str:
-    """The shortest way to call us. After `make demo` the virtual environment is not on PATH."""
+    """The shortest command that runs aksflow. After `make demo`, the venv is not on PATH."""
     if shutil.which("aksflow"):
         return "aksflow"
     script = Path(sys.executable).with_name("aksflow")

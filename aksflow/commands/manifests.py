@@ -23,18 +23,18 @@ Identity = Annotated[
     str | None,
     typer.Option(
         metavar="[NAMESPACE/]NAME",
-        help="The AzureClusterIdentity to name. Without one, the worker's own is used.",
+        help="The AzureClusterIdentity to use. Defaults to the worker's own identity.",
     ),
 ]
 WrittenNamespace = Annotated[
     str | None,
-    typer.Option("--namespace", "-n", metavar="NAME", help="The namespace to put in the objects."),
+    typer.Option("--namespace", "-n", metavar="NAME", help="The namespace to set on the objects."),
 ]
-ManifestFormat = Annotated[Format, typer.Option("--output", "-o")]
+ManifestFormat = Annotated[Format, typer.Option("--output", "-o", help="The output format.")]
 
 
 class _UsageErrorsExitWithOne(TyperCommand):
-    """They usually exit with 2, which a pipeline would take for a plan with changes."""
+    """Exits with 1 on a usage error. A pipeline would mistake the usual 2 for pending changes."""
 
     def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
         try:
@@ -49,21 +49,42 @@ class _UsageErrorsExitWithOne(TyperCommand):
 @options.without_kubernetes
 def generate(
     name: Annotated[str, typer.Argument(metavar="NAME", help="The cluster's name.")],
-    location: Annotated[str, typer.Option("--location", "-l", metavar="REGION")] = "westeurope",
+    location: Annotated[
+        str, typer.Option("--location", "-l", metavar="REGION", help="The Azure region.")
+    ] = "westeurope",
     kubernetes_version: Annotated[
-        str, typer.Option("--kubernetes-version", "--version", "-k", metavar="VERSION")
+        str,
+        typer.Option(
+            "--kubernetes-version",
+            "--version",
+            "-k",
+            metavar="VERSION",
+            help="The Kubernetes version.",
+        ),
     ] = "v1.34",
     resource_group: Annotated[
-        str | None, typer.Option("--resource-group", "-g", metavar="NAME", help="Defaults to NAME.")
+        str | None,
+        typer.Option(
+            "--resource-group",
+            "-g",
+            metavar="NAME",
+            help="The resource group. Defaults to the cluster's name.",
+        ),
     ] = None,
     subscription: Annotated[
-        str | None, typer.Option(metavar="ID", help="Defaults to the operator's.")
+        str | None,
+        typer.Option(
+            metavar="ID", help="The subscription. Defaults to the one aksflow is set up with."
+        ),
     ] = None,
     identity: Identity = None,
     nodes: Annotated[
-        int, typer.Option(min=1, max=1000, metavar="N", help="In the system pool.")
+        int,
+        typer.Option(min=1, max=1000, metavar="N", help="The number of nodes in the system pool."),
     ] = 2,
-    vm_size: Annotated[str, typer.Option(metavar="SIZE")] = "Standard_D2s_v5",
+    vm_size: Annotated[
+        str, typer.Option(metavar="SIZE", help="The VM size of the nodes.")
+    ] = "Standard_D2s_v5",
     pool: Annotated[
         list[str] | None,
         typer.Option(
@@ -97,27 +118,31 @@ def validate(
     files: options.Files,
     recursive: options.Recursive = False,
     namespace: Annotated[
-        str, typer.Option("--namespace", "-n", metavar="NAME", help="For objects that name none.")
+        str,
+        typer.Option(
+            "--namespace", "-n", metavar="NAME", help="The namespace of objects that have none."
+        ),
     ] = "default",
     output: options.Output = None,
 ) -> None:
-    """Find every fault in manifests, offline. Exits with 1 if there is one."""
+    """Check manifests offline, and list all errors. Exits with 1 if there are any."""
     from dataclasses import asdict
 
     from aksflow import inventory, terminal
     from aksflow.manifests import reader, relations
 
     manifests = reader.read(files, namespace, recursive=recursive)
-    faults = relations.all_faults(manifests)
-    errors = sum(not fault.warning for fault in faults)
+    problems = relations.all_faults(manifests)
+    errors = sum(not problem.warning for problem in problems)
     checked = sum(inventory.is_ours(document.object) for document in manifests.documents)
     if output:
-        found = [asdict(fault) for fault in faults]
+        found = [asdict(problem) for problem in problems]
         terminal.dump({"valid": not errors, "objects": checked, "faults": found}, output)
     else:
-        _print_faults(faults)
-        verdict = terminal.count(errors, "fault") if errors else "No faults"
-        typer.echo(f"{verdict} in {terminal.count(checked, 'object')}.")
+        _print_problems(problems)
+        result = terminal.count(errors, "error") if errors else "No errors"
+        # Unparsable files yield errors but no objects.
+        typer.echo(f"{result} in {terminal.count(checked, 'object')}." if checked else f"{result}.")
     raise typer.Exit(1 if errors else 0)
 
 
@@ -127,20 +152,25 @@ def plan(
     target: Target,
     files: options.Files,
     destroy: Annotated[
-        bool, typer.Option("--destroy", help="Show what deleting them would remove and keep.")
+        bool,
+        typer.Option("--destroy", help="Show what deleting the objects would remove and keep."),
     ] = False,
     detailed_exitcode: Annotated[
         bool,
-        typer.Option("--detailed-exitcode", help="Exit with 0: no changes, 1: error, 2: changes."),
+        typer.Option(
+            "--detailed-exitcode", help="Exit with 0 for no changes, 1 for an error, 2 for changes."
+        ),
     ] = False,
     recursive: options.Recursive = False,
     output: options.Output = None,
     prune: Annotated[
         bool,
-        typer.Option("--prune", help="Treat a cluster's objects that the files lack as deleted."),
+        typer.Option(
+            "--prune", help="Treat a cluster's objects that are not in the files as deleted."
+        ),
     ] = False,
 ) -> None:
-    """Show what applying manifests would do in Azure. Writes nothing."""
+    """Show what applying manifests would do in Azure. Changes nothing."""
     import asyncio
 
     from aksflow import management, terminal
@@ -149,22 +179,22 @@ def plan(
     if destroy and prune:
         raise UserError("Choose one of --destroy and --prune.")
     manifests = reader.read(files, management.namespace_for(target), recursive=recursive)
-    faults = relations.own_faults(manifests)
+    errors = relations.own_faults(manifests)
     previews: list[Preview] = []
-    if not faults:
+    if not errors:
         from aksflow.preview import preview
 
         documents = relations.relevant(manifests)
-        previews, faults = asyncio.run(preview(documents, target, destroy=destroy, prune=prune))
+        previews, errors = asyncio.run(preview(documents, target, destroy=destroy, prune=prune))
 
     from aksflow.preview import view
 
     if output:
-        terminal.dump(view.as_data(previews, faults), output)
+        terminal.dump(view.as_data(previews, errors), output)
     else:
-        _print_faults(faults)
+        _print_problems(errors)
         view.show(previews)
-    if faults or any(preview.is_blocked for preview in previews):
+    if errors or any(preview.is_blocked for preview in previews):
         raise typer.Exit(1)
     if detailed_exitcode and any(preview.steps for preview in previews):
         raise typer.Exit(_CHANGES_PENDING)
@@ -177,12 +207,20 @@ def import_(
         str, typer.Argument(metavar="NAME", help="The AKS cluster's name, or its resource ID.")
     ],
     resource_group: Annotated[
-        str | None, typer.Option("--resource-group", "-g", metavar="NAME")
+        str | None,
+        typer.Option(
+            "--resource-group", "-g", metavar="NAME", help="The cluster's resource group."
+        ),
     ] = None,
     subscription: Annotated[
-        str | None, typer.Option(metavar="ID", envvar="AZURE_SUBSCRIPTION_ID")
+        str | None,
+        typer.Option(
+            metavar="ID", envvar="AZURE_SUBSCRIPTION_ID", help="The cluster's subscription."
+        ),
     ] = None,
-    cloud: Annotated[str, typer.Option(metavar="NAME")] = "AzurePublicCloud",
+    cloud: Annotated[
+        str, typer.Option(metavar="NAME", help="The Azure cloud.")
+    ] = "AzurePublicCloud",
     identity: Identity = None,
     namespace: WrittenNamespace = None,
     output: ManifestFormat = Format.YAML,
@@ -211,14 +249,14 @@ def _print_objects(objects: list[dict[str, Any]], output: Format) -> None:
         typer.echo(to_yaml(*objects), nl=False)
 
 
-def _print_faults(faults: Sequence["Fault"]) -> None:
+def _print_problems(problems: Sequence["Fault"]) -> None:
     from aksflow import terminal
 
     console = terminal.console()
-    for fault in faults:
-        level = ("warning: ", "yellow") if fault.warning else ("error: ", "red")
-        subject = "".join(f"{part}: " for part in (fault.object, fault.field) if part)
-        said = terminal.line(
-            (f"{fault.file}:{fault.line}: ", "bold"), level, subject, fault.message
+    for problem in problems:
+        level = ("warning: ", "yellow") if problem.warning else ("error: ", "red")
+        subject = "".join(f"{part}: " for part in (problem.object, problem.field) if part)
+        text = terminal.line(
+            (f"{problem.file}:{problem.line}: ", "bold"), level, subject, problem.message
         )
-        console.print(said, soft_wrap=True)
+        console.print(text, soft_wrap=True)

@@ -13,7 +13,7 @@ import typer
 from aksflow.target import Target
 
 _UNITS = {"": 1, "ms": 0.001, "s": 1, "m": 60, "h": 3600}
-_SPAN = re.compile(r"(\d+(?:\.\d+)?)(ms|s|m|h|$)")
+_DURATION = re.compile(r"(\d+(?:\.\d+)?)(ms|s|m|h|$)")
 
 
 class Format(StrEnum):
@@ -22,9 +22,9 @@ class Format(StrEnum):
 
 
 def seconds(text: str | float) -> float:
-    if not str(text) or _SPAN.sub("", str(text)):
-        raise typer.BadParameter("write a duration like 90s, 30m or 1h30m.")
-    return float(sum(float(number) * _UNITS[unit] for number, unit in _SPAN.findall(str(text))))
+    if not str(text) or _DURATION.sub("", str(text)):
+        raise typer.BadParameter("expected a duration such as 90s, 30m or 1h30m.")
+    return float(sum(float(number) * _UNITS[unit] for number, unit in _DURATION.findall(str(text))))
 
 
 def _cluster_names(ctx: typer.Context, incomplete: str) -> list[str]:
@@ -47,26 +47,34 @@ def _cluster_names(ctx: typer.Context, incomplete: str) -> list[str]:
 
 
 def _positive_seconds(text: str | float) -> float:
-    if not (span := seconds(text)):
+    if not (duration := seconds(text)):
         raise typer.BadParameter("it must be above 0.")
-    return span
+    return duration
 
 
 Name = Annotated[
     str,
     typer.Argument(
         metavar="NAME",
-        help="The Cluster, or its AzureManagedControlPlane.",
+        help="The name of the Cluster, or of its AzureManagedControlPlane.",
         autocompletion=_cluster_names,
     ),
 ]
 Namespace = Annotated[
     str | None,
-    typer.Option("--namespace", "-n", metavar="NAME", help="Defaults to the context's."),
+    typer.Option(
+        "--namespace",
+        "-n",
+        metavar="NAME",
+        help="The namespace. Defaults to that of the kubeconfig context.",
+    ),
 ]
 Context = Annotated[str | None, typer.Option(metavar="NAME", help="The kubeconfig context to use.")]
 Kubeconfig = Annotated[
-    Path | None, typer.Option(metavar="FILE", help="Defaults to KUBECONFIG, then ~/.kube/config.")
+    Path | None,
+    typer.Option(
+        metavar="FILE", help="The kubeconfig. Defaults to KUBECONFIG, then ~/.kube/config."
+    ),
 ]
 RequestTimeout = Annotated[
     float,
@@ -74,10 +82,12 @@ RequestTimeout = Annotated[
         parser=_positive_seconds,
         metavar="TIME",
         envvar="AKSFLOW_REQUEST_TIMEOUT",
-        help="How long a server may take to answer.",
+        help="How long to wait for each server response.",
     ),
 ]
-Output = Annotated[Format | None, typer.Option("--output", "-o", help="Print data, for scripts.")]
+Output = Annotated[
+    Format | None, typer.Option("--output", "-o", help="Print JSON or YAML, for scripts.")
+]
 Files = Annotated[
     list[str],
     typer.Option(
@@ -87,7 +97,7 @@ Files = Annotated[
         help="A file, a folder, or - for stdin. May be repeated.",
     ),
 ]
-Recursive = Annotated[bool, typer.Option("--recursive", "-R", help="Read folders inside folders.")]
+Recursive = Annotated[bool, typer.Option("--recursive", "-R", help="Also read subfolders.")]
 
 Command = Callable[..., None]
 _TARGET_FLAGS = {
@@ -110,7 +120,7 @@ def targeted(command: Command) -> Command:
 
 
 def without_kubernetes(command: Command) -> Command:
-    """Takes the flags that an alias passes to every command, as kubectl's offline commands do."""
+    """Accepts and ignores --context and --kubeconfig, which a shell alias may always pass."""
     unused = dict.fromkeys(("context", "kubeconfig"), _Unused)
 
     def run(**given: Any) -> None:
@@ -120,7 +130,7 @@ def without_kubernetes(command: Command) -> Command:
 
 
 def _with_flags(run: Command, command: Command, flags: dict[str, Any]) -> Command:
-    """Typer reads a command's flags from its signature."""
+    """Adds the flags to the signature of `run`, which is where Typer reads them from."""
     parameters = [p for p in inspect.signature(command).parameters.values() if p.name != "target"]
     parameters += [
         inspect.Parameter(

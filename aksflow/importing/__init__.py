@@ -1,7 +1,7 @@
-"""`aksflow import`: the manifest of a cluster that exists.
+"""`aksflow import`: generates the manifest of an existing cluster.
 
-Adoption keeps the live value of whatever a manifest omits. So a setting that no field can hold is
-simply left out, and the plan is still empty.
+Adoption keeps the live value of whatever a manifest omits. So a setting that has no field is
+omitted, and the plan is still empty.
 """
 
 import re
@@ -40,14 +40,14 @@ def address(name: str, group: str | None, subscription: str | None) -> Ref:
     if not values.NAME.accepts(name):
         raise UserError(f"{name} is neither an AKS cluster's name nor its resource ID.")
     if not group or not values.GROUP_NAME.accepts(group):
-        raise UserError("Name the cluster's resource group with --resource-group.")
+        raise UserError("Specify the cluster's resource group with --resource-group.")
     if not subscription or not values.NAME.accepts(subscription):
-        raise UserError("Give the subscription's ID with --subscription or AZURE_SUBSCRIPTION_ID.")
-    # Azure ignores letter case, and an object's name has none.
+        raise UserError("Specify the subscription ID with --subscription or AZURE_SUBSCRIPTION_ID.")
+    # Azure names are case-insensitive, and Kubernetes names must be lower case.
     return Ref(kind=Kind.CLUSTER, subscription=subscription, group=group, names=(name.lower(),))
 
 
-async def fetch(ref: Ref, cloud: str, patience: float) -> tuple[Json, Json | None]:
+async def fetch(ref: Ref, cloud: str, request_timeout: float) -> tuple[Json, Json | None]:
     """The cluster, and its virtual network unless AKS manages that."""
 
     async def no_secret(namespace: str, name: str) -> None:
@@ -55,7 +55,9 @@ async def fetch(ref: Ref, cloud: str, patience: float) -> tuple[Json, Json | Non
 
     async def read(what: Ref) -> Json | None:
         reading = observe(azure, calls.Observe(access=access, refs=(what,)))
-        return (await azure_access.ask(reading, access.credential, patience)).readings[0].body
+        return (
+            (await azure_access.ask(reading, access.credential, request_timeout)).readings[0].body
+        )
 
     key = ClusterKey(namespace="", name=ref.name, uid="")
     access = calls.Access(key=key, credential=azure_access.own_login(cloud), location="")
@@ -63,9 +65,9 @@ async def fetch(ref: Ref, cloud: str, patience: float) -> tuple[Json, Json | Non
         if (cluster := await read(ref)) is None:
             raise UserError(
                 f"There is no AKS cluster {ref.name} in resource group {ref.group} of subscription "
-                f"{ref.subscription}. `az aks list -o table` shows those that exist."
+                f"{ref.subscription}. Run `az aks list -o table` to list clusters."
             )
-        subnet = _home_subnet(cluster)
+        subnet = _primary_subnet(cluster)
         return cluster, await read(subnet.parent) if subnet else None
 
 
@@ -77,13 +79,13 @@ def manifest(
     identity: str | None,
     cloud: str,
 ) -> tuple[list[Json], list[str]]:
-    """The objects, and what a person should know before applying them."""
+    """The objects, and warnings to read before applying them."""
     if namespace and (
-        fault := next(metadata_violations({"metadata": {"namespace": namespace}}), None)
+        violation := next(metadata_violations({"metadata": {"namespace": namespace}}), None)
     ):
-        raise UserError(f"--namespace {fault.message}.")
+        raise UserError(f"--namespace {violation.message}.")
     version = prop(cluster, "currentKubernetesVersion") or prop(cluster, "kubernetesVersion")
-    subnet = _home_subnet(cluster)
+    subnet = _primary_subnet(cluster)
     spec = {
         "adoptExisting": True,
         "deletionPolicy": "Orphan",
@@ -95,7 +97,7 @@ def manifest(
         **from_arm(shape_of(kinds.CONTROL_PLANE.spec), cluster),
         "virtualNetwork": _network(subnet, network) if subnet else {"managedByAKS": True},
     }
-    # AKS made that identity, and a manifest should name only one that you brought.
+    # AKS created that identity. A manifest should name only one that the user provides.
     node_group = f"/{prop(cluster, 'nodeResourceGroup')}/".lower()
     if node_group in spec.get("kubeletUserAssignedIdentity", "").lower():
         del spec["kubeletUserAssignedIdentity"]
@@ -109,10 +111,10 @@ def manifest(
         if prop(body, "type") in (None, "VirtualMachineScaleSets"):
             pools.append(_pool(name, body, version, subnet))
         else:
-            warnings.append(f"Pool {name} is left out: it is of type {prop(body, 'type')}.")
+            warnings.append(f"Pool {name} is omitted: type {prop(body, 'type')} is not supported.")
     objects = writing.cluster_objects(ref.name, namespace, spec, pools, ranges)
     for obj in objects:
-        warnings += _drop_what_is_refused(obj)
+        warnings += _drop_invalid_fields(obj)
     if owner := live.tags(ref, cluster).get(names.OWNER_TAG):
         warnings.append(
             f"The cluster belongs to {owner}. To take it over, annotate the control plane with "
@@ -128,7 +130,7 @@ def _subnet_of(pool: Json) -> Ref | None:
     return Ref(kind=Kind.SUBNET, subscription=found[1], group=found[2], names=(found[3], found[4]))
 
 
-def _home_subnet(cluster: Json) -> Ref | None:
+def _primary_subnet(cluster: Json) -> Ref | None:
     pools = sorted(live.pools_of(cluster).values(), key=lambda pool: prop(pool, "mode") != "System")
     return next(filter(None, map(_subnet_of, pools)), None)
 
@@ -148,14 +150,14 @@ def _network(subnet: Ref, vnet: Json | None) -> Json:
     }
 
 
-def _pool(name: str, body: Json, control_plane: str, home: Ref | None) -> writing.PoolOutline:
+def _pool(name: str, body: Json, control_plane: str, primary: Ref | None) -> writing.PoolOutline:
     spec = {"name": name, **from_arm(shape_of(kinds.POOL.spec), body)}
     if not prop(body, "enableAutoScaling"):
         spec.pop("scaling", None)
     subnet = _subnet_of(body)
-    if subnet and home and subnet.parent.key != home.parent.key:
+    if subnet and primary and subnet.parent.key != primary.parent.key:
         spec["armOverlay"] = {"properties": {"vnetSubnetID": subnet.id}}
-    elif subnet and home and subnet.key != home.key:
+    elif subnet and primary and subnet.key != primary.key:
         spec["subnetName"] = subnet.name
     version = prop(body, "currentOrchestratorVersion") or prop(body, "orchestratorVersion")
     # aksflow writes an autoscaled pool's replicas, so a declared value would conflict.
@@ -167,8 +169,8 @@ def _pool(name: str, body: Json, control_plane: str, home: Ref | None) -> writin
     )
 
 
-def _drop_what_is_refused(obj: Json) -> list[str]:
-    """Azure has values that the CRDs lack, and takes combinations that they refuse."""
+def _drop_invalid_fields(obj: Json) -> list[str]:
+    """Removes the fields that Azure accepts and the CRDs reject, and returns a warning for each."""
     warnings = []
     while violations := validate(obj):
         violation = violations[0]
@@ -179,7 +181,7 @@ def _drop_what_is_refused(obj: Json) -> list[str]:
             raise UserError(f"This cluster cannot be imported. {title(obj)}: {violation}.")
         if violation.message != "is required":
             warnings.append(
-                f"{title(obj)}: {'.'.join(path)} is left out, and keeps its value in Azure "
+                f"{title(obj)}: {'.'.join(path)} is omitted, and keeps its value in Azure "
                 f"({violation})."
             )
         obj["spec"] = _without_empty(diff.put(obj, tuple(path), None)["spec"])
@@ -192,7 +194,7 @@ def _without_empty(spec: Json) -> Json:
 
 
 def _differences(objects: list[Json], cluster: Json) -> Iterator[str]:
-    """What adoption would still change, by the planner's own comparison."""
+    """What adoption would still change, according to the planner's diff."""
     (found,) = Inventory(map(with_defaults, objects)).clusters()
     desired = assemble(found, OperatorPolicy(frozenset("*"), default_identity=True))
     parts = [desired.control_plane, *desired.pools.values()]

@@ -1,4 +1,4 @@
-"""From an ARM body back to a spec, by following the fields' `Arm` marks the other way."""
+"""Converts an ARM body to a spec, by applying each field's `Arm` annotation in reverse."""
 
 import base64
 import re
@@ -15,15 +15,15 @@ from cluster_model.resources.paths import Path
 from cluster_model.wire import Json
 
 _TAINT = re.compile(r"([^=]+)=(.*):(\w+)")
-_OTHERS_KEYS = (field_rules.PLATFORM_PREFIX, names.CAPZ_TAG_PREFIX, "aks-managed-")
+_SYSTEM_KEY_PREFIXES = (field_rules.PLATFORM_PREFIX, names.CAPZ_TAG_PREFIX, "aks-managed-")
 
 
 def from_arm(shape: Shape, body: Json, below: Path = ("properties",)) -> Json:
-    """Only what says something: defaults, and options that are off, are left out."""
+    """The spec for an ARM body, without defaults and disabled options."""
     spec = {}
     for name, child in shape.fields.items():
-        for mark in child.marked(Arm)[:1]:
-            path = place(mark, name, below)
+        for mapping in child.marked(Arm)[:1]:
+            path = place(mapping, name, below)
             found = lookup(body, path)
             value: Any
             if found is None:
@@ -32,12 +32,12 @@ def from_arm(shape: Shape, body: Json, below: Path = ("properties",)) -> Json:
                 value = _INVERSES[name](found, child)
             else:
                 value = from_arm(child, body, path) if child.fields else _plain(child, found)
-            if _says_something(child, value):
+            if _is_significant(child, value):
                 spec[name] = value
     return spec
 
 
-def _says_something(shape: Shape, value: Any) -> bool:
+def _is_significant(shape: Shape, value: Any) -> bool:
     if value is None or value == {}:
         return False
     if shape.required or (shape.default is None and value is False and not shape.marked(Frozen)):
@@ -55,15 +55,15 @@ def _plain(shape: Shape, value: Any) -> Any:
         return {
             key: entry
             for key, entry in value.items()
-            if not (names.is_reserved_tag(key) or key.startswith(_OTHERS_KEYS))
+            if not (names.is_reserved_tag(key) or key.startswith(_SYSTEM_KEY_PREFIXES))
         }
     return value
 
 
 def _taints(taints: list[str], _: Shape) -> list[Json]:
-    """One without a value stays undeclared, and so stays: the field would add an equals sign."""
-    ours = (taint for taint in taints if not taint.startswith(field_rules.PLATFORM_PREFIX))
-    found = filter(None, map(_TAINT.fullmatch, ours))
+    """The user's taints. One with no value is left unmanaged, since the field would add an `=`."""
+    custom = (taint for taint in taints if not taint.startswith(field_rules.PLATFORM_PREFIX))
+    found = filter(None, map(_TAINT.fullmatch, custom))
     return [{"key": taint[1], "value": taint[2], "effect": taint[3]} for taint in found]
 
 
@@ -94,4 +94,4 @@ _INVERSES: dict[str, Callable[[Any, Shape], Any]] = {
     "taints": _taints,
     "userAssignedIdentityResourceID": lambda identities, _: next(iter(identities), None),
 }
-"""For the fields whose mark converts the value."""
+"""The inverse functions of the fields whose mapping converts the value."""

@@ -20,7 +20,7 @@ from plumbing.errors import UserError
 class Binary:
     package: str
     version_arguments: tuple[str, ...]
-    # Found on PATH, it is used if its version is at least `oldest` and below `too_new`.
+    # A binary on PATH is used if its version is at least `oldest` and below `too_new`.
     oldest: tuple[int, int]
     too_new: tuple[int, int] = (99, 0)
     version_pattern: str = r"v(\d+)\.(\d+)\."
@@ -59,15 +59,15 @@ def ensure(names: Iterable[str] = tuple(SERVERS)) -> dict[str, Path]:
 
 
 def installed(package: str) -> Path:
-    """The folder of a pinned package, such as `etcd==3.4.16`, which is installed if need be."""
-    if not _stamp(package).exists():
+    """The folder of a pinned package, such as `etcd==3.4.16`, which is installed if necessary."""
+    if not _marker(package).exists():
         _install_locked([package])
     return _prefix(package)
 
 
 def find(name: str, environ: Mapping[str, str] = os.environ) -> Path | None:
-    # The cache goes first: it holds the tested versions, and asking costs no process.
-    if _stamp(BINARIES[name].package).exists() and _cached(name).exists():
+    # Prefer the cache: it has the tested versions, and checking it starts no process.
+    if _marker(BINARIES[name].package).exists() and _cached(name).exists():
         return _cached(name)
     path = shutil.which(name, path=environ.get("PATH"))
     if path and BINARIES[name].accepts(_version_output(path, BINARIES[name])):
@@ -93,8 +93,8 @@ def _prefix(package: str) -> Path:
     return cache_dir() / package.replace("==", "-")
 
 
-def _stamp(package: str) -> Path:
-    """Written last, so that an interrupted installation is done again."""
+def _marker(package: str) -> Path:
+    """The file that is written last, so that an interrupted installation is repeated."""
     return _prefix(package) / "installed"
 
 
@@ -106,10 +106,10 @@ def _install_locked(packages: list[str]) -> None:
     try:
         cache_dir().mkdir(parents=True, exist_ok=True)
         for package in packages:
-            _stamp(package).unlink(missing_ok=True)
+            _marker(package).unlink(missing_ok=True)
         with FileLock(cache_dir() / "install.lock"):
-            # Whoever held the lock may have installed them, and be running them by now.
-            asyncio.run(_install([each for each in packages if not _stamp(each).exists()]))
+            # The previous lock holder may have installed them, and may already be running them.
+            asyncio.run(_install([each for each in packages if not _marker(each).exists()]))
     except OSError as error:
         raise UserError(
             f"Cannot install into {cache_dir()}: {error.strerror}. "
@@ -149,4 +149,4 @@ async def _install(packages: list[str]) -> None:
                 f"Could not install {package} from conda-forge: {error}\n"
                 "Check the network and free disk space, then run `aksflow local setup` again."
             ) from error
-        _stamp(package).touch()
+        _marker(package).touch()

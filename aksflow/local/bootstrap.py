@@ -1,4 +1,4 @@
-"""Prepares what the servers need before they start, and Kubernetes once it answers.
+"""Prepares what the servers need before they start, and Kubernetes once it is up.
 
 Nothing here knows how the servers are run, so processes and containers share it.
 """
@@ -17,7 +17,7 @@ from aksflow.local import environment
 from aksflow.local.config import LOOPBACK, TLS_SERVERS, Config, Folder, write_file
 from plumbing.kube import Object, Resource, connect
 
-# Kubernetes users and their groups. The services hold only what their RBAC rules grant.
+# Kubernetes users and their groups. The services have only what their RBAC rules grant.
 USERS = {
     "admin": "system:masters",
     "controller-manager": "system:masters",
@@ -29,7 +29,7 @@ _RBAC = "rbac.authorization.k8s.io"
 
 
 def prepare_files(config: Config) -> None:
-    """Secrets are made once. Files that hold addresses are written anew, as ports can change."""
+    """Creates the secrets once, and rewrites the files with addresses, since ports can change."""
     folder = config.folder
     for private in ("secrets", "credentials", "data", "logs"):
         (folder.root / private).mkdir(mode=0o700, parents=True, exist_ok=True)
@@ -126,7 +126,7 @@ def _issue_tokens(folder: Folder) -> None:
 
 
 def _issue_certificates(config: Config) -> None:
-    """The CA's key is never stored, so trusting ca.pem trusts these servers and no others."""
+    """Issues the servers' certificates. The CA's key is discarded, so it can sign no others."""
     import trustme
 
     folder, authority = config.folder, trustme.CA(organization_name="aksflow local stack")

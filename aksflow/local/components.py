@@ -1,4 +1,4 @@
-"""The process table: how each part of the stack starts, and how to tell that it is ready."""
+"""The process table: the command and the readiness probe of each component of the stack."""
 
 import http.client
 import ssl
@@ -12,7 +12,7 @@ from aksflow.local import environment
 from aksflow.local.config import LOOPBACK, Config, Network
 from plumbing.errors import UserError
 
-# What each component needs to be ready first. It is listed after those.
+# The dependencies of each component, in starting order.
 NEEDS: dict[str, tuple[str, ...]] = {
     "etcd": (),
     "temporal": (),
@@ -34,8 +34,8 @@ _PROBES = {
 }
 # -P keeps the working folder off the import path.
 _PYTHON = (sys.executable, "-P", "-m")
-# The two busiest servers trade memory for CPU time, up to a ceiling that only a fleet reaches.
-_FEWER_COLLECTIONS = {"GOGC": "300", "GOMEMLIMIT": "6GiB"}
+# The two busiest servers trade memory for CPU time, up to a limit that only many clusters reach.
+_GO_GC_TUNING = {"GOGC": "300", "GOMEMLIMIT": "6GiB"}
 
 
 # The first word is a key of `binaries.BINARIES`, or a path.
@@ -70,15 +70,15 @@ def describe(name: str, config: Config, environ: Mapping[str, str]) -> Component
     env: dict[str, str] = {}
     match known(name):
         case "etcd":
-            # etcd 3.4 refuses to start on Arm without being told.
+            # etcd 3.4 refuses to start on Arm unless this is set.
             command, env = _etcd(config), {"ETCD_UNSUPPORTED_ARCH": "arm64"}
         case "temporal":
             command, env = _temporal(config), {"TEMPORAL_VERSION_CHECK_DISABLED": "true"}
-            env |= _FEWER_COLLECTIONS
+            env |= _GO_GC_TUNING
         case "simulator":
             command = _simulator(config)
         case "apiserver":
-            command, env = _apiserver(config), _FEWER_COLLECTIONS
+            command, env = _apiserver(config), _GO_GC_TUNING
         case "controller-manager":
             command = _controller_manager(config)
         case "worker":
@@ -89,13 +89,13 @@ def describe(name: str, config: Config, environ: Mapping[str, str]) -> Component
 
 
 def ready_url(name: str, network: Network) -> str:
-    """It answers 200 once the component is ready, from the machine that the component runs on."""
+    """The URL, local to the component's host, that returns 200 once the component is ready."""
     server, path = _PROBES.get(name, (name, "/readyz"))
     return network.on_loopback().url(server) + path
 
 
 def probe(url: str, ca: Path) -> str | None:
-    """What is wrong, if anything. `http.client` takes no proxy from the environment."""
+    """Why the probe failed, or None. It uses `http.client`, which ignores proxy variables."""
     target = urlsplit(url)
     connection = (
         http.client.HTTPSConnection(
@@ -131,7 +131,7 @@ def _etcd(config: Config) -> Command:
         "--election-timeout=250",
         "--logger=zap",
         "--log-level=warn",
-        # Only a power cut loses data then, which matters once the clusters are real.
+        # Without fsync, a power failure loses data, which matters only for real clusters.
         *(() if config.real_azure else ("--unsafe-no-fsync",)),
     )
 

@@ -1,4 +1,4 @@
-"""What a stack is: its folder, its addresses and its switches. Everything else derives from it."""
+"""A stack's configuration: its folder, addresses and options. Everything else derives from it."""
 
 import dataclasses
 import json
@@ -29,7 +29,7 @@ USUAL_PORTS = {
 }
 TLS_SERVERS = ("apiserver", "controller-manager", "simulator")
 # Below the kernel's ephemeral range, so no outgoing connection takes a stopped server's port.
-_SPARE_PORTS = range(20000, 30000)
+_FALLBACK_PORTS = range(20000, 30000)
 
 
 @dataclass(frozen=True)
@@ -136,16 +136,16 @@ class Config:
             return None
         except (ValueError, KeyError, TypeError) as error:
             raise UserError(
-                f"{folder.config} is not the configuration of a stack. Choose another --dir."
+                f"{folder.config} is not a valid stack configuration. Choose another --dir."
             ) from error
 
 
 def choose_ports(
-    preferred: Mapping[str, int], in_our_use: Collection[str] = (), reserved: Collection[int] = ()
+    preferred: Mapping[str, int], running: Collection[str] = (), reserved: Collection[int] = ()
 ) -> dict[str, int]:
-    """Keeps each preferred port that is free or already ours, and finds others for the rest.
+    """Keeps each preferred port that is free or whose server is `running`, and replaces the rest.
 
-    A `reserved` port is another stack's, and does not count as free.
+    A `reserved` port belongs to another stack, and does not count as free.
     """
 
     def is_available(port: int) -> bool:
@@ -154,11 +154,11 @@ def choose_ports(
     ports = {
         server: port
         for server, port in preferred.items()
-        if server in in_our_use or is_available(port)
+        if server in running or is_available(port)
     }
     for server in USUAL_PORTS:
         while server not in ports:
-            port = random.SystemRandom().choice(_SPARE_PORTS)
+            port = random.SystemRandom().choice(_FALLBACK_PORTS)
             if port not in ports.values() and is_available(port):
                 ports[server] = port
     return ports
@@ -175,9 +175,9 @@ def _is_free(port: int) -> bool:
 
 
 def write_file(path: Path, text: str, mode: int = 0o600) -> None:
-    """Replaces the file in one step, since running processes may be reading it."""
+    """Replaces the file atomically, since running processes may be reading it."""
     path.parent.mkdir(parents=True, exist_ok=True)
-    draft = path.with_name(f".{path.name}.draft")
-    with os.fdopen(os.open(draft, os.O_WRONLY | os.O_CREAT | os.O_TRUNC, mode), "w") as file:
+    temporary = path.with_name(f".{path.name}.tmp")
+    with os.fdopen(os.open(temporary, os.O_WRONLY | os.O_CREAT | os.O_TRUNC, mode), "w") as file:
         file.write(text)
-    draft.replace(path)
+    temporary.replace(path)

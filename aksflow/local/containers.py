@@ -32,12 +32,12 @@ _USAGE = "Expected: bootstrap | install KUBECONFIG | run NAME | probe NAME | exe
 
 def configure(environ: Mapping[str, str], folder: Folder = STACK) -> Config:
     real_azure = environ.get("AKSFLOW_LOCAL_AZURE") == "real"
-    speed = _number(environ, "AKSFLOW_AZURE_SPEED", DEFAULT_SPEED, least=0.01)
+    speed = _number(environ, "AKSFLOW_AZURE_SPEED", DEFAULT_SPEED, minimum=0.01)
     return Config(
         folder,
         NETWORK,
         speed=1 if real_azure else speed,
-        resync=_number(environ, "AKSFLOW_RESYNC_SECONDS", DEFAULT_RESYNC, least=0),
+        resync=_number(environ, "AKSFLOW_RESYNC_SECONDS", DEFAULT_RESYNC, minimum=0),
         real_azure=real_azure,
         tuning=environment.tuning(environ),
     )
@@ -50,7 +50,7 @@ def prepare(config: Config) -> None:
     if before and before.real_azure != config.real_azure:
         raise UserError(
             f"These volumes manage {'real' if before.real_azure else 'simulated'} clusters. "
-            "Give the other stack a compose project name of its own."
+            "Use a different compose project name for this stack."
         )
     if config.real_azure:
         print("This stack uses REAL Azure. Each cluster costs money until you delete it.")
@@ -63,12 +63,12 @@ def install(config: Config, kubeconfig: Path, port: str) -> None:
 
     from aksflow.local import bootstrap
 
-    # Docker hands its own proxy to every container, and the API server is not behind it.
+    # Docker passes its proxy settings to every container, and the API server is not behind it.
     for name in filter(environment.is_proxy, list(os.environ)):
         del os.environ[name]
     asyncio.run(bootstrap.prepare_kubernetes(config.folder.kubeconfig(), bootstrap.SERVICE_RULES))
     text = bootstrap.kubeconfig(config.folder, "admin", f"https://{LOOPBACK}:{port}")
-    # As the checkout's owner, who could otherwise neither read it nor delete its folder.
+    # Write as the checkout's owner, who could otherwise neither read it nor delete its folder.
     checkout = Path.cwd().stat()
     os.setgid(checkout.st_gid)
     os.setuid(checkout.st_uid)
@@ -84,13 +84,13 @@ def main(arguments: Sequence[str]) -> None:
             install(config, Path(kubeconfig), _published_port("apiserver"))
         case ["run", name]:
             component = components.describe(name, config, os.environ)
-            _become(component.command, component.env)
+            _exec(component.command, component.env)
         case ["probe", name]:
             sys.exit(components.probe(components.ready_url(name, NETWORK), STACK.ca))
         case ["exec", *command] if command:
             principal = {k: v for k, v in os.environ.items() if k.startswith("AZURE_")}
             ui = f"http://{LOOPBACK}:{_published_port('ui')}"
-            _become(command, {**principal, **environment.for_shell(config), "AKSFLOW_UI_URL": ui})
+            _exec(command, {**principal, **environment.for_shell(config), "AKSFLOW_UI_URL": ui})
         case _:
             raise UserError(_USAGE)
 
@@ -99,17 +99,17 @@ def _published_port(server: str) -> str:
     return os.environ.get(f"AKSFLOW_{server.upper()}_PORT", str(USUAL_PORTS[server]))
 
 
-def _become(command: Sequence[str], env: Mapping[str, str]) -> NoReturn:
+def _exec(command: Sequence[str], env: Mapping[str, str]) -> NoReturn:
     os.execvpe(command[0], list(command), {**environment.inherited(os.environ), **env})
 
 
-def _number(environ: Mapping[str, str], name: str, default: float, *, least: float) -> float:
+def _number(environ: Mapping[str, str], name: str, default: float, *, minimum: float) -> float:
     try:
         value = float(environ.get(name) or default)
     except ValueError:
         value = math.nan
-    if not least <= value < math.inf:
-        raise UserError(f"{name} must be a number, at least {least:g}.")
+    if not minimum <= value < math.inf:
+        raise UserError(f"{name} must be a number, at least {minimum:g}.")
     return value
 
 

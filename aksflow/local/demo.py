@@ -1,4 +1,4 @@
-"""The first minute: start the stack, apply the quickstart and show the cluster being built."""
+"""`aksflow local demo`: starts the stack, applies the quickstart and shows each step."""
 
 import asyncio
 import base64
@@ -79,14 +79,14 @@ async def _create(stack: Stack, speed: float, console: Console) -> tuple[str, st
         applied = await asyncio.to_thread(_kubectl, stack, kubeconfig, "apply", "-f", QUICKSTART)
         console.print(applied)
         console.print(f"\nSteps, with Azure running {speed:g} times as fast", style="bold")
-        patience = _AZURE_SECONDS / speed + _MACHINE_SECONDS
+        timeout = _AZURE_SECONDS / speed + _MACHINE_SECONDS
         with console.status("Waiting") as spinner:
             while True:
                 items = await _read_quickstart(kube)
                 steps.show(await _events(kube))
                 if not (reasons := waiting_for(items)):
                     break
-                if steps.elapsed > patience:
+                if steps.elapsed > timeout:
                     logs = f"The stack is still running, and its logs are in {stack.folder.root}."
                     raise UserError("\n  ".join(["The cluster is not Ready:", *reasons, logs]))
                 spinner.update(Text(reasons[0]))
@@ -94,7 +94,7 @@ async def _create(stack: Stack, speed: float, console: Console) -> tuple[str, st
         # A report's Events are written just after its status.
         await asyncio.sleep(0.25)
         steps.show(await _events(kube))
-        steps.say(f"Cluster {CLUSTER} is {'' if steps.shown else 'already '}Ready", "bold green")
+        steps.log(f"Cluster {CLUSTER} is {'' if steps.shown else 'already '}Ready", "bold green")
         secret = await kube.get(SECRETS, NAMESPACE, f"{CLUSTER}-kubeconfig")
     if secret is None:
         raise UserError(f"The cluster is Ready, but the Secret {CLUSTER}-kubeconfig is missing.")
@@ -108,31 +108,31 @@ class _Steps:
     def __init__(self, console: Console, earlier: Iterable[Object]) -> None:
         self._console = console
         self._seen = {event["metadata"]["uid"] for event in earlier}
-        self._began = time.monotonic()
+        self._started = time.monotonic()
         self.shown = 0
 
     @property
     def elapsed(self) -> float:
-        return time.monotonic() - self._began
+        return time.monotonic() - self._started
 
     def show(self, events: Iterable[Object]) -> None:
         for event in events:
             if event["metadata"]["uid"] not in self._seen:
                 self._seen.add(event["metadata"]["uid"])
                 self.shown += 1
-                self.say(event["message"], "yellow" if event["type"] == "Warning" else "")
+                self.log(event["message"], "yellow" if event["type"] == "Warning" else "")
 
-    def say(self, message: str, style: str) -> None:
+    def log(self, message: str, style: str) -> None:
         self._console.print(Text.assemble((f"{self.elapsed:6.1f} s  ", "dim"), (message, style)))
 
 
 async def _events(kube: Kube) -> list[Object]:
-    """Those of the pools too."""
-    ours = {(resource.kind, name) for resource, name in _quickstart_objects()}
+    """The Events of the quickstart's objects, oldest first."""
+    wanted = {(resource.kind, name) for resource, name in _quickstart_objects()}
     events = [
         event
         for event in (await kube.list(EVENTS, NAMESPACE))[0]
-        if (event["involvedObject"].get("kind"), event["involvedObject"].get("name")) in ours
+        if (event["involvedObject"].get("kind"), event["involvedObject"].get("name")) in wanted
     ]
     return sorted(events, key=lambda event: int(event["metadata"]["resourceVersion"]))
 
@@ -141,7 +141,7 @@ async def _read_quickstart(kube: Kube) -> list[Object]:
     items = []
     for resource, name in _quickstart_objects():
         if (item := await kube.get(resource, NAMESPACE, name)) is None:
-            raise UserError(f"{resource.kind} {name} was deleted meanwhile. Run the demo again.")
+            raise UserError(f"{resource.kind} {name} was deleted. Run the demo again.")
         items.append(item)
     return items
 

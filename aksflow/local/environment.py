@@ -8,7 +8,7 @@ from pathlib import Path
 from aksflow.local.config import Config, Network
 from plumbing.errors import UserError
 
-# Made up. The simulator takes any IDs; these serve manifests that name none.
+# Arbitrary, since the simulator accepts any IDs. They are used for manifests that have none.
 TENANT_ID = "11111111-1111-4111-8111-111111111111"
 CLIENT_ID = "22222222-2222-4222-8222-222222222222"
 SUBSCRIPTION_ID = "33333333-3333-4333-8333-333333333333"
@@ -37,11 +37,11 @@ _OTHER_TEMPORAL = (
         for form in ("PATH", "DATA")
     ),
 )
-_SERVICE_PRINCIPAL_PROOFS = ("AZURE_CLIENT_SECRET", "AZURE_CLIENT_CERTIFICATE_PATH")
+_SERVICE_PRINCIPAL_SECRETS = ("AZURE_CLIENT_SECRET", "AZURE_CLIENT_CERTIFICATE_PATH")
 
 
 def inherited(environ: Mapping[str, str]) -> dict[str, str]:
-    """The caller's environment, less whatever could point a process somewhere else."""
+    """The caller's environment, without the variables that could redirect a process."""
     return {
         name: value
         for name, value in environ.items()
@@ -52,7 +52,7 @@ def inherited(environ: Mapping[str, str]) -> dict[str, str]:
 def tuning(environ: Mapping[str, str]) -> dict[str, str]:
     """The AKSFLOW_* variables that pass through: all but endpoints and those the stack sets."""
     return {
-        name: _anchored(name, value)
+        name: _with_absolute_path(name, value)
         for name, value in environ.items()
         if name.startswith("AKSFLOW_")
         and not name.startswith(_NOT_TUNING_PREFIXES)
@@ -82,7 +82,7 @@ def for_bridge(config: Config, environ: Mapping[str, str]) -> dict[str, str]:
 
 
 def for_shell(config: Config) -> dict[str, str]:
-    """What kubectl, temporal and our own commands need. Real credentials are never in it."""
+    """The variables for kubectl, temporal and aksflow. They never include real credentials."""
     network = config.network
     return {
         **_common(config, network, "admin"),
@@ -93,7 +93,7 @@ def for_shell(config: Config) -> dict[str, str]:
 
 
 def shell_script(config: Config) -> list[str]:
-    """Also undoes what another server's settings, or another stack's script, have left."""
+    """The lines of the env file. They also unset the variables of another server or stack."""
     lines = [f"unset {' '.join(_OTHER_TEMPORAL)}"]
     if config.real_azure:
         simulated = " ".join(_simulated_login(config))
@@ -148,12 +148,12 @@ def _simulated_azure(config: Config, network: Network) -> dict[str, str]:
 def _real_azure(environ: Mapping[str, str], network: Network) -> dict[str, str]:
     """A service principal if the caller has one in the environment, else `az login`."""
     _real_subscription(environ)
-    has_principal = any(environ.get(name) for name in _SERVICE_PRINCIPAL_PROOFS)
+    has_principal = any(environ.get(name) for name in _SERVICE_PRINCIPAL_SECRETS)
     missing = [name for name in ("AZURE_TENANT_ID", "AZURE_CLIENT_ID") if not environ.get(name)]
     if has_principal and missing:
         raise UserError(f"A service principal also needs {' and '.join(missing)}.")
     passed = {
-        name: _anchored(name, value)
+        name: _with_absolute_path(name, value)
         for name, value in environ.items()
         if name.startswith("AZURE_") or is_proxy(name)
     }
@@ -176,7 +176,7 @@ def _real_subscription(environ: Mapping[str, str]) -> str:
     if not environ.get("AZURE_SUBSCRIPTION_ID"):
         raise UserError(
             "--real-azure needs AZURE_SUBSCRIPTION_ID: the subscription that pays for clusters "
-            "whose manifests name none."
+            "whose manifests do not specify one."
         )
     return environ["AZURE_SUBSCRIPTION_ID"]
 
@@ -185,7 +185,7 @@ def is_proxy(name: str) -> bool:
     return name.lower().endswith("_proxy")
 
 
-def _anchored(name: str, value: str) -> str:
-    """Processes run in the stack's folder, where a relative path would mean something else."""
+def _with_absolute_path(name: str, value: str) -> str:
+    """The value, made absolute if it is a path, since processes run in the stack's folder."""
     is_path = value and name.endswith(("_DIR", "_FILE", "_PATH"))
     return str(Path(value).absolute()) if is_path else value

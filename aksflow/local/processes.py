@@ -18,7 +18,7 @@ import psutil
 
 from aksflow.local.config import write_file
 
-# Held so that a long-lived caller reaps the children that it started.
+# Kept so that a long-lived caller reaps the children that it started.
 _children: list[subprocess.Popen[bytes]] = []
 
 
@@ -26,7 +26,7 @@ _children: list[subprocess.Popen[bytes]] = []
 class Process:
     pid: int
     started: float
-    # Identifies the command and settings, to tell whether a restart is due.
+    # Identifies the command and settings, to detect that a restart is needed.
     fingerprint: str = ""
 
     @classmethod
@@ -71,7 +71,7 @@ class Process:
                 handle.send_signal(number)
 
     def listens_on(self, port: int) -> bool:
-        """Whether it or one of its children does. True if the system will not say."""
+        """Whether the process or a child listens on the port. True if access is denied."""
         if (handle := self._handle()) is None:
             return False
         try:

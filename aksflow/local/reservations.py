@@ -36,10 +36,10 @@ def reserving(folder: Folder) -> Iterator[Reservations]:
     cannot be written, nothing is reserved.
     """
     path, root = binaries.cache_dir() / "ports.json", str(folder.root.resolve())
-    with ExitStack() as held:
+    with ExitStack() as locks:
         with suppress(OSError):
             path.parent.mkdir(parents=True, exist_ok=True)
-            held.enter_context(FileLock(path.with_suffix(".lock")))
+            locks.enter_context(FileLock(path.with_suffix(".lock")))
         others = {
             other: ports
             for other, ports in _load(path).items()

@@ -24,8 +24,8 @@ from aksflow.local.processes import Process
 from plumbing.errors import UserError
 
 READY_SECONDS = 120
-# After their clients, so that nothing logs errors on the way down.
-_SERVERS_STOP_IN = (("apiserver", "temporal", "simulator"), ("etcd",))
+# Servers stop after their clients, so that nothing logs errors on the way down.
+_SERVER_STOP_ORDER = (("apiserver", "temporal", "simulator"), ("etcd",))
 
 
 @dataclass(frozen=True)
@@ -40,7 +40,7 @@ class Stack:
     def __init__(self, directory: Path, environ: Mapping[str, str] = os.environ) -> None:
         self.folder = Folder(directory.expanduser().absolute())
         self._environ = environ
-        self._abandoned = threading.Event()
+        self._cancelled = threading.Event()
 
     @property
     def config(self) -> Config:
@@ -48,7 +48,7 @@ class Stack:
             return config
         raise UserError(
             f"There is no stack in {self.folder.root}. "
-            "Start one with `aksflow local up`, or name its folder with --dir."
+            "Start one with `aksflow local up`, or specify its folder with --dir."
         )
 
     def up(
@@ -62,10 +62,10 @@ class Stack:
         ports: Mapping[str, int] = USUAL_PORTS,
         on_ready: Callable[[str], None] = lambda name: None,
     ) -> Config:
-        """Starts what is not running and restarts what has changed. Options left out are kept."""
+        """Starts what is not running and restarts what has changed. Omitted options are kept."""
         from aksflow.local import bootstrap
 
-        self._claim_folder()
+        self._prepare_folder()
         with self._lock():
             with reservations.reserving(self.folder) as reserved:
                 config = self._configure(speed, resync, real_azure, only, ports, reserved.owners())
@@ -88,14 +88,14 @@ class Stack:
         return config
 
     def down(self) -> list[str]:
-        """The names of the components that were running."""
+        """Stops the stack, and returns the names of the components that were running."""
         if not self.folder.config.exists():
             return []
         with self._lock():
             return self._stop(record.stem for record in self.folder.records())
 
     def kill(self, name: str) -> bool:
-        """False if it was not running."""
+        """Sends SIGKILL to a component. Returns False if it was not running."""
         self._require(name)
         with self._lock():
             process = self.process(name)
@@ -108,14 +108,14 @@ class Stack:
         """Starts one component as `up` did, unless it is running, and waits until it is ready."""
         config = self._require(name)
         tuning = {**config.tuning, **environment.tuning(self._environ)}
-        usual = components.describe(name, dataclasses.replace(config, tuning=tuning), self._environ)
+        base = components.describe(name, dataclasses.replace(config, tuning=tuning), self._environ)
         component = dataclasses.replace(
-            usual, command=(*usual.command, *arguments), env={**usual.env, **(env or {})}
+            base, command=(*base.command, *arguments), env={**base.env, **(env or {})}
         )
         with self._lock():
             self._reserve_ports(config)
             process = self.launch(component)
-            # It cannot become ready before what it needs is started again too.
+            # It cannot become ready until its dependencies are running too.
             can_be_ready = all(self.process(n) for n in NEEDS[name] if n in config.components)
         if can_be_ready:
             self.await_ready(component, process)
@@ -153,24 +153,25 @@ class Stack:
             if not process.alive():
                 raise self._failure(component.name, "exited while starting")
             if time.monotonic() > deadline:
-                raise self._failure(component.name, f"is not ready in {READY_SECONDS} s: {problem}")
-            if self._abandoned.wait(0.1):
+                what = f"is not ready after {READY_SECONDS} s: {problem}"
+                raise self._failure(component.name, what)
+            if self._cancelled.wait(0.1):
                 raise InterruptedError
 
-    def _claim_folder(self) -> None:
+    def _prepare_folder(self) -> None:
         folder = self.folder
-        ours = (folder.env, folder.summary, folder.ca, folder.kubeconfig(), folder.root / "bin")
-        if Config.load(folder) is None and (foreign := [p.name for p in ours if p.exists()]):
+        outputs = (folder.env, folder.summary, folder.ca, folder.kubeconfig(), folder.root / "bin")
+        if Config.load(folder) is None and (existing := [p.name for p in outputs if p.exists()]):
             raise UserError(
                 f"{folder.root} is not a stack's folder, and starting one there would overwrite "
-                f"{', '.join(foreign)}. Choose another --dir."
+                f"{', '.join(existing)}. Choose another --dir."
             )
         try:
             folder.root.mkdir(parents=True, exist_ok=True)
             folder.lock.touch()
         except OSError as error:
             raise UserError(
-                f"Cannot keep a stack in {folder.root}: {error.strerror}. Choose another --dir."
+                f"Cannot create a stack in {folder.root}: {error.strerror}. Choose another --dir."
             ) from error
 
     def _configure(
@@ -186,19 +187,19 @@ class Stack:
             self.folder, Network(ports), real_azure=real_azure
         )
         if before.real_azure != real_azure:
-            # Its stored manifests would otherwise be built, or forgotten, in the other Azure.
+            # Its stored manifests would otherwise be created in the wrong Azure, or orphaned.
             raise UserError(
                 f"The stack in {self.folder.root} manages "
-                + ("real clusters. Add" if before.real_azure else "simulated clusters. Leave out")
+                + ("real clusters. Add" if before.real_azure else "simulated clusters. Omit")
                 + " --real-azure, or choose another --dir."
             )
         if real_azure and speed not in (None, 1):
-            raise UserError("--speed applies to the simulator only. Leave it out.")
+            raise UserError("--speed applies only to the simulator. Omit it, or omit --real-azure.")
         running = [name for name in NEEDS if self.process(name)]
-        held = [port for name in running for port in (name, *EXTRA_PORTS.get(name, ()))]
+        in_use = [port for name in running for port in (name, *EXTRA_PORTS.get(name, ()))]
         return dataclasses.replace(
             before,
-            network=Network(choose_ports(before.network.ports, held, reserved)),
+            network=Network(choose_ports(before.network.ports, in_use, reserved)),
             speed=1 if real_azure else speed or before.speed,
             resync=before.resync if resync is None else resync,
             components=components.select(
@@ -208,13 +209,13 @@ class Stack:
         )
 
     def _reserve_ports(self, config: Config) -> None:
-        """Another stack may have taken the ports while all of this one was stopped."""
+        """Reserves the ports again. Another stack may have taken them while this one was down."""
         with reservations.reserving(self.folder) as reserved:
             owners = reserved.owners()
             for server, port in config.network.ports.items():
                 if port in owners:
                     raise UserError(
-                        f"Port {port}, which this stack had for {server}, now belongs to the stack "
+                        f"This stack's {server} port, {port}, now belongs to the stack "
                         f"in {owners[port]}. Run `aksflow local up` to move to free ports."
                     )
             reserved.own = config.network.ports.values()
@@ -231,7 +232,7 @@ class Stack:
             for needed in NEEDS[component.name]:
                 if needed in ready:
                     ready[needed].result()
-            if self._abandoned.is_set():
+            if self._cancelled.is_set():
                 raise InterruptedError
             self.await_ready(component, self.launch(component))
             if install and component.name == "apiserver":
@@ -246,15 +247,15 @@ class Stack:
                 for finished in wait(ready.values(), return_when=FIRST_EXCEPTION).done:
                     finished.result()
             finally:
-                self._abandoned.set()
+                self._cancelled.set()
                 pool.shutdown()
-                self._abandoned.clear()
+                self._cancelled.clear()
 
     def _stop(self, names: Iterable[str]) -> list[str]:
         running = {name: process for name in names if (process := self.process(name))}
-        servers = {name for wave in _SERVERS_STOP_IN for name in wave}
+        servers = {name for wave in _SERVER_STOP_ORDER for name in wave}
         processes.stop([p for name, p in running.items() if name not in servers], grace=10)
-        for wave in _SERVERS_STOP_IN:
+        for wave in _SERVER_STOP_ORDER:
             processes.stop([running[name] for name in wave if name in running], grace=3)
         return list(running)
 
@@ -279,7 +280,7 @@ class Stack:
     def _failure(self, name: str, what: str) -> UserError:
         log = self.folder.log(name)
         tail = log.read_text(errors="replace").splitlines()[-15:]
-        return UserError("\n  ".join([f"{name} {what}. The end of {log}:", *tail]))
+        return UserError("\n  ".join([f"{name} {what}. Last lines of {log}:", *tail]))
 
     def _lock(self) -> FileLock:
         return FileLock(self.folder.lock)

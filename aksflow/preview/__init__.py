@@ -1,4 +1,4 @@
-"""`aksflow plan`: the workflow's own planner, run ahead against a forecast of Azure."""
+"""`aksflow plan`: a dry run of the workflow's planner against a predicted state of Azure."""
 
 from collections.abc import Sequence
 
@@ -11,13 +11,13 @@ from aksflow.target import Target
 async def preview(
     documents: Sequence[Document], target: Target, *, destroy: bool, prune: bool = False
 ) -> tuple[list[Preview], list[Fault]]:
-    """A plan for each cluster that the files touch, or why Kubernetes would not take them."""
-    # Imported late: the Azure SDK takes a second, which faulty files should not have to wait for.
+    """A plan for each cluster that the files touch, or the errors that Kubernetes would return."""
+    # Imported late: the Azure SDK takes a second to load, which invalid files do not need.
     from aksflow.preview import applying, dry_run
 
     applied = await applying.apply(documents, target, destroy=destroy, prune=prune)
-    if applied.faults:
-        return [], applied.faults
-    if applied.offline:  # Said now, since Azure may take as long again to fail.
+    if applied.errors:
+        return [], applied.errors
+    if applied.offline:  # Warn now, since the request to Azure may time out as well.
         terminal.warn(applied.offline.partition("\n")[0])
     return await dry_run.dry_run(applied, target.request_timeout, destroy=destroy), []

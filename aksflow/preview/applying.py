@@ -1,4 +1,4 @@
-"""The objects as they would stand in Kubernetes after `kubectl apply`, without applying them."""
+"""Computes the objects that Kubernetes would have after `kubectl apply`, without applying them."""
 
 import base64
 from collections.abc import Sequence
@@ -33,14 +33,14 @@ _RESOURCES = {
 class Applied:
     declared: set[Key]
     inventory: Inventory = field(default_factory=Inventory)
-    faults: list[Fault] = field(default_factory=list)
+    errors: list[Fault] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
     offline: str = ""
-    """Why Kubernetes was not asked."""
+    """Why Kubernetes could not be used. Empty if it was."""
     hidden: set[Key] = field(default_factory=set)
-    """What the user may not read."""
+    """The objects that the user is not allowed to read."""
     files: dict[Key, Json] = field(default_factory=dict)
-    """The objects as the files have them."""
+    """The objects as declared in the files."""
     prune: bool = False
     deleted_from: set[Key] = field(default_factory=set)
     """The control planes of the clusters that objects may have been deleted from."""
@@ -59,7 +59,10 @@ class Applied:
 async def apply(
     documents: Sequence[Document], target: Target, *, destroy: bool, prune: bool = False
 ) -> Applied:
-    """With `destroy`, the files' objects are deleted instead. `prune` deletes what they lack."""
+    """Simulates applying the documents, or deleting them with `destroy`.
+
+    `prune` also deletes a cluster's objects that are not among the documents.
+    """
     files = {key_of(document.object): document.object for document in documents}
     applied, connected = Applied(set(files), files=files, prune=prune), False
     try:
@@ -74,31 +77,35 @@ async def apply(
         applied = Applied(set(files), Inventory(objects), offline=str(error), files=files)
     if not destroy:
         dangling = relations.dangling(documents, applied.inventory)
-        applied.faults += [fault for fault in dangling if not fault.warning]
-    if applied.offline and (applied.faults or not applied.clusters()):
-        raise UserError(f"{applied.offline}\nWithout it, the files must hold a whole cluster.")
-    if not applied.faults and not applied.clusters():
-        where = "exists in Kubernetes" if destroy else "is declared in them or in Kubernetes"
-        raise UserError(f"No cluster that these files belong to {where}. Check -f and -n.")
+        applied.errors += [problem for problem in dangling if not problem.warning]
+    if applied.offline and (applied.errors or not applied.clusters()):
+        raise UserError(
+            f"{applied.offline}\nWithout Kubernetes, the files must contain a complete cluster."
+        )
+    if not applied.errors and not applied.clusters():
+        where = "in Kubernetes" if destroy else "in the files or in Kubernetes"
+        raise UserError(f"These objects do not belong to any cluster {where}. Check -f and -n.")
     return applied
 
 
 async def _apply_live(
     cluster: Management, documents: Sequence[Document], applied: Applied, destroy: bool
 ) -> None:
-    ours = [document.object for document in documents if is_ours(document.object)]
-    for namespace in sorted({namespace_of(o) for o in ours if o["kind"] != kinds.IDENTITY.name}):
+    supported = [document.object for document in documents if is_ours(document.object)]
+    for namespace in sorted(
+        {namespace_of(o) for o in supported if o["kind"] != kinds.IDENTITY.name}
+    ):
         for obj in await cluster.inventory(namespace):
             applied.inventory.add(obj)
         await _fetch(cluster, applied, ("Namespace", "", namespace))
     before = applied.clusters()
     for document in () if destroy else documents:
-        if document.object["kind"] != "Secret":  # No Secret is read that the files can give.
+        if document.object["kind"] != "Secret":  # Do not read a Secret that the files provide.
             await _fetch(cluster, applied, key_of(document.object))
         applied.inventory.add(await _dry_run(cluster, document, applied))
     if destroy:
         applied.deleted_from = {key_of(objects.control_plane) for objects in before}
-        deletions.delete(applied.inventory, map(key_of, ours))
+        deletions.delete(applied.inventory, map(key_of, supported))
     elif applied.prune:
         # An edited reference can leave an object behind, which then only `before` has.
         touched = [*before, *applied.clusters()]
@@ -115,7 +122,7 @@ async def _fetch(cluster: Management, applied: Applied, key: Key) -> Json | None
     kind, namespace, name = key
     if kind in _RESOURCES and applied.inventory.get(key) is None:
         try:
-            if found := await cluster.ask(cluster.kube.get(_RESOURCES[kind], namespace, name)):
+            if found := await cluster.call(cluster.kube.get(_RESOURCES[kind], namespace, name)):
                 applied.inventory.add(found)
         except ForbiddenError:
             applied.hidden.add(key)
@@ -140,29 +147,29 @@ async def _dry_run(cluster: Management, document: Document, applied: Applied) ->
         content_type="application/merge-patch+json" if live else "application/json",
     )
     try:
-        return await cluster.ask(request)
+        return await cluster.call(request)
     except ForbiddenError as error:
         if "cannot patch" not in str(error) and "cannot create" not in str(error):
-            applied.faults.append(document.fault("", str(error)))
+            applied.errors.append(document.fault("", str(error)))
         elif live and not applied.warnings:
-            warning = "You may not edit these objects, so Kubernetes could not check the edits."
+            warning = "You lack permission to edit these objects, so the edits were not validated."
             applied.warnings.append(warning)
     except kube.KubeError as error:
         if error.status in (400, 422):
-            applied.faults += _refusals(document, error.message)
+            applied.errors += _validation_errors(document, error.message)
         elif error.status != 404:  # The namespace may be among the files.
             raise
     return expected
 
 
-def _refusals(document: Document, message: str) -> list[Fault]:
+def _validation_errors(document: Document, message: str) -> list[Fault]:
     reasons = message.partition(" is invalid: ")[2].removeprefix("[").removesuffix("]") or message
-    faults = []
+    errors = []
     for reason in reasons.replace(", spec.", "\nspec.").split("\n"):
-        path, _, said = reason.partition(": ") if reason.startswith("spec") else ("", "", reason)
-        said = said.removeprefix("Invalid value: ").removeprefix('"object": ')
-        faults.append(document.fault(path, f"Kubernetes would refuse this: {said}"))
-    return faults
+        path, _, detail = reason.partition(": ") if reason.startswith("spec") else ("", "", reason)
+        detail = detail.removeprefix("Invalid value: ").removeprefix('"object": ')
+        errors.append(document.fault(path, f"Kubernetes would reject this: {detail}"))
+    return errors
 
 
 def _stored(obj: Json) -> Json:

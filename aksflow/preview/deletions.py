@@ -1,4 +1,4 @@
-"""The objects as they would stand after a deletion, for `plan --destroy` and `plan --prune`."""
+"""Simulates the deletion of objects, for `plan --destroy` and `plan --prune`."""
 
 from collections.abc import Iterable, Set
 
@@ -18,20 +18,21 @@ _OWNERS_FIRST = (kinds.CLUSTER.name, kinds.MACHINE_POOL.name)
 def delete(inventory: Inventory, keys: Iterable[Key]) -> set[Key]:
     """Marks these objects and their dependents as terminating, and returns the keys of all.
 
-    One that would be gone at once, such as the old MachinePool of a rename, is removed instead.
+    An object that would disappear immediately, such as the old MachinePool of a rename, is
+    removed instead.
     """
     deleted = {key for key in keys if inventory.get(key)}
-    _mark(inventory, deleted)
+    _set_terminating(inventory, deleted)
     owners = set()
     for kind in _OWNERS_FIRST:
         for key in sorted(key for key in deleted if key[0] == kind):
             if dependents := set(map(key_of, _dependents(inventory, key))):
                 owners.add(key)
                 deleted |= dependents
-                _mark(inventory, dependents)
+                _set_terminating(inventory, dependents)
     for key in sorted(deleted - owners):
         obj = inventory.get(key) or {}
-        if key[0] in _OWNERS_FIRST or _is_unwaited_infrastructure(inventory, obj):
+        if key[0] in _OWNERS_FIRST or _is_infrastructure_deleted_alone(inventory, obj):
             inventory.remove(key)
     return deleted
 
@@ -41,44 +42,49 @@ def prune(
 ) -> list[tuple[Key, Finding]]:
     """Deletes those members of the clusters that are not declared.
 
-    Returns what to tell the user, each with the key of its cluster's control plane.
+    Returns the findings for the user, each with the key of its cluster's control plane.
     """
-    lacking: dict[Key, dict[Key, str]] = {}
+    undeclared: dict[Key, dict[Key, str]] = {}
     kept: dict[Key, dict[Key, str]] = {}
     for objects in clusters:
-        home = key_of(objects.control_plane)
+        cluster_key = key_of(objects.control_plane)
         for obj in (one for one in members(objects) if not is_deleting(one)):
-            group = kept if key_of(obj) in declared else lacking
-            group.setdefault(home, {})[key_of(obj)] = title(obj)
+            group = kept if key_of(obj) in declared else undeclared
+            group.setdefault(cluster_key, {})[key_of(obj)] = title(obj)
 
-    protected = {home for home in lacking if dig(inventory.get(home), "spec", "deletionProtection")}
+    protected = {
+        cluster_key
+        for cluster_key in undeclared
+        if dig(inventory.get(cluster_key), "spec", "deletionProtection")
+    }
     deleted = delete(
-        inventory, (key for home in lacking.keys() - protected for key in lacking[home])
+        inventory,
+        (key for cluster_key in undeclared.keys() - protected for key in undeclared[cluster_key]),
     )
     findings = []
-    for home, titles in lacking.items():
+    for cluster_key, titles in undeclared.items():
         listed = ", ".join(titles.values())
-        if home in protected:
+        if cluster_key in protected:
             message = (
                 f"Kubernetes would refuse to prune {listed}. Add them to the files, or first set "
-                f"spec.deletionProtection of {home[0]} {home[2]} to false."
+                f"spec.deletionProtection of {cluster_key[0]} {cluster_key[2]} to false."
             )
-            findings.append((home, Finding("DeletionProtection", message, blocks=True)))
+            findings.append((cluster_key, Finding("DeletionProtection", message, blocks=True)))
             continue
         message = f"Not in the files, so planned as deleted: {listed}."
-        if along := [name for key, name in kept.get(home, {}).items() if key in deleted]:
-            message += f" Deleted with their owners, though in the files: {', '.join(along)}."
-        findings.append((home, Finding("Pruned", message)))
+        if cascaded := [name for key, name in kept.get(cluster_key, {}).items() if key in deleted]:
+            message += f" In the files, but deleted with their owners: {', '.join(cascaded)}."
+        findings.append((cluster_key, Finding("Pruned", message)))
     return findings
 
 
-def _mark(inventory: Inventory, keys: Iterable[Key]) -> None:
+def _set_terminating(inventory: Inventory, keys: Iterable[Key]) -> None:
     for obj in filter(None, map(inventory.get, keys)):
         inventory.add(merge_patch(obj, _TERMINATING))
 
 
 def _dependents(inventory: Inventory, key: Key) -> list[Json]:
-    """What deleting this Cluster or MachinePool deletes too."""
+    """The objects that are deleted along with this Cluster or MachinePool."""
     owner = inventory.get(key) or {}
     if owner["kind"] == kinds.CLUSTER.name:
         found = grouping.around_cluster(inventory, grouping.Key(*key))
@@ -86,17 +92,20 @@ def _dependents(inventory: Inventory, key: Key) -> list[Json]:
         if control_plane and grouping.cluster_of(inventory, control_plane) is not owner:
             control_plane = None
         return list(filter(None, [control_plane, found.managed_cluster, *found.machine_pools]))
-    home, named = grouping.named_cluster(owner), grouping.pool_key(owner)
-    if home is None:
+    cluster_key, named = grouping.named_cluster(owner), grouping.pool_key(owner)
+    if cluster_key is None:
         return []
-    found = grouping.around_cluster(inventory, home)
-    rivals = (one for one in found.machine_pools if grouping.pool_key(one) == named)
-    is_owner = grouping.claimant(rivals) is owner
+    found = grouping.around_cluster(inventory, cluster_key)
+    candidates = (one for one in found.machine_pools if grouping.pool_key(one) == named)
+    is_owner = grouping.claimant(candidates) is owner
     return [pool for pool in found.pools if is_owner and key_of(pool) == named]
 
 
-def _is_unwaited_infrastructure(inventory: Inventory, obj: Json) -> bool:
-    """An AzureManagedCluster has no finalizer, but its own Cluster's deletion takes it last."""
+def _is_infrastructure_deleted_alone(inventory: Inventory, obj: Json) -> bool:
+    """Whether this is an AzureManagedCluster that is deleted without its Cluster.
+
+    It has no finalizer, so it disappears immediately. If its Cluster is deleted, it goes last.
+    """
     if obj["kind"] != kinds.MANAGED_CLUSTER.name:
         return False
     return not is_deleting(grouping.cluster_of(inventory, obj) or {})

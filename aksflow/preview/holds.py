@@ -1,13 +1,13 @@
-"""What holds steps back on purpose: a pause, or a stopped cluster.
+"""The causes in a planned step's `heldBy`: a paused cluster, a paused pool, or a stopped cluster.
 
-A plan first shows what would run at once. It then lifts one hold at a time, and marks the further
-steps as held.
+A plan first shows the steps that would run immediately. It then removes one cause at a time, and
+shows the additional steps as held by it.
 """
 
 from collections.abc import Mapping
 from dataclasses import dataclass
 
-from aksflow.fleet.requests import unpause_command
+from aksflow.clusters.requests import unpause_command
 from aksflow.inventory import Key, cluster_name, key_of, title
 from aksflow.preview.outcome import Finding
 from cluster_model.api import kinds
@@ -33,12 +33,12 @@ _AS_IF_STARTED = "Held steps are planned as if it were started."
 class Lifted:
     hold: str
     desired: Desired
-    """Without the hold."""
+    """The desired state without that cause."""
     findings: tuple[Finding, ...] = ()
 
 
 def lift_next(desired: Desired, plan: Plan) -> Lifted | None:
-    """The next hold to lift, given a plan with no step left to run. None if there is none."""
+    """The next cause to remove, given a plan with no step left to run. None if there is none."""
     spec = desired.control_plane
     if spec.paused:
         return Lifted(PAUSED, _with_control_plane(desired, paused=False))
@@ -55,27 +55,25 @@ def pause_findings(objects: ClusterObjects, files: Mapping[Key, Json]) -> list[F
     """A note for each paused object, with the way to resume it."""
     namespace, findings = namespace_of(objects.control_plane), []
     for obj in filter(None, (objects.cluster, objects.control_plane)):
-        if _pause_of(obj):
+        if _pause_fields(obj):
             command = f"aksflow resume {cluster_name(objects)} -n {namespace}"
-            error_class = _remedy(files.get(key_of(obj)), command)
-            findings.append(
-                Finding(PAUSED, f"{title(obj)} is paused, so all steps wait. {error_class}")
-            )
+            advice = _how_to_resume(files.get(key_of(obj)), command)
+            findings.append(Finding(PAUSED, f"{title(obj)} is paused, so all steps wait. {advice}"))
     for obj in filter(is_paused, (*objects.machine_pools, *objects.pools)):
-        error_class = _remedy(files.get(key_of(obj)), unpause_command(obj))
-        message = f"{title(obj)} is paused, so the steps of its pool wait. {error_class}"
+        advice = _how_to_resume(files.get(key_of(obj)), unpause_command(obj))
+        message = f"{title(obj)} is paused, so the steps of its pool wait. {advice}"
         findings.append(Finding(PAUSED, message))
     return findings
 
 
-def _remedy(declared: Json | None, command: str) -> str:
+def _how_to_resume(declared: Json | None, command: str) -> str:
     # The next apply would undo the command.
-    if declared and (field := _pause_of(declared)):
+    if declared and (field := _pause_fields(declared)):
         return f"To resume, remove {field} from its file."
     return f"To resume, run `{command}`."
 
 
-def _pause_of(obj: Json) -> str:
+def _pause_fields(obj: Json) -> str:
     """The fields that pause the object. Empty if none does."""
     fields = {
         "spec.paused": dig(obj, "spec", "paused") is True,
@@ -85,13 +83,13 @@ def _pause_of(obj: Json) -> str:
 
 
 def _stop_findings(desired: Desired, plan: Plan) -> tuple[Finding, ...]:
-    """Empty unless something waits for a stopped cluster or pool."""
+    """A note for each stopped cluster or pool that a step waits for."""
     if plan.overall:
-        # The cluster is not ours yet, so its spec cannot start it.
+        # The cluster has not been adopted yet, so its spec cannot start it.
         held = [plan.overall] if plan.overall.reason == STOPPED else []
     elif plan.parts[conditions.MANAGED_CLUSTER].reason == STOPPED:
         reasons = {v.reason for v in (*plan.parts.values(), *plan.pools.values()) if not v.is_done}
-        # The second is what an extension or a maintenance window says.
+        # Extensions and maintenance windows report WaitingForControlPlane.
         waits = STOPPED in reasons or "WaitingForControlPlane" in reasons
         return (Finding(STOPPED, _how_to_start(desired)),) if waits else ()
     else:

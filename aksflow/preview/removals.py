@@ -29,7 +29,7 @@ _NOT_FROM_MANIFESTS: Json = {
     },
     "spec": {"controlPlaneEndpoint": None, "providerIDList": None},
 }
-_FIELDS_IN_A_MESSAGE = 10
+_MAX_LISTED_FIELDS = 10
 
 
 @dataclass(frozen=True)
@@ -56,9 +56,9 @@ def edit_of(obj: Json, live: Json) -> Edit:
     owned = [_owned(entry) for entry in others]
     if not is_exact and not dig(live, "metadata", "managedFields"):
         owned = [live]
-    # Labels, annotations and a pause that were set by hand are meant to outlast an apply.
-    by_hand = merge_patch(_from_manifests(*owned), {"metadata": None, "spec": {"paused": None}})
-    wider = _with_removals(obj, merged(declared, by_hand))
+    # Labels, annotations and a pause that were set manually are meant to survive an apply.
+    manual = merge_patch(_from_manifests(*owned), {"metadata": None, "spec": {"paused": None}})
+    wider = _with_removals(obj, merged(declared, manual))
     fields = list(_differences(_spec_after(live, patch), _spec_after(live, wider), "spec"))
     if not fields:
         return Edit(patch)
@@ -108,7 +108,10 @@ def _from_manifests(*owned: Json) -> Json:
 
 
 def _with_removals(obj: Json, declared: Json) -> Json:
-    """Other tools share `spec`, `labels` and `annotations`, so those are never removed whole."""
+    """The object as a merge patch, with a null for each field that only `declared` has.
+
+    Other tools share `spec`, `labels` and `annotations`, so those are never removed as a whole.
+    """
     patch = dict(obj)
     if spec := _nulled(obj.get("spec"), declared.get("spec")):
         patch["spec"] = spec
@@ -128,7 +131,7 @@ def _nulled(now: Json | None, before: object) -> Json:
 
 
 def _spec_after(live: Json, patch: Json) -> Json:
-    """With defaults, since removing a field that holds its default changes nothing."""
+    """The patched spec with defaults, since removing a field at its default changes nothing."""
     return with_defaults(merge_patch(live, patch)).get("spec") or {}
 
 
@@ -141,17 +144,17 @@ def _differences(one: Json, other: Json, path: str) -> Iterator[str]:
 
 
 def _finding(live: Json, fields: list[str], managers: set[str], *, kept: bool) -> Finding:
-    rest = len(fields) - _FIELDS_IN_A_MESSAGE
-    listed = ", ".join(fields[:_FIELDS_IN_A_MESSAGE]) + (f" and {rest} more" if rest > 0 else "")
-    lacking = (
-        f"{title(live)} has fields that the files lack, set by "
+    rest = len(fields) - _MAX_LISTED_FIELDS
+    listed = ", ".join(fields[:_MAX_LISTED_FIELDS]) + (f" and {rest} more" if rest > 0 else "")
+    problem = (
+        f"{title(live)} has fields that are not in the files, set by "
         f"{', '.join(sorted(managers)) or 'an unknown tool'}: {listed}."
     )
     if kept:
-        advice = "Apply leaves them as they are. Add them to the files, or use `kubectl edit`"
-        return Finding("FieldsKept", f"{lacking} {advice} to remove them.")
+        advice = "Applying does not change them. Add them to the files, or use `kubectl edit`"
+        return Finding("FieldsKept", f"{problem} {advice} to remove them.")
     return Finding(
         "RemovalAssumed",
-        f"{lacking} They are planned as removed, though Helm removes only those that the last "
-        "release had. Add them to the files to keep them.",
+        f"{problem} They are planned as removed, although Helm removes only those that were in "
+        "the previous release. Add them to the files to keep them.",
     )

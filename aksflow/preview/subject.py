@@ -1,4 +1,4 @@
-"""The desired state to rehearse, and what a reader should know of how it came about."""
+"""Assembles the desired state for a dry run, with notes on the assumptions behind it."""
 
 import os
 from dataclasses import replace
@@ -24,13 +24,13 @@ def desired_state(
     if applied.offline:
         why = applied.offline.partition("\n")[0]
         findings.append(Finding("NoKubernetes", f"Planned from the files alone. {why}"))
-    stands_in = _needs_own_login(objects, applied)
-    desired = assemble(_without_identity(objects) if stands_in else objects, _policy(objects))
+    uses_own_login = _needs_own_login(objects, applied)
+    desired = assemble(_without_identity(objects) if uses_own_login else objects, _policy(objects))
     spec = desired.control_plane
     if any(problem.reason == "SubscriptionRequired" for problem in spec.problems):
         raise UserError(
-            f"{title(objects.control_plane)} names no subscriptionID. Add one, or set "
-            "AZURE_SUBSCRIPTION_ID to the operator's default."
+            f"{title(objects.control_plane)} has no subscriptionID. Add one, or set "
+            "AZURE_SUBSCRIPTION_ID to the default subscription that aksflow is set up with."
         )
     own = set(map(key_of, members(objects)))
     findings += [finding for key, finding in applied.findings if key in own]
@@ -40,21 +40,23 @@ def desired_state(
         findings.append(Finding("DeletionProtection", message, blocks=True))
 
     update: Json = {"abort": "", "drift_check_seconds": None}
-    if stands_in and spec.credential:
+    if uses_own_login and spec.credential:
         update["credential"] = azure_access.own_login(spec.credential.cloud)
-    left = [p for p in objects.pools if not is_deleting(p) and not _has_file(applied, objects, p)]
-    if left and not destroy and not applied.prune:
+    undeclared = [
+        p for p in objects.pools if not is_deleting(p) and not _has_file(applied, objects, p)
+    ]
+    if undeclared and not destroy and not applied.prune:
         message = (
-            f"Not in the files, and left as they are, since apply deletes nothing: "
-            f"{', '.join(map(name_of, left))}. If your tool deletes what the files lack, as Helm "
-            "does, plan with --prune. To remove a pool by hand, delete its MachinePool."
+            "These pools are not in the files, and are kept because apply deletes nothing: "
+            f"{', '.join(map(name_of, undeclared))}. If your tool deletes such objects, as Helm "
+            "does, plan with --prune. To remove a pool manually, delete its MachinePool."
         )
         findings.append(Finding("NotInFiles", message))
-    rehearsed = {
+    overrides = {
         "control_plane": spec.model_copy(update=update),
         "options": Options(resync_seconds=0),
     }
-    return desired.model_copy(update=rehearsed), findings
+    return desired.model_copy(update=overrides), findings
 
 
 def last_reported(objects: ClusterObjects) -> dict[str, Json]:
@@ -67,14 +69,14 @@ def last_reported(objects: ClusterObjects) -> dict[str, Json]:
 
 
 def _policy(objects: ClusterObjects) -> OperatorPolicy:
-    """The operator's own settings cannot be seen from here."""
-    settled = text(objects.control_plane, "status", "resourceID").split("/")[2:3]
-    subscription = settled[0] if settled else os.environ.get("AZURE_SUBSCRIPTION_ID", "")
+    """A permissive policy, since the CLI cannot read the bridge's settings."""
+    from_status = text(objects.control_plane, "status", "resourceID").split("/")[2:3]
+    subscription = from_status[0] if from_status else os.environ.get("AZURE_SUBSCRIPTION_ID", "")
     return OperatorPolicy(frozenset("*"), default_identity=True, default_subscription=subscription)
 
 
 def _needs_own_login(objects: ClusterObjects, applied: Applied) -> bool:
-    """Only an identity whose Secret is at hand can sign in from outside the worker."""
+    """Whether to sign in as the user. The CLI can use an identity only if it has its Secret."""
     identity = links.identity_of(objects.control_plane)
     if identity is None:
         return True

@@ -1,4 +1,4 @@
-"""Printing plans."""
+"""Prints plans."""
 
 import re
 from collections import Counter
@@ -23,9 +23,9 @@ _ID_PREFIX = re.compile(
 )
 
 
-def as_data(previews: Sequence[Preview], faults: Sequence[Fault]) -> Json:
+def as_data(previews: Sequence[Preview], errors: Sequence[Fault]) -> Json:
     clusters = [asdict(preview, dict_factory=_camel_case) for preview in previews]
-    return {"clusters": clusters, "faults": [asdict(fault) for fault in faults]}
+    return {"clusters": clusters, "faults": [asdict(error) for error in errors]}
 
 
 def show(previews: Sequence[Preview]) -> None:
@@ -38,7 +38,7 @@ def show(previews: Sequence[Preview]) -> None:
             console.print()
             for text in _step(number, step):
                 console.print(text, soft_wrap=True)
-        for text in _closing(preview):
+        for text in _summary(preview):
             console.print()
             console.print(text)
 
@@ -73,10 +73,10 @@ def _change(change: FieldChange, *, is_new: bool) -> Iterator[str | tuple[str, s
         yield "  (changed in Azure)", "dim"
 
 
-def _closing(preview: Preview) -> Iterator[Text]:
-    for fate, resources in (("Removed", preview.removed), ("Kept", preview.kept)):
+def _summary(preview: Preview) -> Iterator[Text]:
+    for heading, resources in (("Removed", preview.removed), ("Kept", preview.kept)):
         if resources:
-            yield line((f"{fate}: ", "bold"), ", ".join(resources))
+            yield line((f"{heading}: ", "bold"), ", ".join(resources))
     for finding in preview.findings:
         label = (
             (f"Blocked ({finding.reason}): ", "bold red") if finding.blocks else ("Note: ", "cyan")
@@ -96,5 +96,5 @@ def _closing(preview: Preview) -> Iterator[Text]:
 
 
 def _camel_case(fields: list[tuple[str, Any]]) -> Json:
-    """A trailing underscore, which keeps a field's name from being a keyword, is dropped."""
+    """The fields with camelCase keys. A trailing underscore, as in `class_`, is dropped."""
     return {re.sub(r"_(\w?)", lambda m: m[1].upper(), name): value for name, value in fields}

@@ -1,4 +1,4 @@
-"""Runs the peers, each with an environment that knows of no Azure but the simulator."""
+"""Runs the peers, each with an environment that points only at the simulator."""
 
 import asyncio
 import os
@@ -16,7 +16,7 @@ from aksflow.local.stack import Stack
 _OPENTOFU = "opentofu==1.11.5"
 _PROVIDER = "terraform-provider-azurerm==4.74.0"
 _HERE = Path(__file__).parent
-_LONGEST_SECONDS = 900
+_TIMEOUT_SECONDS = 900
 
 
 class PeerError(Exception):
@@ -25,7 +25,7 @@ class PeerError(Exception):
 
 class OpenTofu:
     def __init__(self, stack: Stack) -> None:
-        """Installs it if need be, so call this outside the event loop."""
+        """Installs OpenTofu if necessary, so call this outside the event loop."""
         self._program = binaries.installed(_OPENTOFU) / "bin" / "tofu"
         self._plugins = binaries.installed(_PROVIDER) / "plugins"
         self._folder = stack.folder.root / "opentofu"
@@ -47,14 +47,14 @@ class OpenTofu:
         await self.run("init", f"-plugin-dir={self._plugins}")
 
     async def run(self, command: str, option: str) -> float:
-        """The seconds it took."""
+        """Runs an OpenTofu command, and returns its duration in seconds."""
         started = time.monotonic()
         await _run([str(self._program), command, option, "-no-color"], self._env, self._folder)
         return time.monotonic() - started
 
 
 async def sdk_script(stack: Stack, subscription: str) -> float:
-    """The seconds it took, without its imports."""
+    """Runs the SDK script, and returns its duration in seconds, excluding imports."""
     where = (stack.config.network.url("simulator"), str(stack.folder.ca), subscription)
     command = [sys.executable, "-P", str(_HERE / "sdk_script.py"), *where]
     return float((await _run(command, {}, stack.folder.root)).split()[-1])
@@ -71,11 +71,13 @@ async def _run(command: Sequence[str], env: Mapping[str, str], folder: Path) -> 
         start_new_session=True,
     )
     try:
-        output, _ = await asyncio.wait_for(process.communicate(), _LONGEST_SECONDS)
+        output, _ = await asyncio.wait_for(process.communicate(), _TIMEOUT_SECONDS)
     finally:
         if process.returncode is None:
             os.killpg(process.pid, signal.SIGKILL)  # The provider is a child of OpenTofu.
             await process.wait()
     if process.returncode:
-        raise PeerError(f"{command[:2]} ended with {process.returncode}: {output.decode()[-2000:]}")
+        raise PeerError(
+            f"{command[:2]} exited with {process.returncode}: {output.decode()[-2000:]}"
+        )
     return output.decode()

@@ -6,7 +6,7 @@ groups:
         expr: max by (cluster_namespace, cluster) (aksflow_cluster_stalled_seconds) > 900
         labels: {severity: warning}
         annotations:
-          summary: Cluster {{ $labels.cluster_namespace }}/{{ $labels.cluster }} needs a person.
+          summary: Cluster {{ $labels.cluster_namespace }}/{{ $labels.cluster }} is stalled and needs attention.
           description: The Stalled condition of its control plane, or of a pool, says what to do.
       - alert: AksflowServiceDown
         expr: absent(aksflow_clusters) or absent(aksflow_check_ok{check="worker"})
@@ -14,7 +14,7 @@ groups:
         labels: {severity: critical}
         annotations:
           summary: No aksflow bridge, or no aksflow worker, is being scraped.
-          description: Clusters keep running, but no edit reaches them.
+          description: Clusters keep running, but spec changes are not applied.
       - alert: AksflowCheckFailing
         expr: max by (check, job) (aksflow_check_ok) == 0
         for: 5m
@@ -36,5 +36,5 @@ groups:
         for: 15m
         labels: {severity: warning}
         annotations:
-          summary: More than a fifth of the calls to Azure get a server error or no reply.
+          summary: More than a fifth of the calls to Azure get a server error or no response.
           description: Check the worker's network path and Azure's status. Steps are retried.

@@ -1,4 +1,4 @@
-# A test holds these equal to worker/rbac.py and k8s_bridge/rbac.py, which give the reasons.
+# A test checks that these equal worker/rbac.py and k8s_bridge/rbac.py, which give the reasons.
 worker:
   cluster: []
   namespaced:

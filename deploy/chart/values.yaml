@@ -3,17 +3,17 @@
 image:
   # No image is published: build the Dockerfile and push it where your cluster can pull it.
   repository: aksflow
-  # Empty is the chart's appVersion.
+  # Defaults to the chart's appVersion.
   tag: ""
   pullPolicy: IfNotPresent
   pullSecrets: []
 
 crds:
-  # They are upgraded with the release, and kept when it is uninstalled.
+  # The CRDs are upgraded with the release, and kept when it is uninstalled.
   install: true
-  # Our own Cluster and MachinePool CRDs, for a cluster without core Cluster API. `auto` looks at
-  # the cluster. Where it cannot (helm template, Argo CD) it leaves them out, so that core's are
-  # never overwritten: set true there if core is absent.
+  # Install aksflow's Cluster and MachinePool CRDs, for a cluster without core Cluster API. `auto`
+  # checks the cluster. Where it cannot (helm template, Argo CD), it omits them so that core's are
+  # never overwritten. In that case, set this to true if core is not installed.
   standalone: auto
 
 temporal:
@@ -43,15 +43,16 @@ azure:
   defaultIdentity: false
   tenantID: ""
   clientID: ""
-  # The subscription of a cluster that names none.
+  # The subscription for clusters that have no subscriptionID.
   subscriptionID: ""
 
 # Namespaces whose identities may use the worker's credentials or another namespace's Secret.
-# "*" is all.
+# "*" means all.
 trustedNamespaces: []
-# The only namespaces to serve, those of identities included. Roles then replace ClusterRoles.
+# Watch only these namespaces, which must include those of identities.
+# Roles then replace ClusterRoles.
 watchNamespaces: []
-# Serve only objects whose cluster.x-k8s.io/watch-filter label is this.
+# Reconcile only objects whose cluster.x-k8s.io/watch-filter label has this value.
 watchFilter: ""
 # Time between checks for drift in Azure. 0 turns them off.
 resyncSeconds: 300
@@ -62,7 +63,7 @@ monitoring:
   # Both need the Prometheus Operator's CRDs.
   podMonitor: false
   alerts: false
-  # What your Prometheus selects them by.
+  # The labels that your Prometheus selects them by.
   labels: {}
 
 worker:

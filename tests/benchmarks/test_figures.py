@@ -1,4 +1,4 @@
-"""The arithmetic between a run and its page. Nothing here is timed."""
+"""How benchmark results are evaluated and rendered. Nothing here is timed."""
 
 import shutil
 from pathlib import Path
@@ -16,17 +16,17 @@ def fleet(clusters, ready, seconds):
     return Fleet(clusters=clusters, ready=ready, seconds=seconds, **usage)
 
 
-def verdict(measure, **figures):
+def is_met(measure, **figures):
     table = targets.table(Results(**figures)).splitlines()
     return next(row for row in table if measure in row).split("|")[-2].strip()
 
 
-def test_a_fleet_must_be_both_whole_and_in_time():
+def test_a_fleet_must_be_all_ready_and_in_time():
     runs = [fleet(200, 200, 180), fleet(200, 200, 181), fleet(200, 199, 100), None]
-    assert [verdict("200 clusters", burst=run) for run in runs] == ["yes", "**no**", "**no**", ""]
+    assert [is_met("200 clusters", burst=run) for run in runs] == ["yes", "**no**", "**no**", ""]
 
 
-def test_p95_of_twenty_forgives_one():
+def test_p95_of_twenty_ignores_one_outlier():
     assert targets.p95([*range(19), 100]) == 18
 
 

@@ -20,7 +20,7 @@ class CommandLine:
         self._flags = ["-n", namespace] if namespace else []
 
     def __call__(self, *arguments, stdin=None, exits=0, **environ):
-        """`stdin` is text, bytes, or objects. `exits=None` takes any exit code."""
+        """`stdin` is text, bytes, or objects. `exits=None` accepts any exit code."""
         __tracebackhide__ = True
         if stdin is not None and not isinstance(stdin, str | bytes):
             stdin = yaml.safe_dump_all(objects([stdin]))
@@ -40,7 +40,7 @@ class CommandLine:
         return json.loads(self(*arguments, "-o", "json", **options).stdout)
 
     def plan(self, manifest, *flags, **options):
-        """Of the one cluster in the manifest."""
+        """The plan of the only cluster in the manifest."""
         __tracebackhide__ = True
         (cluster,) = self.data("plan", "-f", "-", *flags, stdin=manifest, **options)["clusters"]
         return cluster
@@ -48,7 +48,7 @@ class CommandLine:
 
 @pytest.fixture
 def offline(tmp_path):
-    """With no kubeconfig, and no way to sign in to Azure."""
+    """The CLI with no kubeconfig, and no way to sign in to Azure."""
     return CommandLine(
         {"KUBECONFIG": str(tmp_path / "none"), "AKSFLOW_WORKER_CREDENTIAL": "environment"}
     )
@@ -56,24 +56,24 @@ def offline(tmp_path):
 
 @pytest.fixture
 def running(sim, azure, monkeypatch):  # noqa: F811
-    """Makes a cluster in the simulator, to plan against with no Kubernetes or Temporal."""
+    """Creates a cluster in the simulator, to plan against with no Kubernetes or Temporal."""
 
     async def create(**settings):
-        settings_of_azure = {
+        azure_settings = {
             "AKSFLOW_ARM_ENDPOINT": sim.url,
             "AKSFLOW_AUTHORITY_HOST": sim.url,
             "AKSFLOW_AZURE_CA_FILE": str(sim.ca_file),
             "AKSFLOW_REQUEST_TIMEOUT": "60",
         }
-        made = RunningCluster(sim, azure, CommandLine(settings_of_azure, "team"), **settings)
-        monkeypatch.setattr(management, "connect", made.connect)
-        await made.settles()
-        return made
+        cluster = RunningCluster(sim, azure, CommandLine(azure_settings, "team"), **settings)
+        monkeypatch.setattr(management, "connect", cluster.connect)
+        await cluster.settles()
+        return cluster
 
     return create
 
 
 @pytest.fixture
 def aksflow(env):
-    """In the shell of someone who has sourced the stack's env file. The machine may be busy."""
+    """The CLI with the stack's env file sourced, and a long timeout for a busy machine."""
     return CommandLine(env.stack.shell_env | {"AKSFLOW_REQUEST_TIMEOUT": "60"}, env.namespace)

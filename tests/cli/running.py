@@ -1,4 +1,4 @@
-"""A cluster that the planner's driver runs in the simulator, for `aksflow plan` to look at."""
+"""A cluster that the planner's driver runs in the simulator, for `aksflow plan` to read."""
 
 import asyncio
 import base64
@@ -25,7 +25,7 @@ def notes(plan):
 
 
 class RunningCluster(Cluster):
-    """A System pool `pool0` and a User pool `apps`. `live` stands in for Kubernetes."""
+    """A System pool `pool0` and a User pool `apps`. `live` is a fake of Kubernetes."""
 
     def __init__(self, sim, azure, command_line, **settings):
         super().__init__(sim, azure, **settings)
@@ -38,12 +38,12 @@ class RunningCluster(Cluster):
         self.store()
 
     def store(self):
-        """Takes the manifest as applied by kubectl, with what the bridge would have written."""
+        """Stores the manifest as kubectl would, with the status that the bridge would write."""
         self.driver.state.published.clear()
         report = derive.unpublished(self.driver.state, self.driver.plan)
-        for name, told in {"demo": report.control_plane, **report.pools}.items():
-            fields = {"resourceID": told.resource_id, "version": told.version}
-            if nodes := getattr(told, "nodes", None):
+        for name, part in {"demo": report.control_plane, **report.pools}.items():
+            fields = {"resourceID": part.resource_id, "version": part.version}
+            if nodes := getattr(part, "nodes", None):
                 fields["replicas"] = nodes.count
             self._statuses.setdefault(name, {}).update((k, v) for k, v in fields.items() if v)
         self.live = Inventory(map(self._stored, self.manifest))
@@ -76,7 +76,7 @@ class RunningCluster(Cluster):
             return with_defaults(merged(self.live.get(key_of(body)) or created, body))
 
         kube = SimpleNamespace(get=get, request=dry_run)
-        yield SimpleNamespace(inventory=inventory, kube=kube, ask=lambda call: call)
+        yield SimpleNamespace(inventory=inventory, kube=kube, call=lambda request: request)
 
     def _stored(self, obj):
         metadata = {

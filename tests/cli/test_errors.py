@@ -1,4 +1,4 @@
-"""When a server is out of reach, the error says which, in a few lines."""
+"""When a server is unreachable, a short error says which one."""
 
 import socket
 
@@ -9,13 +9,13 @@ from aksflow.management import namespace_for
 from aksflow.target import Target
 
 
-@pytest.fixture(params=["refuses", "is silent"])
+@pytest.fixture(params=["refuses", "hangs"])
 def dead_address(request):
-    with socket.socket() as held:
-        held.bind(("127.0.0.1", 0))
-        if request.param == "is silent":
-            held.listen()
-        yield f"127.0.0.1:{held.getsockname()[1]}"
+    with socket.socket() as server:
+        server.bind(("127.0.0.1", 0))
+        if request.param == "hangs":
+            server.listen()
+        yield f"127.0.0.1:{server.getsockname()[1]}"
 
 
 def kubeconfig(path, address="127.0.0.1:1"):
@@ -32,13 +32,13 @@ def kubeconfig(path, address="127.0.0.1:1"):
     return path
 
 
-def assert_says(result, *words):
+def assert_error_has(result, *words):
     __tracebackhide__ = True
     assert all(word in result.stderr for word in words), result.stderr
     assert len(result.stderr.splitlines()) <= 3
 
 
-def test_kubernetes(offline, tmp_path, dead_address):
+def test_unreachable_kubernetes(offline, tmp_path, dead_address):
     flags = (
         "--kubeconfig",
         kubeconfig(tmp_path / "config", dead_address),
@@ -46,36 +46,36 @@ def test_kubernetes(offline, tmp_path, dead_address):
         "0.3",
     )
     result = offline("status", "demo", *flags, exits=1)
-    assert_says(result, f"Cannot reach Kubernetes at https://{dead_address}", "--context")
+    assert_error_has(result, f"Cannot reach Kubernetes at https://{dead_address}", "--context")
     assert "SSLContext" not in result.stderr
 
 
 def test_a_kubeconfig_that_cannot_be_used(offline, tmp_path):
     path = kubeconfig(tmp_path / "config", "127.0.0.1:port")
-    assert_says(offline("list", "--kubeconfig", path, exits=1), "Cannot use the kubeconfig")
+    assert_error_has(offline("list", "--kubeconfig", path, exits=1), "Cannot use the kubeconfig")
     result = offline("list", "--kubeconfig", path, "--context", "bb", exits=1)
-    assert_says(result, "no context bb", "Did you mean b?")
+    assert_error_has(result, "no context bb", "Did you mean b?")
 
 
 @pytest.mark.parametrize("variable", ["AKSFLOW_ARM_ENDPOINT", "AZURE_AUTHORITY_HOST"])
-def test_azure(env, aksflow, dead_address, variable):
+def test_unreachable_azure(env, aksflow, dead_address, variable):
     elsewhere = {variable: f"https://{dead_address}"}
     result = aksflow(
         "import", env.azure.cluster_id(), "--request-timeout", "1", exits=1, **elsewhere
     )
-    assert_says(result, "Cannot reach Azure", "Check your network")
+    assert_error_has(result, "Cannot reach Azure", "Check your network")
 
 
-def test_temporal(env, aksflow, dead_address):
+def test_unreachable_temporal(env, aksflow, dead_address):
     env.apply(env.manifest().control_plane)
     flags = ("--request-timeout", "3")
     result = aksflow("timeline", "demo", *flags, exits=1, TEMPORAL_ADDRESS=dead_address)
-    assert_says(result, "Cannot reach Temporal", "TEMPORAL_ADDRESS")
+    assert_error_has(result, "Cannot reach Temporal", "TEMPORAL_ADDRESS")
 
 
-def test_a_cluster_without_its_control_plane_is_not_called_unknown(env, aksflow):
+def test_a_cluster_without_its_control_plane_is_not_reported_as_missing(env, aksflow):
     env.apply(env.manifest().cluster)
-    assert_says(aksflow("status", "demo", exits=1), "has no AzureManagedControlPlane")
+    assert_error_has(aksflow("status", "demo", exits=1), "has no AzureManagedControlPlane")
     [row] = aksflow.data("list")["items"]
     assert (row["name"], row["ready"], row["reason"]) == ("demo", False, "DanglingReference")
     assert "spec.controlPlaneRef" in aksflow("list").stdout
@@ -89,16 +89,16 @@ def test_plan_names_both_servers_when_both_are_down(offline, tmp_path):
         **dict.fromkeys(("AZURE_TENANT_ID", "AZURE_CLIENT_ID", "AZURE_CLIENT_SECRET"), "a"),
     }
     result = offline("plan", "-f", "-", stdin=manifest, exits=1, **environ)
-    assert_says(result, "Cannot reach Kubernetes", "Cannot reach Azure")
+    assert_error_has(result, "Cannot reach Kubernetes", "Cannot reach Azure")
 
 
 def test_no_login_and_no_kubeconfig(offline):
-    assert_says(offline("list", exits=1), "KUBECONFIG")
+    assert_error_has(offline("list", exits=1), "KUBECONFIG")
     loopback = dict.fromkeys(
         ("AKSFLOW_ARM_ENDPOINT", "AZURE_AUTHORITY_HOST"), "https://127.0.0.1:1"
     )
     result = offline("import", "a", "-g", "b", "--subscription", "c", exits=1, **loopback)
-    assert_says(result, "Cannot sign in to Azure", "az login")
+    assert_error_has(result, "Cannot sign in to Azure", "az login")
 
 
 def test_the_namespace_is_the_flag_or_else_the_context(tmp_path):

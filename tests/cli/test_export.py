@@ -26,7 +26,7 @@ SET_BY_CONTROLLERS = {
 
 
 def backup(*manifests):
-    """As `kubectl get -o yaml` prints the objects."""
+    """The objects as `kubectl get -o yaml` prints them."""
     items = [merged(item, SET_BY_CONTROLLERS) for manifest in manifests for item in manifest]
     return {"apiVersion": "v1", "kind": "List", "items": items}
 
@@ -72,7 +72,7 @@ def test_one_cluster_is_picked_from_a_backup(offline):
     assert printed(result) == by_key(wanted.without(wanted.secret))
 
 
-def test_what_a_restore_would_lack_or_bring_back_gets_a_warning(offline):
+def test_skipped_missing_and_terminating_objects_get_a_warning(offline):
     manifest, foreign = Manifest("team", "sub"), Manifest("team", "sub", "aws").cluster
     foreign["spec"]["controlPlaneRef"]["kind"] = "KubeadmControlPlane"
     manifest.pools["pool1"]["metadata"]["deletionTimestamp"] = "2026-01-02T00:00:00Z"

@@ -26,7 +26,7 @@ def create(env, name, body, **properties):
     return path
 
 
-def assert_only_claimed(aksflow, manifest):
+def assert_only_tagged(aksflow, manifest):
     __tracebackhide__ = True
     aksflow("validate", "-f", "-", stdin=manifest)
     (step,) = aksflow.plan(manifest)["steps"]
@@ -48,7 +48,7 @@ def test_a_cluster_as_az_makes_it_is_adopted_with_one_write(env, aksflow):
     assert imported.stderr == ""
     spec = list(yaml.safe_load_all(imported.stdout))[1]["spec"]
     assert (spec["deletionPolicy"], spec["virtualNetwork"]) == ("Orphan", {"managedByAKS": True})
-    assert_only_claimed(aksflow, imported.stdout)
+    assert_only_tagged(aksflow, imported.stdout)
 
     env.apply(imported.stdout)
     aksflow("wait", "myakscluster", "--timeout", "90s")
@@ -57,7 +57,7 @@ def test_a_cluster_as_az_makes_it_is_adopted_with_one_write(env, aksflow):
     env.assert_quiet("myakscluster")
 
 
-def test_a_rich_cluster(env, aksflow):
+def test_a_cluster_with_many_settings_is_imported(env, aksflow):
     subnets = {name: edits.subnet_id(env, name, "hub", "network") for name in ("nodes", "batch")}
     env.azure.put(env.azure.group_id("network"), {"location": "westeurope"})
     network = {
@@ -114,9 +114,9 @@ def test_a_rich_cluster(env, aksflow):
     env.azure.configure(change_case=True, shuffle_lists=True)
 
     imported = aksflow("import", path)
-    assert_only_claimed(aksflow, imported.stdout)
-    left_out = [line.split(": ")[2].split()[0] for line in imported.stderr.splitlines()]
-    assert sorted(left_out) == ["spec.dnsServiceIP", "spec.sku.tier"]
+    assert_only_tagged(aksflow, imported.stdout)
+    omitted = [line.split(": ")[2].split()[0] for line in imported.stderr.splitlines()]
+    assert sorted(omitted) == ["spec.dnsServiceIP", "spec.sku.tier"]
     specs = {
         (item["kind"], item["metadata"]["name"]): item.get("spec")
         for item in yaml.safe_load_all(imported.stdout)
@@ -130,8 +130,8 @@ def test_a_rich_cluster(env, aksflow):
     assert specs["MachinePool", "rich-spot"]["template"]["spec"]["version"] == "v1.32.4"
 
 
-def test_every_mapped_field_comes_back():
-    """So that a new field whose mark converts its value cannot be forgotten here."""
+def test_every_mapped_field_round_trips():
+    """Fails if a new field's mapping converts its value and has no inverse function."""
     for item in (item for item in EXAMPLES if item["kind"] in (CONTROL_PLANE, POOL)):
         block = KINDS[item["kind"]].spec
         body = to_arm(block.model_validate(with_defaults(item)["spec"])).merged()
@@ -143,15 +143,15 @@ def test_every_mapped_field_comes_back():
 
 
 @pytest.mark.parametrize(
-    ("namespace", "identity", "said"),
+    ("namespace", "identity", "message"),
     [("Bad_NS", None, "--namespace must be"), (None, "a/B c", "spec.identityRef")],
 )
-def test_a_bad_flag_is_refused_rather_than_left_out(namespace, identity, said):
+def test_a_bad_flag_is_rejected_rather_than_omitted(namespace, identity, message):
     ref = importing.address("demo", "old", "11111111-1111-4111-8111-111111111111")
     pools = [{"name": "system", "mode": "System", **NODES}]
     properties = {"currentKubernetesVersion": "1.33.5", "agentPoolProfiles": pools}
     cluster = {"location": "westeurope", "properties": properties}
-    with pytest.raises(UserError, match=said):
+    with pytest.raises(UserError, match=message):
         importing.manifest(ref, cluster, None, namespace, identity, "AzurePublicCloud")
 
 

@@ -1,14 +1,14 @@
-"""What `status` shows while Azure cannot be read."""
+"""How `status` shows steps, in particular while Azure cannot be read."""
 
 from datetime import timedelta
 
 import pytest
 from rich.console import Console
 
-from aksflow.fleet import summaries, views
+from aksflow.clusters import summaries, views
 from aksflow.inventory import Inventory
 from cluster_model.contract import conditions as types
-from cluster_model.contract.report import Condition
+from cluster_model.contract.report import Activity, Condition
 from k8s_bridge.cluster import conditions
 from tests.bridge.scene import CP, NOW, Scene
 
@@ -28,8 +28,8 @@ KNOWN = [
 
 def after(*reports, resource_id="/clusters/demo"):
     scene = Scene().settle()
-    for told in reports:
-        own = {"conditions": told, "resource_id": resource_id}
+    for reported in reports:
+        own = {"conditions": reported, "resource_id": resource_id}
         scene.publish(scene.report(own, {"version": "v1.33.5" if resource_id else ""}))
     return scene
 
@@ -51,7 +51,7 @@ def test_status_shows_the_last_known_state_while_azure_cannot_be_read(reports_si
     scene = after(conditions.ready() + KNOWN, *[REVOKED + UNKNOWN] * reports_since)
     printed = shown(scene)
     assert "? Resource group  last known: ready; not checked for 5m" in printed
-    assert "? Virtual network  last known: not ours" in printed
+    assert "? Virtual network  last known: not managed by aksflow" in printed
     assert "? Managed cluster  last known: Upgrading" in printed
     assert "? Extensions  last known: ready" in printed
     assert "Pool pool1  last known: User, 2 nodes" in printed
@@ -65,7 +65,22 @@ def test_status_shows_the_last_known_state_while_azure_cannot_be_read(reports_si
     )
 
 
-def test_the_mark_goes_once_azure_is_read_again():
+@pytest.mark.parametrize(
+    "summary", ["Upgrading to 1.34.", "A long error. " * 100], ids=["short", "truncated"]
+)
+def test_the_age_of_a_step_comes_from_its_activity(summary):
+    started, message = NOW - timedelta(minutes=10), summary.rstrip(". ")
+    step = conditions.false(
+        types.MANAGED_CLUSTER, "Upgrading", f"{message} (since 2001-01-01T00:00:00Z)"
+    )
+    activities = [Activity(summary="Other", since=NOW), Activity(summary=summary, since=started)]
+    scene = Scene().settle()
+    scene.publish(scene.report({"conditions": [step], "activities": activities}, {}))
+    assert "Upgrading for 15m" in shown(scene)
+    assert details(scene)["steps"][0]["message"] == message
+
+
+def test_last_known_disappears_once_azure_is_read_again():
     printed = shown(after(KNOWN, REVOKED + UNKNOWN, conditions.ready() + KNOWN))
     assert "✓ Resource group" in printed
     assert "last known" not in printed

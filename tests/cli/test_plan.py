@@ -1,4 +1,4 @@
-"""The plan is what apply then does."""
+"""Applying a manifest does what its plan showed."""
 
 import re
 
@@ -28,7 +28,7 @@ def notes(plan):
 
 
 def plan_then_apply(env, aksflow, manifest, *, in_order=True):
-    """Pools that change side by side may be written in either order."""
+    """Pools that change concurrently may be written in either order."""
     __tracebackhide__ = True
     before, arrange = len(env.azure.requests()), list if in_order else sorted
     stored = env.get("amcp", "demo")
@@ -100,11 +100,11 @@ def test_edits_of_a_running_cluster(env, aksflow):
     ]
 
     pool["sku"] = "Standard_D4s_v3"
-    (fault,) = aksflow.data("plan", "-f", "-", stdin=manifest, exits=1)["faults"]
-    assert (fault["object"], fault["field"]) == ("AzureManagedMachinePool demo-pool1", "spec.sku")
-    assert "Kubernetes would refuse" in fault["message"]
+    (error,) = aksflow.data("plan", "-f", "-", stdin=manifest, exits=1)["faults"]
+    assert (error["object"], error["field"]) == ("AzureManagedMachinePool demo-pool1", "spec.sku")
+    assert "Kubernetes would reject" in error["message"]
 
-    # Eight more vCPUs for the stand-in, and four more once the old pool has given its own back.
+    # Eight more vCPUs for the temporary pool, and four more once the old pool is deleted.
     pool["replacementPolicy"] = "Rotate"
     env.azure.configure(quotas={"cores": 19})
     plan = aksflow.plan(manifest, exits=1)
@@ -169,7 +169,7 @@ def test_a_new_cluster_is_planned_without_kubernetes(env, aksflow, tmp_path):
 
     pools = [manifest.pools["pool1"], manifest.machine_pools["pool1"]]
     error = aksflow("plan", "-f", "-", stdin=pools, exits=1, **nowhere).stderr
-    assert "the files must hold a whole cluster" in error
+    assert "the files must contain a complete cluster" in error
 
 
 def test_preflight_findings_block_a_plan(env, aksflow):
@@ -178,11 +178,11 @@ def test_preflight_findings_block_a_plan(env, aksflow):
     assert list(notes(plan)) == ["VersionNotOffered"]
 
 
-def test_a_mistyped_flag_does_not_pass_for_a_plan_with_changes(offline):
+def test_a_mistyped_flag_does_not_look_like_a_plan_with_changes(offline):
     offline("plan", "-f", "-", "--detailed-exit-code", exits=1)
 
 
-def test_faults_in_the_files_are_told_before_any_server_is_asked(offline):
+def test_errors_in_the_files_are_reported_without_calling_a_server(offline):
     manifest = Manifest("team", "sub", version=1.3)
     printed = offline("plan", "-f", "-", "-o", "yaml", stdin=manifest, exits=1).stdout
-    assert [fault["field"] for fault in yaml.safe_load(printed)["faults"]] == ["spec.version"]
+    assert [error["field"] for error in yaml.safe_load(printed)["faults"]] == ["spec.version"]

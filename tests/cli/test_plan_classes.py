@@ -61,7 +61,7 @@ async def test_a_blocked_upgrade_is_shown_and_timed_as_the_upgrade_that_resumes(
     assert after["startsAfterSeconds"] == ROLL_SECONDS
 
 
-async def test_a_roll_that_is_under_way_counts_towards_the_time(running):
+async def test_a_running_upgrade_counts_towards_the_time(running):
     demo = await running()
     demo.azure.fault("PUT", "/agentPools/apps$", hold=True)
     pool = demo.azure.get(demo.azure.pool_id("apps"))

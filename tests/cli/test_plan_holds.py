@@ -72,7 +72,7 @@ async def test_a_cluster_that_was_stopped_in_azure_may_be_started_there(running)
     assert "or start it in Azure" in notes(plan)["Stopped"]
 
 
-async def test_the_control_plane_goes_at_once_while_paused_pools_are_held(running):
+async def test_the_control_plane_upgrades_immediately_while_paused_pools_are_held(running):
     demo = await running()
     demo.patch(demo.manifest.machine_pools["pool0"], PAUSED)
     files = demo.files()
@@ -85,8 +85,8 @@ async def test_the_control_plane_goes_at_once_while_paused_pools_are_held(runnin
         ("Upgrade pool pool0 to 1.34.5", ["PoolPaused"]),
         ("Upgrade pool apps to 1.34.5", ["PoolPaused"]),
     ]
-    by_hand, in_a_file = (finding["message"] for finding in plan["findings"])
-    assert "kubectl annotate machinepools.cluster.x-k8s.io demo-pool0 -n team" in by_hand
+    manual, in_a_file = (finding["message"] for finding in plan["findings"])
+    assert "kubectl annotate machinepools.cluster.x-k8s.io demo-pool0 -n team" in manual
     assert "remove the annotation cluster.x-k8s.io/paused from its file" in in_a_file
 
     printed = await demo.printed(files)
@@ -96,10 +96,10 @@ async def test_the_control_plane_goes_at_once_while_paused_pools_are_held(runnin
 
 
 @pytest.mark.parametrize(
-    ("in_the_file", "error_class"),
+    ("in_the_file", "advice"),
     [(False, "run `aksflow resume demo -n team`"), (True, "remove spec.paused from its file")],
 )
-async def test_every_step_of_a_paused_cluster_is_held(running, in_the_file, error_class):
+async def test_every_step_of_a_paused_cluster_is_held(running, in_the_file, advice):
     demo = await running()
     demo.patch(demo.manifest.cluster, {"spec": {"paused": True}})
     demo.patch(demo.manifest.pools["apps"], PAUSED)
@@ -113,4 +113,4 @@ async def test_every_step_of_a_paused_cluster_is_held(running, in_the_file, erro
         ("Scale pool pool0 to 3", ["Paused"]),
         ("Scale pool apps to 3", ["Paused", "PoolPaused"]),
     ]
-    assert error_class in plan["findings"][0]["message"]
+    assert advice in plan["findings"][0]["message"]

@@ -1,4 +1,4 @@
-"""`plan --prune` and `plan --destroy`: which objects go, and what that does in Azure."""
+"""`plan --prune` and `plan --destroy`: which objects are deleted, and what that does in Azure."""
 
 import pytest
 
@@ -47,7 +47,7 @@ def test_a_deletion_reaches_the_same_objects_as_in_the_bridge(deleted, added):
 
     expected = {one: state(scene[one]) for one in OBJECTS}
     if CL in deleted:
-        expected[AMC] = "terminating"  # The bridge comes to it last.
+        expected[AMC] = "terminating"  # The bridge deletes it last.
     assert {one: state(inventory.get(one)) for one in OBJECTS} == expected
 
 
@@ -67,12 +67,12 @@ async def test_prune_deletes_the_pool_that_the_files_lack(running):
     assert (whole["steps"], whole["findings"]) == ([], [])
 
 
-async def test_prune_follows_owners_and_spares_credentials(running):
+async def test_prune_follows_owners_and_keeps_credentials(running):
     demo = await running()
     files = demo.files()
     plan = await demo.plan(files.without(files.machine_pools["apps"]), "--prune")
     assert summaries(plan) == ["Delete pool apps"]
-    assert "though in the files: AzureManagedMachinePool demo-apps" in notes(plan)["Pruned"]
+    assert "deleted with their owners: AzureManagedMachinePool demo-apps" in notes(plan)["Pruned"]
 
     plan = await demo.plan([files.pools["apps"], files.machine_pools["apps"]], "--prune")
     assert summaries(plan)[0] == "Delete managed cluster demo"

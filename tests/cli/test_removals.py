@@ -50,7 +50,7 @@ def live_after(*writes):
 WRITES = {
     "Helm 3": ([created("helm", BEFORE)], True, None),
     "Flux's helm-controller": ([created("helm-controller", BEFORE)], True, None),
-    "a tool that we do not know": ([created("kapp", BEFORE)], True, None),
+    "an unknown tool": ([created("kapp", BEFORE)], True, None),
     "a later Helm release": ([created("helm", FILE), wrote("helm", RANGES)], True, None),
     "Helm after kubectl": ([kubectl_applied(FILE), wrote("helm", RANGES)], True, None),
     "kubectl": ([kubectl_applied(BEFORE)], True, None),
@@ -99,7 +99,7 @@ def test_a_field_that_the_file_lacks(writes, removed, note):
         [kubectl_applied(FILE)],
     ],
 )
-def test_outputs_defaults_and_marks_made_by_hand_stay(writes):
+def test_outputs_defaults_and_manual_annotations_are_kept(writes):
     live = live_after(*writes)
     edit = edit_of(FILE, live)
     after = with_defaults(merged(live, edit.patch))
@@ -124,7 +124,7 @@ def test_an_annotation_that_the_chart_drops_is_removed():
         ),
     ],
 )
-def test_a_pause_and_an_autoscaler_s_count_outlast_a_helm_upgrade(file, write):
+def test_a_pause_and_an_autoscaler_s_count_survive_a_helm_upgrade(file, write):
     live = live_after(created("helm", file), write)
     assert with_defaults(merged(live, edit_of(file, live).patch)) == live
 

@@ -1,4 +1,4 @@
-"""Looking at a cluster, waiting for it, and steering it."""
+"""The commands that inspect, wait for, pause and resume a running cluster."""
 
 import stat
 import subprocess
@@ -75,7 +75,7 @@ def test_wait_pause_resume_and_retry(env, aksflow):
 
     aksflow("resume", "demo")
     error = aksflow("wait", "demo", "--timeout", "90s", exits=1).stderr
-    assert "will not get there by itself. RequestDisallowedByPolicy" in error
+    assert "cannot become Ready. RequestDisallowedByPolicy" in error
     assert "RequestDisallowedByPolicy" in aksflow("list").stdout
     assert "✗ Pool pool0  System, 2 of 3 nodes" in aksflow("status", "demo").stdout
     (pool,) = yaml.safe_load(aksflow("status", "demo", "-o", "yaml").stdout)["pools"]

@@ -1,42 +1,40 @@
-"""Cutting the last operation out of a history, and whose time it was."""
+"""Finding the last operation in a history, and attributing its time."""
 
 from datetime import UTC, datetime, timedelta
 
-from aksflow.fleet import chart, history, timeline
+from aksflow.clusters import chart, history, timeline
 from plumbing.converter import DATA_CONVERTER
 from tests.replay.test_replay import load
 
 START = datetime(2030, 1, 1, tzinfo=UTC)
 
 
-def spans(*rows):
-    return [
-        timeline.Span(name, summary, *(START + timedelta(seconds=s) for s in times), "completed")
-        for name, summary, *times in rows
-    ]
+def span(activity, summary, start, end, **fields):
+    times = (START + timedelta(seconds=seconds) for seconds in (start, end))
+    return timeline.Span(activity, summary, *times, "completed", **fields)
 
 
-EARLIER = spans(
-    ("submit", "Create managed cluster a", 0, 1),
-    ("wait", "Wait for managed cluster a", 1, 50),
-    ("publish_status", "Write status: Ready", 50, 51),
-    ("observe", "Check managed cluster a for drift", 400, 401),
-)
-LAST = spans(
-    ("signal", "", 1000, 1000),
-    ("observe", "Read managed cluster a", 1009, 1010),
-    ("submit", "Scale pool <b> to 3", 1010, 1011),
-    ("submit", "Scale pool c to 3", 1010, 1011),
-    ("wait", "Wait for pool <b>", 1011, 1611),
-    ("wait", "Wait for pool c", 1011, 1100),
-    ("publish_status", "Write status: Stalled", 1100, 1101),
-    ("wait", "Wait for pool <b>", 1611, 1700),
-    ("publish_status", "Write status: Stalled", 1700, 1702),
-    ("observe", "Check managed cluster a for drift", 2000, 2001),
-)
+EARLIER = [
+    span("submit", "Create managed cluster a", 0, 1),
+    span("wait", "Wait for managed cluster a", 1, 50),
+    span("publish_status", "Write status: Ready", 50, 51, phase="Ready"),
+    span("observe", "Check managed cluster a for drift", 400, 401, is_drift_check=True),
+]
+LAST = [
+    span("signal", "", 1000, 1000),
+    span("observe", "Read managed cluster a", 1009, 1010),
+    span("submit", "Scale pool <b> to 3", 1010, 1011),
+    span("submit", "Scale pool c to 3", 1010, 1011),
+    span("wait", "Wait for pool <b>", 1011, 1611),
+    span("wait", "Wait for pool c", 1011, 1100),
+    span("publish_status", "Write status: Stalled", 1100, 1101, phase="Stalled"),
+    span("wait", "Wait for pool <b>", 1611, 1700),
+    span("publish_status", "Write status: Stalled", 1700, 1702),
+    span("observe", "Check managed cluster a for drift", 2000, 2001, is_drift_check=True),
+]
 
 
-def test_the_last_operation_runs_from_the_edit_to_rest_and_overlaps_count_once():
+def test_the_last_operation_runs_from_the_edit_until_idle_and_overlaps_count_once():
     operation = timeline.last_operation(EARLIER + LAST)
     assert (operation["result"], operation["seconds"]) == ("Stalled", 702)
     assert operation["secondsBy"] == {"azure": 689, "workloads": 0, "aksflow": 13}
@@ -50,10 +48,15 @@ def test_the_last_operation_runs_from_the_edit_to_rest_and_overlaps_count_once()
     ]
 
 
-def test_earlier_runs_are_needed_until_the_rest_before_the_last_write_is_seen():
+def test_earlier_runs_are_needed_until_an_idle_phase_precedes_the_last_write():
     assert timeline.last_operation(LAST[-1:]) is None
-    assert not timeline.reaches_back_far_enough(LAST)
-    assert timeline.reaches_back_far_enough(EARLIER + LAST)
+    assert not timeline.covers_last_operation(LAST)
+    assert timeline.covers_last_operation(EARLIER + LAST)
+
+
+def test_a_signal_before_the_last_drift_check_does_not_start_the_operation():
+    earlier = [*EARLIER[:-1], span("signal", "", 300, 300), EARLIER[-1]]
+    assert timeline.last_operation(earlier + LAST)["start"] == LAST[0].start
 
 
 def test_charts_fit_the_terminal_and_keep_text_as_text():

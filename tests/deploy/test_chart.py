@@ -103,7 +103,7 @@ def test_the_services_understand_their_environment(monkeypatch):
     assert (loaded["bridge"].resync_seconds, loaded["bridge"].default_identity) == (0, True)
 
 
-def test_with_no_cluster_to_look_at_the_crds_of_core_are_left_out_unless_asked_for():
+def test_an_offline_render_omits_the_core_crds_unless_standalone_is_set():
     def specs(**values):
         crds = of_kind(render(**values), "CustomResourceDefinition")
         return {name: crd["spec"] for name, crd in crds.items()}
@@ -143,7 +143,7 @@ def empty_cluster(tmp_path):
     watchdog.communicate()
 
 
-async def test_the_life_of_a_release(empty_cluster):
+async def test_install_upgrade_and_uninstall(empty_cluster):
     def run(*arguments, **values):
         return helm(*arguments, kubeconfig=empty_cluster, values=values)
 
@@ -156,15 +156,15 @@ async def test_the_life_of_a_release(empty_cluster):
         assert installed.returncode == 0, installed.stderr
         assert (await core.detect(kube)).standalone
 
-        # Core arrives, and applies its Cluster CRD over ours.
-        theirs = await label(CLUSTER_CRD, "cluster-api")
+        # Core arrives, and applies its Cluster CRD over aksflow's.
+        core_crd = await label(CLUSTER_CRD, "cluster-api")
         assert not (await core.detect(kube)).standalone
         refused = run("upgrade", "aksflow", CHART, crds={"standalone": True})
         assert "would be overwritten" in refused.stderr
         assert run("upgrade", "aksflow", CHART).returncode == 0
         kept = of_kind(documents(run("get", "manifest", "aksflow")), "CustomResourceDefinition")
         assert CONTROL_PLANE_CRD in kept
-        assert await kube.get(CRDS, None, CLUSTER_CRD) == theirs
+        assert await kube.get(CRDS, None, CLUSTER_CRD) == core_crd
 
         assert run("uninstall", "aksflow").returncode == 0
         crds, _ = await kube.list(CRDS, metadata_only=True)

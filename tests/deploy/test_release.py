@@ -1,4 +1,4 @@
-"""What `make release` builds, held to clusterctl's provider contract."""
+"""What `make release` builds, checked against clusterctl's provider contract."""
 
 import re
 
@@ -17,7 +17,7 @@ def provider(tmp_path_factory):
 
 
 def filled_in(path, **variables):
-    """As clusterctl does it: in the text, with defaults, and innermost first."""
+    """Substitutes variables as clusterctl does: in the text, with defaults, innermost first."""
     text, count = path.read_text(), 1
     while count:
         text, count = VARIABLE.subn(
@@ -27,7 +27,7 @@ def filled_in(path, **variables):
     return list(filter(None, yaml.safe_load_all(text)))
 
 
-def test_the_components_keep_the_contract(provider):
+def test_the_components_meet_the_contract(provider):
     objects = filled_in(
         provider / "infrastructure-components.yaml",
         AKSFLOW_IMAGE_REPOSITORY="aksflow",

@@ -41,7 +41,7 @@ def test_help_imports_nothing_slow():
         (["start", "worker"], "aksflow local up"),
         (["kill", "everything"], "Choose from"),
         (["up", "--speed", "0"], "above 0"),
-        (["up", "--resync", "nan"], "0 for never"),
+        (["up", "--resync", "nan"], "0 to turn drift checks off"),
     ],
 )
 def test_bad_input_gets_advice_and_no_traceback(directory, arguments, advice):
@@ -60,13 +60,13 @@ def test_a_cache_that_cannot_be_written_is_named(tmp_path):
     assert "Traceback" not in result.stderr
 
 
-def test_up_overwrites_nothing_in_a_foreign_folder(tmp_path):
+def test_up_overwrites_nothing_in_an_unrelated_folder(tmp_path):
     (tmp_path / "kubeconfig").write_text("precious")
     assert "would overwrite kubeconfig" in local(tmp_path, "up", "--only", "etcd").stderr
     assert (tmp_path / "kubeconfig").read_text() == "precious"
 
 
-def test_simulated_clusters_are_never_handed_to_real_azure(directory):
+def test_simulated_clusters_never_switch_to_real_azure(directory):
     Config(Folder(directory)).save()
     result = local(directory, "up", "--real-azure", "--only", "etcd")
     assert "manages simulated clusters" in result.stderr
@@ -108,7 +108,7 @@ def test_stacks_that_start_at_the_same_moment_share_no_port(directory, tmp_path)
         watchdog.communicate()
 
 
-def test_another_program_on_a_components_port_is_not_taken_for_it(directory):
+def test_another_program_on_a_components_port_does_not_make_it_ready(directory):
     class Healthy(BaseHTTPRequestHandler):
         def do_GET(self):
             self.send_response(200)
@@ -126,7 +126,7 @@ def test_another_program_on_a_components_port_is_not_taken_for_it(directory):
 
 @pytest.mark.exclusive
 @pytest.mark.long
-def test_the_life_of_a_stack_that_begins_with_the_demo(directory):
+def test_demo_kill_start_down_and_up(directory):
     stack = Stack(directory)
 
     def pids():

@@ -1,4 +1,4 @@
-"""What each container of the compose stack is told. Running them is `make compose-test`."""
+"""The configuration of each compose container. `make compose-test` runs them."""
 
 from pathlib import Path
 
@@ -40,7 +40,7 @@ def test_real_azure_runs_in_real_time_as_the_service_principal():
     assert (env["AKSFLOW_AZURE_SPEED"], env["AZURE_CLIENT_SECRET"]) == ("1", "x")
 
 
-def test_volumes_with_simulated_clusters_are_never_handed_to_real_azure(tmp_path):
+def test_volumes_with_simulated_clusters_never_switch_to_real_azure(tmp_path):
     containers.prepare(containers.configure({}, Folder(tmp_path)))
     with pytest.raises(UserError, match="manage simulated clusters"):
         containers.prepare(containers.configure(REAL, Folder(tmp_path)))

@@ -55,7 +55,7 @@ def test_nothing_of_a_production_shell_reaches_a_process(name):
     assert seen["HOME"] == "/home/me"
 
 
-def test_every_way_to_a_token_or_to_arm_leads_to_the_simulator():
+def test_every_token_and_arm_endpoint_points_at_the_simulator():
     seen = seen_by("worker", PRODUCTION_SHELL)
     endpoints = ("AKSFLOW_ARM_ENDPOINT", "AZURE_AUTHORITY_HOST", "IDENTITY_ENDPOINT")
     assert {urlsplit(seen[name]).netloc for name in endpoints} == {Network().address("simulator")}

@@ -10,19 +10,19 @@ from tests.support.env import Env
 
 def test_faults_and_their_removal_stay_in_one_subscription(shared_stack, kube_env):
     shared_stack.need("simulator")
-    ours, theirs = kube_env.azure, kube_env.neighbour().azure
-    theirs.fault("GET", "/resourcegroups/demo$", times=9, status=403, code="AuthorizationFailed")
-    ours.fault("PUT", "/resourcegroups/demo$", times=9, status=403, code="AuthorizationFailed")
-    ours.clear_faults()
+    own, other = kube_env.azure, kube_env.neighbour().azure
+    other.fault("GET", "/resourcegroups/demo$", times=9, status=403, code="AuthorizationFailed")
+    own.fault("PUT", "/resourcegroups/demo$", times=9, status=403, code="AuthorizationFailed")
+    own.clear_faults()
 
-    ours.put(ours.group_id(), {"location": "westeurope"})
+    own.put(own.group_id(), {"location": "westeurope"})
 
-    assert ours.get(ours.group_id())["name"] == "demo"
-    assert theirs.call("GET", theirs.group_id()).status_code == 403
-    assert ours.requests() == []
+    assert own.get(own.group_id())["name"] == "demo"
+    assert other.call("GET", other.group_id()).status_code == 403
+    assert own.requests() == []
 
 
-def test_the_api_server_takes_the_built_manifest(kube_env):
+def test_the_api_server_accepts_the_built_manifest(kube_env):
     manifest = kube_env.manifest(control_plane={"location": "eastus"}, pools={"a": {"maxPods": 50}})
     assert kube_env.apply(manifest, dry_run=True)["spec"]["maxPods"] == 50
 
@@ -47,7 +47,7 @@ def test_disruptions_are_undone(stack, disrupt):
 
 
 @pytest.mark.long
-def test_a_frozen_process_is_silent_until_the_disruptions_are_undone(stack, disrupt):
+def test_a_frozen_process_does_not_respond_until_the_disruptions_are_undone(stack, disrupt):
     url = f"{stack.info['bridge_url']}/healthz"
     disrupt.freeze("bridge")
     with pytest.raises(requests.Timeout):
@@ -59,7 +59,7 @@ def test_a_frozen_process_is_silent_until_the_disruptions_are_undone(stack, disr
 
 
 @pytest.mark.long
-def test_snapshots_take_etcd_and_temporal_back(env, disrupt):
+def test_snapshots_restore_etcd_and_temporal(env, disrupt):
     def note(name):
         env.apply({"apiVersion": "v1", "kind": "ConfigMap", "metadata": {"name": name}})
         options = {"id": f"{env.namespace}-{name}", "task_queue": "unserved"}

@@ -4,7 +4,7 @@ import pytest
 
 from aksflow.install import capz_leftovers
 
-OURS = "azuremanagedcontrolplanes.infrastructure.cluster.x-k8s.io"
+CONTROL_PLANE = "azuremanagedcontrolplanes.infrastructure.cluster.x-k8s.io"
 CORE = "clusters.cluster.x-k8s.io"
 PROVIDER = "cluster.x-k8s.io/provider"
 
@@ -23,12 +23,12 @@ def capz_deployment(replicas):
 @pytest.mark.parametrize(
     ("webhook", "is_capz"),
     [
-        (f"default.{OURS}", True),
+        (f"default.{CONTROL_PLANE}", True),
         ("validation.awsmanagedclusters.infrastructure.cluster.x-k8s.io", False),
         ("validate.kyverno.svc-fail", False),
     ],
 )
-def test_only_the_webhooks_of_capz_stand_in_the_way(webhook, is_capz):
+def test_only_the_webhooks_of_capz_block_the_install(webhook, is_capz):
     configuration = {
         "kind": "MutatingWebhookConfiguration",
         "metadata": {"name": "hooks"},
@@ -40,18 +40,22 @@ def test_only_the_webhooks_of_capz_stand_in_the_way(webhook, is_capz):
 @pytest.mark.exclusive
 def test_install_waits_for_capz_to_be_stopped_and_then_takes_over_its_crds(kube_env):
     env = kube_env
-    env.patch("crd", OURS, {"metadata": {"labels": {PROVIDER: "infrastructure-azure"}}})
+    env.patch("crd", CONTROL_PLANE, {"metadata": {"labels": {PROVIDER: "infrastructure-azure"}}})
     env.apply(capz_deployment(replicas=1))
     try:
         refused = env.stack.aksflow("install")
         assert refused.returncode == 1
         assert "scale deployment capz-controller-manager --replicas=0" in refused.stderr
-        assert env.get("crd", OURS)["metadata"]["labels"][PROVIDER] == "infrastructure-azure"
+        assert (
+            env.get("crd", CONTROL_PLANE)["metadata"]["labels"][PROVIDER] == "infrastructure-azure"
+        )
     finally:
         env.apply(capz_deployment(replicas=0))
 
     assert env.stack.aksflow("install").returncode == 0
-    assert env.get("crd", OURS)["metadata"]["labels"].get(PROVIDER) != "infrastructure-azure"
+    assert (
+        env.get("crd", CONTROL_PLANE)["metadata"]["labels"].get(PROVIDER) != "infrastructure-azure"
+    )
 
 
 @pytest.mark.exclusive
@@ -60,11 +64,11 @@ def test_the_crds_of_core_cluster_api_are_not_touched(kube_env):
         labels = {"app.kubernetes.io/managed-by": value}
         return kube_env.patch("crd", CORE, {"metadata": {"labels": labels}})
 
-    theirs = label(None)
+    before = label(None)
     try:
         result = kube_env.stack.aksflow("install")
-        assert "left as they are" in result.stdout
-        assert OURS in result.stdout
-        assert kube_env.get("crd", CORE) == theirs
+        assert "were not changed" in result.stdout
+        assert CONTROL_PLANE in result.stdout
+        assert kube_env.get("crd", CORE) == before
     finally:
         label("aksflow")

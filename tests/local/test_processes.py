@@ -35,13 +35,13 @@ def test_a_reused_process_id_is_left_alone(stubborn, tmp_path):
     assert stubborn.alive()
 
 
-def test_a_taken_port_is_replaced_unless_we_are_the_ones_who_hold_it():
+def test_a_taken_port_is_replaced_unless_its_own_server_is_running():
     with socket.create_server(("127.0.0.1", 0)) as taken:
         port = taken.getsockname()[1]
         ports = choose_ports({"ui": port})
         assert port not in ports.values()
         assert len(set(ports.values())) == len(USUAL_PORTS)
-        assert choose_ports({"ui": port}, in_our_use=["ui"])["ui"] == port
+        assert choose_ports({"ui": port}, running=["ui"])["ui"] == port
 
 
 @pytest.mark.parametrize(

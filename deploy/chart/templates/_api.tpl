@@ -3,13 +3,13 @@
 {{- lookup "apiextensions.k8s.io/v1" "CustomResourceDefinition" "" . | dig "metadata" "labels" dict | toJson -}}
 {{- end -}}
 
-{{/* Whose the Cluster CRD is: ours, core, absent or unknown. As in k8s_bridge/core.py. */}}
+{{/* Who owns the Cluster CRD: aksflow, core, absent or unknown. As in k8s_bridge/core.py. */}}
 {{- define "aksflow.clusterCRD" -}}
 {{- $name := "clusters.cluster.x-k8s.io" -}}
 {{- $labels := include "aksflow.liveLabels" $name | fromJson -}}
-{{- $marks := list (get $labels "app.kubernetes.io/managed-by") (get $labels "app.kubernetes.io/part-of") -}}
-{{- if and (has "aksflow" $marks) (not (hasKey $labels "cluster.x-k8s.io/provider")) -}}
-ours
+{{- $owners := list (get $labels "app.kubernetes.io/managed-by") (get $labels "app.kubernetes.io/part-of") -}}
+{{- if and (has "aksflow" $owners) (not (hasKey $labels "cluster.x-k8s.io/provider")) -}}
+aksflow
 {{- else if or (lookup "apiextensions.k8s.io/v1" "CustomResourceDefinition" "" $name)
   (.Capabilities.APIVersions.Has "cluster.x-k8s.io/v1beta1/MachineDeployment")
   (.Capabilities.APIVersions.Has "cluster.x-k8s.io/v1beta2/MachineDeployment") -}}
@@ -21,7 +21,7 @@ unknown
 {{- end -}}
 {{- end -}}
 
-{{/* Not empty if `aksflow install`, clusterctl or another release looks after the CRDs. */}}
+{{/* Not empty if `aksflow install`, clusterctl or another release manages the CRDs. */}}
 {{- define "aksflow.apiIsForeign" -}}
 {{- with lookup "apiextensions.k8s.io/v1" "CustomResourceDefinition" "" "azuremanagedcontrolplanes.infrastructure.cluster.x-k8s.io" -}}
 {{- $annotations := dig "metadata" "annotations" dict . -}}

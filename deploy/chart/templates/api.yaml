@@ -1,17 +1,17 @@
 {{- $provider := get (include "aksflow.liveLabels" "azuremanagedcontrolplanes.infrastructure.cluster.x-k8s.io" | fromJson) "cluster.x-k8s.io/provider" }}
 {{- if eq $provider "infrastructure-azure" }}
-{{- fail "The AzureManaged CRDs are still CAPZ's, and two controllers would fight over each cluster. Follow docs/migration.md, in which `aksflow install` takes them over." }}
+{{- fail "The AzureManaged CRDs still belong to CAPZ, which would conflict with aksflow. Follow docs/migration.md, in which `aksflow install` takes them over." }}
 {{- end }}
 {{- if and .Values.crds.install (not (include "aksflow.apiIsForeign" .)) }}
-{{- $wish := toString .Values.crds.standalone }}
+{{- $setting := toString .Values.crds.standalone }}
 {{- $found := include "aksflow.clusterCRD" . }}
-{{- if and (eq $wish "true") (eq $found "core") }}
+{{- if and (eq $setting "true") (eq $found "core") }}
 {{- fail "crds.standalone is true, but core Cluster API is installed and its CRDs would be overwritten. Set it to auto or false." }}
 {{- end }}
-{{- $standalone := or (eq $wish "true") (and (eq $wish "auto") (has $found (list "ours" "absent"))) }}
-{{- if and (eq $wish "auto") (eq $found "unknown") }}
+{{- $standalone := or (eq $setting "true") (and (eq $setting "auto") (has $found (list "aksflow" "absent"))) }}
+{{- if and (eq $setting "auto") (eq $found "unknown") }}
 ---
-# Rendered without a cluster to look at, so the Cluster and MachinePool CRDs are left out.
+# Rendered without access to a cluster, so the Cluster and MachinePool CRDs are omitted.
 # If core Cluster API is absent, set crds.standalone=true.
 {{- end }}
 {{- range $path, $_ := .Files.Glob "api/*.yaml" }}
@@ -19,12 +19,12 @@
 {{- $object := fromYaml . }}
 {{- if or $standalone (ne (dig "spec" "group" "" $object) "cluster.x-k8s.io") }}
 {{- /* Deleting a CRD deletes its objects, and so every cluster. */}}
-{{- $marks := dict
+{{- $metadata := dict
   "annotations" (dict "helm.sh/resource-policy" "keep" "argocd.argoproj.io/sync-options" "Delete=false,Prune=false")
   "labels" (merge (dict "app.kubernetes.io/part-of" "aksflow") $.Values.commonLabels) }}
 {{- $_ := unset $object.metadata.labels "app.kubernetes.io/managed-by" }}
 ---
-{{ merge $object (dict "metadata" $marks) | toYaml }}
+{{ merge $object (dict "metadata" $metadata) | toYaml }}
 {{- end }}
 {{- end }}
 {{- end }}

@@ -9,7 +9,7 @@ metadata:
   namespace: {{ $.Release.Namespace | quote }}
   labels:
     {{- include "aksflow.labels" $ | nindent 4 }}
-{{- /* Rules by the namespace in which they hold. The empty name is the whole cluster. */}}
+{{- /* Rules by the namespace in which they apply. The empty name means the whole cluster. */}}
 {{- $grants := dict "" (ternary (concat $rules.cluster $rules.namespaced) $rules.cluster (empty $watched)) }}
 {{- range $watched }}{{ $grants = set $grants . $rules.namespaced }}{{ end }}
 {{- range $namespace, $granted := $grants }}

@@ -1,4 +1,4 @@
-"""A fresh local stack, and the instruments that measure it from outside."""
+"""A fresh local stack, and the means to measure it from outside."""
 
 import asyncio
 import dataclasses
@@ -37,7 +37,7 @@ _WRITES = ("POST", "PUT", "PATCH", "APPLY", "DELETE")
 async def local_stack(
     folder: Path, speed: float, only: Iterable[str] | None = None
 ) -> AsyncIterator[Stack]:
-    """Its logs stay in the folder until the next run."""
+    """Runs a new stack. Its logs stay in the folder until the next run."""
     stack = Stack(folder)
     await asyncio.to_thread(stack.down)
     shutil.rmtree(folder, ignore_errors=True)
@@ -51,17 +51,17 @@ async def local_stack(
 
 
 @asynccontextmanager
-async def running(folder: Path, speed: float) -> AsyncIterator["Rig"]:
+async def running(folder: Path, speed: float) -> AsyncIterator["Harness"]:
     async with (
         local_stack(folder, speed) as stack,
         kubernetes.connect(stack.folder.kubeconfig()) as kube,
         aiohttp.ClientSession(raise_for_status=True) as http,
         Watcher.following(kube) as watcher,
     ):
-        yield Rig(stack, kube, http, watcher)
+        yield Harness(stack, kube, http, watcher)
 
 
-class Rig:
+class Harness:
     def __init__(
         self, stack: Stack, kube: Kube, http: aiohttp.ClientSession, watcher: Watcher
     ) -> None:
@@ -87,14 +87,14 @@ class Rig:
 
     def cpu_seconds(self, since: PerComponent | None = None) -> PerComponent:
         times = {name: process.cpu_times() for name, process in self._processes().items()}
-        return _less({name: used.user + used.system for name, used in times.items()}, since)
+        return _subtract({name: used.user + used.system for name, used in times.items()}, since)
 
     def memory_mb(self, since: PerComponent | None = None) -> PerComponent:
         resident = {name: one.memory_info().rss / 1e6 for name, one in self._processes().items()}
-        return _less(resident, since)
+        return _subtract(resident, since)
 
     async def kubernetes_writes(self) -> int:
-        """By the API server's own count, which includes writes that change nothing."""
+        """The number of writes in the API server's metrics, including no-op writes."""
         access = await Access.discover(self.stack.folder.kubeconfig(), None)
         samples = await self._samples(
             access.server, "apiserver_request_total", headers=await access.headers()
@@ -124,8 +124,8 @@ class Rig:
         config, name = self.stack.config, f"worker-{len(self._workers) + 1}"
         ports = {**config.network.ports, "worker": choose_ports({})["worker"]}
         network = dataclasses.replace(config.network, ports=ports)
-        usual = components.describe("worker", dataclasses.replace(config, network=network), {})
-        worker = dataclasses.replace(usual, name=name)
+        base = components.describe("worker", dataclasses.replace(config, network=network), {})
+        worker = dataclasses.replace(base, name=name)
         await asyncio.to_thread(self.stack.await_ready, worker, self.stack.launch(worker))
         self._workers[name] = network.url("worker")
 
@@ -148,5 +148,5 @@ class Rig:
         return [sample for family in families for sample in family.samples]
 
 
-def _less(now: PerComponent, before: PerComponent | None) -> PerComponent:
+def _subtract(now: PerComponent, before: PerComponent | None) -> PerComponent:
     return {name: round(value - (before or {}).get(name, 0), 2) for name, value in now.items()}

@@ -1,9 +1,11 @@
-"""What `wait` and `list` conclude from objects, above all from status that is out of date."""
+"""Whether a cluster has reached its spec, in particular when status is out of date."""
 
 import pytest
 
-from aksflow.fleet.state import standing
 from aksflow.inventory import Inventory
+from cluster_model.status import readiness
+from k8s_bridge.cluster.conditions import Reason
+from plumbing.kube import FIELD_MANAGER
 from tests.support.manifests import Manifest
 
 
@@ -22,10 +24,14 @@ def cluster(*, stalled=False):
     return manifest
 
 
-def outcome(manifest):
+def evaluate(manifest):
     (objects,) = Inventory(manifest).clusters()
-    now = standing(objects)
-    return "reached" if now.reached else "failed" if now.failed else "waiting"
+    return readiness.evaluate(objects)
+
+
+def outcome(manifest):
+    result = evaluate(manifest)
+    return "reached" if result.reached else "failed" if result.failed else "waiting"
 
 
 @pytest.mark.parametrize("stalled", [False, True])
@@ -38,7 +44,7 @@ def outcome(manifest):
         lambda m: m.machine_pools["pool1"],
     ],
 )
-def test_an_unanswered_edit_of_any_object_outdates_ready_and_stalled(edited, stalled):
+def test_an_unobserved_edit_of_any_object_outdates_ready_and_stalled(edited, stalled):
     manifest = cluster(stalled=stalled)
     assert outcome(manifest) == ("failed" if stalled else "reached")
     edited(manifest)["metadata"]["generation"] = 3
@@ -51,18 +57,66 @@ def test_a_pool_that_has_yet_to_follow_the_control_plane_is_waited_for():
     assert outcome(manifest) == "waiting"
 
 
-def test_a_pool_that_is_missing_or_going_is_waited_for():
+def test_a_pool_that_is_missing_or_terminating_is_waited_for():
     manifest = cluster()
     assert outcome(manifest.without(manifest.pools["pool1"])) == "waiting"
     manifest.machine_pools["pool1"]["metadata"]["deletionTimestamp"] = "2030-01-01T00:00:00Z"
     assert outcome(manifest) == "waiting"
 
 
-def test_a_workflow_that_has_not_answered_outdates_ready():
+@pytest.mark.parametrize(
+    "reason",
+    [
+        Reason.QUEUED,
+        Reason.WAITING_FOR_WORKFLOW,
+        Reason.WAITING_FOR_WORKER,
+        Reason.TEMPORAL_UNREACHABLE,
+    ],
+)
+def test_a_workflow_that_has_not_reported_outdates_ready(reason):
     manifest = cluster()
-    silence = {"type": "Reconciling", "status": "True", "reason": "WaitingForWorker"}
-    manifest.pools["pool1"]["status"]["conditions"].append(silence)
+    pending = {"type": "Reconciling", "status": "True", "reason": reason}
+    manifest.pools["pool1"]["status"]["conditions"].append(pending)
     assert outcome(manifest) == "waiting"
+    assert evaluate(manifest).reason == reason
+
+
+@pytest.mark.parametrize(
+    ("reason", "expected"),
+    [
+        (Reason.PAUSED_BEFORE_START, "PausedBeforeStart"),
+        (Reason.FINALIZER_REFUSED, "FinalizerRefused"),
+        ("Paused", "Paused"),
+        ("Scaling", "StatusPending"),
+    ],
+)
+def test_an_outdated_reason_is_shown_only_if_it_explains_the_delay(reason, expected):
+    manifest = cluster()
+    manifest.control_plane["metadata"]["generation"] = 3
+    outdated = {"type": "Reconciling", "status": "True", "reason": reason}
+    manifest.control_plane["status"]["conditions"].append(outdated)
+    assert evaluate(manifest).reason == expected
+
+
+def test_the_cause_is_shown_rather_than_what_waits_for_it():
+    manifest = cluster()
+    for obj, reason in (
+        (manifest.control_plane, "WaitingForPools"),
+        (manifest.pools["pool1"], "Scaling"),
+    ):
+        obj["status"]["conditions"] = [{"type": "Ready", "status": "False", "reason": reason}]
+    assert evaluate(manifest).reason == "Scaling"
+
+
+@pytest.mark.parametrize(
+    ("manager", "expected"), [(FIELD_MANAGER, "reached"), ("manager", "waiting")]
+)
+def test_replicas_are_compared_only_if_core_wrote_the_status(manager, expected):
+    manifest = cluster()
+    writer = {"manager": manager, "subresource": "status"}
+    manifest.machine_pools["pool1"]["metadata"]["managedFields"] = [writer]
+    manifest.pools["pool1"]["status"]["replicas"] = 1
+    assert outcome(manifest) == expected
 
 
 @pytest.mark.parametrize(

@@ -1,4 +1,4 @@
-"""Looking again and again: `status --watch` and `wait`."""
+"""Polls a cluster's objects, for `status --watch` and `wait`."""
 
 import asyncio
 import sys
@@ -10,23 +10,23 @@ from rich.console import Group
 from rich.live import Live
 
 from aksflow import terminal
-from aksflow.fleet import state, summaries, views
+from aksflow.clusters import state, summaries, views
 from aksflow.management import Management, NoKubernetesError, UnknownClusterError
 from cluster_model.frontends.objects import ClusterObjects
 from cluster_model.wire import Json
 from plumbing.errors import UserError
 from plumbing.kube import KubeError
 
-_FIRST_PAUSE, _LONGEST_PAUSE = 0.2, 2.0
+_FIRST_INTERVAL, _MAX_INTERVAL = 0.2, 2.0
 
 
-async def looks(cluster: Management, name: str) -> AsyncIterator[ClusterObjects | str]:
-    """The objects, or why they cannot be read just now. It ends when the cluster has gone."""
+async def poll(cluster: Management, name: str) -> AsyncIterator[ClusterObjects | str]:
+    """Yields the objects, or why they cannot be read now, until the cluster is deleted."""
     yield await cluster.find(name)
-    pause = _FIRST_PAUSE
+    interval = _FIRST_INTERVAL
     while True:
-        await asyncio.sleep(pause)
-        pause = min(pause * 1.2, _LONGEST_PAUSE)
+        await asyncio.sleep(interval)
+        interval = min(interval * 1.2, _MAX_INTERVAL)
         try:
             yield await cluster.find(name)
         except UnknownClusterError:
@@ -45,13 +45,13 @@ def show(details: Json, output: str | None) -> None:
 
 
 async def watch(cluster: Management, name: str, output: str | None) -> None:
-    """Redraws on a terminal. Anywhere else, it prints the status again when that has changed."""
+    """Redraws the status on a terminal. Elsewhere, prints it again whenever it changes."""
     console, shown = terminal.console(), None
     screen = (
         Live(console=console, auto_refresh=False) if console.is_terminal and not output else None
     )
     try:
-        async for objects in looks(cluster, name):
+        async for objects in poll(cluster, name):
             details = await _details(cluster, objects)
             if isinstance(details, str):
                 if details != shown:
@@ -69,7 +69,7 @@ async def watch(cluster: Management, name: str, output: str | None) -> None:
     finally:
         if screen:
             screen.stop()
-    terminal.console(stderr=True).print(f"Cluster {name} is gone.")
+    terminal.console(stderr=True).print(f"Cluster {name} was deleted.")
 
 
 async def _details(cluster: Management, objects: ClusterObjects | str) -> Json | str:
@@ -79,22 +79,25 @@ async def _details(cluster: Management, objects: ClusterObjects | str) -> Json |
 
 
 async def wait(cluster: Management, name: str, limit: float) -> ClusterObjects:
-    """Returns the objects once their specs are reached. Progress goes to stderr."""
-    started, said = time.monotonic(), ""
-    async for objects in looks(cluster, name):
+    """Returns the objects once the cluster has reached its spec. Progress goes to stderr."""
+    started, printed = time.monotonic(), ""
+    async for objects in poll(cluster, name):
         elapsed = time.monotonic() - started
         if isinstance(objects, str):
-            news = objects
+            status = objects
         else:
-            now = state.standing(objects)
-            news = f"{now.reason}: {now.message}"
-            if now.reached:
+            readiness = state.readiness_of(objects)
+            status = f"{readiness.reason}: {readiness.message}"
+            if readiness.reached:
                 return objects
-            if now.failed:
-                raise UserError(f"Cluster {name} will not get there by itself. {news}")
+            if readiness.failed:
+                raise UserError(f"Cluster {name} cannot become Ready. {status}")
         if elapsed >= limit:
-            raise UserError(f"Cluster {name} is not Ready after {terminal.duration(limit)}. {news}")
-        if news != said:
-            progress = terminal.line((f"{terminal.duration(elapsed):>7}  ", "dim"), said := news)
+            raise UserError(
+                f"Cluster {name} is not Ready after {terminal.duration(limit)}. {status}"
+            )
+        if status != printed:
+            printed = status
+            progress = terminal.line((f"{terminal.duration(elapsed):>7}  ", "dim"), status)
             terminal.console(stderr=True).print(progress, soft_wrap=True)
     raise UserError(f"Cluster {name} was deleted.")

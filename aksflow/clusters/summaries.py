@@ -1,10 +1,10 @@
-"""What `list` and `status` show of a cluster, as the data that `-o json` prints."""
+"""The data that `list` and `status` show for a cluster, as `-o json` prints it."""
 
 import os
 from datetime import datetime
 from urllib.parse import quote
 
-from aksflow.fleet.state import condition, standing
+from aksflow.clusters.state import condition, readiness_of
 from aksflow.inventory import Inventory, cluster_name, lacks_control_plane
 from cluster_model.contract import conditions
 from cluster_model.frontends.azuremanaged import links
@@ -15,13 +15,13 @@ from cluster_model.status import last_known
 from cluster_model.wire import Json
 
 
-def fleet(inventory: Inventory) -> list[Json]:
+def all_clusters(inventory: Inventory) -> list[Json]:
     rows = [*map(summary, inventory.clusters()), *map(_dangling, inventory.dangling_clusters())]
     return sorted(rows, key=lambda row: (row["namespace"], row["name"]))
 
 
 def summary(objects: ClusterObjects) -> Json:
-    control_plane, now = objects.control_plane, standing(objects)
+    control_plane, readiness = objects.control_plane, readiness_of(objects)
     return {
         "namespace": namespace_of(control_plane),
         "name": cluster_name(objects),
@@ -29,9 +29,9 @@ def summary(objects: ClusterObjects) -> Json:
         "declaredVersion": text(control_plane, "spec", "version"),
         "nodes": sum(dig(pool, "status", "replicas") or 0 for pool in objects.pools),
         "phase": text(control_plane, "status", "phase") or "Pending",
-        "ready": now.reached,
-        "reason": now.reason,
-        "message": now.message,
+        "ready": readiness.reached,
+        "reason": readiness.reason,
+        "message": readiness.message,
         "created": text(control_plane, "metadata", "creationTimestamp"),
     }
 
@@ -72,18 +72,18 @@ def age(timestamp: str, now: datetime) -> float:
 
 
 def _dangling(cluster: Json) -> Json:
-    """A Cluster outlasts its control plane for a moment when it is deleted."""
-    going = is_deleting(cluster)
+    """The summary of a Cluster without a control plane, which is normal late in a deletion."""
+    deleting = is_deleting(cluster)
     return {
         "namespace": namespace_of(cluster),
         "name": name_of(cluster),
         "version": "",
         "declaredVersion": "",
         "nodes": 0,
-        "phase": "Deleting" if going else "Pending",
+        "phase": "Deleting" if deleting else "Pending",
         "ready": False,
-        "reason": "Deleting" if going else "DanglingReference",
-        "message": "The cluster is being deleted" if going else lacks_control_plane(cluster),
+        "reason": "Deleting" if deleting else "DanglingReference",
+        "message": "The cluster is being deleted" if deleting else lacks_control_plane(cluster),
         "created": text(cluster, "metadata", "creationTimestamp"),
     }
 
@@ -92,9 +92,9 @@ def _conditions(obj: Json, names: tuple[str, ...]) -> list[Json]:
     return list(filter(None, (condition(obj, name) for name in names)))
 
 
-def _step(said: Json) -> Json:
-    last = last_known.state_of(said) if said["status"] == "Unknown" else None
-    return said | {"lastKnown": last._asdict() if last else None}
+def _step(entry: Json) -> Json:
+    last = last_known.state_of(entry) if entry["status"] == "Unknown" else None
+    return entry | {"lastKnown": last._asdict() if last else None}
 
 
 def _pool(pool: Json, machine_pool: Json | None) -> Json:

@@ -1,17 +1,17 @@
-"""An operation's timeline as bars, for a terminal or a browser."""
+"""Draws an operation's timeline as a bar chart, for a terminal or a browser."""
 
 from collections.abc import Iterator
 from html import escape
 
 from rich.text import Text
 
-from aksflow.fleet.timeline import AZURE, OURS, WORKLOADS
+from aksflow.clusters.timeline import AKSFLOW, AZURE, WORKLOADS
 from aksflow.terminal import duration, line
 from cluster_model.wire import Json
 
-_NAMES = {AZURE: "Azure", WORKLOADS: "Draining", OURS: "aksflow"}
-# The blocks differ too, so that the chart reads without colour.
-_BARS = {AZURE: ("█", "blue"), WORKLOADS: ("▓", "magenta"), OURS: ("▒", "yellow")}
+_NAMES = {AZURE: "Azure", WORKLOADS: "Draining", AKSFLOW: "aksflow"}
+# Each owner also has its own character, so that the chart is readable without colour.
+_BARS = {AZURE: ("█", "blue"), WORKLOADS: ("▓", "magenta"), AKSFLOW: ("▒", "yellow")}
 _TIME_WIDTH = 8
 _STYLE = """
 :root { color-scheme: light dark; font: 15px/1.5 system-ui, sans-serif }
@@ -39,8 +39,8 @@ def lines(title: str, operation: Json, columns: int) -> Iterator[Text]:
         left = min(round(step["offset"] / total * width), width - 1)
         length = max(1, round((step["offset"] + step["seconds"]) / total * width) - left)
         block, colour = _BARS[step["owner"]]
-        took = (f"{_seconds(step['seconds']):>{_TIME_WIDTH}}  ", "dim")
-        yield label + line(took, " " * left, (block * length, colour))
+        elapsed = (f"{_seconds(step['seconds']):>{_TIME_WIDTH}}  ", "dim")
+        yield label + line(elapsed, " " * left, (block * length, colour))
     totals = (line(_BARS[owner], f" {share}") for owner, share in _shares(operation))
     yield line("\n") + Text("   ").join(totals)
 
@@ -68,7 +68,7 @@ def page(title: str, operation: Json) -> str:
 <p>{escape(_heading(operation))}</p>
 <p>{totals}</p>
 <table>
-<thead><tr><th>Step</th><th>Whose</th><th class="time">Took</th><th>When</th></tr></thead>
+<thead><tr><th>Step</th><th>Owner</th><th class="time">Duration</th><th>Timeline</th></tr></thead>
 <tbody>
 {rows}
 </tbody>
@@ -78,9 +78,9 @@ def page(title: str, operation: Json) -> str:
 
 
 def _heading(operation: Json) -> str:
-    result, took = operation["result"], _seconds(operation["seconds"])
-    ending = f"Running for {took}" if result == "Running" else f"{result} after {took}"
-    return f"{ending}, from {operation['start']:%Y-%m-%d %H:%M:%S} UTC"
+    result, elapsed = operation["result"], _seconds(operation["seconds"])
+    outcome = f"Running for {elapsed}" if result == "Running" else f"{result} after {elapsed}"
+    return f"{outcome}, from {operation['start']:%Y-%m-%d %H:%M:%S} UTC"
 
 
 def _label(step: Json) -> str:

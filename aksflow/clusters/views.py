@@ -1,4 +1,4 @@
-"""The fleet as a table, and one cluster as a tree."""
+"""Renders a list of clusters as a table, and one cluster as a tree."""
 
 from collections.abc import Iterator, Sequence
 from datetime import datetime
@@ -8,7 +8,7 @@ from rich.text import Text
 from rich.tree import Tree
 
 from aksflow import terminal
-from aksflow.fleet.summaries import age
+from aksflow.clusters.summaries import age
 from aksflow.terminal import count, duration, line
 from cluster_model.contract import conditions
 from cluster_model.wire import Json
@@ -26,10 +26,14 @@ _STEPS = {
     conditions.EXTENSIONS: "Extensions",
     conditions.MAINTENANCE: "Maintenance windows",
 }
-_ASIDES = {"ManagedByAKS": "managed by AKS", "NotManaged": "not ours", "Stopped": "stopped"}
+_REASON_NOTES = {
+    "ManagedByAKS": "managed by AKS",
+    "NotManaged": "not managed by aksflow",
+    "Stopped": "stopped",
+}
 
 
-def fleet_table(summaries: Sequence[Json], now: datetime, *, namespaces: bool) -> list[Text]:
+def cluster_table(summaries: Sequence[Json], now: datetime, *, namespaces: bool) -> list[Text]:
     header = ("NAMESPACE", "NAME", "VERSION", "NODES", "PHASE", "AGE", "REASON")
     rows = [[line((name, "bold")) for name in header]]
     for each in summaries:
@@ -45,36 +49,38 @@ def fleet_table(summaries: Sequence[Json], now: datetime, *, namespaces: bool) -
 
 
 def status_tree(cluster: Json, now: datetime) -> RenderableType:
-    facts = (cluster["version"], count(cluster["nodes"], "node"), cluster["location"])
+    details = (cluster["version"], count(cluster["nodes"], "node"), cluster["location"])
     root = Tree(
         line(
             (f"{cluster['namespace']}/{cluster['name']}  ", "bold"),
             _phase(cluster["phase"]),
-            (f"  {', '.join(filter(None, facts))}", "dim"),
+            (f"  {', '.join(filter(None, details))}", "dim"),
         ),
         guide_style="dim",
     )
     if upgrade := cluster["upgrade"]:
-        root.add(_route(upgrade))
-    steps = [step for step in cluster["steps"] if _is_worth_showing(step)]
+        root.add(_upgrade_path(upgrade))
+    steps = [step for step in cluster["steps"] if _is_relevant(step)]
     overall = cluster["controlPlane"]
-    told_below = overall and any(step["message"] == overall["message"] for step in steps)
-    plane = root.add(_entry("Control plane", "", overall, now, explain=not told_below))
+    repeated_below = overall and any(step["message"] == overall["message"] for step in steps)
+    plane = root.add(_entry("Control plane", "", overall, now, explain=not repeated_below))
     exists = bool(cluster["resourceID"])
     for step in steps:
         if step["status"] == "Unknown" and (exists or step.get("lastKnown")):
             plane.add(_unchecked(step, now))
         else:
-            plane.add(_entry(_STEPS[step["type"]], _ASIDES.get(step["reason"], ""), step, now))
+            plane.add(
+                _entry(_STEPS[step["type"]], _REASON_NOTES.get(step["reason"], ""), step, now)
+            )
     stale = exists and bool(steps) and all(step["status"] == "Unknown" for step in steps)
     for pool in sorted(cluster["pools"], key=lambda pool: (pool["mode"], pool["name"])):
-        marked = "last known: " if stale and pool["version"] else ""
-        root.add(_entry(f"Pool {pool['name']}", marked + _pool_facts(pool), pool["ready"], now))
+        prefix = "last known: " if stale and pool["version"] else ""
+        root.add(_entry(f"Pool {pool['name']}", prefix + _pool_details(pool), pool["ready"], now))
     for advisory in cluster["advisories"]:
-        said = advisory["message"] or advisory["reason"]
-        root.add(line((f"! {advisory['type']}: ", "yellow"), said))
-    said_above = [overall, *(pool["ready"] for pool in cluster["pools"])]
-    if cluster["message"] and all(cluster["message"] != c["message"] for c in said_above if c):
+        message = advisory["message"] or advisory["reason"]
+        root.add(line((f"! {advisory['type']}: ", "yellow"), message))
+    shown_above = [overall, *(pool["ready"] for pool in cluster["pools"])]
+    if cluster["message"] and all(cluster["message"] != c["message"] for c in shown_above if c):
         root.add(line((f"! {cluster['reason']}: ", "yellow"), cluster["message"]))
     return Group(root, *_footer(cluster, now))
 
@@ -83,7 +89,7 @@ def _phase(phase: str) -> tuple[str, str]:
     return phase, _COLOURS.get(phase, "yellow")
 
 
-def _is_worth_showing(step: Json) -> bool:
+def _is_relevant(step: Json) -> bool:
     optional = step["type"] in conditions.OF_EXTRAS.values()
     state = step.get("lastKnown") or step
     return not (optional and (state["reason"] == "NoneDeclared" or state["status"] == "Unknown"))
@@ -91,32 +97,33 @@ def _is_worth_showing(step: Json) -> bool:
 
 def _unchecked(step: Json, now: datetime) -> Text:
     """A resource that the workflow is not reading now, with its last known state if any."""
-    said = "not checked"
+    note = "not checked"
     if step["since"]:
-        said += f" for {duration(age(step['since'], now))}"
+        note += f" for {duration(age(step['since'], now))}"
     if last := step.get("lastKnown"):
         state = "ready" if last["status"] == "True" else last["reason"]
-        said = f"last known: {_ASIDES.get(last['reason'], state)}; {said}"
-    return line(("? ", "yellow"), _STEPS[step["type"]], (f"  {said}", "dim"))
+        note = f"last known: {_REASON_NOTES.get(last['reason'], state)}; {note}"
+    return line(("? ", "yellow"), _STEPS[step["type"]], (f"  {note}", "dim"))
 
 
 def _entry(
-    name: str, facts: str, said: Json | None, now: datetime, *, explain: bool = True
+    name: str, details: str, condition: Json | None, now: datetime, *, explain: bool = True
 ) -> Text:
-    aside = (f"  {facts}" if facts else "", "dim")
-    if said is None or said["status"] == "Unknown":
-        return line((f"○ {name}", "dim"), aside)
-    if said["status"] == "True":
-        return line(("✓ ", "green"), name, aside)
-    sign, colour = ("✗", "red") if said["severity"] == "Error" else ("●", "yellow")
+    note = (f"  {details}" if details else "", "dim")
+    if condition is None or condition["status"] == "Unknown":
+        return line((f"○ {name}", "dim"), note)
+    if condition["status"] == "True":
+        return line(("✓ ", "green"), name, note)
+    sign, colour = ("✗", "red") if condition["severity"] == "Error" else ("●", "yellow")
     if not explain:
-        return line((f"{sign} ", colour), name, aside)
-    waited = f" for {duration(age(said['since'], now))}" if said["since"] else ""
-    message = f"\n{said['message']}" if said["message"] else ""
-    return line((f"{sign} ", colour), name, aside, (f"  {said['reason']}{waited}", colour), message)
+        return line((f"{sign} ", colour), name, note)
+    waited = f" for {duration(age(condition['since'], now))}" if condition["since"] else ""
+    message = f"\n{condition['message']}" if condition["message"] else ""
+    reason = (f"  {condition['reason']}{waited}", colour)
+    return line((f"{sign} ", colour), name, note, reason, message)
 
 
-def _pool_facts(pool: Json) -> str:
+def _pool_details(pool: Json) -> str:
     nodes, declared = pool["nodes"], pool["declaredNodes"]
     size = count(nodes, "node") if declared in (None, nodes) else f"{nodes} of {declared} nodes"
     if scaling := pool["scaling"]:
@@ -124,7 +131,7 @@ def _pool_facts(pool: Json) -> str:
     return ", ".join(filter(None, (pool["mode"], size, pool["size"], pool["version"])))
 
 
-def _route(upgrade: Json) -> Text:
+def _upgrade_path(upgrade: Json) -> Text:
     hops = (
         line((version, "bold yellow" if index == upgrade.get("position") else ""))
         for index, version in enumerate(upgrade["route"])
@@ -144,7 +151,7 @@ def _footer(cluster: Json, now: datetime) -> Iterator[RenderableType]:
 
 
 def workflow_line(cluster: Json) -> Text:
-    """Printed apart from the tree, so that the link can be left unwrapped."""
+    """The workflow's link or ID. It is separate from the tree so that it is not wrapped."""
     if url := cluster["workflowURL"]:
         return line(("\nTemporal UI  ", "bold"), (url, f"link {url}"))
     hint = ("  (set AKSFLOW_UI_URL for a link)", "dim")

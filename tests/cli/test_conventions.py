@@ -1,4 +1,4 @@
-"""What people type out of kubectl habit, and what their terminals and pipes get back."""
+"""The CLI follows kubectl's flag conventions, and adapts its output to terminals and pipes."""
 
 import json
 import os
@@ -10,7 +10,7 @@ from typer.testing import CliRunner
 
 from aksflow import terminal
 from aksflow.cli import app
-from aksflow.commands.arguments import respelled
+from aksflow.commands.arguments import normalize
 
 
 @pytest.mark.parametrize(
@@ -25,8 +25,8 @@ from aksflow.commands.arguments import respelled
         ("-n team", "-n team"),
     ],
 )
-def test_flags_are_respelled(typed, parsed):
-    assert respelled(typed.split()) == parsed.split()
+def test_flags_are_normalized(typed, parsed):
+    assert normalize(typed.split()) == parsed.split()
 
 
 def test_flags_before_the_command_reach_it():
@@ -47,8 +47,13 @@ def test_files_may_be_listed_with_commas_but_not_be_empty(offline, tmp_path, mon
     assert "empty path" in offline("validate", "-f", "", exits=1).stderr
 
 
+def test_validate_does_not_count_zero_objects(offline):
+    printed = offline("validate", "-f", "-", stdin="kind: [", exits=1).stdout
+    assert printed.endswith("\n1 error.\n")
+
+
 @pytest.mark.parametrize(
-    ("pool", "said"),
+    ("pool", "message"),
     [
         ("Apps", "up to 12 lower-case"),
         ("a:2000", "NODES"),
@@ -56,8 +61,8 @@ def test_files_may_be_listed_with_commas_but_not_be_empty(offline, tmp_path, mon
         ("a:3x", "write it like apps"),
     ],
 )
-def test_generate_names_the_part_of_a_pool_that_is_wrong(offline, pool, said):
-    assert said in offline("generate", "a", "--pool", pool, exits=1).stderr
+def test_generate_names_the_part_of_a_pool_that_is_wrong(offline, pool, message):
+    assert message in offline("generate", "a", "--pool", pool, exits=1).stderr
 
 
 @pytest.mark.parametrize(("no_color", "styled"), [("", True), ("1", False)])
@@ -68,7 +73,7 @@ def test_no_color_leaves_no_styles_on_a_terminal(capsys, monkeypatch, no_color, 
     assert ("\x1b" in capsys.readouterr().out) == styled
 
 
-def test_a_locale_without_the_character_still_gets_the_fault():
+def test_a_locale_without_the_character_still_gets_the_error():
     result = subprocess.run(
         [sys.executable, "-m", "aksflow", "validate", "-f", "-"],
         input="\u2713: 1\n\u2713: 2\n".encode(),

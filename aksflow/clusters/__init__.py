@@ -1,0 +1,1 @@
+"""Inspects running clusters, and pauses, resumes, retries or aborts their work."""

@@ -1,0 +1,142 @@
+"""Pause, resume, retry and abort. Each edits the objects, so Kubernetes RBAC applies to it."""
+
+import asyncio
+import time
+from collections.abc import Callable
+from datetime import UTC, datetime
+
+from aksflow.clusters import polling
+from aksflow.inventory import title
+from aksflow.management import Management, resource_of
+from cluster_model import names
+from cluster_model.api import KINDS
+from cluster_model.contract import conditions
+from cluster_model.frontends.azuremanaged.plain import is_paused, name_of, namespace_of, text
+from cluster_model.frontends.objects import ClusterObjects
+from cluster_model.nested import dig
+from cluster_model.status.readiness import is_true
+from cluster_model.wire import Json
+from plumbing.errors import UserError
+
+_UNCONFIRMED = "The workflow has not confirmed the request yet. Run `aksflow status {}` to see why."
+_ABORT_OUTCOMES = ("Aborted", "NothingToAbort")
+
+
+async def pause(cluster: Management, name: str) -> list[str]:
+    await _set_paused(cluster, await cluster.find(name))
+    if await _confirmed(cluster, name, lambda o: is_true(o.control_plane, conditions.PAUSED)):
+        return [f"Cluster {name} is paused. Any operation already running in Azure will finish."]
+    return [f"Requested a pause of cluster {name}.", _UNCONFIRMED.format(name)]
+
+
+async def resume(cluster: Management, name: str) -> list[str]:
+    objects = await cluster.find(name)
+    paused = [
+        obj for obj in (objects.control_plane, objects.cluster) if obj and _pauses_cluster(obj)
+    ]
+    for obj in paused:
+        spec = {"spec": {"paused": False}} if dig(obj, "spec", "paused") else {}
+        await _patch(cluster, obj, spec | _annotation_patch(names.PAUSED_ANNOTATION, None))
+    lines = [f"Cluster {name} is resumed." if paused else f"Cluster {name} was not paused."]
+    if not await _confirmed(
+        cluster, name, lambda o: not is_true(o.control_plane, conditions.PAUSED)
+    ):
+        lines.append(_UNCONFIRMED.format(name))
+    return lines + [
+        f"{title(obj)} has its own pause annotation. To resume it, run `{unpause_command(obj)}`."
+        for obj in (*objects.machine_pools, *objects.pools)
+        if is_paused(obj)
+    ]
+
+
+def unpause_command(obj: Json) -> str:
+    """The command that resumes a MachinePool or an AzureManagedMachinePool."""
+    # Include the group, since other projects also have a kind called MachinePool.
+    kind = KINDS[obj["kind"]]
+    target = f"{kind.plural}.{kind.group} {name_of(obj)} -n {namespace_of(obj)}"
+    return f"kubectl annotate {target} {names.PAUSED_ANNOTATION}-"
+
+
+async def retry(cluster: Management, name: str) -> list[str]:
+    """Requests a retry and waits for a new status, so that `wait` does not see the old stall."""
+    objects = await cluster.find(name)
+    edited = await _patch(
+        cluster, objects.control_plane, _annotation_patch(names.RETRY_ANNOTATION, _request_id())
+    )
+    before = text(edited, "status", "specDigest")
+    if _pauses_cluster(edited) or _pauses_cluster(objects.cluster):
+        return [f"Cluster {name} is paused. It will be retried after `aksflow resume {name}`."]
+    if await _confirmed(
+        cluster, name, lambda o: text(o.control_plane, "status", "specDigest") != before
+    ):
+        return [f"Retrying cluster {name}."]
+    return [f"Requested a retry of cluster {name}.", _UNCONFIRMED.format(name)]
+
+
+async def abort(cluster: Management, name: str) -> list[str]:
+    """Aborts the running operation. Pauses first, or the workflow would start it again."""
+    objects, request = await cluster.find(name), _request_id()
+    earlier = {name_of(event) for event in await cluster.events(objects)}
+    await _set_paused(cluster, objects)
+    await _patch(cluster, objects.control_plane, _annotation_patch(names.ABORT_ANNOTATION, request))
+    paused = f"Cluster {name} is paused. Fix or revert the spec, then run `aksflow resume {name}`."
+    try:
+        async with asyncio.timeout(cluster.request_timeout):
+            async for _ in polling.poll(cluster, name):
+                events = [e for e in await cluster.events(objects) if name_of(e) not in earlier]
+                if failed := [e["message"] for e in events if e["reason"] == "AbortFailed"]:
+                    raise UserError("\n".join([*failed, paused]))
+                if outcomes := [e["message"] for e in events if e["reason"] in _ABORT_OUTCOMES]:
+                    return [*(f"{message}." for message in outcomes), paused]
+    except TimeoutError:
+        pass
+    return [f"Requested an abort. {_UNCONFIRMED.format(name)}", paused]
+
+
+BY_VERB = {"pause": pause, "resume": resume, "retry": retry, "abort": abort}
+
+
+def _pauses_cluster(obj: Json | None) -> bool:
+    return is_paused(obj) or dig(obj, "spec", "paused") is True
+
+
+async def _set_paused(cluster: Management, objects: ClusterObjects) -> None:
+    if objects.cluster:
+        await _patch(cluster, objects.cluster, {"spec": {"paused": True}})
+    else:
+        await _patch(
+            cluster, objects.control_plane, _annotation_patch(names.PAUSED_ANNOTATION, "true")
+        )
+
+
+def _annotation_patch(key: str, value: str | None) -> Json:
+    return {"metadata": {"annotations": {key: value}}}
+
+
+def _request_id() -> str:
+    return datetime.now(UTC).isoformat()
+
+
+async def _patch(cluster: Management, obj: Json, patch: Json) -> Json:
+    # Not the bridge's field manager, because the user owns these fields.
+    request = cluster.kube.request(
+        "PATCH",
+        resource_of(obj).path(namespace_of(obj), name_of(obj)),
+        body=patch,
+        query={"fieldManager": "aksflow-cli"},
+        content_type="application/merge-patch+json",
+    )
+    return await cluster.call(request)
+
+
+async def _confirmed(
+    cluster: Management, name: str, check: Callable[[ClusterObjects], bool]
+) -> bool:
+    """Whether the check passes, or the cluster is deleted, within the request timeout."""
+    deadline = time.monotonic() + cluster.request_timeout
+    async for objects in polling.poll(cluster, name):
+        if not isinstance(objects, str) and check(objects):
+            return True
+        if time.monotonic() > deadline:
+            return False
+    return True

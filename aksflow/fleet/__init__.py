@@ -1,1 +1,0 @@
-"""Looking at running clusters, and asking things of them."""

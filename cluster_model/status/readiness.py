@@ -1,0 +1,194 @@
+"""Decides whether a cluster has reached its spec, from its Kubernetes objects alone.
+
+The decision uses generations, condition statuses and reasons. Messages are only passed on.
+"""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import Protocol
+
+from cluster_model import names
+from cluster_model.contract import conditions
+from cluster_model.nested import dig
+from cluster_model.wire import Json
+
+BRIDGE_FIELD_MANAGER = "aksflow"
+
+NO_REPORT_REASONS = frozenset(
+    {"Queued", "WaitingForWorkflow", "WaitingForWorker", "TemporalUnreachable"}
+)
+"""Reasons of Reconciling while the bridge waits for the workflow to report on the latest spec."""
+WAITING_REASONS = frozenset(
+    {
+        "WaitingForAzure",
+        "WaitingForControlPlane",
+        "WaitingForControlPlaneVersion",
+        "WaitingForHealthGate",
+        "WaitingForNewPools",
+        "WaitingForNodes",
+        "WaitingForPool",
+        "WaitingForPools",
+        "WaitingForSystemPools",
+        "WaitingForWorker",
+        "WaitingForWorkflow",
+    }
+)
+"""Reasons of an object that only waits for something else, whose own reason is more useful."""
+
+_STALE_STATUS_REASONS = NO_REPORT_REASONS | {"Paused", "PausedBeforeStart", "FinalizerRefused"}
+"""Reasons of Reconciling that explain why a status is out of date."""
+_OWN_STALL_REASONS = frozenset({"Unsupported", "DanglingReference", "NotReferenced"})
+"""Any other stall of a Cluster or a MachinePool mirrors that of a provider object."""
+_STEADY_PHASES = frozenset({"Ready", "Stopped", "Paused"})
+
+
+class Objects(Protocol):
+    """The objects of one cluster, such as a `ClusterObjects`."""
+
+    @property
+    def control_plane(self) -> Json: ...
+    @property
+    def cluster(self) -> Json | None: ...
+    @property
+    def machine_pools(self) -> Sequence[Json]: ...
+    @property
+    def pools(self) -> Sequence[Json]: ...
+
+
+@dataclass(frozen=True)
+class Readiness:
+    """The cluster is still in progress if neither `reached` nor `failed` is set."""
+
+    reached: bool = False
+    failed: bool = False
+    """The cluster is Stalled or being deleted, so waiting will not help."""
+    reason: str = ""
+    message: str = ""
+
+
+def evaluate(objects: Objects) -> Readiness:
+    """The cluster's readiness. Ready and Stalled count only once every status is up to date."""
+    control_plane = objects.control_plane
+    providers = [control_plane, *objects.pools]
+    core = [*filter(None, [objects.cluster]), *objects.machine_pools]
+    phase = dig(control_plane, "status", "phase") or "Pending"
+    if _is_deleting(control_plane) or _is_deleting(objects.cluster):
+        return Readiness(failed=True, reason="Deleting", message="The cluster is being deleted")
+
+    if stale := next(filter(_has_stale_status, (*providers, *core)), None):
+        reconciling = find_condition(stale, conditions.RECONCILING)
+        if reconciling.get("reason") in _STALE_STATUS_REASONS:
+            return Readiness(reason=reconciling["reason"], message=reconciling.get("message", ""))
+        message = f"Waiting for the status of {_title(stale)} to reflect its latest spec"
+        return Readiness(reason="StatusPending", message=message)
+
+    providers.sort(key=lambda obj: _reason(obj, conditions.READY) in WAITING_REASONS)
+    for obj in (*providers, *core):
+        reason = _reason(obj, conditions.STALLED)
+        counts = reason in _OWN_STALL_REASONS or (obj in providers and phase == "Stalled")
+        if counts and is_true(obj, conditions.STALLED):
+            message = find_condition(obj, conditions.STALLED).get("message", "")
+            return Readiness(failed=True, reason=reason, message=message)
+
+    for obj in providers:
+        if _is_deleting(obj) or not is_true(obj, conditions.READY):
+            ready = find_condition(obj, conditions.READY)
+            message = ready.get("message") or f"{_title(obj)} is not Ready"
+            return Readiness(reason=ready.get("reason", "Pending"), message=message)
+
+    pools = set(map(_name, objects.pools))
+    for obj in objects.machine_pools:
+        if _is_deleting(obj):
+            return Readiness(reason="Deleting", message=f"{_title(obj)} is being deleted")
+        if (pool := _pool_name(obj)) and pool not in pools:
+            message = (
+                f"{_title(obj)} refers to AzureManagedMachinePool {pool}, which does not exist or "
+                "belongs to another cluster"
+            )
+            return Readiness(reason="DanglingReference", message=message)
+
+    if phase == "Ready" and (pending := next(_unapplied_machine_pools(objects), None)):
+        message = f"Waiting for the pool of {_title(pending)} to reach its replicas and version"
+        return Readiness(reason="StatusPending", message=message)
+    if phase not in _STEADY_PHASES:
+        return Readiness(reason=phase, message=f"The cluster is {phase}")
+    return Readiness(reached=True)
+
+
+def find_condition(obj: Json | None, condition_type: str) -> Json:
+    """The condition as it is stored in status. Empty if the object does not have it."""
+    stored = dig(obj, "status", "conditions") or ()
+    return next((entry for entry in stored if entry.get("type") == condition_type), {})
+
+
+def is_true(obj: Json | None, condition_type: str) -> bool:
+    return find_condition(obj, condition_type).get("status") == "True"
+
+
+def is_current(obj: Json) -> bool:
+    """Whether the object's status was written for its current generation."""
+    return bool(dig(obj, "status", "observedGeneration") == dig(obj, "metadata", "generation"))
+
+
+def _has_stale_status(obj: Json) -> bool:
+    # Editing one object can outdate the status of another, whose generation does not change.
+    return not is_current(obj) or _reason(obj, conditions.RECONCILING) in NO_REPORT_REASONS
+
+
+def _unapplied_machine_pools(objects: Objects) -> Iterator[Json]:
+    """The MachinePools whose replicas or version their pool does not have yet.
+
+    Core Cluster API updates a MachinePool's observedGeneration before the workflow sees the edit.
+    """
+    if dig(objects.control_plane, "spec", "driftPolicy") == "Report":
+        return  # Drift is not corrected, so a difference may be permanent.
+    pools = {_name(pool): pool for pool in objects.pools}
+    for obj in filter(_has_status_from_core, objects.machine_pools):
+        if pool := pools.get(_pool_name(obj)):
+            desired = _version(dig(obj, "spec", "template", "spec", "version"))
+            running = _version(dig(pool, "status", "version"))
+            count = dig(obj, "spec", "replicas") if _has_fixed_count(obj, pool) else None
+            if running < desired or count not in (None, dig(pool, "status", "replicas") or 0):
+                yield obj
+
+
+def _has_status_from_core(obj: Json) -> bool:
+    entries = dig(obj, "metadata", "managedFields") or ()
+    writers = {entry.get("manager") for entry in entries if entry.get("subresource") == "status"}
+    return bool(writers - {BRIDGE_FIELD_MANAGER})
+
+
+def _has_fixed_count(machine_pool: Json, pool: Json) -> bool:
+    scaler = dig(machine_pool, "metadata", "annotations", names.REPLICAS_MANAGED_BY_ANNOTATION)
+    return not (
+        scaler not in (None, "false", "aksflow")
+        or dig(pool, "spec", "scaling")
+        or dig(pool, "spec", "armOverlay")
+        or dig(pool, "spec", "asoManagedClustersAgentPoolPatches")
+        or dig(pool, "spec", "scaleSetPriority") == "Spot"
+    )
+
+
+def _version(text: str | None) -> list[int]:
+    return [int(part) for part in re.findall(r"\d+", text or "")[:3]]
+
+
+def _reason(obj: Json, condition_type: str) -> str:
+    return find_condition(obj, condition_type).get("reason") or ""
+
+
+def _pool_name(machine_pool: Json) -> str:
+    return dig(machine_pool, "spec", "template", "spec", "infrastructureRef", "name") or ""
+
+
+def _is_deleting(obj: Json | None) -> bool:
+    return bool(dig(obj, "metadata", "deletionTimestamp"))
+
+
+def _name(obj: Json) -> str:
+    return dig(obj, "metadata", "name") or ""
+
+
+def _title(obj: Json) -> str:
+    return f"{obj['kind']} {_name(obj)}"
