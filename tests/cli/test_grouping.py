@@ -2,7 +2,7 @@
 
 import pytest
 
-from aksflow.fleet import summaries
+from aksflow.clusters import summaries
 from aksflow.inventory import Inventory, members
 from cluster_model.frontends.azuremanaged import assemble
 from k8s_bridge.kinds import CLUSTER, CONTROL_PLANE, MACHINE_POOL, POOL, key_of
@@ -82,7 +82,7 @@ def test_replacing_an_object_drops_its_old_references():
 def test_list_shows_a_cluster_whose_control_plane_is_another_s():
     scene = Scene().settle()
     scene.add(merged(manifest().cluster, {"metadata": {"name": "alpha"}}))
-    alpha, demo = summaries.fleet(inventory_of(scene))
+    alpha, demo = summaries.all_clusters(inventory_of(scene))
     assert (alpha["name"], alpha["reason"], demo["name"]) == ("alpha", "DanglingReference", "demo")
 
 

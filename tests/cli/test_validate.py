@@ -72,7 +72,7 @@ def test_every_fault_is_told_at_once(offline):
     ]
     printed = offline("validate", "-f", "-", stdin=text, exits=1).stdout
     assert printed.startswith("<stdin>:26: error: AzureManagedControlPlane demo: spec.version: ")
-    assert printed.endswith("5 faults in 7 objects.\n")
+    assert printed.endswith("5 errors in 7 objects.\n")
 
 
 def test_pools_may_be_in_another_file_among_unrelated_kinds(offline, tmp_path):
@@ -81,7 +81,7 @@ def test_pools_may_be_in_another_file_among_unrelated_kinds(offline, tmp_path):
     script = {"apiVersion": "v1", "kind": "ConfigMap", "data": {"run": "echo ${HOME}"}}
     (tmp_path / "cluster.yaml").write_text(to_yaml(database, *items[:3], script))
     (tmp_path / "pools.yaml").write_text(to_yaml(*items[3:]))
-    assert offline("validate", "-f", tmp_path).stdout == "No faults in 7 objects.\n"
+    assert offline("validate", "-f", tmp_path).stdout == "No errors in 7 objects.\n"
     assert "warning" in offline("validate", "-f", tmp_path / "pools.yaml").stdout
     assert "no System pool" in offline("validate", "-f", tmp_path / "cluster.yaml", exits=1).stdout
 
