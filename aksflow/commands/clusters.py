@@ -54,7 +54,7 @@ def status(
     watch: Annotated[bool, typer.Option("--watch", "-w", help="Watch for changes.")] = False,
     output: options.Output = None,
 ) -> None:
-    """Show a cluster's steps and pools, and what each is waiting for."""
+    """Show the status of a cluster, its steps and its pools."""
     from aksflow.clusters import polling, summaries
 
     async def show(cluster: "Management") -> None:
