@@ -20,11 +20,12 @@ from activities.aks.subnet_users import list_subnet_users
 from activities.arm.connection import Azure
 from activities.arm.rate_limits import RATE_LIMITED
 from activities.errors import FailureError, fail
-from activities.resources.observe import list_group, observe
+from activities.observe import observe
+from activities.resources.groups import list_group
 from activities.resources.submit import submit
 from activities.resources.wait import wait
 from activities.workload.drain import drain
-from activities.workload.workload_client import check_nodes
+from activities.workload.health import check_nodes
 from cluster_model.contract import calls, permits
 from cluster_model.contract.failure import ERROR_TYPE, ErrorClass, Failure
 from cluster_model.wire import Wire

@@ -6,14 +6,15 @@ from typing import TypeVar
 from pydantic import BaseModel, ValidationError
 
 from azure_sim import operations
-from azure_sim.aks import nodes
 from azure_sim.arm import generic
 from azure_sim.cloud import Cloud
 from azure_sim.faults import Fault
+from azure_sim.infrastructure import nodes
 from azure_sim.kube import workloads
+from azure_sim.routing import Router
 from azure_sim.settings import Client, ClusterControls, PoolControls, Subscription
 from azure_sim.store import Resource
-from azure_sim.wire import CLUSTER, POOL, SUBSCRIPTION, Call, Json, Reply, Router, arm_error
+from azure_sim.wire import CLUSTER, POOL, SUBSCRIPTION, Call, Json, Reply, arm_error
 
 routes = Router()
 Model = TypeVar("Model", bound=BaseModel)

@@ -8,8 +8,9 @@ import jwt
 
 from azure_sim import faults
 from azure_sim.cloud import Cloud
+from azure_sim.routing import Router
 from azure_sim.settings import Client, Proof
-from azure_sim.wire import Call, Json, RefusalError, Reply, Router, gateway_error, timestamp
+from azure_sim.wire import Call, Json, RefusalError, Reply, gateway_error, timestamp
 
 routes = Router()
 

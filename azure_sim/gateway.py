@@ -10,7 +10,8 @@ from azure_sim.aks import actions, clusters, credentials, maintenance, pools
 from azure_sim.arm import attachments, compute, endpoints, generic, groups, network, polling, roles
 from azure_sim.cloud import Cloud
 from azure_sim.faults import Fault
-from azure_sim.wire import Call, RefusalError, Reply, Router, aks_error, arm_error, gateway_error
+from azure_sim.routing import Router
+from azure_sim.wire import Call, RefusalError, Reply, aks_error, arm_error, gateway_error
 
 OPERATOR = "operator"
 

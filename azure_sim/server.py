@@ -16,7 +16,8 @@ from aiohttp import web
 from azure_sim import control, entra, gateway, operations
 from azure_sim.cloud import Cloud
 from azure_sim.kube import api
-from azure_sim.wire import Call, RefusalError, Reply, Router, arm_error
+from azure_sim.routing import Router
+from azure_sim.wire import Call, RefusalError, Reply, arm_error
 
 logger = logging.getLogger(__name__)
 _OPEN_ROUTES = Router(control.routes, entra.routes)

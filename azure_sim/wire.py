@@ -1,17 +1,11 @@
 """Requests, replies and routing as plain values, so that handlers are synchronous functions."""
 
-from __future__ import annotations
-
 import json
-import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import Any, TypeVar
 from urllib.parse import quote, urlencode
-
-if TYPE_CHECKING:
-    from azure_sim.cloud import Cloud
 
 Json = dict[str, Any]
 T = TypeVar("T")
@@ -100,39 +94,6 @@ def aks_error(status: int, code: str, message: str, **more: Any) -> RefusalError
 
 def invalid(message: str, code: str = "InvalidParameter") -> RefusalError:
     return aks_error(400, code, message)
-
-
-Handler = Callable[["Cloud", Call], Reply]
-
-
-class Router:
-    """Case-blind path templates. `{name}` takes one segment and `{name*}` any number."""
-
-    def __init__(self, *parts: Router) -> None:
-        self._routes: list[tuple[str, re.Pattern[str], Handler]] = [
-            route for part in parts for route in part._routes
-        ]
-
-    def on(self, method: str, *templates: str) -> Callable[[Handler], Handler]:
-        def register(handler: Handler) -> Handler:
-            for template in templates:
-                pattern = re.sub(r"{(\w+)\*}", r"(?P<\1>.+)", template.replace(".", r"\."))
-                pattern = re.sub(r"{(\w+)}", r"(?P<\1>[^/]+)", pattern)
-                self._routes.append((method, re.compile(pattern, re.IGNORECASE), handler))
-            return handler
-
-        return register
-
-    def serve(self, cloud: Cloud, call: Call) -> Reply:
-        for method, pattern, handler in self._routes:
-            if method == call.method and (match := pattern.fullmatch(call.path)):
-                call.args = match.groupdict()
-                return handler(cloud, call)
-        raise gateway_error(
-            400 if call.subscription else 404,
-            "UnsupportedRoute",
-            f"The simulator does not serve {call.method} {call.path}.",
-        )
 
 
 def page(

@@ -27,11 +27,12 @@ from yarl import URL
 
 from activities import metrics
 from activities.arm.rate_limits import DEFAULT_RETRY_AFTER, RateLimiter, scopes_of
-from activities.arm.reply import Reply, parse_json, retry_after, unexpected
+from activities.arm.reply import Reply, unexpected
 from activities.arm.routes import ROUTES, ArmAction, Service, path_of
 from activities.arm.singleflight import SingleFlight
 from activities.auth.tokens import Identity
 from activities.errors import FailureError, fail
+from activities.responses import parse_json, retry_after
 from cluster_model.arm.errors import classify, means_absent
 from cluster_model.contract.failure import ErrorClass
 from cluster_model.resources.refs import Ref

@@ -9,9 +9,9 @@ from azure.core.credentials import AccessToken
 from azure.core.exceptions import AzureError, ServiceRequestError, ServiceResponseError
 from azure.core.pipeline.transport import AioHttpTransport
 
-from activities.arm.reply import parse_json, retry_after
 from activities.auth import credentials
 from activities.errors import FailureError, fail
+from activities.responses import parse_json, retry_after
 from activities.settings import AzureSettings
 from cluster_model.arm.errors import classify_entra
 from cluster_model.contract.desired import Credential

@@ -10,7 +10,7 @@ import structlog
 from activities.arm.connection import Azure
 from activities.concurrency import together
 from activities.errors import FailureError
-from activities.workload import workload_client
+from activities.workload import client
 from activities.workload.drain_progress import Progress
 from cluster_model.arm.errors import tidy
 from cluster_model.contract.calls import Drain, Drained
@@ -33,12 +33,10 @@ async def drain(azure: Azure, call: Drain) -> Drained:
     # Once a drain has begun it cannot be left to AKS, so losing the API server is a failure.
     begun = call.must_reach
     try:
-        async with workload_client.connect(arm, cluster) as kube:
-            nodes = (
-                [] if call.uncordon_only else await workload_client.list_nodes(kube, call.pool.name)
-            )
+        async with client.connect(arm, cluster) as kube:
+            nodes = [] if call.uncordon_only else await client.list_nodes(kube, call.pool.name)
             begun |= any(map(_cordoned_by_us, nodes))
-            for node in filter(_cordoned_by_us, await workload_client.list_nodes(kube, call.onto)):
+            for node in filter(_cordoned_by_us, await client.list_nodes(kube, call.onto)):
                 await _set_cordon(kube, node, False)
             for node in nodes:
                 if not dig(node, "spec", "unschedulable"):
@@ -46,9 +44,9 @@ async def drain(azure: Azure, call: Drain) -> Drained:
                     begun = True
             begun = True
             await _empty(azure, kube, call, [node["metadata"]["name"] for node in nodes])
-    except workload_client.ERRORS as error:
-        if begun or not workload_client.is_out_of_reach(error):
-            raise workload_client.as_failure(error, cluster) from error
+    except client.ERRORS as error:
+        if begun or not client.is_out_of_reach(error):
+            raise client.as_failure(error, cluster) from error
         log.info("The cluster's API server is out of reach", reason=str(error))
         return Drained(reachable=False)
     return Drained(reachable=True)
@@ -134,7 +132,7 @@ async def _set_cordon(kube: Kube, node: Object, cordoned: bool) -> None:
         "spec": {"unschedulable": cordoned or None},
     }
     try:
-        await kube.merge_patch(workload_client.NODES, None, node["metadata"]["name"], patch)
+        await kube.merge_patch(client.NODES, None, node["metadata"]["name"], patch)
     except KubeError as error:
         if error.status != HTTPStatus.NOT_FOUND:
             raise

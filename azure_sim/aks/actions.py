@@ -5,10 +5,12 @@ import secrets
 import trustme
 
 from azure_sim import operations
-from azure_sim.aks import clusters, nodes, pools, rules
+from azure_sim.aks import clusters, pools, rules
 from azure_sim.cloud import Cloud, Operation
+from azure_sim.infrastructure import nodes
+from azure_sim.routing import Router
 from azure_sim.store import Resource
-from azure_sim.wire import CLUSTER, POOL, Call, Reply, Router, aks_error
+from azure_sim.wire import CLUSTER, POOL, Call, Reply, aks_error
 
 routes = Router()
 

@@ -6,9 +6,8 @@ from collections.abc import Iterable, Sequence
 from ipaddress import ip_network
 
 from azure_sim import store
-from azure_sim.aks import nodes
-from azure_sim.arm import catalog
 from azure_sim.cloud import Cloud
+from azure_sim.infrastructure import catalog, nodes
 from azure_sim.store import Resource
 from azure_sim.wire import Json, RefusalError, dig, invalid
 

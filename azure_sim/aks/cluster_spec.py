@@ -7,9 +7,9 @@ import uuid
 
 from azure_sim.aks import network_profile, node_group, rules, versions
 from azure_sim.aks.schema import merge, same
-from azure_sim.arm import catalog
 from azure_sim.cloud import Cloud
 from azure_sim.entra import guid
+from azure_sim.infrastructure import catalog
 from azure_sim.store import Resource
 from azure_sim.wire import Call, Json, dig, gateway_error, invalid, without
 

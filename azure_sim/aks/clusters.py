@@ -7,29 +7,18 @@ from azure_sim.aks import (
     capacity,
     cluster_spec,
     node_group,
-    nodes,
     pool_spec,
     pools,
     rules,
     schema,
     versions,
 )
-from azure_sim.arm import catalog
 from azure_sim.cloud import Cloud, Operation
+from azure_sim.infrastructure import catalog, nodes
 from azure_sim.kube import workloads
+from azure_sim.routing import Router
 from azure_sim.store import Resource
-from azure_sim.wire import (
-    CLUSTER,
-    GROUP,
-    SUBSCRIPTION,
-    Call,
-    Json,
-    Reply,
-    Router,
-    dig,
-    invalid,
-    page,
-)
+from azure_sim.wire import CLUSTER, GROUP, SUBSCRIPTION, Call, Json, Reply, dig, invalid, page
 
 routes = Router()
 _PROVIDER = "/providers/Microsoft.ContainerService"

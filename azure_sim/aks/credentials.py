@@ -7,8 +7,9 @@ import yaml
 from azure_sim.aks import rules
 from azure_sim.cloud import Cloud
 from azure_sim.entra import AKS_SERVER_APP
+from azure_sim.routing import Router
 from azure_sim.store import Resource
-from azure_sim.wire import CLUSTER, Call, Json, Reply, Router, dig, invalid
+from azure_sim.wire import CLUSTER, Call, Json, Reply, dig, invalid
 
 routes = Router()
 _AKS_CLIENT_APP = "80faf920-1908-4b52-b5ef-a8e7bedfc67a"

@@ -7,8 +7,9 @@ from azure.mgmt.containerservice.models import MaintenanceConfiguration
 
 from azure_sim.aks import rules, schema
 from azure_sim.cloud import Cloud
+from azure_sim.routing import Router
 from azure_sim.store import Resource
-from azure_sim.wire import CLUSTER, Call, Json, Reply, Router, aks_error, invalid, page
+from azure_sim.wire import CLUSTER, Call, Json, Reply, aks_error, invalid, page
 
 routes = Router()
 _ALL = CLUSTER + "/maintenanceConfigurations"

@@ -2,9 +2,9 @@
 
 import zlib
 
-from azure_sim.arm import vnets
 from azure_sim.cloud import Cloud
 from azure_sim.entra import guid
+from azure_sim.infrastructure import vnets
 from azure_sim.store import Resource
 from azure_sim.wire import Json, dig
 

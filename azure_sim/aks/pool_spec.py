@@ -8,8 +8,8 @@ from ipaddress import ip_network
 from azure_sim import store
 from azure_sim.aks import node_group, rules, versions
 from azure_sim.aks.schema import merge, same
-from azure_sim.arm import cidr
 from azure_sim.cloud import Cloud
+from azure_sim.infrastructure import cidr
 from azure_sim.store import Resource
 from azure_sim.wire import Call, Json, dig, invalid, without
 

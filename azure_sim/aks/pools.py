@@ -3,12 +3,14 @@
 from azure.mgmt.containerservice.models import AgentPool
 
 from azure_sim import operations
-from azure_sim.aks import capacity, nodes, pool_spec, rules, schema
-from azure_sim.aks.nodes import Node
+from azure_sim.aks import capacity, pool_spec, rules, schema
 from azure_sim.cloud import Cloud, Operation
+from azure_sim.infrastructure import nodes
+from azure_sim.infrastructure.nodes import Node
 from azure_sim.kube import workloads
+from azure_sim.routing import Router
 from azure_sim.store import Resource
-from azure_sim.wire import CLUSTER, POOL, Call, Json, Reply, Router, aks_error, invalid, page
+from azure_sim.wire import CLUSTER, POOL, Call, Json, Reply, aks_error, invalid, page
 
 routes = Router()
 

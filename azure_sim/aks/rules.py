@@ -2,9 +2,9 @@
 
 from collections.abc import Iterable
 
-from azure_sim.aks import nodes
 from azure_sim.aks.schema import same
 from azure_sim.cloud import Cloud
+from azure_sim.infrastructure import nodes
 from azure_sim.store import Resource
 from azure_sim.wire import Call, Json, aks_error, dig, invalid
 

@@ -3,10 +3,11 @@
 from azure_sim import operations, store
 from azure_sim.aks import rules
 from azure_sim.aks.schema import same
-from azure_sim.arm import vnets
 from azure_sim.cloud import Cloud
+from azure_sim.infrastructure import vnets
+from azure_sim.routing import Router
 from azure_sim.store import Resource
-from azure_sim.wire import CLUSTER, GROUP, Call, Json, Reply, Router, arm_error
+from azure_sim.wire import CLUSTER, GROUP, Call, Json, Reply, arm_error
 
 routes = Router()
 _MEMBER = GROUP + "/providers/Microsoft.ContainerService/fleets/{fleet}/members/{name}"

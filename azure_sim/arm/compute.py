@@ -2,24 +2,16 @@
 
 import re
 
-from azure_sim.aks import capacity, node_group, nodes
-from azure_sim.aks.nodes import Node
+from azure_sim.aks import capacity, node_group
 from azure_sim.aks.schema import same
-from azure_sim.arm import catalog, endpoints
+from azure_sim.arm import endpoints
 from azure_sim.cloud import Cloud
 from azure_sim.entra import guid
+from azure_sim.infrastructure import catalog, nodes
+from azure_sim.infrastructure.nodes import Node
+from azure_sim.routing import Router
 from azure_sim.store import Resource
-from azure_sim.wire import (
-    GROUP,
-    SUBSCRIPTION,
-    Call,
-    Json,
-    Reply,
-    Router,
-    arm_error,
-    gateway_error,
-    page,
-)
+from azure_sim.wire import GROUP, SUBSCRIPTION, Call, Json, Reply, arm_error, gateway_error, page
 
 routes = Router()
 _COMPUTE = "/providers/Microsoft.Compute"

@@ -1,13 +1,15 @@
 """Where traffic enters a network: private endpoints, and the load balancer that AKS keeps."""
 
 from azure_sim import store
-from azure_sim.aks import node_group, nodes
+from azure_sim.aks import node_group
 from azure_sim.aks.schema import same
-from azure_sim.arm import catalog, network, vnets
+from azure_sim.arm import network
 from azure_sim.cloud import Cloud
 from azure_sim.entra import guid
+from azure_sim.infrastructure import catalog, nodes, vnets
+from azure_sim.routing import Router
 from azure_sim.store import Resource
-from azure_sim.wire import GROUP, Call, Json, Reply, Router, dig, page
+from azure_sim.wire import GROUP, Call, Json, Reply, dig, page
 
 routes = Router()
 _NETWORK = "/providers/Microsoft.Network"

@@ -2,10 +2,11 @@
 
 from azure_sim import operations, store
 from azure_sim.aks import clusters, node_group, pools
-from azure_sim.arm import catalog, vnets
 from azure_sim.cloud import Cloud
+from azure_sim.infrastructure import catalog, vnets
+from azure_sim.routing import Router
 from azure_sim.store import Resource
-from azure_sim.wire import GROUP, Call, Json, Reply, Router, dig, gateway_error, page, without
+from azure_sim.wire import GROUP, Call, Json, Reply, dig, gateway_error, page, without
 
 routes = Router()
 _ANY = GROUP + "/providers/{rest*}"

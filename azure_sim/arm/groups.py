@@ -4,21 +4,13 @@ import re
 
 from azure_sim import operations, store
 from azure_sim.aks import node_group
-from azure_sim.arm import catalog, compute, endpoints, polling, vnets
+from azure_sim.arm import compute, endpoints, polling
 from azure_sim.cloud import Cloud, Operation
 from azure_sim.durations import SECONDS
+from azure_sim.infrastructure import catalog, vnets
+from azure_sim.routing import Router
 from azure_sim.store import Resource
-from azure_sim.wire import (
-    GROUP,
-    SUBSCRIPTION,
-    Call,
-    Json,
-    RefusalError,
-    Reply,
-    Router,
-    gateway_error,
-    page,
-)
+from azure_sim.wire import GROUP, SUBSCRIPTION, Call, Json, RefusalError, Reply, gateway_error, page
 
 routes = Router()
 _SUMMARY = ("id", "name", "type", "location", "tags", "sku", "kind", "identity")

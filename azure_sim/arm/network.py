@@ -5,10 +5,11 @@ from collections.abc import Sequence
 from azure_sim import operations, store
 from azure_sim.aks import capacity
 from azure_sim.aks.schema import same
-from azure_sim.arm import catalog, cidr, vnets
 from azure_sim.cloud import Cloud, Operation
+from azure_sim.infrastructure import catalog, cidr, vnets
+from azure_sim.routing import Router
 from azure_sim.store import Resource
-from azure_sim.wire import GROUP, SUBSCRIPTION, Call, Json, Reply, Router, dig, gateway_error, page
+from azure_sim.wire import GROUP, SUBSCRIPTION, Call, Json, Reply, dig, gateway_error, page
 
 routes = Router()
 _VNETS = "/providers/Microsoft.Network/virtualNetworks"

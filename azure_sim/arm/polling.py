@@ -2,16 +2,8 @@
 
 from azure_sim import operations
 from azure_sim.cloud import RUNNING, Cloud, Operation
-from azure_sim.wire import (
-    SUBSCRIPTION,
-    Call,
-    Json,
-    Reply,
-    Router,
-    arm_error,
-    subscription_of,
-    timestamp,
-)
+from azure_sim.routing import Router
+from azure_sim.wire import SUBSCRIPTION, Call, Json, Reply, arm_error, subscription_of, timestamp
 
 routes = Router()
 _REGIONAL = SUBSCRIPTION + "/providers/{provider}/locations/{region}"

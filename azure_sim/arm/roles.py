@@ -8,19 +8,9 @@ from azure_sim.aks.schema import same
 from azure_sim.cloud import Cloud
 from azure_sim.durations import PRINCIPAL_REPLICATION
 from azure_sim.entra import guid
+from azure_sim.routing import Router
 from azure_sim.store import Resource
-from azure_sim.wire import (
-    GROUP,
-    SUBSCRIPTION,
-    Call,
-    Json,
-    Reply,
-    Router,
-    arm_error,
-    dig,
-    page,
-    timestamp,
-)
+from azure_sim.wire import GROUP, SUBSCRIPTION, Call, Json, Reply, arm_error, dig, page, timestamp
 
 routes = Router()
 _TYPE = "Microsoft.Authorization/roleAssignments"

@@ -5,12 +5,13 @@ from collections.abc import Callable
 from typing import Any
 
 from azure_sim import entra
-from azure_sim.aks import nodes
-from azure_sim.aks.nodes import Node
 from azure_sim.cloud import Cloud
+from azure_sim.infrastructure import nodes
+from azure_sim.infrastructure.nodes import Node
 from azure_sim.kube import objects, workloads
+from azure_sim.routing import Router
 from azure_sim.store import Resource
-from azure_sim.wire import Call, Json, RefusalError, Reply, Router, dig
+from azure_sim.wire import Call, Json, RefusalError, Reply, dig
 
 _routes = Router()
 _ROOT = "/_clusters/{uid}"

@@ -4,8 +4,8 @@ import re
 from collections.abc import Callable, Sequence
 from typing import Any
 
-from azure_sim.aks.nodes import Node
 from azure_sim.entra import guid
+from azure_sim.infrastructure.nodes import Node
 from azure_sim.store import Resource
 from azure_sim.wire import Json, dig, timestamp
 

@@ -4,8 +4,8 @@ import secrets
 from collections import Counter
 from collections.abc import Sequence
 
-from azure_sim.aks import nodes
-from azure_sim.aks.nodes import Node
+from azure_sim.infrastructure import nodes
+from azure_sim.infrastructure.nodes import Node
 from azure_sim.store import Resource
 from azure_sim.wire import Json, dig
 

@@ -9,7 +9,7 @@ import pytest
 
 from activities.arm.connection import connect
 from activities.errors import FailureError
-from activities.resources.observe import observe
+from activities.observe import observe
 from activities.resources.submit import submit
 from activities.resources.wait import wait
 from activities.settings import AzureSettings

@@ -14,9 +14,9 @@ from activities.arm.rate_limits import (
     Scope,
     scopes_of,
 )
-from activities.arm.reply import retry_after
 from activities.arm.singleflight import SingleFlight
 from activities.errors import FailureError
+from activities.responses import retry_after
 from cluster_model.contract.failure import ErrorClass
 from tests.activities.conftest import failure_of
 

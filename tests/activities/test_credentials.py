@@ -8,7 +8,7 @@ from cryptography import x509
 from cryptography.hazmat.primitives import serialization
 from cryptography.hazmat.primitives.serialization import pkcs12
 
-from activities.resources.observe import list_group
+from activities.resources.groups import list_group
 from activities.settings import CLOUDS, AzureSettings
 from cluster_model.contract.calls import ListGroup, Verb
 from cluster_model.contract.desired import CredentialType, SecretRef

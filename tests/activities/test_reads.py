@@ -6,7 +6,8 @@ from activities.aks.load_balancer import membership_condition
 from activities.aks.nodes import find_nodes
 from activities.aks.region import get_region_capabilities, parse_size
 from activities.aks.roles import covers, grant_subnet
-from activities.resources.observe import list_group, observe
+from activities.observe import observe
+from activities.resources.groups import list_group
 from cluster_model.contract.calls import (
     FindNodes,
     GetRegionCapabilities,

@@ -4,8 +4,9 @@ import asyncio
 
 import pytest
 
-from activities.workload import workload_client
+from activities.workload import client
 from activities.workload.drain import drain, must_move
+from activities.workload.health import check_nodes, unready_nodes
 from cluster_model.contract.calls import CheckNodes, Drain
 from cluster_model.contract.failure import ErrorClass
 from cluster_model.resources.refs import Kind
@@ -14,7 +15,7 @@ from tests.activities.conftest import failure_of
 
 def health(world, pool=None, **more):
     call = CheckNodes(access=world.access, cluster=world.cluster, pool=pool, **more)
-    return workload_client.check_nodes(world.azure, call)
+    return check_nodes(world.azure, call)
 
 
 def move(world, pool, onto):
@@ -23,12 +24,12 @@ def move(world, pool, onto):
 
 
 def api_server(world):
-    return workload_client.connect(world.azure.arm(world.access, world.subscription), world.cluster)
+    return client.connect(world.azure.arm(world.access, world.subscription), world.cluster)
 
 
 async def cordoned(world):
     async with api_server(world) as kube:
-        nodes = await workload_client.list_nodes(kube, None)
+        nodes = await client.list_nodes(kube, None)
     return [n["metadata"]["labels"]["agentpool"] for n in nodes if n["spec"].get("unschedulable")]
 
 
@@ -60,12 +61,12 @@ async def test_nodes_that_are_not_ready_are_named(world, properties):
 def test_a_pool_is_healthy_with_as_many_ready_nodes_as_azure_counts(pool, ready, expected):
     nodes = [
         {
-            "metadata": {"name": f"node{index}", "labels": {workload_client.POOL_LABEL: "a"}},
+            "metadata": {"name": f"node{index}", "labels": {client.POOL_LABEL: "a"}},
             "status": {"conditions": [{"type": "Ready", "status": str(status)}]},
         }
         for index, status in enumerate(ready)
     ]
-    assert workload_client.unready_nodes({"a": {"properties": pool}}, nodes) == expected
+    assert unready_nodes({"a": {"properties": pool}}, nodes) == expected
 
 
 async def test_a_cluster_out_of_reach_is_no_failure(world):
@@ -89,8 +90,8 @@ async def test_a_drain_back_lifts_only_our_own_cordons(world):
     world.given_cluster(["work"])
     world.control(world.pool, pods=4)
     async with api_server(world) as kube:
-        name = (await workload_client.list_nodes(kube, "system"))[0]["metadata"]["name"]
-        await kube.merge_patch(workload_client.NODES, None, name, {"spec": {"unschedulable": True}})
+        name = (await client.list_nodes(kube, "system"))[0]["metadata"]["name"]
+        await kube.merge_patch(client.NODES, None, name, {"spec": {"unschedulable": True}})
     assert (await move(world, "system", "work")).reachable
     assert await cordoned(world) == ["system", "system"]
     async with api_server(world) as kube:

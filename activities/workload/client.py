@@ -13,19 +13,15 @@ from contextlib import asynccontextmanager
 from http import HTTPStatus
 
 import aiohttp
-import structlog
 
 from activities.aks import kubeconfig
 from activities.aks.kubeconfig import Kubeconfig
 from activities.arm.client import ArmClient
-from activities.arm.connection import Azure
 from activities.arm.pipeline import uses_proxy
 from activities.arm.reply import unexpected
 from activities.errors import FailureError, fail
 from activities.resources.reads import read
-from cluster_model.contract.calls import CheckNodes, NodeHealth
 from cluster_model.contract.failure import ErrorClass
-from cluster_model.nested import dig
 from cluster_model.resources import live
 from cluster_model.resources.refs import Ref
 from cluster_model.wire import Json
@@ -36,49 +32,7 @@ NODES = Resource("", "v1", "nodes", "Node", namespaced=False)
 POOL_LABEL = "kubernetes.azure.com/agentpool"
 ERRORS = (KubeError, KubeUnreachableError, FailureError)
 _UNAUTHORISED = (401, 403)
-_FROM_A_GATEWAY = (502, 503, 504)
-_MOST_NAMES = 50
-
-log = structlog.get_logger()
-
-
-async def check_nodes(azure: Azure, call: CheckNodes) -> NodeHealth:
-    arm = azure.arm(call.access, call.cluster.subscription)
-    try:
-        body = (await read(arm, call.cluster)).body
-        async with connect(arm, call.cluster, body) as kube:
-            nodes = await list_nodes(kube, call.pool)
-    except ERRORS as error:
-        if not is_out_of_reach(error):
-            raise as_failure(error, call.cluster) from error
-        if isinstance(error, KubeError) and error.status in _FROM_A_GATEWAY and not call.last_try:
-            failure = as_failure(error, call.cluster).failure
-            raise FailureError(
-                failure.model_copy(update={"error_class": ErrorClass.TRANSIENT})
-            ) from error
-        log.info("The cluster's API server is out of reach", reason=str(error))
-        return NodeHealth(reachable=False)
-    pools = {name: pool for name, pool in live.pools_of(body).items() if call.pool in (None, name)}
-    return NodeHealth(reachable=True, not_ready=tuple(unready_nodes(pools, nodes)[:_MOST_NAMES]))
-
-
-def unready_nodes(pools: dict[str, Json], nodes: list[Object]) -> list[str]:
-    """Names the nodes that are not Ready, and the pools whose nodes have not all joined."""
-    by_pool: dict[str, list[Object]] = {name: [] for name in pools}
-    for node in nodes:
-        by_pool.setdefault(dig(node, "metadata", "labels", POOL_LABEL), []).append(node)
-    found = []
-    for name, members in by_pool.items():
-        pool = pools.get(name)
-        count = 0 if live.is_stopped(pool) else live.prop(pool, "count") or 0
-        down = [node["metadata"]["name"] for node in members if not _is_ready(node)]
-        # A deallocated VM stays behind as a node that is not Ready.
-        keeps_vms = str(live.prop(pool, "scaleDownMode")).lower() == "deallocate"
-        if not keeps_vms or len(members) - len(down) < count:
-            found += down
-        if len(members) < count:
-            found.append(f"{count - len(members)} of {count} missing from pool {name}")
-    return sorted(found)
+GATEWAY_STATUSES = (502, 503, 504)
 
 
 @asynccontextmanager
@@ -105,7 +59,7 @@ def is_out_of_reach(error: Exception) -> bool:
     """As is normal for a private cluster, or for an identity with no rights inside it."""
     if isinstance(error, FailureError):
         return error.status == HTTPStatus.FORBIDDEN
-    return not isinstance(error, KubeError) or error.status in _UNAUTHORISED + _FROM_A_GATEWAY
+    return not isinstance(error, KubeError) or error.status in _UNAUTHORISED + GATEWAY_STATUSES
 
 
 def as_failure(error: Exception, cluster: Ref) -> FailureError:
@@ -118,11 +72,6 @@ def as_failure(error: Exception, cluster: Ref) -> FailureError:
         "If this lasts, check that the worker can reach it and has admin rights in it.",
         refused=False,
     )
-
-
-def _is_ready(node: Object) -> bool:
-    conditions = dig(node, "status", "conditions") or ()
-    return any(each["type"] == "Ready" and each["status"] == "True" for each in conditions)
 
 
 class _FixedAccess(Access):

@@ -6,9 +6,8 @@ import uuid
 from collections.abc import Iterable, Iterator
 from typing import Any
 
-from azure_sim.aks import nodes
-from azure_sim.arm import cidr
 from azure_sim.cloud import Cloud
+from azure_sim.infrastructure import cidr, nodes
 from azure_sim.store import Resource
 from azure_sim.wire import Call, Json, RefusalError, arm_error, dig, without
 

@@ -1,0 +1,1 @@
+"""Regions, VM sizes, networks and nodes: the state that several providers share."""
