@@ -7,7 +7,7 @@ simply left out, and the plan is still empty.
 import re
 from collections.abc import Iterator
 
-from activities.resources.observe import observe
+from activities.observe import observe
 from aksflow import azure_access
 from aksflow.importing.inversion import from_arm
 from aksflow.inventory import Inventory, title

@@ -9,7 +9,8 @@ from activities.aks.region import get_region_capabilities
 from activities.aks.subnet_users import list_subnet_users
 from activities.arm import connection
 from activities.errors import FailureError
-from activities.resources.observe import list_group, observe
+from activities.observe import observe
+from activities.resources.groups import list_group
 from aksflow import azure_access, terminal
 from aksflow.preview import holds, outcome, subject
 from aksflow.preview.applying import Applied

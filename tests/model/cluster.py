@@ -7,7 +7,7 @@ from types import SimpleNamespace
 import pytest
 import requests
 
-from activities.workload import workload_client
+from activities.workload import client as workload_client
 from cluster_model.contract import calls
 from cluster_model.contract.failure import ErrorClass, Failure
 from cluster_model.engine.planner.builder import temp_pool_ref

@@ -14,11 +14,12 @@ from activities.aks.region import get_region_capabilities
 from activities.aks.roles import grant_subnet
 from activities.aks.subnet_users import list_subnet_users
 from activities.errors import FailureError
-from activities.resources.observe import list_group, observe
+from activities.observe import observe
+from activities.resources.groups import list_group
 from activities.resources.submit import submit
 from activities.resources.wait import wait
 from activities.workload.drain import drain
-from activities.workload.workload_client import check_nodes
+from activities.workload.health import check_nodes
 from cluster_model.api import with_defaults
 from cluster_model.contract import calls, ledger, permits
 from cluster_model.contract.desired import Options
