@@ -1,16 +1,12 @@
 """Finds out what a region offers, for the checks that come before a write."""
 
-import time
 from collections.abc import Awaitable, Callable
-from dataclasses import dataclass, field
-from functools import lru_cache
 from http import HTTPStatus
 from typing import Any, TypeVar
 
 from activities.arm.client import ArmClient
 from activities.arm.connection import Azure
 from activities.arm.routes import Service, segment
-from activities.auth.tokens import Identity
 from activities.concurrency import together
 from activities.errors import FailureError
 from cluster_model.contract.calls import GetRegionCapabilities
@@ -18,17 +14,11 @@ from cluster_model.contract.region import Quota, Region, VmSize
 from cluster_model.nested import dig
 from cluster_model.wire import Json
 
-_VERSIONS_SECONDS = 60
-_SIZES_SECONDS = 300
+_VERSIONS_TTL = 60
+_SIZES_TTL = 300
 _REGIONAL_QUOTAS = {"cores", "lowprioritycores"}
 
 T = TypeVar("T")
-
-
-@dataclass
-class _Memo:
-    content: dict[str, Any] = field(default_factory=dict)
-    expires: float = 0
 
 
 async def get_region_capabilities(azure: Azure, call: GetRegionCapabilities) -> Region:
@@ -82,7 +72,7 @@ async def _versions(
     if not wanted:
         return None
     try:
-        return await _recent(arm, "versions", azure.scaled(_VERSIONS_SECONDS), fetch, bool) or None
+        return await _cached(azure, arm, "versions", _VERSIONS_TTL, fetch, bool) or None
     except FailureError as error:
         if error.status == HTTPStatus.FORBIDDEN:
             return None
@@ -106,7 +96,7 @@ async def _sizes(azure: Azure, arm: ArmClient, names: set[str]) -> dict[str, VmS
     if not names:
         return None
     try:
-        sizes = await _recent(arm, "sizes", azure.scaled(_SIZES_SECONDS), fetch, offers_all)
+        sizes = await _cached(azure, arm, "sizes", _SIZES_TTL, fetch, offers_all)
     except FailureError:
         return None
     return {name: sizes.get(name, VmSize(offered=False)) for name in names} if sizes else None
@@ -126,35 +116,36 @@ async def _quotas(arm: ArmClient, wanted: bool) -> dict[str, Quota]:
         return {}
 
 
-async def _recent(
+async def _cached(
+    azure: Azure,
     arm: ArmClient,
-    what: str,
-    seconds: float,
+    name: str,
+    ttl: float,
     fetch: Callable[[], Awaitable[dict[str, T]]],
-    suffices: Callable[[dict[str, T]], bool],
+    is_sufficient: Callable[[dict[str, T]], bool],
 ) -> dict[str, T]:
-    """A remembered answer serves only to say yes. Whatever it lacks is asked for again."""
-    memo = _memo(arm.identity, arm.subscription, arm.region, what)
+    """Returns the cached result if it is sufficient, and a fresh one otherwise.
 
-    def usable() -> bool:
-        return time.monotonic() < memo.expires and suffices(memo.content)
+    A cached result may let a write proceed, but only a fresh one may block it.
+    """
+    cache, key = azure.cache(name, ttl), (arm.identity, arm.subscription, arm.region)
+
+    def hit() -> dict[str, T] | None:
+        result: dict[str, T] | None = cache.get(key)
+        return result if result and is_sufficient(result) else None
 
     async def refresh() -> dict[str, T]:
-        memo.content = await fetch()
-        memo.expires = time.monotonic() + seconds
-        return memo.content
+        cache[key] = result = await fetch()
+        return result
 
-    async def unless_answered() -> dict[str, T] | None:
-        return None if usable() else await refresh()
+    async def refresh_on_miss() -> dict[str, T] | None:
+        # The request ahead of this one may have filled the cache.
+        return None if hit() else await refresh()
 
-    if not usable() and (fresh := await arm.shared(what, unless_answered)) is not None:
+    if not hit() and (fresh := await arm.shared(name, refresh_on_miss)) is not None:
         return fresh
-    return memo.content if usable() else await arm.shared((what, "anew"), refresh)
-
-
-@lru_cache(maxsize=128)
-def _memo(identity: Identity, subscription: str, region: str, what: str) -> _Memo:
-    return _Memo()
+    # The caller that skipped the request may have needed less than this one does.
+    return hit() or await arm.shared((name, "refresh"), refresh)
 
 
 def _regional(arm: ArmClient, provider: str, collection: str) -> str:

@@ -6,13 +6,14 @@ Every activity is a plain function of an `Azure` and its input, so it also runs 
         observation = await observe(azure, Observe(access=access, refs=refs))
 """
 
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Hashable
 from contextlib import asynccontextmanager
 from functools import lru_cache
 from typing import Any
 
 import aiohttp
 from azure.core.pipeline.transport import AioHttpTransport
+from cachetools import TTLCache
 
 from activities.arm import pipeline
 from activities.arm.client import ArmClient
@@ -27,6 +28,7 @@ from cluster_model.contract.desired import Credential
 
 _MOST_IDENTITIES = 4096
 _MOST_CLIENTS = 1024
+_MAX_CACHE_ENTRIES = 128
 
 
 class Azure:
@@ -40,6 +42,7 @@ class Azure:
         )
         self._rate_limiter = RateLimiter(settings.azure_speed)
         self._singleflight = SingleFlight()
+        self._caches: dict[str, TTLCache[Hashable, Any]] = {}
         # By the whole credential: no identity gets another's token, and a rotated one is new.
         self._identities = lru_cache(_MOST_IDENTITIES)(self._new_identity)
         self._clients = lru_cache(_MOST_CLIENTS)(self._new_client)
@@ -60,6 +63,12 @@ class Azure:
     def scaled(self, seconds: float, at_least: float = 0) -> float:
         """A span of Azure's time, on our clock."""
         return max(seconds / self.settings.azure_speed, at_least)
+
+    def cache(self, name: str, ttl: float) -> TTLCache[Hashable, Any]:
+        """Returns the named cache, whose entries expire after `ttl` seconds of Azure time."""
+        if name not in self._caches:
+            self._caches[name] = TTLCache(_MAX_CACHE_ENTRIES, self.scaled(ttl))
+        return self._caches[name]
 
     def _new_identity(self, credential: Credential) -> Identity:
         return Identity(credential, self.settings, self._read_secret, self._transport)

@@ -1,5 +1,7 @@
 """Observe, Survey, FindNodes, GrantSubnet and ListGroup."""
 
+import asyncio
+
 import pytest
 
 from activities.aks.load_balancer import membership_condition
@@ -160,6 +162,21 @@ async def test_a_survey_remembers_only_what_says_yes(world):
     assert [size.offered for size in unready_nodes.sizes.values()] == [False, False]
     world.control(restricted_sizes=[])
     assert (await region(world, sizes=("Standard_D4s_v3",))).sizes["standard_d4s_v3"].offered
+
+
+async def test_cached_region_capabilities_expire(world):
+    await region(world, versions=True)
+    world.control(versions=["1.33.2"])
+    await asyncio.sleep(world.azure.scaled(61))
+    assert list((await region(world, versions=True)).versions) == ["1.33.2"]
+
+
+async def test_cached_region_capabilities_are_not_shared_between_identities(world):
+    await world.configure(azure_speed=1)
+    await region(world, versions=True)
+    world.use(name="other")
+    await region(world, versions=True)
+    assert len(world.requests("GET", "kubernetesVersions")) == 2
 
 
 @pytest.mark.parametrize("effect", [{"status": 403}, {"empty": True}])
