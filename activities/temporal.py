@@ -2,8 +2,7 @@
 
 import asyncio
 import time
-from collections.abc import Awaitable, Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Awaitable, Callable
 from datetime import UTC, datetime
 from functools import partial
 from typing import Any, TypeVar
@@ -30,7 +29,7 @@ from cluster_model.contract import calls, permits
 from cluster_model.contract.failure import ERROR_TYPE, ErrorClass, Failure
 from cluster_model.wire import Wire
 from plumbing.kube import Kube
-from plumbing.temporal import handed_back
+from plumbing.temporal import handed_back, heartbeating
 
 HEARTBEAT_SECONDS = 3
 
@@ -61,14 +60,15 @@ def _define(
     async def run(call: In) -> Out:
         key, started, outcome = call.access.key, time.monotonic(), "cancelled"
         context = {"cluster": f"{key.namespace}/{key.name}", "step": signature.name}
-        with structlog.contextvars.bound_contextvars(**context), _heartbeats():
+        with structlog.contextvars.bound_contextvars(**context):
             try:
                 _check_permit(call)
-                result = await work(azure, call)
+                async with heartbeating(HEARTBEAT_SECONDS):
+                    result = await work(azure, call)
             except Exception as error:
                 failure = _report(error)
                 if activity.info().attempt > 1:
-                    # The attempt that died may have got its write through.
+                    # Azure may have accepted the write of the attempt that died.
                     failure = failure.model_copy(update={"refused": False})
                 outcome = failure.error_class
                 raise handed_back(ERROR_TYPE, failure) from None
@@ -110,24 +110,6 @@ def _report(error: Exception) -> Failure:
         request_id=failure.request_id,
     )
     return failure
-
-
-@contextmanager
-def _heartbeats() -> Iterator[None]:
-    """They say only that the process lives. Each request's own timeout is what ends a hang."""
-    loop = asyncio.get_running_loop()
-    timer: asyncio.TimerHandle
-
-    def beat() -> None:
-        nonlocal timer
-        activity.heartbeat()
-        timer = loop.call_later(HEARTBEAT_SECONDS, beat)
-
-    timer = loop.call_later(HEARTBEAT_SECONDS, beat)
-    try:
-        yield
-    finally:
-        timer.cancel()
 
 
 async def _submit(azure: Azure, call: calls.Submit) -> calls.Submitted:

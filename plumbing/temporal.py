@@ -4,12 +4,14 @@ import asyncio
 import dataclasses
 import logging
 import time
-from collections.abc import Iterable, Sequence
+from collections.abc import AsyncIterator, Iterable, Sequence
+from contextlib import asynccontextmanager
 from datetime import timedelta
 from functools import cache
 from importlib.metadata import version
 
 import structlog
+from temporalio import activity
 from temporalio.api.enums.v1 import IndexedValueType
 from temporalio.api.operatorservice.v1 import AddSearchAttributesRequest
 from temporalio.api.workflowservice.v1 import CountWorkflowExecutionsRequest
@@ -61,6 +63,27 @@ def handed_back(error_type: str, detail: object) -> ApplicationError:
     return ApplicationError(
         str(detail), detail, type=error_type, non_retryable=True, category=benign
     )
+
+
+@asynccontextmanager
+async def heartbeating(seconds: float) -> AsyncIterator[None]:
+    """Sends a heartbeat for the current activity every `seconds`, until the block ends.
+
+    A heartbeat shows only that the process is alive, so each request needs its own timeout.
+    """
+    loop = asyncio.get_running_loop()
+    timer: asyncio.TimerHandle
+
+    def beat() -> None:
+        nonlocal timer
+        activity.heartbeat()
+        timer = loop.call_later(seconds, beat)
+
+    timer = loop.call_later(seconds, beat)
+    try:
+        yield
+    finally:
+        timer.cancel()
 
 
 async def connect(settings: ServiceSettings, *, patience: float = 60) -> Client:
