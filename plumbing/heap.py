@@ -1,22 +1,29 @@
-"""Keeps a long-running process's memory and collection time in proportion to its work."""
+"""Memory and garbage collection tuning for the worker and the bridge.
+
+A process imports its code inside `loading()` and runs inside `tuned()`. Both affect only speed
+and memory use.
+"""
 
 import asyncio
 import ctypes
 import gc
 import time
 from asyncio import sslproto
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import AsyncIterator, Iterator
+from contextlib import asynccontextmanager, contextmanager
 
 _ALLOCATIONS_PER_COLLECTION = 10_000
 _TLS_BUFFER_BYTES = 32 * 1024
-_SHORTEST_PAUSE_SECONDS = 15
-_MOST_OF_A_CORE = 0.005
+_MIN_INTERVAL_SECONDS = 15
+_MAX_CPU_SHARE = 0.005
 
 
 @contextmanager
 def loading() -> Iterator[None]:
-    """What is imported stays for good, and most of the rest is JSON, which has no cycles."""
+    """Excludes what the block imports from garbage collection, then collects less often.
+
+    Modules are never freed, and most other objects are JSON, which has no cycles.
+    """
     gc.disable()
     try:
         yield
@@ -26,19 +33,33 @@ def loading() -> Iterator[None]:
         gc.enable()
 
 
+@asynccontextmanager
+async def tuned() -> AsyncIterator[None]:
+    """Shrinks the TLS buffers, and releases unused memory periodically until the block ends."""
+    shrink_tls_buffers()
+    collector = asyncio.create_task(collect_periodically())
+    try:
+        yield
+    finally:
+        collector.cancel()
+
+
 def shrink_tls_buffers() -> None:
-    """asyncio gives every connection 256 KiB, though a TLS record holds 16."""
+    """Lowers asyncio's buffer of 256 KiB per connection. A TLS record is at most 16 KiB."""
     sslproto.SSLProtocol.max_size = _TLS_BUFFER_BYTES
 
 
-async def keep_tidy() -> None:
-    """Ended runs and closed connections are old cycles, which Python seldom looks for. And glibc
-    keeps what has been freed until it is asked."""
+async def collect_periodically() -> None:
+    """Runs a full collection and returns free memory to the OS, until cancelled.
+
+    Finished workflow runs and closed connections are cycles in the oldest generation, which Python
+    seldom collects. glibc keeps freed memory until `malloc_trim` is called.
+    """
     trim = getattr(ctypes.CDLL(None), "malloc_trim", lambda _: 0)
-    spent = 0.0
+    cpu_seconds = 0.0
     while True:
-        await asyncio.sleep(max(_SHORTEST_PAUSE_SECONDS, spent / _MOST_OF_A_CORE))
+        await asyncio.sleep(max(_MIN_INTERVAL_SECONDS, cpu_seconds / _MAX_CPU_SHARE))
         started = time.thread_time()
         gc.collect()
         trim(0)
-        spent = time.thread_time() - started
+        cpu_seconds = time.thread_time() - started

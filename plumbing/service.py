@@ -55,7 +55,6 @@ class Service:
 def run_service(settings: ServiceSettings, main: Callable[[Service], Awaitable[None]]) -> None:
     """Runs `main`, which should return soon after `service.stopping` is set."""
     logs.configure(settings.log_level, settings.log_format)
-    heap.shrink_tls_buffers()
     try:
         asyncio.run(_run(settings, main))
     except UserError:
@@ -74,10 +73,8 @@ async def _run(settings: ServiceSettings, main: Callable[[Service], Awaitable[No
         log.info("Stopping")
         service.stopping.set()
 
-    async with _serving(service, settings.health_address):
+    async with heap.tuned(), _serving(service, settings.health_address):
         running = asyncio.ensure_future(main(service))
-        tidying = asyncio.create_task(heap.keep_tidy())
-        running.add_done_callback(lambda _: tidying.cancel())
         for number in (signal.SIGTERM, signal.SIGINT):
             loop.add_signal_handler(number, stop)
         try:
