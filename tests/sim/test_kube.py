@@ -1,13 +1,12 @@
 """A simulated cluster's own API server."""
 
 import base64
-import shutil
 import ssl
 import subprocess
 
-import pytest
 import yaml
 
+from aksflow.local import binaries
 from azure_sim.entra import AKS_SERVER_APP
 from tests.sim.subscription import SYSTEM_POOL
 from tests.sim.test_controls import token_for
@@ -15,12 +14,12 @@ from tests.sim.test_controls import token_for
 USER_NODES = "/api/v1/nodes?labelSelector=kubernetes.azure.com/agentpool%3Duser"
 
 
-@pytest.mark.skipif(not shutil.which("kubectl"), reason="kubectl is not on PATH")
 def test_kubectl_prints_the_nodes(azure, tmp_path):
     azure.create(SYSTEM_POOL, {"name": "user"})
     azure.control(azure.pool("user"), nodes_ready=False)
     (tmp_path / "config").write_text(yaml.safe_dump(azure.kubeconfig()))
-    command = ["kubectl", "--kubeconfig=config", "--cache-dir=.", "get", "nodes"]
+    kubectl = binaries.ensure(["kubectl"])["kubectl"]
+    command = [kubectl, "--kubeconfig=config", "--cache-dir=.", "get", "nodes"]
     printed = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, check=True)
     header, *rows = (line.split() for line in printed.stdout.splitlines())
     assert header == ["NAME", "STATUS", "ROLES", "AGE", "VERSION"]
@@ -53,7 +52,7 @@ def test_evicted_pods_leave_a_cordoned_node_once_their_budget_allows(azure):
     assert {pod["status"]["phase"] for pod in pods("namespaces/default/pods")} == {"Running"}
 
 
-def test_an_entra_cluster_takes_only_tokens_meant_for_it(azure):
+def test_an_entra_cluster_accepts_only_tokens_meant_for_it(azure):
     azure.create(aadProfile={"managed": True}, disableLocalAccounts=True)
     assert azure.call("POST", f"{azure.cluster}/listClusterAdminCredential").code == "BadRequest"
     assert azure.kubeconfig("User")["users"][0]["user"]["exec"]["command"] == "kubelogin"
