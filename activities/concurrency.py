@@ -1,4 +1,4 @@
-"""Making several calls side by side."""
+"""Runs several calls concurrently."""
 
 import asyncio
 from collections.abc import Awaitable, Iterable
@@ -8,7 +8,7 @@ T = TypeVar("T")
 
 
 async def together(calls: Iterable[Awaitable[T]]) -> list[T]:
-    """Like `gather`, but the first error also ends the other calls."""
+    """Like `gather`, but the first error also cancels the other calls."""
     tasks = [asyncio.ensure_future(call) for call in calls]
     try:
         return await asyncio.gather(*tasks)

@@ -1,12 +1,12 @@
-"""The one exception that the code behind the activities raises."""
+"""`FailureError`, the only exception that activity code raises on purpose."""
 
-from cluster_model.arm.errors import tidy
+from cluster_model.arm.errors import sanitize
 from cluster_model.contract.failure import ErrorClass, Failure
 from plumbing.kube import KubeError, KubeUnreachableError
 
 
 class FailureError(Exception):
-    """`status` is that of ARM's reply, if there was one. `absent` marks a definite 404."""
+    """Carries a `Failure`, ARM's HTTP status if any, and whether it was a definite 404."""
 
     def __init__(self, failure: Failure, *, status: int = 0, absent: bool = False) -> None:
         super().__init__(str(failure))
@@ -28,12 +28,12 @@ def fail(
     retry_after: float = 0,
     refused: bool = True,
 ) -> FailureError:
-    """Trouble that we noticed ourselves."""
+    """Returns the error for a problem that aksflow detected, as opposed to one Azure reported."""
     return FailureError(
         Failure(
             error_class=error_class,
             code=code,
-            message=tidy(message),
+            message=sanitize(message),
             advice=advice,
             retry_after=retry_after,
             refused=refused,
@@ -42,12 +42,10 @@ def fail(
 
 
 def from_kubernetes(error: KubeError | KubeUnreachableError, doing: str) -> FailureError:
-    """For a call to the management cluster. `doing` follows "Could not"."""
+    """Translates an error from the management cluster. `doing` completes "Could not ..."."""
     message = f"Could not {doing}: {error}"
     refused = isinstance(error, KubeError) and error.status in (400, 403, 422)
     if refused and "being terminated" not in message:
-        advice = (
-            "Check the worker's RBAC rights, and the namespace's quotas and admission policies."
-        )
+        advice = "Check the worker's RBAC, and the namespace's quotas and admission policies."
         return fail(ErrorClass.NEEDS_OPERATOR, "KubernetesRefused", message, advice)
-    return fail(ErrorClass.TRANSIENT, "KubernetesUnavailable", message, "This will be tried again.")
+    return fail(ErrorClass.TRANSIENT, "KubernetesUnavailable", message, "This will be retried.")

@@ -1,4 +1,4 @@
-"""The two read-only looks that the planner takes: at its resources, and into a resource group."""
+"""The Observe activity: reads Azure resources, and refreshes the node lists of AKS pools."""
 
 from activities.aks.nodes import refresh_nodes
 from activities.arm.connection import Azure

@@ -17,7 +17,7 @@ def parse_json(content: bytes | str) -> Any:
 
 
 def retry_after(headers: Mapping[str, str]) -> float:
-    """In seconds, whether the header gives those or a date. Zero if there is none."""
+    """Returns Retry-After in seconds, whether it is a number or a date. Zero if it is missing."""
     value = headers.get("Retry-After", "").strip()
     try:
         if value.replace(".", "", 1).isdecimal():

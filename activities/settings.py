@@ -1,4 +1,4 @@
-"""Where Azure is, and which credentials of its own this process has."""
+"""Azure endpoints, and the process's own credentials."""
 
 import ssl
 from dataclasses import dataclass
@@ -53,13 +53,13 @@ class AzureSettings(ServiceSettings):
         None, description="The CAs to trust for ARM and Entra ID, instead of the system's."
     )
     credential_dirs: CommaList = Field(
-        (), description="The folders in which an identity's certPath may lie."
+        (), description="The directories that an identity's certPath may be in."
     )
     worker_credential: Annotated[
         Literal["environment", "cli", "managed"], BeforeValidator(lambda v: v or "environment")
     ] = Field(
         "environment",
-        description="The identity for clusters that name none: the AZURE_* variables, "
+        description="The identity for clusters without an identityRef: the AZURE_* variables, "
         "the Azure CLI's login, or the machine's managed identity.",
     )
     tenant_id: str = Field(
@@ -108,7 +108,7 @@ class AzureSettings(ServiceSettings):
 
     @field_validator("azure_ca_file")
     @classmethod
-    def _holds_certificates(cls, path: Path | None) -> Path | None:
+    def _contains_certificates(cls, path: Path | None) -> Path | None:
         if path:
             try:
                 ssl.create_default_context(cafile=path)

@@ -1,4 +1,4 @@
-"""Makes Temporal activities of the plain functions in this package."""
+"""Wraps this package's plain functions as Temporal activities."""
 
 import asyncio
 import time
@@ -29,7 +29,7 @@ from cluster_model.contract import calls, permits
 from cluster_model.contract.failure import ERROR_TYPE, ErrorClass, Failure
 from cluster_model.wire import Wire
 from plumbing.kube import Kube
-from plumbing.temporal import handed_back, heartbeating
+from plumbing.temporal import heartbeating, non_retryable_error
 
 HEARTBEAT_SECONDS = 3
 
@@ -71,7 +71,7 @@ def _define(
                     # Azure may have accepted the write of the attempt that died.
                     failure = failure.model_copy(update={"refused": False})
                 outcome = failure.error_class
-                raise handed_back(ERROR_TYPE, failure) from None
+                raise non_retryable_error(ERROR_TYPE, failure) from None
             else:
                 outcome = "ok"
                 return result
@@ -79,7 +79,7 @@ def _define(
                 seconds = time.monotonic() - started
                 metrics.STEP_DURATION.labels(signature.name, outcome).observe(seconds)
 
-    # Temporal decodes the input by these.
+    # Temporal decodes the input using these annotations.
     run.__annotations__ = {"call": signature.takes, "return": signature.gives}
     return activity.defn(name=signature.name)(run)
 
@@ -92,9 +92,9 @@ def _check_permit(call: calls.AzureCall) -> None:
 
 def _report(error: Exception) -> Failure:
     if not isinstance(error, FailureError):
-        log.error("A step met an unexpected error", exc_info=error)
+        log.error("A step failed with an unexpected error", exc_info=error)
         # Only the type: the text could quote a secret, and this goes into history and status.
-        message = f"The worker met an unexpected {type(error).__name__}"
+        message = f"The worker failed with an unexpected {type(error).__name__}"
         advice = "See the worker's log, and report this as a bug."
         return fail(ErrorClass.SLOW_RETRY, "InternalError", message, advice, refused=False).failure
     failure = error.failure
@@ -130,7 +130,7 @@ async def _drain_until_shutdown(azure: Azure, call: calls.Drain) -> calls.Draine
 
 
 async def _until_shutdown(work: Awaitable[Out]) -> Out | None:
-    """Hands a long step back at once, so that another worker carries on with it."""
+    """Returns None as soon as the worker starts to stop, so that another worker can take over."""
     working = asyncio.ensure_future(work)
     stopping = asyncio.ensure_future(activity.wait_for_worker_shutdown())
     try:

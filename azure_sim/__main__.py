@@ -1,4 +1,4 @@
-"""`python -m azure_sim`: runs the simulator until it is told to stop."""
+"""`python -m azure_sim`: runs the simulator until SIGINT or SIGTERM."""
 
 import argparse
 import asyncio

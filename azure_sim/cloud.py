@@ -1,4 +1,4 @@
-"""Everything that the simulated Azure remembers, and the look-ups that all providers share."""
+"""The simulator's state, and the lookups that all providers share."""
 
 import heapq
 import secrets
@@ -21,7 +21,7 @@ _DEFAULT_SUBSCRIPTION = Subscription()
 class Operation:
     id: str
     kind: str
-    # The resources whose state it drives; the first is the one that was asked for.
+    # The resources whose state it drives; the first is the one in the request.
     targets: list[str]
     client: str
     start: float
@@ -29,9 +29,10 @@ class Operation:
     end: float | None = None
     status: str = RUNNING
     error: Json | None = None
-    # The error that it is bound to end with.
+    # The error that it will fail with. Field names are stored in SQLite, so they cannot change.
     doom: Json | None = None
     heal_after: float | None = None
+    # The ID of the injected fault that keeps it running.
     held_by: str = ""
     options: Json = field(default_factory=dict)
 
@@ -73,14 +74,14 @@ class Cloud:
             for resource in self.resources.rows.values()
             if resource.type == store.CLUSTERS
         }
-        self.agenda: list[tuple[float, str]] = []
+        self.due_queue: list[tuple[float, str]] = []
         for operation in self.operations.rows.values():
             if operation.running or operation.heal_after is not None:
                 self.schedule(operation)
 
     def schedule(self, operation: Operation) -> None:
         self.operations.put(operation.id, operation)
-        heapq.heappush(self.agenda, (operation.due, operation.id))
+        heapq.heappush(self.due_queue, (operation.due, operation.id))
 
     def commit(self) -> None:
         tables: tuple[Table[Any], ...] = (
@@ -107,7 +108,7 @@ class Cloud:
         return operation if operation and operation.running else None
 
     def group(self, call: Call) -> Resource:
-        """The group in the request's path, which must exist and, for a write, must be staying."""
+        """Returns the request's group. It must exist and, for a write, not be in deletion."""
         name = call["group"]
         group = self.resources.get(f"/subscriptions/{call.subscription}/resourceGroups/{name}")
         if group is None:
@@ -119,7 +120,7 @@ class Cloud:
         return group
 
     def require(self, call: Call, resource_id: str | None = None) -> Resource:
-        """A resource in the request's group; by default, the one that the path names."""
+        """Returns a resource in the request's group, by default the one in the path, or raises."""
         group = self.group(call)
         resource_id = resource_id or call.path
         if resource := self.resources.get(resource_id):

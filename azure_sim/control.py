@@ -1,4 +1,4 @@
-"""The `/_sim` routes, through which tests watch the simulator and make trouble in it."""
+"""The `/_sim` routes, through which tests inspect the simulator and inject faults."""
 
 import uuid
 from typing import TypeVar

@@ -1,4 +1,4 @@
-"""How long Azure takes, in one table, so that benchmarks can compute their floor from it."""
+"""The durations of Azure's operations. Benchmarks compute their lower bounds from this table."""
 
 from typing import Final
 

@@ -10,7 +10,7 @@ from azure_sim import faults
 from azure_sim.cloud import Cloud
 from azure_sim.routing import Router
 from azure_sim.settings import Client, Proof
-from azure_sim.wire import Call, Json, RefusalError, Reply, gateway_error, timestamp
+from azure_sim.wire import ApiError, Call, Json, Reply, gateway_error, timestamp
 
 routes = Router()
 
@@ -25,12 +25,12 @@ _BAD_PROOF = {
 
 
 def guid(*names: str) -> str:
-    """The same ID for the same names, on every run."""
+    """Returns a GUID derived from the names, the same on every run."""
     return str(uuid.uuid5(uuid.NAMESPACE_URL, "/".join(names).lower()))
 
 
 def claims_of(cloud: Cloud, call: Call) -> Json:
-    """The claims of the request's bearer token, which must be ours and still valid."""
+    """Returns the claims of the bearer token, which must be simulator-issued and still valid."""
     claims = _decode(call.bearer, cloud.signing_key)
     if claims is None:
         code = "InvalidAuthenticationToken" if call.bearer else "AuthenticationFailed"
@@ -45,7 +45,7 @@ def claims_of(cloud: Cloud, call: Call) -> Json:
     return claims
 
 
-def unauthorized(call: Call, code: str, message: str) -> RefusalError:
+def unauthorized(call: Call, code: str, message: str) -> ApiError:
     error = gateway_error(401, code, message)
     error.reply.headers["WWW-Authenticate"] = (
         f'Bearer authorization_uri="{call.origin}/{call.tenant_id}", error="invalid_token"'
@@ -148,18 +148,18 @@ def _issue(
     cloud: Cloud, call: Call, proof: Proof, scope: str, secret: str | None
 ) -> tuple[str, int]:
     client = cloud.clients.get(call.client_id) or Client()
-    refusal = _refusal(cloud, call, client, proof, secret)
+    error = _token_error(cloud, call, client, proof, secret)
     entry = {
         "time": call.now,
         "tenant_id": call.tenant_id,
         "client_id": call.client_id,
         "proof": proof,
         "scope": scope,
-        "status": refusal.reply.status if refusal else 200,
+        "status": error.reply.status if error else 200,
     }
     cloud.tokens.append(call.client_id, entry)
-    if refusal:
-        raise refusal
+    if error:
+        raise error
     object_id = guid("principal", call.client_id)
     claims = {
         "aud": scope.split(" ")[0].removesuffix("/.default"),
@@ -176,9 +176,9 @@ def _issue(
     return jwt.encode(claims, cloud.signing_key, "HS256"), client.token_lifetime
 
 
-def _refusal(
+def _token_error(
     cloud: Cloud, call: Call, client: Client, proof: Proof, secret: str | None
-) -> RefusalError | None:
+) -> ApiError | None:
     if found := faults.take(cloud.faults, call, lambda f: f.status and "oauth2" in f.path):
         fault = found[1]
         error = _error(call, fault.status or 500, fault.code, 90033, fault.message or fault.code)
@@ -191,7 +191,7 @@ def _refusal(
     return None
 
 
-def _error(call: Call, status: int, error: str, number: int, message: str) -> RefusalError:
+def _error(call: Call, status: int, error: str, number: int, message: str) -> ApiError:
     body = {
         "error": error,
         "error_description": f"AADSTS{number}: {message}",
@@ -201,4 +201,4 @@ def _error(call: Call, status: int, error: str, number: int, message: str) -> Re
         "correlation_id": str(uuid.uuid4()),
         "error_uri": f"{call.origin}/error?code={number}",
     }
-    return RefusalError(Reply(status, body), error, message)
+    return ApiError(Reply(status, body), error, message)

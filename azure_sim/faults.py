@@ -1,4 +1,4 @@
-"""Faults that a test injects, and which of them a request meets."""
+"""Injected faults, and how requests are matched to them."""
 
 import re
 from collections.abc import Callable
@@ -64,7 +64,7 @@ class Fault(Strict):
 def take(
     faults: Table[Fault], call: Call, wanted: Callable[[Fault], object]
 ) -> tuple[str, Fault] | None:
-    """Uses up one turn of the oldest wanted fault that the request matches."""
+    """Returns the oldest fault that matches the request and `wanted`, and counts one use."""
     for fault_id, fault in faults.rows.items():
         if not (wanted(fault) and fault.matches(call)):
             continue

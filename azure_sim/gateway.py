@@ -1,4 +1,4 @@
-"""ARM's front door: what every request passes through on its way to a provider and back."""
+"""The ARM gateway: authenticates, throttles, routes and logs every request to a provider."""
 
 import re
 import uuid
@@ -11,7 +11,7 @@ from azure_sim.arm import attachments, compute, endpoints, generic, groups, netw
 from azure_sim.cloud import Cloud
 from azure_sim.faults import Fault
 from azure_sim.routing import Router
-from azure_sim.wire import Call, RefusalError, Reply, aks_error, arm_error, gateway_error
+from azure_sim.wire import ApiError, Call, Reply, aks_error, arm_error, gateway_error
 
 OPERATOR = "operator"
 
@@ -44,10 +44,10 @@ def serve(cloud: Cloud, call: Call) -> Reply:
         _admit(cloud, call)
         reply = _PROVIDERS.serve(cloud, call)
         quirks.apply(cloud.settings(call.subscription), call, reply)
-    except RefusalError as refusal:
-        reply, code = refusal.reply, refusal.code
-    _tamper(cloud, call, reply)
-    reply.headers |= _headroom(call) | {"x-ms-request-id": str(uuid.uuid4())}
+    except ApiError as error:
+        reply, code = error.reply, error.code
+    _apply_reply_fault(cloud, call, reply)
+    reply.headers |= _rate_limit_headers(call) | {"x-ms-request-id": str(uuid.uuid4())}
     reply.headers["x-ms-correlation-request-id"] = reply.headers["x-ms-request-id"]
     entry = {
         "time": call.now,
@@ -75,13 +75,13 @@ def _admit(cloud: Cloud, call: Call) -> None:
         raise gateway_error(400, "MissingApiVersionParameter", message)
 
     verb = {"GET": "reads", "HEAD": "reads", "DELETE": "deletes"}.get(call.method, "writes")
-    cloud.throttle.draw(call, f"arm-{verb}", call.client_id)
-    cloud.throttle.draw(call, f"arm-global-{verb}")
+    cloud.throttle.consume(call, f"arm-{verb}", call.client_id)
+    cloud.throttle.consume(call, f"arm-global-{verb}")
     _authorize(cloud, call, verb.removesuffix("s"))
     if found := faults.take(cloud.faults, call, lambda fault: fault.status):
-        raise _refusal(call, found[1])
+        raise _injected_error(call, found[1])
     if store.type_of(call.path).lower().startswith("microsoft.network/"):
-        cloud.throttle.draw(call, "network-reads" if verb == "reads" else "network-writes")
+        cloud.throttle.consume(call, "network-reads" if verb == "reads" else "network-writes")
 
 
 def _authorize(cloud: Cloud, call: Call, verb: str) -> None:
@@ -100,7 +100,7 @@ def _authorize(cloud: Cloud, call: Call, verb: str) -> None:
         raise gateway_error(403, "AuthorizationFailed", message)
 
 
-def _refusal(call: Call, fault: Fault) -> RefusalError:
+def _injected_error(call: Call, fault: Fault) -> ApiError:
     status = fault.status or 500
     from_arm = status in (401, 403) or status >= 500
     from_arm |= fault.code.startswith(("Resource", "Subscription", "MissingSubscription", "Scope"))
@@ -112,7 +112,7 @@ def _refusal(call: Call, fault: Fault) -> RefusalError:
     return error
 
 
-def _tamper(cloud: Cloud, call: Call, reply: Reply) -> None:
+def _apply_reply_fault(cloud: Cloud, call: Call, reply: Reply) -> None:
     found = faults.take(cloud.faults, call, lambda fault: fault.changes_reply)
     if not found:
         return
@@ -128,7 +128,7 @@ def _tamper(cloud: Cloud, call: Call, reply: Reply) -> None:
             reply.headers[name] = fault.operation_url
 
 
-def _headroom(call: Call) -> dict[str, str]:
+def _rate_limit_headers(call: Call) -> dict[str, str]:
     headers = {
         f"x-ms-ratelimit-remaining-subscription-{bucket.removeprefix('arm-')}": str(left)
         for bucket, left in call.buckets.items()
@@ -147,7 +147,7 @@ def _headroom(call: Call) -> dict[str, str]:
 def _logged_body(call: Call) -> Any:
     try:
         return _redact(call.json()) if call.content else None
-    except RefusalError:
+    except ApiError:
         return None
 
 

@@ -1,4 +1,4 @@
-"""Long-running operations. Nothing ticks: each request first finishes those that have come due."""
+"""Long-running operations. There is no timer: each request first finishes those that are due."""
 
 import heapq
 import math
@@ -9,9 +9,9 @@ from azure_sim import faults, store
 from azure_sim.cloud import Cloud, Operation
 from azure_sim.durations import SECONDS
 from azure_sim.store import Resource
-from azure_sim.wire import Call, Json, RefusalError
+from azure_sim.wire import ApiError, Call, Json
 
-# Carries out an operation's result. Raising a refusal fails the operation instead.
+# Applies an operation's result. Raising `ApiError` fails the operation instead.
 Effect = Callable[[Cloud, Operation, list[Resource]], None]
 _EFFECTS: dict[str, Effect] = {}
 
@@ -60,8 +60,8 @@ def begin(
 
 
 def advance(cloud: Cloud, now: float) -> None:
-    while cloud.agenda and cloud.agenda[0][0] <= now:
-        due, operation_id = heapq.heappop(cloud.agenda)
+    while cloud.due_queue and cloud.due_queue[0][0] <= now:
+        due, operation_id = heapq.heappop(cloud.due_queue)
         operation = cloud.operations.rows[operation_id]
         if due != operation.due or operation.held_by:
             continue
@@ -71,7 +71,7 @@ def advance(cloud: Cloud, now: float) -> None:
             operation.heal_after = None
             cloud.operations.put(operation.id, operation)
             if not (error := _apply(cloud, operation)):
-                _settle(cloud, operation, "Succeeded", error)
+                _set_final_state(cloud, operation, "Succeeded", error)
 
 
 def release(cloud: Cloud, fault_id: str, now: float) -> None:
@@ -83,19 +83,19 @@ def release(cloud: Cloud, fault_id: str, now: float) -> None:
 
 
 def cancel(cloud: Cloud, resources: Sequence[Resource], now: float, code: str) -> None:
-    """Ends whatever runs on these resources. Nothing is rolled back."""
+    """Cancels the operations running on these resources. Nothing is rolled back."""
     for resource in resources:
         if operation := cloud.running_on(resource):
             operation.status, operation.end, operation.heal_after = "Canceled", now, None
             operation.error = {"code": code, "message": "Another operation superseded this one."}
             cloud.operations.put(operation.id, operation)
-            _settle(cloud, operation, "Canceled", None)
+            _set_final_state(cloud, operation, "Canceled", None)
 
 
 def headers(
     cloud: Cloud, call: Call, operation: Operation, region: str, retry_after: int = 0
 ) -> dict[str, str]:
-    """Where to poll. Only a DELETE or a POST also gets a Location."""
+    """Returns the polling headers. Only a DELETE or a POST also gets a Location."""
     provider = store.type_of(operation.targets[0]).partition("/")[0]
     base = f"{call.origin}/subscriptions/{call.subscription}/providers/{provider}"
     version = "2025-03-01" if provider == "Microsoft.ContainerService" else None
@@ -125,7 +125,7 @@ def _finish(cloud: Cloud, operation: Operation) -> None:
     operation.end = operation.due
     cloud.operations.put(operation.id, operation)
     state = "Canceled" if operation.kind == "abort" else operation.status
-    _settle(cloud, operation, state, operation.error)
+    _set_final_state(cloud, operation, state, operation.error)
     if operation.heal_after is not None:
         operation.due += operation.heal_after / cloud.speed
         cloud.schedule(operation)
@@ -136,14 +136,14 @@ def _apply(cloud: Cloud, operation: Operation) -> Json | None:
     if targets and targets[0].id == operation.targets[0] and operation.kind in _EFFECTS:
         try:
             _EFFECTS[operation.kind](cloud, operation, targets)
-        except RefusalError as refusal:
-            return {"code": refusal.code, "message": refusal.message}
+        except ApiError as error:
+            return {"code": error.code, "message": error.message}
     return None
 
 
-def _settle(cloud: Cloud, operation: Operation, state: str, error: Json | None) -> None:
+def _set_final_state(cloud: Cloud, operation: Operation, state: str, error: Json | None) -> None:
     for target in _targets(cloud, operation):
-        # A group has no failed state: it is either going or there.
+        # A group has no failed state: it is either Deleting or Succeeded.
         target.props["provisioningState"] = "Succeeded" if target.type == store.GROUPS else state
         if target.type in (store.CLUSTERS, store.POOLS):
             target.props.pop("status", None)
@@ -154,6 +154,6 @@ def _settle(cloud: Cloud, operation: Operation, state: str, error: Json | None) 
 
 
 def _targets(cloud: Cloud, operation: Operation) -> list[Resource]:
-    """The targets that still exist and that no later operation has taken over."""
+    """Returns the targets that still exist and that no later operation has taken over."""
     found = map(cloud.resources.get, operation.targets)
     return [target for target in found if target and target.last_operation == operation.id]

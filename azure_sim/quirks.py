@@ -1,4 +1,4 @@
-"""Ways in which AKS may reword a reply without changing its meaning, each switched on by a test."""
+"""Optional variations in AKS's replies that keep their meaning, such as order and letter case."""
 
 import random
 from typing import Any
@@ -8,7 +8,7 @@ from azure_sim.wire import Call, Reply
 
 EXTRA_FIELD = "futureSetting"
 _UNORDERED = {"agentPoolProfiles", "availabilityZones", "nodeTaints", "authorizedIPRanges", "value"}
-_CASE_BLIND = {"id", "vnetSubnetID", "podSubnetID", "vmSize"}
+_CASE_INSENSITIVE = {"id", "vnetSubnetID", "podSubnetID", "vmSize"}
 _MODES = {"networkPluginMode", "loadBalancerSku"}
 _RUNNING_VERSION = {
     "kubernetesVersion": "currentKubernetesVersion",
@@ -17,26 +17,26 @@ _RUNNING_VERSION = {
 
 
 def apply(settings: Subscription, call: Call, reply: Reply) -> None:
-    wanted = (
+    enabled = (
         settings.shuffle_lists
         or settings.change_case
         or settings.extra_field
         or settings.full_versions
     )
-    if wanted and "/managedclusters" in call.path.lower():
-        reply.body = _reword(settings, "", reply.body)
+    if enabled and "/managedclusters" in call.path.lower():
+        reply.body = _vary(settings, "", reply.body)
 
 
-def _reword(settings: Subscription, name: str, value: Any) -> Any:
+def _vary(settings: Subscription, name: str, value: Any) -> Any:
     if name in ("tags", "nodeLabels"):
         return value
     if isinstance(value, list):
-        items = [_reword(settings, "", item) for item in value]
+        items = [_vary(settings, "", item) for item in value]
         if settings.shuffle_lists and name in _UNORDERED:
             random.shuffle(items)
         return items
     if isinstance(value, dict):
-        body = {key: _reword(settings, key, item) for key, item in value.items()}
+        body = {key: _vary(settings, key, item) for key, item in value.items()}
         for asked, running in _RUNNING_VERSION.items():
             if running in body and settings.full_versions:
                 body[asked] = body[running]
@@ -46,6 +46,6 @@ def _reword(settings: Subscription, name: str, value: Any) -> Any:
     if settings.change_case and isinstance(value, str):
         if name in _MODES:
             return value.capitalize()
-        if name in _CASE_BLIND:
+        if name in _CASE_INSENSITIVE:
             return value.lower()
     return value

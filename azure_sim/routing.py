@@ -10,7 +10,7 @@ Handler = Callable[[Cloud, Call], Reply]
 
 
 class Router:
-    """Case-blind path templates. `{name}` takes one segment and `{name*}` any number."""
+    """Case-insensitive path templates. `{name}` matches one segment and `{name*}` any number."""
 
     def __init__(self, *parts: "Router") -> None:
         self._routes: list[tuple[str, re.Pattern[str], Handler]] = [

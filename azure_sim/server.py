@@ -1,4 +1,4 @@
-"""The HTTPS edge: the only module that knows aiohttp."""
+"""The HTTPS server. No other module of the simulator uses aiohttp."""
 
 import json
 import logging
@@ -17,7 +17,7 @@ from azure_sim import control, entra, gateway, operations
 from azure_sim.cloud import Cloud
 from azure_sim.kube import api
 from azure_sim.routing import Router
-from azure_sim.wire import Call, RefusalError, Reply, arm_error
+from azure_sim.wire import ApiError, Call, Reply, arm_error
 
 logger = logging.getLogger(__name__)
 _OPEN_ROUTES = Router(control.routes, entra.routes)
@@ -66,14 +66,14 @@ async def _handle(cloud: Cloud, request: web.BaseRequest) -> web.Response:
     call = Call(
         method=request.method,
         origin=f"https://{request.host}",
-        # The SDK's by-ID calls double the first slash, and ARM forgives that.
+        # The SDK's by-ID calls double the first slash, and ARM accepts that.
         path=re.sub("/+", "/", request.path).rstrip("/"),
         query=dict(request.query),
         headers=request.headers,
         content=content,
         now=time.time(),
     )
-    reply = _answer(cloud, call)
+    reply = _dispatch(cloud, call)
     if reply.dropped and request.transport:
         request.transport.abort()
     if reply.body is None:
@@ -84,7 +84,7 @@ async def _handle(cloud: Cloud, request: web.BaseRequest) -> web.Response:
     )
 
 
-def _answer(cloud: Cloud, call: Call) -> Reply:
+def _dispatch(cloud: Cloud, call: Call) -> Reply:
     try:
         operations.advance(cloud, call.now)
         if call.subscription:
@@ -92,8 +92,8 @@ def _answer(cloud: Cloud, call: Call) -> Reply:
         if call.path.startswith("/_clusters/"):
             return api.serve(cloud, call)
         return _OPEN_ROUTES.serve(cloud, call)
-    except RefusalError as refusal:
-        return refusal.reply
+    except ApiError as error:
+        return error.reply
     except Exception as error:
         logger.exception("Could not serve %s %s", call.method, call.path)
         return arm_error(500, "SimulatorError", f"The simulator failed: {error!r}").reply

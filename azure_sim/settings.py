@@ -1,4 +1,4 @@
-"""What a test may change about a subscription, an Entra client, a cluster or a pool."""
+"""The settings that a test can change on a subscription, an Entra client, a cluster or a pool."""
 
 from typing import Annotated, Literal
 

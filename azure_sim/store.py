@@ -1,4 +1,4 @@
-"""State that outlives the process: read from memory, written to SQLite row by changed row."""
+"""Persistent state. Reads come from memory, and changed rows are written to SQLite."""
 
 import json
 import sqlite3
@@ -34,7 +34,7 @@ def connect(directory: Path) -> sqlite3.Connection:
 
 
 class Table(Generic[T]):
-    """Objects by key. Whoever changes one must `put` it again."""
+    """Objects by key. After changing one, `put` it again to persist it."""
 
     def __init__(self, db: sqlite3.Connection, kind: str, load: Callable[..., T]) -> None:
         self._db, self._kind = db, kind
@@ -67,7 +67,7 @@ class Table(Generic[T]):
 
 
 class Log:
-    """An append-only record, kept on disk alone because it grows without bound."""
+    """An append-only log, kept only on disk because it grows without bound."""
 
     def __init__(self, db: sqlite3.Connection, kind: str) -> None:
         self._db, self._kind = db, kind
@@ -77,7 +77,7 @@ class Log:
         self._db.execute("INSERT INTO log VALUES (?, ?, ?, ?)", row)
 
     def read(self, owner: str | None, since: float = 0) -> bytes:
-        """The entries as a JSON array, oldest first."""
+        """Returns the entries as a JSON array, oldest first."""
         query = "SELECT value FROM log WHERE kind = ? AND time >= ?"
         values: list[Any] = [self._kind, since]
         if owner:
@@ -91,7 +91,7 @@ class Log:
 class Resource:
     id: str
     body: Json
-    # What Azure knows and does not show.
+    # Internal state that replies do not include.
     hidden: Json = field(default_factory=dict)
     last_operation: str = ""
 
@@ -126,7 +126,7 @@ class Resource:
 
 
 def type_of(path: str) -> str:
-    """`Microsoft.Network/virtualNetworks/subnets` for a subnet's ID or its collection's path."""
+    """Returns the type of an ID or a collection path, as `Microsoft.Network/virtualNetworks`."""
     parts = path.split("/")[1:]
     starts = [i for i in range(0, len(parts) - 1, 2) if parts[i].lower() == "providers"]
     if not starts:
@@ -141,19 +141,19 @@ class Resources(Table[Resource]):
         super().__init__(db, "resource", Resource)
         self._index: defaultdict[tuple[str, str], dict[str, Resource]] = defaultdict(dict)
         for resource in self.rows.values():
-            self._enter(resource)
+            self._add_to_index(resource)
 
     def save(self, resource: Resource) -> Resource:
         self.put(resource.id, resource)
-        self._enter(resource)
+        self._add_to_index(resource)
         return resource
 
     def remove(self, resource: Resource) -> None:
         """Removes a resource and everything scoped to it."""
-        for doomed in [*self.under(resource.id), resource]:
-            self.drop(doomed.id)
-            for entry in _entries(doomed):
-                self._index[entry].pop(doomed.key, None)
+        for removed in [*self.under(resource.id), resource]:
+            self.drop(removed.id)
+            for entry in _index_keys(removed):
+                self._index[entry].pop(removed.key, None)
 
     def children(self, collection: str) -> list[Resource]:
         return list(self._index.get(("collection", collection.lower()), {}).values())
@@ -162,7 +162,7 @@ class Resources(Table[Resource]):
         return list(self._index.get((subscription.lower(), resource_type), {}).values())
 
     def on_subnet(self, subnet_id: str) -> list[Resource]:
-        """Resources that hold addresses there. A resource never moves to another subnet."""
+        """Returns the resources with addresses in the subnet. None ever changes its subnet."""
         return list(self._index.get(("subnet", subnet_id.lower()), {}).values())
 
     def under(self, scope: str) -> list[Resource]:
@@ -170,12 +170,12 @@ class Resources(Table[Resource]):
         found = self._index.get((subscription_of(scope), "*"), {})
         return [resource for key, resource in found.items() if key.startswith(prefix)]
 
-    def _enter(self, resource: Resource) -> None:
-        for entry in _entries(resource):
+    def _add_to_index(self, resource: Resource) -> None:
+        for entry in _index_keys(resource):
             self._index[entry][resource.key] = resource
 
 
-def _entries(resource: Resource) -> list[tuple[str, str]]:
+def _index_keys(resource: Resource) -> list[tuple[str, str]]:
     return [
         ("collection", resource.key.rsplit("/", 1)[0]),
         ("subnet", resource.hidden.get("subnet", "").lower()),

@@ -3,7 +3,7 @@
 import math
 from typing import Final, NamedTuple
 
-from azure_sim.wire import Call, RefusalError, aks_error, arm_error
+from azure_sim.wire import ApiError, Call, aks_error, arm_error
 
 
 class Limit(NamedTuple):
@@ -37,8 +37,8 @@ class Throttle:
         self._speed = speed
         self._levels: dict[tuple[str, str, str], tuple[float, float]] = {}
 
-    def draw(self, call: Call, bucket: str, scope: str = "") -> None:
-        """Takes a token from the bucket that `scope` has in the caller's subscription."""
+    def consume(self, call: Call, bucket: str, scope: str = "") -> None:
+        """Takes a token from the bucket for `scope` in the caller's subscription, or raises 429."""
         burst, per_second = LIMITS[bucket]
         rate = per_second * self._speed
         key = (bucket, call.subscription, scope.lower())
@@ -50,7 +50,7 @@ class Throttle:
         self._levels[key] = (level - 1, call.now)
 
 
-def _throttled(bucket: str, wait: int) -> RefusalError:
+def _throttled(bucket: str, wait: int) -> ApiError:
     message = f"The request limit '{bucket}' was exceeded. Please try again after '{wait}' seconds."
     match bucket.partition("-")[0]:
         case "aks":
@@ -61,7 +61,7 @@ def _throttled(bucket: str, wait: int) -> RefusalError:
         case "network":
             error = arm_error(429, "RetryableError", message)
         case _:
-            # ARM's own refusal was recorded without Retry-After.
+            # ARM's own 429 was recorded without Retry-After.
             return arm_error(429, "SubscriptionRequestsThrottled", message)
     error.reply.headers["Retry-After"] = str(wait)
     return error

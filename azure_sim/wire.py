@@ -1,4 +1,4 @@
-"""Requests, replies and routing as plain values, so that handlers are synchronous functions."""
+"""Requests, replies and errors as plain values, so that handlers are synchronous functions."""
 
 import json
 from collections.abc import Callable, Iterable, Mapping, Sequence
@@ -28,7 +28,7 @@ class Call:
     args: dict[str, str] = field(default_factory=dict)
     client_id: str = ""
     tenant_id: str = ""
-    # Each bucket drawn on, with what is left in it.
+    # The rate limit buckets that the call used, with the tokens left in each.
     buckets: dict[str, int] = field(default_factory=dict)
 
     def __getitem__(self, name: str) -> str:
@@ -65,7 +65,7 @@ class Reply:
     dropped: bool = False
 
 
-class RefusalError(Exception):
+class ApiError(Exception):
     """Ends a handler with an error reply."""
 
     def __init__(self, reply: Reply, code: str = "", message: str = "") -> None:
@@ -73,26 +73,26 @@ class RefusalError(Exception):
         self.reply, self.code, self.message = reply, code, message
 
 
-def arm_error(status: int, code: str, message: str, **more: Any) -> RefusalError:
-    """The wrapped shape of ARM, Network and Compute."""
+def arm_error(status: int, code: str, message: str, **more: Any) -> ApiError:
+    """Returns an error in the wrapped format of ARM, Network and Compute."""
     body = {"error": {"code": code, "message": message, **more}}
-    return RefusalError(Reply(status, body), code, message)
+    return ApiError(Reply(status, body), code, message)
 
 
-def gateway_error(status: int, code: str, message: str) -> RefusalError:
-    """ARM's own answer, given before any provider sees the request."""
+def gateway_error(status: int, code: str, message: str) -> ApiError:
+    """Returns an error from ARM itself, raised before any provider sees the request."""
     error = arm_error(status, code, message)
     error.reply.headers["x-ms-failure-cause"] = "gateway"
     return error
 
 
-def aks_error(status: int, code: str, message: str, **more: Any) -> RefusalError:
-    """The flat shape of AKS."""
+def aks_error(status: int, code: str, message: str, **more: Any) -> ApiError:
+    """Returns an error in the flat format of AKS."""
     body = {"code": code, "details": None, "message": message, "subcode": "", **more}
-    return RefusalError(Reply(status, body), code, message)
+    return ApiError(Reply(status, body), code, message)
 
 
-def invalid(message: str, code: str = "InvalidParameter") -> RefusalError:
+def invalid(message: str, code: str = "InvalidParameter") -> ApiError:
     return aks_error(400, code, message)
 
 
@@ -126,7 +126,7 @@ def timestamp(seconds: float) -> str:
 
 
 def dig(body: Any, path: str) -> Any:
-    """The value at a dotted path, or None."""
+    """Returns the value at a dotted path, or None."""
     for name in path.split("."):
         body = body.get(name) if isinstance(body, dict) else None
     return body

@@ -1,3 +1,3 @@
-"""What the worker, the bridge and the command line all need: settings, clients, logs, health."""
+"""Code shared by the worker, the bridge and the CLI: settings, clients, logs, health."""
 
 import aksflow.legacy  # noqa: F401

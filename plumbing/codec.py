@@ -25,7 +25,7 @@ log = structlog.get_logger()
 
 
 class EncryptionKeyError(UserError):
-    """The keys on disk are unusable, or cannot open a payload."""
+    """The keys on disk are unusable, or cannot decrypt a payload."""
 
 
 @dataclass(frozen=True)
@@ -35,7 +35,7 @@ class _Keyring:
 
 
 class EncryptionCodec(PayloadCodec):
-    """AES-256-GCM. The folder holds a file per key ID; `current` names the one to write with."""
+    """AES-256-GCM. The folder has a file per key ID; `current` names the one to encrypt with."""
 
     def __init__(self, folder: Path, *, reread_seconds: float = 10) -> None:
         self._folder = folder
@@ -56,9 +56,9 @@ class EncryptionCodec(PayloadCodec):
 
     def _encrypt(self, payload: Payload) -> Payload:
         key_id, nonce = self._keyring.current, os.urandom(_NONCE_BYTES)
-        sealed = self._keyring.keys[key_id].encrypt(nonce, payload.SerializeToString(), None)
+        ciphertext = self._keyring.keys[key_id].encrypt(nonce, payload.SerializeToString(), None)
         metadata = {"encoding": _ENCODING, _KEY_ID: key_id.encode()}
-        return Payload(metadata=metadata, data=nonce + sealed)
+        return Payload(metadata=metadata, data=nonce + ciphertext)
 
     def _decrypt(self, payload: Payload) -> Payload:
         key_id = payload.metadata.get(_KEY_ID, b"").decode(errors="replace")
@@ -66,14 +66,14 @@ class EncryptionCodec(PayloadCodec):
             self._reread()  # another replica may have seen a new key first
         if key_id not in self._keyring.keys:
             raise EncryptionKeyError(
-                f"A payload needs the key {key_id!r}, which is not in {self._folder}. Put it back."
+                f"A payload needs the key {key_id!r}, which is not in {self._folder}. Restore it."
             )
-        nonce, sealed = payload.data[:_NONCE_BYTES], payload.data[_NONCE_BYTES:]
+        nonce, ciphertext = payload.data[:_NONCE_BYTES], payload.data[_NONCE_BYTES:]
         try:
-            return Payload.FromString(self._keyring.keys[key_id].decrypt(nonce, sealed, None))
+            return Payload.FromString(self._keyring.keys[key_id].decrypt(nonce, ciphertext, None))
         except InvalidTag:
             raise EncryptionKeyError(
-                f"The key {key_id!r} in {self._folder} does not open a payload written under "
+                f"The key {key_id!r} in {self._folder} cannot decrypt a payload written under "
                 "that ID. Restore the old key, and give the new one a new ID."
             ) from None
 
@@ -98,7 +98,7 @@ def _read_keyring(folder: Path) -> _Keyring:
     current = files.pop(CURRENT, b"").decode(errors="replace").strip()
     if current not in files:
         raise EncryptionKeyError(
-            f"{folder / CURRENT} must hold the name of a key file beside it "
+            f"{folder / CURRENT} must contain the name of a key file beside it "
             f"(found: {', '.join(sorted(files)) or 'none'})."
         )
     return _Keyring(current, {name: _key(folder / name, data) for name, data in files.items()})
@@ -111,7 +111,7 @@ def _key(path: Path, data: bytes) -> AESGCM:
         key = b""
     if len(key) != _KEY_BYTES:
         raise EncryptionKeyError(
-            f"{path} must hold {_KEY_BYTES} bytes in base64. "
-            f"Make a key with `openssl rand -base64 {_KEY_BYTES}`."
+            f"{path} must contain {_KEY_BYTES} bytes in base64. "
+            f"Generate a key with `openssl rand -base64 {_KEY_BYTES}`."
         )
     return AESGCM(key)

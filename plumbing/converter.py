@@ -1,4 +1,4 @@
-"""Payloads are JSON, packed when they are large. Temporal refuses any that is over 2 MiB."""
+"""Payloads are JSON, compressed when they are large. Temporal rejects any over 2 MiB."""
 
 import zlib
 from collections.abc import Sequence

@@ -1,4 +1,4 @@
-"""Separates mistakes that a person can mend from bugs, which deserve a traceback."""
+"""Separates errors that the user can fix from bugs, which get a traceback."""
 
 
 class UserError(Exception):

@@ -1,4 +1,4 @@
-"""Sends our logs and our libraries' through one formatter.
+"""Sends application and library logs through one formatter.
 
 Fields bound with `structlog.contextvars` appear on every line of the task that bound them.
 """
@@ -50,16 +50,16 @@ def configure(level: str = "info", log_format: str = "json") -> None:
     logging.captureWarnings(True)
     for name, library_level in _LIBRARY_LEVELS.items():
         logging.getLogger(name).setLevel(library_level)
-    logging.getLogger("temporalio.activity").addFilter(_is_no_cancellation)
+    logging.getLogger("temporalio.activity").addFilter(_is_not_cancellation)
 
 
-def _is_no_cancellation(record: logging.LogRecord) -> bool:
-    """Temporal logs a traceback for an activity that it ends because its run has moved on."""
+def _is_not_cancellation(record: logging.LogRecord) -> bool:
+    """Drops the traceback that Temporal logs for an activity that its workflow cancelled."""
     return not (record.exc_info and isinstance(record.exc_info[1], asyncio.CancelledError))
 
 
 def _without_native_record(_: WrappedLogger, __: str, event: EventDict) -> EventDict:
-    """Temporal's core attaches an opaque copy of what the message already says."""
+    """Drops the opaque copy of the message that Temporal's core attaches."""
     event.pop("temporal_log", None)
     return event
 

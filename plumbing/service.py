@@ -1,4 +1,4 @@
-"""The life of a long-running process: logs, health endpoints, metrics and a graceful stop."""
+"""Runs a long-lived process, with logs, health endpoints, metrics and graceful shutdown."""
 
 import asyncio
 import signal
@@ -32,7 +32,7 @@ class Service:
         self._liveness: dict[str, Check] = {}
 
     def add_check(self, name: str, check: Check, liveness: bool = False) -> None:
-        """A check fails by raising, by returning False or by taking too long.
+        """Registers a health check. It fails if it raises, returns False or times out.
 
         Every check counts for /readyz, which fails until there is one. Set `liveness` only where
         a restart would help.
@@ -68,7 +68,7 @@ async def _run(settings: ServiceSettings, main: Callable[[Service], Awaitable[No
     service, loop = Service(), asyncio.get_running_loop()
 
     def stop() -> None:
-        # A second signal means now.
+        # A second signal stops the process immediately.
         loop.call_later(0 if service.stopping.is_set() else STOP_SECONDS, running.cancel)
         log.info("Stopping")
         service.stopping.set()
@@ -82,7 +82,7 @@ async def _run(settings: ServiceSettings, main: Callable[[Service], Awaitable[No
         except asyncio.CancelledError:
             if not service.stopping.is_set():
                 raise
-            log.warning("Stopped before the work in hand was finished")
+            log.warning("Stopped before running work had finished")
 
 
 @asynccontextmanager
@@ -136,5 +136,5 @@ async def _outcome(check: Check) -> str:
             return "failing" if await check() is False else "ok"
     except TimeoutError:
         return f"no answer within {CHECK_SECONDS} s"
-    except Exception as error:  # whatever a check raises is its answer
+    except Exception as error:  # any exception fails the check
         return f"{type(error).__name__}: {error}"

@@ -70,12 +70,14 @@ class ServiceSettings(BaseSettings):
     def _are_namespaces(cls, names: tuple[str, ...]) -> tuple[str, ...]:
         for name in names:
             if not _NAMESPACE.fullmatch(name):
-                raise ValueError(f"{name!r} is no namespace; list names with commas, or use *")
+                raise ValueError(
+                    f"{name!r} is not a namespace; separate names with commas, or use *"
+                )
         return names
 
 
 def split_address(address: str) -> tuple[str | None, int]:
-    """No host is every address, of IPv4 and IPv6 alike."""
+    """Returns the host and port. A host of None means every IPv4 and IPv6 address."""
     host, colon, port = address.rpartition(":")
     if not colon or not port.isdecimal() or int(port) > 65535:
         raise ValueError("expected HOST:PORT, such as 127.0.0.1:8081, or :8081 for every address")

@@ -1,4 +1,4 @@
-"""One way to reach Temporal, so that every process encodes payloads alike."""
+"""Temporal helpers shared by every process, so that all encode payloads the same way."""
 
 import asyncio
 import dataclasses
@@ -43,7 +43,7 @@ log = structlog.get_logger()
 
 
 def build_id() -> str:
-    """Without one, a worker begins by hashing every module that it has imported."""
+    """Returns the worker's build ID. Without one, the SDK hashes every imported module at start."""
     return f"aksflow-{version('aksflow')}"
 
 
@@ -57,8 +57,8 @@ def data_converter(settings: ServiceSettings) -> DataConverter:
     )
 
 
-def handed_back(error_type: str, detail: object) -> ApplicationError:
-    """Trouble for the workflow to judge, which Temporal neither retries nor logs."""
+def non_retryable_error(error_type: str, detail: object) -> ApplicationError:
+    """Returns an activity error that the workflow handles. Temporal neither retries nor logs it."""
     benign = ApplicationErrorCategory.BENIGN
     return ApplicationError(
         str(detail), detail, type=error_type, non_retryable=True, category=benign
@@ -86,15 +86,15 @@ async def heartbeating(seconds: float) -> AsyncIterator[None]:
         timer.cancel()
 
 
-async def connect(settings: ServiceSettings, *, patience: float = 60) -> Client:
-    """Connects as the TEMPORAL_* variables say, and keeps trying for `patience` seconds."""
+async def connect(settings: ServiceSettings, *, retry_for: float = 60) -> Client:
+    """Connects as the TEMPORAL_* variables say, and keeps trying for `retry_for` seconds."""
     converter, runtime = data_converter(settings), _runtime()
     try:
         config = ClientConfig.load_client_connect_config()
     except (RuntimeError, OSError, ValueError) as error:
         raise UserError(f"The TEMPORAL_* settings are unusable: {error}") from error
     address = config.setdefault("target_host", DEFAULT_ADDRESS)
-    deadline, delay = time.monotonic() + patience, 0.1
+    deadline, delay = time.monotonic() + retry_for, 0.1
     while True:
         try:
             return await Client.connect(**config, data_converter=converter, runtime=runtime)
@@ -113,7 +113,7 @@ async def connect(settings: ServiceSettings, *, patience: float = 60) -> Client:
 
 @cache
 def _runtime() -> Runtime:
-    """The SDK's native core would otherwise write its own text among our JSON lines."""
+    """Returns a runtime that sends the native core's logs through `logging`, not to the console."""
     forwarding = LogForwardingConfig(
         logging.getLogger("temporalio.core"),
         append_target_to_name=False,
@@ -124,10 +124,10 @@ def _runtime() -> Runtime:
 
 
 async def ensure_search_attributes(client: Client, names: Iterable[str]) -> bool | None:
-    """Registers the missing ones as Keyword. False means that workflows must not set them, and
-    None that Temporal gave no answer.
+    """Registers missing search attributes as Keyword, and returns whether all are usable.
 
-    Temporal Cloud refuses registration from here, but an operator may have done it there.
+    False means that workflows must not set them, and None that Temporal did not respond.
+    Temporal Cloud rejects registration through this API, but an operator may have added them.
     """
     missing: list[str] = []
     try:
@@ -161,7 +161,7 @@ async def _register(client: Client, names: Sequence[str]) -> None:
 
 
 async def _is_searchable(client: Client, name: str) -> bool:
-    """Asks through a query, which needs no operator rights."""
+    """Checks with a visibility query, which needs no operator permissions."""
     request = CountWorkflowExecutionsRequest(namespace=client.namespace, query=f"`{name}` = 'x'")
     try:
         await client.workflow_service.count_workflow_executions(

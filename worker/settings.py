@@ -12,5 +12,5 @@ class WorkerSettings(AzureSettings):
         description="Clusters kept in memory. Any beyond this are replayed when they wake.",
     )
     activity_slots: int = Field(
-        5000, ge=1, description="Steps that may run at once. Each awaited operation holds one."
+        5000, ge=1, description="Steps that may run at once. Each awaited operation uses one."
     )

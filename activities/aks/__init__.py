@@ -1,1 +1,1 @@
-"""Activities that are particular to AKS: nodes, kubeconfigs, roles and regional capabilities."""
+"""AKS-specific activities: nodes, kubeconfigs, roles and regional capabilities."""

@@ -1,4 +1,4 @@
-"""Fetches a cluster's kubeconfigs from Azure. They stay inside the activity that asked."""
+"""Fetches a cluster's kubeconfigs from Azure. They never leave the activity that fetched them."""
 
 import base64
 from dataclasses import dataclass, field
@@ -17,14 +17,15 @@ AKS_SCOPE = "6dae42f8-4368-4678-94ff-3960e28e3630/.default"
 
 @dataclass(frozen=True)
 class Kubeconfig:
+    """A kubeconfig file, with the server, CA and user of its current context."""
+
     content: bytes = field(repr=False)
     server: str
     ca: bytes
     user: Json = field(repr=False)
-    """These three are those of the current context."""
 
     def with_token(self, token: str) -> "Kubeconfig":
-        """For readers that cannot run kubelogin."""
+        """Returns a copy that uses a bearer token, for clients that cannot run kubelogin."""
         config = yaml.safe_load(self.content)
         for entry in config["users"]:
             entry["user"] = {"token": token}
@@ -38,8 +39,8 @@ async def fetch(arm: ArmClient, cluster: Ref, *, admin: bool) -> Kubeconfig:
     try:
         return parse(base64.b64decode(reply.json["kubeconfigs"][0]["value"]))
     except (LookupError, TypeError, ValueError, AttributeError, yaml.YAMLError):
-        # Not chained: a parser's error quotes the text, which holds keys.
-        raise unexpected(f"Azure gave no usable kubeconfig for {cluster}") from None
+        # Not chained: a parser's error quotes the text, which contains keys.
+        raise unexpected(f"Azure returned an invalid kubeconfig for {cluster}") from None
 
 
 def parse(content: bytes) -> Kubeconfig:

@@ -1,4 +1,4 @@
-"""Says whether a pool's nodes are in the backend pool that serves the cluster's Services."""
+"""Checks whether a pool's nodes are in the backend pool that serves the cluster's Services."""
 
 from functools import partial
 from string import ascii_lowercase, digits
@@ -13,7 +13,7 @@ from cluster_model.resources import live
 from cluster_model.wire import Json
 
 NAME = "kubernetes"
-"""What AKS calls both the load balancer and that backend pool."""
+"""AKS's name for both the load balancer and that backend pool."""
 
 
 async def membership(arm: ArmClient, query: NodeQuery, nodes: Nodes) -> Condition:
@@ -28,7 +28,7 @@ async def membership(arm: ArmClient, query: NodeQuery, nodes: Nodes) -> Conditio
     try:
         balancer = (await arm.shared(path.lower(), lambda: arm.call("GET", path, get))).json
     except FailureError as error:
-        # Azure's message could differ on each attempt, and each would be a write to status.
+        # Only the code: Azure's message can differ on each attempt, causing a status update.
         message = f"Cannot read load balancer {NAME} in {group}: {error.failure.code}"
         return _condition("Unknown", "LoadBalancerUnreadable", message)
     return membership_condition(balancer, query.pool.name, nodes)
@@ -50,7 +50,7 @@ def membership_condition(balancer: Json, pool: str, nodes: Nodes) -> Condition:
 
 
 def _members(balancer: Json) -> set[str]:
-    """Instance IDs or, where the backend pool holds IP addresses, node names."""
+    """Returns instance IDs or, for an IP-based backend pool, node names."""
     members = set()
     for backend in live.prop(balancer, "backendAddressPools") or ():
         if backend["name"].lower() != NAME:
@@ -64,7 +64,7 @@ def _members(balancer: Json) -> set[str]:
 
 
 def _node_name(scale_set: str, instance: str) -> str | None:
-    """The scale set's name, then the instance ID as six digits in base 36."""
+    """Returns the scale set's name followed by the instance ID as six base-36 digits."""
     if not instance.isdecimal():
         return None
     places = (int(instance) // 36**power % 36 for power in reversed(range(6)))

@@ -1,6 +1,7 @@
-"""Finds the machines of a pool. Cluster API deletes a node that a list omits, so it must be whole.
+"""The FindNodes activity: lists the VMs of a pool.
 
-Compute's lists can lag or come back empty. So a list counts only if AKS agrees with its length.
+Cluster API deletes any node that the list omits, and Compute's lists can lag or come back empty.
+So a list is used only if its length matches AKS's node count.
 """
 
 import re
@@ -29,8 +30,8 @@ _INSTANCE = re.compile(
 )
 
 
-class _PartialError(Exception):
-    """Says what a source showed instead of a whole list."""
+class _IncompleteListError(Exception):
+    """A source did not list every node. The message says what it returned."""
 
 
 async def find_nodes(azure: Azure, call: FindNodes) -> Nodes:
@@ -45,30 +46,30 @@ async def find_nodes(azure: Azure, call: FindNodes) -> Nodes:
     ):
         try:
             return await _with_load_balancer(arm, query, await source(arm, query))
-        except _PartialError as partial:
-            findings.append(f"{where} ({partial})")
+        except _IncompleteListError as incomplete:
+            findings.append(f"{where} ({incomplete})")
         except FailureError as error:
-            findings.append(f"{where} (refused with {error.failure.code})")
+            findings.append(f"{where} (failed with {error.failure.code})")
             retry_after = error.failure.retry_after
     raise fail(
         ErrorClass.SLOW_RETRY,
         "NodesNotFound",
-        f"Looked for the {query.count} nodes of {query.pool} {' and '.join(findings)}",
-        "Azure's lists can lag. If this lasts, check that the identity may read that group.",
+        f"Could not find the {query.count} nodes of {query.pool} {' or '.join(findings)}",
+        "Azure's lists can lag. If this persists, check that the identity can read that group.",
         retry_after=retry_after,
     )
 
 
 async def refresh_nodes(arm: ArmClient, query: NodeQuery) -> Nodes | None:
-    """Draws on none of AKS's per-subscription budgets. None when there is no whole list."""
+    """Returns the nodes, or None if the list is incomplete. Uses no shared AKS rate limit."""
     try:
         return await _with_load_balancer(arm, query, await _from_compute(arm, query))
-    except (_PartialError, FailureError):
+    except (_IncompleteListError, FailureError):
         return None
 
 
 def group_instances(ids: Iterable[str]) -> Nodes:
-    """Spelled as the nodes' own provider IDs are, since Cluster API compares those as strings."""
+    """Groups VM IDs by scale set. Case must match provider IDs, as Cluster API compares them."""
     scale_sets: dict[str, set[str]] = defaultdict(set)
     for match in filter(None, map(_INSTANCE.fullmatch, ids)):
         subscription, group, name, instance = match.groups()
@@ -90,7 +91,7 @@ async def _from_compute(arm: ArmClient, query: NodeQuery) -> Nodes:
     everything = await arm.shared(path.lower(), lambda: arm.list(Service.COMPUTE, path))
     scale_sets = [each for each in everything if serves(each, query.pool.name)]
     if not scale_sets:
-        raise _PartialError("there is none")
+        raise _IncompleteListError("no such scale set")
     listings = await together(
         arm.list(Service.COMPUTE, f"{path}/{segment(each['name'])}/virtualMachines", keep=_only_id)
         for each in scale_sets
@@ -101,11 +102,11 @@ async def _from_compute(arm: ArmClient, query: NodeQuery) -> Nodes:
     if nodes.count == sum(dig(each, "sku", "capacity") or 0 for each in scale_sets):
         pool = (await read(arm, query.pool)).body
         count = live.prop(pool, "count")
-        # Such a pool keeps the machines that it has scaled down, and AKS does not count them.
-        keeps_spares = live.prop(pool, "scaleDownMode") == "Deallocate"
-        if nodes.count == count or (keeps_spares and nodes.count > (count or 0)):
+        # Such a pool keeps the VMs that it has scaled down, and AKS does not count them.
+        keeps_vms = live.prop(pool, "scaleDownMode") == "Deallocate"
+        if nodes.count == count or (keeps_vms and nodes.count > (count or 0)):
             return nodes
-    raise _PartialError(f"it lists {nodes.count}")
+    raise _IncompleteListError(f"found {nodes.count}")
 
 
 async def _from_aks(arm: ArmClient, query: NodeQuery) -> Nodes:
@@ -115,7 +116,7 @@ async def _from_aks(arm: ArmClient, query: NodeQuery) -> Nodes:
         return nodes
     if nodes.count == live.prop((await read(arm, query.pool)).body, "count"):
         return nodes
-    raise _PartialError(f"it lists {nodes.count}")
+    raise _IncompleteListError(f"found {nodes.count}")
 
 
 async def _with_load_balancer(arm: ArmClient, query: NodeQuery, nodes: Nodes) -> Nodes:

@@ -23,7 +23,7 @@ from plumbing.kube import (
 SECRET_TYPE = "cluster.x-k8s.io/secret"
 _OWNER_API_VERSION = "infrastructure.cluster.x-k8s.io/v1beta1"
 _OWNER_KIND = "AzureManagedControlPlane"
-# Cluster API wants a key beside the CA, and AKS never gives out the real one.
+# Cluster API requires a key with the CA, and AKS never exposes the real one.
 _PLACEHOLDER_KEY = b"foo"
 
 
@@ -65,21 +65,21 @@ async def _write(
             blank = {"metadata": {"name": name}} | (
                 {"type": SECRET_TYPE} if resource is SECRETS else {}
             )
-            await kube.create(resource, namespace, _filled(blank, call, data))
-        elif not _is_ours(existing, call):
+            await kube.create(resource, namespace, _merged(blank, call, data))
+        elif not _belongs_to_cluster(existing, call):
             raise fail(
                 ErrorClass.NEEDS_OPERATOR,
                 f"{resource.kind}Conflict",
-                f"{described} exists and belongs to something else",
-                f"Delete it, or label it {CLUSTER_NAME_LABEL}={call.cluster_name} to hand it over.",
+                f"{described} already exists and does not belong to this cluster",
+                f"Delete it, or label it {CLUSTER_NAME_LABEL}={call.cluster_name} for adoption.",
             )
-        elif (wanted := _filled(existing, call, data)) != existing:
-            await kube.replace(resource, namespace, name, wanted)
+        elif (desired := _merged(existing, call, data)) != existing:
+            await kube.replace(resource, namespace, name, desired)
     except (KubeError, KubeUnreachableError) as error:
         raise from_kubernetes(error, f"write {described}") from error
 
 
-def _is_ours(existing: Object, call: WriteKubeconfigs) -> bool:
+def _belongs_to_cluster(existing: Object, call: WriteKubeconfigs) -> bool:
     metadata = existing["metadata"]
     if (metadata.get("labels") or {}).get(CLUSTER_NAME_LABEL) == call.cluster_name:
         return True
@@ -89,19 +89,21 @@ def _is_ours(existing: Object, call: WriteKubeconfigs) -> bool:
     return any((kind, call.access.key.name) in owners for kind in kinds)
 
 
-def _filled(base: Object, call: WriteKubeconfigs, data: dict[str, str]) -> Object:
-    """Keeps whatever others have added."""
+def _merged(base: Object, call: WriteKubeconfigs, data: dict[str, str]) -> Object:
+    """Returns `base` with the data, labels and owner set. Fields added by others are kept."""
     key, metadata = call.access.key, base["metadata"]
     owners = metadata.get("ownerReferences") or []
     if not any(owner["uid"] == key.uid and owner.get("controller") for owner in owners):
-        ours = {
+        controller = {
             "apiVersion": _OWNER_API_VERSION,
             "kind": _OWNER_KIND,
             "name": key.name,
             "uid": key.uid,
             "controller": True,
         }
-        owners = [o for o in owners if o["uid"] != key.uid and not o.get("controller")] + [ours]
+        owners = [o for o in owners if o["uid"] != key.uid and not o.get("controller")] + [
+            controller
+        ]
     labels = {CLUSTER_NAME_LABEL: call.cluster_name, MANAGED_BY_LABEL: "aksflow"}
     labels = (metadata.get("labels") or {}) | labels
     return base | {

@@ -1,4 +1,4 @@
-"""Finds out what a region offers, for the checks that come before a write."""
+"""The GetRegionCapabilities activity: a region's versions, VM sizes and quotas, for preflight."""
 
 from collections.abc import Awaitable, Callable
 from http import HTTPStatus
@@ -24,12 +24,12 @@ T = TypeVar("T")
 async def get_region_capabilities(azure: Azure, call: GetRegionCapabilities) -> Region:
     arm = azure.arm(call.access, call.subscription)
     names = {name.lower() for name in call.sizes}
-    asked: list[Awaitable[Any]] = [
+    lookups: list[Awaitable[Any]] = [
         _versions(azure, arm, call.versions),
         _sizes(azure, arm, names),
         _quotas(arm, bool(names)),
     ]
-    versions, sizes, quotas = await together(asked)
+    versions, sizes, quotas = await together(lookups)
     relevant = _REGIONAL_QUOTAS | {size.family.lower() for size in (sizes or {}).values()}
     quotas = {name: quota for name, quota in quotas.items() if name in relevant}
     return Region(versions=versions, sizes=sizes, quotas=quotas)

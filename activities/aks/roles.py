@@ -1,4 +1,7 @@
-"""Lets a cluster's identity manage its subnet, without which internal load balancers never work."""
+"""The GrantSubnet activity: lets a cluster's identity manage its subnet.
+
+Internal load balancers do not work without that role.
+"""
 
 import uuid
 from http import HTTPStatus
@@ -21,14 +24,16 @@ _VERSION = {"api-version": "2022-04-01"}
 
 async def grant_subnet(azure: Azure, call: GrantSubnet) -> SubnetAccess:
     arm = azure.arm(call.access, call.subnet.subscription)
-    access = await _look(arm, call)
+    access = await _check_access(arm, call)
     if access.state == "Granted" or not call.may_grant:
         return access
     try:
         await _assign(arm, call)
     except FailureError as error:
         if error.status == HTTPStatus.FORBIDDEN:
-            detail = f"We may not assign roles on {call.subnet} ({error.failure.code})"
+            detail = (
+                f"aksflow is not allowed to assign roles on {call.subnet} ({error.failure.code})"
+            )
             return SubnetAccess(state=access.state, detail=detail)
         if error.failure.code != "RoleAssignmentExists":
             raise
@@ -40,7 +45,7 @@ def covers(assignment: Json, subnet: Ref, principal_id: str) -> bool:
         str(live.prop(assignment, name)).lower()
         for name in ("roleDefinitionId", "scope", "principalId")
     )
-    # The only management groups that Azure lists for a resource are those above it.
+    # The only management groups that Azure lists for a resource are its ancestors.
     above = scope.startswith("/providers/microsoft.management/")
     return (
         principal == principal_id.lower()
@@ -49,7 +54,7 @@ def covers(assignment: Json, subnet: Ref, principal_id: str) -> bool:
     )
 
 
-async def _look(arm: ArmClient, call: GrantSubnet) -> SubnetAccess:
+async def _check_access(arm: ArmClient, call: GrantSubnet) -> SubnetAccess:
     path = f"{path_of(call.subnet)}/{_PROVIDER}/roleAssignments"
     query = {**_VERSION, "$filter": f"principalId eq '{segment(call.principal_id)}'"}
     try:
@@ -57,7 +62,7 @@ async def _look(arm: ArmClient, call: GrantSubnet) -> SubnetAccess:
     except FailureError as error:
         if error.status != HTTPStatus.FORBIDDEN:
             raise
-        detail = f"We may not read the role assignments of {call.subnet} ({error.failure.code})"
+        detail = f"aksflow cannot read the role assignments of {call.subnet} ({error.failure.code})"
         return SubnetAccess(state="Unknown", detail=detail)
     if any(covers(assignment, call.subnet, call.principal_id) for assignment in assignments):
         return SubnetAccess(state="Granted")
@@ -72,7 +77,7 @@ async def _assign(arm: ArmClient, call: GrantSubnet) -> None:
     properties = {
         "roleDefinitionId": role,
         "principalId": call.principal_id,
-        # With the type given, Azure accepts an identity that Entra ID has yet to replicate.
+        # With the type given, Azure accepts an identity that Entra ID has not replicated yet.
         "principalType": "ServicePrincipal",
     }
     path = f"{path_of(call.subnet)}/{_PROVIDER}/roleAssignments/{name}"

@@ -11,13 +11,13 @@ from cluster_model.contract.calls import ListSubnetUsers, SubnetUsers
 from cluster_model.resources import live
 from cluster_model.wire import Json
 
-_MOST_PER_SUBNET = 10
+_MAX_PER_SUBNET = 10
 
 log = structlog.get_logger()
 
 
 async def list_subnet_users(azure: Azure, call: ListSubnetUsers) -> SubnetUsers:
-    """A listing that is refused gives no users, which leaves it to Azure to refuse the delete."""
+    """Returns no users if listing is denied. Azure still rejects deleting a subnet in use."""
     subscription = call.network.subscription
     arm = azure.arm(call.access, subscription)
     provider = f"/subscriptions/{segment(subscription)}/providers/Microsoft.ContainerService"
@@ -35,7 +35,7 @@ async def list_subnet_users(azure: Azure, call: ListSubnetUsers) -> SubnetUsers:
             if subnet.startswith(f"{call.network.key}/"):
                 users[subnet].append(cluster["id"])
     return SubnetUsers(
-        clusters={subnet: tuple(sorted(ids)[:_MOST_PER_SUBNET]) for subnet, ids in users.items()}
+        clusters={subnet: tuple(sorted(ids)[:_MAX_PER_SUBNET]) for subnet, ids in users.items()}
     )
 
 

@@ -1,4 +1,4 @@
-"""One call to ARM: within budget, through the SDK, once, with a timeout, as plain JSON.
+"""The ARM client. Each call is rate limited, sent once with a timeout, and returns plain JSON.
 
 The SDK builds and sends each request. We take the raw reply from its response hook, because its
 models cost more CPU than the call itself and its pollers cannot outlive a process.
@@ -39,7 +39,7 @@ from cluster_model.resources.refs import Ref
 from cluster_model.wire import Json
 
 REQUEST_SECONDS = 45
-_MOST_PAGES = 1000
+_MAX_PAGES = 1000
 
 T = TypeVar("T")
 log = structlog.get_logger()
@@ -47,7 +47,7 @@ log = structlog.get_logger()
 
 @dataclass(frozen=True)
 class ArmClient:
-    """ARM as one identity sees one subscription."""
+    """A client for one identity and one subscription."""
 
     identity: Identity
     subscription: str
@@ -60,7 +60,7 @@ class ArmClient:
 
     @property
     def low_priority(self) -> Self:
-        """The same, for calls that leave part of each budget to people's edits."""
+        """A copy whose calls leave part of each rate limit free for user-requested changes."""
         return replace(self, urgent=False)
 
     def client(self, service: Service, preview: bool = False) -> Any:
@@ -69,6 +69,7 @@ class ArmClient:
     async def shared(
         self, what: Hashable, fetch: Callable[[], Awaitable[T]], within: float = 0
     ) -> T:
+        """Shares one `fetch` among concurrent callers. See `SingleFlight.read`."""
         key = (self.identity, self.subscription, self.region, self.preview, self.urgent, what)
         return await self.singleflight.read(key, fetch, within)
 
@@ -99,12 +100,12 @@ class ArmClient:
         body: Json | None = None,
         headers: dict[str, str] | None = None,
     ) -> Reply:
-        """For a quoted path, or for a URL that ARM gave us."""
+        """Sends a request to a quoted path, or to a URL that ARM returned."""
         try:
             path = URL(url).raw_path
         except ValueError:
             raise fail(
-                ErrorClass.NEEDS_OPERATOR, "ForeignHost", "A reply held a URL that is not one"
+                ErrorClass.NEEDS_OPERATOR, "ForeignHost", "Azure returned a malformed URL"
             ) from None
         request = HttpRequest(method, url, params=query, json=body, headers=headers)
         send = partial(self.client(service).send_request, request, stream=True)
@@ -117,21 +118,21 @@ class ArmClient:
         query: dict[str, str] | None = None,
         keep: Callable[[Json], Json] = lambda item: item,
     ) -> list[Json]:
-        """Every page or nothing. `keep` shrinks each item, for lists that run to megabytes."""
+        """Returns the items of all pages. `keep` trims each item, for very large lists."""
         items: list[Json] = []
         query = {"api-version": service.api_version, **(query or {})}
-        for _ in range(_MOST_PAGES):
+        for _ in range(_MAX_PAGES):
             page = (await self.request(service, "GET", path, query)).json
             if not isinstance(page.get("value"), list):
-                raise unexpected("A page of one of Azure's lists has no items member")
+                raise unexpected("Azure returned a list page without a `value` array")
             items += map(keep, page["value"])
             if not page.get("nextLink"):
                 return items
             path, query = page["nextLink"], None
-        raise unexpected(f"One of Azure's lists did not end within {_MOST_PAGES} pages")
+        raise unexpected(f"Azure returned a list of more than {_MAX_PAGES} pages")
 
     async def call(self, method: str, path: str, operation: Callable[..., Awaitable[Any]]) -> Reply:
-        """Runs an SDK operation, whose method and path decide the budgets. Only a 2xx returns."""
+        """Runs an SDK operation, rate limited by its method and path. Raises unless it is 2xx."""
         scopes = scopes_of(method, path, self.subscription, self.region)
         await self.rate_limiter.acquire(scopes, urgent=self.urgent)
         started = time.monotonic()
@@ -139,7 +140,7 @@ class ArmClient:
             reply = await _exchange(operation)
         except (ServiceRequestError, ServiceResponseError, aiohttp.ClientError, OSError) as error:
             metrics.ARM_REQUESTS.labels(method, 0).inc()
-            raise _no_answer(error, method) from error
+            raise _unreachable(error, method) from error
         metrics.ARM_REQUESTS.labels(method, reply.status).inc()
         (log.debug if method == "GET" else log.info)(
             "Called Azure",
@@ -163,7 +164,7 @@ class ArmClient:
 async def _exchange(operation: Callable[..., Awaitable[Any]]) -> Reply:
     seen: list[Any] = []
     async with asyncio.timeout(REQUEST_SECONDS):
-        # The SDK raises for any status that it does not list. We judge the reply ourselves.
+        # The SDK raises for any status that it does not expect. `call` classifies the reply.
         with suppress(HttpResponseError, DeserializationError):
             await operation(raw_response_hook=seen.append)
         if not seen:
@@ -172,16 +173,16 @@ async def _exchange(operation: Callable[..., Awaitable[Any]]) -> Reply:
         try:
             content = response.content if response.is_stream_consumed else await response.read()
         except AzureError as error:
-            raise ServiceResponseError("the reply was cut short") from error
+            raise ServiceResponseError("the reply was truncated") from error
     return Reply(response.status_code, response.headers, parse_json(content))
 
 
-def _no_answer(error: Exception, method: str) -> FailureError:
+def _unreachable(error: Exception, method: str) -> FailureError:
     unsent = (aiohttp.ClientConnectorError, aiohttp.ConnectionTimeoutError)
     return fail(
         ErrorClass.TRANSIENT,
         "AzureUnreachable",
         f"Azure did not answer: {str(error) or 'the request timed out'}",
-        "If this lasts, check the worker's network, proxy and CA settings.",
+        "If this persists, check the worker's network, proxy and CA settings.",
         refused=method == "GET" or isinstance(error.__cause__, unsent),
     )

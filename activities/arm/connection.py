@@ -1,4 +1,4 @@
-"""What one process shares between all its calls to Azure: a session, tokens, clients, budgets.
+"""The state that a process's calls to Azure share: session, tokens, clients and rate limits.
 
 Every activity is a plain function of an `Azure` and its input, so it also runs without Temporal:
 
@@ -26,8 +26,8 @@ from activities.settings import AzureSettings
 from cluster_model.contract.calls import Access
 from cluster_model.contract.desired import Credential
 
-_MOST_IDENTITIES = 4096
-_MOST_CLIENTS = 1024
+_MAX_IDENTITIES = 4096
+_MAX_CLIENTS = 1024
 _MAX_CACHE_ENTRIES = 128
 
 
@@ -43,9 +43,9 @@ class Azure:
         self._rate_limiter = RateLimiter(settings.azure_speed)
         self._singleflight = SingleFlight()
         self._caches: dict[str, TTLCache[Hashable, Any]] = {}
-        # By the whole credential: no identity gets another's token, and a rotated one is new.
-        self._identities = lru_cache(_MOST_IDENTITIES)(self._new_identity)
-        self._clients = lru_cache(_MOST_CLIENTS)(self._new_client)
+        # Keyed by the whole credential, so tokens are never shared and a rotation signs in again.
+        self._identities = lru_cache(_MAX_IDENTITIES)(self._new_identity)
+        self._clients = lru_cache(_MAX_CLIENTS)(self._new_client)
 
     def arm(self, access: Access, subscription: str) -> ArmClient:
         segment(subscription)
@@ -61,7 +61,7 @@ class Azure:
         )
 
     def scaled(self, seconds: float, at_least: float = 0) -> float:
-        """A span of Azure's time, on our clock."""
+        """Converts seconds of Azure time to real seconds. They differ only on the simulator."""
         return max(seconds / self.settings.azure_speed, at_least)
 
     def cache(self, name: str, ttl: float) -> TTLCache[Hashable, Any]:

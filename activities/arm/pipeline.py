@@ -1,7 +1,7 @@
 """The HTTP session and the SDK pipeline under every call to Azure.
 
-The SDK's default pipeline retries, follows redirects and registers resource providers unasked.
-Each of those can start an operation that the workflow never hears of, so ours has none of them.
+The SDK's default pipeline retries, follows redirects and registers resource providers.
+Each of those can start an operation that the workflow does not know of, so all three are left out.
 """
 
 import ssl
@@ -38,7 +38,7 @@ def open_session(settings: AzureSettings) -> aiohttp.ClientSession:
 
 
 def uses_proxy(url: str) -> bool:
-    """aiohttp consults the environment in a thread for each request, so only let it if need be."""
+    """Whether to set `trust_env`, which makes aiohttp use a thread for each request."""
     local = urlsplit(url).hostname in ("127.0.0.1", "localhost", "::1")
     return not local and "https" in getproxies()
 
@@ -56,7 +56,7 @@ def policies(identity: Identity) -> list[Any]:
 async def _never_resend_writes(
     request: aiohttp.ClientRequest, send: aiohttp.ClientHandlerType
 ) -> aiohttp.ClientResponse:
-    """On these two errors aiohttp would repeat a PUT or DELETE that Azure may have accepted."""
+    """Stops aiohttp from retrying a PUT or DELETE that Azure may already have accepted."""
     try:
         return await send(request)
     except (aiohttp.ServerDisconnectedError, aiohttp.ClientOSError) as error:
@@ -66,7 +66,7 @@ async def _never_resend_writes(
 
 
 class _PinHost(SansIOHTTPPolicy[Any, Any]):
-    """Next links and operation URLs come from replies. A token never follows one elsewhere."""
+    """Rejects any host but ARM's, so that a URL in a reply cannot send a token elsewhere."""
 
     def __init__(self, endpoint: str) -> None:
         self._endpoint = URL(endpoint)
@@ -81,7 +81,7 @@ class _PinHost(SansIOHTTPPolicy[Any, Any]):
 
 
 class _Authorize(AsyncHTTPPolicy[Any, Any]):
-    """A 401 means that nothing was done, so it is safe to try once more with a new token."""
+    """Adds the bearer token. After a 401, which changes nothing, retries once with a new one."""
 
     def __init__(self, identity: Identity) -> None:
         super().__init__()

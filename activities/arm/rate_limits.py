@@ -1,6 +1,6 @@
-"""Keeps our requests within Azure's documented limits, and within what a 429 asks of us.
+"""Client-side token buckets that follow Azure's documented limits and its 429 replies.
 
-Other tools use the same subscriptions, so we take only half of what a shared bucket refills.
+Other tools use the same subscriptions, so a shared bucket refills at half of Azure's rate.
 """
 
 import asyncio
@@ -14,13 +14,13 @@ from activities.errors import fail
 from cluster_model.contract.failure import ErrorClass
 
 RATE_LIMITED = "RequestBudgetSpent"
-"""The code of the failure for a call that was not sent, because its turn is too far off."""
+"""The failure code of a call that was not sent, because it would have had to wait too long."""
 MAX_WAIT_SECONDS = 30
 DEFAULT_RETRY_AFTER = 5
-# Requests can bunch up on their way, so the whole burst is not safe to use.
+# Requests can bunch up in transit, so the whole burst is not safe to use.
 _BURST_SHARE = 0.9
 _RESERVE = 0.3
-"""Of a bucket, for calls that a person is waiting for."""
+"""The share of each bucket that only urgent calls may use."""
 
 
 @dataclass(frozen=True)
@@ -69,7 +69,7 @@ _PROVIDER_THROTTLES = ("Throttled", "OperationNotAllowed", "RetryableError")
 
 
 def scopes_of(method: str, path: str, subscription: str, region: str) -> list[Scope]:
-    """The buckets that a request draws on. ARM's own comes last."""
+    """Returns the buckets that a request counts against, with ARM's own last."""
     subscription, call = subscription.lower(), f"{method} {path}".lower()
     arm = {"GET": _ARM_READS, "DELETE": _ARM_DELETES}.get(method, _ARM_WRITES)
     limit = next((limit for pattern, limit in _PROVIDER_LIMITS if pattern.fullmatch(call)), None)
@@ -80,44 +80,44 @@ def scopes_of(method: str, path: str, subscription: str, region: str) -> list[Sc
 
 
 class _Bucket:
-    """Urgent and patient callers queue apart, and the patient ones stop short of the reserve."""
+    """A token bucket with two queues. Low-priority callers cannot use the reserve."""
 
     def __init__(self, limit: Limit, speed: float) -> None:
         self._name = limit.name
         self._size = self._level = limit.burst * _BURST_SHARE
         self._rate = limit.refill * speed * (0.9 if limit.per_resource else 0.5)
         self._filled_at = time.monotonic()
-        self._turns = {True: asyncio.Lock(), False: asyncio.Lock()}
+        self._queue_locks = {True: asyncio.Lock(), False: asyncio.Lock()}
         self._queued = {True: 0, False: 0}
-        self.closed_until = 0.0
+        self.blocked_until = 0.0
 
     async def take(self, urgent: bool, deadline: float) -> None:
         floor = 0 if urgent else self._size * _RESERVE
-        self._refuse_if_late(self._wait_for(floor + self._queued[urgent] + 1), deadline)
+        self._check_deadline(self._seconds_until(floor + self._queued[urgent] + 1), deadline)
         self._queued[urgent] += 1
         try:
-            async with self._turns[urgent]:
-                await self.reach(floor + 1, deadline)
+            async with self._queue_locks[urgent]:
+                await self.wait_for_level(floor + 1, deadline)
                 self._level -= 1
         finally:
             self._queued[urgent] -= 1
 
-    async def reach(self, level: float, deadline: float) -> None:
-        while (wait := self._wait_for(level)) > 0:
-            self._refuse_if_late(wait, deadline)
-            metrics.BUDGET_WAIT.labels(self._name).inc(wait)
+    async def wait_for_level(self, level: float, deadline: float) -> None:
+        while (wait := self._seconds_until(level)) > 0:
+            self._check_deadline(wait, deadline)
+            metrics.RATE_LIMIT_WAIT.labels(self._name).inc(wait)
             await asyncio.sleep(wait)
 
-    def _wait_for(self, level: float) -> float:
+    def _seconds_until(self, level: float) -> float:
         now = time.monotonic()
         self._level = min(self._size, self._level + (now - self._filled_at) * self._rate)
         self._filled_at = now
-        return max((level - self._level) / self._rate, self.closed_until - now)
+        return max((level - self._level) / self._rate, self.blocked_until - now)
 
-    def _refuse_if_late(self, wait: float, deadline: float) -> None:
+    def _check_deadline(self, wait: float, deadline: float) -> None:
         if wait > 0 and time.monotonic() + wait > deadline:
-            message = f"Azure's limit on {self._name} is used up for now"
-            advice = "Work resumes when it allows."
+            message = f"Azure's rate limit on {self._name} has been reached"
+            advice = "The request will be retried when the limit allows."
             raise fail(ErrorClass.TRANSIENT, RATE_LIMITED, message, advice, retry_after=wait)
 
 
@@ -132,17 +132,17 @@ class RateLimiter:
         self._bucket = bucket
 
     async def acquire(self, scopes: list[Scope], *, urgent: bool) -> None:
-        """Returns when the request may go, or fails at once if that would take too long."""
+        """Waits until the request may be sent. Fails at once if the wait would be too long."""
         deadline = time.monotonic() + self._max_wait
         buckets = [self._bucket(scope) for scope in scopes]
         for bucket in buckets:
             await bucket.take(urgent, deadline)
-        # A 429 may have closed the first while we queued for the second.
-        await buckets[0].reach(0, deadline)
+        # A 429 may have blocked the first bucket while we queued for the second.
+        await buckets[0].wait_for_level(0, deadline)
 
     def throttled(self, scopes: list[Scope], code: str, seconds: float) -> None:
-        """Closes the bucket that a 429 came from, for every cluster that draws on it."""
+        """Blocks the bucket that a 429 came from, for every cluster that uses it."""
         scope = scopes[0] if code in _PROVIDER_THROTTLES else scopes[-1]
         bucket = self._bucket(scope)
-        bucket.closed_until = max(bucket.closed_until, time.monotonic() + seconds)
+        bucket.blocked_until = max(bucket.blocked_until, time.monotonic() + seconds)
         metrics.ARM_THROTTLED.labels(scope.limit.name).inc()

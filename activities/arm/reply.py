@@ -1,4 +1,4 @@
-"""An answer from ARM, as plain JSON."""
+"""A reply from ARM, with its body as plain JSON."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -13,7 +13,7 @@ from cluster_model.wire import Json
 class Reply:
     status: int
     headers: Mapping[str, str]
-    """Case-blind."""
+    """Case-insensitive."""
     body: Any
     """None when it was empty, or not JSON."""
 
@@ -30,10 +30,10 @@ class Reply:
     @property
     def json(self) -> Json:
         if not isinstance(self.body, dict) or not self.body:
-            raise unexpected(f"Azure's reply with HTTP status {self.status} holds no JSON object")
+            raise unexpected(f"Azure's reply with HTTP status {self.status} is not a JSON object")
         return self.body
 
 
 def unexpected(message: str) -> FailureError:
-    advice = "If this lasts, check for a proxy between the worker and Azure."
+    advice = "If this persists, check for a proxy between the worker and Azure."
     return fail(ErrorClass.TRANSIENT, "UnexpectedReply", message, advice, refused=False)

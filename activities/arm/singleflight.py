@@ -1,7 +1,7 @@
-"""Lets concurrent readers of one thing share a request, without any of them getting old news.
+"""Lets concurrent readers of one key share a request, without returning stale data.
 
-A reader only ever joins a request that has not started yet. So an answer always describes a moment
-after the question, which a cache cannot promise.
+A reader only joins a request that has not started yet, so the result is never older than the call.
+A cache cannot guarantee that.
 """
 
 import asyncio
@@ -13,7 +13,7 @@ T = TypeVar("T")
 
 
 @dataclass
-class _Round:
+class _Flight:
     """One request, and the readers who wait for it."""
 
     task: asyncio.Task[Any] = field(init=False)
@@ -24,17 +24,17 @@ class _Round:
 
 class SingleFlight:
     def __init__(self) -> None:
-        self._latest: dict[Hashable, _Round] = {}
+        self._latest: dict[Hashable, _Flight] = {}
 
     async def read(self, key: Hashable, fetch: Callable[[], Awaitable[T]], within: float = 0) -> T:
-        """The result of a `fetch` that starts between now and `within` seconds from now.
+        """Returns the result of a `fetch` that starts between now and `within` seconds from now.
 
-        Pollers pass their interval instead of sleeping, and so fall into step with each other.
+        Pollers pass their interval instead of sleeping, which synchronizes their requests.
         The result is shared: do not change it.
         """
         current = self._latest.get(key)
         if current is None or current.started:
-            previous, current = current, _Round()
+            previous, current = current, _Flight()
             current.task = asyncio.create_task(self._run(current, previous, fetch))
             current.task.add_done_callback(lambda _: self._forget(key, current))
             self._latest[key] = current
@@ -51,13 +51,15 @@ class SingleFlight:
                 self._forget(key, current)
 
     @staticmethod
-    async def _run(this: _Round, previous: _Round | None, fetch: Callable[[], Awaitable[T]]) -> T:
+    async def _run(
+        flight: _Flight, previous: _Flight | None, fetch: Callable[[], Awaitable[T]]
+    ) -> T:
         if previous:
             await asyncio.wait([previous.task])
-        await this.due.wait()
-        this.started = True
+        await flight.due.wait()
+        flight.started = True
         return await fetch()
 
-    def _forget(self, key: Hashable, finished: _Round) -> None:
+    def _forget(self, key: Hashable, finished: _Flight) -> None:
         if self._latest.get(key) is finished:
             del self._latest[key]

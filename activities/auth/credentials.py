@@ -28,33 +28,36 @@ from plumbing.kube import KubeError, KubeUnreachableError, Object
 SecretReader: TypeAlias = Callable[[str, str], Awaitable[Object | None]]
 """Takes a namespace and a name. `partial(kube.get, SECRETS)` is one."""
 Factory: TypeAlias = Callable[..., AsyncTokenCredential]
-"""Holds the secret material, and takes the SDK's transport options."""
+"""Builds an SDK credential from the SDK's transport options. It contains the secret."""
 
 _STANDARD_TOKEN_FILE = "/var/run/secrets/azure/tokens/azure-identity-token"
 
 
 def check_trust(credential: Credential, settings: AzureSettings) -> None:
-    """The bridge has checked this too, but anyone who can reach Temporal can send a signal."""
+    """Raises unless the namespace may use this credential.
+
+    The bridge checks this too, but anyone who can reach Temporal can send a signal.
+    """
     if settings.trusts(credential.namespace):
         return
     by_secret = credential.type in (CredentialType.SECRET, CredentialType.CERTIFICATE)
     if not by_secret or credential.cert_path:
-        wanted = "the worker's own credentials"
+        requested = "the worker's own credentials"
     elif credential.secret and credential.secret.namespace != credential.namespace:
-        wanted = f"a Secret in namespace {credential.secret.namespace}"
+        requested = f"a Secret in namespace {credential.secret.namespace}"
     else:
         return
     raise fail(
         ErrorClass.NEEDS_OPERATOR,
         "NamespaceNotTrusted",
-        f"Namespace {credential.namespace} may not use {wanted}",
+        f"Namespace {credential.namespace} may not use {requested}",
         "Use an identity whose Secret is in its own namespace, or ask the operator to add the "
         "namespace to AKSFLOW_TRUSTED_NAMESPACES.",
     )
 
 
 async def load(credential: Credential, settings: AzureSettings, read: SecretReader) -> Factory:
-    who = {
+    options = {
         "tenant_id": credential.tenant_id,
         "client_id": credential.client_id,
         "authority": settings.cloud(credential.cloud).authority,
@@ -63,24 +66,24 @@ async def load(credential: Credential, settings: AzureSettings, read: SecretRead
         case CredentialType.SECRET:
             value = _pick(credential, await _secret_data(credential, read), "clientSecret")
             secret = value.decode(errors="replace").strip()
-            return partial(ClientSecretCredential, **who, client_secret=secret)
+            return partial(ClientSecretCredential, **options, client_secret=secret)
         case CredentialType.CERTIFICATE if credential.cert_path:
             content = await asyncio.to_thread(_allowed_file, credential.cert_path, settings)
-            return partial(CertificateCredential, **who, certificate_data=content)
+            return partial(CertificateCredential, **options, certificate_data=content)
         case CredentialType.CERTIFICATE:
             data = await _secret_data(credential, read)
             content = _pick(credential, data, "certificate", "clientSecret")
             password = data.get("password") or None
             return partial(
-                CertificateCredential, **who, certificate_data=content, password=password
+                CertificateCredential, **options, certificate_data=content, password=password
             )
         case CredentialType.WORKLOAD:
             token_file = settings.federated_token_file or _STANDARD_TOKEN_FILE
-            return partial(WorkloadIdentityCredential, **who, token_file_path=token_file)
+            return partial(WorkloadIdentityCredential, **options, token_file_path=token_file)
         case CredentialType.MANAGED:
             return _managed(credential.client_id)
         case CredentialType.WORKER:
-            return _worker_credential(settings, who["authority"])
+            return _worker_credential(settings, options["authority"])
 
 
 def unusable(message: str, advice: str) -> FailureError:
@@ -88,7 +91,7 @@ def unusable(message: str, advice: str) -> FailureError:
 
 
 def _managed(client_id: str) -> Factory:
-    # Left alone, the SDK switches to workload identity in any pod that has a projected token.
+    # By default, the SDK switches to workload identity in any pod that has a projected token.
     return partial(
         ManagedIdentityCredential,
         client_id=client_id or None,
@@ -101,17 +104,17 @@ def _worker_credential(settings: AzureSettings, authority: str) -> Factory:
         return lambda **_: AzureCliCredential(tenant_id=settings.tenant_id)
     if settings.worker_credential == "managed":
         return _managed(settings.client_id)
-    who: dict[str, Any] = {"tenant_id": settings.tenant_id, "client_id": settings.client_id}
-    if all(who.values()):
-        who["authority"] = authority
+    options: dict[str, Any] = {"tenant_id": settings.tenant_id, "client_id": settings.client_id}
+    if all(options.values()):
+        options["authority"] = authority
         if secret := settings.client_secret.get_secret_value():
-            return partial(ClientSecretCredential, **who, client_secret=secret)
+            return partial(ClientSecretCredential, **options, client_secret=secret)
         if certificate := settings.client_certificate_path:
-            return partial(CertificateCredential, **who, certificate_path=str(certificate))
+            return partial(CertificateCredential, **options, certificate_path=str(certificate))
         if path := settings.federated_token_file:
-            return partial(WorkloadIdentityCredential, **who, token_file_path=path)
+            return partial(WorkloadIdentityCredential, **options, token_file_path=path)
     raise unusable(
-        "The cluster names no identity, and the worker has none of its own",
+        "The cluster has no identityRef, and the worker has no credentials of its own",
         "Set identityRef, or set AZURE_TENANT_ID, AZURE_CLIENT_ID and either AZURE_CLIENT_SECRET "
         "or AZURE_FEDERATED_TOKEN_FILE, or set AKSFLOW_WORKER_CREDENTIAL to cli or managed.",
     )
@@ -119,7 +122,7 @@ def _worker_credential(settings: AzureSettings, authority: str) -> Factory:
 
 async def _secret_data(credential: Credential, read: SecretReader) -> dict[str, bytes]:
     if credential.secret is None:
-        message = f"AzureClusterIdentity {credential.name} names no Secret"
+        message = f"AzureClusterIdentity {credential.name} does not reference a Secret"
         raise unusable(message, "Set its spec.clientSecret.")
     try:
         secret = await read(credential.secret.namespace, credential.secret.name)
@@ -135,7 +138,7 @@ def _pick(credential: Credential, data: dict[str, bytes], *keys: str) -> bytes:
     for key in keys:
         if data.get(key, b"").strip():
             return data[key]
-    message = f"{_secret_of(credential)} has nothing under the key {' or '.join(keys)}"
+    message = f"{_secret_of(credential)} has no value for the key {' or '.join(keys)}"
     raise fail(
         ErrorClass.NEEDS_OPERATOR, "SecretKeyMissing", message, f"Add the key {keys[0]} to it."
     )
@@ -148,7 +151,7 @@ def _secret_of(credential: Credential) -> str:
 
 
 def _allowed_file(name: str, settings: AzureSettings) -> bytes:
-    """One answer for every refusal, so that an identity cannot probe the worker's disk."""
+    """Reads a certificate file. All errors look alike, so that certPath cannot probe the disk."""
     try:
         path = Path(name).resolve(strict=True)
         folders = [Path(folder).resolve() for folder in settings.credential_dirs]

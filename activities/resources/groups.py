@@ -22,7 +22,7 @@ async def list_group(azure: Azure, call: ListGroup) -> GroupContents:
         except FailureError as error:
             if error.absent:
                 raise fail(
-                    ErrorClass.CONFLICT, error.failure.code, f"The {call.group} is gone"
+                    ErrorClass.CONFLICT, error.failure.code, f"The {call.group} no longer exists"
                 ) from error
             raise
         return tuple(sorted(item["id"].lower() for item in items)[:_LISTING_LENGTH])

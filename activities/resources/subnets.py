@@ -1,4 +1,4 @@
-"""Keeps subnets small enough for history: one can list an address for each of 50,000 pods."""
+"""Trims subnets to fit workflow history. One subnet can list an address for each of 50,000 pods."""
 
 from collections.abc import Callable
 
@@ -11,7 +11,7 @@ _USERS_KEPT = 20
 
 
 def shorten(kind: Kind, body: Json) -> Json:
-    """Keeps a few of each subnet's users, one from each resource group first, and their number."""
+    """Keeps each subnet's user count and a few users, one from each resource group first."""
 
     def change(properties: Json) -> Json:
         if not (users := properties.get(_USERS)):
@@ -25,7 +25,7 @@ def shorten(kind: Kind, body: Json) -> Json:
 
 
 def writable(kind: Kind, body: Json) -> Json:
-    """Without what `shorten` touched, for a body that was built from a reading."""
+    """Removes the fields that `shorten` changed, so that the body can be sent back to Azure."""
     return _each_subnet(
         kind, body, lambda found: {k: v for k, v in found.items() if k not in (_USERS, _COUNT)}
     )

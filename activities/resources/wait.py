@@ -1,7 +1,7 @@
-"""Waits for an operation by watching its resource.
+"""The Wait activity: waits for a long-running operation by polling its resource.
 
-Reads of an operation share a small budget across the subscription, so it is read only when the
-resource looks finished: to confirm that it is, and to learn why it failed.
+Operation reads have a low subscription-wide rate limit. So the operation is read only when the
+resource looks finished, to confirm that and to get the error if it failed.
 """
 
 import asyncio
@@ -26,10 +26,11 @@ from cluster_model.resources import live
 from cluster_model.resources.live import Reading
 from cluster_model.resources.refs import Kind, Ref
 
-TURN_SECONDS = 600
+MAX_WAIT_SECONDS = 600
+"""After this long, the activity returns with `ended=False`."""
 _OUTAGE_SECONDS = 120
-"""After this long without a reading, the workflow hears of it, so that status can say so."""
-_ATTEMPTS_AT_OPERATION = 8
+"""After this long without a successful read, the activity fails, so that status shows it."""
+_MAX_OPERATION_ERRORS = 8
 
 log = structlog.get_logger()
 
@@ -40,10 +41,10 @@ class OperationResult:
 
 
 def operation_result(reply: Reply) -> OperationResult | None:
-    """None while the operation runs. An `error` member also appears on ones that go well."""
+    """Returns None while the operation runs. Uses `status`: a success can have an `error`."""
     if reply.status == HTTPStatus.ACCEPTED:
         return None
-    # A Location URL answers without a status once all is done.
+    # A Location URL returns no status once the operation has finished.
     status = str(dig(reply.body, "status") or "Succeeded")
     if status.lower() in ("failed", "canceled", "cancelled"):
         return OperationResult(
@@ -56,30 +57,30 @@ class _Operation:
     def __init__(self, arm: ArmClient, ref: Ref, url: str | None) -> None:
         self._arm, self._ref, self._url = arm, ref, url
         self._errors = 0
-        self.ending: OperationResult | None = None
+        self.result: OperationResult | None = None
 
     @property
     def pending(self) -> bool:
         return self._url is not None
 
     async def check(self) -> None:
-        """One that is foreign, expired or unreadable stops being pending, with no ending."""
+        """Polls once. A foreign, expired or unreadable URL ends polling with no result."""
         assert self._url
         arm, self._arm = self._arm, self._arm.low_priority
         try:
             reply = await arm.request(ROUTES[self._ref.kind].service, "GET", self._url)
         except FailureError as error:
             self._errors += 1
-            # A group has only a Location URL, which answers with the deletion's own error.
+            # A group has only a Location URL, which returns the deletion's own error.
             if self._ref.kind is Kind.GROUP and error.status in (400, 409):
-                self.ending = OperationResult(error.failure.model_copy(update={"refused": False}))
-            elif error.is_transient and self._errors < _ATTEMPTS_AT_OPERATION:
+                self.result = OperationResult(error.failure.model_copy(update={"refused": False}))
+            elif error.is_transient and self._errors < _MAX_OPERATION_ERRORS:
                 return
             else:
-                log.info("Going by the resource's state alone", reason=str(error))
+                log.info("Cannot read the operation; using the resource's state", reason=str(error))
         else:
-            self._errors, self.ending = 0, operation_result(reply)
-            if self.ending is None:
+            self._errors, self.result = 0, operation_result(reply)
+            if self.result is None:
                 return
         self._url = None
 
@@ -87,53 +88,53 @@ class _Operation:
 async def wait(azure: Azure, call: Wait) -> Waited:
     arm = azure.arm(call.access, call.ref.subscription)
     operation = _Operation(arm, call.ref, call.operation)
-    pauses = _pauses(azure)
+    intervals = _poll_intervals(azure)
     readings: tuple[Reading, ...] = ()
-    was_busy, pause = False, next(pauses)
+    was_busy, interval = False, next(intervals)
     try:
-        async with asyncio.timeout(TURN_SECONDS):
+        async with asyncio.timeout(MAX_WAIT_SECONDS):
             while True:
-                readings = await _poll(arm.low_priority, call.ref, pause, pauses)
-                body, pause = readings[0].body, next(pauses)
+                readings = await _poll(arm.low_priority, call.ref, interval, intervals)
+                body, interval = readings[0].body, next(intervals)
                 if live.is_busy(body):
                     was_busy = True
                     continue
                 if operation.pending:
                     await operation.check()
                     if operation.pending or not was_busy:
-                        # That reading may be from before the operation, so take another.
-                        was_busy, pause = False, pause if operation.pending else 0
+                        # That read may predate the operation, so read again.
+                        was_busy, interval = False, interval if operation.pending else 0
                         continue
-                failure = _failure(operation.ending, readings[0])
+                failure = _failure(operation.result, readings[0])
                 return Waited(ended=True, readings=readings, failure=failure)
     except TimeoutError:
         return Waited(ended=False, readings=readings)
 
 
-def _pauses(azure: Azure) -> Iterator[float]:
-    pause, longest = 0.25, azure.scaled(1.5, at_least=0.2)
+def _poll_intervals(azure: Azure) -> Iterator[float]:
+    interval, longest = 0.25, azure.scaled(1.5, at_least=0.2)
     while True:
-        yield min(pause, longest)
-        pause = min(pause * 1.5, longest)
+        yield min(interval, longest)
+        interval = min(interval * 1.5, longest)
 
 
 async def _poll(
-    arm: ArmClient, ref: Ref, pause: float, pauses: Iterator[float]
+    arm: ArmClient, ref: Ref, interval: float, intervals: Iterator[float]
 ) -> tuple[Reading, ...]:
-    """The resource, followed by its parent if that has vanished."""
-    give_up = time.monotonic() + _OUTAGE_SECONDS
+    """Reads the resource. If its parent no longer exists, returns that reading too."""
+    deadline = time.monotonic() + _OUTAGE_SECONDS
     while True:
         try:
-            source = await read_source(arm, ref, within=pause)
+            source = await read_source(arm, ref, within=interval)
         except FailureError as error:
-            if not error.is_transient or time.monotonic() + error.failure.retry_after > give_up:
+            if not error.is_transient or time.monotonic() + error.failure.retry_after > deadline:
                 raise
             await asyncio.sleep(error.failure.retry_after)
-            pause = next(pauses)
+            interval = next(intervals)
         else:
             orphaned = source.body is None and source.ref.kind is not ref.kind
             return (extract(ref, source), source) if orphaned else (extract(ref, source),)
 
 
-def _failure(ending: OperationResult | None, reading: Reading) -> Failure | None:
-    return ending.failure if ending else failure_shown_by(reading.body)
+def _failure(result: OperationResult | None, reading: Reading) -> Failure | None:
+    return result.failure if result else failure_shown_by(reading.body)

@@ -1,4 +1,4 @@
-"""Reaches the API server of an AKS cluster, and asks it how its nodes are.
+"""A Kubernetes client for the API server of an AKS cluster.
 
 The kubeconfig comes from Azure each time. The one in the Secret could have been edited to send a
 token elsewhere, and no plugin that a kubeconfig names is ever run.
@@ -37,7 +37,7 @@ GATEWAY_STATUSES = (502, 503, 504)
 
 @asynccontextmanager
 async def connect(arm: ArmClient, cluster: Ref, body: Json | None = None) -> AsyncIterator[Kube]:
-    """`body` spares a reading of the cluster."""
+    """Connects to the cluster. Pass its ARM `body`, if known, to save a read."""
     body = body or (await read(arm, cluster)).body
     local_accounts = not live.prop(body, "disableLocalAccounts")
     config = await kubeconfig.fetch(arm, cluster, admin=local_accounts)
@@ -55,8 +55,8 @@ async def list_nodes(kube: Kube, pool: str | None) -> list[Object]:
     return nodes
 
 
-def is_out_of_reach(error: Exception) -> bool:
-    """As is normal for a private cluster, or for an identity with no rights inside it."""
+def is_unreachable(error: Exception) -> bool:
+    """Whether the worker has no access, as with a private cluster or an identity without RBAC."""
     if isinstance(error, FailureError):
         return error.status == HTTPStatus.FORBIDDEN
     return not isinstance(error, KubeError) or error.status in _UNAUTHORISED + GATEWAY_STATUSES
@@ -66,10 +66,10 @@ def as_failure(error: Exception, cluster: Ref) -> FailureError:
     if isinstance(error, FailureError):
         return FailureError(error.failure)
     return fail(
-        ErrorClass.SLOW_RETRY if is_out_of_reach(error) else ErrorClass.TRANSIENT,
+        ErrorClass.SLOW_RETRY if is_unreachable(error) else ErrorClass.TRANSIENT,
         "ClusterApiUnavailable",
-        f"The API server of {cluster} did not serve a request: {error}",
-        "If this lasts, check that the worker can reach it and has admin rights in it.",
+        f"A request to the API server of {cluster} failed: {error}",
+        "If this persists, check that the worker can reach it and has admin permissions in it.",
         refused=False,
     )
 
@@ -90,7 +90,7 @@ def _tls(config: Kubeconfig) -> ssl.SSLContext:
     context = ssl.create_default_context(cadata=config.ca.decode())
     context.verify_flags &= ~ssl.VERIFY_X509_STRICT
     parts = [config.user.get(key, "") for key in ("client-certificate-data", "client-key-data")]
-    # AKS's kubeconfigs hold a token too. That is preferred, since ssl takes a key only from a file.
+    # AKS's kubeconfigs also have a token. It is preferred, since ssl loads keys only from files.
     if all(parts) and not config.user.get("token"):
         with tempfile.NamedTemporaryFile() as file:
             file.write(b"\n".join(map(base64.b64decode, parts)))

@@ -1,4 +1,4 @@
-"""Moves the pods off a pool before it is deleted, through evictions that budgets may refuse."""
+"""The Drain activity: cordons a pool and evicts its pods, respecting PodDisruptionBudgets."""
 
 import asyncio
 import time
@@ -12,18 +12,18 @@ from activities.concurrency import together
 from activities.errors import FailureError
 from activities.workload import client
 from activities.workload.drain_progress import Progress
-from cluster_model.arm.errors import tidy
+from cluster_model.arm.errors import sanitize
 from cluster_model.contract.calls import Drain, Drained
 from cluster_model.contract.failure import ErrorClass, Failure
 from cluster_model.nested import dig
 from plumbing.kube import Kube, KubeError, Object, Resource
 
 CORDONED_ANNOTATION = "aksflow.io/cordoned"
-"""Tells our cordons from a person's, which we never lift."""
+"""Marks the nodes that aksflow cordoned. It never uncordons any others."""
 PODS = Resource("", "v1", "pods", "Pod")
 _DRAIN_SECONDS = 120
-_NODES_AT_ONCE = 10
-_MOST_NAMES = 10
+_CONCURRENT_NODES = 10
+_MAX_NAMES = 10
 
 log = structlog.get_logger()
 
@@ -35,19 +35,19 @@ async def drain(azure: Azure, call: Drain) -> Drained:
     try:
         async with client.connect(arm, cluster) as kube:
             nodes = [] if call.uncordon_only else await client.list_nodes(kube, call.pool.name)
-            begun |= any(map(_cordoned_by_us, nodes))
-            for node in filter(_cordoned_by_us, await client.list_nodes(kube, call.onto)):
+            begun |= any(map(_cordoned_by_aksflow, nodes))
+            for node in filter(_cordoned_by_aksflow, await client.list_nodes(kube, call.onto)):
                 await _set_cordon(kube, node, False)
             for node in nodes:
                 if not dig(node, "spec", "unschedulable"):
                     await _set_cordon(kube, node, True)
                     begun = True
             begun = True
-            await _empty(azure, kube, call, [node["metadata"]["name"] for node in nodes])
+            await _evict_all(azure, kube, call, [node["metadata"]["name"] for node in nodes])
     except client.ERRORS as error:
-        if begun or not client.is_out_of_reach(error):
+        if begun or not client.is_unreachable(error):
             raise client.as_failure(error, cluster) from error
-        log.info("The cluster's API server is out of reach", reason=str(error))
+        log.info("The cluster's API server is unreachable", reason=str(error))
         return Drained(reachable=False)
     return Drained(reachable=True)
 
@@ -61,16 +61,16 @@ def must_move(pod: Object) -> bool:
     )
 
 
-async def _empty(azure: Azure, kube: Kube, call: Drain, nodes: list[str]) -> None:
-    allowed = azure.scaled(_DRAIN_SECONDS, at_least=2)
+async def _evict_all(azure: Azure, kube: Kube, call: Drain, nodes: list[str]) -> None:
+    time_limit = azure.scaled(_DRAIN_SECONDS, at_least=2)
     started = evicted_at = time.monotonic()
-    slots = asyncio.Semaphore(_NODES_AT_ONCE)
+    slots = asyncio.Semaphore(_CONCURRENT_NODES)
     remaining: list[Object] = []
     blocked: list[str] = []
     progress = Progress()
 
-    async def sweep(node: str) -> bool:
-        """Whether the node still had pods."""
+    async def evict_from(node: str) -> bool:
+        """Evicts the node's pods, and returns whether it still had any."""
         nonlocal evicted_at
         async with slots:
             found, _ = await kube.list(PODS, field_selector=f"spec.nodeName={node}")
@@ -87,15 +87,15 @@ async def _empty(azure: Azure, kube: Kube, call: Drain, nodes: list[str]) -> Non
             return bool(pods)
 
     while True:
-        occupied = await together(map(sweep, nodes))
+        occupied = await together(map(evict_from, nodes))
         nodes = [node for node, has_pods in zip(nodes, occupied, strict=True) if has_pods]
         if not nodes:
             return
         progress.found(remaining)
         now = time.monotonic()
-        if now - started > allowed:
-            # A budget that lets pods go one at a time is working, and is not in the way.
-            stuck = now - evicted_at > allowed / 2
+        if now - started > time_limit:
+            # A PDB that allows one eviction at a time is not blocking the drain.
+            stuck = now - evicted_at > time_limit / 2
             moving = progress.is_moving(datetime.now(UTC))
             failure = _unfinished(call, blocked if stuck else [], list(map(_name, remaining)))
             raise FailureError(failure.model_copy(update={"progressed": moving}))
@@ -105,7 +105,7 @@ async def _empty(azure: Azure, kube: Kube, call: Drain, nodes: list[str]) -> Non
 
 
 async def _evict(kube: Kube, pod: Object) -> bool:
-    """False if a disruption budget forbids it."""
+    """Returns False if a PodDisruptionBudget blocks the eviction."""
     namespace, name = pod["metadata"]["namespace"], pod["metadata"]["name"]
     eviction = {
         "apiVersion": "policy/v1",
@@ -117,7 +117,7 @@ async def _evict(kube: Kube, pod: Object) -> bool:
     try:
         await kube.request("POST", PODS.path(namespace, name, "eviction"), body=eviction)
     except KubeError as error:
-        # A pod under two budgets gets a 500 that names them.
+        # A pod under two PDBs gets a 500 that names them.
         if error.status == HTTPStatus.TOO_MANY_REQUESTS or "DisruptionBudget" in error.message:
             return False
         leaving = error.status in (HTTPStatus.NOT_FOUND, HTTPStatus.CONFLICT)
@@ -138,30 +138,31 @@ async def _set_cordon(kube: Kube, node: Object, cordoned: bool) -> None:
             raise
 
 
-def _cordoned_by_us(node: Object) -> bool:
+def _cordoned_by_aksflow(node: Object) -> bool:
     return CORDONED_ANNOTATION in (node["metadata"].get("annotations") or {})
 
 
 def _unfinished(call: Drain, blocked: list[str], remaining: list[str]) -> Failure:
     if blocked:
-        message = f"A disruption budget keeps these pods on {call.pool}: {_some(blocked)}"
+        pods = _abbreviated(blocked)
+        message = f"A disruption budget blocks evicting these pods from {call.pool}: {pods}"
         advice = "Relax their PodDisruptionBudget, add replicas, or delete the pods yourself."
-        # A budget also blocks for a while when the pod that was last evicted is slow to restart.
+        # Retried, because a PDB also blocks while the last evicted pod is slow to restart.
         return Failure(
             error_class=ErrorClass.SLOW_RETRY,
             code="DrainBlocked",
-            message=tidy(message),
+            message=sanitize(message),
             advice=advice,
         )
-    message = f"Pods are still leaving {call.pool}: {_some(remaining)}"
+    message = f"Pods are still being evicted from {call.pool}: {_abbreviated(remaining)}"
     advice = (
-        "The drain goes on. If they never leave, check their finalizers and their nodes, and "
+        "The drain will continue. If the pods remain, check their finalizers and their nodes, and "
         "whether they tolerate the cordon."
     )
     return Failure(
         error_class=ErrorClass.TRANSIENT,
         code="DrainUnfinished",
-        message=tidy(message),
+        message=sanitize(message),
         advice=advice,
     )
 
@@ -170,6 +171,6 @@ def _name(pod: Object) -> str:
     return "{namespace}/{name}".format_map(pod["metadata"])
 
 
-def _some(names: list[str]) -> str:
-    more = len(names) - _MOST_NAMES
-    return ", ".join(sorted(names)[:_MOST_NAMES]) + (f" and {more} more" if more > 0 else "")
+def _abbreviated(names: list[str]) -> str:
+    more = len(names) - _MAX_NAMES
+    return ", ".join(sorted(names)[:_MAX_NAMES]) + (f" and {more} more" if more > 0 else "")

@@ -1,4 +1,4 @@
-"""Decides whether one attempt at a drain has brought the pool closer to empty."""
+"""Decides whether a drain attempt made progress."""
 
 from collections.abc import Iterable
 from datetime import datetime

@@ -13,7 +13,7 @@ from cluster_model.resources import live
 from cluster_model.wire import Json
 from plumbing.kube import KubeError, Object
 
-_MOST_NAMES = 50
+_MAX_NAMES = 50
 
 log = structlog.get_logger()
 
@@ -25,7 +25,7 @@ async def check_nodes(azure: Azure, call: CheckNodes) -> NodeHealth:
         async with client.connect(arm, call.cluster, body) as kube:
             nodes = await client.list_nodes(kube, call.pool)
     except client.ERRORS as error:
-        if not client.is_out_of_reach(error):
+        if not client.is_unreachable(error):
             raise client.as_failure(error, call.cluster) from error
         if (
             isinstance(error, KubeError)
@@ -36,14 +36,14 @@ async def check_nodes(azure: Azure, call: CheckNodes) -> NodeHealth:
             raise FailureError(
                 failure.model_copy(update={"error_class": ErrorClass.TRANSIENT})
             ) from error
-        log.info("The cluster's API server is out of reach", reason=str(error))
+        log.info("The cluster's API server is unreachable", reason=str(error))
         return NodeHealth(reachable=False)
     pools = {name: pool for name, pool in live.pools_of(body).items() if call.pool in (None, name)}
-    return NodeHealth(reachable=True, not_ready=tuple(unready_nodes(pools, nodes)[:_MOST_NAMES]))
+    return NodeHealth(reachable=True, not_ready=tuple(unready_nodes(pools, nodes)[:_MAX_NAMES]))
 
 
 def unready_nodes(pools: dict[str, Json], nodes: list[Object]) -> list[str]:
-    """Names the nodes that are not Ready, and the pools whose nodes have not all joined."""
+    """Lists the nodes that are not Ready, and the pools whose nodes have not all joined."""
     by_pool: dict[str, list[Object]] = {name: [] for name in pools}
     for node in nodes:
         by_pool.setdefault(dig(node, "metadata", "labels", client.POOL_LABEL), []).append(node)

@@ -1,4 +1,4 @@
-"""What a POST does to a cluster or a pool: stop, start, abort, rotate certificates."""
+"""POST actions on clusters and pools: stop, start, abort, rotate certificates."""
 
 import secrets
 

@@ -1,4 +1,4 @@
-"""Whether a pool fits: its VM size and zones, the vCPU quota, and its subnet's addresses."""
+"""Capacity checks for a pool: its VM size and zones, the vCPU quota, and its subnet's addresses."""
 
 import math
 from collections import Counter
@@ -9,24 +9,24 @@ from azure_sim import store
 from azure_sim.cloud import Cloud
 from azure_sim.infrastructure import catalog, nodes
 from azure_sim.store import Resource
-from azure_sim.wire import Json, RefusalError, dig, invalid
+from azure_sim.wire import ApiError, Json, dig, invalid
 
 RESERVED_ADDRESSES = 5
 
 
 def check(cloud: Cloud, pools: Sequence[Resource]) -> Json | None:
-    """Refuses pools that do not fit, or returns the error that their operation will end with."""
-    growing = [pool for pool in pools if _peak(pool) > len(pool.hidden["instances"])]
+    """Raises if the pools do not fit, or returns the error that their operation will fail with."""
+    growing = [pool for pool in pools if _peak_count(pool) > len(pool.hidden["instances"])]
     for pool in pools:
         if pool in growing or cloud.resources.get(pool.id) is None:
             _check_size(cloud, pool)
     if not growing:
         return None
     _check_addresses(cloud, growing)
-    if refusal := _over_quota(cloud, growing):
+    if error := _over_quota(cloud, growing):
         if not cloud.settings(pools[0].subscription).quota_fails_late:
-            raise refusal
-        return {"code": refusal.code, "message": refusal.message}
+            raise error
+        return {"code": error.code, "message": error.message}
     return None
 
 
@@ -37,26 +37,28 @@ def cores_in_use(
     used: Counter[str] = Counter()
     for pool in cloud.resources.of_type(subscription, store.POOLS):
         if pool.hidden["region"] == region and pool.id not in ignored:
-            _count_cores(used, pool, _held(pool))
+            _count_cores(used, pool, _reserved_count(pool))
     return used
 
 
 def addresses_in_use(cloud: Cloud, subnet_id: str, ignoring: Iterable[Resource] = ()) -> int:
     ignored = {pool.id for pool in ignoring}
     return sum(
-        _held(user) * user.hidden["addresses_per_node"] if "instances" in user.hidden else 1
+        _reserved_count(user) * user.hidden["addresses_per_node"]
+        if "instances" in user.hidden
+        else 1
         for user in cloud.resources.on_subnet(subnet_id)
         if user.id not in ignored
     )
 
 
-def _held(pool: Resource) -> int:
+def _reserved_count(pool: Resource) -> int:
     existing = len(pool.hidden["instances"])
     growing = pool.state in ("Creating", "Scaling", "Updating")
     return max(existing, nodes.wanted_count(pool)) if growing else existing
 
 
-def _peak(pool: Resource) -> int:
+def _peak_count(pool: Resource) -> int:
     count = nodes.wanted_count(pool)
     if not nodes.needs_roll(pool):
         return count
@@ -93,7 +95,7 @@ def _check_addresses(cloud: Cloud, pools: Sequence[Resource]) -> None:
     needed: Counter[tuple[str, str]] = Counter()
     for pool in pools:
         subnet = (pool.hidden["subnet"].lower(), pool.hidden["prefix"])
-        needed[subnet] += _peak(pool) * pool.hidden["addresses_per_node"]
+        needed[subnet] += _peak_count(pool) * pool.hidden["addresses_per_node"]
     for (subnet_id, prefix), count in needed.items():
         size = ip_network(prefix, strict=False).num_addresses - RESERVED_ADDRESSES
         free = size - addresses_in_use(cloud, subnet_id, pools)
@@ -102,12 +104,12 @@ def _check_addresses(cloud: Cloud, pools: Sequence[Resource]) -> None:
             raise invalid(message, "InsufficientSubnetSize")
 
 
-def _over_quota(cloud: Cloud, pools: Sequence[Resource]) -> RefusalError | None:
+def _over_quota(cloud: Cloud, pools: Sequence[Resource]) -> ApiError | None:
     subscription, region = pools[0].subscription, pools[0].hidden["region"]
     used = cores_in_use(cloud, subscription, region, pools)
     needed: Counter[str] = Counter()
     for pool in pools:
-        _count_cores(needed, pool, _peak(pool))
+        _count_cores(needed, pool, _peak_count(pool))
     for name, cores in needed.items():
         left = cloud.settings(subscription).quota(name) - used[name]
         if cores > left:

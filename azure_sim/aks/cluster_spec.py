@@ -1,4 +1,4 @@
-"""From the cluster that a request describes to the one that AKS stores: defaults, then rules."""
+"""Builds the stored cluster from a request: applies AKS's defaults, then validates."""
 
 import copy
 import re
@@ -49,7 +49,7 @@ _DEFAULTS: Json = {
 
 
 def build(cloud: Cloud, call: Call, current: Resource | None, sent: Json) -> Resource:
-    """The cluster as it would be after the write, without its pools. Nothing is saved."""
+    """Returns the cluster as it would be after the write, without its pools. Nothing is saved."""
     region = catalog.region(sent.get("location"), "LocationNotAvailableForResourceType")
     props = without(sent.get("properties", {}), ["agentPoolProfiles", "status"])
     props = {name: value for name, value in props.items() if value != ""}
@@ -132,10 +132,10 @@ def _finish_new(cloud: Cloud, cluster: Resource) -> None:
         raise invalid(message, "AzureCNIOnlyForWindows")
 
 
-def _set_version(cloud: Cloud, cluster: Resource, asked: str | None) -> None:
+def _set_version(cloud: Cloud, cluster: Resource, requested: str | None) -> None:
     offered, props = cloud.settings(cluster.subscription).versions, cluster.props
     running = props.get("currentKubernetesVersion")
-    target = versions.resolve(asked or props["kubernetesVersion"], offered, running)
+    target = versions.resolve(requested or props["kubernetesVersion"], offered, running)
     if running:
         long_term = props["supportPlan"] == "AKSLongTermSupport"
         versions.check_upgrade(running, target, offered, long_term=long_term)

@@ -35,7 +35,7 @@ def view(cloud: Cloud, cluster: Resource) -> Json:
 @routes.on("GET", CLUSTER)
 def get(cloud: Cloud, call: Call) -> Reply:
     cluster = cloud.require(call)
-    cloud.throttle.draw(call, "aks-get-cluster", cluster.id)
+    cloud.throttle.consume(call, "aks-get-cluster", cluster.id)
     return Reply(200, view(cloud, cluster))
 
 
@@ -44,24 +44,24 @@ def get(cloud: Cloud, call: Call) -> Reply:
 )
 def list_clusters(cloud: Cloud, call: Call) -> Reply:
     if "group" in call.args:
-        cloud.throttle.draw(call, "aks-list-group", cloud.group(call).id)
+        cloud.throttle.consume(call, "aks-list-group", cloud.group(call).id)
         found = cloud.resources.children(call.path)
     else:
-        cloud.throttle.draw(call, "aks-list-subscription")
+        cloud.throttle.consume(call, "aks-list-subscription")
         found = cloud.resources.of_type(call.subscription, store.CLUSTERS)
     return page(call, found, lambda cluster: view(cloud, cluster), empty_last_page=True)
 
 
 @routes.on("GET", SUBSCRIPTION + _PROVIDER + "/locations/{region}/kubernetesVersions")
 def list_versions(cloud: Cloud, call: Call) -> Reply:
-    cloud.throttle.draw(call, "aks-other", catalog.region(call["region"]))
+    cloud.throttle.consume(call, "aks-other", catalog.region(call["region"]))
     return Reply(200, {"values": versions.catalogue(cloud.settings(call.subscription).versions)})
 
 
 @routes.on("PUT", CLUSTER)
 def put(cloud: Cloud, call: Call) -> Reply:
     cloud.group(call)
-    cloud.throttle.draw(call, "aks-put-cluster", call.path)
+    cloud.throttle.consume(call, "aks-put-cluster", call.path)
     current = cloud.resources.get(call.path)
     sent = schema.read(call, ManagedCluster, view(cloud, current) if current else None)
     rules.check_preconditions(call, current)
@@ -70,13 +70,13 @@ def put(cloud: Cloud, call: Call) -> Reply:
     cluster = cluster_spec.build(cloud, call, current, sent)
     listed = _build_pools(cloud, call, cluster, dig(sent, "properties.agentPoolProfiles") or [])
     kind, state = _classify(cloud, current, cluster, listed)
-    doom = capacity.check(cloud, listed)
+    late_error = capacity.check(cloud, listed)
 
     if current is None:
         node_group.create(cloud, cluster)
         cloud.cluster_ids[cluster.props["resourceUID"]] = cluster.id
     operation = operations.begin(cloud, call, kind, state, [cluster, *listed])
-    operation.doom = operation.doom or doom
+    operation.doom = operation.doom or late_error
     return _accepted(cloud, call, 200 if current else 201, cluster, operation)
 
 
@@ -134,7 +134,7 @@ def _build_pools(cloud: Cloud, call: Call, cluster: Resource, sent: list[Json]) 
 def _classify(
     cloud: Cloud, current: Resource | None, cluster: Resource, listed: list[Resource]
 ) -> tuple[str, str]:
-    """The kind of operation that the write starts, and the state that shows meanwhile."""
+    """Returns the kind of operation that the write starts, and its provisioning state."""
     if current is None:
         return "cluster_create", "Creating"
     target = cluster.props["currentKubernetesVersion"]

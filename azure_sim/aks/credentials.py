@@ -1,4 +1,4 @@
-"""The kubeconfigs that AKS hands out."""
+"""The routes that return a cluster's kubeconfigs."""
 
 from base64 import b64encode
 

@@ -1,4 +1,4 @@
-"""Maintenance configurations, whose start date AKS fills in and later refuses as past."""
+"""Maintenance configurations. AKS defaults the start date, and rejects one in the past."""
 
 import re
 from datetime import UTC, date, datetime, timedelta

@@ -1,4 +1,4 @@
-"""The resource group that AKS keeps for a cluster's nodes, and what AKS puts in it."""
+"""A cluster's node resource group, and the resources that AKS creates in it."""
 
 import zlib
 
@@ -39,7 +39,7 @@ def identity(cluster: Resource, name: str) -> Json:
 
 
 def owner(cloud: Cloud, group: Resource) -> Resource | None:
-    """The cluster whose node group this is."""
+    """Returns the cluster whose node group this is."""
     return cloud.resources.get(group.hidden.get("cluster", ""))
 
 

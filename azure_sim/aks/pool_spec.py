@@ -1,4 +1,4 @@
-"""From the pool that a request describes to the pool that AKS stores: defaults, then rules."""
+"""Builds the stored pool from a request: applies AKS's defaults, then validates."""
 
 import copy
 import re
@@ -42,9 +42,9 @@ _IMAGES = {
 
 
 def build(cloud: Cloud, call: Call, cluster: Resource, name: str, sent: Json) -> Resource:
-    """The pool as it would be after the write. Nothing is saved."""
+    """Returns the pool as it would be after the write. Nothing is saved."""
     current = cloud.resources.get(f"{cluster.id}/agentPools/{name}")
-    sent = _meant(sent)
+    sent = _without_ignored(sent)
     if current:
         pool = copy.deepcopy(current)
         pool.body["properties"] = merge(pool.props, sent)
@@ -63,9 +63,9 @@ def build(cloud: Cloud, call: Call, cluster: Resource, name: str, sent: Json) ->
     pool.props["nodeImageVersion"] = f"{image}-202608.26.0"
     if current:
         # Only preview API versions resize a pool in place.
-        frozen = _IMMUTABLE if call.preview else (*_IMMUTABLE, "vmSize")
-        rules.check_unchanged(current.props, pool.props, frozen, "agentPoolProfile.")
-        pool.props.update({k: current.props[k] for k in frozen if k in current.props})
+        immutable = _IMMUTABLE if call.preview else (*_IMMUTABLE, "vmSize")
+        rules.check_unchanged(current.props, pool.props, immutable, "agentPoolProfile.")
+        pool.props.update({k: current.props[k] for k in immutable if k in current.props})
     else:
         _check_name(pool)
         _place(cloud, cluster, pool)
@@ -73,8 +73,8 @@ def build(cloud: Cloud, call: Call, cluster: Resource, name: str, sent: Json) ->
     return pool
 
 
-def _meant(sent: Json) -> Json:
-    """Drops what AKS reads as not given: the zero values of Go clients, and its own outputs."""
+def _without_ignored(sent: Json) -> Json:
+    """Drops the fields that AKS treats as unset: Go zero values and read-only outputs."""
     ignored = {"name", "status", "nodeImageVersion"}
     ignored |= {name for name, value in sent.items() if value == ""}
     ignored |= {name for name in ("osDiskSizeGB", "maxPods") if not sent.get(name)}
@@ -120,13 +120,13 @@ def _defaults(cluster: Resource, sent: Json) -> Json:
     return defaults
 
 
-def _set_version(cloud: Cloud, cluster: Resource, pool: Resource, asked: str | None) -> None:
+def _set_version(cloud: Cloud, cluster: Resource, pool: Resource, requested: str | None) -> None:
     control_plane = cluster.props["currentKubernetesVersion"]
     running = pool.props.get("currentOrchestratorVersion")
-    if asked:
+    if requested:
         # The control plane's own patch stays available to its pools after it leaves the list.
         offered = [*cloud.settings(pool.subscription).versions, control_plane]
-        target = versions.resolve(asked, offered, running)
+        target = versions.resolve(requested, offered, running)
     else:
         target = running or control_plane
         pool.props.setdefault("orchestratorVersion", cluster.props["kubernetesVersion"])

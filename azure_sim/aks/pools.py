@@ -52,7 +52,7 @@ def list_machines(cloud: Cloud, call: Call) -> Reply:
 @routes.on("PUT", POOL)
 def put(cloud: Cloud, call: Call) -> Reply:
     cluster = cloud.require(call, rules.cluster_id(call))
-    cloud.throttle.draw(call, "aks-put-pool", call.path)
+    cloud.throttle.consume(call, "aks-put-pool", call.path)
     current = cloud.resources.get(call.path)
     if current and "next_count" in current.hidden:
         nodes.autoscale(current, current.hidden.pop("next_count"))
@@ -65,12 +65,12 @@ def put(cloud: Cloud, call: Call) -> Reply:
         raise invalid("A cluster has at most 100 agent pools.", "OperationNotAllowed")
     pool = pool_spec.build(cloud, call, cluster, call["pool"], sent)
     rules.check_system_pool_remains([*others, pool])
-    doom = capacity.check(cloud, [pool]) or _lost_race(cloud, pool, others)
+    late_error = capacity.check(cloud, [pool]) or _vnet_race_error(cloud, pool, others)
 
     kind, state = _classify(current, pool)
     operations.renew_etag(pool)
     operation = operations.begin(cloud, call, kind, state, [pool])
-    operation.doom = operation.doom or doom
+    operation.doom = operation.doom or late_error
     headers = operations.headers(cloud, call, operation, cluster.body["location"])
     return Reply(200 if current else 201, view(pool), headers)
 
@@ -96,7 +96,7 @@ def delete(cloud: Cloud, call: Call) -> Reply:
 
 
 def provision(cloud: Cloud, cluster: Resource, pool: Resource) -> None:
-    """Brings the nodes in line with the pool, draining those that go or are replaced."""
+    """Updates the nodes to match the pool, draining those that are removed or replaced."""
     staying = 0 if nodes.needs_roll(pool) else nodes.wanted_count(pool)
     if problem := workloads.drain_problem(cluster, nodes.nodes_of(pool)[staying:]):
         raise invalid(problem, "PodDrainFailure")
@@ -116,7 +116,7 @@ def _classify(current: Resource | None, pool: Resource) -> tuple[str, str]:
     return "pool_update", "Updating"
 
 
-def _lost_race(cloud: Cloud, pool: Resource, others: list[Resource]) -> Json | None:
+def _vnet_race_error(cloud: Cloud, pool: Resource, others: list[Resource]) -> Json | None:
     joining = "image" not in pool.hidden and "vnetSubnetID" in pool.props
     racing = any(other.state == "Creating" for other in others)
     if joining and racing and cloud.settings(pool.subscription).vnet_races:

@@ -1,4 +1,4 @@
-"""Checks that clusters and pools share: eTags, immutable fields, and whose turn it is to write."""
+"""Checks that clusters and pools share: eTags, immutable fields, and conflicting operations."""
 
 from collections.abc import Iterable
 
@@ -10,9 +10,9 @@ from azure_sim.wire import Call, Json, aks_error, dig, invalid
 
 
 def find_cluster(cloud: Cloud, call: Call) -> Resource:
-    """The cluster in the path, for a call that draws on the subscription's shared AKS bucket."""
+    """Returns the cluster in the path, and counts the call against the shared AKS rate limit."""
     cluster = cloud.require(call, cluster_id(call))
-    cloud.throttle.draw(call, "aks-other", cluster.body["location"])
+    cloud.throttle.consume(call, "aks-other", cluster.body["location"])
     return cluster
 
 
@@ -56,7 +56,7 @@ def check_idle(cloud: Cloud, resources: Iterable[Resource]) -> None:
 
 
 def check_writable(cloud: Cloud, cluster: Resource, pools: Iterable[Resource]) -> None:
-    """Refuses a write unless the cluster runs and neither it nor these pools are busy or going."""
+    """Raises if the cluster is stopped or being deleted, or if it or one of the pools is busy."""
     resources = [cluster, *pools]
     check_idle(cloud, resources)
     check_running(cluster)

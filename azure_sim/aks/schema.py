@@ -8,7 +8,7 @@ from typing import Any, ForwardRef, NamedTuple, Union, get_args, get_origin
 from azure.mgmt.containerservice import models
 
 from azure_sim.quirks import EXTRA_FIELD
-from azure_sim.wire import Call, Json, RefusalError, invalid
+from azure_sim.wire import ApiError, Call, Json, invalid
 
 # Objects that a PUT replaces whole. Any other keeps the members that were left out.
 _REPLACED = {"tags", "nodeLabels", "userAssignedIdentities", "podIdentityProfile", "config"}
@@ -27,9 +27,9 @@ class _Field(NamedTuple):
 
 
 def read(call: Call, model: type, shown: Json | None) -> Json:
-    """The body without nulls and read-only fields, and with names and enums in AKS's spelling.
+    """Returns the body without nulls and read-only fields, with names and enums in AKS's case.
 
-    Unknown fields are refused, except those already `shown` on the resource and under API
+    Unknown fields are rejected, except those already `shown` on the resource and under API
     versions that the SDK's models do not describe.
     """
     strict = not call.preview and call.query["api-version"] >= "2024-01-01"
@@ -46,7 +46,7 @@ def merge(current: Json, sent: Json) -> Json:
 
 
 def same(left: Any, right: Any) -> bool:
-    """Equality as Azure sees it: blind to case, to order, and to empty against absent."""
+    """Compares as Azure does: ignoring case and order, and treating empty as absent."""
     return bool(_comparable(left) == _comparable(right))
 
 
@@ -65,7 +65,7 @@ def _read(value: Any, kind: Any, path: str, shown: Any, strict: bool) -> Any:
     origin = get_origin(kind)
     if origin is list:
         _expect(value, (list,), path)
-        # Items are matched by name, not position, so any of them may vouch for a field.
+        # Items are matched by name, not position, so a field shown on any item is accepted.
         known = {k: v for item in shown or [] if isinstance(item, dict) for k, v in item.items()}
         return [_read(item, get_args(kind)[0], path, known, strict) for item in value]
     if origin is dict:
@@ -115,7 +115,7 @@ def _expect(value: Any, types: tuple[type, ...], path: str) -> None:
         raise _unreadable(f"{path.lstrip('.')} must be of type {types[-1].__name__}")
 
 
-def _unreadable(problem: str) -> RefusalError:
+def _unreadable(problem: str) -> ApiError:
     return invalid(f"Invalid request body: {problem}.", "UnmarshalError")
 
 

@@ -1,4 +1,4 @@
-"""Which Kubernetes versions AKS offers, and which moves between them it allows."""
+"""Which Kubernetes versions AKS offers, and which upgrades between them it allows."""
 
 import re
 from collections.abc import Sequence
@@ -17,12 +17,12 @@ def minor_of(version: str) -> str:
 
 
 def default(offered: Sequence[str]) -> str:
-    """One minor behind the newest."""
+    """Returns the default version, which is one minor behind the newest."""
     return sorted({minor_of(version) for version in offered}, key=parse)[-2:][0]
 
 
 def resolve(asked: str, offered: Sequence[str], keep: str | None = None) -> str:
-    """The patch that `asked` stands for. Asking again for what runs (`keep`) changes nothing."""
+    """Returns the patch version for `asked`. The running version, `keep`, is kept if it matches."""
     if not re.fullmatch(r"\d+\.\d+(\.\d+)?", asked):
         raise invalid(f"The version '{asked}' is not of the form major.minor[.patch].")
     if keep and asked in (keep, minor_of(keep)):

@@ -1,4 +1,4 @@
-"""What other providers attach to a cluster: fleet memberships and cluster extensions."""
+"""Resources that other providers attach to a cluster: fleet memberships and cluster extensions."""
 
 from azure_sim import operations, store
 from azure_sim.aks import rules

@@ -21,7 +21,7 @@ _SCALE_SETS = GROUP + _COMPUTE + "/virtualMachineScaleSets"
 @routes.on("GET", _SCALE_SETS)
 def list_scale_sets(cloud: Cloud, call: Call) -> Reply:
     group = cloud.group(call)
-    cloud.throttle.draw(call, "compute-list", group.body["location"])
+    cloud.throttle.consume(call, "compute-list", group.body["location"])
     return page(call, _pools(cloud, group), lambda pool: _scale_set(cloud, pool))
 
 
@@ -33,8 +33,8 @@ def get_scale_set(cloud: Cloud, call: Call) -> Reply:
 @routes.on("GET", _SCALE_SETS + "/{name}/virtualMachines")
 def list_vms(cloud: Cloud, call: Call) -> Reply:
     pool = _pool(cloud, call)
-    cloud.throttle.draw(call, "compute-list", pool.hidden["region"])
-    cloud.throttle.draw(call, "compute-scale-set", pool.hidden["scale_set"])
+    cloud.throttle.consume(call, "compute-list", pool.hidden["region"])
+    cloud.throttle.consume(call, "compute-scale-set", pool.hidden["scale_set"])
     scale_set = _scale_set(cloud, pool)
     return page(call, nodes.nodes_of(pool), lambda node: _vm(scale_set, node))
 

@@ -1,4 +1,4 @@
-"""Where traffic enters a network: private endpoints, and the load balancer that AKS keeps."""
+"""Private endpoints, and the load balancer that AKS manages."""
 
 from azure_sim import store
 from azure_sim.aks import node_group
@@ -34,12 +34,12 @@ def put_endpoint(cloud: Cloud, call: Call) -> Reply:
         message = (
             f"The subnet {dig(props, 'subnet.id')} referenced by {call['name']} was not found."
         )
-        raise vnets.refusal(400, "InvalidResourceReference", message)
+        raise vnets.network_error(400, "InvalidResourceReference", message)
     if current:
         vnets.check_idle(cloud, current)
         if not same(current.hidden["subnet"], subnet.id):
             message = f"The subnet of private endpoint {current.name} cannot be changed."
-            raise vnets.refusal(400, "PropertyChangeNotAllowed", message)
+            raise vnets.network_error(400, "PropertyChangeNotAllowed", message)
 
     endpoint_id = f"{group.id}{_NETWORK}/privateEndpoints/{call['name']}"
     for field, status in _CONNECTIONS.items():
@@ -92,11 +92,11 @@ def get_backend(cloud: Cloud, call: Call) -> Reply:
     for backend in _balancer(cloud, call)["properties"]["backendAddressPools"]:
         if same(backend["name"], call["name"]):
             return Reply(200, backend)
-    raise vnets.refusal(404, "NotFound", f"Resource {call.path} not found.")
+    raise vnets.network_error(404, "NotFound", f"Resource {call.path} not found.")
 
 
 def backend_ids(cluster: Resource, pool: Resource | None = None) -> list[str]:
-    """The backend pools of the cluster's load balancer, or those that hold this pool."""
+    """Returns the backend pools of the cluster's load balancer, or those that contain `pool`."""
     absent = pool is not None and not pool.hidden.get("in_load_balancer", True)
     if absent or "loadBalancerProfile" not in cluster.props["networkProfile"]:
         return []

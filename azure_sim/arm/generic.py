@@ -16,7 +16,7 @@ _SIMULATED = (store.CLUSTERS, store.VNETS, "microsoft.compute/virtualmachinescal
 
 
 def view(cloud: Cloud, resource: Resource) -> Json:
-    """Any resource as a GET shows it."""
+    """Returns the body of a GET for any resource."""
     match resource.type:
         case store.CLUSTERS:
             return clusters.view(cloud, resource)
@@ -47,7 +47,7 @@ def tags_at_scope(cloud: Cloud, call: Call) -> Reply:
 
 @routes.on("GET", _ANY)
 def get(cloud: Cloud, call: Call) -> Reply:
-    if _names_one(call):
+    if _is_resource_path(call):
         return Reply(200, view(cloud, cloud.require(call)))
     _check_parent(cloud, call, call.path.rsplit("/", 1)[0])
     return page(call, cloud.resources.children(call.path), lambda found: view(cloud, found))
@@ -96,12 +96,12 @@ def _retag(cloud: Cloud, call: Call, resource: Resource, tags: Json | None) -> N
     cloud.resources.save(resource)
 
 
-def _names_one(call: Call) -> bool:
+def _is_resource_path(call: Call) -> bool:
     return call.path.count("/") % 2 == 0
 
 
 def _check_plain(call: Call) -> None:
-    if not _names_one(call) or store.type_of(call.path).lower().startswith(_SIMULATED):
+    if not _is_resource_path(call) or store.type_of(call.path).lower().startswith(_SIMULATED):
         message = f"The simulator does not serve {call.method} {call.path}."
         raise gateway_error(400, "UnsupportedRoute", message)
 

@@ -1,4 +1,4 @@
-"""Resource groups. Deleting one takes everything in it."""
+"""Resource groups. Deleting one deletes everything in it."""
 
 import re
 
@@ -10,7 +10,7 @@ from azure_sim.durations import SECONDS
 from azure_sim.infrastructure import catalog, vnets
 from azure_sim.routing import Router
 from azure_sim.store import Resource
-from azure_sim.wire import GROUP, SUBSCRIPTION, Call, Json, RefusalError, Reply, gateway_error, page
+from azure_sim.wire import GROUP, SUBSCRIPTION, ApiError, Call, Json, Reply, gateway_error, page
 
 routes = Router()
 _SUMMARY = ("id", "name", "type", "location", "tags", "sku", "kind", "identity")
@@ -143,6 +143,6 @@ def _remove(cloud: Cloud, operation: Operation, targets: list[Resource]) -> None
             cloud.resources.remove(resource)
     try:
         vnets.check_unused(cloud, blocked[0])
-    except RefusalError as cause:
+    except ApiError as cause:
         message = f"Deletion of {group.name} failed. {cause.code}: {cause.message}"
         raise gateway_error(409, "ResourceGroupDeletionBlocked", message) from cause

@@ -102,7 +102,7 @@ def list_subnets(cloud: Cloud, call: Call) -> Reply:
 def get_subnet(cloud: Cloud, call: Call) -> Reply:
     _vnet(cloud, call)
     if (subnet := cloud.resources.get(call.path)) is None:
-        raise vnets.refusal(404, "NotFound", f"Resource {call.path} not found.")
+        raise vnets.network_error(404, "NotFound", f"Resource {call.path} not found.")
     return Reply(200, vnets.subnet_view(cloud, subnet), {"ETag": subnet.body["etag"]})
 
 
@@ -135,7 +135,7 @@ def delete_subnet(cloud: Cloud, call: Call) -> Reply:
 def begin_put(
     cloud: Cloud, call: Call, targets: Sequence[Resource], region: str, *, changed: bool = True
 ) -> dict[str, str]:
-    """Network says Updating even for a new resource, and finishes a no-op at once."""
+    """Starts a write. Network reports Updating even for a new resource, and a no-op is instant."""
     state, seconds = ("Updating", None) if changed else ("Succeeded", 0)
     operation = operations.begin(cloud, call, "network_put", state, targets, seconds=seconds)
     return operations.headers(cloud, call, operation, region, retry_after=3 if changed else 0)

@@ -1,4 +1,4 @@
-"""The URLs at which clients follow long-running operations."""
+"""The polling URLs of long-running operations."""
 
 from azure_sim import operations
 from azure_sim.cloud import RUNNING, Cloud, Operation
@@ -71,7 +71,7 @@ def group_deletion_pending(cloud: Cloud, call: Call, operation: Operation) -> Re
 
 def _find(cloud: Cloud, call: Call) -> Operation:
     if call.args.get("provider", "").lower() == "microsoft.containerservice":
-        cloud.throttle.draw(call, "aks-operations", call["region"])
+        cloud.throttle.consume(call, "aks-operations", call["region"])
     operation = cloud.operations.get(call["operation"])
     if operation is None or subscription_of(operation.targets[0]) != call.subscription:
         raise arm_error(404, "NotFound", f"Operation {call['operation']} was not found.")

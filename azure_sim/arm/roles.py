@@ -1,4 +1,4 @@
-"""Role assignments. They are stored under their scope, and so go with it."""
+"""Role assignments. They are stored under their scope, and deleted with it."""
 
 import re
 import uuid

@@ -31,7 +31,7 @@ class Size(NamedTuple):
 
 
 def region(location: Any, code: str = "NoRegisteredProviderFound") -> str:
-    """`eastus` for `East US`."""
+    """Returns the region's normalized name, such as `eastus` for `East US`."""
     if not location:
         raise gateway_error(400, "LocationRequired", "The location property is required.")
     name = str(location).replace(" ", "").lower()

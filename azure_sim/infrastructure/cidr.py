@@ -1,4 +1,4 @@
-"""Address ranges as the Network provider reads them."""
+"""Parses address ranges as the Network provider does."""
 
 from ipaddress import IPv4Network, IPv6Network, ip_network
 from typing import Any
@@ -9,7 +9,7 @@ Network = IPv4Network | IPv6Network
 
 
 def prefixes_of(props: Json) -> list[str]:
-    """A subnet gives either one prefix or a list."""
+    """Returns a subnet's prefixes, from either `addressPrefix` or `addressPrefixes`."""
     one = props.get("addressPrefix")
     return [one] if one else props.get("addressPrefixes") or []
 

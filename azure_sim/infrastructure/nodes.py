@@ -42,7 +42,7 @@ class Node:
 
     @property
     def edits(self) -> Json:
-        """What clients have patched onto the Node object."""
+        """The patches that clients have applied to the Node object."""
         edits: Json = self.pool.hidden.get("node_edits", {}).get(str(self.instance), {})
         return edits
 
@@ -84,14 +84,14 @@ def needs_roll(pool: Resource) -> bool:
 
 
 def resize(pool: Resource, count: int) -> None:
-    """Instance IDs are never reused, so scaling down and up leaves gaps."""
+    """Sets the node count. Instance IDs are never reused, so scaling down and up leaves gaps."""
     kept, first = pool.hidden["instances"][:count], pool.hidden["next_instance"]
     added = range(first, first + count - len(kept))
     pool.hidden |= {"instances": [*kept, *added], "next_instance": first + len(added)}
 
 
 def converge(pool: Resource) -> None:
-    """Makes the nodes what the pool's properties say."""
+    """Updates the nodes to match the pool's properties."""
     if needs_roll(pool):
         pool.hidden.pop("node_edits", None)
     pool.hidden["image"] = image_of(pool)

@@ -1,4 +1,4 @@
-"""What a VNet and a subnet look like, and the rules that they keep."""
+"""Builds and validates VNets and subnets."""
 
 import itertools
 import re
@@ -9,12 +9,12 @@ from typing import Any
 from azure_sim.cloud import Cloud
 from azure_sim.infrastructure import cidr, nodes
 from azure_sim.store import Resource
-from azure_sim.wire import Call, Json, RefusalError, arm_error, dig, without
+from azure_sim.wire import ApiError, Call, Json, arm_error, dig, without
 
 _OUTPUTS = ("provisioningState", "resourceGuid", "ipConfigurations", "privateEndpoints", "subnets")
 
 
-def refusal(status: int, code: str, message: str) -> RefusalError:
+def network_error(status: int, code: str, message: str) -> ApiError:
     return arm_error(status, code, message, details=[])
 
 
@@ -32,13 +32,13 @@ def new_resource(resource_id: str, kind: str, props: Json, **more: Any) -> Resou
 
 def inputs(props: Any) -> Json:
     if not isinstance(props or {}, dict):
-        raise refusal(400, "InvalidRequestFormat", "properties must be an object.")
+        raise network_error(400, "InvalidRequestFormat", "properties must be an object.")
     return {k: v for k, v in without(props or {}, _OUTPUTS).items() if v is not None}
 
 
 def objects(value: Any, field: str) -> list[Json]:
     if not isinstance(value or [], list) or not all(isinstance(item, dict) for item in value or []):
-        raise refusal(400, "InvalidRequestFormat", f"{field} must be a list of objects.")
+        raise network_error(400, "InvalidRequestFormat", f"{field} must be a list of objects.")
     return list(value or [])
 
 
@@ -89,11 +89,11 @@ def check_layout(cloud: Cloud, vnet: Resource, subnets: Iterable[Resource]) -> N
     for name, network in ranges:
         if not any(cidr.within(network, outer) for outer in space):
             message = f"Subnet '{name}' is outside the address range of network '{vnet.name}'."
-            raise refusal(400, "NetcfgSubnetRangeOutsideVnet", message)
+            raise network_error(400, "NetcfgSubnetRangeOutsideVnet", message)
     for (name, network), (other, other_network) in itertools.combinations(ranges, 2):
         if network.overlaps(other_network):
             message = f"The address range of subnet '{name}' overlaps that of '{other}'."
-            raise refusal(400, "NetcfgSubnetRangesOverlap", message)
+            raise network_error(400, "NetcfgSubnetRangesOverlap", message)
 
 
 def check_unused(cloud: Cloud, subnet: Resource, verb: str = "Deleted") -> None:
@@ -102,7 +102,7 @@ def check_unused(cloud: Cloud, subnet: Resource, verb: str = "Deleted") -> None:
     scale_sets = (user.hidden["scale_set"] for user in users if "scale_set" in user.hidden)
     if user := next(itertools.chain(_ip_configurations(cloud, subnet), scale_sets), None):
         message = f"Subnet {subnet.name} is in use by {user} and cannot be {verb.lower()}."
-        raise refusal(400, f"InUseSubnetCannotBe{verb}", message)
+        raise network_error(400, f"InUseSubnetCannotBe{verb}", message)
 
 
 def check_preconditions(call: Call, resource: Resource | None, sent: Json) -> None:
@@ -119,7 +119,7 @@ def check_preconditions(call: Call, resource: Resource | None, sent: Json) -> No
 def check_idle(cloud: Cloud, resource: Resource) -> None:
     if cloud.running_on(resource):
         message = "Another operation on this or dependent resource is in progress."
-        raise refusal(409, "AnotherOperationInProgress", message)
+        raise network_error(409, "AnotherOperationInProgress", message)
 
 
 def subnets_of(cloud: Cloud, vnet: Resource) -> list[Resource]:
@@ -145,9 +145,9 @@ def _ip_configurations(cloud: Cloud, subnet: Resource) -> Iterator[str]:
         if "nic" in user.hidden:
             yield f"{user.hidden['nic']}/ipConfigurations/privateEndpointIpConfig"
             continue
-        # A pool holds its subnet from the moment that it is accepted.
-        held = nodes.nodes_of(user) or ([nodes.Node(user, 0)] if user.state == "Creating" else [])
-        for node in held:
+        # A pool uses its subnet as soon as its create is accepted.
+        first = [nodes.Node(user, 0)] if user.state == "Creating" else []
+        for node in nodes.nodes_of(user) or first:
             nic = node.nic_id
             for number in range(user.hidden["addresses_per_node"]):
                 yield f"{nic}/ipConfigurations/ipconfig{number + 1}"
@@ -164,4 +164,4 @@ def _check_name(name: str, shortest: int, longest: int) -> None:
             f"Resource name {name} is invalid. It must be {shortest}-{longest} letters, digits, "
             "'_', '.' and '-', start with a letter or digit, and not end with '.' or '-'."
         )
-        raise refusal(400, "InvalidResourceName", message)
+        raise network_error(400, "InvalidResourceName", message)

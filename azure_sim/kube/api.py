@@ -11,7 +11,7 @@ from azure_sim.infrastructure.nodes import Node
 from azure_sim.kube import objects, workloads
 from azure_sim.routing import Router
 from azure_sim.store import Resource
-from azure_sim.wire import Call, Json, RefusalError, Reply, dig
+from azure_sim.wire import ApiError, Call, Json, Reply, dig
 
 _routes = Router()
 _ROOT = "/_clusters/{uid}"
@@ -34,10 +34,10 @@ def serve(cloud: Cloud, call: Call) -> Reply:
         cloud.resources.save(cluster)
     try:
         return _routes.serve(cloud, call)
-    except RefusalError as refusal:
-        if refusal.code in _REASONS.values():
+    except ApiError as error:
+        if error.code in _REASONS.values():
             raise
-        raise _failure(refusal.reply.status, refusal.message) from refusal
+        raise _failure(error.reply.status, error.message) from error
 
 
 @_routes.on("GET", _ROOT + "/version")
@@ -134,7 +134,7 @@ def _authenticated(cloud: Cloud, call: Call, cluster: Resource) -> bool:
         return not cluster.props.get("disableLocalAccounts")
     try:
         audience = entra.claims_of(cloud, call)["aud"]
-    except RefusalError:
+    except ApiError:
         return False
     return bool(dig(cluster.props, "aadProfile.managed") and audience == entra.AKS_SERVER_APP)
 
@@ -192,7 +192,7 @@ def _select(items: list[Json], selector: str, read: Callable[[Json, str], Any]) 
     return items
 
 
-def _failure(status: int, message: str) -> RefusalError:
+def _failure(status: int, message: str) -> ApiError:
     body = {"apiVersion": "v1", "kind": "Status", "status": "Failure", "metadata": {}}
     details = {"code": status, "reason": _REASONS[status], "message": message}
-    return RefusalError(Reply(status, body | details), _REASONS[status], message)
+    return ApiError(Reply(status, body | details), _REASONS[status], message)

@@ -56,28 +56,28 @@ def drain_problem(cluster: Resource, draining: Sequence[Node]) -> str | None:
 
 
 def evict(pod: Json) -> None:
-    """Its Deployment replaces it with a pod that has yet to be scheduled."""
+    """Replaces the pod with an unscheduled one, as its Deployment would."""
     pod |= _pod(pod["namespace"], pod["app"], None)
 
 
 def schedule(cluster: Resource, present: Sequence[Node]) -> bool:
-    """Finds a node for each pod that has none or lost it. Says whether anything changed."""
+    """Assigns a node to each pod that has none or lost it. Returns whether any needed one."""
     names = {node.name for node in present}
-    homeless = [pod for pod in pods_of(cluster) if pod["node"] not in names]
-    if not homeless:
+    unscheduled = [pod for pod in pods_of(cluster) if pod["node"] not in names]
+    if not unscheduled:
         return False
     load = Counter(pod["node"] for pod in pods_of(cluster))
     usable = [n for n in present if n.ready and not dig(n.edits, "spec.unschedulable")]
-    for pod in homeless:
+    for pod in unscheduled:
         if pod["node"]:
             evict(pod)
         if usable:
-            pod["node"] = min(usable, key=lambda n: (_unsuited(pod, n), load[n.name])).name
+            pod["node"] = min(usable, key=lambda n: (_is_wrong_mode(pod, n), load[n.name])).name
             load[pod["node"]] += 1
     return True
 
 
-def _unsuited(pod: Json, node: Node) -> bool:
+def _is_wrong_mode(pod: Json, node: Node) -> bool:
     return bool((pod["namespace"] == "kube-system") != (node.pool.props["mode"] == "System"))
 
 

@@ -1,4 +1,4 @@
-"""JSON values as short text for messages. Two values are cut so that their difference shows."""
+"""Formats JSON values for messages, truncating long ones so that differences stay visible."""
 
 import json
 from collections.abc import Callable
@@ -9,16 +9,16 @@ Same = Callable[[Any, Any], bool]
 
 _LIMIT = 120
 _CONTEXT = 30
-_CUT = "..."
+_ELLIPSIS = "..."
 
 
 def of_value(value: Any) -> str:
-    """A long value loses its middle, since the end of an ID is its name."""
+    """Formats one value. A long one is truncated in the middle, since an ID ends in its name."""
     return _without_middle(_text(value))
 
 
 def of_pair(have: Any, want: Any, same: Same) -> tuple[str, str]:
-    """A live and a declared value. Long ones are cut down to where they differ."""
+    """Formats a live and a declared value. Long ones are truncated to where they differ."""
     texts = _text(have), _text(want)
     if have is None or want is None:
         return of_value(have), of_value(want)
@@ -38,7 +38,7 @@ def _text(value: Any) -> str:
 
 
 def _differing_parts(have: Any, want: Any, same: Same) -> tuple[str, str]:
-    """Both as JSON, without the members that they share and those that only Azure sets."""
+    """Returns both as JSON, without equal members and those that only Azure sets."""
     if isinstance(have, dict) and isinstance(want, dict):
         found = {key.lower(): value for key, value in have.items()}
         parts = {
@@ -59,7 +59,7 @@ def _differing_parts(have: Any, want: Any, same: Same) -> tuple[str, str]:
 
 
 def _joined(shown: list[str], total: int) -> str:
-    return ", ".join([*shown, _CUT] if len(shown) < total else shown)
+    return ", ".join([*shown, _ELLIPSIS] if len(shown) < total else shown)
 
 
 def _from_first_difference(left: str, right: str) -> tuple[str, str]:
@@ -70,7 +70,7 @@ def _from_first_difference(left: str, right: str) -> tuple[str, str]:
     differing = (i for i, (x, y) in enumerate(zip(a, b, strict=False)) if x != y)
     shared = next(differing, min(len(a), len(b)))
     start = max(0, shared - _CONTEXT)
-    lead = _CUT if start else ""
+    lead = _ELLIPSIS if start else ""
     return _without_middle(lead + left[start:]), _without_middle(lead + right[start:])
 
 
@@ -78,4 +78,4 @@ def _without_middle(text: str) -> str:
     if len(text) <= _LIMIT:
         return text
     tail = _LIMIT // 3
-    return text[: _LIMIT - tail - len(_CUT)] + _CUT + text[-tail:]
+    return text[: _LIMIT - tail - len(_ELLIPSIS)] + _ELLIPSIS + text[-tail:]

@@ -3,10 +3,9 @@
 `kubernetes.aio` loads the kubeconfig or the service account, and runs exec credential plugins.
 Requests go through aiohttp, because no client library does all that the bridge needs:
 
-- kr8s 0.20.15: its list and watch cannot ask for metadata only, so Secret data would be
-  downloaded. It has no bookmarks and no server-side apply, and it ignores a kubeconfig's
-  `tokenFile`. A watch has no deadline, and after a 410 it retries the expired resource version
-  in a tight loop.
+- kr8s 0.20.15: a watch cannot ask for metadata only, so Secret data would be downloaded. It has
+  no bookmarks and no server-side apply, and it ignores a kubeconfig's `tokenFile`. A watch has
+  no deadline, and after a 410 it retries the expired resource version in a tight loop.
 - lightkube 1.0.2: no metadata-only requests, bookmarks or delete preconditions. A watch has no
   read timeout, and fails on an event over 1 MiB. Exec plugins that use
   `client.authentication.k8s.io/v1` are rejected.

@@ -30,7 +30,7 @@ class Access:
 
     @classmethod
     async def discover(cls, kubeconfig: str | Path | None, context: str | None) -> Self:
-        # Imported late: it takes half a second, which callers that never connect should not pay.
+        # Imported late: the import is slow, and some callers never connect.
         from kubernetes.aio.client.configuration import Configuration
         from kubernetes.aio.config import config_exception, incluster_config, kube_config
 
@@ -51,7 +51,7 @@ class Access:
             yaml.YAMLError,
             OSError,
             ValueError,
-            TypeError,  # what the loader raises for an empty or misshapen file
+            TypeError,  # what the loader raises for an empty or malformed file
             AttributeError,
         ) as error:
             source = "the pod's service account" if in_pod else f"the kubeconfig {path}"
@@ -76,7 +76,7 @@ class Access:
 
 
 def _transport(configuration: Any) -> dict[str, Any]:
-    """The keyword arguments that make an aiohttp request follow the kubeconfig."""
+    """Returns the aiohttp request arguments for the kubeconfig's TLS and proxy settings."""
     context = ssl.create_default_context(cafile=configuration.ssl_ca_cert)
     # kubectl accepts cluster CAs that lack the extensions Python 3.13 started to demand.
     context.verify_flags &= ~ssl.VERIFY_X509_STRICT

@@ -27,10 +27,10 @@ PAGE_SIZE = 500
 WATCH_SECONDS = 300
 
 _REQUEST_TIMEOUT = aiohttp.ClientTimeout(total=30, sock_connect=5)
-# Outlasts the server's own limit, so it fires only on a connection that died silently.
+# Longer than the server's timeout, so it fires only on a connection that died silently.
 _WATCH_TIMEOUT = aiohttp.ClientTimeout(total=WATCH_SECONDS + 30, sock_connect=5)
 _NOT_PLAIN_YAML = re.compile(r"[\x7f-\x9f\u2028\u2029\ufeff\ufffe\uffff]")
-_AS_US = {"fieldManager": FIELD_MANAGER}
+_MANAGER_QUERY = {"fieldManager": FIELD_MANAGER}
 _JSON = "application/json"
 _METADATA = f"{_JSON};as=PartialObjectMetadata;g=meta.k8s.io;v=v1"
 _METADATA_LIST = f"{_JSON};as=PartialObjectMetadataList;g=meta.k8s.io;v=v1"
@@ -48,7 +48,7 @@ class Kube:
     async def get(
         self, resource: Resource, namespace: str | None, name: str, *, metadata_only: bool = False
     ) -> Object | None:
-        """None only when the API server itself says that the object does not exist."""
+        """Returns the object, or None if the API server itself says that it does not exist."""
         accept = _METADATA if metadata_only else _JSON
         try:
             return await self.request("GET", resource.path(namespace, name), accept=accept)
@@ -67,7 +67,7 @@ class Kube:
         field_selector: str | None = None,
         cached: bool = False,
     ) -> tuple[builtins.list[Object], str]:
-        """Every item, and the resource version from which to watch.
+        """Returns every item, and the resource version from which to watch.
 
         A `cached` list costs the server far less, and may lag as a watch does.
         """
@@ -94,7 +94,7 @@ class Kube:
         label_selector: str | None = None,
         field_selector: str | None = None,
     ) -> AsyncGenerator[tuple[str, Object], None]:
-        """ADDED, MODIFIED, DELETED and BOOKMARK events, until the server ends the watch.
+        """Yields ADDED, MODIFIED, DELETED and BOOKMARK events, until the server ends the watch.
 
         Resume from the last resource version seen. On `KubeError` 410, list again.
         """
@@ -123,14 +123,14 @@ class Kube:
         self, resource: Resource, namespace: str | None, body: Mapping[str, Any]
     ) -> Object:
         return await self.request(
-            "POST", resource.path(namespace), body=_typed(body, resource), query=_AS_US
+            "POST", resource.path(namespace), body=_typed(body, resource), query=_MANAGER_QUERY
         )
 
     async def replace(
         self, resource: Resource, namespace: str | None, name: str, body: Mapping[str, Any]
     ) -> Object:
         return await self.request(
-            "PUT", resource.path(namespace, name), body=_typed(body, resource), query=_AS_US
+            "PUT", resource.path(namespace, name), body=_typed(body, resource), query=_MANAGER_QUERY
         )
 
     async def merge_patch(
@@ -147,7 +147,7 @@ class Kube:
             "PATCH",
             resource.path(namespace, name, subresource),
             body=patch,
-            query=_AS_US,
+            query=_MANAGER_QUERY,
             accept=_METADATA if metadata_only else _JSON,
             content_type="application/merge-patch+json",
         )
@@ -160,7 +160,7 @@ class Kube:
             "PATCH",
             resource.path(namespace, name),
             body=_typed(body, resource),
-            query={**_AS_US, "force": "true"},
+            query={**_MANAGER_QUERY, "force": "true"},
             content_type="application/apply-patch+yaml",
         )
 
@@ -173,9 +173,11 @@ class Kube:
         uid: str | None = None,
         resource_version: str | None = None,
     ) -> bool:
-        """False if it was already gone. Another `uid` or `resource_version` gives a 409."""
-        wanted = {"uid": uid, "resourceVersion": resource_version}
-        options = {"preconditions": {field: value for field, value in wanted.items() if value}}
+        """Returns False if it was already gone. A `uid` or `resource_version` mismatch is a 409."""
+        preconditions = {"uid": uid, "resourceVersion": resource_version}
+        options = {
+            "preconditions": {field: value for field, value in preconditions.items() if value}
+        }
         try:
             await self.request("DELETE", resource.path(namespace, name), body=options)
         except KubeError as error:
@@ -194,7 +196,7 @@ class Kube:
         accept: str = _JSON,
         content_type: str = _JSON,
     ) -> Object:
-        """Any call that answers in JSON, such as `/version`. The path must be quoted already."""
+        """Sends any request with a JSON reply, such as `/version`. The path must be quoted."""
         headers = {"Accept": accept, "Content-Type": content_type}
         data = None if body is None else _encode(body)
         async with self._send(method, path, query, headers, data, _REQUEST_TIMEOUT) as response:
@@ -239,7 +241,7 @@ async def connect(
 ) -> AsyncIterator[Kube]:
     """Uses the file given, else KUBECONFIG, else the pod's service account, else ~/.kube/config."""
     access = await Access.discover(kubeconfig, context)
-    # Unlimited, because each watch holds a connection and would starve the other calls.
+    # Unlimited, because each watch occupies a connection and would starve the other calls.
     async with aiohttp.ClientSession(
         connector=aiohttp.TCPConnector(limit=0),
         # Compressing a fleet's lists takes longer than sending them.
@@ -250,7 +252,7 @@ async def connect(
 
 
 def _encode(body: object) -> bytes:
-    """JSON that is also YAML, as apply needs. YAML refuses escaped emoji and raw control codes."""
+    """Returns JSON that is also YAML, for apply: no escaped emoji and no raw control codes."""
     text = json.dumps(body, ensure_ascii=False)
     return _NOT_PLAIN_YAML.sub(lambda m: f"\\u{ord(m[0]):04x}", text).encode(errors="replace")
 
@@ -261,5 +263,5 @@ def _selectors(labels: str | None, fields: str | None) -> dict[str, str]:
 
 
 def _typed(item: Mapping[str, Any], resource: Resource) -> Object:
-    """Items of built-in lists come without a kind, and writes need one."""
+    """Adds apiVersion and kind, which items of built-in lists lack and writes need."""
     return {"apiVersion": resource.api_version, "kind": resource.kind, **item}

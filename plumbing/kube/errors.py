@@ -1,4 +1,4 @@
-"""The two ways in which a call to Kubernetes fails, and how a reply is read as one."""
+"""The errors of the Kubernetes client, and how they are parsed from a reply."""
 
 import json
 from http import HTTPStatus
@@ -6,7 +6,7 @@ from typing import Any
 
 
 class KubeError(Exception):
-    """The API server answered, and the answer was no."""
+    """The API server returned an error status."""
 
     def __init__(self, status: int, reason: str, message: str) -> None:
         super().__init__(status, reason, message)
@@ -19,7 +19,7 @@ class KubeError(Exception):
 
 
 class KubeUnreachableError(Exception):
-    """No complete answer arrived. A write may or may not have happened."""
+    """No complete reply arrived. A write may or may not have happened."""
 
 
 def means_absent(error: KubeError) -> bool:

@@ -1,4 +1,4 @@
-"""Where objects are in the API, with paths in which a name can only be a name."""
+"""Kubernetes resource types and their API paths. Names are validated and quoted."""
 
 from dataclasses import dataclass
 from http import HTTPStatus
@@ -52,5 +52,5 @@ CRDS = Resource(
 def _segment(name: str) -> str:
     # These would address something else. Quoting a slash is no help: the server decodes it first.
     if name in ("", ".", "..") or "/" in name:
-        raise KubeError(HTTPStatus.BAD_REQUEST, "BadRequest", f"{name!r} is not an object's name")
+        raise KubeError(HTTPStatus.BAD_REQUEST, "BadRequest", f"{name!r} is not a valid name")
     return quote(name, safe="")

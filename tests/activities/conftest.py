@@ -31,17 +31,17 @@ def sim(tmp_path_factory):
 
 
 @pytest.fixture
-async def world(sim, monkeypatch):
+async def harness(sim, monkeypatch):
     for name in list(os.environ):
         if name.startswith(("AZURE_", "IDENTITY_", "MSI_", "IMDS_")):
             monkeypatch.delenv(name)
     monkeypatch.setenv("IDENTITY_ENDPOINT", f"{sim.url}/msi/token")
     monkeypatch.setenv("IDENTITY_HEADER", "test")
     async with AsyncExitStack() as stack:
-        world = Manager(sim, stack)
-        await world.configure()
-        yield world
-    world.clear_faults()
+        harness = Harness(sim, stack)
+        await harness.configure()
+        yield harness
+    harness.clear_faults()
 
 
 async def failure_of(awaitable):
@@ -69,7 +69,9 @@ def vnet_body(*subnets):
     return {"location": "eastus", "properties": space | ({"subnets": listed} if listed else {})}
 
 
-class Manager:
+class Harness:
+    """Runs activities against one test's subscription, and controls the simulator."""
+
     def __init__(self, sim, stack):
         self.sim, self._stack = sim, stack
         self.subscription, self.client_id = str(uuid.uuid4()), str(uuid.uuid4())
@@ -107,7 +109,7 @@ class Manager:
 
     async def _read_secret(self, namespace, name):
         if self.kubernetes_is_down:
-            raise KubeUnreachableError("The Kubernetes API did not answer")
+            raise KubeUnreachableError("The Kubernetes API did not response")
         if self.secret is None:
             return None
         return {"data": {k: base64.b64encode(v).decode() for k, v in self.secret.items()}}
@@ -130,11 +132,11 @@ class Manager:
         return await self.wait(ref, submitted.operation) if submitted.operation else submitted
 
     def given(self, ref, body):
-        """As an outside operator."""
-        answer = self.sim.call("PUT", ref.id, body)
-        assert answer.status < 300, answer.json
-        if answer.headers["Azure-AsyncOperation"]:
-            self.sim.finish(answer)
+        """Creates or updates a resource directly, as someone other than aksflow would."""
+        response = self.sim.call("PUT", ref.id, body)
+        assert response.status < 300, response.json
+        if response.headers["Azure-AsyncOperation"]:
+            self.sim.finish(response)
 
     def given_group(self):
         self.given(self.group, {"location": "eastus"})

@@ -1,3 +1,5 @@
+"""How errors from ARM and Entra ID are classified."""
+
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -8,11 +10,11 @@ from cluster_model.arm.errors import (
     classify_entra,
     classify_operation,
     means_absent,
-    tidy,
+    sanitize,
 )
 from cluster_model.contract.failure import ErrorClass
 
-CONFLICT, RETRY, PATIENCE, PERSON, SPEC = ErrorClass
+CONFLICT, TRANSIENT, SLOW_RETRY, NEEDS_OPERATOR, INVALID_SPEC = ErrorClass
 
 
 @pytest.mark.parametrize("wrapped", [True, False])
@@ -22,26 +24,26 @@ CONFLICT, RETRY, PATIENCE, PERSON, SPEC = ErrorClass
         (409, "AnotherOperationInProgress", CONFLICT),
         (409, "EtagMismatch", CONFLICT),
         (412, "PreconditionFailed", CONFLICT),
-        (429, "Throttled", RETRY),
-        (429, "OperationNotAllowed", RETRY),
-        (503, "QuotaExceeded", RETRY),
-        (400, "PrincipalNotFound", RETRY),
-        (409, "ResourceGroupBeingDeleted", RETRY),
-        (403, "AuthorizationFailed", PATIENCE),
-        (400, "InUseSubnetCannotBeDeleted", PATIENCE),
-        (404, "ParentResourceNotFound", PATIENCE),
-        (404, "SubscriptionNotFound", PERSON),
-        (401, "InvalidAuthenticationToken", PERSON),
-        (400, "ErrCode_InsufficientVCPUQuota", PERSON),
-        (403, "RequestDisallowedByPolicy", PERSON),
-        (409, "MissingSubscriptionRegistration", PERSON),
-        (409, "NeverSeenBefore", PERSON),
-        (409, "InvalidResourceGroupLocation", SPEC),
-        (400, "PropertyChangeNotAllowed", SPEC),
-        (400, "NeverSeenBefore", SPEC),
+        (429, "Throttled", TRANSIENT),
+        (429, "OperationNotAllowed", TRANSIENT),
+        (503, "QuotaExceeded", TRANSIENT),
+        (400, "PrincipalNotFound", TRANSIENT),
+        (409, "ResourceGroupBeingDeleted", TRANSIENT),
+        (403, "AuthorizationFailed", SLOW_RETRY),
+        (400, "InUseSubnetCannotBeDeleted", SLOW_RETRY),
+        (404, "ParentResourceNotFound", SLOW_RETRY),
+        (404, "SubscriptionNotFound", NEEDS_OPERATOR),
+        (401, "InvalidAuthenticationToken", NEEDS_OPERATOR),
+        (400, "ErrCode_InsufficientVCPUQuota", NEEDS_OPERATOR),
+        (403, "RequestDisallowedByPolicy", NEEDS_OPERATOR),
+        (409, "MissingSubscriptionRegistration", NEEDS_OPERATOR),
+        (409, "NeverSeenBefore", NEEDS_OPERATOR),
+        (409, "InvalidResourceGroupLocation", INVALID_SPEC),
+        (400, "PropertyChangeNotAllowed", INVALID_SPEC),
+        (400, "NeverSeenBefore", INVALID_SPEC),
     ],
 )
-def test_a_refusal_is_sorted_by_remedy_in_either_shape(status, code, error_class, wrapped):
+def test_an_error_reply_is_classified_in_either_format(status, code, error_class, wrapped):
     error = {"code": code, "message": "Because."}
     failure = classify(status, {"error": error} if wrapped else error, "request-1")
     assert (failure.error_class, failure.code, failure.request_id) == (
@@ -63,16 +65,16 @@ def test_a_refusal_is_sorted_by_remedy_in_either_shape(status, code, error_class
             CONFLICT,
             "Another",
         ),
-        ("The cluster is not in the Running power state", PERSON, "Start the cluster"),
-        ("It would exceed the approved cores quota", PERSON, "quota"),
-        ("Too many requests have been received", RETRY, "limiting"),
-        ("The cluster is being deleted", PATIENCE, "deletion"),
-        ("Upgrading version 1.31.1 to 1.34.0 is not allowed", SPEC, "version"),
-        ("There has to be at least one system agent pool", SPEC, "System pool"),
-        ("No.", PERSON, "cause"),
+        ("The cluster is not in the Running power state", NEEDS_OPERATOR, "Start the cluster"),
+        ("It would exceed the approved cores quota", NEEDS_OPERATOR, "quota"),
+        ("Too many requests have been received", TRANSIENT, "limiting"),
+        ("The cluster is being deleted", SLOW_RETRY, "deletion"),
+        ("Upgrading version 1.31.1 to 1.34.0 is not allowed", INVALID_SPEC, "Kubernetes version"),
+        ("There has to be at least one system agent pool", INVALID_SPEC, "System pool"),
+        ("No.", NEEDS_OPERATOR, "cause"),
     ],
 )
-def test_operation_not_allowed_is_read_by_its_text(message, error_class, advice):
+def test_operation_not_allowed_is_classified_by_its_message(message, error_class, advice):
     failure = classify(409, {"code": "OperationNotAllowed", "message": message})
     assert failure.error_class is error_class
     assert advice in failure.advice
@@ -82,16 +84,24 @@ def test_operation_not_allowed_is_read_by_its_text(message, error_class, advice)
     ("error", "code", "error_class"),
     [
         ({"code": "AKSOperationPreempted"}, "AKSOperationPreempted", CONFLICT),
-        ({"code": "Wrap", "subcode": "AllocationFailed"}, "AllocationFailed", PATIENCE),
-        ({"code": "Wrap", "details": [{"code": "SubnetIsFull"}]}, "SubnetIsFull", SPEC),
-        ({"code": "Wrap", "message": 'Status=409 Code="QuotaExceeded"'}, "QuotaExceeded", PERSON),
-        ({"code": "Wrap", "message": r"{\"code\": \"ScopeLocked\"}"}, "ScopeLocked", PERSON),
-        ({"code": "Wrap", "message": "It met PodDrainFailure."}, "PodDrainFailure", PERSON),
-        ({"code": "Wrap", "message": "It was not throttled."}, "Wrap", PATIENCE),
-        (None, "OperationFailed", PATIENCE),
+        ({"code": "Wrap", "subcode": "AllocationFailed"}, "AllocationFailed", SLOW_RETRY),
+        ({"code": "Wrap", "details": [{"code": "SubnetIsFull"}]}, "SubnetIsFull", INVALID_SPEC),
+        (
+            {"code": "Wrap", "message": 'Status=409 Code="QuotaExceeded"'},
+            "QuotaExceeded",
+            NEEDS_OPERATOR,
+        ),
+        (
+            {"code": "Wrap", "message": r"{\"code\": \"ScopeLocked\"}"},
+            "ScopeLocked",
+            NEEDS_OPERATOR,
+        ),
+        ({"code": "Wrap", "message": "It met PodDrainFailure."}, "PodDrainFailure", NEEDS_OPERATOR),
+        ({"code": "Wrap", "message": "It was not throttled."}, "Wrap", SLOW_RETRY),
+        (None, "OperationFailed", SLOW_RETRY),
     ],
 )
-def test_a_failed_operation_gives_up_its_real_cause(error, code, error_class):
+def test_a_failed_operation_reports_its_inner_cause(error, code, error_class):
     failure = classify_operation("Failed", error)
     assert (failure.code, failure.error_class, failure.refused) == (code, error_class, False)
 
@@ -115,13 +125,13 @@ def test_only_a_definite_404_means_absent(status, body, absent):
 @pytest.mark.parametrize(
     ("status", "error", "error_class"),
     [
-        (401, "invalid_client", PERSON),
-        (400, "temporarily_unavailable", RETRY),
-        (429, "invalid_request", RETRY),
-        (503, "server_error", RETRY),
+        (401, "invalid_client", NEEDS_OPERATOR),
+        (400, "temporarily_unavailable", TRANSIENT),
+        (429, "invalid_request", TRANSIENT),
+        (503, "server_error", TRANSIENT),
     ],
 )
-def test_entra_is_sorted_by_status_and_error(status, error, error_class):
+def test_entra_errors_are_classified_by_status_and_error(status, error, error_class):
     body = {"error": error, "error_description": "AADSTS7000222: Expired. Trace ID: 1 Time: 2"}
     failure = classify_entra(status, body)
     assert (failure.error_class, failure.code) == (error_class, "AADSTS7000222")
@@ -140,8 +150,8 @@ def test_entra_is_sorted_by_status_and_error(status, error, error_class):
         "-----BEGIN RSA PRIVATE KEY-----\nMARKER\n-----END RSA PRIVATE KEY-----",
     ],
 )
-def test_secrets_are_taken_out_of_messages(text):
-    assert "MARKER" not in tidy(text)
+def test_secrets_are_redacted_from_messages(text):
+    assert "MARKER" not in sanitize(text)
 
 
 KEYS = st.sampled_from(["error", "code", "subcode", "message", "details"])

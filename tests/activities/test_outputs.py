@@ -1,4 +1,4 @@
-"""WriteKubeconfigs. These alone need the shared stack, for a real API server."""
+"""WriteKubeconfigs. These tests need the shared stack, for a real API server."""
 
 import base64
 from datetime import UTC, datetime, timedelta
@@ -16,20 +16,20 @@ from tests.activities.conftest import failure_of
 
 
 @pytest.fixture
-async def write(kube_env, world):
-    # The owner must exist, or the garbage collector takes the Secrets. Paused, nothing acts on it.
+async def write(kube_env, harness):
+    # The owner must exist, or the garbage collector deletes the Secrets. Paused, it stays idle.
     (plane,) = (m for m in kube_env.manifest() if m["kind"] == "AzureManagedControlPlane")
     plane["metadata"].setdefault("annotations", {})["cluster.x-k8s.io/paused"] = "true"
     kube_env.apply(plane)
     uid = kube_env.get("amcp", "demo")["metadata"]["uid"]
     key = ClusterKey(namespace=kube_env.namespace, name="demo", uid=uid)
-    world.access = world.access.model_copy(update={"key": key})
+    harness.access = harness.access.model_copy(update={"key": key})
     async with kube.connect(kube_env.stack.info["kubeconfig"]) as client:
         yield lambda **options: write_kubeconfigs(
             client,
-            world.azure,
+            harness.azure,
             WriteKubeconfigs(
-                access=world.access, cluster=world.cluster, cluster_name="c", **options
+                access=harness.access, cluster=harness.cluster, cluster_name="c", **options
             ),
         )
 
@@ -43,30 +43,30 @@ def opaque(**metadata):
     return {"apiVersion": "v1", "kind": "Secret", "metadata": metadata, "data": {"value": "eA=="}}
 
 
-async def test_outputs_are_written_once(kube_env, world, write):
-    world.given_cluster()
+async def test_outputs_are_written_once(kube_env, harness, write):
+    harness.given_cluster()
     written = await write(oidc_issuer_url="https://issuer")
     assert (written.secrets, written.renew_at) == (("c-kubeconfig", "c-ca"), None)
     secret = kube_env.get("secret", "c-kubeconfig")
     assert secret["type"] == SECRET_TYPE
     assert secret["metadata"]["labels"][CLUSTER_NAME_LABEL] == "c"
-    assert secret["metadata"]["ownerReferences"][0]["uid"] == world.access.key.uid
+    assert secret["metadata"]["ownerReferences"][0]["uid"] == harness.access.key.uid
     issuer = kube_env.get("configmap", written.config_maps[0])
     assert issuer["data"] == {"oidc-issuer-profile-url": "https://issuer"}
     await write(oidc_issuer_url="https://issuer")
     assert kube_env.get("secret", "c-kubeconfig") == secret
 
 
-async def test_without_local_accounts_a_token_replaces_the_plugin(kube_env, world, write):
-    world.given_cluster(aadProfile={"managed": True}, disableLocalAccounts=True)
+async def test_without_local_accounts_a_token_replaces_the_plugin(kube_env, harness, write):
+    harness.given_cluster(aadProfile={"managed": True}, disableLocalAccounts=True)
     written = await write(entra=True, local_accounts=False)
     assert list(user_in(kube_env.get("secret", "c-kubeconfig"))) == ["token"]
     assert "exec" in user_in(kube_env.get("secret", "c-kubeconfig-user"))
     assert timedelta(minutes=20) < written.renew_at - datetime.now(UTC) < timedelta(minutes=31)
 
 
-async def test_a_secret_is_taken_over_only_if_it_is_this_clusters(kube_env, world, write):
-    world.given_cluster()
+async def test_a_secret_is_adopted_only_if_labelled_for_this_cluster(kube_env, harness, write):
+    harness.given_cluster()
     kube_env.apply(opaque(labels={CLUSTER_NAME_LABEL: "other"}))
     failure = await failure_of(write())
     assert (failure.code, failure.error_class) == ("SecretConflict", ErrorClass.NEEDS_OPERATOR)

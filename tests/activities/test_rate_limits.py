@@ -1,4 +1,4 @@
-"""Request budgets, 429s and shared reads."""
+"""Rate limits, 429s and shared reads."""
 
 import asyncio
 import uuid
@@ -43,11 +43,11 @@ VNET = f"{GROUP}/providers/Microsoft.Network/virtualNetworks/v"
         ("PUT", VNET, ["network writes", "ARM writes"]),
     ],
 )
-def test_what_a_call_draws_on(method, path, limits):
+def test_which_limits_a_call_counts_against(method, path, limits):
     assert [scope.limit.name for scope in scopes_of(method, path, "s", "l")] == limits
 
 
-async def test_patient_calls_leave_a_reserve_and_the_rest_is_refused_with_a_time():
+async def test_low_priority_calls_leave_a_reserve_and_an_empty_bucket_gives_retry_after():
     rate_limiter, scopes = RateLimiter(max_wait=0), [Scope(Limit("test", 100, 0.001), "s")]
 
     async def drain(urgent):
@@ -56,11 +56,11 @@ async def test_patient_calls_leave_a_reserve_and_the_rest_is_refused_with_a_time
                 await rate_limiter.acquire(scopes, urgent=urgent)
             except FailureError as error:
                 return taken, error.failure
-        raise AssertionError("the bucket never ran dry")
+        raise AssertionError("the bucket never emptied")
 
-    patient, _ = await drain(urgent=False)
+    low_priority, _ = await drain(urgent=False)
     urgent, failure = await drain(urgent=True)
-    assert (patient, urgent) == (63, 27)
+    assert (low_priority, urgent) == (63, 27)
     assert (failure.code, failure.error_class, failure.refused) == (
         RATE_LIMITED,
         ErrorClass.TRANSIENT,
@@ -69,33 +69,35 @@ async def test_patient_calls_leave_a_reserve_and_the_rest_is_refused_with_a_time
     assert failure.retry_after == pytest.approx(2000, rel=0.05)
 
 
-async def test_retry_after_holds_the_subscription_in_real_seconds(world):
-    world.fault("GET", "", status=429, code="SubscriptionRequestsThrottled", retry_after=1, times=1)
-    assert (await failure_of(world.read(world.cluster))).retry_after == 1
-    await world.read(world.vnet)
-    refused, after = world.requests()
-    assert after["time"] - refused["time"] >= 1
+async def test_retry_after_blocks_the_subscription_in_real_seconds(harness):
+    harness.fault(
+        "GET", "", status=429, code="SubscriptionRequestsThrottled", retry_after=1, times=1
+    )
+    assert (await failure_of(harness.read(harness.cluster))).retry_after == 1
+    await harness.read(harness.vnet)
+    throttled, after = harness.requests()
+    assert after["time"] - throttled["time"] >= 1
 
 
-async def test_a_long_retry_after_closes_only_its_own_scope(world):
-    world.fault("GET", "", status=429, code="Throttled", retry_after=600, times=1)
-    await failure_of(world.read(world.cluster))
-    held = await failure_of(world.read(world.pool))
-    assert held.code == RATE_LIMITED
-    assert 500 < held.retry_after <= 600
-    assert await world.read(world.vnet) is None
+async def test_a_long_retry_after_blocks_only_its_own_scope(harness):
+    harness.fault("GET", "", status=429, code="Throttled", retry_after=600, times=1)
+    await failure_of(harness.read(harness.cluster))
+    limited = await failure_of(harness.read(harness.pool))
+    assert limited.code == RATE_LIMITED
+    assert 500 < limited.retry_after <= 600
+    assert await harness.read(harness.vnet) is None
 
-    world.fault("GET", "", status=429, code="SubscriptionRequestsThrottled", retry_after=600)
-    await failure_of(world.read(world.vnet))
-    assert (await failure_of(world.read(world.group))).code == RATE_LIMITED
-    elsewhere = world.group.model_copy(update={"subscription": str(uuid.uuid4())})
-    assert await world.read(elsewhere) is None
-    assert len(world.requests()) == 3
+    harness.fault("GET", "", status=429, code="SubscriptionRequestsThrottled", retry_after=600)
+    await failure_of(harness.read(harness.vnet))
+    assert (await failure_of(harness.read(harness.group))).code == RATE_LIMITED
+    elsewhere = harness.group.model_copy(update={"subscription": str(uuid.uuid4())})
+    assert await harness.read(elsewhere) is None
+    assert len(harness.requests()) == 3
 
 
-async def test_a_429_without_retry_after_gets_a_default(world):
-    world.fault("GET", "", status=429, code="SubscriptionRequestsThrottled")
-    assert (await failure_of(world.read(world.group))).retry_after == DEFAULT_RETRY_AFTER
+async def test_a_429_without_retry_after_gets_a_default(harness):
+    harness.fault("GET", "", status=429, code="SubscriptionRequestsThrottled")
+    assert (await failure_of(harness.read(harness.group))).retry_after == DEFAULT_RETRY_AFTER
 
 
 @pytest.mark.parametrize(
@@ -109,26 +111,26 @@ async def test_a_429_without_retry_after_gets_a_default(world):
         (formatdate(0, usegmt=True), 0),
     ],
 )
-def test_retry_after_is_read_whatever_it_says(value, seconds):
+def test_retry_after_is_parsed_from_any_value(value, seconds):
     assert retry_after({"Retry-After": value}) == seconds
 
 
 async def test_a_reader_never_joins_a_request_that_has_started():
     singleflight, started, release = SingleFlight(), asyncio.Event(), asyncio.Event()
-    answers = iter(range(10))
+    results = iter(range(10))
 
     async def fetch():
-        answer = next(answers)
+        result = next(results)
         started.set()
         await release.wait()
-        return answer
+        return result
 
-    def ask(within=0):
+    def read(within=0):
         return asyncio.ensure_future(singleflight.read("key", fetch, within))
 
-    early = [ask(3600), ask(), ask()]
+    early = [read(3600), read(), read()]
     await started.wait()
-    late = [ask(), ask(3600)]
+    late = [read(), read(3600)]
     early.pop().cancel()
     release.set()
     assert await asyncio.gather(*early, *late) == [0, 0, 1, 1]

@@ -33,7 +33,7 @@ def test_every_recorded_404_means_absent(recorded):
     assert all(means_absent(reply.status, reply.body) for _, reply in recorded("13"))
 
 
-def test_recorded_errors_get_their_remedies(recorded):
+def test_recorded_errors_get_their_error_classes(recorded):
     failures = [classify(r.status, r.body) for _, r in recorded("14") if r.status >= 400]
     assert {failure.code: failure.error_class for failure in failures} == {
         "LocationNotAvailableForResourceGroup": ErrorClass.INVALID_SPEC,
@@ -61,7 +61,7 @@ def test_recorded_operations_end_by_status_alone(recorded):
         )
 
 
-def test_every_recorded_acceptance_names_its_operation(recorded):
+def test_every_recorded_202_names_its_operation(recorded):
     accepted = [reply for _, reply in recorded("0[1-8]") if reply.status == 202]
     assert accepted
     assert all(reply.operation for reply in accepted)

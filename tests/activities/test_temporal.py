@@ -1,4 +1,4 @@
-"""The wrapper that makes activities of the plain functions."""
+"""The wrapper that turns plain functions into activities."""
 
 import asyncio
 import dataclasses
@@ -12,33 +12,33 @@ from cluster_model.contract import calls
 from cluster_model.contract.failure import ERROR_TYPE
 
 
-def named(world, signature):
-    everything = definitions(world.azure, kube=None)
+def named(harness, signature):
+    everything = definitions(harness.azure, kube=None)
     return next(each for each in everything if each.__annotations__["call"] is signature.takes)
 
 
 @pytest.mark.parametrize(("attempt", "refused"), [(1, True), (2, False)])
-async def test_trouble_arrives_as_a_failure(world, attempt, refused):
-    world.fault("PUT", "", status=403, code="RequestDisallowedByPolicy")
+async def test_an_error_reaches_the_workflow_as_a_failure(harness, attempt, refused):
+    harness.fault("PUT", "", status=403, code="RequestDisallowedByPolicy")
     call = calls.Submit(
-        access=world.access, ref=world.group, verb=calls.Verb.PUT, expect="absent", body={}
+        access=harness.access, ref=harness.group, verb=calls.Verb.PUT, expect="absent", body={}
     )
     environment = ActivityEnvironment()
     environment.info = dataclasses.replace(environment.info, attempt=attempt)
     with pytest.raises(ApplicationError) as caught:
-        await environment.run(named(world, calls.SUBMIT), call)
+        await environment.run(named(harness, calls.SUBMIT), call)
     assert (caught.value.type, caught.value.non_retryable) == (ERROR_TYPE, True)
     (failure,) = caught.value.details
     assert (failure.code, failure.refused) == ("RequestDisallowedByPolicy", refused)
 
 
-async def test_a_wait_heartbeats_and_ends_when_the_worker_stops(world, monkeypatch):
+async def test_a_wait_heartbeats_and_ends_when_the_worker_stops(harness, monkeypatch):
     monkeypatch.setattr("activities.temporal.HEARTBEAT_SECONDS", 0.05)
-    world.given_group()
-    world.fault("DELETE", "", hold=True)
-    await world.submit(world.group, calls.Verb.DELETE)
+    harness.given_group()
+    harness.fault("DELETE", "", hold=True)
+    await harness.submit(harness.group, calls.Verb.DELETE)
     environment = ActivityEnvironment()
     environment.on_heartbeat = environment.worker_shutdown
-    call = calls.Wait(access=world.access, ref=world.group)
+    call = calls.Wait(access=harness.access, ref=harness.group)
     async with asyncio.timeout(30):
-        assert not (await environment.run(named(world, calls.WAIT), call)).ended
+        assert not (await environment.run(named(harness, calls.WAIT), call)).ended

@@ -13,22 +13,22 @@ from cluster_model.resources.refs import Kind
 from tests.activities.conftest import failure_of
 
 
-def health(world, pool=None, **more):
-    call = CheckNodes(access=world.access, cluster=world.cluster, pool=pool, **more)
-    return check_nodes(world.azure, call)
+def health(harness, pool=None, **more):
+    call = CheckNodes(access=harness.access, cluster=harness.cluster, pool=pool, **more)
+    return check_nodes(harness.azure, call)
 
 
-def move(world, pool, onto):
-    ref = world.cluster.child(Kind.POOL, pool)
-    return drain(world.azure, Drain(access=world.access, pool=ref, onto=onto))
+def move(harness, pool, onto):
+    ref = harness.cluster.child(Kind.POOL, pool)
+    return drain(harness.azure, Drain(access=harness.access, pool=ref, onto=onto))
 
 
-def api_server(world):
-    return client.connect(world.azure.arm(world.access, world.subscription), world.cluster)
+def api_server(harness):
+    return client.connect(harness.azure.arm(harness.access, harness.subscription), harness.cluster)
 
 
-async def cordoned(world):
-    async with api_server(world) as kube:
+async def cordoned(harness):
+    async with api_server(harness) as kube:
         nodes = await client.list_nodes(kube, None)
     return [n["metadata"]["labels"]["agentpool"] for n in nodes if n["spec"].get("unschedulable")]
 
@@ -36,13 +36,13 @@ async def cordoned(world):
 @pytest.mark.parametrize(
     "properties", [{}, {"aadProfile": {"managed": True}, "disableLocalAccounts": True}]
 )
-async def test_nodes_that_are_not_ready_are_named(world, properties):
-    world.given_cluster(["work"], **properties)
-    world.control(world.pool, nodes_ready=False)
-    found = await health(world)
+async def test_nodes_that_are_not_ready_are_named(harness, properties):
+    harness.given_cluster(["work"], **properties)
+    harness.control(harness.pool, nodes_ready=False)
+    found = await health(harness)
     assert found.reachable
     assert [name.split("-")[1] for name in found.not_ready] == ["system", "system"]
-    assert (await health(world, "work")).not_ready == ()
+    assert (await health(harness, "work")).not_ready == ()
 
 
 @pytest.mark.parametrize(
@@ -69,46 +69,46 @@ def test_a_pool_is_healthy_with_as_many_ready_nodes_as_azure_counts(pool, ready,
     assert unready_nodes({"a": {"properties": pool}}, nodes) == expected
 
 
-async def test_a_cluster_out_of_reach_is_no_failure(world):
-    world.given_cluster(["work"])
-    world.control(world.cluster, api_unreachable=True)
-    assert not (await health(world, last_try=True)).reachable
-    assert not (await move(world, "work", "system")).reachable
-    world.control(world.cluster, api_unreachable=False)
-    world.fault("POST", "Credential$", status=403, code="AuthorizationFailed")
-    assert not (await health(world)).reachable
+async def test_an_unreachable_cluster_is_not_a_failure(harness):
+    harness.given_cluster(["work"])
+    harness.control(harness.cluster, api_unreachable=True)
+    assert not (await health(harness, last_try=True)).reachable
+    assert not (await move(harness, "work", "system")).reachable
+    harness.control(harness.cluster, api_unreachable=False)
+    harness.fault("POST", "Credential$", status=403, code="AuthorizationFailed")
+    assert not (await health(harness)).reachable
 
 
-async def test_an_api_server_that_answers_503_is_to_be_asked_again(world):
-    world.given_cluster()
-    world.control(world.cluster, api_unreachable=True)
-    failure = await failure_of(health(world))
+async def test_a_503_from_the_api_server_is_retried(harness):
+    harness.given_cluster()
+    harness.control(harness.cluster, api_unreachable=True)
+    failure = await failure_of(health(harness))
     assert (failure.code, failure.error_class) == ("ClusterApiUnavailable", ErrorClass.TRANSIENT)
 
 
-async def test_a_drain_back_lifts_only_our_own_cordons(world):
-    world.given_cluster(["work"])
-    world.control(world.pool, pods=4)
-    async with api_server(world) as kube:
+async def test_draining_back_uncordons_only_nodes_that_aksflow_cordoned(harness):
+    harness.given_cluster(["work"])
+    harness.control(harness.pool, pods=4)
+    async with api_server(harness) as kube:
         name = (await client.list_nodes(kube, "system"))[0]["metadata"]["name"]
         await kube.merge_patch(client.NODES, None, name, {"spec": {"unschedulable": True}})
-    assert (await move(world, "system", "work")).reachable
-    assert await cordoned(world) == ["system", "system"]
-    async with api_server(world) as kube:
+    assert (await move(harness, "system", "work")).reachable
+    assert await cordoned(harness) == ["system", "system"]
+    async with api_server(harness) as kube:
         pods = (await kube.request("GET", "/api/v1/namespaces/default/pods"))["items"]
     assert [pod["spec"]["nodeName"].split("-")[1] for pod in pods] == ["work"] * 4
-    await move(world, "work", "system")
-    assert sorted(await cordoned(world)) == ["system", "work"]
+    await move(harness, "work", "system")
+    assert sorted(await cordoned(harness)) == ["system", "work"]
 
 
-async def test_a_disruption_budget_blocks_the_drain(world):
-    world.given_cluster(["work"])
-    world.control(world.pool, drain_blocked=True)
-    failure = await failure_of(move(world, "system", "work"))
+async def test_a_disruption_budget_blocks_the_drain(harness):
+    harness.given_cluster(["work"])
+    harness.control(harness.pool, drain_blocked=True)
+    failure = await failure_of(move(harness, "system", "work"))
     assert (failure.code, failure.error_class) == ("DrainBlocked", ErrorClass.SLOW_RETRY)
     assert "default/guarded-system" in failure.message
-    world.control(world.pool, drain_blocked=False)
-    assert (await move(world, "system", "work")).reachable
+    harness.control(harness.pool, drain_blocked=False)
+    assert (await move(harness, "system", "work")).reachable
 
 
 @pytest.mark.parametrize(
@@ -124,12 +124,12 @@ def test_which_pods_move(pod, moves):
     assert must_move(pod) == moves
 
 
-async def test_losing_the_cluster_after_a_cordon_is_a_failure(world):
-    await world.configure(azure_speed=15)
-    world.given_cluster(["work"])
-    world.control(world.pool, drain_blocked=True)
-    draining = asyncio.ensure_future(move(world, "system", "work"))
-    while len(await cordoned(world)) < 2:
+async def test_losing_the_cluster_after_a_cordon_is_a_failure(harness):
+    await harness.configure(azure_speed=15)
+    harness.given_cluster(["work"])
+    harness.control(harness.pool, drain_blocked=True)
+    draining = asyncio.ensure_future(move(harness, "system", "work"))
+    while len(await cordoned(harness)) < 2:
         assert not draining.done()
-    world.control(world.cluster, api_unreachable=True)
+    harness.control(harness.cluster, api_unreachable=True)
     assert (await failure_of(draining)).code == "ClusterApiUnavailable"

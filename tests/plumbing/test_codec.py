@@ -25,7 +25,7 @@ def keys(tmp_path):
     return tmp_path
 
 
-async def test_payloads_are_unreadable_and_never_alike(keys):
+async def test_payloads_are_encrypted_with_a_new_nonce_each_time(keys):
     codec = EncryptionCodec(keys)
     first, second = await codec.encode([PLAIN, PLAIN])
     assert b"confidential" not in first.SerializeToString()
@@ -43,27 +43,29 @@ async def test_rotation_needs_no_restart_and_keeps_old_payloads(keys):
     assert await lagging_reader.decode([old, new]) == [PLAIN, PLAIN]
 
 
-async def test_a_botched_rotation_leaves_the_last_good_keys_in_use(keys):
+async def test_a_broken_rotation_leaves_the_last_good_keys_in_use(keys):
     codec = EncryptionCodec(keys, reread_seconds=0)
     (keys / "current").write_text("typo")
     [payload] = await codec.encode([PLAIN])
     assert payload.metadata["encryption-key-id"] == b"one"
 
 
-@pytest.mark.parametrize(("key_id", "advice"), [("one", "Restore the old key"), ("two", "back")])
+@pytest.mark.parametrize(
+    ("key_id", "advice"), [("one", "Restore the old key"), ("two", "Restore it")]
+)
 async def test_a_lost_key_is_named(keys, key_id, advice):
-    sealed = await EncryptionCodec(keys).encode([PLAIN])
+    encrypted = await EncryptionCodec(keys).encode([PLAIN])
     (keys / "one").unlink()
     rotate(keys, key_id)
     with pytest.raises(EncryptionKeyError, match=f"'one'.*{advice}"):
-        await EncryptionCodec(keys).decode(sealed)
+        await EncryptionCodec(keys).decode(encrypted)
 
 
 @pytest.mark.parametrize(
     ("name", "text", "advice"),
     [("one", "c2hvcnQ=", "openssl rand"), ("one", "é", "base64"), ("current", "", "found: one")],
 )
-def test_bad_keys_are_refused_at_start(keys, name, text, advice):
+def test_bad_keys_are_rejected_at_start(keys, name, text, advice):
     (keys / name).write_text(text)
     with pytest.raises(EncryptionKeyError, match=advice):
         EncryptionCodec(keys)

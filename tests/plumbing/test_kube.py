@@ -36,7 +36,7 @@ def edited_kubeconfig(env, path, *, server=None, user=None):
     return path
 
 
-async def test_each_kind_of_write_lands(kube, ns):
+async def test_each_kind_of_write_is_stored(kube, ns):
     created = await kube.create(CONFIG_MAPS, ns, config_map("a", made="1"))
     await kube.replace(CONFIG_MAPS, ns, "a", {**created, "data": {"replaced": "1"}})
     reply = await kube.merge_patch(CONFIG_MAPS, ns, "a", {"data": {"m": "1"}}, metadata_only=True)
@@ -56,7 +56,7 @@ async def test_each_kind_of_write_lands(kube, ns):
     assert (stale.value.status, stale.value.reason) == (409, "Conflict")
 
 
-async def test_delete_spares_a_namesake_and_tolerates_absence(kube, ns):
+async def test_delete_checks_the_uid_and_tolerates_absence(kube, ns):
     created = await kube.create(CONFIG_MAPS, ns, config_map("a"))
     with pytest.raises(KubeError, match="409"):
         await kube.delete(CONFIG_MAPS, ns, "a", uid="another")
@@ -123,7 +123,7 @@ async def test_watch_delivers_events_of_any_length_in_order(kube, ns):
 @pytest.mark.parametrize(
     ("resource", "status"),
     [
-        # The server's memory of a custom kind begins with its CRD, well after version 1.
+        # A custom kind's watch history begins with its CRD, well after version 1.
         (Resource("infrastructure.cluster.x-k8s.io", "v1beta1", "azuremanagedclusters", "X"), 410),
         (Resource("nowhere.example", "v1", "xs", "X"), 404),
     ],
@@ -134,7 +134,7 @@ async def test_a_watch_that_cannot_run_raises(kube, ns, resource, status):
     assert raised.value.status == status
 
 
-async def test_a_refused_token_is_read_again(kube_env, ns, tmp_path):
+async def test_a_rejected_token_is_read_again(kube_env, ns, tmp_path):
     (token := tmp_path / "token").write_text("expired")
     path = edited_kubeconfig(kube_env, tmp_path / "config", user={"tokenFile": str(token)})
     async with connect(path) as kube:

@@ -73,7 +73,7 @@ def service(tmp_path):
             running.process.kill()
 
 
-def test_health_tells_the_truth_from_start_to_graceful_stop(service, tmp_path):
+def test_health_endpoints_are_accurate_from_start_to_graceful_stop(service, tmp_path):
     assert (service.get("/healthz")[0], service.get("/readyz")[0]) == (200, 503)
 
     service.process.stdin.write("\n")

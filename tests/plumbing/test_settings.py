@@ -44,7 +44,7 @@ def test_empty_turns_things_off_and_case_does_not_matter(monkeypatch):
         ("AKSFLOW_LOG_FORMAT", "xml", "'json' or 'text'"),
         ("AKSFLOW_HEALTH_ADDRESS", "8081", "HOST:PORT"),
         ("AKSFLOW_HEALTH_ADDRESS", "127.0.0.1:70000", "HOST:PORT"),
-        ("AKSFLOW_TRUSTED_NAMESPACES", "team-*", "no namespace"),
+        ("AKSFLOW_TRUSTED_NAMESPACES", "team-*", "not a namespace"),
         ("AKSFLOW_ENCRYPTION_KEYS_DIR", "/no/such/folder", "directory"),
     ],
 )

@@ -31,12 +31,12 @@ def address(shared_stack, monkeypatch):
     return address
 
 
-class Gate:
-    """Ends TLS in front of the real server, as a production front end does."""
+class TlsProxy:
+    """Terminates TLS in front of the real server, as a production front end does."""
 
-    def __init__(self, behind, folder, monkeypatch):
+    def __init__(self, upstream, folder, monkeypatch):
         self.authority = trustme.CA()
-        self._behind, self._folder, self._monkeypatch = behind, folder, monkeypatch
+        self._upstream, self._folder, self._monkeypatch = upstream, folder, monkeypatch
         self._open = []
 
     async def open(self, client_certificates):
@@ -47,7 +47,7 @@ class Gate:
             self.authority.configure_trust(context)
             context.verify_mode = ssl.CERT_REQUIRED
         self._open.append(
-            server := await asyncio.start_server(self._join, "127.0.0.1", ssl=context)
+            server := await asyncio.start_server(self._forward, "127.0.0.1", ssl=context)
         )
         self.authority.cert_pem.write_to_path(ca := self._folder / "ca.pem")
         for name, value in {
@@ -61,21 +61,21 @@ class Gate:
         for one in self._open:
             one.close()
 
-    async def _join(self, client_reader, client_writer):
+    async def _forward(self, client_reader, client_writer):
         async def copy(reader, writer):
             with suppress(OSError):
                 while data := await reader.read(65536):
                     writer.write(data)
 
-        server_reader, server_writer = await asyncio.open_connection(*self._behind.split(":"))
+        server_reader, server_writer = await asyncio.open_connection(*self._upstream.split(":"))
         self._open += [client_writer, server_writer]
         await asyncio.gather(copy(client_reader, server_writer), copy(server_reader, client_writer))
 
 
 @pytest.fixture
-async def gate(address, tmp_path, monkeypatch):
-    yield (gate := Gate(address, tmp_path, monkeypatch))
-    gate.close()
+async def proxy(address, tmp_path, monkeypatch):
+    yield (proxy := TlsProxy(address, tmp_path, monkeypatch))
+    proxy.close()
 
 
 async def test_a_search_attribute_is_usable_once_replicas_have_raced_to_register_it(address):
@@ -94,7 +94,7 @@ async def test_a_search_attribute_is_usable_once_replicas_have_raced_to_register
     await handle.terminate()
 
 
-async def test_a_refusal_to_register_is_not_fatal(address):
+async def test_a_rejected_registration_is_not_fatal(address):
     client = await Client.connect(address, namespace="absent")
     assert await ensure_search_attributes(client, ["PlumbingTest"]) is False
 
@@ -104,43 +104,43 @@ async def test_an_unreachable_server_is_named(monkeypatch):
         closed.bind(("127.0.0.1", 0))
         monkeypatch.setenv("TEMPORAL_ADDRESS", address := f"127.0.0.1:{closed.getsockname()[1]}")
         with pytest.raises(UserError, match=f"{address}. Check TEMPORAL_ADDRESS"):
-            await connect(ServiceSettings(), patience=0)
+            await connect(ServiceSettings(), retry_for=0)
 
 
 async def test_a_missing_certificate_is_named(monkeypatch, tmp_path):
     monkeypatch.setenv("TEMPORAL_TLS_SERVER_CA_CERT_PATH", str(tmp_path / "absent.pem"))
     with pytest.raises(UserError, match=r"absent\.pem"):
-        await connect(ServiceSettings(), patience=0)
+        await connect(ServiceSettings(), retry_for=0)
 
 
-async def test_no_answer_is_no_verdict_on_search_attributes(gate, monkeypatch):
+async def test_search_attribute_support_is_unknown_when_temporal_is_down(proxy, monkeypatch):
     monkeypatch.setattr(temporal, "_RPC_TIMEOUT", timedelta(seconds=0.2))
-    await gate.open(client_certificates=False)
-    client = await connect(ServiceSettings(), patience=0)
-    gate.close()
+    await proxy.open(client_certificates=False)
+    client = await connect(ServiceSettings(), retry_for=0)
+    proxy.close()
     assert await ensure_search_attributes(client, ["PlumbingTest"]) is None
 
 
-async def test_mutual_tls(gate, monkeypatch, tmp_path):
-    await gate.open(client_certificates=True)
+async def test_mutual_tls(proxy, monkeypatch, tmp_path):
+    await proxy.open(client_certificates=True)
     with pytest.raises(UserError, match="TEMPORAL_TLS_"):
-        await connect(ServiceSettings(), patience=0)
+        await connect(ServiceSettings(), retry_for=0)
 
-    issued = gate.authority.issue_cert("aksflow")
+    issued = proxy.authority.issue_cert("aksflow")
     for part, pem in (("CERT", issued.cert_chain_pems[0]), ("KEY", issued.private_key_pem)):
         pem.write_to_path(tmp_path / part)
         monkeypatch.setenv(f"TEMPORAL_TLS_CLIENT_{part}_PATH", str(tmp_path / part))
-    client = await connect(ServiceSettings(), patience=0)
+    client = await connect(ServiceSettings(), retry_for=0)
     assert await client.service_client.check_health()
 
 
-async def test_an_api_key_is_taken_and_never_sent_without_tls(gate, address, monkeypatch):
+async def test_an_api_key_is_used_and_never_sent_without_tls(proxy, address, monkeypatch):
     monkeypatch.setenv("TEMPORAL_API_KEY", "the-key")
-    with pytest.raises(UserError, match=address) as refusal:
-        await connect(ServiceSettings(), patience=0)
-    assert "the-key" not in str(refusal.value)
+    with pytest.raises(UserError, match=address) as raised:
+        await connect(ServiceSettings(), retry_for=0)
+    assert "the-key" not in str(raised.value)
 
-    await gate.open(client_certificates=False)
-    client = await connect(ServiceSettings(), patience=0)
+    await proxy.open(client_certificates=False)
+    client = await connect(ServiceSettings(), retry_for=0)
     assert client.api_key == "the-key"
     assert await client.service_client.check_health()

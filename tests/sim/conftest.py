@@ -17,6 +17,6 @@ def azure(sim):
 
 @pytest.fixture
 def slow_azure(tmp_path):
-    """Real-time Azure, where buckets run dry and operations outlast the test."""
+    """Real-time Azure, where rate limits are reached and operations outlast the test."""
     with Simulator(tmp_path, speed=1) as running:
         yield Subscription(running)

@@ -21,7 +21,7 @@ API_VERSION = "2026-09-01"
 
 
 @dataclass
-class Answer:
+class Response:
     status: int
     headers: http.client.HTTPMessage
     json: Any
@@ -75,8 +75,8 @@ class Simulator:
             started.set_result(port)
             await asyncio.wrap_future(self._stop)
 
-    def call(self, method, path, body=None, *, headers=None, token=None) -> Answer:
-        """One request, as the operator unless given a token. `path` may be a URL it handed out."""
+    def call(self, method, path, body=None, *, headers=None, token=None) -> Response:
+        """One request, as the operator unless given a token. `path` may be a returned URL."""
         path = path.removeprefix(self.url)
         if path.startswith("/subscriptions") and "api-version=" not in path:
             path += f"{'&' if urlsplit(path).query else '?'}api-version={API_VERSION}"
@@ -85,12 +85,12 @@ class Simulator:
         connection = http.client.HTTPSConnection("127.0.0.1", self.port, context=self.tls)
         try:
             connection.request(method, path, content, headers)
-            response = connection.getresponse()
-            return Answer(response.status, response.headers, json.loads(response.read() or "null"))
+            raw = connection.getresponse()
+            return Response(raw.status, raw.headers, json.loads(raw.read() or "null"))
         finally:
             connection.close()
 
-    def finish(self, accepted: Answer, timeout=30):
+    def finish(self, accepted: Response, timeout=30):
         """Waits for the operation that a reply started, and returns its listed entry."""
         assert accepted.status < 300, accepted.json
         url = urlsplit(accepted.headers["Azure-AsyncOperation"] or accepted.headers["Location"])

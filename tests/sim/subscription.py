@@ -1,4 +1,4 @@
-"""A subscription of one test's own, with a group, and short ways to fill it."""
+"""A subscription and a resource group for one test, with helpers to fill them."""
 
 import base64
 import uuid
@@ -39,12 +39,12 @@ class Subscription:
         return f"{self.cluster}/agentPools/{name}"
 
     def do(self, method, path, body=None):
-        """A request that must be accepted. Waits for its operation, if any, and returns that."""
-        answer = self.call(method, path, body)
-        assert answer.status < 300, answer.json
-        if "Azure-AsyncOperation" in answer.headers or "Location" in answer.headers:
-            return self.sim.finish(answer)
-        return answer.json
+        """Sends a request that must succeed. Returns its finished operation, or else its body."""
+        response = self.call(method, path, body)
+        assert response.status < 300, response.json
+        if "Azure-AsyncOperation" in response.headers or "Location" in response.headers:
+            return self.sim.finish(response)
+        return response.json
 
     def get(self, path):
         return self.do("GET", path)
@@ -70,7 +70,7 @@ class Subscription:
 
     @contextmanager
     def holding(self):
-        """Operations begun inside the block run until it ends."""
+        """Keeps operations started in the block running until it ends."""
         fault = self.fault(hold=True)
         yield
         self.do("DELETE", f"/_sim/faults/{fault}")

@@ -1,4 +1,4 @@
-"""The rules that AKS keeps."""
+"""The rules that AKS enforces."""
 
 from datetime import date, timedelta
 
@@ -34,9 +34,9 @@ KUBENET = {"networkPlugin": "kubenet"}
         ({}, {"networkProfile": {"podCidr": "172.30.0.0/16"}}, "InvalidParameter"),
     ],
 )
-def test_a_bad_create_is_refused_and_leaves_nothing(azure, pool, properties, code):
-    answer = azure.call("PUT", azure.cluster, cluster_body(SYSTEM_POOL | pool, **properties))
-    assert (answer.status, answer.json["code"]) == (400, code)
+def test_a_bad_create_is_rejected_and_leaves_nothing(azure, pool, properties, code):
+    response = azure.call("PUT", azure.cluster, cluster_body(SYSTEM_POOL | pool, **properties))
+    assert (response.status, response.json["code"]) == (400, code)
     assert list(azure.get(f"/_sim/resources?subscription={azure.id}")) == [azure.group.lower()]
 
 
@@ -58,9 +58,9 @@ def test_a_cluster_operation_blocks_every_other_write_but_a_delete(azure):
     azure.create()
     with azure.holding():
         update = azure.update()
-        for refused in (azure.update(), azure.put_pool("user")):
-            assert (refused.status, refused.code) == (409, "OperationNotAllowed")
-            assert "in progress" in refused.json["message"]
+        for rejected in (azure.update(), azure.put_pool("user")):
+            assert (rejected.status, rejected.code) == (409, "OperationNotAllowed")
+            assert "in progress" in rejected.json["message"]
         deletion = azure.call("DELETE", azure.cluster)
         assert azure.sim.finish(update)["code"] == "AKSOperationPreemptedByDelete"
         assert azure.update().status == 409
@@ -69,7 +69,7 @@ def test_a_cluster_operation_blocks_every_other_write_but_a_delete(azure):
     assert azure.call("DELETE", azure.cluster).status == 204
 
 
-def test_pools_change_side_by_side_while_the_cluster_reads_succeeded(azure):
+def test_pools_change_concurrently_while_the_cluster_reads_succeeded(azure):
     azure.create()
     etag = azure.get(azure.cluster)["eTag"]
     with azure.holding():
@@ -96,7 +96,7 @@ def test_omitted_fields_stay_and_empty_ones_clear(azure):
     assert pool["nodeTaints"] == ["kubernetes.azure.com/scalesetpriority=spot:NoSchedule"]
 
 
-def test_what_cannot_change_is_refused(azure):
+def test_a_change_to_an_immutable_field_is_rejected(azure):
     azure.create(SYSTEM_POOL | {"availabilityZones": ["1", "2"]})
     assert azure.update(dnsPrefix="other").code == "PropertyChangeNotAllowed"
     assert azure.put_pool("sys", maxPods=50).code == "PropertyChangeNotAllowed"
@@ -121,7 +121,7 @@ def test_versions_go_up_one_minor_and_pools_stay_within_the_skew(azure):
     assert azure.update(kubernetesVersion="1.35").code == "NodePoolMcVersionIncompatible"
 
 
-def test_an_upgrade_channel_takes_the_pools_along(azure):
+def test_an_upgrade_channel_requires_upgrading_the_pools_too(azure):
     azure.create(kubernetesVersion="1.32", autoUpgradeProfile={"upgradeChannel": "stable"})
     assert azure.update(kubernetesVersion="1.33").code == "OperationNotAllowed"
     pools = [{"name": "sys", "orchestratorVersion": "1.33"}]
@@ -141,7 +141,7 @@ def test_a_blocked_drain_fails_an_upgrade_that_already_shows_its_target(azure):
     assert (again["kind"], again["status"]) == ("pool_upgrade", "Succeeded")
 
 
-def test_deleting_a_pool_honours_budgets_unless_told_not_to(azure):
+def test_deleting_a_pool_respects_disruption_budgets_unless_forced(azure):
     azure.create(SYSTEM_POOL, USER_POOL)
     azure.control(azure.pool("user"), drain_blocked=True)
     assert azure.do("DELETE", azure.pool("user"))["code"] == "DeleteVMSSAgentPoolFailed"
@@ -160,17 +160,17 @@ def test_quota_counts_surge_and_may_fail_late(azure):
     assert len(azure.get(azure.pool("user") + "/machines")["value"]) == 1
 
 
-def test_a_stopped_cluster_takes_only_a_start(azure):
+def test_a_stopped_cluster_accepts_only_a_start(azure):
     azure.create()
     azure.do("POST", azure.cluster + "/stop")
     cluster = azure.props(azure.cluster)
     assert (cluster["provisioningState"], cluster["powerState"]["code"]) == ("Succeeded", "Stopped")
-    for refused in (
+    for rejected in (
         azure.update(),
         azure.put_pool("a"),
         azure.call("POST", azure.cluster + "/stop"),
     ):
-        assert refused.code == "OperationNotAllowed"
+        assert rejected.code == "OperationNotAllowed"
     azure.do("POST", azure.cluster + "/start")
     assert azure.props(azure.pool("sys"))["count"] == 2
 

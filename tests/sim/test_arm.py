@@ -20,13 +20,13 @@ def test_tags_merge_on_any_resource(azure):
     assert (listed["type"], listed["tags"]) == ("Microsoft.Sql/servers", {"a": "1", "b": "2"})
 
 
-def test_a_group_that_is_going_takes_no_write(azure):
+def test_a_group_being_deleted_rejects_writes(azure):
     with azure.holding():
         azure.call("DELETE", azure.group)
         assert azure.call("PUT", azure.vnet, vnet_body()).code == "ResourceGroupBeingDeleted"
 
 
-def test_a_subnet_in_use_outlives_every_attempt_to_delete_it(azure):
+def test_a_subnet_in_use_cannot_be_deleted_by_any_route(azure):
     azure.do("PUT", azure.vnet, vnet_body())
     other = f"{azure.root}/resourceGroups/other"
     endpoint = f"{other}/providers/Microsoft.Network/privateEndpoints/db"
@@ -44,7 +44,7 @@ def test_a_subnet_in_use_outlives_every_attempt_to_delete_it(azure):
     assert azure.do("DELETE", azure.vnet)["status"] == "Succeeded"
 
 
-def test_network_writes_are_guarded_and_take_turns(azure):
+def test_network_writes_check_etags_and_run_one_at_a_time(azure):
     with azure.holding():
         first = azure.call("PUT", azure.vnet, vnet_body(), headers={"If-None-Match": "*"})
         second = {"properties": {"addressPrefix": "10.1.0.0/16"}}
@@ -57,7 +57,7 @@ def test_network_writes_are_guarded_and_take_turns(azure):
     assert azure.call("PUT", azure.vnet, vnet_body("11.0.0.0/16")).status == 400
 
 
-def test_aks_brings_its_own_network_when_given_none(azure):
+def test_aks_creates_its_own_network_when_given_none(azure):
     azure.create()
     [vnet] = azure.get(f"{azure.node_group}/providers/Microsoft.Network/virtualNetworks")["value"]
     assert len(vnet["properties"]["subnets"][0]["properties"]["ipConfigurations"]) == 2
@@ -87,7 +87,7 @@ def test_a_new_identity_gets_a_role_only_with_its_principal_type(slow_azure):
     assert assign(azure, azure.group, principal, principalType="ServicePrincipal").status == 201
 
 
-def test_a_role_is_granted_once_and_goes_with_its_scope(azure):
+def test_a_role_is_granted_once_and_is_deleted_with_its_scope(azure):
     azure.do("PUT", azure.vnet, vnet_body())
     principal = str(uuid.uuid4())
     assert [assign(azure, azure.subnet, principal).status for _ in range(2)] == [201, 409]

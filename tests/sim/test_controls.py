@@ -23,15 +23,15 @@ def eventually(condition):
         time.sleep(0.02)
 
 
-def test_a_refusal_skips_then_counts_its_matches(azure):
+def test_a_fault_skips_then_counts_its_matches(azure):
     azure.fault(method="GET", path="/RG$", after=1, times=2, status=429, code="X", retry_after=7)
-    answers = [azure.call("GET", azure.group) for _ in range(4)]
-    assert [answer.status for answer in answers] == [200, 429, 429, 200]
-    assert answers[1].headers["Retry-After"] == "7"
+    responses = [azure.call("GET", azure.group) for _ in range(4)]
+    assert [response.status for response in responses] == [200, 429, 429, 200]
+    assert responses[1].headers["Retry-After"] == "7"
     assert [entry["code"] for entry in azure.log()[1:]] == [None, "X", "X", None]
 
 
-def test_a_fault_keeps_to_its_subscription_and_client(azure):
+def test_a_fault_applies_only_to_its_subscription_and_client(azure):
     neighbour = Subscription(azure.sim)
     azure.fault(status=500, client_id="app")
     token = token_for(azure, "app")
@@ -70,11 +70,11 @@ def test_replies_can_be_emptied_and_pointed_elsewhere(azure):
 
 
 @pytest.mark.parametrize("fault", [{"path": "(", "status": 500}, {"path": "x"}, {"stauts": 500}])
-def test_a_malformed_fault_is_refused(azure, fault):
+def test_a_malformed_fault_is_rejected(azure, fault):
     assert azure.call("POST", "/_sim/faults", fault).code == "InvalidControl"
 
 
-def test_the_log_can_be_read_from_a_time_on(azure):
+def test_the_log_can_be_read_since_a_given_time(azure):
     since = time.time()
     azure.get(azure.group)
     [entry] = azure.get(f"/_sim/requests?subscription={azure.id}&since={since}")
@@ -99,11 +99,11 @@ def test_tokens_expire_and_can_be_revoked(azure):
     assert azure.log()[-1]["code"] == "ExpiredAuthenticationToken"
 
 
-def test_a_clusters_put_bucket_holds_twenty(slow_azure):
-    answers = [slow_azure.call("PUT", slow_azure.cluster, cluster_body()) for _ in range(21)]
-    assert [answer.status for answer in answers] == [201, *[409] * 19, 429]
-    assert answers[-1].json["code"] == "Throttled"
-    assert 0 < int(answers[-1].headers["Retry-After"]) <= 60
+def test_a_cluster_is_throttled_after_twenty_puts(slow_azure):
+    responses = [slow_azure.call("PUT", slow_azure.cluster, cluster_body()) for _ in range(21)]
+    assert [response.status for response in responses] == [201, *[409] * 19, 429]
+    assert responses[-1].json["code"] == "Throttled"
+    assert 0 < int(responses[-1].headers["Retry-After"]) <= 60
 
 
 def test_state_tokens_and_running_operations_survive_a_restart(tmp_path):

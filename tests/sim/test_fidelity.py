@@ -12,8 +12,8 @@ HEADERS = re.compile(r"azure-asyncoperation|location|retry-after|etag|x-ms-failu
 ENDED = ("Succeeded", "Failed", "Canceled")
 VERSIONS = ["1.26.3", "1.27.1", "1.27.7", "1.29.7", "1.33.5", "1.33.6", "1.35.7", "1.36.0"]
 
-# The sequences to replay, by file. Those left out show trouble that only a fault can cause, such
-# as a 502 or an expired token, or an answer that Azure gives only for a moment after a delete.
+# The sequences to replay, by file. Those left out show errors that only a fault can cause, such
+# as a 502 or an expired token, or a reply that Azure gives only for a moment after a delete.
 SEQUENCES = {
     "01": [0, 1],
     "02": [0, 1],
@@ -63,17 +63,17 @@ def shape(value, path=""):
 
 
 def missing(recorded, simulated, path):
-    ours = shape(simulated)
-    lacking = {
+    actual = shape(simulated)
+    absent = {
         leaf
-        for leaf, kind in shape(recorded) - ours
+        for leaf, kind in shape(recorded) - actual
         if not NOT_SIMULATED.search(leaf)
-        and not (kind in ("dict", "list") and any(p.startswith(leaf) for p, _ in ours))
+        and not (kind in ("dict", "list") and any(p.startswith(leaf) for p, _ in actual))
     }
-    return set(filter(COMPUTE_PARTS.match, lacking)) if "Microsoft.Compute" in path else lacking
+    return set(filter(COMPUTE_PARTS.match, absent)) if "Microsoft.Compute" in path else absent
 
 
-def verdict(body):
+def outcome(body):
     """The values that a client acts on."""
     body = body or {}
     status = body.get("status")
@@ -92,10 +92,10 @@ class Replay:
         self.urls, self.accepted, self.hold = {}, None, None
 
     def prepare(self):
-        """Creates what the recording takes to exist already."""
+        """Creates what the recording assumes to exist."""
         azure, first = self.azure, self.exchanges[0]
         azure.control(azure.root, versions=VERSIONS)
-        path, code = urlsplit(first["path"]).path, verdict(first["response_body"])["code"]
+        path, code = urlsplit(first["path"]).path, outcome(first["response_body"])["code"]
         parts = path.split("/")
         creates = first["status"] == 201 or code == "LocationNotAvailableForResourceGroup"
         if parts[3].lower() != "resourcegroups" or creates or code == "ResourceGroupNotFound":
@@ -142,7 +142,7 @@ class Replay:
     def send(self, exchange):
         recorded, path = exchange["response_body"], exchange["path"]
         polling = urlsplit(path).path in self.urls
-        ended = verdict(recorded)["ended"] or (recorded is None and exchange["status"] != 202)
+        ended = outcome(recorded)["ended"] or (recorded is None and exchange["status"] != 202)
         if self.hold and (ended or not polling):
             self.azure.do("DELETE", f"/_sim/faults/{self.hold}")
             self.hold = None
@@ -156,16 +156,16 @@ class Replay:
             path = self.urls["nextLink"]
         elif "-vmss/" in path:
             path = re.sub(r"aks-\w+-\d+-vmss", self.urls["scale set"], path)
-        answer = self.azure.call(exchange["method"], path, exchange["request_body"])
-        self._remember(exchange, answer)
-        return answer
+        response = self.azure.call(exchange["method"], path, exchange["request_body"])
+        self._remember(exchange, response)
+        return response
 
-    def _remember(self, exchange, answer):
+    def _remember(self, exchange, response):
         for name in ("azure-asyncoperation", "location"):
-            if name in exchange["headers"] and name in answer.headers:
-                self.urls[urlsplit(exchange["headers"][name]).path] = answer.headers[name]
-                self.accepted = self.accepted or answer
-        body = answer.json or {}
+            if name in exchange["headers"] and name in response.headers:
+                self.urls[urlsplit(exchange["headers"][name]).path] = response.headers[name]
+                self.accepted = self.accepted or response
+        body = response.json or {}
         self.urls["nextLink"] = body.get("nextLink")
         if body.get("value") and body["value"][0]["name"].endswith("-vmss"):
             self.urls["scale set"] = body["value"][0]["name"]
@@ -174,21 +174,21 @@ class Replay:
 @pytest.mark.parametrize(
     ("file", "index"), [(file, index) for file, indexes in SEQUENCES.items() for index in indexes]
 )
-def test_the_simulator_answers_as_azure_did(azure, reference_dir, file, index):
+def test_the_simulator_responds_as_azure_did(azure, reference_dir, file, index):
     [recording] = (reference_dir / "recorded").glob(f"{file}-*.json")
     replay = Replay(azure, json.loads(recording.read_text())["sequences"][index]["exchanges"])
     replay.prepare()
     for exchange in replay.exchanges:
-        answer, recorded = replay.send(exchange), exchange["response_body"]
-        where = f"{exchange['method']} {exchange['path']}: {answer.json}"
-        assert answer.status == exchange["status"], where
-        ours = {name.lower() for name in answer.headers}
-        assert set(filter(HEADERS.fullmatch, ours)) == set(
+        response, recorded = replay.send(exchange), exchange["response_body"]
+        where = f"{exchange['method']} {exchange['path']}: {response.json}"
+        assert response.status == exchange["status"], where
+        actual = {name.lower() for name in response.headers}
+        assert set(filter(HEADERS.fullmatch, actual)) == set(
             filter(HEADERS.fullmatch, exchange["headers"])
         ), where
-        assert {name for name in exchange["headers"] if "ratelimit" in name} <= ours, where
-        assert verdict(answer.json) == verdict(recorded), where
-        assert missing(recorded, answer.json, exchange["path"]) == set(), where
+        assert {name for name in exchange["headers"] if "ratelimit" in name} <= actual, where
+        assert outcome(response.json) == outcome(recorded), where
+        assert missing(recorded, response.json, exchange["path"]) == set(), where
 
 
 def test_the_comparison_notices_a_missing_or_retyped_field():

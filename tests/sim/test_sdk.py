@@ -44,7 +44,7 @@ async def done(begin):
     return await (await begin).result()
 
 
-async def test_a_cluster_lives_and_goes_with_its_group(azure, client):
+async def test_a_cluster_is_created_listed_and_deleted_with_its_group(azure, client):
     aks, network = client(ContainerServiceClient), client(NetworkManagementClient)
     compute, resources = client(ComputeManagementClient), client(ResourceManagementClient)
     await done(network.virtual_networks.begin_create_or_update("rg", "net", vnet_body()))
@@ -91,9 +91,12 @@ async def test_etags_guard_writes_and_a_read_body_can_be_sent_back(azure, client
     guard = {"etag": cluster.e_tag, "match_condition": MatchConditions.IfNotModified}
     await done(clusters.begin_create_or_update("rg", "demo", cluster, **guard))
     for condition in (guard, {"match_condition": MatchConditions.IfMissing}):
-        with pytest.raises(HttpResponseError) as refused:
+        with pytest.raises(HttpResponseError) as rejected:
             await clusters.begin_create_or_update("rg", "demo", cluster, **condition)
-        assert (refused.value.status_code, refused.value.error.code) == (412, "PreconditionFailed")
+        assert (rejected.value.status_code, rejected.value.error.code) == (
+            412,
+            "PreconditionFailed",
+        )
 
 
 async def test_a_failed_operation_reaches_the_poller(azure, client):
@@ -170,7 +173,7 @@ async def test_each_kind_of_credential_gets_a_token(azure, proof, monkeypatch):
     assert [entry["proof"] for entry in azure.get(f"/_sim/tokens?client_id={app}")] == [proof]
 
 
-async def test_a_revoked_secret_is_refused(azure):
+async def test_a_revoked_secret_is_rejected(azure):
     app = str(uuid.uuid4())
     azure.do("PUT", f"/_sim/clients/{app}", {"secrets": ["new"]})
     async with identity.ClientSecretCredential("t", app, "old", **entra(azure.sim)) as credential:
