@@ -30,7 +30,7 @@ _ENDINGS = ("completed", "failed", "timed_out", "canceled")
 async def spans_of(workflow_id: str, patience: float) -> list[Span]:
     try:
         async with asyncio.timeout(patience):
-            client = await temporal.connect(load(ServiceSettings), patience=0)
+            client = await temporal.connect(load(ServiceSettings), retry_for=0)
     except TimeoutError as error:
         raise UserError(
             f"Cannot reach Temporal: no answer in {patience:g} s. Check TEMPORAL_ADDRESS."

@@ -39,7 +39,7 @@ from k8s_bridge.runtime.client import StaleError
 from k8s_bridge.runtime.edits import Edit
 from k8s_bridge.runtime.work_queue import TransientError
 from plumbing.kube import KubeError
-from plumbing.temporal import handed_back
+from plumbing.temporal import non_retryable_error
 
 HEARTBEAT_SECONDS = 2
 _SAVE_ATTEMPTS = 6
@@ -190,7 +190,7 @@ async def _refusable(key: ClusterKey) -> AsyncIterator[None]:
         yield
     except KubeError as error:
         _log_refusal(key, error)
-        raise handed_back(ERROR_TYPE, _refusal(error)) from None
+        raise non_retryable_error(ERROR_TYPE, _refusal(error)) from None
 
 
 @asynccontextmanager

@@ -91,7 +91,7 @@ class WorkflowClient:
         )
 
     async def connect(self) -> None:
-        client = await temporal.connect(self._settings, patience=math.inf)
+        client = await temporal.connect(self._settings, retry_for=math.inf)
         await self._register(client)
         self._client = client
         self.connected.set()
