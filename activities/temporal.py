@@ -1,9 +1,8 @@
-"""Makes Temporal activities of the plain functions in this package."""
+"""Wraps this package's plain functions as Temporal activities."""
 
 import asyncio
 import time
-from collections.abc import Awaitable, Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Awaitable, Callable
 from datetime import UTC, datetime
 from functools import partial
 from typing import Any, TypeVar
@@ -20,16 +19,17 @@ from activities.aks.subnet_users import list_subnet_users
 from activities.arm.connection import Azure
 from activities.arm.rate_limits import RATE_LIMITED
 from activities.errors import FailureError, fail
-from activities.resources.observe import list_group, observe
+from activities.observe import observe
+from activities.resources.groups import list_group
 from activities.resources.submit import submit
 from activities.resources.wait import wait
 from activities.workload.drain import drain
-from activities.workload.workload_client import check_nodes
+from activities.workload.health import check_nodes
 from cluster_model.contract import calls, permits
 from cluster_model.contract.failure import ERROR_TYPE, ErrorClass, Failure
 from cluster_model.wire import Wire
 from plumbing.kube import Kube
-from plumbing.temporal import handed_back
+from plumbing.temporal import heartbeating, non_retryable_error
 
 HEARTBEAT_SECONDS = 3
 
@@ -60,17 +60,18 @@ def _define(
     async def run(call: In) -> Out:
         key, started, outcome = call.access.key, time.monotonic(), "cancelled"
         context = {"cluster": f"{key.namespace}/{key.name}", "step": signature.name}
-        with structlog.contextvars.bound_contextvars(**context), _heartbeats():
+        with structlog.contextvars.bound_contextvars(**context):
             try:
                 _check_permit(call)
-                result = await work(azure, call)
+                async with heartbeating(HEARTBEAT_SECONDS):
+                    result = await work(azure, call)
             except Exception as error:
                 failure = _report(error)
                 if activity.info().attempt > 1:
-                    # The attempt that died may have got its write through.
+                    # Azure may have accepted the write of the attempt that died.
                     failure = failure.model_copy(update={"refused": False})
                 outcome = failure.error_class
-                raise handed_back(ERROR_TYPE, failure) from None
+                raise non_retryable_error(ERROR_TYPE, failure) from None
             else:
                 outcome = "ok"
                 return result
@@ -78,7 +79,7 @@ def _define(
                 seconds = time.monotonic() - started
                 metrics.STEP_DURATION.labels(signature.name, outcome).observe(seconds)
 
-    # Temporal decodes the input by these.
+    # Temporal decodes the input using these annotations.
     run.__annotations__ = {"call": signature.takes, "return": signature.gives}
     return activity.defn(name=signature.name)(run)
 
@@ -91,9 +92,9 @@ def _check_permit(call: calls.AzureCall) -> None:
 
 def _report(error: Exception) -> Failure:
     if not isinstance(error, FailureError):
-        log.error("A step met an unexpected error", exc_info=error)
+        log.error("A step failed with an unexpected error", exc_info=error)
         # Only the type: the text could quote a secret, and this goes into history and status.
-        message = f"The worker met an unexpected {type(error).__name__}"
+        message = f"The worker failed with an unexpected {type(error).__name__}"
         advice = "See the worker's log, and report this as a bug."
         return fail(ErrorClass.SLOW_RETRY, "InternalError", message, advice, refused=False).failure
     failure = error.failure
@@ -109,24 +110,6 @@ def _report(error: Exception) -> Failure:
         request_id=failure.request_id,
     )
     return failure
-
-
-@contextmanager
-def _heartbeats() -> Iterator[None]:
-    """They say only that the process lives. Each request's own timeout is what ends a hang."""
-    loop = asyncio.get_running_loop()
-    timer: asyncio.TimerHandle
-
-    def beat() -> None:
-        nonlocal timer
-        activity.heartbeat()
-        timer = loop.call_later(HEARTBEAT_SECONDS, beat)
-
-    timer = loop.call_later(HEARTBEAT_SECONDS, beat)
-    try:
-        yield
-    finally:
-        timer.cancel()
 
 
 async def _submit(azure: Azure, call: calls.Submit) -> calls.Submitted:
@@ -147,7 +130,7 @@ async def _drain_until_shutdown(azure: Azure, call: calls.Drain) -> calls.Draine
 
 
 async def _until_shutdown(work: Awaitable[Out]) -> Out | None:
-    """Hands a long step back at once, so that another worker carries on with it."""
+    """Returns None as soon as the worker starts to stop, so that another worker can take over."""
     working = asyncio.ensure_future(work)
     stopping = asyncio.ensure_future(activity.wait_for_worker_shutdown())
     try:

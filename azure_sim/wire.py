@@ -1,17 +1,11 @@
-"""Requests, replies and routing as plain values, so that handlers are synchronous functions."""
-
-from __future__ import annotations
+"""Requests, replies and errors as plain values, so that handlers are synchronous functions."""
 
 import json
-import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import Any, TypeVar
 from urllib.parse import quote, urlencode
-
-if TYPE_CHECKING:
-    from azure_sim.cloud import Cloud
 
 Json = dict[str, Any]
 T = TypeVar("T")
@@ -34,7 +28,7 @@ class Call:
     args: dict[str, str] = field(default_factory=dict)
     client_id: str = ""
     tenant_id: str = ""
-    # Each bucket drawn on, with what is left in it.
+    # The rate limit buckets that the call used, with the tokens left in each.
     buckets: dict[str, int] = field(default_factory=dict)
 
     def __getitem__(self, name: str) -> str:
@@ -71,7 +65,7 @@ class Reply:
     dropped: bool = False
 
 
-class RefusalError(Exception):
+class ApiError(Exception):
     """Ends a handler with an error reply."""
 
     def __init__(self, reply: Reply, code: str = "", message: str = "") -> None:
@@ -79,60 +73,27 @@ class RefusalError(Exception):
         self.reply, self.code, self.message = reply, code, message
 
 
-def arm_error(status: int, code: str, message: str, **more: Any) -> RefusalError:
-    """The wrapped shape of ARM, Network and Compute."""
+def arm_error(status: int, code: str, message: str, **more: Any) -> ApiError:
+    """Returns an error in the wrapped format of ARM, Network and Compute."""
     body = {"error": {"code": code, "message": message, **more}}
-    return RefusalError(Reply(status, body), code, message)
+    return ApiError(Reply(status, body), code, message)
 
 
-def gateway_error(status: int, code: str, message: str) -> RefusalError:
-    """ARM's own answer, given before any provider sees the request."""
+def gateway_error(status: int, code: str, message: str) -> ApiError:
+    """Returns an error from ARM itself, raised before any provider sees the request."""
     error = arm_error(status, code, message)
     error.reply.headers["x-ms-failure-cause"] = "gateway"
     return error
 
 
-def aks_error(status: int, code: str, message: str, **more: Any) -> RefusalError:
-    """The flat shape of AKS."""
+def aks_error(status: int, code: str, message: str, **more: Any) -> ApiError:
+    """Returns an error in the flat format of AKS."""
     body = {"code": code, "details": None, "message": message, "subcode": "", **more}
-    return RefusalError(Reply(status, body), code, message)
+    return ApiError(Reply(status, body), code, message)
 
 
-def invalid(message: str, code: str = "InvalidParameter") -> RefusalError:
+def invalid(message: str, code: str = "InvalidParameter") -> ApiError:
     return aks_error(400, code, message)
-
-
-Handler = Callable[["Cloud", Call], Reply]
-
-
-class Router:
-    """Case-blind path templates. `{name}` takes one segment and `{name*}` any number."""
-
-    def __init__(self, *parts: Router) -> None:
-        self._routes: list[tuple[str, re.Pattern[str], Handler]] = [
-            route for part in parts for route in part._routes
-        ]
-
-    def on(self, method: str, *templates: str) -> Callable[[Handler], Handler]:
-        def register(handler: Handler) -> Handler:
-            for template in templates:
-                pattern = re.sub(r"{(\w+)\*}", r"(?P<\1>.+)", template.replace(".", r"\."))
-                pattern = re.sub(r"{(\w+)}", r"(?P<\1>[^/]+)", pattern)
-                self._routes.append((method, re.compile(pattern, re.IGNORECASE), handler))
-            return handler
-
-        return register
-
-    def serve(self, cloud: Cloud, call: Call) -> Reply:
-        for method, pattern, handler in self._routes:
-            if method == call.method and (match := pattern.fullmatch(call.path)):
-                call.args = match.groupdict()
-                return handler(cloud, call)
-        raise gateway_error(
-            400 if call.subscription else 404,
-            "UnsupportedRoute",
-            f"The simulator does not serve {call.method} {call.path}.",
-        )
 
 
 def page(
@@ -165,7 +126,7 @@ def timestamp(seconds: float) -> str:
 
 
 def dig(body: Any, path: str) -> Any:
-    """The value at a dotted path, or None."""
+    """Returns the value at a dotted path, or None."""
     for name in path.split("."):
         body = body.get(name) if isinstance(body, dict) else None
     return body

@@ -37,7 +37,7 @@ _OUTCOMES = ("completed", "failed", "timed_out", "canceled")
 async def spans_of(workflow_id: str, request_timeout: float) -> list[Span]:
     try:
         async with asyncio.timeout(request_timeout):
-            client = await temporal.connect(load(ServiceSettings), patience=0)
+            client = await temporal.connect(load(ServiceSettings), retry_for=0)
     except TimeoutError as error:
         raise UserError(
             f"Cannot reach Temporal: no response within {request_timeout:g} s. "

@@ -2,24 +2,16 @@
 
 import re
 
-from azure_sim.aks import capacity, node_group, nodes
-from azure_sim.aks.nodes import Node
+from azure_sim.aks import capacity, node_group
 from azure_sim.aks.schema import same
-from azure_sim.arm import catalog, endpoints
+from azure_sim.arm import endpoints
 from azure_sim.cloud import Cloud
 from azure_sim.entra import guid
+from azure_sim.infrastructure import catalog, nodes
+from azure_sim.infrastructure.nodes import Node
+from azure_sim.routing import Router
 from azure_sim.store import Resource
-from azure_sim.wire import (
-    GROUP,
-    SUBSCRIPTION,
-    Call,
-    Json,
-    Reply,
-    Router,
-    arm_error,
-    gateway_error,
-    page,
-)
+from azure_sim.wire import GROUP, SUBSCRIPTION, Call, Json, Reply, arm_error, gateway_error, page
 
 routes = Router()
 _COMPUTE = "/providers/Microsoft.Compute"
@@ -29,7 +21,7 @@ _SCALE_SETS = GROUP + _COMPUTE + "/virtualMachineScaleSets"
 @routes.on("GET", _SCALE_SETS)
 def list_scale_sets(cloud: Cloud, call: Call) -> Reply:
     group = cloud.group(call)
-    cloud.throttle.draw(call, "compute-list", group.body["location"])
+    cloud.throttle.consume(call, "compute-list", group.body["location"])
     return page(call, _pools(cloud, group), lambda pool: _scale_set(cloud, pool))
 
 
@@ -41,8 +33,8 @@ def get_scale_set(cloud: Cloud, call: Call) -> Reply:
 @routes.on("GET", _SCALE_SETS + "/{name}/virtualMachines")
 def list_vms(cloud: Cloud, call: Call) -> Reply:
     pool = _pool(cloud, call)
-    cloud.throttle.draw(call, "compute-list", pool.hidden["region"])
-    cloud.throttle.draw(call, "compute-scale-set", pool.hidden["scale_set"])
+    cloud.throttle.consume(call, "compute-list", pool.hidden["region"])
+    cloud.throttle.consume(call, "compute-scale-set", pool.hidden["scale_set"])
     scale_set = _scale_set(cloud, pool)
     return page(call, nodes.nodes_of(pool), lambda node: _vm(scale_set, node))
 
