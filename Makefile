@@ -32,7 +32,7 @@ test-long: setup ## Run the slowest end-to-end tests, which `make test` leaves o
 chaos: setup ## Run random edits, faults and kills, and check the outcome; options: CHAOS=--help
 	@$(BIN)/python -m tests.chaos $(CHAOS)
 
-bench: setup ## Measure speed and memory into docs/benchmarks.md; options: BENCH=--help
+bench: setup ## Measure speed and memory into docs/reference/benchmarks.md; options: BENCH=--help
 	@$(BIN)/python -m benchmarks run $(BENCH)
 
 compose-test: .venv/installed ## Build the images, and break and mend the compose stack (needs Docker)

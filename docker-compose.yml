@@ -1,4 +1,4 @@
-# The whole system against a simulated Azure. See docs/local-stack.md.
+# The whole system against a simulated Azure. See docs/how-to/compose.md.
 #
 #   docker compose up --build --wait
 #   docker compose run --rm kubectl apply -f examples/quickstart.yaml

@@ -78,7 +78,7 @@ async def _refuse_live_capz(kube: Kube) -> None:
         raise UserError(
             "CAPZ is live in this cluster, so nothing was installed.\n"
             + "".join(f"  - {leftover}\n" for leftover in leftovers)
-            + "Follow docs/migration.md first: the order of its steps keeps your clusters safe."
+            + "Follow docs/how-to/migration.md first: the order of its steps keeps clusters safe."
         )
 
 

@@ -1,3 +1,3 @@
-"""An HTTPS stand-in for Azure Resource Manager, Entra and AKS clusters. See docs/simulator.md."""
+"""Simulates Azure Resource Manager, Entra and AKS clusters. See docs/reference/simulator.md."""
 
 import aksflow.legacy  # noqa: F401

@@ -60,8 +60,8 @@ def run(
 
 @app.command()
 def render() -> None:
-    """Write the saved figures into docs/benchmarks.md and its chart."""
-    page.write(results.load(_PUBLISHED), _ROOT / "docs")
+    """Write the saved figures into docs/reference/benchmarks.md and its chart."""
+    page.write(results.load(_PUBLISHED), _ROOT / "docs" / "reference")
 
 
 async def _run(scenarios: Sequence[Scenario], options: Options) -> bool:

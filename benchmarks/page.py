@@ -1,4 +1,4 @@
-"""Fills the marked blocks of docs/benchmarks.md, so that no figure on it is typed by hand."""
+"""Fills the marked blocks of docs/reference/benchmarks.md, so that no figure is typed by hand."""
 
 import math
 import re

@@ -1,5 +1,5 @@
 # Points the compose stack at a real subscription. THIS COSTS MONEY: clusters keep running in Azure
-# after `docker compose down`, until their objects are deleted. See docs/local-stack.md.
+# after `docker compose down`, until their objects are deleted. See docs/how-to/real-azure.md.
 #
 #   docker compose -f docker-compose.yml -f deploy/compose.real-azure.yml up --build --wait
 

@@ -9,7 +9,8 @@ app = typer.Typer()
 def worker() -> None:
     """Run the worker, which calls Azure.
 
-    It is configured by AKSFLOW_*, TEMPORAL_*, AZURE_* and KUBECONFIG: see docs/settings.md.
+    It is configured by AKSFLOW_*, TEMPORAL_*, AZURE_* and KUBECONFIG: see
+    docs/reference/settings.md.
     """
     from plumbing import heap
 
@@ -23,7 +24,7 @@ def worker() -> None:
 def bridge() -> None:
     """Run the bridge, which watches Kubernetes.
 
-    It is configured by AKSFLOW_*, TEMPORAL_* and KUBECONFIG: see docs/settings.md.
+    It is configured by AKSFLOW_*, TEMPORAL_* and KUBECONFIG: see docs/reference/settings.md.
     """
     from plumbing import heap
 

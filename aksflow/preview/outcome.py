@@ -15,7 +15,7 @@ from cluster_model.resources import field_rules, live, paths
 from cluster_model.resources.refs import Kind, Ref
 from cluster_model.wire import Json
 
-# Medians recorded on small clusters without workloads. docs/cli.md says which are estimates.
+# Medians recorded on small clusters without workloads. See docs/reference/plan.md.
 _ROLL_OF_A_POOL = 434
 _UPGRADE_WITH_POOLS = 868
 _TYPICAL_SECONDS = {

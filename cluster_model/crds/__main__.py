@@ -1,4 +1,4 @@
-"""`python -m cluster_model.crds` rewrites deploy/crds and docs/fields.md in a checkout."""
+"""`python -m cluster_model.crds` rewrites deploy/crds and docs/reference/fields.md."""
 
 import sys
 from pathlib import Path

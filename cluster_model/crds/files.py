@@ -22,7 +22,7 @@ def generated_files() -> dict[str, str]:
         f"deploy/crds/{crd['metadata']['name']}.yaml": _yaml([crd]) for crd in definitions(True)
     }
     files["deploy/crds/deletion-protection.yaml"] = _yaml(admission_policies())
-    return files | {"docs/fields.md": reference()}
+    return files | {"docs/reference/fields.md": reference()}
 
 
 def _yaml(documents: list[Json]) -> str:

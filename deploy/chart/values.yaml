@@ -1,4 +1,4 @@
-# See docs/install.md. Each setting of the services is described in docs/settings.md.
+# See docs/how-to/install.md. Each setting of the services is described in docs/reference/settings.md.
 
 image:
   # No image is published: build the Dockerfile and push it where your cluster can pull it.

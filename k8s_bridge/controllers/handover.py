@@ -1,7 +1,8 @@
 """Replaces the runs of other revisions of the workflow, a few at a time.
 
 Each revision has a task queue of its own, so no worker replays another's history. The new run has
-the same workflow ID, and starts from the ledger and from Azure. See docs/changing-workflows.md.
+the same workflow ID, and starts from the ledger and from Azure. See
+docs/internals/changing-workflows.md.
 """
 
 from collections.abc import Sequence

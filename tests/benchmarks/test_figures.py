@@ -7,7 +7,7 @@ from xml.etree import ElementTree
 from benchmarks import arm_log, page, targets
 from benchmarks.results import Bucket, Converged, Fleet, OneCluster, Peers, Results
 
-PAGE = Path(__file__).parents[2] / "docs" / "benchmarks.md"
+PAGE = Path(__file__).parents[2] / "docs" / "reference" / "benchmarks.md"
 EACH = dict.fromkeys(("worker", "bridge", "temporal", "apiserver"), 10.0)
 
 

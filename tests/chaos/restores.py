@@ -1,4 +1,4 @@
-"""Losing or rewinding the management cluster, and recovering as docs/backup.md says."""
+"""Losing or rewinding the management cluster, and recovering as docs/how-to/backup.md says."""
 
 import copy
 import time

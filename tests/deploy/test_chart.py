@@ -171,4 +171,4 @@ async def test_the_life_of_a_release(empty_cluster):
         assert [crd["metadata"].get("deletionTimestamp") for crd in crds] == [None] * 6
 
         await label(CONTROL_PLANE_CRD, "infrastructure-azure")
-        assert "docs/migration.md" in run("install", "aksflow", CHART).stderr
+        assert "docs/how-to/migration.md" in run("install", "aksflow", CHART).stderr

@@ -1,4 +1,4 @@
-"""The procedures of docs/backup.md work, and a restore destroys nothing in Azure."""
+"""The procedures of docs/how-to/backup.md work, and a restore destroys nothing in Azure."""
 
 import json
 

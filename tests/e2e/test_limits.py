@@ -1,4 +1,4 @@
-"""The largest cluster that docs/limits.md allows works, and anything larger is refused."""
+"""The largest cluster that docs/reference/limits.md allows works, and a larger one is refused."""
 
 import hashlib
 

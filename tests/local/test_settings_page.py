@@ -5,7 +5,7 @@ import pytest
 from k8s_bridge.settings import BridgeSettings
 from worker.settings import WorkerSettings
 
-PAGE = Path(__file__).parents[2] / "docs" / "settings.md"
+PAGE = Path(__file__).parents[2] / "docs" / "reference" / "settings.md"
 
 
 @pytest.mark.parametrize("settings", [WorkerSettings, BridgeSettings])

@@ -1,4 +1,4 @@
-"""Today's code must replay the committed histories. If not, see docs/changing-workflows.md."""
+"""Today's code must replay the committed histories: see docs/internals/changing-workflows.md."""
 
 import dataclasses
 import gzip

@@ -68,7 +68,7 @@ class Subscription:
         return _body(self.call("DELETE", path))
 
     def control(self, method, route, body=None):
-        """One of the simulator's own routes, which docs/simulator.md lists."""
+        """One of the simulator's own routes, which docs/reference/simulator.md lists."""
         return _body(self.call(method, f"/_sim/{route.lstrip('/')}", body))
 
     def configure(self, **settings):

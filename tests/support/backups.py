@@ -1,4 +1,4 @@
-"""Backing up and restoring a namespace's objects, with the commands of docs/backup.md."""
+"""Backing up and restoring a namespace's objects, with the commands of docs/how-to/backup.md."""
 
 import yaml
 

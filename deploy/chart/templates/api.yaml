@@ -1,6 +1,6 @@
 {{- $provider := get (include "aksflow.liveLabels" "azuremanagedcontrolplanes.infrastructure.cluster.x-k8s.io" | fromJson) "cluster.x-k8s.io/provider" }}
 {{- if eq $provider "infrastructure-azure" }}
-{{- fail "The AzureManaged CRDs are still CAPZ's, and two controllers would fight over each cluster. Follow docs/migration.md, in which `aksflow install` takes them over." }}
+{{- fail "The AzureManaged CRDs are still CAPZ's, and two controllers would fight over each cluster. Follow docs/how-to/migration.md, in which `aksflow install` takes them over." }}
 {{- end }}
 {{- if and .Values.crds.install (not (include "aksflow.apiIsForeign" .)) }}
 {{- $wish := toString .Values.crds.standalone }}
