@@ -79,7 +79,7 @@ async def _require_capz_stopped(kube: Kube) -> None:
         raise UserError(
             "CAPZ is still active in this cluster, so nothing was installed.\n"
             + "".join(f"  - {leftover}\n" for leftover in leftovers)
-            + "Follow the steps in docs/migration.md, in order, to keep your clusters safe."
+            + "Follow docs/how-to/migration.md, in order, to keep your clusters safe."
         )
 
 

@@ -1,6 +1,6 @@
 {{- $provider := get (include "aksflow.liveLabels" "azuremanagedcontrolplanes.infrastructure.cluster.x-k8s.io" | fromJson) "cluster.x-k8s.io/provider" }}
 {{- if eq $provider "infrastructure-azure" }}
-{{- fail "The AzureManaged CRDs still belong to CAPZ, which would conflict with aksflow. Follow docs/migration.md, in which `aksflow install` takes them over." }}
+{{- fail "The AzureManaged CRDs still belong to CAPZ, which would conflict with aksflow. Follow docs/how-to/migration.md, in which `aksflow install` takes them over." }}
 {{- end }}
 {{- if and .Values.crds.install (not (include "aksflow.apiIsForeign" .)) }}
 {{- $setting := toString .Values.crds.standalone }}
