@@ -74,13 +74,14 @@ def test_a_newer_format_says_so_whatever_its_shape():
 
 @settings(derandomize=True, deadline=None, max_examples=200)
 @given(cut=st.integers(0, 400), noise=st.text(max_size=5))
-def test_an_edited_annotation_raises_nothing_else(cut, noise):
+def test_an_edited_annotation_is_refused_or_gives_a_ledger_that_can_be_saved(cut, noise):
     text = encode(ledger_of(1))
     try:
         ledger = decode(text[:cut] + noise + text[cut + 1 :], KEY)
     except UnreadableLedgerError:
         return
-    assert ledger == Ledger() or ledger.owner.startswith("team/demo/")
+    assert all(key == entry.ref.key for key, entry in ledger.entries.items())
+    assert decode(encode(ledger), KEY) == ledger
 
 
 def test_a_ledger_keeps_its_format_under_a_later_release(monkeypatch):
