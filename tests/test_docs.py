@@ -24,7 +24,7 @@ FOLDERS = (
     *("aksflow", "azure_sim", "benchmarks", "deploy", "examples", "plumbing", "tests", "worker"),
 )
 TAKE_A_REASON = {
-    *("done", "in_progress", "stalled", "Result"),
+    *("done", "in_progress", "waiting", "stalled", "Result"),
     *("emit", "PlannedEvent", "fail", "Problem"),
 }
 
