@@ -1,6 +1,6 @@
-"""Reading and merging nested JSON, be it an ARM body or a Kubernetes object.
+"""Reads and merges nested JSON: ARM bodies and Kubernetes objects.
 
-Keys match exactly. `diff.lookup` and `diff.put` are for where Azure may have respelled one.
+Keys are case-sensitive. Use `diff.lookup` and `diff.put` where Azure may change their case.
 """
 
 from typing import Any
@@ -9,14 +9,14 @@ from cluster_model.wire import Json
 
 
 def dig(value: Any, *path: str) -> Any:
-    """The value at the path, or None where anything on the way is missing."""
+    """The value at the path, or None if any part of the path is missing."""
     for name in path:
         value = value.get(name) if isinstance(value, dict) else None
     return value
 
 
 def merged(*layers: Json) -> Json:
-    """Each laid over those before it. Unlike in a merge patch, None is a value like any other."""
+    """A deep merge in which later layers win. Unlike in a merge patch, None is kept as a value."""
     result: Json = {}
     for layer in layers:
         for key, value in layer.items():
@@ -26,7 +26,7 @@ def merged(*layers: Json) -> Json:
 
 
 def merge_patch(target: Json, patch: Json) -> Json:
-    """RFC 7386, into a copy."""
+    """A copy of the target with a JSON merge patch (RFC 7386) applied."""
     result = dict(target)
     for key, value in patch.items():
         if value is None:

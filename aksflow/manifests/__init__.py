@@ -1,1 +1,1 @@
-"""Manifest files: reading them as people have them, finding their faults, and writing new ones."""
+"""Reads, validates, generates and exports manifest files."""

@@ -1,4 +1,4 @@
-"""The faults of one object: what the CRDs would say, and the cause where the file shows it."""
+"""Validates one object against its CRD, and adds the likely cause where the file shows it."""
 
 import difflib
 import re
@@ -7,12 +7,12 @@ from functools import cache
 from typing import Any
 
 from aksflow.inventory import is_ours
-from aksflow.manifests.parsing import Node
-from aksflow.manifests.reader import Document, Fault
+from aksflow.manifests.reader import Document, ManifestError
 from cluster_model.api import KINDS, Violation, kinds, validate
-from cluster_model.api.arm import place
-from cluster_model.api.marks import Arm
+from cluster_model.api.arm import arm_path
+from cluster_model.api.markers import ArmField
 from cluster_model.api.shape import Shape, shape_of
+from cluster_model.api.yaml_loader import Node
 from cluster_model.frontends.azuremanaged.plain import text
 from cluster_model.wire import Json
 
@@ -30,8 +30,8 @@ _ON_THE_MACHINE_POOL = {
         ("orchestratorversion", "version"), "spec.template.spec.version of the MachinePool"
     ),
 }
-# ARM's names for what no `Arm` mark maps.
-_ELSEWHERE = {
+# Where to put ARM settings that no `ArmField` marker maps, by their lower-case ARM names.
+_ARM_NAME_HINTS = {
     kinds.POOL.name: {
         "enableautoscaling": "spec.scaling, with minSize and maxSize",
         "vnetsubnetid": "spec.subnetName",
@@ -50,46 +50,51 @@ _ELSEWHERE = {
 }
 
 
-def faults_of(document: Document) -> list[Fault]:
+def errors_in(document: Document) -> list[ManifestError]:
+    """Every validation error in one object, at most one for each field."""
     obj = document.object
     if not is_ours(obj):
-        return [document.fault(v.field, v.message) for v in _of_another_kind(obj)]
+        return [document.error(v.field, v.message) for v in _other_kind_violations(obj)]
     found = {v.field: v.message for v in _variables(document.node, "")}
-    mended = obj
-    # Rules between fields are only tried on an object whose fields are each in order.
+    fixed = obj
+    # Cross-field rules only run once every field is valid. To report both kinds of error at once,
+    # a second pass validates the object with its invalid fields quoted or removed.
     for first_pass in (True, False):
-        for violation in [*metadata_violations(mended), *validate(mended)]:
+        for violation in [*metadata_violations(fixed), *validate(fixed)]:
             node, keys, exact = document.find(violation.field)
             if first_pass or violation.message != "is required":
                 found.setdefault(violation.field, _with_cause(obj, violation, node, keys, exact))
             if exact and first_pass and keys[0] == "spec":
-                mended = _replaced(mended, keys, node.bare if _wants_text(violation) else None)
-    suggested = {m[1] for said in found.values() if (m := re.search(r"(\w+)\??$", said))}
+                fixed = _replaced(fixed, keys, node.bare if _expects_string(violation) else None)
+        if fixed is obj:
+            break
+    suggested = {m[1] for message in found.values() if (m := re.search(r"(\w+)\??$", message))}
     return [
-        document.fault(path, message)
+        document.error(path, message)
         for path, message in found.items()
         if message != "is required" or path.rpartition(".")[2] not in suggested - {"required"}
     ]
 
 
-def variables_in(document: Document) -> list[Fault]:
-    return [document.fault(v.field, v.message) for v in _variables(document.node, "")]
+def variables_in(document: Document) -> list[ManifestError]:
+    """An error for each ${VARIABLE} that was not substituted."""
+    return [document.error(v.field, v.message) for v in _variables(document.node, "")]
 
 
-def _of_another_kind(obj: Json) -> list[Violation]:
+def _other_kind_violations(obj: Json) -> list[Violation]:
     kind, known = text(obj, "kind"), {name.lower(): name for name in KINDS}
     if kind in KINDS:
         return []
     close = difflib.get_close_matches(kind.lower(), known, n=1, cutoff=0.9)
     if close and kinds.CORE_GROUP in text(obj, "apiVersion") and "ASO" not in kind:
-        return [Violation("kind", f"is not a kind; did you mean {known[close[0]]}?")]
+        return [Violation("kind", f"is not a known kind; did you mean {known[close[0]]}?")]
     return validate(obj)
 
 
 def _variables(node: Node, path: str) -> Iterator[Violation]:
     if isinstance(node.value, str) and (found := _VARIABLE.search(node.value)):
         fix = f"set {found[1]} and pass the file through envsubst or clusterctl generate"
-        yield Violation(path, f"holds the unfilled variable ${{{found[1]}}}; {fix}")
+        yield Violation(path, f"contains the unfilled variable ${{{found[1]}}}; {fix}")
     for key, child in node.children.items():
         if key not in _FREE_TEXT:
             step = f"[{key}]" if isinstance(key, int) else f".{key}"
@@ -101,12 +106,12 @@ def metadata_violations(obj: Json) -> Iterator[Violation]:
     for name, value in metadata.items() if isinstance(metadata, dict) else ():
         path = f"metadata.{name}"
         if name in _NAMES:
-            pattern, longest, signs = _NAMES[name]
+            pattern, max_length, punctuation = _NAMES[name]
             if not isinstance(value, str):
                 yield Violation(path, "must be text; put it in quotes")
-            elif len(value) > longest or not pattern.fullmatch(value):
+            elif len(value) > max_length or not pattern.fullmatch(value):
                 yield Violation(
-                    path, f"must be up to {longest} lower-case letters, digits, {signs}"
+                    path, f"must be up to {max_length} lower-case letters, digits, {punctuation}"
                 )
         elif name not in ("labels", "annotations", "generateName"):
             yield Violation(path, f"{_UNKNOWN}; metadata has name, namespace, labels, annotations")
@@ -117,7 +122,7 @@ def metadata_violations(obj: Json) -> Iterator[Violation]:
             yield Violation(path, "must be an object")
 
 
-def _wants_text(violation: Violation) -> bool:
+def _expects_string(violation: Violation) -> bool:
     return violation.message.startswith(("must be text", "must be '"))
 
 
@@ -130,27 +135,28 @@ def _with_cause(
             f"{old[0]} is an old version that is no longer served; use {kind.group}/v1beta1, "
             "here and in the references to this object"
         )
-    if exact and node.bare and _wants_text(violation):
-        is_switch = isinstance(node.value, bool)
-        read_as = str(node.value).lower() if is_switch else f"the number {node.value}"
+    if exact and node.bare and _expects_string(violation):
+        is_boolean = isinstance(node.value, bool)
+        read_as = str(node.value).lower() if is_boolean else f"the number {node.value}"
         if violation.message.startswith("must be text") or f"'{node.bare}'" in violation.message:
-            return f'YAML reads a bare {node.bare} as {read_as}; write "{node.bare}", in quotes'
+            return f'YAML reads an unquoted {node.bare} as {read_as}; write "{node.bare}"'
     if exact and violation.message.startswith(_UNKNOWN) and keys[0] == "spec":
         name = str(keys[-1]).lower()
-        if instead := _ELSEWHERE.get(kind.name, {}).get(name) or _by_arm_name(kind.name).get(name):
+        hints = _by_arm_name(kind.name) | _ARM_NAME_HINTS.get(kind.name, {})
+        if instead := hints.get(name):
             return f"{_UNKNOWN}; use {instead}"
     return violation.message
 
 
 @cache
 def _by_arm_name(kind: str) -> dict[str, str]:
-    """The field for each ARM name that only one field has."""
+    """The spec field for each ARM name, where only one field has that name."""
     fields: dict[str, set[str]] = {}
 
     def visit(shape: Shape, path: str) -> None:
         for name, child in shape.fields.items():
-            for mark in child.marked(Arm):
-                for arm_name in place(mark, name, ())[-1:]:
+            for marker in child.markers_of(ArmField):
+                for arm_name in arm_path(marker, name, ())[-1:]:
                     fields.setdefault(arm_name.lower(), set()).add(f"{path}.{name}")
             visit(child, f"{path}.{name}")
 

@@ -53,25 +53,25 @@ class Export:
 
 
 def from_files(manifests: Manifests) -> tuple[Inventory, list[str]]:
-    """The objects of aksflow's kinds in a backup, and a warning if it holds other kinds."""
-    faults, inventory = list(manifests.faults), Inventory()
+    """The objects of aksflow's kinds in a backup, and a warning if it has other kinds."""
+    errors, inventory = list(manifests.errors), Inventory()
     for document in manifests.documents:
         if not is_ours(document.object):
             continue
         if not name_of(document.object):
-            faults.append(document.fault("metadata.name", "is required"))
+            errors.append(document.error("metadata.name", "is required"))
             continue
         # The reader drops the ledger and the deletion timestamp, which an export needs.
         metadata = document.node.value["metadata"] | {"namespace": namespace_of(document.object)}
         obj = document.object | {"metadata": metadata}
-        faults += [document.fault(path, "must be a mapping") for path in _malformed(obj)]
+        errors += [document.error(path, "must be a mapping") for path in _malformed(obj)]
         if inventory.get(key_of(obj)) not in (None, obj):
-            faults.append(document.fault("metadata.name", "is in the files twice; keep one"))
+            errors.append(document.error("metadata.name", "is in the files twice; keep one"))
         inventory.add(obj)
-    if faults:
+    if errors:
         lines = (
             ": ".join(filter(None, (f"{f.file}:{f.line}", f.object, f.field, f.message)))
-            for f in sorted(faults)
+            for f in sorted(errors)
         )
         raise UserError("\n".join(["Nothing was exported. Fix the files:", *lines]))
     if not any(inventory):

@@ -1,11 +1,12 @@
-"""A new cluster's manifest, from a few choices."""
+"""Builds a new cluster's manifest from the flags of `aksflow generate`."""
 
 import re
 from collections.abc import Sequence
 
 from aksflow.manifests import relations, writing
-from aksflow.manifests.parsing import UnreadableError, parse
+from aksflow.manifests.parsing import parse
 from aksflow.manifests.reader import Document, Manifests
+from cluster_model.api.yaml_loader import UnreadableError
 from cluster_model.wire import Json
 from plumbing.errors import UserError
 
@@ -35,40 +36,40 @@ def generate(
     system = writing.PoolOutline({"name": "system", "mode": "System", "sku": size}, nodes)
     outlines = [system, *(_user_pool(pool, size) for pool in pools)]
     names = [outline.spec["name"] for outline in outlines]
-    if twice := next((name for name in names if names.count(name) > 1), None):
-        raise UserError(f"--pool: there is a pool called {twice} already. Choose another name.")
-    if odd := next((name for name in names if not _POOL_NAME.fullmatch(name)), None):
+    if duplicate := next((name for name in names if names.count(name) > 1), None):
+        raise UserError(f"--pool: there is a pool called {duplicate} already. Choose another name.")
+    if invalid := next((name for name in names if not _POOL_NAME.fullmatch(name)), None):
         raise UserError(
             "A pool's NAME must be up to 12 lower-case letters and digits, and start with a "
-            f"letter. Change --pool {odd}."
+            f"letter. Change --pool {invalid}."
         )
-    if len(name) == 1:  # The network is named after the cluster, and Azure wants two characters.
+    if len(name) == 1:  # The network is named after the cluster, and Azure needs two characters.
         spec = {**spec, "virtualNetwork": {"name": f"{name}-network"}}
     objects = writing.cluster_objects(name, namespace, spec, outlines)
-    _refuse_faults(objects)
+    _validate(objects)
     return objects
 
 
-def _user_pool(text: str, usual_size: str) -> writing.PoolOutline:
+def _user_pool(text: str, default_size: str) -> writing.PoolOutline:
     if not (found := _POOL.fullmatch(text)):
         raise UserError(f"--pool {text}: write it like apps, apps:3 or apps:1-5:Standard_D4s_v5.")
     name, low, high, size = found.groups()
     scaling = {"minSize": int(low), "maxSize": int(high)} if high else None
-    spec = {"name": name, "mode": "User", "sku": size or usual_size, "scaling": scaling}
+    spec = {"name": name, "mode": "User", "sku": size or default_size, "scaling": scaling}
     # aksflow writes an autoscaled pool's replicas, so a declared value would conflict.
     return writing.PoolOutline(spec, None if scaling else int(low or 2))
 
 
-def _refuse_faults(objects: list[Json]) -> None:
+def _validate(objects: list[Json]) -> None:
     try:
         nodes = list(parse(writing.to_yaml(*objects), []))
-    except UnreadableError as error:
-        raise UserError("An argument is not UTF-8 text. Type it again.") from error
+    except UnreadableError as cause:
+        raise UserError("An argument is not UTF-8 text. Type it again.") from cause
     documents = [Document(node.value, "", node) for node in nodes]
-    for fault in relations.all_faults(Manifests(documents)):
-        # Each reference repeats a name that has its own check.
-        if not fault.warning and not fault.field.endswith(("PlaneRef.name", "structureRef.name")):
-            flags = _POOL_FLAGS if "MachinePool" in fault.object else _FLAGS
-            named = (flag for path, flag in flags.items() if fault.field.startswith(path))
-            subject = next(named, f"{fault.object}: {fault.field}".rstrip())
-            raise UserError(f"{subject} {fault.message.rstrip('.')}.")
+    for error in relations.all_errors(Manifests(documents)):
+        # A reference repeats an object's name, whose error is reported on that object.
+        if not error.warning and not error.field.endswith(("PlaneRef.name", "structureRef.name")):
+            flags = _POOL_FLAGS if "MachinePool" in error.object else _FLAGS
+            named = (flag for path, flag in flags.items() if error.field.startswith(path))
+            subject = next(named, f"{error.object}: {error.field}".rstrip())
+            raise UserError(f"{subject} {error.message.rstrip('.')}.")

@@ -1,14 +1,14 @@
-"""From the arguments of -f to objects that know where they came from."""
+"""Reads the files named by -f into objects that keep their file and line."""
 
-import codecs
+import json
 import os
-import re
 import sys
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from aksflow.manifests.parsing import Node, Repeat, UnreadableError, parse
+from aksflow.manifests.parsing import parse
+from cluster_model.api.yaml_loader import DuplicateKey, Node, UnreadableError
 from cluster_model.frontends.azuremanaged.plain import name_of, text
 from cluster_model.names import LAST_APPLIED_ANNOTATION, LEDGER_ANNOTATION
 from cluster_model.wire import Json
@@ -29,17 +29,12 @@ _SET_BY_THE_SERVER = (
     "selfLink",
     "uid",
 )
-# UTF-32 comes first, because its little-endian mark starts with that of UTF-16.
-_MARKS = {
-    codecs.BOM_UTF32_LE: "utf-32",
-    codecs.BOM_UTF32_BE: "utf-32",
-    codecs.BOM_UTF16_LE: "utf-16",
-    codecs.BOM_UTF16_BE: "utf-16",
-}
 
 
 @dataclass(frozen=True, order=True)
-class Fault:
+class ManifestError:
+    """A validation error or warning, with its position in a file."""
+
     file: str
     line: int
     object: str
@@ -50,8 +45,10 @@ class Fault:
 
 @dataclass(frozen=True)
 class Document:
+    """One Kubernetes object from a file."""
+
     object: Json
-    """With a namespace, and without what the API server adds."""
+    """With its namespace filled in, and without the fields that the API server adds."""
     file: str
     node: Node
 
@@ -72,40 +69,42 @@ class Document:
             keys.append(key)
         return node, tuple(keys), not rest
 
-    def fault(self, path: str, message: str, *, warning: bool = False) -> Fault:
+    def error(self, path: str, message: str, *, warning: bool = False) -> ManifestError:
         title = f"{text(self.object, 'kind')} {name_of(self.object)}".strip()
-        return Fault(self.file, self.find(path)[0].line, title, path, message, warning)
+        return ManifestError(self.file, self.find(path)[0].line, title, path, message, warning)
 
 
 @dataclass
 class Manifests:
     documents: list[Document] = field(default_factory=list)
-    faults: list[Fault] = field(default_factory=list)
-    whole: bool = True
-    """False if part of a file could not be read, so that a missing object proves nothing."""
+    errors: list[ManifestError] = field(default_factory=list)
+    complete: bool = True
+    """False if part of a file could not be read, so an object that seems missing may be there."""
 
 
 def read(sources: Sequence[str], namespace: str, *, recursive: bool = False) -> Manifests:
-    """`namespace` is for the objects that name none."""
+    """Reads files, folders or stdin. `namespace` is the default for objects that have none."""
     manifests = Manifests()
     for name, data in _contents(sources, recursive):
-        repeats: list[Repeat] = []
+        duplicates: list[DuplicateKey] = []
         try:
-            for node in parse(_decode(data), repeats):
+            for node in parse(_decode(data), duplicates):
                 _collect(manifests, name, node, namespace)
         except UnreadableError as error:
-            manifests.faults.append(Fault(name, error.line, "", "", str(error)))
-            manifests.whole = False
-        for repeat in repeats:
-            fix = "put --- between objects" if repeat.key in ("apiVersion", "kind") else "keep one"
-            message = f"is a duplicate of the key on line {repeat.first_line}; {fix}"
-            manifests.faults.append(Fault(name, repeat.line, "", repeat.key, message))
+            manifests.errors.append(ManifestError(name, error.line, "", "", str(error)))
+            manifests.complete = False
+        for duplicate in duplicates:
+            fix = (
+                "put --- between objects" if duplicate.key in ("apiVersion", "kind") else "keep one"
+            )
+            message = f"is a duplicate of the key on line {duplicate.first_line}; {fix}"
+            manifests.errors.append(ManifestError(name, duplicate.line, "", duplicate.key, message))
     return manifests
 
 
 def _contents(sources: Sequence[str], recursive: bool) -> Iterator[tuple[str, bytes]]:
     seen: set[Path] = set()
-    for source in dict.fromkeys(part for given in sources for part in _listed(given)):
+    for source in dict.fromkeys(part for given in sources for part in _split_paths(given)):
         if not source:
             raise UserError("-f was given an empty path. Name a file, a folder, or - for stdin.")
         if source == "-":
@@ -123,8 +122,8 @@ def _contents(sources: Sequence[str], recursive: bool) -> Iterator[tuple[str, by
             raise UserError(f"Cannot read {error.filename or source}: {error.strerror}.") from error
 
 
-def _listed(source: str) -> list[str]:
-    """kubectl takes `-f a.yaml,b.yaml`."""
+def _split_paths(source: str) -> list[str]:
+    """Splits `-f a.yaml,b.yaml` as kubectl does, unless a file has that name."""
     return [source] if os.path.lexists(source) else source.split(",")
 
 
@@ -140,22 +139,19 @@ def _files(path: Path, recursive: bool) -> list[Path]:
     )
     if not files:
         hint = "" if recursive else " Add -R to look in the folders inside it."
-        raise UserError(f"The folder {path} holds no {', '.join(_SUFFIXES)} files.{hint}")
+        raise UserError(f"The folder {path} contains no {', '.join(_SUFFIXES)} files.{hint}")
     return files
 
 
 def _decode(data: bytes) -> str:
     if len(data) > MAX_BYTES:
         raise UnreadableError(1, f"is larger than {MAX_BYTES // 2**20} MiB; split it")
-    unmarked = {0: "utf-16-be", 1: "utf-16-le"}.get(data[:2].find(b"\0"), "utf-8")
-    encoding = next((name for mark, name in _MARKS.items() if data.startswith(mark)), unmarked)
     try:
-        decoded = data.decode(encoding)
+        # PyYAML's own decoding takes neither UTF-32 nor UTF-16 without a byte order mark.
+        return data.decode(json.detect_encoding(data))
     except UnicodeDecodeError as error:
-        line = data[: error.start].count(b"\n") + 1
+        line = len(error.object[: error.start + 1].splitlines())
         raise UnreadableError(line, "is not UTF-8 or UTF-16 text; save it as UTF-8") from error
-    # Files that were joined with cat have a mark at the start of each.
-    return re.sub("(?m)^\ufeff+", "", re.sub(r"\r+\n?", "\n", decoded))
 
 
 def _collect(manifests: Manifests, file: str, node: Node, namespace: str) -> None:
@@ -164,11 +160,11 @@ def _collect(manifests: Manifests, file: str, node: Node, namespace: str) -> Non
         return
     if isinstance(value, list):
         message = "is a bare list, which kubectl refuses; make it the items of a `kind: List`"
-        manifests.faults.append(Fault(file, node.line, "", "", message))
-        manifests.whole = False
+        manifests.errors.append(ManifestError(file, node.line, "", "", message))
+        manifests.complete = False
     elif not text(value, "kind"):
         message = "is not a Kubernetes object; give it an apiVersion and a kind, or remove it"
-        manifests.faults.append(Fault(file, node.line, "", "", message))
+        manifests.errors.append(ManifestError(file, node.line, "", "", message))
     elif value["kind"].endswith("List") and isinstance(value.get("items"), list):
         for item in node.children["items"].children.values():
             _collect(manifests, file, item, namespace)

@@ -1,4 +1,4 @@
-"""The faults that span objects, which Kubernetes would take and then report in a condition."""
+"""Validation across objects: errors that Kubernetes accepts and a condition later reports."""
 
 import difflib
 import re
@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 
 from aksflow.inventory import Inventory, Key, is_ours, key_of, members
 from aksflow.manifests import checks
-from aksflow.manifests.reader import Document, Fault, Manifests
+from aksflow.manifests.reader import Document, ManifestError, Manifests
 from cluster_model.api import KINDS, kinds, with_defaults
 from cluster_model.contract.desired import Problem
 from cluster_model.frontends.azuremanaged import assemble, links
@@ -16,15 +16,20 @@ from cluster_model.nested import dig
 from cluster_model.wire import Json
 from plumbing.errors import UserError
 
-_ANY_OPERATOR = OperatorPolicy(frozenset("*"), default_identity=True, default_subscription="any")
-_OFTEN_KEPT_APART = {"IdentityNotFound": "spec.identityRef", "SecretNotFound": "spec.clientSecret"}
-_SEEN_AS_DANGLING = ("ManagedClusterNotFound", "MachinePoolNotFound", "ClusterNotFound")
+_PERMISSIVE_POLICY = OperatorPolicy(
+    frozenset("*"), default_identity=True, default_subscription="any"
+)
+_OFTEN_IN_OTHER_FILES = {
+    "IdentityNotFound": "spec.identityRef",
+    "SecretNotFound": "spec.clientSecret",
+}
+_DANGLING_REASONS = ("ManagedClusterNotFound", "MachinePoolNotFound", "ClusterNotFound")
 _SUBJECT = re.compile(rf"({'|'.join(KINDS)}) (?:(\S+)/)?([-.\w]+)")
 _FIELD = re.compile(r"spec(\.\w+|\[\d+\])+")
 
 
 def relevant(manifests: Manifests) -> list[Document]:
-    """Our kinds, and the core kinds that they lean on."""
+    """The objects of aksflow's kinds, and the Secrets and Namespaces that they can depend on."""
     return [
         document
         for document in manifests.documents
@@ -33,10 +38,10 @@ def relevant(manifests: Manifests) -> list[Document]:
     ]
 
 
-def own_faults(manifests: Manifests) -> list[Fault]:
-    """Those that no object outside the files could mend."""
-    faults = [*manifests.faults, *(f for d in manifests.documents for f in checks.faults_of(d))]
-    if not faults and not any(is_ours(d.object) for d in manifests.documents):
+def object_errors(manifests: Manifests) -> list[ManifestError]:
+    """The errors that do not depend on any object outside the files."""
+    errors = [*manifests.errors, *(e for d in manifests.documents for e in checks.errors_in(d))]
+    if not errors and not any(is_ours(d.object) for d in manifests.documents):
         raise UserError(f"The files hold none of these kinds: {', '.join(KINDS)}.")
     secrets = [links.secret_of(d.object) for d in manifests.documents if is_ours(d.object)]
     used = {("Secret", link.namespace, link.name) for link in secrets if link}
@@ -45,32 +50,33 @@ def own_faults(manifests: Manifests) -> list[Fault]:
         key = key_of(document.object)
         earlier = first.setdefault(key, document)
         if key in used:
-            faults += checks.variables_in(document)
+            errors += checks.variables_in(document)
         if is_ours(document.object) and earlier.object != document.object:
             where = f"{earlier.file}:{earlier.node.line}"
             message = f"is declared differently at {where}; rename or remove one"
-            faults.append(document.fault("metadata.name", message))
-    return sorted(faults)
+            errors.append(document.error("metadata.name", message))
+    return sorted(errors)
 
 
-def all_faults(manifests: Manifests) -> list[Fault]:
-    faults = own_faults(manifests)
-    if not manifests.whole:
-        return faults
+def all_errors(manifests: Manifests) -> list[ManifestError]:
+    """Every error, assuming that the files contain all of each cluster's objects."""
+    errors = object_errors(manifests)
+    if not manifests.complete:
+        return errors
     documents = {key_of(document.object): document for document in relevant(manifests)}
     inventory = Inventory(with_defaults(document.object) for document in documents.values())
-    across = list(dangling(list(documents.values()), inventory))
+    cross_object = list(dangling(list(documents.values()), inventory))
     for objects in inventory.clusters():
-        across += _of_cluster(objects, documents)
-    for fault in across:
-        # The assembly checks each object again.
-        if not any(_overlap(fault, known) for known in faults):
-            faults.append(fault)
-    return sorted(faults)
+        cross_object += _cluster_errors(objects, documents)
+    for error in cross_object:
+        # Assembly validates each object again, so skip what is already reported.
+        if not any(_overlap(error, known) for known in errors):
+            errors.append(error)
+    return sorted(errors)
 
 
-def dangling(documents: Sequence[Document], inventory: Inventory) -> Iterator[Fault]:
-    """References to a missing object or to another cluster's, and objects that none refers to."""
+def dangling(documents: Sequence[Document], inventory: Inventory) -> Iterator[ManifestError]:
+    """Errors for references to missing or other clusters' objects, and for unused objects."""
     has_clusters = bool(inventory.of_kind(kinds.CLUSTER))
     referrers = [*inventory.of_kind(kinds.CLUSTER), *inventory.of_kind(kinds.MACHINE_POOL)]
     named = {(k.kind, k.namespace, k.name) for obj in referrers for k in _links(obj).values() if k}
@@ -79,17 +85,19 @@ def dangling(documents: Sequence[Document], inventory: Inventory) -> Iterator[Fa
         for path, link in _links(obj).items():
             if link and not link.unsupported and inventory.follow(link) is None:
                 # A file of pools alone belongs to a Cluster that is declared elsewhere.
-                apart = link.kind == kinds.CLUSTER.name and not has_clusters
-                yield document.fault(path, _missing(link, inventory), warning=apart)
-            elif link and (taken := _taken(obj, link, inventory)):
-                yield document.fault(path, taken)
+                declared_elsewhere = link.kind == kinds.CLUSTER.name and not has_clusters
+                yield document.error(path, _missing(link, inventory), warning=declared_elsewhere)
+            elif link and (conflict := _ownership_conflict(obj, link, inventory)):
+                yield document.error(path, conflict)
         if obj["kind"] == kinds.CLUSTER.name and not dig(obj, "spec", "controlPlaneRef"):
-            yield document.fault("spec.controlPlaneRef", "is needed; name the control plane")
+            yield document.error(
+                "spec.controlPlaneRef", "is required; name the AzureManagedControlPlane"
+            )
         provider = obj["kind"].startswith("AzureManaged")
         if provider and key_of(obj) not in named:
             owner = kinds.MACHINE_POOL if obj["kind"] == kinds.POOL.name else kinds.CLUSTER
             message = f"no {owner.name} refers to it, so it does nothing; add one that does"
-            yield document.fault("metadata.name", message)
+            yield document.error("metadata.name", message)
 
 
 def _links(obj: Json) -> dict[str, links.Link | None]:
@@ -119,21 +127,23 @@ def _missing(link: links.Link, inventory: Inventory) -> str:
     return f"names {link.kind} {link.name}, which is missing; {fix}"
 
 
-def _taken(referrer: Json, link: links.Link, inventory: Inventory) -> str:
-    """Why the referrer cannot have the object that it names. Empty if it can."""
+def _ownership_conflict(referrer: Json, link: links.Link, inventory: Inventory) -> str:
+    """An error message if the linked object belongs to another Cluster, or else empty."""
     is_cluster = referrer["kind"] == kinds.CLUSTER.name
     own = name_of(referrer) if is_cluster else text(referrer, "spec", "clusterName")
-    home = "" if link.kind == kinds.CLUSTER.name else inventory.home_of(inventory.follow(link))
-    if not own or home in ("", own):
+    owner = "" if link.kind == kinds.CLUSTER.name else inventory.home_of(inventory.follow(link))
+    if not own or owner in ("", own):
         return ""
     return (
-        f"names {link.kind} {link.name}, which belongs to Cluster {home}; "
+        f"names {link.kind} {link.name}, which belongs to Cluster {owner}; "
         f"give Cluster {own} its own {link.kind}, under another name"
     )
 
 
-def _of_cluster(objects: ClusterObjects, documents: dict[Key, Document]) -> Iterator[Fault]:
-    desired = assemble(objects, _ANY_OPERATOR)
+def _cluster_errors(
+    objects: ClusterObjects, documents: dict[Key, Document]
+) -> Iterator[ManifestError]:
+    desired = assemble(objects, _PERMISSIVE_POLICY)
     namespace = namespace_of(objects.control_plane)
     parts = [(key_of(objects.control_plane), desired.control_plane.problems)]
     parts += [
@@ -144,37 +154,39 @@ def _of_cluster(objects: ClusterObjects, documents: dict[Key, Document]) -> Iter
         known[key_of(objects.identity)] = documents[key_of(objects.identity)]
     for key, problems in parts:
         for problem in problems:
-            if problem.reason not in _SEEN_AS_DANGLING:
-                yield _placed(problem, known[key], known)
+            if problem.reason not in _DANGLING_REASONS:
+                yield _locate(problem, known[key], known)
 
 
-def _placed(problem: Problem, home: Document, known: dict[Key, Document]) -> Fault:
-    """A problem's message opens with the object that it is about, and names the field."""
-    message, document = problem.message, home
+def _locate(problem: Problem, default: Document, known: dict[Key, Document]) -> ManifestError:
+    """A problem as an error, placed at the object and field that its message names."""
+    message, document = problem.message, default
     if subject := _SUBJECT.match(message):
-        key = (subject[1], subject[2] or namespace_of(home.object), subject[3])
+        key = (subject[1], subject[2] or namespace_of(default.object), subject[3])
         if key in known:
             document = known[key]
             message = message.removeprefix(f"{subject[0]}: ")
-    if path := _OFTEN_KEPT_APART.get(problem.reason):
+    if path := _OFTEN_IN_OTHER_FILES.get(problem.reason):
         what = message.partition(",")[0]
-        owner = next((d for d in known.values() if d.find(path)[2]), home)
-        return owner.fault(path, f"{what} is not in the files; it must exist", warning=True)
+        owner = next((d for d in known.values() if d.find(path)[2]), default)
+        return owner.error(
+            path, f"{what} is not in the files; it must exist in Kubernetes", warning=True
+        )
     found = None if problem.reason == "NoSystemPool" else _FIELD.search(message)
     path = found[0] if found else ""
     if path and message.startswith(path):
         message = message.removeprefix(path).lstrip(": ")
-    # The namespace's labels are in Kubernetes, and may well match.
+    # The selector may match: the namespace's labels are not known offline.
     unknown = problem.reason == "NamespaceNotAllowedByIdentity" and bool(
         dig(document.object, "spec", "allowedNamespaces", "selector")
     )
-    return document.fault(path, message.rstrip("."), warning=unknown)
+    return document.error(path, message.rstrip("."), warning=unknown)
 
 
-def _overlap(fault: Fault, known: Fault) -> bool:
-    if (fault.file, fault.object) != (known.file, known.object):
+def _overlap(error: ManifestError, known: ManifestError) -> bool:
+    if (error.file, error.object) != (known.file, known.object):
         return False
-    if not fault.field or not known.field:
-        return fault == known
-    missing = fault.message == "is required"
-    return missing or fault.field.startswith(known.field) or known.field.startswith(fault.field)
+    if not error.field or not known.field:
+        return error == known
+    missing = error.message == "is required"
+    return missing or error.field.startswith(known.field) or known.field.startswith(error.field)

@@ -1,4 +1,4 @@
-"""Building the objects of a cluster, and printing them so that kubectl reads what was meant."""
+"""Builds a cluster's objects, and writes them as YAML that kubectl reads back unchanged."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -6,8 +6,8 @@ from typing import Any
 
 import yaml
 
-from aksflow.manifests.parsing import scalar
 from cluster_model.api import kinds
+from cluster_model.api.yaml_loader import scalar
 from cluster_model.wire import Json
 
 
@@ -27,7 +27,7 @@ def cluster_objects(
 ) -> list[Json]:
     def make(kind: kinds.ApiKind, object_name: str, spec: Json | None = None) -> Json:
         metadata = {"name": object_name, "namespace": namespace}
-        return _pruned(_head(kind) | {"metadata": metadata, "spec": spec})
+        return _pruned(_type_meta(kind) | {"metadata": metadata, "spec": spec})
 
     cluster = {
         "clusterNetwork": network or None,
@@ -56,11 +56,11 @@ def cluster_objects(
 
 
 def reference(kind: kinds.ApiKind, name: str) -> Json:
-    return _head(kind) | {"name": name}
+    return _type_meta(kind) | {"name": name}
 
 
 def identity_reference(identity: str | None) -> Json | None:
-    """From NAME or NAMESPACE/NAME."""
+    """An identityRef for NAME or NAMESPACE/NAME."""
     if not identity:
         return None
     namespace, _, name = identity.rpartition("/")
@@ -76,15 +76,15 @@ class _Dumper(yaml.SafeDumper):
         return True
 
 
-def _text(dumper: _Dumper, value: str) -> yaml.ScalarNode:
+def _represent_string(dumper: _Dumper, value: str) -> yaml.ScalarNode:
     style = None if isinstance(scalar(value), str) else '"'
     return dumper.represent_scalar("tag:yaml.org,2002:str", value, style)
 
 
-_Dumper.add_representer(str, _text)
+_Dumper.add_representer(str, _represent_string)
 
 
-def _head(kind: kinds.ApiKind) -> Json:
+def _type_meta(kind: kinds.ApiKind) -> Json:
     return {"apiVersion": f"{kind.group}/{kind.versions[0]}", "kind": kind.name}
 
 

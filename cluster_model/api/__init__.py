@@ -1,4 +1,4 @@
-"""CAPZ's kinds as pydantic types: the one source of the CRDs, the ARM mapping and the reference."""
+"""CAPZ's kinds as pydantic types, from which the CRDs, ARM bodies and field reference derive."""
 
 from cluster_model.api.kinds import KINDS, ApiKind
 from cluster_model.api.validation import Violation, validate, with_defaults

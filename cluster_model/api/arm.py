@@ -1,10 +1,10 @@
-"""Follows the `Arm` marks of a block to build the ARM body that it stands for."""
+"""Builds an ARM body from a block's `ArmField` markers."""
 
 from dataclasses import dataclass, field
 from functools import cache
 from typing import Any
 
-from cluster_model.api.marks import Arm, Block, Layer
+from cluster_model.api.markers import ArmField, Block, Layer
 from cluster_model.api.shape import Shape, shape_of
 from cluster_model.nested import merge_patch
 from cluster_model.resources.paths import Path
@@ -13,7 +13,7 @@ from cluster_model.wire import Json
 
 @dataclass
 class Bodies:
-    """The three layers of a `Resource`, while they are being filled."""
+    """The three layers of a `Resource`'s body, while they are being built."""
 
     body: Json = field(default_factory=dict)
     defaults: Json = field(default_factory=dict)
@@ -30,8 +30,9 @@ class Bodies:
         return merge_patch(merge_patch(self.initial, self.defaults), self.body)
 
 
-def place(mark: Arm, name: str, below: Path) -> Path:
-    path = name if mark.path is None else mark.path
+def arm_path(marker: ArmField, name: str, below: Path) -> Path:
+    """The ARM path of the field `name`, in a block whose own path is `below`."""
+    path = name if marker.path is None else marker.path
     parts = tuple(part for part in path.removeprefix("/").split(".") if part)
     return parts if path.startswith("/") else (*below, *parts)
 
@@ -43,7 +44,7 @@ def to_arm(block: Block, below: Path = ("properties",)) -> Bodies:
 
 
 def entry(block: Block) -> Json:
-    """A block that ARM holds inside a list or a map."""
+    """The ARM form of a block that is an entry of a list or a map."""
     return to_arm(block, ()).merged()
 
 
@@ -52,14 +53,14 @@ def ids(values: list[str]) -> list[Json]:
 
 
 def _fill(bodies: Bodies, block: Block, below: Path) -> None:
-    for name, shape, mark in _mapped(type(block)):
+    for name, shape, marker in _mapped(type(block)):
         value = getattr(block, name)
         if value is None or value == "":
             continue
-        path = place(mark, name, below)
-        layer = mark.layer or ("defaults" if value == shape.default else "body")
-        if mark.convert:
-            value = mark.convert(value)
+        path = arm_path(marker, name, below)
+        layer = marker.layer or ("defaults" if value == shape.default else "body")
+        if marker.convert:
+            value = marker.convert(value)
         elif isinstance(value, Block):
             _fill(bodies, value, path)
             continue
@@ -70,6 +71,10 @@ def _fill(bodies: Bodies, block: Block, below: Path) -> None:
 
 
 @cache
-def _mapped(block: type[Block]) -> list[tuple[str, Shape, Arm]]:
+def _mapped(block: type[Block]) -> list[tuple[str, Shape, ArmField]]:
     fields = shape_of(block).fields
-    return [(name, shape, mark) for name, shape in fields.items() for mark in shape.marked(Arm)]
+    return [
+        (name, shape, marker)
+        for name, shape in fields.items()
+        for marker in shape.markers_of(ArmField)
+    ]

@@ -1,11 +1,10 @@
-"""What must hold between the fields of a control plane, and between its old and new versions."""
+"""The cross-field and transition rules of AzureManagedControlPlane."""
 
-import re
 from typing import Any
 
-from cluster_model.api.marks import Change, Matches, Rule
+from cluster_model.api.markers import Matches, Rule, TransitionRule
 from cluster_model.api.network import OVERLAY_SUBNET_CIDR, SUBNET_CIDR
-from cluster_model.api.values import VERSION, inside
+from cluster_model.api.values import VERSION
 
 _SUBNET = (
     "(has(self.virtualNetwork.subnet) ? self.virtualNetwork.subnet.cidrBlock"
@@ -23,65 +22,45 @@ RULES = (
     Rule(
         f"!has(self.virtualNetwork) || !isCIDR(self.virtualNetwork.cidrBlock) || !isCIDR({_SUBNET})"
         f" || cidr(self.virtualNetwork.cidrBlock).containsIP({_SUBNET}.find('[^/]+'))",
-        lambda s: (
-            not s.virtualNetwork
-            or inside(subnet_range(s).partition("/")[0], s.virtualNetwork.cidrBlock)
-        ),
         f"must contain the subnet; set subnet.cidrBlock (by default {SUBNET_CIDR}) inside it",
         "virtualNetwork.cidrBlock",
     ),
     Rule(
         "!has(self.networkPluginMode) || self.networkPlugin != 'kubenet'",
-        lambda s: not s.networkPluginMode or s.networkPlugin != "kubenet",
         "overlay does not work with kubenet; set networkPlugin: azure",
         "networkPluginMode",
     ),
     Rule(
         "!has(self.networkPolicy) || self.networkPolicy != 'cilium'"
         " || !has(self.networkDataplane) || self.networkDataplane == 'cilium'",
-        lambda s: s.networkPolicy != "cilium" or s.networkDataplane != "azure",
         "cilium needs networkDataplane: cilium",
         "networkPolicy",
     ),
     Rule(
         "!has(self.networkDataplane) || self.networkDataplane != 'cilium' ||"
         " has(self.networkPluginMode) && has(self.networkPolicy) && self.networkPolicy == 'cilium'",
-        lambda s: (
-            s.networkDataplane != "cilium" or (s.networkPluginMode and s.networkPolicy == "cilium")
-        ),
         "cilium needs networkPluginMode: overlay and networkPolicy: cilium",
         "networkDataplane",
     ),
     Rule(
         "!has(self.disableLocalAccounts) || !self.disableLocalAccounts || has(self.aadProfile)",
-        lambda s: not s.disableLocalAccounts or s.aadProfile,
         "would leave no way to sign in; add aadProfile",
         "disableLocalAccounts",
     ),
     Rule(
         "!has(self.securityProfile) || !has(self.securityProfile.azureKeyVaultKms)"
         " || has(self.identity) && self.identity.type == 'UserAssigned'",
-        lambda s: (
-            not (s.securityProfile and s.securityProfile.azureKeyVaultKms)
-            or (s.identity and s.identity.type == "UserAssigned")
-        ),
         "needs identity.type: UserAssigned",
         "securityProfile.azureKeyVaultKms",
     ),
     Rule(
         "!has(self.securityProfile) || !has(self.securityProfile.workloadIdentity)"
         " || !self.securityProfile.workloadIdentity.enabled || self.oidcIssuerProfile.enabled",
-        lambda s: (
-            not (s.securityProfile and s.securityProfile.workloadIdentity)
-            or not s.securityProfile.workloadIdentity.enabled
-            or s.oidcIssuerProfile.enabled
-        ),
         "needs oidcIssuerProfile.enabled: true",
         "securityProfile.workloadIdentity",
     ),
     Rule(
         "!has(self.identityRef) || has(self.identityRef.name) && self.identityRef.name != ''",
-        lambda s: not s.identityRef or s.identityRef.name,
         "is required; name an AzureClusterIdentity, or remove identityRef",
         "identityRef.name",
     ),
@@ -91,7 +70,6 @@ _AZURE_NAME = Matches(r"[a-z0-9]([-a-z0-9]{0,61}[a-z0-9])?", "")
 NAME_RULE = Rule(
     f"self.metadata.name.matches('{_AZURE_NAME.anchored}')"
     " && !self.metadata.name.matches('microsoft|windows')",
-    lambda o: _AZURE_NAME.accepts(o.name) and not re.search("microsoft|windows", o.name),
     "is the cluster's name in Azure, so it must be up to 63 letters, digits and "
     "hyphens, without the words microsoft and windows; choose another",
     "metadata.name",
@@ -99,31 +77,31 @@ NAME_RULE = Rule(
 
 
 def _rank(version: str) -> str:
-    """CEL for a number that orders versions. One without a patch stands for the newest patch."""
+    """CEL for a number that orders versions. A version without a patch is the newest patch."""
     parts = f"({version}.replace('v', '') + '.999').split('.')"
     return f"int({parts}[0]) * 1000000 + int({parts}[1]) * 1000 + int({parts}[2])"
 
 
-_WANTED, _RUNNING = "self.spec.version", "oldSelf.status.version"
-CHANGES = (
-    Change(
+_DESIRED, _RUNNING = "self.spec.version", "oldSelf.status.version"
+TRANSITION_RULES = (
+    TransitionRule(
         "spec.version",
-        f"{_WANTED}.replace('v', '') == oldSelf.spec.version.replace('v', '') || !has({_RUNNING})"
-        f" || !{_WANTED}.matches(r'^{VERSION.pattern}$')"
+        f"{_DESIRED}.replace('v', '') == oldSelf.spec.version.replace('v', '') || !has({_RUNNING})"
+        f" || !{_DESIRED}.matches(r'^{VERSION.pattern}$')"
         f" || !{_RUNNING}.matches(r'^v?[0-9][.][0-9]+[.][0-9]+$')"
-        f" || {_rank(_WANTED)} >= {_rank(_RUNNING)}",
+        f" || {_rank(_DESIRED)} >= {_rank(_RUNNING)}",
         "cannot go below status.version, because AKS does not downgrade",
         f"'cannot go below ' + {_RUNNING} + ', which the cluster runs, because AKS does not"
         " downgrade; use that version or a later one'",
     ),
-    Change(
+    TransitionRule(
         "spec.networkPluginMode",
         "has(oldSelf.spec.networkPluginMode) || !has(self.spec.networkPluginMode)"
         " || !has(self.spec.networkPolicy) && self.spec.networkPlugin != 'none'",
         "cannot be turned on in a cluster that has a networkPolicy, or networkPlugin: none; create"
         " a new cluster",
     ),
-    Change(
+    TransitionRule(
         "spec.fleetsMember.name",
         "!has(self.spec.fleetsMember) || !has(oldSelf.spec.fleetsMember)"
         " || !has(self.spec.fleetsMember.name) || !has(oldSelf.spec.fleetsMember.name)"

@@ -7,7 +7,15 @@ serves either without a conversion webhook and drops nothing.
 
 from typing import Annotated
 
-from cluster_model.api.marks import FILLED, Block, Change, Rule, between, most, refused
+from cluster_model.api.markers import (
+    NOT_EMPTY,
+    Block,
+    Rule,
+    TransitionRule,
+    between,
+    forbidden,
+    max_length,
+)
 from cluster_model.api.values import (
     Cidr,
     Endpoint,
@@ -38,12 +46,10 @@ def _refers_to(expected: str) -> tuple[Rule, Rule]:
     return (
         Rule(
             f"!self.kind.startsWith('{aso}')",
-            lambda ref: not ref.kind.startswith(aso),
             unsupported_kind(aso, expected),
         ),
         Rule(
             f"self.kind.startsWith('{aso}') || self.kind == '{expected}'",
-            lambda ref: ref.kind.startswith(aso) or ref.kind == expected,
             unsupported_kind("", expected),
         ),
     )
@@ -58,20 +64,20 @@ Seconds = Annotated[int, between(0)]
 
 class Reference(ObjectReference):
     apiGroup: Short | None = None
-    """The object's group, as v1beta2 spells it."""
+    """The object's group, in v1beta2."""
     kind: Short
     """The object's kind."""
-    name: Annotated[ObjectName, FILLED]
+    name: Annotated[ObjectName, NOT_EMPTY]
     """The object's name."""
 
 
 class Ranges(Block):
     cidrBlocks: Annotated[
         list[Cidr] | None,
-        most(100),
-        Rule("size(self) <= 1", lambda ranges: len(ranges) <= 1, "takes one range only"),
+        max_length(100),
+        Rule("size(self) <= 1", "takes one range only"),
     ] = None
-    """One range."""
+    """At most one CIDR range."""
 
 
 class ClusterNetwork(Block):
@@ -82,11 +88,11 @@ class ClusterNetwork(Block):
     apiServerPort: Annotated[int | None, between(0, 65535)] = None
     """Not used: AKS serves on 443."""
     serviceDomain: Short | None = None
-    """Not used: AKS has cluster.local."""
+    """Not used: AKS uses cluster.local."""
 
 
 class Gate(Block):
-    conditionType: Annotated[str, most(316)]
+    conditionType: Annotated[str, max_length(316)]
     """Not used."""
     polarity: Short | None = None
     """Not used."""
@@ -100,12 +106,12 @@ class ClusterSpec(Block):
     clusterNetwork: ClusterNetwork | None = None
     """The ranges inside the cluster."""
     paused: bool | None = None
-    """Hold all work on the cluster, deletion included."""
+    """Pause reconciliation of the cluster, including deletion."""
     controlPlaneEndpoint: Endpoint | None = None
-    """Where the API server is. aksflow writes it."""
-    availabilityGates: Annotated[list[Gate] | None, most(32)] = None
+    """The API server's endpoint. Set by aksflow."""
+    availabilityGates: Annotated[list[Gate] | None, max_length(32)] = None
     """Not used."""
-    topology: Annotated[Json | None, refused(NO_CLUSTER_CLASS)] = None
+    topology: Annotated[Json | None, forbidden(NO_CLUSTER_CLASS)] = None
     """Not supported."""
 
 
@@ -134,19 +140,18 @@ class MachineSpec(Block):
     """The same as spec.clusterName."""
     bootstrap: Bootstrap | None = None
     """Not used: AKS joins the nodes."""
-    providerID: Annotated[str | None, most(512)] = None
+    providerID: Annotated[str | None, max_length(512)] = None
     """Not used."""
     failureDomain: Short | None = None
     """Not used."""
-    readinessGates: Annotated[list[Gate] | None, most(32)] = None
+    readinessGates: Annotated[list[Gate] | None, max_length(32)] = None
     """Not used."""
     taints: Annotated[
         list[Json] | None,
-        most(64),
+        max_length(64),
         Rule(
             "size(self) == 0",
-            lambda taints: not taints,
-            "is not for pools; use spec.taints of the AzureManagedMachinePool",
+            "is not supported here; use spec.taints of the AzureManagedMachinePool",
         ),
     ] = None
     """Not supported."""
@@ -173,19 +178,19 @@ class MachineTemplate(Block):
     metadata: TemplateMetadata | None = None
     """Not used. The nodes' labels are nodeLabels of the AzureManagedMachinePool."""
     spec: MachineSpec
-    """What the nodes are."""
+    """The nodes' spec."""
 
 
 class MachinePoolSpec(Block):
-    clusterName: Annotated[ObjectName, FILLED]
+    clusterName: Annotated[ObjectName, NOT_EMPTY]
     """The Cluster."""
     replicas: Annotated[int | None, between(0)] = None
-    """How many nodes. Left out, a new pool gets one and an adopted pool keeps its size."""
+    """The node count. If unset, a new pool gets one and an adopted pool keeps its size."""
     template: MachineTemplate
     """The pool's nodes."""
     providerIDList: ProviderIds | None = None
-    """The provider ID of every node. aksflow writes it."""
-    failureDomains: Annotated[list[Short] | None, most(100)] = None
+    """The provider ID of every node. Set by aksflow."""
+    failureDomains: Annotated[list[Short] | None, max_length(100)] = None
     """Not used. Zones are availabilityZones of the AzureManagedMachinePool."""
     minReadySeconds: Seconds | None = None
     """Not used."""
@@ -194,15 +199,14 @@ class MachinePoolSpec(Block):
         Rule(
             "!has(self.template.spec.clusterName)"
             " || self.template.spec.clusterName in ['', self.clusterName]",
-            lambda m: m.template.spec.clusterName in (None, "", m.clusterName),
             "must be the same as spec.clusterName",
             "template.spec.clusterName",
         ),
     )
 
 
-MACHINE_POOL_CHANGES = (
-    Change(
+MACHINE_POOL_TRANSITION_RULES = (
+    TransitionRule(
         "spec.clusterName",
         "self.spec.clusterName == oldSelf.spec.clusterName",
         "cannot change; delete this MachinePool and create one for the other Cluster",

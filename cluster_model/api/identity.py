@@ -1,27 +1,27 @@
 # ruff: noqa: N815
-"""AzureClusterIdentity: how to sign in to Azure, and which namespaces may."""
+"""AzureClusterIdentity: credentials for Azure, and the namespaces that may use them."""
 
 from typing import Annotated, Literal
 
-from cluster_model.api.marks import FILLED, Block, Rule, most
+from cluster_model.api.markers import NOT_EMPTY, Block, Rule, max_length
 from cluster_model.api.values import NAME, Labels, ObjectName, Short
 
-Namespaces = Annotated[list[Short], most(10000)]
+Namespaces = Annotated[list[Short], max_length(10000)]
 
 
 class Requirement(Block):
-    key: Annotated[str, most(317)]
+    key: Annotated[str, max_length(317)]
     """The label."""
     operator: Short
     """In, NotIn, Exists or DoesNotExist. With any other, the selector matches nothing."""
-    values: Annotated[list[Short] | None, most(1000)] = None
+    values: Annotated[list[Short] | None, max_length(1000)] = None
     """For In and NotIn."""
 
 
 class Selector(Block):
     matchLabels: Labels | None = None
     """Labels that the namespace must have."""
-    matchExpressions: Annotated[list[Requirement] | None, most(64)] = None
+    matchExpressions: Annotated[list[Requirement] | None, max_length(64)] = None
     """Conditions that its labels must meet."""
 
 
@@ -36,7 +36,8 @@ class SecretReference(Block):
     name: ObjectName | None = None
     """The Secret's name."""
     namespace: ObjectName | None = None
-    """The Secret's namespace. By default, the identity's; another needs the operator's trust."""
+    """The Secret's namespace. By default, the identity's; any other requires that the
+    operator trusts the identity's namespace."""
 
 
 class IdentitySpec(Block):
@@ -51,18 +52,18 @@ class IdentitySpec(Block):
     """How to sign in. WorkloadIdentity and UserAssignedMSI use the worker's own credentials, so
     they work only in namespaces that the operator trusts. UserAssignedIdentityCredential is not
     supported."""
-    tenantID: Annotated[Short, FILLED, NAME]
+    tenantID: Annotated[Short, NOT_EMPTY, NAME]
     """The Entra tenant."""
     clientID: Short
     """The application's or managed identity's client ID."""
     clientSecret: SecretReference | None = None
     """The Secret with the key clientSecret or, for a certificate, certificate and password."""
     certPath: str | None = None
-    """A certificate file in the worker's container, in place of the Secret. Only for namespaces
+    """A certificate file in the worker's container, instead of the Secret. Only for namespaces
     that the operator trusts."""
     allowedNamespaces: AllowedNamespaces | None = None
-    """Whose clusters may use the identity. Left out: nobody's, not even its own namespace's.
-    With {}: everybody's."""
+    """The namespaces whose clusters may use the identity. If unset, none may, not even its own.
+    With {}, all may."""
     resourceID: str | None = None
     """Not used."""
     userAssignedIdentityCredentialsPath: str | None = None
@@ -77,17 +78,11 @@ class IdentitySpec(Block):
             " && self.clientSecret.name != ''"
             " || self.type == 'ServicePrincipalCertificate' && has(self.certPath)"
             " && self.certPath != ''",
-            lambda i: (
-                "ServicePrincipal" not in i.type
-                or (i.clientSecret and i.clientSecret.name)
-                or (i.type == "ServicePrincipalCertificate" and i.certPath)
-            ),
             "is required for a service principal; name the Secret that holds its credentials",
             "clientSecret.name",
         ),
         Rule(
             "!has(self.resourceID) || self.resourceID == '' || self.type == 'UserAssignedMSI'",
-            lambda i: not i.resourceID or i.type == "UserAssignedMSI",
             "is only for type: UserAssignedMSI; remove it",
             "resourceID",
         ),
@@ -95,9 +90,6 @@ class IdentitySpec(Block):
             Rule(
                 f"!has(self.{name}) || self.{name} == ''"
                 " || self.type == 'UserAssignedIdentityCredential'",
-                lambda i, name=name: (  # type: ignore[misc]
-                    not getattr(i, name) or i.type == "UserAssignedIdentityCredential"
-                ),
                 "is only for type: UserAssignedIdentityCredential; remove it",
                 name,
             )

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from cluster_model.api import control_plane_rules, core, pool, status
 from cluster_model.api.control_plane import ControlPlaneSpec, ManagedClusterSpec
 from cluster_model.api.identity import IdentitySpec
-from cluster_model.api.marks import Block, Change, Rule
+from cluster_model.api.markers import Block, Rule, TransitionRule
 
 CORE_GROUP = "cluster.x-k8s.io"
 PROVIDER_GROUP = "infrastructure.cluster.x-k8s.io"
@@ -21,16 +21,10 @@ class ApiKind:
     status: type[Block]
     group: str = PROVIDER_GROUP
     versions: tuple[str, ...] = ("v1beta1",)
-    """The last is the one that is stored."""
+    """The last is the storage version."""
     rules: tuple[Rule, ...] = ()
-    """Those that need the object's name. Their Python half gets a `Named`."""
-    changes: tuple[Change, ...] = ()
-
-
-@dataclass(frozen=True)
-class Named:
-    name: str
-    spec: Block
+    """Rules whose `self` is the whole object, because they need `metadata.name`."""
+    transition_rules: tuple[TransitionRule, ...] = ()
 
 
 CLUSTER = ApiKind(
@@ -52,7 +46,7 @@ MACHINE_POOL = ApiKind(
     status.MachinePoolStatus,
     CORE_GROUP,
     ("v1beta1", "v1beta2"),
-    changes=core.MACHINE_POOL_CHANGES,
+    transition_rules=core.MACHINE_POOL_TRANSITION_RULES,
 )
 CONTROL_PLANE = ApiKind(
     "AzureManagedControlPlane",
@@ -62,13 +56,13 @@ CONTROL_PLANE = ApiKind(
     ControlPlaneSpec,
     status.ControlPlaneStatus,
     rules=(control_plane_rules.NAME_RULE,),
-    changes=control_plane_rules.CHANGES,
+    transition_rules=control_plane_rules.TRANSITION_RULES,
 )
 MANAGED_CLUSTER = ApiKind(
     "AzureManagedCluster",
     "azuremanagedclusters",
     "amc",
-    "The infrastructure object that Cluster API expects. It stands for nothing in Azure.",
+    "The infrastructure object that Cluster API expects. It has no Azure resource.",
     ManagedClusterSpec,
     status.ProviderStatus,
 )
@@ -85,7 +79,7 @@ IDENTITY = ApiKind(
     "AzureClusterIdentity",
     "azureclusteridentities",
     "",
-    "How to sign in to Azure, and which namespaces may.",
+    "Credentials for Azure, and the namespaces that may use them.",
     IdentitySpec,
     status.Status,
 )

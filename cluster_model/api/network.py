@@ -4,7 +4,17 @@
 from typing import Annotated
 
 from cluster_model.api.arm import ids
-from cluster_model.api.marks import FILLED, Arm, Block, Frozen, Keyed, Matches, Rule, between, most
+from cluster_model.api.markers import (
+    NOT_EMPTY,
+    ArmField,
+    Block,
+    Immutable,
+    ListMapKey,
+    Matches,
+    Rule,
+    between,
+    max_length,
+)
 from cluster_model.api.values import (
     Address,
     ArmId,
@@ -13,22 +23,21 @@ from cluster_model.api.values import (
     Location,
     Name,
     Short,
-    inside,
 )
 from cluster_model.wire import Json
 
 VNET_CIDR, OVERLAY_VNET_CIDR = "10.0.0.0/8", "10.224.0.0/12"
 SUBNET_CIDR, OVERLAY_SUBNET_CIDR = "10.240.0.0/16", "10.224.0.0/16"
 
-# Defaults in CEL. Once the cluster exists, its ID shows what the subscription and group came to.
+# Defaults in CEL. Once the cluster exists, its ID shows the resolved subscription and group.
 _ID = "oldSelf.status.resourceID.lowerAscii()"
-ITS_NAME = "self.metadata.name"
-ITS_SUBSCRIPTION = f"{_ID}.find('/subscriptions/[^/]+').replace('/subscriptions/', '')"
-ITS_GROUP = f"{_ID}.find('/resourcegroups/[^/]+').replace('/resourcegroups/', '')"
+CEL_NAME = "self.metadata.name"
+CEL_SUBSCRIPTION = f"{_ID}.find('/subscriptions/[^/]+').replace('/subscriptions/', '')"
+CEL_GROUP = f"{_ID}.find('/resourcegroups/[^/]+').replace('/resourcegroups/', '')"
 
 
-def _default_range(plain: str, overlay: str) -> Frozen:
-    return Frozen((f"'{plain}'", f"(has(oldSelf.spec.networkPluginMode) ? '{overlay}' : '')"))
+def _default_range(plain: str, overlay: str) -> Immutable:
+    return Immutable((f"'{plain}'", f"(has(oldSelf.spec.networkPluginMode) ? '{overlay}' : '')"))
 
 
 def _ip_configurations(addresses: list[str]) -> list[Json]:
@@ -39,68 +48,73 @@ def _ip_configurations(addresses: list[str]) -> list[Json]:
 
 
 class ServiceEndpoint(Block):
-    service: Annotated[Short, FILLED, Arm()]
+    service: Annotated[Short, NOT_EMPTY, ArmField()]
     """The service, such as Microsoft.Storage."""
-    locations: Annotated[list[Short], most(100), Arm()]
-    """The regions in which the service is reached, or `*` for all. Azure has the last word on
-    these, so they are sent but not compared."""
+    locations: Annotated[list[Short], max_length(100), ArmField()]
+    """The regions in which the service is reached, or `*` for all. Azure may change
+    this list, so it is sent but not compared."""
 
 
 class PrivateLinkConnection(Block):
-    name: Annotated[Name | None, Arm()] = None
+    name: Annotated[Name | None, ArmField()] = None
     """The connection's name. By default, the endpoint's."""
-    privateLinkServiceID: Annotated[ArmId, FILLED, Arm("properties.privateLinkServiceId")]
+    privateLinkServiceID: Annotated[ArmId, NOT_EMPTY, ArmField("properties.privateLinkServiceId")]
     """The resource to connect to."""
-    groupIDs: Annotated[list[Short] | None, most(32), Arm("properties.groupIds")] = None
-    """The parts of that resource to reach, such as blob."""
-    requestMessage: Annotated[str | None, most(140), Arm("properties.requestMessage")] = None
+    groupIDs: Annotated[list[Short] | None, max_length(32), ArmField("properties.groupIds")] = None
+    """The subresources to reach, such as blob."""
+    requestMessage: Annotated[
+        str | None, max_length(140), ArmField("properties.requestMessage")
+    ] = None
     """A message for whoever approves the connection."""
 
 
 class PrivateEndpoint(Block):
-    name: Annotated[Name, FILLED]
-    """The endpoint's name. It is made in the network's resource group."""
-    location: Annotated[Location | None, Frozen(may_set=True, may_clear=True, ignoring=" ")] = None
+    name: Annotated[Name, NOT_EMPTY]
+    """The endpoint's name. It is created in the network's resource group."""
+    location: Annotated[Location | None, Immutable(may_set=True, may_clear=True, ignoring=" ")] = (
+        None
+    )
     """The endpoint's region. By default, the cluster's."""
-    customNetworkInterfaceName: Annotated[Name | None, Arm()] = None
+    customNetworkInterfaceName: Annotated[Name | None, ArmField()] = None
     """The name of the endpoint's network interface."""
     privateIPAddresses: Annotated[
-        list[Annotated[Address, FILLED]] | None,
-        most(32),
-        Arm("ipConfigurations", _ip_configurations),
+        list[Annotated[Address, NOT_EMPTY]] | None,
+        max_length(32),
+        ArmField("ipConfigurations", _ip_configurations),
     ] = None
-    """Fixed addresses, inside the subnet."""
-    applicationSecurityGroups: Annotated[list[ArmId] | None, most(10), Arm(convert=ids)] = None
+    """Static IP addresses, inside the subnet."""
+    applicationSecurityGroups: Annotated[
+        list[ArmId] | None, max_length(10), ArmField(convert=ids)
+    ] = None
     """The application security groups that the endpoint joins."""
     manualApproval: bool | None = None
     """Ask the other resource's owner to approve the connections."""
-    privateLinkServiceConnections: Annotated[list[PrivateLinkConnection], FILLED, most(8), Arm()]
+    privateLinkServiceConnections: Annotated[
+        list[PrivateLinkConnection], NOT_EMPTY, max_length(8), ArmField()
+    ]
     """What the endpoint connects to."""
 
 
 class Subnet(Block):
-    name: Annotated[Name | None, Frozen((ITS_NAME,))] = None
+    name: Annotated[Name | None, Immutable((CEL_NAME,))] = None
     """The subnet's name. By default, the control plane's."""
     cidrBlock: Annotated[Cidr, _default_range(SUBNET_CIDR, OVERLAY_SUBNET_CIDR)] = SUBNET_CIDR
-    """The range of a subnet that aksflow makes. With overlay networking and no subnet block, it
+    """The range of a subnet that aksflow creates. With overlay networking and no subnet block, it
     is 10.224.0.0/16."""
-    serviceEndpoints: Annotated[list[ServiceEndpoint] | None, most(64), Keyed("service"), Arm()] = (
-        None
-    )
+    serviceEndpoints: Annotated[
+        list[ServiceEndpoint] | None, max_length(64), ListMapKey("service"), ArmField()
+    ] = None
     """Azure services that are reached over Azure's backbone."""
-    privateEndpoints: Annotated[list[PrivateEndpoint] | None, most(64), Keyed("name")] = None
-    """Private endpoints to make in the subnet."""
+    privateEndpoints: Annotated[
+        list[PrivateEndpoint] | None, max_length(64), ListMapKey("name")
+    ] = None
+    """Private endpoints to create in the subnet."""
 
     rules = (
         Rule(
             "!has(self.privateEndpoints) || !isCIDR(self.cidrBlock) || self.privateEndpoints.all(e,"
             " !has(e.privateIPAddresses) || e.privateIPAddresses.all(a,"
             " !isIP(a) || cidr(self.cidrBlock).containsIP(a)))",
-            lambda s: all(
-                inside(address, s.cidrBlock)
-                for endpoint in s.privateEndpoints or ()
-                for address in endpoint.privateIPAddresses or ()
-            ),
             "every address in privateIPAddresses must be inside the subnet's cidrBlock",
             "privateEndpoints",
         ),
@@ -108,14 +122,14 @@ class Subnet(Block):
 
 
 class VirtualNetwork(Block):
-    managedByAKS: Annotated[bool | None, Frozen(("false",))] = None
-    """Let AKS make the network, in the node resource group. aksflow then makes none."""
-    name: Annotated[Name | None, Frozen((ITS_NAME,))] = None
-    """The network's name. By default, the control plane's. One that exists is used as it is."""
-    resourceGroup: Annotated[GroupName | None, Frozen((ITS_GROUP,))] = None
+    managedByAKS: Annotated[bool | None, Immutable(("false",))] = None
+    """Let AKS create the network, in the node resource group, instead of aksflow."""
+    name: Annotated[Name | None, Immutable((CEL_NAME,))] = None
+    """The network's name. By default, the control plane's. An existing network is used as is."""
+    resourceGroup: Annotated[GroupName | None, Immutable((CEL_GROUP,))] = None
     """The network's resource group. By default, the cluster's."""
     cidrBlock: Annotated[Cidr, _default_range(VNET_CIDR, OVERLAY_VNET_CIDR)] = VNET_CIDR
-    """The range of a network that aksflow makes. With overlay networking and no virtualNetwork
+    """The range of a network that aksflow creates. With overlay networking and no virtualNetwork
     block, it is 10.224.0.0/12."""
     subnet: Subnet | None = None
     """The subnet of the nodes."""
@@ -124,36 +138,32 @@ class VirtualNetwork(Block):
         Rule(
             "!has(self.managedByAKS) || !self.managedByAKS || !has(self.name)"
             f" && !has(self.resourceGroup) && !has(self.subnet) && self.cidrBlock == '{VNET_CIDR}'",
-            lambda v: (
-                not v.managedByAKS
-                or (v.name, v.resourceGroup, v.subnet, v.cidrBlock) == (None, None, None, VNET_CIDR)
-            ),
-            "leaves the whole network to AKS; remove name, resourceGroup, cidrBlock and subnet",
+            "lets AKS create the network; remove name, resourceGroup, cidrBlock and subnet",
             "managedByAKS",
         ),
     )
 
 
 class LoadBalancerProfile(Block):
-    managedOutboundIPs: Annotated[int | None, between(1, 100), Arm("managedOutboundIPs.count")] = (
-        None
-    )
-    """How many outbound addresses AKS makes."""
+    managedOutboundIPs: Annotated[
+        int | None, between(1, 100), ArmField("managedOutboundIPs.count")
+    ] = None
+    """How many outbound IP addresses AKS creates."""
     outboundIPPrefixes: Annotated[
         list[ArmId] | None,
-        most(100),
-        Arm("outboundIPPrefixes.publicIPPrefixes", lambda given: ids(given) or None),
+        max_length(100),
+        ArmField("outboundIPPrefixes.publicIPPrefixes", lambda given: ids(given) or None),
     ] = None
     """Your own public IP prefixes for outbound traffic."""
     outboundIPs: Annotated[
         list[ArmId] | None,
-        most(100),
-        Arm("outboundIPs.publicIPs", lambda given: ids(given) or None),
+        max_length(100),
+        ArmField("outboundIPs.publicIPs", lambda given: ids(given) or None),
     ] = None
     """Your own public IP addresses for outbound traffic."""
-    allocatedOutboundPorts: Annotated[int | None, between(0, 64000), Arm()] = None
-    """SNAT ports for each node. With 0, Azure allots them."""
-    idleTimeoutInMinutes: Annotated[int | None, between(4, 120), Arm()] = None
+    allocatedOutboundPorts: Annotated[int | None, between(0, 64000), ArmField()] = None
+    """SNAT ports for each node. With 0, Azure allocates them."""
+    idleTimeoutInMinutes: Annotated[int | None, between(4, 120), ArmField()] = None
     """How long an idle outbound flow is kept."""
 
     rules = (
@@ -161,32 +171,29 @@ class LoadBalancerProfile(Block):
             "[has(self.managedOutboundIPs), has(self.outboundIPs) && size(self.outboundIPs) > 0,"
             " has(self.outboundIPPrefixes) && size(self.outboundIPPrefixes) > 0]"
             ".filter(given, given).size() <= 1",
-            lambda p: (
-                sum(map(bool, (p.managedOutboundIPs, p.outboundIPs, p.outboundIPPrefixes))) <= 1
-            ),
             "takes only one of managedOutboundIPs, outboundIPs and outboundIPPrefixes",
         ),
     )
 
 
 class ApiServerAccessProfile(Block):
-    authorizedIPRanges: Annotated[list[Cidr] | None, most(2000), Arm()] = None
+    authorizedIPRanges: Annotated[list[Cidr] | None, max_length(2000), ArmField()] = None
     """The only ranges from which the API server can be reached. Any other range in Azure is drift,
     unless this is empty."""
-    enablePrivateCluster: Annotated[bool | None, Frozen(("false",)), Arm()] = None
+    enablePrivateCluster: Annotated[bool | None, Immutable(("false",)), ArmField()] = None
     """Give the API server a private address only."""
-    enablePrivateClusterPublicFQDN: Annotated[bool | None, Frozen(("false",)), Arm()] = None
+    enablePrivateClusterPublicFQDN: Annotated[bool | None, Immutable(("false",)), ArmField()] = None
     """Also publish a public name for the private address."""
     privateDNSZone: Annotated[
         str | None,
-        most(1024),
+        max_length(1024),
         Matches(
             r"(?i:system|none|/[^?%#\s]+/privatednszones/"
             r"([-a-z0-9]{1,32}\.)?private(link)?\.[a-z0-9]+\.(azmk8s\.io|cx\.[a-z.]+))",
             "System, None or the ID of a zone named [SUBZONE.]privatelink.REGION.azmk8s.io",
         ),
-        Frozen(("'system'",)),
-        Arm(),
+        Immutable(("'system'",)),
+        ArmField(),
     ] = None
     """The DNS zone of a private cluster: System, None or a zone's ID."""
 
@@ -194,19 +201,18 @@ class ApiServerAccessProfile(Block):
         Rule(
             "!has(self.privateDNSZone) || !self.privateDNSZone.startsWith('/')"
             " || has(self.enablePrivateCluster) && self.enablePrivateCluster",
-            lambda p: not (p.privateDNSZone or "").startswith("/") or p.enablePrivateCluster,
-            "a zone of your own needs enablePrivateCluster: true",
+            "a custom zone needs enablePrivateCluster: true",
             "privateDNSZone",
         ),
     )
 
 
 class HttpProxyConfig(Block):
-    httpProxy: Annotated[str | None, Arm()] = None
+    httpProxy: Annotated[str | None, ArmField()] = None
     """The proxy for HTTP."""
-    httpsProxy: Annotated[str | None, Arm()] = None
+    httpsProxy: Annotated[str | None, ArmField()] = None
     """The proxy for HTTPS."""
-    noProxy: Annotated[list[Short] | None, most(256), Arm()] = None
+    noProxy: Annotated[list[Short] | None, max_length(256), ArmField()] = None
     """Hosts and ranges that are reached directly."""
-    trustedCa: Annotated[str | None, most(131072), Arm()] = None
+    trustedCa: Annotated[str | None, max_length(131072), ArmField()] = None
     """The proxy's CA certificate, as base64 of PEM."""

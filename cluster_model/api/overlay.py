@@ -1,7 +1,7 @@
-"""What a free-form patch on an ARM body may not touch.
+"""Validates free-form patches on ARM bodies.
 
-Overlays reach every setting of AKS, so this is all that stands between them and the fields that
-say who owns a resource, where a request goes, and what would put a secret in workflow history.
+An overlay can set any AKS setting. Only this validation keeps it from changing who owns a resource
+or where a request goes, and from putting a secret in workflow history.
 """
 
 import json
@@ -12,7 +12,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
-from cluster_model.api.marks import Check, Matches, Rule, refused
+from cluster_model.api.markers import Matches, Rule, Validator, forbidden
 from cluster_model.api.values import ARM_ID, GROUP_NAME, RESERVED_TAGS, VM_SIZE
 from cluster_model.names import is_reserved_tag
 from cluster_model.wire import Json
@@ -21,38 +21,40 @@ MAX_BYTES = 32 * 1024
 MAX_DEPTH = 16
 
 _SURROGATE = re.compile("[\ud800-\udfff]")
-_HERE = "Expected"
-"""Not in lower case, so no key of an overlay can be taken for it."""
-_ADDRESS = "it says which resource this is; remove it"
+_EXPECTED = "Expected"
+"""A key of `Overlay._tree`. The other keys are in lower case, so none collides with it."""
+_IDENTIFIES = "it identifies the resource; remove it"
 _SECRET = "a secret would be stored in workflow history; set it in Azure directly"
 
 
 @dataclass(frozen=True, eq=False)
-class Overlay(Check):
+class Overlay(Validator):
+    """What a patch may set on one type of resource."""
+
     top: tuple[str, ...]
     """The keys that the body has at its top level."""
     tags: str
     forbidden: Mapping[str, str]
     """The reason and the fix, by dotted path."""
     read: Mapping[str, Matches | Rule | type]
-    """Paths that the engine itself reads, and what it must find there. `*` is any key. What lies
-    above such a path must be an object."""
+    """The type or validator for each path that the engine reads. `*` matches any key. The parents
+    of such a path must be objects."""
 
-    def fault(self, value: Any) -> str | None:
+    def error_for(self, value: Any) -> str | None:
         for path, entry in _walk(value, ()):
             if len(path) > MAX_DEPTH:
                 return f"is nested more than {MAX_DEPTH} deep at {'.'.join(path)}"
-            if fault := _not_json(entry) or self._fault_at(path, entry):
-                return f"{'.'.join(path)} {fault}".strip()
+            if error := _not_json(entry) or self._error_at(path, entry):
+                return f"{'.'.join(path)} {error}".strip()
         if len(json.dumps(value)) > MAX_BYTES:
             return f"is larger than {MAX_BYTES // 1024} KiB"
         return None
 
-    def _fault_at(self, path: tuple[str, ...], value: Any) -> str | None:
-        # ARM reads keys without regard to case.
+    def _error_at(self, path: tuple[str, ...], value: Any) -> str | None:
+        # ARM's keys are case-insensitive.
         dotted = ".".join(path).lower()
-        for forbidden, reason in self.forbidden.items():
-            if dotted == forbidden.lower():
+        for name, reason in self.forbidden.items():
+            if dotted == name.lower():
                 return f"may not be set: {reason}"
         if dotted.endswith("protectedsettings"):
             return f"may not be set: {_SECRET}"
@@ -61,12 +63,12 @@ class Overlay(Check):
         if dotted == "properties" and not isinstance(value, dict):
             return "must be an object"
         if dotted == self.tags and value is not None:
-            return _tags_fault(value)
+            return _tags_error(value)
         expected = self._expected_at(path)
         if expected is None or value is None:
             return None
         if isinstance(expected, Rule):
-            return expected.fault(value)
+            return expected.error_for(value)
         if isinstance(expected, Matches):
             return None if expected.accepts(value) else expected.message
         return None if _is_a(expected, value) else f"must be {_TYPE_NAMES[expected]}"
@@ -75,7 +77,7 @@ class Overlay(Check):
         node: Json = self._tree
         for name in path:
             node = node.get(name.lower()) or node.get("*") or {}
-        return node.get(_HERE, dict) if node else None
+        return node.get(_EXPECTED, dict) if node else None
 
     @cached_property
     def _tree(self) -> Json:
@@ -85,7 +87,7 @@ class Overlay(Check):
             node = tree
             for name in dotted.lower().split("."):
                 node = node.setdefault(name, {})
-            node[_HERE] = expected
+            node[_EXPECTED] = expected
         return tree
 
 
@@ -121,10 +123,10 @@ def _not_json(value: Any) -> str | None:
         plain = math.isfinite(value)
     else:
         plain = value is None or isinstance(value, list)
-    return None if plain else "holds a key or value that JSON cannot; put it in quotes"
+    return None if plain else "has a key or value that JSON cannot represent; put it in quotes"
 
 
-def _tags_fault(tags: Json) -> str | None:
+def _tags_error(tags: Json) -> str | None:
     if not isinstance(tags, dict) or not all(isinstance(v, str | None) for v in tags.values()):
         return "must map names to text"
     return RESERVED_TAGS if any(map(is_reserved_tag, tags)) else None
@@ -159,7 +161,7 @@ _PROPERTIES: dict[str, Matches | Rule | type] = {
     "podSubnetID": ARM_ID,
     "powerState.code": str,
     "scaleSetPriority": str,
-    "serviceEndpoints": refused(
+    "serviceEndpoints": forbidden(
         "is a setting of the subnet; move it to spec.virtualNetwork.subnet.serviceEndpoints of "
         "the AzureManagedControlPlane"
     ),
@@ -179,8 +181,8 @@ CLUSTER_OVERLAY = Overlay(
     top=("properties", "tags", "sku", "identity", "kind", "extendedLocation"),
     tags="tags",
     forbidden={
-        "id": _ADDRESS,
-        "name": _ADDRESS,
+        "id": _IDENTIFIES,
+        "name": _IDENTIFIES,
         "location": "use spec.location",
         "properties.agentPoolProfiles": "declare each pool as an AzureManagedMachinePool",
         "properties.kubernetesVersion": "use spec.version",
@@ -196,9 +198,9 @@ POOL_OVERLAY = Overlay(
     top=("properties",),
     tags="properties.tags",
     forbidden={
-        "id": _ADDRESS,
+        "id": _IDENTIFIES,
         "name": "use spec.name",
-        "location": _ADDRESS,
+        "location": _IDENTIFIES,
         "properties.name": "use spec.name",
         "properties.mode": "use spec.mode",
         "properties.orchestratorVersion": "use the MachinePool's spec.template.spec.version",

@@ -4,18 +4,18 @@
 from decimal import Decimal
 from typing import Annotated, Literal
 
-from cluster_model.api.marks import (
-    FILLED,
-    Arm,
+from cluster_model.api.markers import (
+    NOT_EMPTY,
+    ArmField,
     Block,
-    Frozen,
+    Immutable,
     Matches,
-    Rotates,
+    RequiresReplace,
     Rule,
     between,
-    most,
+    max_length,
 )
-from cluster_model.api.network import ITS_NAME
+from cluster_model.api.network import CEL_NAME
 from cluster_model.api.node_config import KubeletConfig, LinuxOsConfig
 from cluster_model.api.overlay import POOL_OVERLAY
 from cluster_model.api.values import VM_SIZE, ArmId, Labels, Name, Patches, ProviderIds, Tags
@@ -23,8 +23,8 @@ from cluster_model.wire import Json
 
 MAX_NODES = 1000
 
-_OFF = Rotates(("false",))
-_ANY_PRICE = Rotates(("-1", "'-1'"), quantity=True)
+_OFF_BY_DEFAULT = RequiresReplace(("false",))
+_ANY_PRICE = RequiresReplace(("-1", "'-1'"), quantity=True)
 _SUFFIXES = {"n": "e-9", "u": "e-6", "m": "e-3", "k": "e3"}
 _POOL_NAME = Matches(
     r"[a-z][a-z0-9]{0,11}", "up to 12 lower-case letters and digits, starting with a letter"
@@ -35,15 +35,16 @@ _PRICE = Matches(
 )
 _NO_AKS_LABELS = Rule(
     "self.all(k, !k.startsWith('kubernetes.azure.com'))",
-    lambda labels: not any(key.startswith("kubernetes.azure.com") for key in labels),
     "labels that start with kubernetes.azure.com belong to AKS; use another prefix",
 )
 
 NodeShare = Annotated[
-    str, most(5), Matches(r"\d{1,4}|(100|\d?\d)%", 'a count or a share, such as "2" or 33%')
+    str,
+    max_length(5),
+    Matches(r"\d{1,4}|(100|\d?\d)%", 'a count or a percentage, such as "2" or 33%'),
 ]
 OsSku = Annotated[
-    str, most(64), Matches(r"[A-Za-z][A-Za-z0-9]*", "an OS such as Ubuntu or AzureLinux")
+    str, max_length(64), Matches(r"[A-Za-z][A-Za-z0-9]*", "an OS such as Ubuntu or AzureLinux")
 ]
 
 
@@ -53,15 +54,14 @@ def _dollars(quantity: int | str) -> float:
 
 
 class Scaling(Block):
-    minSize: Annotated[int, between(0, MAX_NODES), Arm("minCount")]
-    """The fewest nodes."""
-    maxSize: Annotated[int, between(0, MAX_NODES), Arm("maxCount")]
-    """The most nodes."""
+    minSize: Annotated[int, between(0, MAX_NODES), ArmField("minCount")]
+    """The minimum node count."""
+    maxSize: Annotated[int, between(0, MAX_NODES), ArmField("maxCount")]
+    """The maximum node count."""
 
     rules = (
         Rule(
             "self.minSize <= self.maxSize",
-            lambda s: s.minSize <= s.maxSize,
             "must not be above maxSize",
             "minSize",
         ),
@@ -70,131 +70,145 @@ class Scaling(Block):
 
 class Taint(Block):
     key: Annotated[
-        str, FILLED, most(317), Matches(r"[-\w./]+", "letters, digits and the signs - _ . /")
+        str,
+        NOT_EMPTY,
+        max_length(317),
+        Matches(r"[-\w./]+", "letters, digits and the characters - _ . /"),
     ]
     """The taint's key."""
-    value: Annotated[str, most(63), Matches(r"[-\w.]+", "letters, digits and the signs - _ .")]
+    value: Annotated[
+        str, max_length(63), Matches(r"[-\w.]+", "letters, digits and the characters - _ .")
+    ]
     """The taint's value, which may be empty."""
     effect: Literal["NoSchedule", "NoExecute", "PreferNoSchedule"]
     """What happens to pods that do not tolerate it."""
 
 
 class UpgradeSettings(Block):
-    maxSurge: Annotated[NodeShare | None, Arm()] = None
+    maxSurge: Annotated[NodeShare | None, ArmField()] = None
     """How many extra nodes an upgrade may add."""
-    maxUnavailable: Annotated[NodeShare | None, Arm()] = None
-    """How many nodes an upgrade may take away."""
-    drainTimeoutInMinutes: Annotated[int | None, between(1, 1440), Arm()] = None
+    maxUnavailable: Annotated[NodeShare | None, ArmField()] = None
+    """How many nodes an upgrade may make unavailable."""
+    drainTimeoutInMinutes: Annotated[int | None, between(1, 1440), ArmField()] = None
     """How long the drain of one node may take."""
-    nodeSoakDurationInMinutes: Annotated[int | None, between(0, 30), Arm()] = None
+    nodeSoakDurationInMinutes: Annotated[int | None, between(0, 30), ArmField()] = None
     """The pause after each node is drained."""
-    undrainableNodeBehavior: Annotated[Literal["Cordon", "Schedule"] | None, Arm()] = None
-    """What becomes of a node that cannot be drained."""
+    undrainableNodeBehavior: Annotated[Literal["Cordon", "Schedule"] | None, ArmField()] = None
+    """What happens to a node that cannot be drained."""
 
 
 class PoolSpec(Block):
-    name: Annotated[str | None, most(63), _POOL_NAME, Frozen((ITS_NAME,))] = None
+    name: Annotated[str | None, max_length(63), _POOL_NAME, Immutable((CEL_NAME,))] = None
     """The pool's name in Azure. By default, this object's name."""
-    mode: Annotated[Literal["System", "User"], Arm()]
-    """System pools run the cluster's own pods. A cluster needs at least one."""
-    sku: Annotated[str, FILLED, most(128), VM_SIZE, Rotates(), Arm("vmSize")]
+    mode: Annotated[Literal["System", "User"], ArmField()]
+    """System pools run the cluster's system pods. A cluster needs at least one."""
+    sku: Annotated[str, NOT_EMPTY, max_length(128), VM_SIZE, RequiresReplace(), ArmField("vmSize")]
     """The VM size."""
-    osType: Annotated[Literal["Linux", "Windows"], Frozen(), Arm()] = "Linux"
+    osType: Annotated[Literal["Linux", "Windows"], Immutable(), ArmField()] = "Linux"
     """The operating system."""
     osDiskSizeGB: Annotated[
-        int | None, between(0, 2048), Rotates(("0",)), Arm(convert=lambda size: size or None)
+        int | None,
+        between(0, 2048),
+        RequiresReplace(("0",)),
+        ArmField(convert=lambda size: size or None),
     ] = None
     """The size of the OS disk. With 0, Azure chooses."""
-    osDiskType: Annotated[Literal["Ephemeral", "Managed"], Rotates(), Arm()] = "Managed"
+    osDiskType: Annotated[Literal["Ephemeral", "Managed"], RequiresReplace(), ArmField()] = (
+        "Managed"
+    )
     """Whether the OS disk is on the host or in Azure Storage."""
-    kubeletDiskType: Annotated[Literal["OS", "Temporary"] | None, Rotates(("'os'",)), Arm()] = None
+    kubeletDiskType: Annotated[
+        Literal["OS", "Temporary"] | None, RequiresReplace(("'os'",)), ArmField()
+    ] = None
     """The disk for images and emptyDir volumes."""
-    maxPods: Annotated[int | None, between(10, 250), Rotates(), Arm()] = None
-    """The most pods on a node."""
+    maxPods: Annotated[int | None, between(10, 250), RequiresReplace(), ArmField()] = None
+    """The maximum number of pods on a node."""
     availabilityZones: Annotated[
-        list[Annotated[str, most(16)]] | None, most(16), Rotates(), Arm(convert=sorted)
+        list[Annotated[str, max_length(16)]] | None,
+        max_length(16),
+        RequiresReplace(),
+        ArmField(convert=sorted),
     ] = None
     """The zones to spread the nodes over, each in quotes."""
-    subnetName: Annotated[Name | None, Rotates(may_set=True)] = None
+    subnetName: Annotated[Name | None, RequiresReplace(may_set=True)] = None
     """A subnet that exists in the control plane's network. By default, the control plane's."""
-    scaling: Annotated[Scaling | None, Arm("")] = None
-    """Let the AKS autoscaler set the size. The MachinePool's replicas is then only the first."""
-    scaleDownMode: Annotated[Literal["Deallocate", "Delete"], Arm()] = "Delete"
-    """What becomes of the VMs when the pool shrinks."""
+    scaling: Annotated[Scaling | None, ArmField("")] = None
+    """Let the AKS autoscaler set the size. The MachinePool's replicas is then only the initial
+    size."""
+    scaleDownMode: Annotated[Literal["Deallocate", "Delete"], ArmField()] = "Delete"
+    """What happens to the VMs when the pool shrinks."""
     scaleSetPriority: Annotated[
-        Literal["Regular", "Spot"] | None, Rotates(("'regular'",)), Arm()
+        Literal["Regular", "Spot"] | None, RequiresReplace(("'regular'",)), ArmField()
     ] = None
-    """Spot VMs cost less, and Azure may take them back."""
-    spotMaxPrice: Annotated[int | str | None, _PRICE, _ANY_PRICE, Arm(convert=_dollars)] = None
-    """The most to pay for a Spot VM, in US dollars an hour. With -1, the regular price. Only a Spot
-    pool uses it."""
-    nodeLabels: Annotated[Labels | None, _NO_AKS_LABELS, Arm()] = None
+    """Spot VMs cost less, and Azure may evict them."""
+    spotMaxPrice: Annotated[int | str | None, _PRICE, _ANY_PRICE, ArmField(convert=_dollars)] = None
+    """The maximum price of a Spot VM, in US dollars an hour. With -1, the regular price. Only a
+    Spot pool uses it."""
+    nodeLabels: Annotated[Labels | None, _NO_AKS_LABELS, ArmField()] = None
     """Labels for the nodes."""
     taints: Annotated[
         list[Taint] | None,
-        most(128),
-        Arm("nodeTaints", lambda taints: [f"{t.key}={t.value}:{t.effect}" for t in taints]),
+        max_length(128),
+        ArmField("nodeTaints", lambda taints: [f"{t.key}={t.value}:{t.effect}" for t in taints]),
     ] = None
     """Taints for the nodes."""
-    additionalTags: Annotated[Tags | None, Arm("tags")] = None
+    additionalTags: Annotated[Tags | None, ArmField("tags")] = None
     """Tags for the pool. It inherits none from the control plane."""
-    enableUltraSSD: Annotated[bool | None, _OFF, Arm()] = None
+    enableUltraSSD: Annotated[bool | None, _OFF_BY_DEFAULT, ArmField()] = None
     """Allow Ultra disks."""
-    enableNodePublicIP: Annotated[bool | None, _OFF, Arm()] = None
+    enableNodePublicIP: Annotated[bool | None, _OFF_BY_DEFAULT, ArmField()] = None
     """Give each node a public address."""
     nodePublicIPPrefixID: Annotated[
-        ArmId | None, Rotates(ignoring="/"), Arm(convert=lambda path: "/" + path.lstrip("/"))
+        ArmId | None,
+        RequiresReplace(ignoring="/"),
+        ArmField(convert=lambda path: "/" + path.lstrip("/")),
     ] = None
     """The prefix from which those addresses come."""
-    enableFIPS: Annotated[bool | None, _OFF, Arm()] = None
+    enableFIPS: Annotated[bool | None, _OFF_BY_DEFAULT, ArmField()] = None
     """Use an OS image with FIPS cryptography."""
-    enableEncryptionAtHost: Annotated[bool | None, _OFF, Arm()] = None
+    enableEncryptionAtHost: Annotated[bool | None, _OFF_BY_DEFAULT, ArmField()] = None
     """Encrypt temporary disks and caches on the host."""
-    kubeletConfig: Annotated[KubeletConfig | None, Rotates(), Arm()] = None
-    """Settings of the kubelet."""
-    linuxOSConfig: Annotated[LinuxOsConfig | None, Rotates(), Arm()] = None
-    """Settings of Linux."""
+    kubeletConfig: Annotated[KubeletConfig | None, RequiresReplace(), ArmField()] = None
+    """Kubelet settings."""
+    linuxOSConfig: Annotated[LinuxOsConfig | None, RequiresReplace(), ArmField()] = None
+    """Linux OS settings."""
     asoManagedClustersAgentPoolPatches: Patches | None = None
     """Merge patches on Azure Service Operator's ManagedClustersAgentPool, as JSON or YAML. They
     are translated to ARM and applied in order. For new manifests, armOverlay is more direct."""
     providerIDList: ProviderIds | None = None
-    """The provider ID of every node. aksflow writes it."""
+    """The provider ID of every node. Set by aksflow."""
 
     replacementPolicy: Literal["Refuse", "Rotate"] = "Refuse"
-    """With Rotate, a change that Azure cannot make in place replaces the pool's nodes by way of a
+    """With Rotate, a change that Azure cannot make in place replaces the pool's nodes through a
     temporary pool."""
-    osSKU: Annotated[OsSku | None, Arm()] = None
+    osSKU: Annotated[OsSku | None, ArmField()] = None
     """The OS image, such as Ubuntu, AzureLinux or Windows2022. Changing it reimages the nodes."""
-    upgradeSettings: Annotated[UpgradeSettings | None, Arm()] = None
+    upgradeSettings: Annotated[UpgradeSettings | None, ArmField()] = None
     """How nodes are replaced in an upgrade."""
     armOverlay: Annotated[Json | None, POOL_OVERLAY] = None
     """A merge patch on the pool's ARM body, applied last, for settings that have no field here.
-    A null takes a field out of the body."""
+    A null removes a field from the body."""
 
     rules = (
         Rule(
             "self.mode != 'System' || self.osType == 'Linux'",
-            lambda p: p.mode != "System" or p.osType == "Linux",
             "a System pool must be Linux; set mode: User",
             "osType",
         ),
         Rule(
             "self.mode != 'System' || !has(self.scaleSetPriority)"
             " || self.scaleSetPriority != 'Spot'",
-            lambda p: p.mode != "System" or p.scaleSetPriority != "Spot",
             "a System pool cannot be Spot; set mode: User",
             "scaleSetPriority",
         ),
         Rule(
             "self.mode != 'System' || !has(self.scaling) || self.scaling.minSize >= 1",
-            lambda p: p.mode != "System" or not p.scaling or p.scaling.minSize >= 1,
             "must be at least 1 for a System pool",
             "scaling.minSize",
         ),
         Rule(
             "!has(self.nodePublicIPPrefixID) || self.nodePublicIPPrefixID == ''"
             " || has(self.enableNodePublicIP) && self.enableNodePublicIP",
-            lambda p: not p.nodePublicIPPrefixID or p.enableNodePublicIP,
             "needs enableNodePublicIP: true",
             "nodePublicIPPrefixID",
         ),
@@ -202,10 +216,6 @@ class PoolSpec(Block):
             "!has(self.linuxOSConfig) || !has(self.linuxOSConfig.swapFileSizeMB) ||"
             " has(self.kubeletConfig) && has(self.kubeletConfig.failSwapOn)"
             " && !self.kubeletConfig.failSwapOn",
-            lambda p: (
-                not (p.linuxOSConfig and p.linuxOSConfig.swapFileSizeMB)
-                or (p.kubeletConfig and p.kubeletConfig.failSwapOn is False)
-            ),
             "needs kubeletConfig.failSwapOn: false",
             "linuxOSConfig.swapFileSizeMB",
         ),
@@ -217,13 +227,11 @@ NAME_RULES = (
     Rule(
         "has(self.spec.name) && self.spec.name != ''"
         f" || self.metadata.name.matches('{_POOL_NAME.anchored}')",
-        lambda o: o.spec.name or _POOL_NAME.accepts(o.name),
-        f"is needed, because Azure refuses metadata.name for a pool; use {_POOL_NAME.expected}",
+        f"is required, because metadata.name is not a valid pool name; use {_POOL_NAME.expected}",
         "spec.name",
     ),
     Rule(
         f"self.spec.osType != 'Windows' || size({_AZURE_NAME}) <= 6",
-        lambda o: o.spec.osType != "Windows" or len(o.spec.name or o.name) <= 6,
         "must be at most 6 characters for a Windows pool",
         "spec.name",
     ),

@@ -7,43 +7,45 @@ from typing import Annotated, Any, Literal, TypeVar, Union, get_args, get_origin
 
 from pydantic.fields import FieldInfo
 
-from cluster_model.api.marks import Block, Rule
+from cluster_model.api.markers import Block, Rule
 
-Mark = TypeVar("Mark")
+Marker = TypeVar("Marker")
 
 _SCALARS = {str: "string", int: "integer", bool: "boolean", Any: "any"}
 
 
 @dataclass(frozen=True)
 class Shape:
+    """The schema of one field."""
+
     form: str
     """block, list, map, object (free-form), int-or-string, or one of the scalars."""
     fields: dict[str, "Shape"] = field(default_factory=dict)
     item: "Shape | None" = None
     rules: tuple[Rule, ...] = ()
     enum: tuple[str, ...] = ()
-    marks: tuple[object, ...] = ()
+    markers: tuple[object, ...] = ()
     required: bool = False
     default: Any = None
     description: str = ""
 
-    def marked(self, kind: type[Mark]) -> list[Mark]:
-        return [mark for mark in self.marks if isinstance(mark, kind)]
+    def markers_of(self, kind: type[Marker]) -> list[Marker]:
+        return [marker for marker in self.markers if isinstance(marker, kind)]
 
     def limit(self, name: str) -> int | None:
-        """The last bound of this name (ge, le, min_length, max_length) that was given."""
-        bounds = [getattr(mark, name) for mark in self.marks if hasattr(mark, name)]
+        """The bound ge, le, min_length or max_length. If it is set twice, the last one wins."""
+        bounds = [getattr(marker, name) for marker in self.markers if hasattr(marker, name)]
         return bounds[-1] if bounds else None
 
 
 @cache
 def shape_of(block: type[Block]) -> Shape:
-    longest = block.model_config.get("str_max_length")
+    max_length = block.model_config.get("str_max_length")
     fields = {}
     for name, info in block.model_fields.items():
         default = None if info.is_required() else info.get_default(call_default_factory=True)
         fields[name] = replace(
-            _read(info.annotation, tuple(info.metadata), longest),
+            _read(info.annotation, tuple(info.metadata), max_length),
             required=info.is_required(),
             default={} if isinstance(default, Block) else default,
             description=" ".join((info.description or "").split()),
@@ -52,7 +54,7 @@ def shape_of(block: type[Block]) -> Shape:
 
 
 def leaves(shape: Shape, path: str) -> dict[str, Shape]:
-    """By path, such as spec.taints[].key. A map, or a list of scalars, is one leaf."""
+    """The leaves by path, such as spec.taints[].key. A map or a list of scalars is one leaf."""
     if shape.item and shape.item.fields:
         return leaves(shape.item, f"{path}[]")
     found: dict[str, Shape] = {}
@@ -74,31 +76,31 @@ def defaulted(shape: Shape, value: Any) -> Any:
     return result
 
 
-def _read(annotation: Any, marks: tuple[object, ...], longest: int | None) -> Shape:
+def _read(annotation: Any, markers: tuple[object, ...], max_length: int | None) -> Shape:
     origin, args = get_origin(annotation), get_args(annotation)
     if origin is Annotated:
         inner = [m for a in args[1:] for m in (a.metadata if isinstance(a, FieldInfo) else [a])]
-        return _read(args[0], (*inner, *marks), longest)
+        return _read(args[0], (*inner, *markers), max_length)
     if origin in (Union, UnionType):
         choices = [arg for arg in args if arg is not NoneType]
         if len(choices) == 1:
-            return _read(choices[0], marks, longest)
-        return Shape("int-or-string", marks=marks)
+            return _read(choices[0], markers, max_length)
+        return Shape("int-or-string", markers=markers)
     if origin is Literal:
-        return Shape("string", enum=args, marks=marks)
+        return Shape("string", enum=args, markers=markers)
     if origin is list:
-        return Shape("list", item=_read(args[0], (), longest), marks=marks)
+        return Shape("list", item=_read(args[0], (), max_length), markers=markers)
     if origin is dict:
         if args[1] is Any:
-            return Shape("object", marks=marks)
-        return Shape("map", item=_read(args[1], (), longest), marks=marks)
-    if annotation is str and longest:
-        marks = (_Longest(longest), *marks)
+            return Shape("object", markers=markers)
+        return Shape("map", item=_read(args[1], (), max_length), markers=markers)
+    if annotation is str and max_length:
+        markers = (_MaxLength(max_length), *markers)
     if annotation in _SCALARS:
-        return Shape(_SCALARS[annotation], marks=marks)
-    return replace(shape_of(annotation), marks=marks)
+        return Shape(_SCALARS[annotation], markers=markers)
+    return replace(shape_of(annotation), markers=markers)
 
 
 @dataclass(frozen=True)
-class _Longest:
+class _MaxLength:
     max_length: int

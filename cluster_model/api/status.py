@@ -1,21 +1,21 @@
 # ruff: noqa: N815
-"""What the bridge writes into status, in the spellings of both Cluster API contracts."""
+"""The status that the bridge writes, with the fields of both Cluster API contracts."""
 
 from typing import Annotated, Any
 
 from pydantic import ConfigDict
 
-from cluster_model.api.marks import Block, most
+from cluster_model.api.markers import Block, max_length
 from cluster_model.wire import Json
 
 
-class Written(Block):
-    """Has no bounds, because a status must never be refused for a long message from Azure."""
+class StatusBlock(Block):
+    """A block with no length limits, so that a long message from Azure cannot fail an update."""
 
     model_config = ConfigDict(str_max_length=None)
 
 
-class Condition(Written):
+class Condition(StatusBlock):
     type: str
     status: str
     reason: str | None = None
@@ -25,37 +25,37 @@ class Condition(Written):
     observedGeneration: int | None = None
 
 
-class Activity(Written):
+class Activity(StatusBlock):
     summary: str | None = None
     since: str | None = None
 
 
-class Upgrade(Written):
+class Upgrade(StatusBlock):
     route: list[str] | None = None
     position: int | None = None
 
 
-class Drift(Written):
+class Drift(StatusBlock):
     resource: str | None = None
     field: str | None = None
     declared: str | None = None
     actual: str | None = None
 
 
-class Issuer(Written):
+class Issuer(StatusBlock):
     issuerURL: str | None = None
 
 
-class Initialization(Written):
+class Initialization(StatusBlock):
     provisioned: bool | None = None
     controlPlaneInitialized: bool | None = None
     infrastructureProvisioned: bool | None = None
     bootstrapDataSecretCreated: bool | None = None
 
 
-class Status(Written):
+class Status(StatusBlock):
     observedGeneration: int | None = None
-    """The generation that this status answers."""
+    """The generation that this status reflects."""
     conditions: list[Condition] | None = None
     """Ready, Reconciling and Stalled, and one for each step."""
 
@@ -68,24 +68,24 @@ class ProviderStatus(Status):
 
 
 class AzureStatus(ProviderStatus):
-    resourceID: Annotated[str | None, most(1024)] = None
-    """The ID in Azure, while the resource exists and is managed here, a rotation included. It
-    freezes the fields that cannot change."""
-    version: Annotated[str | None, most(64)] = None
+    resourceID: Annotated[str | None, max_length(1024)] = None
+    """The ID in Azure, while the resource exists and aksflow manages it, including during a
+    rotation. Once it is set, immutable fields cannot change."""
+    version: Annotated[str | None, max_length(64)] = None
     """The Kubernetes version that Azure runs."""
     activities: list[Activity] | None = None
-    """What is under way or awaited, and since when."""
+    """The steps that are running or waiting, and since when."""
     specDigest: str | None = None
-    """Identifies the desired state that this status answers."""
+    """Identifies the desired state that this status reflects."""
     reportedAt: str | None = None
     """When the workflow sent the report that last changed this status."""
     longRunningOperationStates: list[Json] | None = None
-    """Left by CAPZ. Not written."""
+    """Left by CAPZ. aksflow does not set it."""
 
 
 class ControlPlaneStatus(AzureStatus):
     phase: str | None = None
-    """One word for where the cluster stands."""
+    """A one-word summary of the cluster's state."""
     initialized: bool | None = None
     """Whether the API server has been usable."""
     externalManagedControlPlane: bool | None = None
@@ -101,7 +101,7 @@ class ControlPlaneStatus(AzureStatus):
     desiredDigest: str | None = None
     """Identifies the desired state of the whole cluster, with its pools."""
     upgrade: Upgrade | None = None
-    """The versions that an upgrade passes through, and the index of the hop under way."""
+    """The versions that an upgrade passes through, and the index of the one in progress."""
     drift: list[Drift] | None = None
     """Each field that differs in Azure, with both values."""
     secrets: list[str] | None = None
@@ -112,57 +112,57 @@ class ControlPlaneStatus(AzureStatus):
 
 class PoolStatus(AzureStatus):
     replicas: int | None = None
-    """How many nodes there are."""
+    """The node count."""
     followedCount: int | None = None
     """The count that was last copied from Azure to the MachinePool."""
     errorReason: str | None = None
-    """Left by CAPZ. Not written."""
+    """Left by CAPZ. aksflow does not set it."""
     errorMessage: str | None = None
-    """Left by CAPZ. Not written."""
+    """Left by CAPZ. aksflow does not set it."""
 
 
 class CoreStatus(Status):
     phase: str | None = None
-    """One word for where it stands."""
+    """A one-word summary of the object's state."""
     infrastructureReady: bool | None = None
     """Whether the object in infrastructureRef is ready."""
     initialization: Initialization | None = None
-    """The same flags, as v1beta2 spells them."""
+    """The same flags, for the v1beta2 contract."""
     failureReason: str | None = None
-    """Core Cluster API's. Not written."""
+    """Set only by core Cluster API."""
     failureMessage: str | None = None
-    """Core Cluster API's. Not written."""
+    """Set only by core Cluster API."""
     v1beta2: Json | None = None
-    """Core Cluster API's. Not written."""
+    """Set only by core Cluster API."""
     deprecated: Json | None = None
-    """Core Cluster API's. Not written."""
+    """Set only by core Cluster API."""
 
 
 class ClusterStatus(CoreStatus):
     controlPlaneReady: bool | None = None
     """Whether the control plane is ready."""
     controlPlane: Json | None = None
-    """Core Cluster API's. Not written."""
+    """Set only by core Cluster API."""
     workers: Json | None = None
-    """Core Cluster API's. Not written."""
+    """Set only by core Cluster API."""
     failureDomains: Any = None
-    """Core Cluster API's. Not written."""
+    """Set only by core Cluster API."""
 
 
 class MachinePoolStatus(CoreStatus):
     bootstrapReady: bool | None = None
     """True, because AKS needs no bootstrap data."""
     replicas: int | None = None
-    """How many nodes there are."""
+    """The node count."""
     readyReplicas: int | None = None
-    """How many are ready."""
+    """The number of ready nodes."""
     availableReplicas: int | None = None
-    """How many are available."""
+    """The number of available nodes."""
     unavailableReplicas: int | None = None
-    """How many are not."""
+    """The number of unavailable nodes."""
     upToDateReplicas: int | None = None
-    """How many match the spec."""
+    """The number of nodes that match the spec."""
     nodeRefs: list[Json] | None = None
-    """Core Cluster API's. Not written."""
+    """Set only by core Cluster API."""
     versions: list[Json] | None = None
-    """Core Cluster API's. Not written."""
+    """Set only by core Cluster API."""

@@ -1,4 +1,4 @@
-"""What the API server would say about an object, worked out without one."""
+"""Offline validation and defaulting, with the same results as the API server."""
 
 import difflib
 from collections.abc import Iterator, Sequence
@@ -9,8 +9,8 @@ from pydantic import ValidationError
 from pydantic_core import ErrorDetails
 
 from cluster_model.api.core import NO_CLUSTER_CLASS, unsupported_kind
-from cluster_model.api.kinds import CORE_GROUP, KINDS, ApiKind, Named
-from cluster_model.api.marks import Block
+from cluster_model.api.kinds import CORE_GROUP, KINDS, ApiKind
+from cluster_model.api.markers import Block
 from cluster_model.api.shape import Shape, defaulted, shape_of
 from cluster_model.wire import Json
 
@@ -37,7 +37,7 @@ _MESSAGES = {
 
 @dataclass(frozen=True)
 class Violation:
-    """It never repeats the value, which may be a secret that was put in the wrong place."""
+    """A validation error on one field. It never quotes the value, which may be a secret."""
 
     field: str
     message: str
@@ -47,18 +47,27 @@ class Violation:
 
 
 @dataclass(frozen=True)
-class Reading(Generic[Spec]):
+class ParsedSpec(Generic[Spec]):
+    """The valid part of a spec, and the errors in it."""
+
     spec: Spec
     violations: list[Violation]
     dropped: frozenset[str]
-    """The top-level fields that were unusable, and that `spec` therefore does not reflect."""
+    """The top-level fields that were invalid, and that `spec` therefore leaves out."""
+
+
+class RuleRoot(Block):
+    """What the rules of a kind see as `self`."""
+
+    metadata: dict[str, str]
+    spec: Block
 
 
 def validate(obj: Json) -> list[Violation]:
-    """Why the object could not be created. Kinds that are none of our business pass."""
+    """The errors with which creating the object would fail. Unrelated kinds have none."""
     name, api_version = str(obj.get("kind")), str(obj.get("apiVersion"))
     if name not in KINDS:
-        return _foreign(name, api_version)
+        return _unsupported_kind_violations(name, api_version)
     kind = KINDS[name]
     served = [f"{kind.group}/{version}" for version in kind.versions]
     found = [
@@ -73,8 +82,8 @@ def validate(obj: Json) -> list[Violation]:
     try:
         spec = kind.spec.model_validate(with_defaults(obj).get("spec", {}))
     except ValidationError as error:
-        return found + _explain(error, shape_of(kind.spec))
-    return found + _broken_rules(kind, obj, spec)
+        return found + _field_violations(error, shape_of(kind.spec))
+    return found + _rule_violations(kind, obj, spec)
 
 
 def with_defaults(obj: Json) -> Json:
@@ -87,11 +96,11 @@ def with_defaults(obj: Json) -> Json:
     return {**obj, "spec": defaulted(shape_of(kind.spec), obj["spec"])}
 
 
-def read(kind: ApiKind, block: type[Spec], obj: Json, stand_ins: Json) -> Reading[Spec]:
-    """As much of the spec as is usable, for an object that may never have met our schema.
+def read(kind: ApiKind, block: type[Spec], obj: Json, fallbacks: Json) -> ParsedSpec[Spec]:
+    """Parses as much of a spec as is valid. The object may have been stored under another CRD.
 
-    `stand_ins` has a valid value for each required field. Outputs are left out, so that they
-    can neither cost time nor cause a violation.
+    `fallbacks` has a valid value for each required field. The fields that aksflow writes are
+    skipped, so that they can neither cost time nor cause a violation.
     """
     given = obj.get("spec")
     values = defaulted(shape_of(block), given if isinstance(given, dict) else {})
@@ -104,9 +113,9 @@ def read(kind: ApiKind, block: type[Spec], obj: Json, stand_ins: Json) -> Readin
         usable = {
             name: values[name] for name in block.model_fields.keys() & values.keys() - dropped
         }
-        spec = block.model_validate(stand_ins | usable, extra="ignore")
-        return Reading(spec, _explain(error, shape_of(block)), dropped)
-    return Reading(spec, _broken_rules(kind, obj, spec), frozenset())
+        spec = block.model_validate(fallbacks | usable, extra="ignore")
+        return ParsedSpec(spec, _field_violations(error, shape_of(block)), dropped)
+    return ParsedSpec(spec, _rule_violations(kind, obj, spec), frozenset())
 
 
 def _name_of(obj: Json) -> str:
@@ -115,7 +124,7 @@ def _name_of(obj: Json) -> str:
     return name if isinstance(name, str) else ""
 
 
-def _foreign(name: str, api_version: str) -> list[Violation]:
+def _unsupported_kind_violations(name: str, api_version: str) -> list[Violation]:
     if not api_version.partition("/")[0].endswith(CORE_GROUP):
         return []
     if name == "ClusterClass" or (name.startswith("AzureManaged") and name.endswith("Template")):
@@ -125,36 +134,38 @@ def _foreign(name: str, api_version: str) -> list[Violation]:
     return []
 
 
-def _broken_rules(kind: ApiKind, obj: Json, spec: Block) -> list[Violation]:
-    named = Named(_name_of(obj), spec)
-    whole = [Violation(rule.field, rule.message) for rule in kind.rules if not rule.holds(named)]
-    return [*whole, *_broken_in(spec, "spec")]
+def _rule_violations(kind: ApiKind, obj: Json, spec: Block) -> list[Violation]:
+    root = RuleRoot.model_construct(metadata={"name": _name_of(obj)}, spec=spec)
+    at_root = [
+        Violation(rule.field, error) for rule in kind.rules if (error := rule.error_for(root))
+    ]
+    return [*at_root, *_block_violations(spec, "spec")]
 
 
-def _broken_in(block: Block, path: str) -> Iterator[Violation]:
+def _block_violations(block: Block, path: str) -> Iterator[Violation]:
     for rule in block.rules:
-        if not rule.holds(block):
-            yield Violation(f"{path}.{rule.field}".rstrip("."), rule.message)
+        if error := rule.error_for(block):
+            yield Violation(f"{path}.{rule.field}".rstrip("."), error)
     for name, value in vars(block).items():
         if isinstance(value, list):
             for index, entry in enumerate(value):
                 if isinstance(entry, Block):
-                    yield from _broken_in(entry, f"{path}.{name}[{index}]")
+                    yield from _block_violations(entry, f"{path}.{name}[{index}]")
         elif value is not None and isinstance(value, Block):
-            yield from _broken_in(value, f"{path}.{name}")
+            yield from _block_violations(value, f"{path}.{name}")
 
 
-def _explain(error: ValidationError, shape: Shape) -> list[Violation]:
+def _field_violations(error: ValidationError, shape: Shape) -> list[Violation]:
     violations: dict[str, Violation] = {}
     for detail in error.errors():
         path, parent = _locate(detail["loc"], shape)
-        # A field of two types fails once for each. The last is the one about text.
+        # An int-or-string field fails once for each type. Keep the last error, the string's.
         violations[path] = Violation(path, _message(detail, parent))
     return list(violations.values())
 
 
 def _locate(steps: Sequence[Any], shape: Shape) -> tuple[str, Shape]:
-    """The field's path, and the shape that holds it."""
+    """The field's path, and the shape of its parent."""
     path, parent = "spec", shape
     for step in steps:
         if shape.form not in ("block", "list", "map"):

@@ -1,38 +1,16 @@
 # ruff: noqa: N815
-"""Kinds of value that several types share.
+"""Field types that several kinds share.
 
-Whatever ends up in the path of a URL is one of the name types here, none of which lets through a
-slash, two dots in a row, a question mark or a percent sign.
+Every value that ends up in a URL path has one of the name types here. None of them allows a slash,
+two dots in a row, a question mark or a percent sign.
 """
 
-import ipaddress
-import re
 from typing import Annotated
 
-from cluster_model.api.marks import Block, Matches, Rule, between, most
-from cluster_model.names import CAPZ_TAG_PREFIX, is_reserved_tag
-
-Network = ipaddress.IPv4Network | ipaddress.IPv6Network
-
-
-def network(text: object) -> Network | None:
-    """The range, if the text is one as Kubernetes reads them."""
-    if not isinstance(text, str) or not re.fullmatch(r"[0-9a-fA-F:.]+/(0|[1-9][0-9]*)", text):
-        return None
-    try:
-        return ipaddress.ip_network(text, strict=False)
-    except ValueError:
-        return None
-
-
-def is_address(text: str) -> bool:
-    return network(f"{text}/0") is not None
-
-
-def inside(address: str, cidr: str) -> bool:
-    addresses = network(cidr)
-    return addresses is not None and ipaddress.ip_address(address) in addresses
-
+from cluster_model.api.addresses import inside as inside
+from cluster_model.api.addresses import network as network
+from cluster_model.api.markers import Block, Matches, Rule, between, max_length
+from cluster_model.names import CAPZ_TAG_PREFIX
 
 NAME = Matches(
     r"[A-Za-z0-9](\.?[-\w])*",
@@ -40,7 +18,7 @@ NAME = Matches(
 )
 GROUP_NAME = Matches(
     "(\\.?[-\\w()\u00c0-\ud7a3])+",
-    "a resource group name: letters, digits, hyphens, underscores, brackets and single dots, "
+    "a resource group name: letters, digits, hyphens, underscores, parentheses and single dots, "
     "with no dot at the end",
 )
 ARM_ID = Matches(
@@ -53,47 +31,46 @@ VERSION = Matches(
 )
 VM_SIZE = Matches(r"[A-Za-z0-9][-\w]*", "a VM size such as Standard_D4s_v5")
 RESERVED_TAGS = (
-    f"may not hold a tag that starts with aksflow- or {CAPZ_TAG_PREFIX}cluster_, "
-    "because those say who owns the resource; remove it"
+    f"may not contain a tag that starts with aksflow- or {CAPZ_TAG_PREFIX}cluster_, "
+    "because those record who owns the resource; remove it"
 )
 NO_RESERVED_TAGS = Rule(
     f"self.all(k, !k.matches(r'(?i)^(aksflow-|{CAPZ_TAG_PREFIX.replace('.', '[.]')}cluster_)'))",
-    lambda tags: not any(map(is_reserved_tag, tags)),
     RESERVED_TAGS,
 )
 
-Short = Annotated[str, most(256)]
-Name = Annotated[str, most(80), NAME]
-GroupName = Annotated[str, most(90), GROUP_NAME]
-ArmId = Annotated[str, most(1024), ARM_ID]
-Version = Annotated[str, most(32), VERSION]
+Short = Annotated[str, max_length(256)]
+Name = Annotated[str, max_length(80), NAME]
+GroupName = Annotated[str, max_length(90), GROUP_NAME]
+ArmId = Annotated[str, max_length(1024), ARM_ID]
+Version = Annotated[str, max_length(32), VERSION]
 Location = Annotated[
-    str, most(64), Matches(r"[A-Za-z][A-Za-z0-9 ]*", "an Azure region such as westeurope")
+    str, max_length(64), Matches(r"[A-Za-z][A-Za-z0-9 ]*", "an Azure region such as westeurope")
 ]
 ObjectName = Annotated[
     str,
-    most(253),
+    max_length(253),
     Matches(r"[a-z0-9](\.?[-a-z0-9])*", "an object's name: lower-case letters, digits, - and ."),
 ]
 Cidr = Annotated[
     str,
-    most(43),
-    Rule("isCIDR(self)", network, "must be a range such as 10.0.0.0/16; for one address add /32"),
+    max_length(43),
+    Rule("isCIDR(self)", "must be a CIDR range such as 10.0.0.0/16; for one address add /32"),
 ]
 Address = Annotated[
     str,
-    most(39),
-    Rule("self == '' || isIP(self)", lambda a: not a or is_address(a), "must be an IP address"),
+    max_length(39),
+    Rule("self == '' || isIP(self)", "must be an IP address"),
 ]
-Tags = Annotated[dict[str, Short], most(50), NO_RESERVED_TAGS]
-Settings = Annotated[dict[str, Annotated[str, most(65536)]], most(256)]
-Labels = Annotated[dict[str, Short], most(256)]
-Patches = Annotated[list[Annotated[str, most(32768)]], most(32)]
-ProviderIds = Annotated[list[Annotated[str, most(512)]], most(10000)]
+Tags = Annotated[dict[str, Short], max_length(50), NO_RESERVED_TAGS]
+Settings = Annotated[dict[str, Annotated[str, max_length(65536)]], max_length(256)]
+Labels = Annotated[dict[str, Short], max_length(256)]
+Patches = Annotated[list[Annotated[str, max_length(32768)]], max_length(32)]
+ProviderIds = Annotated[list[Annotated[str, max_length(512)]], max_length(10000)]
 
 
 class Endpoint(Block):
-    host: Annotated[str | None, most(512)] = None
+    host: Annotated[str | None, max_length(512)] = None
     """The API server's host name."""
     port: Annotated[int | None, between(0, 65535)] = None
     """The API server's port."""

@@ -1,4 +1,4 @@
-"""What is installed in Kubernetes so that it takes our kinds and refuses bad ones by itself."""
+"""The CRDs and admission policies, which validate objects without a webhook."""
 
 from cluster_model.crds.protection import PROTECTION_LABEL, admission_policies
 from cluster_model.crds.resources import definitions

@@ -6,8 +6,8 @@ from cluster_model.wire import Json
 
 PROTECTION_LABEL = "aksflow.io/deletion-protection"
 
-_MAY_GO = (
-    # The bridge leaves a protected cluster in Azure when its namespace goes.
+_EXEMPT = (
+    # The bridge leaves a protected cluster in Azure when its namespace is deleted.
     "has(namespaceObject.metadata.deletionTimestamp)"
     " || has(oldObject.metadata.deletionTimestamp)"
     " || has(oldObject.metadata.annotations)"
@@ -22,7 +22,7 @@ def admission_policies() -> list[Json]:
             "aksflow-deletion-protection",
             {"resourceRules": [_deletes(CONTROL_PLANE.group, CONTROL_PLANE.plural)]},
             "!has(oldObject.spec.deletionProtection) || !oldObject.spec.deletionProtection"
-            f" || {_MAY_GO}",
+            f" || {_EXEMPT}",
             "spec.deletionProtection is true; set it to false before deleting the cluster",
         ),
         *_refuse_deletion(
@@ -31,7 +31,7 @@ def admission_policies() -> list[Json]:
                 "resourceRules": [_deletes("*", "*")],
                 "objectSelector": {"matchLabels": {PROTECTION_LABEL: "true"}},
             },
-            _MAY_GO,
+            _EXEMPT,
             "it belongs to a protected cluster; set spec.deletionProtection to false on the "
             f"{CONTROL_PLANE.name} first",
         ),

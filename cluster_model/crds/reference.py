@@ -1,11 +1,11 @@
-"""Writes the field reference from the types, so that it cannot fall behind them."""
+"""Generates docs/fields.md from the API types."""
 
 import json
 from collections.abc import Iterator
 
-from cluster_model.api.arm import place
+from cluster_model.api.arm import arm_path
 from cluster_model.api.kinds import KINDS, ApiKind
-from cluster_model.api.marks import Arm, Frozen, Kept, Rotates
+from cluster_model.api.markers import ArmField, Immutable, Irreversible, RequiresReplace
 from cluster_model.api.overlay import MAX_BYTES, MAX_DEPTH, Overlay
 from cluster_model.api.shape import Shape, shape_of
 from cluster_model.resources.paths import Path
@@ -18,12 +18,12 @@ _INTRODUCTION = f"""\
 Every field of the six kinds. `kubectl explain` shows the same descriptions.
 
 - **ARM** is where the value goes in the body of the Azure resource that the field or its block
-  stands for. It is blank for a field that only names a resource or steers aksflow.
-- A field is free to change unless its row says otherwise. Limits on change apply once
-  `status.resourceID` is set, so a typo can be mended until the resource exists. Spelling out a
-  default, or changing only letter case or the order of a list, is no change.
-- **Rotates** means that Azure cannot change the field in place. The edit is refused unless the pool
-  has `replacementPolicy: Rotate`.
+  configures. It is blank for a field that only names a resource or controls aksflow.
+- A field can change unless it is marked **Immutable**, **Irreversible** or **Requires replace**.
+  These apply once `status.resourceID` is set, so you can fix a typo until the resource exists.
+  Writing out a default, or changing only letter case or a list's order, does not count as a change.
+- **Requires replace** means that Azure cannot change the field in place. The edit is refused unless
+  the pool has `replacementPolicy: Rotate`.
 - A field that is left to its default keeps its live value when a cluster is adopted.
 - An overlay or a patch may be {MAX_BYTES // 1024} KiB and {MAX_DEPTH} levels deep. A `null` in
   `armOverlay` needs `kubectl apply --server-side`, since a client-side edit drops the key.
@@ -47,7 +47,7 @@ def _section(kind: ApiKind) -> Iterator[str]:
     yield "| Field of `spec` | Type | Default | Meaning | ARM |\n|---|---|---|---|---|"
     yield from _rows(spec, "", ("properties",), None)
     rules = [(rule.field, rule.message) for rule in kind.rules]
-    rules += [(change.field, change.message) for change in kind.changes]
+    rules += [(rule.field, rule.message) for rule in kind.transition_rules]
     if rules := [*_block_rules(spec, "spec"), *rules]:
         yield "\n| Field | Rule |\n|---|---|"
         yield from (f"| `{field}` | {message} |" for field, message in rules)
@@ -57,31 +57,33 @@ def _section(kind: ApiKind) -> Iterator[str]:
     yield ""
 
 
-def _rows(block: Shape, prefix: str, below: Path, frozen: Frozen | None) -> Iterator[str]:
+def _rows(block: Shape, prefix: str, below: Path, immutable: Immutable | None) -> Iterator[str]:
     for name, shape in block.fields.items():
-        marks = shape.marked(Arm)
-        places = [place(mark, name, below) for mark in marks]
+        markers = shape.markers_of(ArmField)
+        paths = [arm_path(marker, name, below) for marker in markers]
         inner = shape.item or shape
-        held = next(iter(shape.marked(Frozen)), frozen)
+        inherited = next(iter(shape.markers_of(Immutable)), immutable)
         default = "required" if shape.required else _code(shape.default)
-        arm = ", ".join(f"`{'.'.join(path)}`" for path in places)
-        meaning = " ".join([shape.description, *_notes(shape, held)])
+        arm = ", ".join(f"`{'.'.join(path)}`" for path in paths)
+        meaning = " ".join([shape.description, *_notes(shape, inherited)])
         yield f"| `{prefix}{name}` | {_type(shape)} | {default} | {meaning} | {arm} |"
-        # An unmapped block is a resource of its own. Entries of a list are placed within it.
-        start = ("properties",) if not places else (*places[0], "*") if shape.item else places[0]
-        yield from _rows(inner, f"{prefix}{name}{'[]' if shape.item else ''}.", start, held)
+        # A block with no ARM path is a separate resource. A list's entries are below `*`.
+        start = ("properties",) if not paths else (*paths[0], "*") if shape.item else paths[0]
+        yield from _rows(inner, f"{prefix}{name}{'[]' if shape.item else ''}.", start, inherited)
 
 
-def _notes(shape: Shape, frozen: Frozen | None) -> Iterator[str]:
-    for overlay in shape.marked(Overlay):
+def _notes(shape: Shape, immutable: Immutable | None) -> Iterator[str]:
+    for overlay in shape.markers_of(Overlay):
         paths = ", ".join(f"`{path}`" for path in overlay.forbidden)
         yield f"Neither it nor a patch may set {paths}, protected settings or an ownership tag."
-    for kept in shape.marked(Kept):
-        yield f"**Cannot be undone**: {kept.instead}."
-    if frozen and not shape.fields:
-        later = " once set" if frozen.may_set else ""
+    for irreversible in shape.markers_of(Irreversible):
+        yield f"**Irreversible**: {irreversible.instead}."
+    if immutable and not shape.fields:
+        later = " once set" if immutable.may_set else ""
         yield (
-            f"**Rotates**{later}." if isinstance(frozen, Rotates) else f"**Cannot change**{later}."
+            f"**Requires replace**{later}."
+            if isinstance(immutable, RequiresReplace)
+            else f"**Immutable**{later}."
         )
 
 

@@ -1,4 +1,4 @@
-"""The CustomResourceDefinitions, put together from the types."""
+"""The CustomResourceDefinitions, generated from the API types."""
 
 import copy
 from dataclasses import replace
@@ -13,7 +13,7 @@ from cluster_model.wire import Json
 
 LABELS = {MANAGED_BY_LABEL: "aksflow"}
 _PROVIDER_LABELS = {
-    # Each names a contract that we keep, and the version of our kinds that keeps it.
+    # Each maps a Cluster API contract to the version of our kinds that implements it.
     "cluster.x-k8s.io/v1beta1": "v1beta1",
     "cluster.x-k8s.io/v1beta2": "v1beta1",
     "cluster.x-k8s.io/provider": "infrastructure-aksflow",
@@ -118,7 +118,7 @@ def _definition(kind: ApiKind) -> Json:
 def _object_schema(kind: ApiKind) -> Json:
     spec, status = shape_of(kind.spec), shape_of(kind.status)
     if kind is not kinds.IDENTITY:
-        # Flux and Argo CD take an object with no status at all for healthy.
+        # Flux and Argo CD treat an object with no status as healthy.
         status = replace(status, default={"observedGeneration": -1})
     schema: Json = {
         "description": kind.description,

@@ -1,6 +1,6 @@
 """Turns a shape into the structural OpenAPI schema that a CRD takes."""
 
-from cluster_model.api.marks import Keyed, Matches, Rule
+from cluster_model.api.markers import ListMapKey, Matches, Rule
 from cluster_model.api.overlay import Overlay
 from cluster_model.api.shape import Shape
 from cluster_model.api.values import NO_RESERVED_TAGS
@@ -46,15 +46,15 @@ def schema_of(shape: Shape) -> Json:
         schema["properties"] = {name: schema_of(child) for name, child in shape.fields.items()}
     if shape.item:
         schema["items" if shape.form == "list" else "additionalProperties"] = schema_of(shape.item)
-    for keyed in shape.marked(Keyed):
+    for keyed in shape.markers_of(ListMapKey):
         schema |= {"x-kubernetes-list-type": "map", "x-kubernetes-list-map-keys": [keyed.key]}
-    for overlay in shape.marked(Overlay):
-        _guard(schema, overlay)
+    for overlay in shape.markers_of(Overlay):
+        _add_overlay_rules(schema, overlay)
 
-    rules = [validation(r.cel, r.message, r.field) for r in (*shape.marked(Rule), *shape.rules)]
-    for matches in shape.marked(Matches):
+    rules = [validation(r.cel, r.message, r.field) for r in (*shape.markers_of(Rule), *shape.rules)]
+    for matches in shape.markers_of(Matches):
         if shape.form == "string":
-            # Unlike `pattern`, a rule can say in words what is expected.
+            # Unlike `pattern`, a rule has a readable error message.
             rules.append(validation(f"self.matches(r'{matches.anchored}')", matches.message))
         else:
             schema["pattern"] = matches.anchored
@@ -65,8 +65,8 @@ def validation(cel: str, message: str, field: str = "") -> Json:
     return {"rule": cel, "message": message} | ({"fieldPath": f".{field}"} if field else {})
 
 
-def _guard(schema: Json, overlay: Overlay) -> None:
-    """CEL sees only declared fields, so an overlay declares those that it refuses."""
+def _add_overlay_rules(schema: Json, overlay: Overlay) -> None:
+    """Declares the fields that an overlay may not set, since CEL sees only declared fields."""
     for path, reason in overlay.forbidden.items():
         kind: Json = {"type": "string"}
         if path.endswith("Profiles"):

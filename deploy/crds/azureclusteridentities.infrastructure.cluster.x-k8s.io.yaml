@@ -35,7 +35,7 @@ spec:
       jsonPath: .metadata.creationTimestamp
     schema:
       openAPIV3Schema:
-        description: How to sign in to Azure, and which namespaces may.
+        description: Credentials for Azure, and the namespaces that may use them.
         type: object
         properties:
           apiVersion:
@@ -94,21 +94,21 @@ spec:
                     - rule: self.matches(r'^([a-z0-9](\.?[-a-z0-9])*)?$')
                       message: 'must be an object''s name: lower-case letters, digits, - and .'
                   namespace:
-                    description: The Secret's namespace. By default, the identity's; another needs the
-                      operator's trust.
+                    description: The Secret's namespace. By default, the identity's; any other requires
+                      that the operator trusts the identity's namespace.
                     type: string
                     maxLength: 253
                     x-kubernetes-validations:
                     - rule: self.matches(r'^([a-z0-9](\.?[-a-z0-9])*)?$')
                       message: 'must be an object''s name: lower-case letters, digits, - and .'
               certPath:
-                description: A certificate file in the worker's container, in place of the Secret. Only
+                description: A certificate file in the worker's container, instead of the Secret. Only
                   for namespaces that the operator trusts.
                 type: string
                 maxLength: 2048
               allowedNamespaces:
-                description: 'Whose clusters may use the identity. Left out: nobody''s, not even its own
-                  namespace''s. With {}: everybody''s.'
+                description: The namespaces whose clusters may use the identity. If unset, none may, not
+                  even its own. With {}, all may.
                 type: object
                 properties:
                   list:
@@ -189,7 +189,7 @@ spec:
             type: object
             properties:
               observedGeneration:
-                description: The generation that this status answers.
+                description: The generation that this status reflects.
                 type: integer
               conditions:
                 description: Ready, Reconciling and Stalled, and one for each step.

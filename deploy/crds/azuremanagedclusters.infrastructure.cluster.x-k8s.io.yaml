@@ -46,7 +46,7 @@ spec:
       priority: 1
     schema:
       openAPIV3Schema:
-        description: The infrastructure object that Cluster API expects. It stands for nothing in Azure.
+        description: The infrastructure object that Cluster API expects. It has no Azure resource.
         type: object
         properties:
           apiVersion:
@@ -63,7 +63,7 @@ spec:
             type: object
             properties:
               controlPlaneEndpoint:
-                description: Where the API server is. aksflow writes it.
+                description: The API server's endpoint. Set by aksflow.
                 type: object
                 properties:
                   host:
@@ -81,7 +81,7 @@ spec:
               observedGeneration: -1
             properties:
               observedGeneration:
-                description: The generation that this status answers.
+                description: The generation that this status reflects.
                 type: integer
               conditions:
                 description: Ready, Reconciling and Stalled, and one for each step.

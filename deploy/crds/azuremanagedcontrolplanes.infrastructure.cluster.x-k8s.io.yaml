@@ -76,8 +76,8 @@ spec:
             - location
             properties:
               version:
-                description: The Kubernetes version, with or without a patch or a leading v. It never
-                  goes down.
+                description: The Kubernetes version, with or without a patch or a leading v. It cannot
+                  be downgraded.
                 type: string
                 minLength: 1
                 maxLength: 32
@@ -101,21 +101,21 @@ spec:
                   message: must be letters, digits, hyphens, underscores and single dots, starting with
                     a letter or digit
               resourceGroupName:
-                description: The cluster's resource group, which is made if it is missing. By default,
+                description: The cluster's resource group, which is created if it is missing. By default,
                   the Cluster's name.
                 type: string
                 maxLength: 90
                 x-kubernetes-validations:
                 - rule: "self.matches(r'^((\\.?[-\\w()\xC0-\uD7A3])+)?$')"
-                  message: 'must be a resource group name: letters, digits, hyphens, underscores, brackets
+                  message: 'must be a resource group name: letters, digits, hyphens, underscores, parentheses
                     and single dots, with no dot at the end'
               nodeResourceGroupName:
-                description: The group that AKS makes for the nodes. By default, MC_GROUP_NAME_LOCATION.
+                description: The resource group that AKS creates for the nodes. By default, MC_GROUP_NAME_LOCATION.
                 type: string
                 maxLength: 90
                 x-kubernetes-validations:
                 - rule: "self.matches(r'^((\\.?[-\\w()\xC0-\uD7A3])+)?$')"
-                  message: 'must be a resource group name: letters, digits, hyphens, underscores, brackets
+                  message: 'must be a resource group name: letters, digits, hyphens, underscores, parentheses
                     and single dots, with no dot at the end'
               azureEnvironment:
                 description: The Azure cloud. By default, AzurePublicCloud.
@@ -165,7 +165,7 @@ spec:
                     maxLength: 256
               additionalTags:
                 description: Tags for the cluster and for the groups, network and endpoints that aksflow
-                  makes.
+                  creates.
                 type: object
                 maxProperties: 50
                 additionalProperties:
@@ -173,8 +173,8 @@ spec:
                   maxLength: 256
                 x-kubernetes-validations:
                 - rule: self.all(k, !k.matches(r'(?i)^(aksflow-|sigs[.]k8s[.]io_cluster-api-provider-azure_cluster_)'))
-                  message: may not hold a tag that starts with aksflow- or sigs.k8s.io_cluster-api-provider-azure_cluster_,
-                    because those say who owns the resource; remove it
+                  message: may not contain a tag that starts with aksflow- or sigs.k8s.io_cluster-api-provider-azure_cluster_,
+                    because those record who owns the resource; remove it
               sshPublicKey:
                 description: The nodes' SSH public key, in base64. Empty means none. Emptying it later
                   changes nothing in Azure, and it must then stay empty.
@@ -185,14 +185,14 @@ spec:
                   message: must be an OpenSSH public key in base64, as `base64 < ~/.ssh/id_rsa.pub` prints
                     it
               dnsPrefix:
-                description: The start of the API server's host name. By default, this object's name.
+                description: The prefix of the API server's host name. By default, this object's name.
                 type: string
                 maxLength: 54
                 x-kubernetes-validations:
                 - rule: self.matches(r'^([A-Za-z0-9]([-A-Za-z0-9]*[A-Za-z0-9])?)?$')
                   message: must be letters, digits and inner hyphens
               controlPlaneEndpoint:
-                description: Where the API server is. aksflow writes it.
+                description: The API server's endpoint. Set by aksflow.
                 type: object
                 properties:
                   host:
@@ -205,7 +205,7 @@ spec:
                     minimum: 0
                     maximum: 65535
               sku:
-                description: What the control plane costs and promises.
+                description: The control plane's pricing tier and SLA.
                 type: object
                 properties:
                   tier:
@@ -222,7 +222,7 @@ spec:
                 type: object
                 properties:
                   type:
-                    description: Whether Azure makes the identity or you bring it.
+                    description: Whether Azure creates the identity or you provide it.
                     type: string
                     default: SystemAssigned
                     enum:
@@ -230,7 +230,7 @@ spec:
                     - UserAssigned
                     maxLength: 64
                   userAssignedIdentityResourceID:
-                    description: The identity that you bring.
+                    description: The resource ID of the user-assigned identity.
                     type: string
                     maxLength: 1024
                     x-kubernetes-validations:
@@ -239,7 +239,7 @@ spec:
                 x-kubernetes-validations:
                 - rule: (self.type == 'UserAssigned') == (has(self.userAssignedIdentityResourceID) &&
                     self.userAssignedIdentityResourceID != '')
-                  message: 'goes with type: UserAssigned; set both or neither'
+                  message: must be set if and only if type is UserAssigned
                   fieldPath: .userAssignedIdentityResourceID
               kubeletUserAssignedIdentity:
                 description: The identity with which nodes pull images.
@@ -253,12 +253,11 @@ spec:
                 type: object
                 properties:
                   managedByAKS:
-                    description: Let AKS make the network, in the node resource group. aksflow then makes
-                      none.
+                    description: Let AKS create the network, in the node resource group, instead of aksflow.
                     type: boolean
                   name:
-                    description: The network's name. By default, the control plane's. One that exists
-                      is used as it is.
+                    description: The network's name. By default, the control plane's. An existing network
+                      is used as is.
                     type: string
                     maxLength: 80
                     x-kubernetes-validations:
@@ -272,16 +271,16 @@ spec:
                     x-kubernetes-validations:
                     - rule: "self.matches(r'^((\\.?[-\\w()\xC0-\uD7A3])+)?$')"
                       message: 'must be a resource group name: letters, digits, hyphens, underscores,
-                        brackets and single dots, with no dot at the end'
+                        parentheses and single dots, with no dot at the end'
                   cidrBlock:
-                    description: The range of a network that aksflow makes. With overlay networking and
-                      no virtualNetwork block, it is 10.224.0.0/12.
+                    description: The range of a network that aksflow creates. With overlay networking
+                      and no virtualNetwork block, it is 10.224.0.0/12.
                     type: string
                     default: 10.0.0.0/8
                     maxLength: 43
                     x-kubernetes-validations:
                     - rule: isCIDR(self)
-                      message: must be a range such as 10.0.0.0/16; for one address add /32
+                      message: must be a CIDR range such as 10.0.0.0/16; for one address add /32
                   subnet:
                     description: The subnet of the nodes.
                     type: object
@@ -295,14 +294,14 @@ spec:
                           message: must be letters, digits, hyphens, underscores and single dots, starting
                             with a letter or digit
                       cidrBlock:
-                        description: The range of a subnet that aksflow makes. With overlay networking
+                        description: The range of a subnet that aksflow creates. With overlay networking
                           and no subnet block, it is 10.224.0.0/16.
                         type: string
                         default: 10.240.0.0/16
                         maxLength: 43
                         x-kubernetes-validations:
                         - rule: isCIDR(self)
-                          message: must be a range such as 10.0.0.0/16; for one address add /32
+                          message: must be a CIDR range such as 10.0.0.0/16; for one address add /32
                       serviceEndpoints:
                         description: Azure services that are reached over Azure's backbone.
                         type: array
@@ -320,7 +319,7 @@ spec:
                               maxLength: 256
                             locations:
                               description: The regions in which the service is reached, or `*` for all.
-                                Azure has the last word on these, so they are sent but not compared.
+                                Azure may change this list, so it is sent but not compared.
                               type: array
                               maxItems: 100
                               items:
@@ -330,7 +329,7 @@ spec:
                         x-kubernetes-list-map-keys:
                         - service
                       privateEndpoints:
-                        description: Private endpoints to make in the subnet.
+                        description: Private endpoints to create in the subnet.
                         type: array
                         maxItems: 64
                         items:
@@ -340,7 +339,8 @@ spec:
                           - privateLinkServiceConnections
                           properties:
                             name:
-                              description: The endpoint's name. It is made in the network's resource group.
+                              description: The endpoint's name. It is created in the network's resource
+                                group.
                               type: string
                               minLength: 1
                               maxLength: 80
@@ -364,7 +364,7 @@ spec:
                                 message: must be letters, digits, hyphens, underscores and single dots,
                                   starting with a letter or digit
                             privateIPAddresses:
-                              description: Fixed addresses, inside the subnet.
+                              description: Static IP addresses, inside the subnet.
                               type: array
                               maxItems: 32
                               items:
@@ -414,7 +414,7 @@ spec:
                                     - rule: self.matches(r'^((?i:/?subscriptions/[-\w]+/resourcegroups/(\.?[^./?%#\\\s])+/providers(/(\.?[^./?%#\\\s])+){3,}))?$')
                                       message: 'must be an Azure resource ID: /subscriptions/ID/resourceGroups/GROUP/providers/PROVIDER/TYPE/NAME'
                                   groupIDs:
-                                    description: The parts of that resource to reach, such as blob.
+                                    description: The subresources to reach, such as blob.
                                     type: array
                                     maxItems: 32
                                     items:
@@ -435,8 +435,7 @@ spec:
                 x-kubernetes-validations:
                 - rule: '!has(self.managedByAKS) || !self.managedByAKS || !has(self.name) && !has(self.resourceGroup)
                     && !has(self.subnet) && self.cidrBlock == ''10.0.0.0/8'''
-                  message: leaves the whole network to AKS; remove name, resourceGroup, cidrBlock and
-                    subnet
+                  message: lets AKS create the network; remove name, resourceGroup, cidrBlock and subnet
                   fieldPath: .managedByAKS
               networkPlugin:
                 description: The CNI plugin.
@@ -454,7 +453,7 @@ spec:
                 - overlay
                 maxLength: 64
               networkPolicy:
-                description: What enforces NetworkPolicies.
+                description: The engine that enforces NetworkPolicies.
                 type: string
                 enum:
                 - azure
@@ -462,7 +461,7 @@ spec:
                 - cilium
                 maxLength: 64
               networkDataplane:
-                description: What carries pods' traffic.
+                description: The dataplane for pod traffic.
                 type: string
                 enum:
                 - azure
@@ -488,7 +487,7 @@ spec:
                 - rule: self.matches(r'^(.*\.10)?$')
                   message: must be an address that ends in .10, inside the Cluster's service range
               loadBalancerSKU:
-                description: The kind of load balancer.
+                description: The load balancer's SKU.
                 type: string
                 default: Standard
                 enum:
@@ -500,7 +499,7 @@ spec:
                 type: object
                 properties:
                   managedOutboundIPs:
-                    description: How many outbound addresses AKS makes.
+                    description: How many outbound IP addresses AKS creates.
                     type: integer
                     minimum: 1
                     maximum: 100
@@ -525,7 +524,7 @@ spec:
                       - rule: self.matches(r'^((?i:/?subscriptions/[-\w]+/resourcegroups/(\.?[^./?%#\\\s])+/providers(/(\.?[^./?%#\\\s])+){3,}))?$')
                         message: 'must be an Azure resource ID: /subscriptions/ID/resourceGroups/GROUP/providers/PROVIDER/TYPE/NAME'
                   allocatedOutboundPorts:
-                    description: SNAT ports for each node. With 0, Azure allots them.
+                    description: SNAT ports for each node. With 0, Azure allocates them.
                     type: integer
                     minimum: 0
                     maximum: 64000
@@ -553,7 +552,7 @@ spec:
                       maxLength: 43
                       x-kubernetes-validations:
                       - rule: isCIDR(self)
-                        message: must be a range such as 10.0.0.0/16; for one address add /32
+                        message: must be a CIDR range such as 10.0.0.0/16; for one address add /32
                   enablePrivateCluster:
                     description: Give the API server a private address only.
                     type: boolean
@@ -570,10 +569,10 @@ spec:
                 x-kubernetes-validations:
                 - rule: '!has(self.privateDNSZone) || !self.privateDNSZone.startsWith(''/'') || has(self.enablePrivateCluster)
                     && self.enablePrivateCluster'
-                  message: 'a zone of your own needs enablePrivateCluster: true'
+                  message: 'a custom zone needs enablePrivateCluster: true'
                   fieldPath: .privateDNSZone
               httpProxyConfig:
-                description: The proxy through which nodes reach the outside.
+                description: The proxy through which nodes reach the internet.
                 type: object
                 properties:
                   httpProxy:
@@ -636,7 +635,7 @@ spec:
                         message: must be letters, digits, hyphens, underscores and single dots, starting
                           with a letter or digit
                     enabled:
-                      description: Whether it runs.
+                      description: Whether the add-on is enabled.
                       type: boolean
                     config:
                       description: The add-on's own settings.
@@ -649,11 +648,11 @@ spec:
                 x-kubernetes-list-map-keys:
                 - name
               autoUpgradeProfile:
-                description: Azure's own upgrades.
+                description: Automatic upgrades by Azure.
                 type: object
                 properties:
                   upgradeChannel:
-                    description: Which upgrades Azure starts by itself.
+                    description: Which upgrades Azure starts automatically.
                     type: string
                     enum:
                     - node-image
@@ -685,7 +684,7 @@ spec:
                     - random
                     maxLength: 64
                   maxEmptyBulkDelete:
-                    description: The most empty nodes that are deleted at once.
+                    description: The maximum number of empty nodes that are deleted at once.
                     type: string
                     default: '10'
                     maxLength: 16
@@ -701,7 +700,7 @@ spec:
                     - rule: self.matches(r'^(\d+)?$')
                       message: must be a whole number in quotes, such as "10"
                   maxNodeProvisionTime:
-                    description: How long a new node is waited for.
+                    description: How long to wait for a new node.
                     type: string
                     default: 15m
                     maxLength: 16
@@ -709,7 +708,7 @@ spec:
                     - rule: self.matches(r'^(\d+m)?$')
                       message: must be whole minutes, such as 10m
                   maxTotalUnreadyPercentage:
-                    description: The share of unready nodes above which scaling halts.
+                    description: The percentage of unready nodes above which scaling halts.
                     type: string
                     default: '45'
                     maxLength: 3
@@ -725,7 +724,7 @@ spec:
                     - rule: self.matches(r'^(0|(\d+(\.\d+)?(ns|us|ms|s|m|h))+)?$')
                       message: must be a duration, such as 90s or 2m
                   okTotalUnreadyCount:
-                    description: How many unready nodes are tolerated, whatever their share.
+                    description: How many unready nodes are tolerated, regardless of their percentage.
                     type: string
                     default: '3'
                     maxLength: 16
@@ -757,7 +756,7 @@ spec:
                     - rule: self.matches(r'^(\d+m)?$')
                       message: must be whole minutes, such as 10m
                   scaleDownUnneededTime:
-                    description: How long a node is unneeded before it goes.
+                    description: How long a node is unneeded before it is removed.
                     type: string
                     default: 10m
                     maxLength: 16
@@ -765,7 +764,7 @@ spec:
                     - rule: self.matches(r'^(\d+m)?$')
                       message: must be whole minutes, such as 10m
                   scaleDownUnreadyTime:
-                    description: How long an unready node is unneeded before it goes.
+                    description: How long an unready node is unneeded before it is removed.
                     type: string
                     default: 20m
                     maxLength: 16
@@ -773,7 +772,8 @@ spec:
                     - rule: self.matches(r'^(\d+m)?$')
                       message: must be whole minutes, such as 10m
                   scaleDownUtilizationThreshold:
-                    description: The share of a node that pods request, below which it may go.
+                    description: The fraction of a node that pods request, below which the node may be
+                      removed.
                     type: string
                     default: '0.5'
                     maxLength: 16
@@ -781,7 +781,7 @@ spec:
                     - rule: self.matches(r'^(0|0?\.\d+|1(\.0+)?)?$')
                       message: must be from "0" to "1"
                   scanInterval:
-                    description: The time between decisions.
+                    description: The time between scaling evaluations.
                     type: string
                     default: 10s
                     maxLength: 16
@@ -797,7 +797,7 @@ spec:
                     - 'false'
                     maxLength: 64
                   skipNodesWithSystemPods:
-                    description: Keep nodes that run pods of kube-system, DaemonSets aside.
+                    description: Keep nodes that run kube-system pods other than DaemonSet pods.
                     type: string
                     default: 'true'
                     enum:
@@ -849,7 +849,7 @@ spec:
                     x-kubernetes-validations:
                     - rule: (self.keyVaultNetworkAccess == 'Private') == (has(self.keyVaultResourceID)
                         && self.keyVaultResourceID != '')
-                      message: 'goes with keyVaultNetworkAccess: Private; set both or neither'
+                      message: must be set if and only if keyVaultNetworkAccess is Private
                       fieldPath: .keyVaultResourceID
                   defender:
                     description: Microsoft Defender for Containers.
@@ -872,7 +872,7 @@ spec:
                         - enabled
                         properties:
                           enabled:
-                            description: Whether it is on.
+                            description: Whether the feature is enabled.
                             type: boolean
                   imageCleaner:
                     description: Removal of stale images from nodes.
@@ -881,7 +881,7 @@ spec:
                     - enabled
                     properties:
                       enabled:
-                        description: Whether it is on.
+                        description: Whether the feature is enabled.
                         type: boolean
                       intervalHours:
                         description: The time between scans.
@@ -895,7 +895,7 @@ spec:
                     - enabled
                     properties:
                       enabled:
-                        description: Whether it is on.
+                        description: Whether the feature is enabled.
                         type: boolean
               fleetsMember:
                 description: Membership of a fleet. Removing the block leaves the fleet.
@@ -921,7 +921,7 @@ spec:
                     x-kubernetes-validations:
                     - rule: "self.matches(r'^((\\.?[-\\w()\xC0-\uD7A3])+)?$')"
                       message: 'must be a resource group name: letters, digits, hyphens, underscores,
-                        brackets and single dots, with no dot at the end'
+                        parentheses and single dots, with no dot at the end'
                   name:
                     description: The member's name. By default, the Cluster's.
                     type: string
@@ -963,11 +963,11 @@ spec:
                       type: boolean
                       default: true
                     version:
-                      description: The version to stay on.
+                      description: The version to pin.
                       type: string
                       maxLength: 256
                     releaseTrain:
-                      description: The train that upgrades follow, such as Stable.
+                      description: The release train that upgrades follow, such as Stable.
                       type: string
                       maxLength: 256
                     configurationSettings:
@@ -1040,8 +1040,7 @@ spec:
                       - rule: (has(self.releaseNamespace) && self.releaseNamespace != '') == (self.scopeType
                           == 'Cluster') && (has(self.targetNamespace) && self.targetNamespace != '') ==
                           (self.scopeType == 'Namespace')
-                        message: Cluster takes releaseNamespace alone, and Namespace takes targetNamespace
-                          alone
+                        message: Cluster needs only releaseNamespace, and Namespace needs only targetNamespace
                         fieldPath: .scopeType
                   x-kubernetes-validations:
                   - rule: '!has(self.version) || self.version == '''' || !self.autoUpgradeMinorVersion'
@@ -1064,10 +1063,10 @@ spec:
                   type: string
                   maxLength: 32768
               machineTemplate:
-                description: Not used. Cluster API's contract asks for it.
+                description: Not used. Cluster API's contract requires it.
                 type: object
               adoptExisting:
-                description: Take over an AKS cluster of this name that neither aksflow nor CAPZ made.
+                description: Adopt an AKS cluster of this name that neither aksflow nor CAPZ created.
                   Fields that the manifest leaves out keep their values.
                 type: boolean
               deletionPolicy:
@@ -1084,7 +1083,7 @@ spec:
                   the cluster stays in Azure.
                 type: boolean
               driftPolicy:
-                description: Whether a change made in Azure is undone or only reported.
+                description: Whether a change made in Azure is reverted or only reported.
                 type: string
                 default: Correct
                 enum:
@@ -1099,7 +1098,7 @@ spec:
                 - Stopped
                 maxLength: 64
               maintenanceWindows:
-                description: When Azure may run its own upgrades. Your edits do not wait for a window.
+                description: When Azure may run automatic upgrades. Your edits do not wait for a window.
                 type: array
                 maxItems: 3
                 items:
@@ -1129,7 +1128,7 @@ spec:
                       - Monthly
                       maxLength: 64
                     interval:
-                      description: Every how many days (up to 7), weeks (4) or months (6).
+                      description: The number of days (up to 7), weeks (4) or months (6) between windows.
                       type: integer
                       default: 1
                       minimum: 1
@@ -1147,7 +1146,7 @@ spec:
                       - Sunday
                       maxLength: 64
                     weekIndex:
-                      description: Which such day of the month.
+                      description: Which occurrence of dayOfWeek in the month.
                       type: string
                       enum:
                       - First
@@ -1157,7 +1156,7 @@ spec:
                       - Last
                       maxLength: 64
                     dayOfMonth:
-                      description: The date on which the window opens.
+                      description: The day of the month on which the window opens.
                       type: integer
                       minimum: 1
                       maximum: 31
@@ -1184,14 +1183,14 @@ spec:
                       - rule: self.matches(r'^([-+][01]\d:[0-5]\d)?$')
                         message: must be an offset in quotes, such as "+01:00"
                     startDate:
-                      description: The day from which the window applies. By default, at once.
+                      description: The day from which the window applies. By default, immediately.
                       type: string
                       maxLength: 10
                       x-kubernetes-validations:
                       - rule: self.matches(r'^(\d{4}-(0[1-9]|1[0-2])-(0[1-9]|[12]\d|3[01]))?$')
                         message: must be a date in quotes, like "2030-12-24"
                     notAllowedDates:
-                      description: Days on which it stays shut.
+                      description: Days on which the window stays closed.
                       type: array
                       maxItems: 64
                       items:
@@ -1233,15 +1232,15 @@ spec:
                     fieldPath: .interval
                   - rule: 'self.type == ''Default'' ? self.frequency == ''Weekly'' && self.interval ==
                       1 : self.type == ''NodeOSUpgrade'' || self.frequency != ''Daily'''
-                    message: a Default window comes every week, and only a NodeOSUpgrade window can be
-                      Daily
+                    message: a Default window must be Weekly with interval 1, and only a NodeOSUpgrade
+                      window can be Daily
                     fieldPath: .frequency
                 x-kubernetes-list-type: map
                 x-kubernetes-list-map-keys:
                 - type
               armOverlay:
                 description: A merge patch on the managed cluster's ARM body, applied last, for settings
-                  that have no field here. A null takes a field out of the body.
+                  that have no field here. A null removes a field from the body.
                 type: object
                 x-kubernetes-preserve-unknown-fields: true
                 properties:
@@ -1249,12 +1248,12 @@ spec:
                     type: string
                     x-kubernetes-validations:
                     - rule: 'false'
-                      message: 'may not be set: it says which resource this is; remove it'
+                      message: 'may not be set: it identifies the resource; remove it'
                   name:
                     type: string
                     x-kubernetes-validations:
                     - rule: 'false'
-                      message: 'may not be set: it says which resource this is; remove it'
+                      message: 'may not be set: it identifies the resource; remove it'
                   location:
                     type: string
                     x-kubernetes-validations:
@@ -1335,8 +1334,8 @@ spec:
                       nullable: true
                     x-kubernetes-validations:
                     - rule: self.all(k, !k.matches(r'(?i)^(aksflow-|sigs[.]k8s[.]io_cluster-api-provider-azure_cluster_)'))
-                      message: may not hold a tag that starts with aksflow- or sigs.k8s.io_cluster-api-provider-azure_cluster_,
-                        because those say who owns the resource; remove it
+                      message: may not contain a tag that starts with aksflow- or sigs.k8s.io_cluster-api-provider-azure_cluster_,
+                        because those record who owns the resource; remove it
             x-kubernetes-validations:
             - rule: '!has(self.virtualNetwork) || !isCIDR(self.virtualNetwork.cidrBlock) || !isCIDR((has(self.virtualNetwork.subnet)
                 ? self.virtualNetwork.subnet.cidrBlock : has(self.networkPluginMode) ? ''10.224.0.0/16''
@@ -1378,7 +1377,7 @@ spec:
               observedGeneration: -1
             properties:
               observedGeneration:
-                description: The generation that this status answers.
+                description: The generation that this status reflects.
                 type: integer
               conditions:
                 description: Ready, Reconciling and Stalled, and one for each step.
@@ -1419,8 +1418,8 @@ spec:
                   bootstrapDataSecretCreated:
                     type: boolean
               resourceID:
-                description: The ID in Azure, while the resource exists and is managed here, a rotation
-                  included. It freezes the fields that cannot change.
+                description: The ID in Azure, while the resource exists and aksflow manages it, including
+                  during a rotation. Once it is set, immutable fields cannot change.
                 type: string
                 maxLength: 1024
               version:
@@ -1428,7 +1427,7 @@ spec:
                 type: string
                 maxLength: 64
               activities:
-                description: What is under way or awaited, and since when.
+                description: The steps that are running or waiting, and since when.
                 type: array
                 items:
                   type: object
@@ -1438,19 +1437,19 @@ spec:
                     since:
                       type: string
               specDigest:
-                description: Identifies the desired state that this status answers.
+                description: Identifies the desired state that this status reflects.
                 type: string
               reportedAt:
                 description: When the workflow sent the report that last changed this status.
                 type: string
               longRunningOperationStates:
-                description: Left by CAPZ. Not written.
+                description: Left by CAPZ. aksflow does not set it.
                 type: array
                 items:
                   type: object
                   x-kubernetes-preserve-unknown-fields: true
               phase:
-                description: One word for where the cluster stands.
+                description: A one-word summary of the cluster's state.
                 type: string
               initialized:
                 description: Whether the API server has been usable.
@@ -1478,8 +1477,8 @@ spec:
                 description: Identifies the desired state of the whole cluster, with its pools.
                 type: string
               upgrade:
-                description: The versions that an upgrade passes through, and the index of the hop under
-                  way.
+                description: The versions that an upgrade passes through, and the index of the one in
+                  progress.
                 type: object
                 properties:
                   route:
@@ -1524,7 +1523,7 @@ spec:
             && size(oldSelf.spec.location) > 0 ? (self.spec.location.lowerAscii().replace('' '', '''')
             == oldSelf.spec.location.lowerAscii().replace('' '', '''')) : (false)) : (!(has(oldSelf.spec.location)
             && size(oldSelf.spec.location) > 0) || false))'
-          message: cannot change once the cluster exists; put the old value back, or create a new cluster
+          message: cannot change once the cluster exists; restore the old value, or create a new cluster
           fieldPath: .spec.location
         - rule: '!has(oldSelf.status) || !has(oldSelf.status.resourceID) || oldSelf.status.resourceID
             == '''' || (has(self.spec.subscriptionID) && size(self.spec.subscriptionID) > 0 ? (has(oldSelf.spec.subscriptionID)
@@ -1532,7 +1531,7 @@ spec:
             : (self.spec.subscriptionID.lowerAscii() == oldSelf.status.resourceID.lowerAscii().find(''/subscriptions/[^/]+'').replace(''/subscriptions/'',
             ''''))) : (!(has(oldSelf.spec.subscriptionID) && size(oldSelf.spec.subscriptionID) > 0) ||
             false))'
-          message: cannot change once the cluster exists; put the old value back, or create a new cluster
+          message: cannot change once the cluster exists; restore the old value, or create a new cluster
           fieldPath: .spec.subscriptionID
         - rule: '!has(oldSelf.status) || !has(oldSelf.status.resourceID) || oldSelf.status.resourceID
             == '''' || (has(self.spec.resourceGroupName) && size(self.spec.resourceGroupName) > 0 ? (has(oldSelf.spec.resourceGroupName)
@@ -1541,7 +1540,7 @@ spec:
             oldSelf.status.resourceID.lowerAscii().find(''/resourcegroups/[^/]+'').replace(''/resourcegroups/'',
             ''''))) : (!(has(oldSelf.spec.resourceGroupName) && size(oldSelf.spec.resourceGroupName) >
             0) || oldSelf.spec.resourceGroupName.lowerAscii() == self.metadata.name))'
-          message: cannot change once the cluster exists; put the old value back, or create a new cluster
+          message: cannot change once the cluster exists; restore the old value, or create a new cluster
           fieldPath: .spec.resourceGroupName
         - rule: '!has(oldSelf.status) || !has(oldSelf.status.resourceID) || oldSelf.status.resourceID
             == '''' || (has(self.spec.nodeResourceGroupName) && size(self.spec.nodeResourceGroupName)
@@ -1553,7 +1552,7 @@ spec:
             > 0) || oldSelf.spec.nodeResourceGroupName.lowerAscii() == ''mc_'' + oldSelf.status.resourceID.lowerAscii().find(''/resourcegroups/[^/]+'').replace(''/resourcegroups/'',
             '''') + ''_'' + self.metadata.name + ''_'' + self.spec.location.lowerAscii().replace('' '',
             '''')))'
-          message: cannot change once the cluster exists; put the old value back, or create a new cluster
+          message: cannot change once the cluster exists; restore the old value, or create a new cluster
           fieldPath: .spec.nodeResourceGroupName
         - rule: '!has(oldSelf.status) || !has(oldSelf.status.resourceID) || oldSelf.status.resourceID
             == '''' || (has(self.spec.azureEnvironment) && size(self.spec.azureEnvironment) > 0 ? (has(oldSelf.spec.azureEnvironment)
@@ -1561,20 +1560,20 @@ spec:
             : (self.spec.azureEnvironment.lowerAscii() == ''azurepubliccloud'')) : (!(has(oldSelf.spec.azureEnvironment)
             && size(oldSelf.spec.azureEnvironment) > 0) || oldSelf.spec.azureEnvironment.lowerAscii()
             == ''azurepubliccloud''))'
-          message: cannot change once the cluster exists; put the old value back, or create a new cluster
+          message: cannot change once the cluster exists; restore the old value, or create a new cluster
           fieldPath: .spec.azureEnvironment
         - rule: '!has(oldSelf.status) || !has(oldSelf.status.resourceID) || oldSelf.status.resourceID
             == '''' || (has(self.spec.sshPublicKey) && size(self.spec.sshPublicKey) > 0 ? (has(oldSelf.spec.sshPublicKey)
             && size(oldSelf.spec.sshPublicKey) > 0 ? (self.spec.sshPublicKey.lowerAscii() == oldSelf.spec.sshPublicKey.lowerAscii())
             : (false)) : (true))'
-          message: cannot change once the cluster exists; put the old value back, or create a new cluster
+          message: cannot change once the cluster exists; restore the old value, or create a new cluster
           fieldPath: .spec.sshPublicKey
         - rule: '!has(oldSelf.status) || !has(oldSelf.status.resourceID) || oldSelf.status.resourceID
             == '''' || (has(self.spec.dnsPrefix) && size(self.spec.dnsPrefix) > 0 ? (has(oldSelf.spec.dnsPrefix)
             && size(oldSelf.spec.dnsPrefix) > 0 ? (self.spec.dnsPrefix.lowerAscii() == oldSelf.spec.dnsPrefix.lowerAscii())
             : (self.spec.dnsPrefix.lowerAscii() == self.metadata.name)) : (!(has(oldSelf.spec.dnsPrefix)
             && size(oldSelf.spec.dnsPrefix) > 0) || oldSelf.spec.dnsPrefix.lowerAscii() == self.metadata.name))'
-          message: cannot change once the cluster exists; put the old value back, or create a new cluster
+          message: cannot change once the cluster exists; restore the old value, or create a new cluster
           fieldPath: .spec.dnsPrefix
         - rule: '!has(oldSelf.status) || !has(oldSelf.status.resourceID) || oldSelf.status.resourceID
             == '''' || (has(self.spec.virtualNetwork) && has(self.spec.virtualNetwork.managedByAKS) ?
@@ -1582,7 +1581,7 @@ spec:
             == oldSelf.spec.virtualNetwork.managedByAKS) : (self.spec.virtualNetwork.managedByAKS == false))
             : (!(has(oldSelf.spec.virtualNetwork) && has(oldSelf.spec.virtualNetwork.managedByAKS)) ||
             oldSelf.spec.virtualNetwork.managedByAKS == false))'
-          message: cannot change once the cluster exists; put the old value back, or create a new cluster
+          message: cannot change once the cluster exists; restore the old value, or create a new cluster
           fieldPath: .spec.virtualNetwork.managedByAKS
         - rule: '!has(oldSelf.status) || !has(oldSelf.status.resourceID) || oldSelf.status.resourceID
             == '''' || (has(self.spec.virtualNetwork) && has(self.spec.virtualNetwork.name) && size(self.spec.virtualNetwork.name)
@@ -1591,7 +1590,7 @@ spec:
             : (self.spec.virtualNetwork.name.lowerAscii() == self.metadata.name)) : (!(has(oldSelf.spec.virtualNetwork)
             && has(oldSelf.spec.virtualNetwork.name) && size(oldSelf.spec.virtualNetwork.name) > 0) ||
             oldSelf.spec.virtualNetwork.name.lowerAscii() == self.metadata.name))'
-          message: cannot change once the cluster exists; put the old value back, or create a new cluster
+          message: cannot change once the cluster exists; restore the old value, or create a new cluster
           fieldPath: .spec.virtualNetwork.name
         - rule: '!has(oldSelf.status) || !has(oldSelf.status.resourceID) || oldSelf.status.resourceID
             == '''' || (has(self.spec.virtualNetwork) && has(self.spec.virtualNetwork.resourceGroup) &&
@@ -1603,7 +1602,7 @@ spec:
             && size(oldSelf.spec.virtualNetwork.resourceGroup) > 0) || oldSelf.spec.virtualNetwork.resourceGroup.lowerAscii()
             == oldSelf.status.resourceID.lowerAscii().find(''/resourcegroups/[^/]+'').replace(''/resourcegroups/'',
             '''')))'
-          message: cannot change once the cluster exists; put the old value back, or create a new cluster
+          message: cannot change once the cluster exists; restore the old value, or create a new cluster
           fieldPath: .spec.virtualNetwork.resourceGroup
         - rule: '!has(oldSelf.status) || !has(oldSelf.status.resourceID) || oldSelf.status.resourceID
             == '''' || (has(self.spec.virtualNetwork) && has(self.spec.virtualNetwork.cidrBlock) && size(self.spec.virtualNetwork.cidrBlock)
@@ -1614,7 +1613,7 @@ spec:
             && has(oldSelf.spec.virtualNetwork.cidrBlock) && size(oldSelf.spec.virtualNetwork.cidrBlock)
             > 0) || oldSelf.spec.virtualNetwork.cidrBlock.lowerAscii() == ''10.0.0.0/8'' || oldSelf.spec.virtualNetwork.cidrBlock.lowerAscii()
             == (has(oldSelf.spec.networkPluginMode) ? ''10.224.0.0/12'' : '''')))'
-          message: cannot change once the cluster exists; put the old value back, or create a new cluster
+          message: cannot change once the cluster exists; restore the old value, or create a new cluster
           fieldPath: .spec.virtualNetwork.cidrBlock
         - rule: '!has(oldSelf.status) || !has(oldSelf.status.resourceID) || oldSelf.status.resourceID
             == '''' || (has(self.spec.virtualNetwork) && has(self.spec.virtualNetwork.subnet) && has(self.spec.virtualNetwork.subnet.name)
@@ -1625,7 +1624,7 @@ spec:
             && has(oldSelf.spec.virtualNetwork.subnet) && has(oldSelf.spec.virtualNetwork.subnet.name)
             && size(oldSelf.spec.virtualNetwork.subnet.name) > 0) || oldSelf.spec.virtualNetwork.subnet.name.lowerAscii()
             == self.metadata.name))'
-          message: cannot change once the cluster exists; put the old value back, or create a new cluster
+          message: cannot change once the cluster exists; restore the old value, or create a new cluster
           fieldPath: .spec.virtualNetwork.subnet.name
         - rule: '!has(oldSelf.status) || !has(oldSelf.status.resourceID) || oldSelf.status.resourceID
             == '''' || (has(self.spec.virtualNetwork) && has(self.spec.virtualNetwork.subnet) && has(self.spec.virtualNetwork.subnet.cidrBlock)
@@ -1639,7 +1638,7 @@ spec:
             > 0) || oldSelf.spec.virtualNetwork.subnet.cidrBlock.lowerAscii() == ''10.240.0.0/16'' ||
             oldSelf.spec.virtualNetwork.subnet.cidrBlock.lowerAscii() == (has(oldSelf.spec.networkPluginMode)
             ? ''10.224.0.0/16'' : '''')))'
-          message: cannot change once the cluster exists; put the old value back, or create a new cluster
+          message: cannot change once the cluster exists; restore the old value, or create a new cluster
           fieldPath: .spec.virtualNetwork.subnet.cidrBlock
         - rule: '!has(oldSelf.status) || !has(oldSelf.status.resourceID) || oldSelf.status.resourceID
             == '''' || (!(has(self.spec.virtualNetwork) && has(self.spec.virtualNetwork.subnet) && has(self.spec.virtualNetwork.subnet.privateEndpoints)
@@ -1649,26 +1648,26 @@ spec:
             oldSelf.spec.virtualNetwork.subnet.privateEndpoints.all(o, n.name != o.name || (has(n.location)
             && size(n.location) > 0 ? (has(o.location) && size(o.location) > 0 ? (n.location.lowerAscii().replace(''
             '', '''') == o.location.lowerAscii().replace('' '', '''')) : (true)) : (true)))))'
-          message: location cannot change; remove the entry, and add it again when it has gone
+          message: location cannot change; remove the entry, and add it again once it has been deleted
           fieldPath: .spec.virtualNetwork.subnet.privateEndpoints
         - rule: '!has(oldSelf.status) || !has(oldSelf.status.resourceID) || oldSelf.status.resourceID
             == '''' || (has(self.spec.networkPlugin) && size(self.spec.networkPlugin) > 0 ? (has(oldSelf.spec.networkPlugin)
             && size(oldSelf.spec.networkPlugin) > 0 ? (self.spec.networkPlugin.lowerAscii() == oldSelf.spec.networkPlugin.lowerAscii())
             : (false)) : (!(has(oldSelf.spec.networkPlugin) && size(oldSelf.spec.networkPlugin) > 0) ||
             false))'
-          message: cannot change once the cluster exists; put the old value back, or create a new cluster
+          message: cannot change once the cluster exists; restore the old value, or create a new cluster
           fieldPath: .spec.networkPlugin
         - rule: '!has(oldSelf.status) || !has(oldSelf.status.resourceID) || oldSelf.status.resourceID
             == '''' || (!(has(oldSelf.spec.networkPluginMode) && size(oldSelf.spec.networkPluginMode)
             > 0) || has(self.spec.networkPluginMode) && size(self.spec.networkPluginMode) > 0)'
-          message: cannot be removed once the cluster exists; AKS cannot leave overlay networking
+          message: cannot be removed once the cluster exists; AKS cannot disable overlay networking
           fieldPath: .spec.networkPluginMode
         - rule: '!has(oldSelf.status) || !has(oldSelf.status.resourceID) || oldSelf.status.resourceID
             == '''' || (has(self.spec.networkPolicy) && size(self.spec.networkPolicy) > 0 ? (has(oldSelf.spec.networkPolicy)
             && size(oldSelf.spec.networkPolicy) > 0 ? (self.spec.networkPolicy.lowerAscii() == oldSelf.spec.networkPolicy.lowerAscii())
             : (false)) : (!(has(oldSelf.spec.networkPolicy) && size(oldSelf.spec.networkPolicy) > 0) ||
             false))'
-          message: cannot change once the cluster exists; put the old value back, or create a new cluster
+          message: cannot change once the cluster exists; restore the old value, or create a new cluster
           fieldPath: .spec.networkPolicy
         - rule: '!has(oldSelf.status) || !has(oldSelf.status.resourceID) || oldSelf.status.resourceID
             == '''' || (has(self.spec.networkDataplane) && size(self.spec.networkDataplane) > 0 ? (has(oldSelf.spec.networkDataplane)
@@ -1676,27 +1675,27 @@ spec:
             : (self.spec.networkDataplane.lowerAscii() == ''azure'')) : (!(has(oldSelf.spec.networkDataplane)
             && size(oldSelf.spec.networkDataplane) > 0) || oldSelf.spec.networkDataplane.lowerAscii()
             == ''azure''))'
-          message: cannot change once the cluster exists; put the old value back, or create a new cluster
+          message: cannot change once the cluster exists; restore the old value, or create a new cluster
           fieldPath: .spec.networkDataplane
         - rule: '!has(oldSelf.status) || !has(oldSelf.status.resourceID) || oldSelf.status.resourceID
             == '''' || (has(self.spec.outboundType) && size(self.spec.outboundType) > 0 ? (has(oldSelf.spec.outboundType)
             && size(oldSelf.spec.outboundType) > 0 ? (self.spec.outboundType.lowerAscii() == oldSelf.spec.outboundType.lowerAscii())
             : (self.spec.outboundType.lowerAscii() == ''loadbalancer'')) : (!(has(oldSelf.spec.outboundType)
             && size(oldSelf.spec.outboundType) > 0) || oldSelf.spec.outboundType.lowerAscii() == ''loadbalancer''))'
-          message: cannot change once the cluster exists; put the old value back, or create a new cluster
+          message: cannot change once the cluster exists; restore the old value, or create a new cluster
           fieldPath: .spec.outboundType
         - rule: '!has(oldSelf.status) || !has(oldSelf.status.resourceID) || oldSelf.status.resourceID
             == '''' || (has(self.spec.dnsServiceIP) && size(self.spec.dnsServiceIP) > 0 ? (has(oldSelf.spec.dnsServiceIP)
             && size(oldSelf.spec.dnsServiceIP) > 0 ? (self.spec.dnsServiceIP.lowerAscii() == oldSelf.spec.dnsServiceIP.lowerAscii())
             : (true)) : (true))'
-          message: cannot change once the cluster exists; put the old value back, or create a new cluster
+          message: cannot change once the cluster exists; restore the old value, or create a new cluster
           fieldPath: .spec.dnsServiceIP
         - rule: '!has(oldSelf.status) || !has(oldSelf.status.resourceID) || oldSelf.status.resourceID
             == '''' || (has(self.spec.loadBalancerSKU) && size(self.spec.loadBalancerSKU) > 0 ? (has(oldSelf.spec.loadBalancerSKU)
             && size(oldSelf.spec.loadBalancerSKU) > 0 ? (self.spec.loadBalancerSKU.lowerAscii() == oldSelf.spec.loadBalancerSKU.lowerAscii())
             : (false)) : (!(has(oldSelf.spec.loadBalancerSKU) && size(oldSelf.spec.loadBalancerSKU) >
             0) || false))'
-          message: cannot change once the cluster exists; put the old value back, or create a new cluster
+          message: cannot change once the cluster exists; restore the old value, or create a new cluster
           fieldPath: .spec.loadBalancerSKU
         - rule: '!has(oldSelf.status) || !has(oldSelf.status.resourceID) || oldSelf.status.resourceID
             == '''' || (has(self.spec.apiServerAccessProfile) && has(self.spec.apiServerAccessProfile.enablePrivateCluster)
@@ -1705,7 +1704,7 @@ spec:
             : (self.spec.apiServerAccessProfile.enablePrivateCluster == false)) : (!(has(oldSelf.spec.apiServerAccessProfile)
             && has(oldSelf.spec.apiServerAccessProfile.enablePrivateCluster)) || oldSelf.spec.apiServerAccessProfile.enablePrivateCluster
             == false))'
-          message: cannot change once the cluster exists; put the old value back, or create a new cluster
+          message: cannot change once the cluster exists; restore the old value, or create a new cluster
           fieldPath: .spec.apiServerAccessProfile.enablePrivateCluster
         - rule: '!has(oldSelf.status) || !has(oldSelf.status.resourceID) || oldSelf.status.resourceID
             == '''' || (has(self.spec.apiServerAccessProfile) && has(self.spec.apiServerAccessProfile.enablePrivateClusterPublicFQDN)
@@ -1714,7 +1713,7 @@ spec:
             : (self.spec.apiServerAccessProfile.enablePrivateClusterPublicFQDN == false)) : (!(has(oldSelf.spec.apiServerAccessProfile)
             && has(oldSelf.spec.apiServerAccessProfile.enablePrivateClusterPublicFQDN)) || oldSelf.spec.apiServerAccessProfile.enablePrivateClusterPublicFQDN
             == false))'
-          message: cannot change once the cluster exists; put the old value back, or create a new cluster
+          message: cannot change once the cluster exists; restore the old value, or create a new cluster
           fieldPath: .spec.apiServerAccessProfile.enablePrivateClusterPublicFQDN
         - rule: '!has(oldSelf.status) || !has(oldSelf.status.resourceID) || oldSelf.status.resourceID
             == '''' || (has(self.spec.apiServerAccessProfile) && has(self.spec.apiServerAccessProfile.privateDNSZone)
@@ -1724,7 +1723,7 @@ spec:
             : (self.spec.apiServerAccessProfile.privateDNSZone.lowerAscii() == ''system'')) : (!(has(oldSelf.spec.apiServerAccessProfile)
             && has(oldSelf.spec.apiServerAccessProfile.privateDNSZone) && size(oldSelf.spec.apiServerAccessProfile.privateDNSZone)
             > 0) || oldSelf.spec.apiServerAccessProfile.privateDNSZone.lowerAscii() == ''system''))'
-          message: cannot change once the cluster exists; put the old value back, or create a new cluster
+          message: cannot change once the cluster exists; restore the old value, or create a new cluster
           fieldPath: .spec.apiServerAccessProfile.privateDNSZone
         - rule: '!has(oldSelf.status) || !has(oldSelf.status.resourceID) || oldSelf.status.resourceID
             == '''' || (has(self.spec.httpProxyConfig) && has(self.spec.httpProxyConfig.httpProxy) &&
@@ -1733,7 +1732,7 @@ spec:
             == oldSelf.spec.httpProxyConfig.httpProxy.lowerAscii()) : (false)) : (!(has(oldSelf.spec.httpProxyConfig)
             && has(oldSelf.spec.httpProxyConfig.httpProxy) && size(oldSelf.spec.httpProxyConfig.httpProxy)
             > 0) || false))'
-          message: cannot change once the cluster exists; put the old value back, or create a new cluster
+          message: cannot change once the cluster exists; restore the old value, or create a new cluster
           fieldPath: .spec.httpProxyConfig.httpProxy
         - rule: '!has(oldSelf.status) || !has(oldSelf.status.resourceID) || oldSelf.status.resourceID
             == '''' || (has(self.spec.httpProxyConfig) && has(self.spec.httpProxyConfig.httpsProxy) &&
@@ -1742,7 +1741,7 @@ spec:
             == oldSelf.spec.httpProxyConfig.httpsProxy.lowerAscii()) : (false)) : (!(has(oldSelf.spec.httpProxyConfig)
             && has(oldSelf.spec.httpProxyConfig.httpsProxy) && size(oldSelf.spec.httpProxyConfig.httpsProxy)
             > 0) || false))'
-          message: cannot change once the cluster exists; put the old value back, or create a new cluster
+          message: cannot change once the cluster exists; restore the old value, or create a new cluster
           fieldPath: .spec.httpProxyConfig.httpsProxy
         - rule: '!has(oldSelf.status) || !has(oldSelf.status.resourceID) || oldSelf.status.resourceID
             == '''' || (has(self.spec.httpProxyConfig) && has(self.spec.httpProxyConfig.noProxy) && size(self.spec.httpProxyConfig.noProxy)
@@ -1750,7 +1749,7 @@ spec:
             > 0 ? (sets.equivalent(self.spec.httpProxyConfig.noProxy.map(x, x.lowerAscii()), oldSelf.spec.httpProxyConfig.noProxy.map(x,
             x.lowerAscii()))) : (false)) : (!(has(oldSelf.spec.httpProxyConfig) && has(oldSelf.spec.httpProxyConfig.noProxy)
             && size(oldSelf.spec.httpProxyConfig.noProxy) > 0) || false))'
-          message: cannot change once the cluster exists; put the old value back, or create a new cluster
+          message: cannot change once the cluster exists; restore the old value, or create a new cluster
           fieldPath: .spec.httpProxyConfig.noProxy
         - rule: '!has(oldSelf.status) || !has(oldSelf.status.resourceID) || oldSelf.status.resourceID
             == '''' || (has(self.spec.httpProxyConfig) && has(self.spec.httpProxyConfig.trustedCa) &&
@@ -1759,16 +1758,16 @@ spec:
             == oldSelf.spec.httpProxyConfig.trustedCa.lowerAscii()) : (false)) : (!(has(oldSelf.spec.httpProxyConfig)
             && has(oldSelf.spec.httpProxyConfig.trustedCa) && size(oldSelf.spec.httpProxyConfig.trustedCa)
             > 0) || false))'
-          message: cannot change once the cluster exists; put the old value back, or create a new cluster
+          message: cannot change once the cluster exists; restore the old value, or create a new cluster
           fieldPath: .spec.httpProxyConfig.trustedCa
         - rule: '!has(oldSelf.status) || !has(oldSelf.status.resourceID) || oldSelf.status.resourceID
             == '''' || (!(has(oldSelf.spec.aadProfile)) || has(self.spec.aadProfile))'
-          message: cannot be removed once the cluster exists; AKS cannot leave Entra ID
+          message: cannot be removed once the cluster exists; AKS cannot disable Entra ID
           fieldPath: .spec.aadProfile
         - rule: '!has(oldSelf.status) || !has(oldSelf.status.resourceID) || oldSelf.status.resourceID
             == '''' || (!(has(oldSelf.spec.aadProfile) && has(oldSelf.spec.aadProfile.managed) && oldSelf.spec.aadProfile.managed)
             || has(self.spec.aadProfile) && has(self.spec.aadProfile.managed) && self.spec.aadProfile.managed)'
-          message: cannot be turned off once the cluster exists; AKS cannot leave Entra ID
+          message: cannot be turned off once the cluster exists; AKS cannot disable Entra ID
           fieldPath: .spec.aadProfile.managed
         - rule: '!has(oldSelf.status) || !has(oldSelf.status.resourceID) || oldSelf.status.resourceID
             == '''' || (!(has(oldSelf.spec.aadProfile) && has(oldSelf.spec.aadProfile.adminGroupObjectIDs)
@@ -1828,7 +1827,7 @@ spec:
             n.name != o.name || (has(n.extensionType) && size(n.extensionType) > 0 ? (has(o.extensionType)
             && size(o.extensionType) > 0 ? (n.extensionType.lowerAscii() == o.extensionType.lowerAscii())
             : (false)) : (!(has(o.extensionType) && size(o.extensionType) > 0) || false)))))'
-          message: extensionType cannot change; remove the entry, and add it again when it has gone
+          message: extensionType cannot change; remove the entry, and add it again once it has been deleted
           fieldPath: .spec.extensions
         - rule: '!has(oldSelf.status) || !has(oldSelf.status.resourceID) || oldSelf.status.resourceID
             == '''' || (!(has(self.spec.extensions) && size(self.spec.extensions) > 0 && has(oldSelf.spec.extensions)
@@ -1836,7 +1835,7 @@ spec:
             n.name != o.name || (has(n.identity) && size(n.identity) > 0 ? (has(o.identity) && size(o.identity)
             > 0 ? (n.identity.lowerAscii() == o.identity.lowerAscii()) : (false)) : (!(has(o.identity)
             && size(o.identity) > 0) || false)))))'
-          message: identity cannot change; remove the entry, and add it again when it has gone
+          message: identity cannot change; remove the entry, and add it again once it has been deleted
           fieldPath: .spec.extensions
         - rule: '!has(oldSelf.status) || !has(oldSelf.status.resourceID) || oldSelf.status.resourceID
             == '''' || (!(has(self.spec.extensions) && size(self.spec.extensions) > 0 && has(oldSelf.spec.extensions)
@@ -1844,7 +1843,7 @@ spec:
             n.name != o.name || (has(n.plan) && has(n.plan.name) && size(n.plan.name) > 0 ? (has(o.plan)
             && has(o.plan.name) && size(o.plan.name) > 0 ? (n.plan.name.lowerAscii() == o.plan.name.lowerAscii())
             : (true)) : (true)))))'
-          message: plan.name cannot change; remove the entry, and add it again when it has gone
+          message: plan.name cannot change; remove the entry, and add it again once it has been deleted
           fieldPath: .spec.extensions
         - rule: '!has(oldSelf.status) || !has(oldSelf.status.resourceID) || oldSelf.status.resourceID
             == '''' || (!(has(self.spec.extensions) && size(self.spec.extensions) > 0 && has(oldSelf.spec.extensions)
@@ -1852,7 +1851,7 @@ spec:
             n.name != o.name || (has(n.plan) && has(n.plan.product) && size(n.plan.product) > 0 ? (has(o.plan)
             && has(o.plan.product) && size(o.plan.product) > 0 ? (n.plan.product.lowerAscii() == o.plan.product.lowerAscii())
             : (true)) : (true)))))'
-          message: plan.product cannot change; remove the entry, and add it again when it has gone
+          message: plan.product cannot change; remove the entry, and add it again once it has been deleted
           fieldPath: .spec.extensions
         - rule: '!has(oldSelf.status) || !has(oldSelf.status.resourceID) || oldSelf.status.resourceID
             == '''' || (!(has(self.spec.extensions) && size(self.spec.extensions) > 0 && has(oldSelf.spec.extensions)
@@ -1860,7 +1859,7 @@ spec:
             n.name != o.name || (has(n.plan) && has(n.plan.publisher) && size(n.plan.publisher) > 0 ?
             (has(o.plan) && has(o.plan.publisher) && size(o.plan.publisher) > 0 ? (n.plan.publisher.lowerAscii()
             == o.plan.publisher.lowerAscii()) : (true)) : (true)))))'
-          message: plan.publisher cannot change; remove the entry, and add it again when it has gone
+          message: plan.publisher cannot change; remove the entry, and add it again once it has been deleted
           fieldPath: .spec.extensions
         - rule: '!has(oldSelf.status) || !has(oldSelf.status.resourceID) || oldSelf.status.resourceID
             == '''' || (!(has(self.spec.extensions) && size(self.spec.extensions) > 0 && has(oldSelf.spec.extensions)
@@ -1868,7 +1867,7 @@ spec:
             n.name != o.name || (has(n.plan) && has(n.plan.version) && size(n.plan.version) > 0 ? (has(o.plan)
             && has(o.plan.version) && size(o.plan.version) > 0 ? (n.plan.version.lowerAscii() == o.plan.version.lowerAscii())
             : (true)) : (true)))))'
-          message: plan.version cannot change; remove the entry, and add it again when it has gone
+          message: plan.version cannot change; remove the entry, and add it again once it has been deleted
           fieldPath: .spec.extensions
         - rule: '!has(oldSelf.status) || !has(oldSelf.status.resourceID) || oldSelf.status.resourceID
             == '''' || (!(has(self.spec.extensions) && size(self.spec.extensions) > 0 && has(oldSelf.spec.extensions)
@@ -1876,7 +1875,8 @@ spec:
             n.name != o.name || (has(n.plan) && has(n.plan.promotionCode) && size(n.plan.promotionCode)
             > 0 ? (has(o.plan) && has(o.plan.promotionCode) && size(o.plan.promotionCode) > 0 ? (n.plan.promotionCode.lowerAscii()
             == o.plan.promotionCode.lowerAscii()) : (true)) : (true)))))'
-          message: plan.promotionCode cannot change; remove the entry, and add it again when it has gone
+          message: plan.promotionCode cannot change; remove the entry, and add it again once it has been
+            deleted
           fieldPath: .spec.extensions
         - rule: '!has(oldSelf.status) || !has(oldSelf.status.resourceID) || oldSelf.status.resourceID
             == '''' || (!(has(self.spec.extensions) && size(self.spec.extensions) > 0 && has(oldSelf.spec.extensions)
@@ -1885,7 +1885,8 @@ spec:
             ? (has(o.scope) && has(o.scope.scopeType) && size(o.scope.scopeType) > 0 ? (n.scope.scopeType.lowerAscii()
             == o.scope.scopeType.lowerAscii()) : (false)) : (!(has(o.scope) && has(o.scope.scopeType)
             && size(o.scope.scopeType) > 0) || false)))))'
-          message: scope.scopeType cannot change; remove the entry, and add it again when it has gone
+          message: scope.scopeType cannot change; remove the entry, and add it again once it has been
+            deleted
           fieldPath: .spec.extensions
         - rule: '!has(oldSelf.status) || !has(oldSelf.status.resourceID) || oldSelf.status.resourceID
             == '''' || (!(has(self.spec.extensions) && size(self.spec.extensions) > 0 && has(oldSelf.spec.extensions)
@@ -1895,8 +1896,8 @@ spec:
             ? (n.scope.releaseNamespace.lowerAscii() == o.scope.releaseNamespace.lowerAscii()) : (false))
             : (!(has(o.scope) && has(o.scope.releaseNamespace) && size(o.scope.releaseNamespace) > 0)
             || false)))))'
-          message: scope.releaseNamespace cannot change; remove the entry, and add it again when it has
-            gone
+          message: scope.releaseNamespace cannot change; remove the entry, and add it again once it has
+            been deleted
           fieldPath: .spec.extensions
         - rule: '!has(oldSelf.status) || !has(oldSelf.status.resourceID) || oldSelf.status.resourceID
             == '''' || (!(has(self.spec.extensions) && size(self.spec.extensions) > 0 && has(oldSelf.spec.extensions)
@@ -1906,8 +1907,8 @@ spec:
             (n.scope.targetNamespace.lowerAscii() == o.scope.targetNamespace.lowerAscii()) : (false))
             : (!(has(o.scope) && has(o.scope.targetNamespace) && size(o.scope.targetNamespace) > 0) ||
             false)))))'
-          message: scope.targetNamespace cannot change; remove the entry, and add it again when it has
-            gone
+          message: scope.targetNamespace cannot change; remove the entry, and add it again once it has
+            been deleted
           fieldPath: .spec.extensions
         - rule: '!has(oldSelf.status) || !has(oldSelf.status.resourceID) || oldSelf.status.resourceID
             == '''' || (self.spec.version.replace(''v'', '''') == oldSelf.spec.version.replace(''v'',

@@ -86,7 +86,7 @@ spec:
                 - rule: self.matches(r'^([a-z][a-z0-9]{0,11})?$')
                   message: must be up to 12 lower-case letters and digits, starting with a letter
               mode:
-                description: System pools run the cluster's own pods. A cluster needs at least one.
+                description: System pools run the cluster's system pods. A cluster needs at least one.
                 type: string
                 enum:
                 - System
@@ -129,7 +129,7 @@ spec:
                 - Temporary
                 maxLength: 64
               maxPods:
-                description: The most pods on a node.
+                description: The maximum number of pods on a node.
                 type: integer
                 minimum: 10
                 maximum: 250
@@ -151,19 +151,19 @@ spec:
                     a letter or digit
               scaling:
                 description: Let the AKS autoscaler set the size. The MachinePool's replicas is then only
-                  the first.
+                  the initial size.
                 type: object
                 required:
                 - minSize
                 - maxSize
                 properties:
                   minSize:
-                    description: The fewest nodes.
+                    description: The minimum node count.
                     type: integer
                     minimum: 0
                     maximum: 1000
                   maxSize:
-                    description: The most nodes.
+                    description: The maximum node count.
                     type: integer
                     minimum: 0
                     maximum: 1000
@@ -172,7 +172,7 @@ spec:
                   message: must not be above maxSize
                   fieldPath: .minSize
               scaleDownMode:
-                description: What becomes of the VMs when the pool shrinks.
+                description: What happens to the VMs when the pool shrinks.
                 type: string
                 default: Delete
                 enum:
@@ -180,14 +180,14 @@ spec:
                 - Delete
                 maxLength: 64
               scaleSetPriority:
-                description: Spot VMs cost less, and Azure may take them back.
+                description: Spot VMs cost less, and Azure may evict them.
                 type: string
                 enum:
                 - Regular
                 - Spot
                 maxLength: 64
               spotMaxPrice:
-                description: The most to pay for a Spot VM, in US dollars an hour. With -1, the regular
+                description: The maximum price of a Spot VM, in US dollars an hour. With -1, the regular
                   price. Only a Spot pool uses it.
                 anyOf:
                 - type: integer
@@ -222,14 +222,14 @@ spec:
                       maxLength: 317
                       x-kubernetes-validations:
                       - rule: self.matches(r'^([-\w./]+)?$')
-                        message: must be letters, digits and the signs - _ . /
+                        message: must be letters, digits and the characters - _ . /
                     value:
                       description: The taint's value, which may be empty.
                       type: string
                       maxLength: 63
                       x-kubernetes-validations:
                       - rule: self.matches(r'^([-\w.]+)?$')
-                        message: must be letters, digits and the signs - _ .
+                        message: must be letters, digits and the characters - _ .
                     effect:
                       description: What happens to pods that do not tolerate it.
                       type: string
@@ -247,8 +247,8 @@ spec:
                   maxLength: 256
                 x-kubernetes-validations:
                 - rule: self.all(k, !k.matches(r'(?i)^(aksflow-|sigs[.]k8s[.]io_cluster-api-provider-azure_cluster_)'))
-                  message: may not hold a tag that starts with aksflow- or sigs.k8s.io_cluster-api-provider-azure_cluster_,
-                    because those say who owns the resource; remove it
+                  message: may not contain a tag that starts with aksflow- or sigs.k8s.io_cluster-api-provider-azure_cluster_,
+                    because those record who owns the resource; remove it
               enableUltraSSD:
                 description: Allow Ultra disks.
                 type: boolean
@@ -269,11 +269,11 @@ spec:
                 description: Encrypt temporary disks and caches on the host.
                 type: boolean
               kubeletConfig:
-                description: Settings of the kubelet.
+                description: Kubelet settings.
                 type: object
                 properties:
                   cpuManagerPolicy:
-                    description: Whether pods can have CPUs to themselves.
+                    description: The CPU manager policy. With static, pods can get exclusive CPUs.
                     type: string
                     enum:
                     - none
@@ -290,12 +290,12 @@ spec:
                     - rule: self.matches(r'^(\d+(\.\d+)?ms)?$')
                       message: must be milliseconds, such as 100ms
                   imageGcHighThreshold:
-                    description: The percentage of disk use at which images start to be removed.
+                    description: The percentage of disk use at which image garbage collection starts.
                     type: integer
                     minimum: 0
                     maximum: 100
                   imageGcLowThreshold:
-                    description: The percentage of disk use at which that stops.
+                    description: The percentage of disk use at which image garbage collection stops.
                     type: integer
                     minimum: 0
                     maximum: 100
@@ -333,7 +333,7 @@ spec:
                     minimum: 2
                     maximum: 2147483647
                   podMaxPids:
-                    description: The most processes in a pod, or -1 for no limit.
+                    description: The maximum number of processes in a pod, or -1 for no limit.
                     type: integer
                     minimum: -1
                     maximum: 2147483647
@@ -343,7 +343,7 @@ spec:
                   message: must not be above imageGcHighThreshold
                   fieldPath: .imageGcLowThreshold
               linuxOSConfig:
-                description: Settings of Linux.
+                description: Linux OS settings.
                 type: object
                 properties:
                   swapFileSizeMB:
@@ -441,8 +441,8 @@ spec:
                         - rule: self.matches('^[0-9]+ [0-9]+$') && int(self.split(' ')[0]) >= 1024 &&
                             int(self.split(' ')[0]) <= 60999 && int(self.split(' ')[1]) >= 32768 && int(self.split('
                             ')[1]) <= 65000 && int(self.split(' ')[0]) <= int(self.split(' ')[1])
-                          message: must be two rising ports, 1024-60999 and 32768-65000, such as "32768
-                            60999"
+                          message: must be two ports in ascending order, 1024-60999 and 32768-65000, such
+                            as "32768 60999"
                       netIpv4NeighDefaultGcThresh1:
                         description: Sets net.ipv4.neigh.default.gc_thresh1.
                         type: integer
@@ -526,7 +526,7 @@ spec:
                   type: string
                   maxLength: 32768
               providerIDList:
-                description: The provider ID of every node. aksflow writes it.
+                description: The provider ID of every node. Set by aksflow.
                 type: array
                 maxItems: 10000
                 items:
@@ -534,7 +534,7 @@ spec:
                   maxLength: 512
               replacementPolicy:
                 description: With Rotate, a change that Azure cannot make in place replaces the pool's
-                  nodes by way of a temporary pool.
+                  nodes through a temporary pool.
                 type: string
                 default: Refuse
                 enum:
@@ -559,14 +559,14 @@ spec:
                     maxLength: 5
                     x-kubernetes-validations:
                     - rule: self.matches(r'^(\d{1,4}|(100|\d?\d)%)?$')
-                      message: must be a count or a share, such as "2" or 33%
+                      message: must be a count or a percentage, such as "2" or 33%
                   maxUnavailable:
-                    description: How many nodes an upgrade may take away.
+                    description: How many nodes an upgrade may make unavailable.
                     type: string
                     maxLength: 5
                     x-kubernetes-validations:
                     - rule: self.matches(r'^(\d{1,4}|(100|\d?\d)%)?$')
-                      message: must be a count or a share, such as "2" or 33%
+                      message: must be a count or a percentage, such as "2" or 33%
                   drainTimeoutInMinutes:
                     description: How long the drain of one node may take.
                     type: integer
@@ -578,7 +578,7 @@ spec:
                     minimum: 0
                     maximum: 30
                   undrainableNodeBehavior:
-                    description: What becomes of a node that cannot be drained.
+                    description: What happens to a node that cannot be drained.
                     type: string
                     enum:
                     - Cordon
@@ -586,7 +586,7 @@ spec:
                     maxLength: 64
               armOverlay:
                 description: A merge patch on the pool's ARM body, applied last, for settings that have
-                  no field here. A null takes a field out of the body.
+                  no field here. A null removes a field from the body.
                 type: object
                 x-kubernetes-preserve-unknown-fields: true
                 properties:
@@ -594,7 +594,7 @@ spec:
                     type: string
                     x-kubernetes-validations:
                     - rule: 'false'
-                      message: 'may not be set: it says which resource this is; remove it'
+                      message: 'may not be set: it identifies the resource; remove it'
                   name:
                     type: string
                     x-kubernetes-validations:
@@ -604,7 +604,7 @@ spec:
                     type: string
                     x-kubernetes-validations:
                     - rule: 'false'
-                      message: 'may not be set: it says which resource this is; remove it'
+                      message: 'may not be set: it identifies the resource; remove it'
                   properties:
                     type: object
                     x-kubernetes-preserve-unknown-fields: true
@@ -639,8 +639,8 @@ spec:
                           nullable: true
                         x-kubernetes-validations:
                         - rule: self.all(k, !k.matches(r'(?i)^(aksflow-|sigs[.]k8s[.]io_cluster-api-provider-azure_cluster_)'))
-                          message: may not hold a tag that starts with aksflow- or sigs.k8s.io_cluster-api-provider-azure_cluster_,
-                            because those say who owns the resource; remove it
+                          message: may not contain a tag that starts with aksflow- or sigs.k8s.io_cluster-api-provider-azure_cluster_,
+                            because those record who owns the resource; remove it
             x-kubernetes-validations:
             - rule: self.mode != 'System' || self.osType == 'Linux'
               message: 'a System pool must be Linux; set mode: User'
@@ -665,7 +665,7 @@ spec:
               observedGeneration: -1
             properties:
               observedGeneration:
-                description: The generation that this status answers.
+                description: The generation that this status reflects.
                 type: integer
               conditions:
                 description: Ready, Reconciling and Stalled, and one for each step.
@@ -706,8 +706,8 @@ spec:
                   bootstrapDataSecretCreated:
                     type: boolean
               resourceID:
-                description: The ID in Azure, while the resource exists and is managed here, a rotation
-                  included. It freezes the fields that cannot change.
+                description: The ID in Azure, while the resource exists and aksflow manages it, including
+                  during a rotation. Once it is set, immutable fields cannot change.
                 type: string
                 maxLength: 1024
               version:
@@ -715,7 +715,7 @@ spec:
                 type: string
                 maxLength: 64
               activities:
-                description: What is under way or awaited, and since when.
+                description: The steps that are running or waiting, and since when.
                 type: array
                 items:
                   type: object
@@ -725,34 +725,34 @@ spec:
                     since:
                       type: string
               specDigest:
-                description: Identifies the desired state that this status answers.
+                description: Identifies the desired state that this status reflects.
                 type: string
               reportedAt:
                 description: When the workflow sent the report that last changed this status.
                 type: string
               longRunningOperationStates:
-                description: Left by CAPZ. Not written.
+                description: Left by CAPZ. aksflow does not set it.
                 type: array
                 items:
                   type: object
                   x-kubernetes-preserve-unknown-fields: true
               replicas:
-                description: How many nodes there are.
+                description: The node count.
                 type: integer
               followedCount:
                 description: The count that was last copied from Azure to the MachinePool.
                 type: integer
               errorReason:
-                description: Left by CAPZ. Not written.
+                description: Left by CAPZ. aksflow does not set it.
                 type: string
               errorMessage:
-                description: Left by CAPZ. Not written.
+                description: Left by CAPZ. aksflow does not set it.
                 type: string
         required:
         - spec
         x-kubernetes-validations:
         - rule: has(self.spec.name) && self.spec.name != '' || self.metadata.name.matches('^([a-z][a-z0-9]{0,11})?$')
-          message: is needed, because Azure refuses metadata.name for a pool; use up to 12 lower-case
+          message: is required, because metadata.name is not a valid pool name; use up to 12 lower-case
             letters and digits, starting with a letter
           fieldPath: .spec.name
         - rule: 'self.spec.osType != ''Windows'' || size((has(self.spec.name) && self.spec.name != ''''
@@ -764,7 +764,7 @@ spec:
             > 0 ? (self.spec.name.lowerAscii() == oldSelf.spec.name.lowerAscii()) : (self.spec.name.lowerAscii()
             == self.metadata.name)) : (!(has(oldSelf.spec.name) && size(oldSelf.spec.name) > 0) || oldSelf.spec.name.lowerAscii()
             == self.metadata.name))'
-          message: cannot change once the pool exists; put the old value back, or create a new pool
+          message: cannot change once the pool exists; restore the old value, or create a new pool
           fieldPath: .spec.name
         - rule: '!has(oldSelf.status) || !has(oldSelf.status.resourceID) || oldSelf.status.resourceID
             == '''' || (self.spec.replacementPolicy == ''Rotate'' || (has(self.spec.sku) && size(self.spec.sku)
@@ -772,20 +772,20 @@ spec:
             oldSelf.spec.sku.lowerAscii()) : (false)) : (!(has(oldSelf.spec.sku) && size(oldSelf.spec.sku)
             > 0) || false)))'
           message: 'Azure cannot change this in place; set spec.replacementPolicy: Rotate to have the
-            pool''s nodes replaced, or put the old value back'
+            pool''s nodes replaced, or restore the old value'
           fieldPath: .spec.sku
         - rule: '!has(oldSelf.status) || !has(oldSelf.status.resourceID) || oldSelf.status.resourceID
             == '''' || (has(self.spec.osType) && size(self.spec.osType) > 0 ? (has(oldSelf.spec.osType)
             && size(oldSelf.spec.osType) > 0 ? (self.spec.osType.lowerAscii() == oldSelf.spec.osType.lowerAscii())
             : (false)) : (!(has(oldSelf.spec.osType) && size(oldSelf.spec.osType) > 0) || false))'
-          message: cannot change once the pool exists; put the old value back, or create a new pool
+          message: cannot change once the pool exists; restore the old value, or create a new pool
           fieldPath: .spec.osType
         - rule: '!has(oldSelf.status) || !has(oldSelf.status.resourceID) || oldSelf.status.resourceID
             == '''' || (self.spec.replacementPolicy == ''Rotate'' || (has(self.spec.osDiskSizeGB) ? (has(oldSelf.spec.osDiskSizeGB)
             ? (self.spec.osDiskSizeGB == oldSelf.spec.osDiskSizeGB) : (self.spec.osDiskSizeGB == 0)) :
             (!(has(oldSelf.spec.osDiskSizeGB)) || oldSelf.spec.osDiskSizeGB == 0)))'
           message: 'Azure cannot change this in place; set spec.replacementPolicy: Rotate to have the
-            pool''s nodes replaced, or put the old value back'
+            pool''s nodes replaced, or restore the old value'
           fieldPath: .spec.osDiskSizeGB
         - rule: '!has(oldSelf.status) || !has(oldSelf.status.resourceID) || oldSelf.status.resourceID
             == '''' || (self.spec.replacementPolicy == ''Rotate'' || (has(self.spec.osDiskType) && size(self.spec.osDiskType)
@@ -793,7 +793,7 @@ spec:
             == oldSelf.spec.osDiskType.lowerAscii()) : (false)) : (!(has(oldSelf.spec.osDiskType) && size(oldSelf.spec.osDiskType)
             > 0) || false)))'
           message: 'Azure cannot change this in place; set spec.replacementPolicy: Rotate to have the
-            pool''s nodes replaced, or put the old value back'
+            pool''s nodes replaced, or restore the old value'
           fieldPath: .spec.osDiskType
         - rule: '!has(oldSelf.status) || !has(oldSelf.status.resourceID) || oldSelf.status.resourceID
             == '''' || (self.spec.replacementPolicy == ''Rotate'' || (has(self.spec.kubeletDiskType) &&
@@ -803,14 +803,14 @@ spec:
             && size(oldSelf.spec.kubeletDiskType) > 0) || oldSelf.spec.kubeletDiskType.lowerAscii() ==
             ''os'')))'
           message: 'Azure cannot change this in place; set spec.replacementPolicy: Rotate to have the
-            pool''s nodes replaced, or put the old value back'
+            pool''s nodes replaced, or restore the old value'
           fieldPath: .spec.kubeletDiskType
         - rule: '!has(oldSelf.status) || !has(oldSelf.status.resourceID) || oldSelf.status.resourceID
             == '''' || (self.spec.replacementPolicy == ''Rotate'' || (has(self.spec.maxPods) ? (has(oldSelf.spec.maxPods)
             ? (self.spec.maxPods == oldSelf.spec.maxPods) : (false)) : (!(has(oldSelf.spec.maxPods)) ||
             false)))'
           message: 'Azure cannot change this in place; set spec.replacementPolicy: Rotate to have the
-            pool''s nodes replaced, or put the old value back'
+            pool''s nodes replaced, or restore the old value'
           fieldPath: .spec.maxPods
         - rule: '!has(oldSelf.status) || !has(oldSelf.status.resourceID) || oldSelf.status.resourceID
             == '''' || (self.spec.replacementPolicy == ''Rotate'' || (has(self.spec.availabilityZones)
@@ -819,7 +819,7 @@ spec:
             x.lowerAscii()))) : (false)) : (!(has(oldSelf.spec.availabilityZones) && size(oldSelf.spec.availabilityZones)
             > 0) || false)))'
           message: 'Azure cannot change this in place; set spec.replacementPolicy: Rotate to have the
-            pool''s nodes replaced, or put the old value back'
+            pool''s nodes replaced, or restore the old value'
           fieldPath: .spec.availabilityZones
         - rule: '!has(oldSelf.status) || !has(oldSelf.status.resourceID) || oldSelf.status.resourceID
             == '''' || (self.spec.replacementPolicy == ''Rotate'' || (has(self.spec.subnetName) && size(self.spec.subnetName)
@@ -827,7 +827,7 @@ spec:
             == oldSelf.spec.subnetName.lowerAscii()) : (true)) : (!(has(oldSelf.spec.subnetName) && size(oldSelf.spec.subnetName)
             > 0) || false)))'
           message: 'Azure cannot change this in place; set spec.replacementPolicy: Rotate to have the
-            pool''s nodes replaced, or put the old value back'
+            pool''s nodes replaced, or restore the old value'
           fieldPath: .spec.subnetName
         - rule: '!has(oldSelf.status) || !has(oldSelf.status.resourceID) || oldSelf.status.resourceID
             == '''' || (self.spec.replacementPolicy == ''Rotate'' || (has(self.spec.scaleSetPriority)
@@ -837,7 +837,7 @@ spec:
             && size(oldSelf.spec.scaleSetPriority) > 0) || oldSelf.spec.scaleSetPriority.lowerAscii()
             == ''regular'')))'
           message: 'Azure cannot change this in place; set spec.replacementPolicy: Rotate to have the
-            pool''s nodes replaced, or put the old value back'
+            pool''s nodes replaced, or restore the old value'
           fieldPath: .spec.scaleSetPriority
         - rule: '!has(oldSelf.status) || !has(oldSelf.status.resourceID) || oldSelf.status.resourceID
             == '''' || (self.spec.replacementPolicy == ''Rotate'' || (has(self.spec.spotMaxPrice) ? (has(oldSelf.spec.spotMaxPrice)
@@ -847,7 +847,7 @@ spec:
             == ''-1'')) : (!(has(oldSelf.spec.spotMaxPrice)) || oldSelf.spec.spotMaxPrice == -1 || oldSelf.spec.spotMaxPrice
             == ''-1'')))'
           message: 'Azure cannot change this in place; set spec.replacementPolicy: Rotate to have the
-            pool''s nodes replaced, or put the old value back'
+            pool''s nodes replaced, or restore the old value'
           fieldPath: .spec.spotMaxPrice
         - rule: '!has(oldSelf.status) || !has(oldSelf.status.resourceID) || oldSelf.status.resourceID
             == '''' || (self.spec.replacementPolicy == ''Rotate'' || (has(self.spec.enableUltraSSD) ?
@@ -855,7 +855,7 @@ spec:
             : (self.spec.enableUltraSSD == false)) : (!(has(oldSelf.spec.enableUltraSSD)) || oldSelf.spec.enableUltraSSD
             == false)))'
           message: 'Azure cannot change this in place; set spec.replacementPolicy: Rotate to have the
-            pool''s nodes replaced, or put the old value back'
+            pool''s nodes replaced, or restore the old value'
           fieldPath: .spec.enableUltraSSD
         - rule: '!has(oldSelf.status) || !has(oldSelf.status.resourceID) || oldSelf.status.resourceID
             == '''' || (self.spec.replacementPolicy == ''Rotate'' || (has(self.spec.enableNodePublicIP)
@@ -863,7 +863,7 @@ spec:
             : (self.spec.enableNodePublicIP == false)) : (!(has(oldSelf.spec.enableNodePublicIP)) || oldSelf.spec.enableNodePublicIP
             == false)))'
           message: 'Azure cannot change this in place; set spec.replacementPolicy: Rotate to have the
-            pool''s nodes replaced, or put the old value back'
+            pool''s nodes replaced, or restore the old value'
           fieldPath: .spec.enableNodePublicIP
         - rule: '!has(oldSelf.status) || !has(oldSelf.status.resourceID) || oldSelf.status.resourceID
             == '''' || (self.spec.replacementPolicy == ''Rotate'' || (has(self.spec.nodePublicIPPrefixID)
@@ -872,14 +872,14 @@ spec:
             '''')) : (false)) : (!(has(oldSelf.spec.nodePublicIPPrefixID) && size(oldSelf.spec.nodePublicIPPrefixID)
             > 0) || false)))'
           message: 'Azure cannot change this in place; set spec.replacementPolicy: Rotate to have the
-            pool''s nodes replaced, or put the old value back'
+            pool''s nodes replaced, or restore the old value'
           fieldPath: .spec.nodePublicIPPrefixID
         - rule: '!has(oldSelf.status) || !has(oldSelf.status.resourceID) || oldSelf.status.resourceID
             == '''' || (self.spec.replacementPolicy == ''Rotate'' || (has(self.spec.enableFIPS) ? (has(oldSelf.spec.enableFIPS)
             ? (self.spec.enableFIPS == oldSelf.spec.enableFIPS) : (self.spec.enableFIPS == false)) : (!(has(oldSelf.spec.enableFIPS))
             || oldSelf.spec.enableFIPS == false)))'
           message: 'Azure cannot change this in place; set spec.replacementPolicy: Rotate to have the
-            pool''s nodes replaced, or put the old value back'
+            pool''s nodes replaced, or restore the old value'
           fieldPath: .spec.enableFIPS
         - rule: '!has(oldSelf.status) || !has(oldSelf.status.resourceID) || oldSelf.status.resourceID
             == '''' || (self.spec.replacementPolicy == ''Rotate'' || (has(self.spec.enableEncryptionAtHost)
@@ -887,7 +887,7 @@ spec:
             : (self.spec.enableEncryptionAtHost == false)) : (!(has(oldSelf.spec.enableEncryptionAtHost))
             || oldSelf.spec.enableEncryptionAtHost == false)))'
           message: 'Azure cannot change this in place; set spec.replacementPolicy: Rotate to have the
-            pool''s nodes replaced, or put the old value back'
+            pool''s nodes replaced, or restore the old value'
           fieldPath: .spec.enableEncryptionAtHost
         - rule: '!has(oldSelf.status) || !has(oldSelf.status.resourceID) || oldSelf.status.resourceID
             == '''' || (self.spec.replacementPolicy == ''Rotate'' || (has(self.spec.kubeletConfig) &&
@@ -898,7 +898,7 @@ spec:
             && has(oldSelf.spec.kubeletConfig.cpuManagerPolicy) && size(oldSelf.spec.kubeletConfig.cpuManagerPolicy)
             > 0) || false)))'
           message: 'Azure cannot change this in place; set spec.replacementPolicy: Rotate to have the
-            pool''s nodes replaced, or put the old value back'
+            pool''s nodes replaced, or restore the old value'
           fieldPath: .spec.kubeletConfig.cpuManagerPolicy
         - rule: '!has(oldSelf.status) || !has(oldSelf.status.resourceID) || oldSelf.status.resourceID
             == '''' || (self.spec.replacementPolicy == ''Rotate'' || (has(self.spec.kubeletConfig) &&
@@ -906,7 +906,7 @@ spec:
             ? (self.spec.kubeletConfig.cpuCfsQuota == oldSelf.spec.kubeletConfig.cpuCfsQuota) : (false))
             : (!(has(oldSelf.spec.kubeletConfig) && has(oldSelf.spec.kubeletConfig.cpuCfsQuota)) || false)))'
           message: 'Azure cannot change this in place; set spec.replacementPolicy: Rotate to have the
-            pool''s nodes replaced, or put the old value back'
+            pool''s nodes replaced, or restore the old value'
           fieldPath: .spec.kubeletConfig.cpuCfsQuota
         - rule: '!has(oldSelf.status) || !has(oldSelf.status.resourceID) || oldSelf.status.resourceID
             == '''' || (self.spec.replacementPolicy == ''Rotate'' || (has(self.spec.kubeletConfig) &&
@@ -917,7 +917,7 @@ spec:
             && has(oldSelf.spec.kubeletConfig.cpuCfsQuotaPeriod) && size(oldSelf.spec.kubeletConfig.cpuCfsQuotaPeriod)
             > 0) || false)))'
           message: 'Azure cannot change this in place; set spec.replacementPolicy: Rotate to have the
-            pool''s nodes replaced, or put the old value back'
+            pool''s nodes replaced, or restore the old value'
           fieldPath: .spec.kubeletConfig.cpuCfsQuotaPeriod
         - rule: '!has(oldSelf.status) || !has(oldSelf.status.resourceID) || oldSelf.status.resourceID
             == '''' || (self.spec.replacementPolicy == ''Rotate'' || (has(self.spec.kubeletConfig) &&
@@ -926,7 +926,7 @@ spec:
             : (false)) : (!(has(oldSelf.spec.kubeletConfig) && has(oldSelf.spec.kubeletConfig.imageGcHighThreshold))
             || false)))'
           message: 'Azure cannot change this in place; set spec.replacementPolicy: Rotate to have the
-            pool''s nodes replaced, or put the old value back'
+            pool''s nodes replaced, or restore the old value'
           fieldPath: .spec.kubeletConfig.imageGcHighThreshold
         - rule: '!has(oldSelf.status) || !has(oldSelf.status.resourceID) || oldSelf.status.resourceID
             == '''' || (self.spec.replacementPolicy == ''Rotate'' || (has(self.spec.kubeletConfig) &&
@@ -935,7 +935,7 @@ spec:
             : (false)) : (!(has(oldSelf.spec.kubeletConfig) && has(oldSelf.spec.kubeletConfig.imageGcLowThreshold))
             || false)))'
           message: 'Azure cannot change this in place; set spec.replacementPolicy: Rotate to have the
-            pool''s nodes replaced, or put the old value back'
+            pool''s nodes replaced, or restore the old value'
           fieldPath: .spec.kubeletConfig.imageGcLowThreshold
         - rule: '!has(oldSelf.status) || !has(oldSelf.status.resourceID) || oldSelf.status.resourceID
             == '''' || (self.spec.replacementPolicy == ''Rotate'' || (has(self.spec.kubeletConfig) &&
@@ -946,7 +946,7 @@ spec:
             && has(oldSelf.spec.kubeletConfig.topologyManagerPolicy) && size(oldSelf.spec.kubeletConfig.topologyManagerPolicy)
             > 0) || false)))'
           message: 'Azure cannot change this in place; set spec.replacementPolicy: Rotate to have the
-            pool''s nodes replaced, or put the old value back'
+            pool''s nodes replaced, or restore the old value'
           fieldPath: .spec.kubeletConfig.topologyManagerPolicy
         - rule: '!has(oldSelf.status) || !has(oldSelf.status.resourceID) || oldSelf.status.resourceID
             == '''' || (self.spec.replacementPolicy == ''Rotate'' || (has(self.spec.kubeletConfig) &&
@@ -957,7 +957,7 @@ spec:
             : (false)) : (!(has(oldSelf.spec.kubeletConfig) && has(oldSelf.spec.kubeletConfig.allowedUnsafeSysctls)
             && size(oldSelf.spec.kubeletConfig.allowedUnsafeSysctls) > 0) || false)))'
           message: 'Azure cannot change this in place; set spec.replacementPolicy: Rotate to have the
-            pool''s nodes replaced, or put the old value back'
+            pool''s nodes replaced, or restore the old value'
           fieldPath: .spec.kubeletConfig.allowedUnsafeSysctls
         - rule: '!has(oldSelf.status) || !has(oldSelf.status.resourceID) || oldSelf.status.resourceID
             == '''' || (self.spec.replacementPolicy == ''Rotate'' || (has(self.spec.kubeletConfig) &&
@@ -965,7 +965,7 @@ spec:
             ? (self.spec.kubeletConfig.failSwapOn == oldSelf.spec.kubeletConfig.failSwapOn) : (false))
             : (!(has(oldSelf.spec.kubeletConfig) && has(oldSelf.spec.kubeletConfig.failSwapOn)) || false)))'
           message: 'Azure cannot change this in place; set spec.replacementPolicy: Rotate to have the
-            pool''s nodes replaced, or put the old value back'
+            pool''s nodes replaced, or restore the old value'
           fieldPath: .spec.kubeletConfig.failSwapOn
         - rule: '!has(oldSelf.status) || !has(oldSelf.status.resourceID) || oldSelf.status.resourceID
             == '''' || (self.spec.replacementPolicy == ''Rotate'' || (has(self.spec.kubeletConfig) &&
@@ -974,7 +974,7 @@ spec:
             : (false)) : (!(has(oldSelf.spec.kubeletConfig) && has(oldSelf.spec.kubeletConfig.containerLogMaxSizeMB))
             || false)))'
           message: 'Azure cannot change this in place; set spec.replacementPolicy: Rotate to have the
-            pool''s nodes replaced, or put the old value back'
+            pool''s nodes replaced, or restore the old value'
           fieldPath: .spec.kubeletConfig.containerLogMaxSizeMB
         - rule: '!has(oldSelf.status) || !has(oldSelf.status.resourceID) || oldSelf.status.resourceID
             == '''' || (self.spec.replacementPolicy == ''Rotate'' || (has(self.spec.kubeletConfig) &&
@@ -983,7 +983,7 @@ spec:
             : (false)) : (!(has(oldSelf.spec.kubeletConfig) && has(oldSelf.spec.kubeletConfig.containerLogMaxFiles))
             || false)))'
           message: 'Azure cannot change this in place; set spec.replacementPolicy: Rotate to have the
-            pool''s nodes replaced, or put the old value back'
+            pool''s nodes replaced, or restore the old value'
           fieldPath: .spec.kubeletConfig.containerLogMaxFiles
         - rule: '!has(oldSelf.status) || !has(oldSelf.status.resourceID) || oldSelf.status.resourceID
             == '''' || (self.spec.replacementPolicy == ''Rotate'' || (has(self.spec.kubeletConfig) &&
@@ -991,7 +991,7 @@ spec:
             ? (self.spec.kubeletConfig.podMaxPids == oldSelf.spec.kubeletConfig.podMaxPids) : (false))
             : (!(has(oldSelf.spec.kubeletConfig) && has(oldSelf.spec.kubeletConfig.podMaxPids)) || false)))'
           message: 'Azure cannot change this in place; set spec.replacementPolicy: Rotate to have the
-            pool''s nodes replaced, or put the old value back'
+            pool''s nodes replaced, or restore the old value'
           fieldPath: .spec.kubeletConfig.podMaxPids
         - rule: '!has(oldSelf.status) || !has(oldSelf.status.resourceID) || oldSelf.status.resourceID
             == '''' || (self.spec.replacementPolicy == ''Rotate'' || (has(self.spec.linuxOSConfig) &&
@@ -1000,7 +1000,7 @@ spec:
             (false)) : (!(has(oldSelf.spec.linuxOSConfig) && has(oldSelf.spec.linuxOSConfig.swapFileSizeMB))
             || false)))'
           message: 'Azure cannot change this in place; set spec.replacementPolicy: Rotate to have the
-            pool''s nodes replaced, or put the old value back'
+            pool''s nodes replaced, or restore the old value'
           fieldPath: .spec.linuxOSConfig.swapFileSizeMB
         - rule: '!has(oldSelf.status) || !has(oldSelf.status.resourceID) || oldSelf.status.resourceID
             == '''' || (self.spec.replacementPolicy == ''Rotate'' || (has(self.spec.linuxOSConfig) &&
@@ -1011,7 +1011,7 @@ spec:
             && has(oldSelf.spec.linuxOSConfig.transparentHugePageEnabled) && size(oldSelf.spec.linuxOSConfig.transparentHugePageEnabled)
             > 0) || false)))'
           message: 'Azure cannot change this in place; set spec.replacementPolicy: Rotate to have the
-            pool''s nodes replaced, or put the old value back'
+            pool''s nodes replaced, or restore the old value'
           fieldPath: .spec.linuxOSConfig.transparentHugePageEnabled
         - rule: '!has(oldSelf.status) || !has(oldSelf.status.resourceID) || oldSelf.status.resourceID
             == '''' || (self.spec.replacementPolicy == ''Rotate'' || (has(self.spec.linuxOSConfig) &&
@@ -1022,7 +1022,7 @@ spec:
             && has(oldSelf.spec.linuxOSConfig.transparentHugePageDefrag) && size(oldSelf.spec.linuxOSConfig.transparentHugePageDefrag)
             > 0) || false)))'
           message: 'Azure cannot change this in place; set spec.replacementPolicy: Rotate to have the
-            pool''s nodes replaced, or put the old value back'
+            pool''s nodes replaced, or restore the old value'
           fieldPath: .spec.linuxOSConfig.transparentHugePageDefrag
         - rule: '!has(oldSelf.status) || !has(oldSelf.status.resourceID) || oldSelf.status.resourceID
             == '''' || (self.spec.replacementPolicy == ''Rotate'' || (has(self.spec.linuxOSConfig) &&
@@ -1032,7 +1032,7 @@ spec:
             : (false)) : (!(has(oldSelf.spec.linuxOSConfig) && has(oldSelf.spec.linuxOSConfig.sysctls)
             && has(oldSelf.spec.linuxOSConfig.sysctls.fsAioMaxNr)) || false)))'
           message: 'Azure cannot change this in place; set spec.replacementPolicy: Rotate to have the
-            pool''s nodes replaced, or put the old value back'
+            pool''s nodes replaced, or restore the old value'
           fieldPath: .spec.linuxOSConfig.sysctls.fsAioMaxNr
         - rule: '!has(oldSelf.status) || !has(oldSelf.status.resourceID) || oldSelf.status.resourceID
             == '''' || (self.spec.replacementPolicy == ''Rotate'' || (has(self.spec.linuxOSConfig) &&
@@ -1042,7 +1042,7 @@ spec:
             : (false)) : (!(has(oldSelf.spec.linuxOSConfig) && has(oldSelf.spec.linuxOSConfig.sysctls)
             && has(oldSelf.spec.linuxOSConfig.sysctls.fsFileMax)) || false)))'
           message: 'Azure cannot change this in place; set spec.replacementPolicy: Rotate to have the
-            pool''s nodes replaced, or put the old value back'
+            pool''s nodes replaced, or restore the old value'
           fieldPath: .spec.linuxOSConfig.sysctls.fsFileMax
         - rule: '!has(oldSelf.status) || !has(oldSelf.status.resourceID) || oldSelf.status.resourceID
             == '''' || (self.spec.replacementPolicy == ''Rotate'' || (has(self.spec.linuxOSConfig) &&
@@ -1052,7 +1052,7 @@ spec:
             : (false)) : (!(has(oldSelf.spec.linuxOSConfig) && has(oldSelf.spec.linuxOSConfig.sysctls)
             && has(oldSelf.spec.linuxOSConfig.sysctls.fsInotifyMaxUserWatches)) || false)))'
           message: 'Azure cannot change this in place; set spec.replacementPolicy: Rotate to have the
-            pool''s nodes replaced, or put the old value back'
+            pool''s nodes replaced, or restore the old value'
           fieldPath: .spec.linuxOSConfig.sysctls.fsInotifyMaxUserWatches
         - rule: '!has(oldSelf.status) || !has(oldSelf.status.resourceID) || oldSelf.status.resourceID
             == '''' || (self.spec.replacementPolicy == ''Rotate'' || (has(self.spec.linuxOSConfig) &&
@@ -1062,7 +1062,7 @@ spec:
             : (false)) : (!(has(oldSelf.spec.linuxOSConfig) && has(oldSelf.spec.linuxOSConfig.sysctls)
             && has(oldSelf.spec.linuxOSConfig.sysctls.fsNrOpen)) || false)))'
           message: 'Azure cannot change this in place; set spec.replacementPolicy: Rotate to have the
-            pool''s nodes replaced, or put the old value back'
+            pool''s nodes replaced, or restore the old value'
           fieldPath: .spec.linuxOSConfig.sysctls.fsNrOpen
         - rule: '!has(oldSelf.status) || !has(oldSelf.status.resourceID) || oldSelf.status.resourceID
             == '''' || (self.spec.replacementPolicy == ''Rotate'' || (has(self.spec.linuxOSConfig) &&
@@ -1072,7 +1072,7 @@ spec:
             : (false)) : (!(has(oldSelf.spec.linuxOSConfig) && has(oldSelf.spec.linuxOSConfig.sysctls)
             && has(oldSelf.spec.linuxOSConfig.sysctls.kernelThreadsMax)) || false)))'
           message: 'Azure cannot change this in place; set spec.replacementPolicy: Rotate to have the
-            pool''s nodes replaced, or put the old value back'
+            pool''s nodes replaced, or restore the old value'
           fieldPath: .spec.linuxOSConfig.sysctls.kernelThreadsMax
         - rule: '!has(oldSelf.status) || !has(oldSelf.status.resourceID) || oldSelf.status.resourceID
             == '''' || (self.spec.replacementPolicy == ''Rotate'' || (has(self.spec.linuxOSConfig) &&
@@ -1082,7 +1082,7 @@ spec:
             : (false)) : (!(has(oldSelf.spec.linuxOSConfig) && has(oldSelf.spec.linuxOSConfig.sysctls)
             && has(oldSelf.spec.linuxOSConfig.sysctls.netCoreNetdevMaxBacklog)) || false)))'
           message: 'Azure cannot change this in place; set spec.replacementPolicy: Rotate to have the
-            pool''s nodes replaced, or put the old value back'
+            pool''s nodes replaced, or restore the old value'
           fieldPath: .spec.linuxOSConfig.sysctls.netCoreNetdevMaxBacklog
         - rule: '!has(oldSelf.status) || !has(oldSelf.status.resourceID) || oldSelf.status.resourceID
             == '''' || (self.spec.replacementPolicy == ''Rotate'' || (has(self.spec.linuxOSConfig) &&
@@ -1092,7 +1092,7 @@ spec:
             : (false)) : (!(has(oldSelf.spec.linuxOSConfig) && has(oldSelf.spec.linuxOSConfig.sysctls)
             && has(oldSelf.spec.linuxOSConfig.sysctls.netCoreOptmemMax)) || false)))'
           message: 'Azure cannot change this in place; set spec.replacementPolicy: Rotate to have the
-            pool''s nodes replaced, or put the old value back'
+            pool''s nodes replaced, or restore the old value'
           fieldPath: .spec.linuxOSConfig.sysctls.netCoreOptmemMax
         - rule: '!has(oldSelf.status) || !has(oldSelf.status.resourceID) || oldSelf.status.resourceID
             == '''' || (self.spec.replacementPolicy == ''Rotate'' || (has(self.spec.linuxOSConfig) &&
@@ -1102,7 +1102,7 @@ spec:
             : (false)) : (!(has(oldSelf.spec.linuxOSConfig) && has(oldSelf.spec.linuxOSConfig.sysctls)
             && has(oldSelf.spec.linuxOSConfig.sysctls.netCoreRmemDefault)) || false)))'
           message: 'Azure cannot change this in place; set spec.replacementPolicy: Rotate to have the
-            pool''s nodes replaced, or put the old value back'
+            pool''s nodes replaced, or restore the old value'
           fieldPath: .spec.linuxOSConfig.sysctls.netCoreRmemDefault
         - rule: '!has(oldSelf.status) || !has(oldSelf.status.resourceID) || oldSelf.status.resourceID
             == '''' || (self.spec.replacementPolicy == ''Rotate'' || (has(self.spec.linuxOSConfig) &&
@@ -1112,7 +1112,7 @@ spec:
             : (false)) : (!(has(oldSelf.spec.linuxOSConfig) && has(oldSelf.spec.linuxOSConfig.sysctls)
             && has(oldSelf.spec.linuxOSConfig.sysctls.netCoreRmemMax)) || false)))'
           message: 'Azure cannot change this in place; set spec.replacementPolicy: Rotate to have the
-            pool''s nodes replaced, or put the old value back'
+            pool''s nodes replaced, or restore the old value'
           fieldPath: .spec.linuxOSConfig.sysctls.netCoreRmemMax
         - rule: '!has(oldSelf.status) || !has(oldSelf.status.resourceID) || oldSelf.status.resourceID
             == '''' || (self.spec.replacementPolicy == ''Rotate'' || (has(self.spec.linuxOSConfig) &&
@@ -1122,7 +1122,7 @@ spec:
             : (false)) : (!(has(oldSelf.spec.linuxOSConfig) && has(oldSelf.spec.linuxOSConfig.sysctls)
             && has(oldSelf.spec.linuxOSConfig.sysctls.netCoreSomaxconn)) || false)))'
           message: 'Azure cannot change this in place; set spec.replacementPolicy: Rotate to have the
-            pool''s nodes replaced, or put the old value back'
+            pool''s nodes replaced, or restore the old value'
           fieldPath: .spec.linuxOSConfig.sysctls.netCoreSomaxconn
         - rule: '!has(oldSelf.status) || !has(oldSelf.status.resourceID) || oldSelf.status.resourceID
             == '''' || (self.spec.replacementPolicy == ''Rotate'' || (has(self.spec.linuxOSConfig) &&
@@ -1132,7 +1132,7 @@ spec:
             : (false)) : (!(has(oldSelf.spec.linuxOSConfig) && has(oldSelf.spec.linuxOSConfig.sysctls)
             && has(oldSelf.spec.linuxOSConfig.sysctls.netCoreWmemDefault)) || false)))'
           message: 'Azure cannot change this in place; set spec.replacementPolicy: Rotate to have the
-            pool''s nodes replaced, or put the old value back'
+            pool''s nodes replaced, or restore the old value'
           fieldPath: .spec.linuxOSConfig.sysctls.netCoreWmemDefault
         - rule: '!has(oldSelf.status) || !has(oldSelf.status.resourceID) || oldSelf.status.resourceID
             == '''' || (self.spec.replacementPolicy == ''Rotate'' || (has(self.spec.linuxOSConfig) &&
@@ -1142,7 +1142,7 @@ spec:
             : (false)) : (!(has(oldSelf.spec.linuxOSConfig) && has(oldSelf.spec.linuxOSConfig.sysctls)
             && has(oldSelf.spec.linuxOSConfig.sysctls.netCoreWmemMax)) || false)))'
           message: 'Azure cannot change this in place; set spec.replacementPolicy: Rotate to have the
-            pool''s nodes replaced, or put the old value back'
+            pool''s nodes replaced, or restore the old value'
           fieldPath: .spec.linuxOSConfig.sysctls.netCoreWmemMax
         - rule: '!has(oldSelf.status) || !has(oldSelf.status.resourceID) || oldSelf.status.resourceID
             == '''' || (self.spec.replacementPolicy == ''Rotate'' || (has(self.spec.linuxOSConfig) &&
@@ -1154,7 +1154,7 @@ spec:
             && has(oldSelf.spec.linuxOSConfig.sysctls) && has(oldSelf.spec.linuxOSConfig.sysctls.netIpv4IPLocalPortRange)
             && size(oldSelf.spec.linuxOSConfig.sysctls.netIpv4IPLocalPortRange) > 0) || false)))'
           message: 'Azure cannot change this in place; set spec.replacementPolicy: Rotate to have the
-            pool''s nodes replaced, or put the old value back'
+            pool''s nodes replaced, or restore the old value'
           fieldPath: .spec.linuxOSConfig.sysctls.netIpv4IPLocalPortRange
         - rule: '!has(oldSelf.status) || !has(oldSelf.status.resourceID) || oldSelf.status.resourceID
             == '''' || (self.spec.replacementPolicy == ''Rotate'' || (has(self.spec.linuxOSConfig) &&
@@ -1164,7 +1164,7 @@ spec:
             : (false)) : (!(has(oldSelf.spec.linuxOSConfig) && has(oldSelf.spec.linuxOSConfig.sysctls)
             && has(oldSelf.spec.linuxOSConfig.sysctls.netIpv4NeighDefaultGcThresh1)) || false)))'
           message: 'Azure cannot change this in place; set spec.replacementPolicy: Rotate to have the
-            pool''s nodes replaced, or put the old value back'
+            pool''s nodes replaced, or restore the old value'
           fieldPath: .spec.linuxOSConfig.sysctls.netIpv4NeighDefaultGcThresh1
         - rule: '!has(oldSelf.status) || !has(oldSelf.status.resourceID) || oldSelf.status.resourceID
             == '''' || (self.spec.replacementPolicy == ''Rotate'' || (has(self.spec.linuxOSConfig) &&
@@ -1174,7 +1174,7 @@ spec:
             : (false)) : (!(has(oldSelf.spec.linuxOSConfig) && has(oldSelf.spec.linuxOSConfig.sysctls)
             && has(oldSelf.spec.linuxOSConfig.sysctls.netIpv4NeighDefaultGcThresh2)) || false)))'
           message: 'Azure cannot change this in place; set spec.replacementPolicy: Rotate to have the
-            pool''s nodes replaced, or put the old value back'
+            pool''s nodes replaced, or restore the old value'
           fieldPath: .spec.linuxOSConfig.sysctls.netIpv4NeighDefaultGcThresh2
         - rule: '!has(oldSelf.status) || !has(oldSelf.status.resourceID) || oldSelf.status.resourceID
             == '''' || (self.spec.replacementPolicy == ''Rotate'' || (has(self.spec.linuxOSConfig) &&
@@ -1184,7 +1184,7 @@ spec:
             : (false)) : (!(has(oldSelf.spec.linuxOSConfig) && has(oldSelf.spec.linuxOSConfig.sysctls)
             && has(oldSelf.spec.linuxOSConfig.sysctls.netIpv4NeighDefaultGcThresh3)) || false)))'
           message: 'Azure cannot change this in place; set spec.replacementPolicy: Rotate to have the
-            pool''s nodes replaced, or put the old value back'
+            pool''s nodes replaced, or restore the old value'
           fieldPath: .spec.linuxOSConfig.sysctls.netIpv4NeighDefaultGcThresh3
         - rule: '!has(oldSelf.status) || !has(oldSelf.status.resourceID) || oldSelf.status.resourceID
             == '''' || (self.spec.replacementPolicy == ''Rotate'' || (has(self.spec.linuxOSConfig) &&
@@ -1194,7 +1194,7 @@ spec:
             : (false)) : (!(has(oldSelf.spec.linuxOSConfig) && has(oldSelf.spec.linuxOSConfig.sysctls)
             && has(oldSelf.spec.linuxOSConfig.sysctls.netIpv4TCPFinTimeout)) || false)))'
           message: 'Azure cannot change this in place; set spec.replacementPolicy: Rotate to have the
-            pool''s nodes replaced, or put the old value back'
+            pool''s nodes replaced, or restore the old value'
           fieldPath: .spec.linuxOSConfig.sysctls.netIpv4TCPFinTimeout
         - rule: '!has(oldSelf.status) || !has(oldSelf.status.resourceID) || oldSelf.status.resourceID
             == '''' || (self.spec.replacementPolicy == ''Rotate'' || (has(self.spec.linuxOSConfig) &&
@@ -1204,7 +1204,7 @@ spec:
             : (false)) : (!(has(oldSelf.spec.linuxOSConfig) && has(oldSelf.spec.linuxOSConfig.sysctls)
             && has(oldSelf.spec.linuxOSConfig.sysctls.netIpv4TCPKeepaliveProbes)) || false)))'
           message: 'Azure cannot change this in place; set spec.replacementPolicy: Rotate to have the
-            pool''s nodes replaced, or put the old value back'
+            pool''s nodes replaced, or restore the old value'
           fieldPath: .spec.linuxOSConfig.sysctls.netIpv4TCPKeepaliveProbes
         - rule: '!has(oldSelf.status) || !has(oldSelf.status.resourceID) || oldSelf.status.resourceID
             == '''' || (self.spec.replacementPolicy == ''Rotate'' || (has(self.spec.linuxOSConfig) &&
@@ -1214,7 +1214,7 @@ spec:
             : (false)) : (!(has(oldSelf.spec.linuxOSConfig) && has(oldSelf.spec.linuxOSConfig.sysctls)
             && has(oldSelf.spec.linuxOSConfig.sysctls.netIpv4TCPKeepaliveTime)) || false)))'
           message: 'Azure cannot change this in place; set spec.replacementPolicy: Rotate to have the
-            pool''s nodes replaced, or put the old value back'
+            pool''s nodes replaced, or restore the old value'
           fieldPath: .spec.linuxOSConfig.sysctls.netIpv4TCPKeepaliveTime
         - rule: '!has(oldSelf.status) || !has(oldSelf.status.resourceID) || oldSelf.status.resourceID
             == '''' || (self.spec.replacementPolicy == ''Rotate'' || (has(self.spec.linuxOSConfig) &&
@@ -1224,7 +1224,7 @@ spec:
             : (false)) : (!(has(oldSelf.spec.linuxOSConfig) && has(oldSelf.spec.linuxOSConfig.sysctls)
             && has(oldSelf.spec.linuxOSConfig.sysctls.netIpv4TCPMaxSynBacklog)) || false)))'
           message: 'Azure cannot change this in place; set spec.replacementPolicy: Rotate to have the
-            pool''s nodes replaced, or put the old value back'
+            pool''s nodes replaced, or restore the old value'
           fieldPath: .spec.linuxOSConfig.sysctls.netIpv4TCPMaxSynBacklog
         - rule: '!has(oldSelf.status) || !has(oldSelf.status.resourceID) || oldSelf.status.resourceID
             == '''' || (self.spec.replacementPolicy == ''Rotate'' || (has(self.spec.linuxOSConfig) &&
@@ -1234,7 +1234,7 @@ spec:
             : (false)) : (!(has(oldSelf.spec.linuxOSConfig) && has(oldSelf.spec.linuxOSConfig.sysctls)
             && has(oldSelf.spec.linuxOSConfig.sysctls.netIpv4TCPMaxTwBuckets)) || false)))'
           message: 'Azure cannot change this in place; set spec.replacementPolicy: Rotate to have the
-            pool''s nodes replaced, or put the old value back'
+            pool''s nodes replaced, or restore the old value'
           fieldPath: .spec.linuxOSConfig.sysctls.netIpv4TCPMaxTwBuckets
         - rule: '!has(oldSelf.status) || !has(oldSelf.status.resourceID) || oldSelf.status.resourceID
             == '''' || (self.spec.replacementPolicy == ''Rotate'' || (has(self.spec.linuxOSConfig) &&
@@ -1244,7 +1244,7 @@ spec:
             : (false)) : (!(has(oldSelf.spec.linuxOSConfig) && has(oldSelf.spec.linuxOSConfig.sysctls)
             && has(oldSelf.spec.linuxOSConfig.sysctls.netIpv4TCPTwReuse)) || false)))'
           message: 'Azure cannot change this in place; set spec.replacementPolicy: Rotate to have the
-            pool''s nodes replaced, or put the old value back'
+            pool''s nodes replaced, or restore the old value'
           fieldPath: .spec.linuxOSConfig.sysctls.netIpv4TCPTwReuse
         - rule: '!has(oldSelf.status) || !has(oldSelf.status.resourceID) || oldSelf.status.resourceID
             == '''' || (self.spec.replacementPolicy == ''Rotate'' || (has(self.spec.linuxOSConfig) &&
@@ -1254,7 +1254,7 @@ spec:
             : (false)) : (!(has(oldSelf.spec.linuxOSConfig) && has(oldSelf.spec.linuxOSConfig.sysctls)
             && has(oldSelf.spec.linuxOSConfig.sysctls.netIpv4TCPkeepaliveIntvl)) || false)))'
           message: 'Azure cannot change this in place; set spec.replacementPolicy: Rotate to have the
-            pool''s nodes replaced, or put the old value back'
+            pool''s nodes replaced, or restore the old value'
           fieldPath: .spec.linuxOSConfig.sysctls.netIpv4TCPkeepaliveIntvl
         - rule: '!has(oldSelf.status) || !has(oldSelf.status.resourceID) || oldSelf.status.resourceID
             == '''' || (self.spec.replacementPolicy == ''Rotate'' || (has(self.spec.linuxOSConfig) &&
@@ -1264,7 +1264,7 @@ spec:
             : (false)) : (!(has(oldSelf.spec.linuxOSConfig) && has(oldSelf.spec.linuxOSConfig.sysctls)
             && has(oldSelf.spec.linuxOSConfig.sysctls.netNetfilterNfConntrackBuckets)) || false)))'
           message: 'Azure cannot change this in place; set spec.replacementPolicy: Rotate to have the
-            pool''s nodes replaced, or put the old value back'
+            pool''s nodes replaced, or restore the old value'
           fieldPath: .spec.linuxOSConfig.sysctls.netNetfilterNfConntrackBuckets
         - rule: '!has(oldSelf.status) || !has(oldSelf.status.resourceID) || oldSelf.status.resourceID
             == '''' || (self.spec.replacementPolicy == ''Rotate'' || (has(self.spec.linuxOSConfig) &&
@@ -1274,7 +1274,7 @@ spec:
             : (false)) : (!(has(oldSelf.spec.linuxOSConfig) && has(oldSelf.spec.linuxOSConfig.sysctls)
             && has(oldSelf.spec.linuxOSConfig.sysctls.netNetfilterNfConntrackMax)) || false)))'
           message: 'Azure cannot change this in place; set spec.replacementPolicy: Rotate to have the
-            pool''s nodes replaced, or put the old value back'
+            pool''s nodes replaced, or restore the old value'
           fieldPath: .spec.linuxOSConfig.sysctls.netNetfilterNfConntrackMax
         - rule: '!has(oldSelf.status) || !has(oldSelf.status.resourceID) || oldSelf.status.resourceID
             == '''' || (self.spec.replacementPolicy == ''Rotate'' || (has(self.spec.linuxOSConfig) &&
@@ -1284,7 +1284,7 @@ spec:
             : (false)) : (!(has(oldSelf.spec.linuxOSConfig) && has(oldSelf.spec.linuxOSConfig.sysctls)
             && has(oldSelf.spec.linuxOSConfig.sysctls.vmMaxMapCount)) || false)))'
           message: 'Azure cannot change this in place; set spec.replacementPolicy: Rotate to have the
-            pool''s nodes replaced, or put the old value back'
+            pool''s nodes replaced, or restore the old value'
           fieldPath: .spec.linuxOSConfig.sysctls.vmMaxMapCount
         - rule: '!has(oldSelf.status) || !has(oldSelf.status.resourceID) || oldSelf.status.resourceID
             == '''' || (self.spec.replacementPolicy == ''Rotate'' || (has(self.spec.linuxOSConfig) &&
@@ -1294,7 +1294,7 @@ spec:
             : (false)) : (!(has(oldSelf.spec.linuxOSConfig) && has(oldSelf.spec.linuxOSConfig.sysctls)
             && has(oldSelf.spec.linuxOSConfig.sysctls.vmSwappiness)) || false)))'
           message: 'Azure cannot change this in place; set spec.replacementPolicy: Rotate to have the
-            pool''s nodes replaced, or put the old value back'
+            pool''s nodes replaced, or restore the old value'
           fieldPath: .spec.linuxOSConfig.sysctls.vmSwappiness
         - rule: '!has(oldSelf.status) || !has(oldSelf.status.resourceID) || oldSelf.status.resourceID
             == '''' || (self.spec.replacementPolicy == ''Rotate'' || (has(self.spec.linuxOSConfig) &&
@@ -1304,5 +1304,5 @@ spec:
             : (false)) : (!(has(oldSelf.spec.linuxOSConfig) && has(oldSelf.spec.linuxOSConfig.sysctls)
             && has(oldSelf.spec.linuxOSConfig.sysctls.vmVfsCachePressure)) || false)))'
           message: 'Azure cannot change this in place; set spec.replacementPolicy: Rotate to have the
-            pool''s nodes replaced, or put the old value back'
+            pool''s nodes replaced, or restore the old value'
           fieldPath: .spec.linuxOSConfig.sysctls.vmVfsCachePressure

@@ -101,7 +101,7 @@ spec:
                     type: string
                     maxLength: 256
                   apiGroup:
-                    description: The object's group, as v1beta2 spells it.
+                    description: The object's group, in v1beta2.
                     type: string
                     maxLength: 256
                 x-kubernetes-validations:
@@ -152,7 +152,7 @@ spec:
                     type: string
                     maxLength: 256
                   apiGroup:
-                    description: The object's group, as v1beta2 spells it.
+                    description: The object's group, in v1beta2.
                     type: string
                     maxLength: 256
                 x-kubernetes-validations:
@@ -169,7 +169,7 @@ spec:
                     type: object
                     properties:
                       cidrBlocks:
-                        description: One range.
+                        description: At most one CIDR range.
                         type: array
                         maxItems: 100
                         items:
@@ -177,7 +177,7 @@ spec:
                           maxLength: 43
                           x-kubernetes-validations:
                           - rule: isCIDR(self)
-                            message: must be a range such as 10.0.0.0/16; for one address add /32
+                            message: must be a CIDR range such as 10.0.0.0/16; for one address add /32
                         x-kubernetes-validations:
                         - rule: size(self) <= 1
                           message: takes one range only
@@ -186,7 +186,7 @@ spec:
                     type: object
                     properties:
                       cidrBlocks:
-                        description: One range.
+                        description: At most one CIDR range.
                         type: array
                         maxItems: 100
                         items:
@@ -194,7 +194,7 @@ spec:
                           maxLength: 43
                           x-kubernetes-validations:
                           - rule: isCIDR(self)
-                            message: must be a range such as 10.0.0.0/16; for one address add /32
+                            message: must be a CIDR range such as 10.0.0.0/16; for one address add /32
                         x-kubernetes-validations:
                         - rule: size(self) <= 1
                           message: takes one range only
@@ -204,14 +204,14 @@ spec:
                     minimum: 0
                     maximum: 65535
                   serviceDomain:
-                    description: 'Not used: AKS has cluster.local.'
+                    description: 'Not used: AKS uses cluster.local.'
                     type: string
                     maxLength: 256
               paused:
-                description: Hold all work on the cluster, deletion included.
+                description: Pause reconciliation of the cluster, including deletion.
                 type: boolean
               controlPlaneEndpoint:
-                description: Where the API server is. aksflow writes it.
+                description: The API server's endpoint. Set by aksflow.
                 type: object
                 properties:
                   host:
@@ -254,7 +254,7 @@ spec:
               observedGeneration: -1
             properties:
               observedGeneration:
-                description: The generation that this status answers.
+                description: The generation that this status reflects.
                 type: integer
               conditions:
                 description: Ready, Reconciling and Stalled, and one for each step.
@@ -280,13 +280,13 @@ spec:
                     observedGeneration:
                       type: integer
               phase:
-                description: One word for where it stands.
+                description: A one-word summary of the object's state.
                 type: string
               infrastructureReady:
                 description: Whether the object in infrastructureRef is ready.
                 type: boolean
               initialization:
-                description: The same flags, as v1beta2 spells them.
+                description: The same flags, for the v1beta2 contract.
                 type: object
                 properties:
                   provisioned:
@@ -298,32 +298,32 @@ spec:
                   bootstrapDataSecretCreated:
                     type: boolean
               failureReason:
-                description: Core Cluster API's. Not written.
+                description: Set only by core Cluster API.
                 type: string
               failureMessage:
-                description: Core Cluster API's. Not written.
+                description: Set only by core Cluster API.
                 type: string
               v1beta2:
-                description: Core Cluster API's. Not written.
+                description: Set only by core Cluster API.
                 type: object
                 x-kubernetes-preserve-unknown-fields: true
               deprecated:
-                description: Core Cluster API's. Not written.
+                description: Set only by core Cluster API.
                 type: object
                 x-kubernetes-preserve-unknown-fields: true
               controlPlaneReady:
                 description: Whether the control plane is ready.
                 type: boolean
               controlPlane:
-                description: Core Cluster API's. Not written.
+                description: Set only by core Cluster API.
                 type: object
                 x-kubernetes-preserve-unknown-fields: true
               workers:
-                description: Core Cluster API's. Not written.
+                description: Set only by core Cluster API.
                 type: object
                 x-kubernetes-preserve-unknown-fields: true
               failureDomains:
-                description: Core Cluster API's. Not written.
+                description: Set only by core Cluster API.
                 x-kubernetes-preserve-unknown-fields: true
   - name: v1beta2
     served: true
@@ -408,7 +408,7 @@ spec:
                     type: string
                     maxLength: 256
                   apiGroup:
-                    description: The object's group, as v1beta2 spells it.
+                    description: The object's group, in v1beta2.
                     type: string
                     maxLength: 256
                 x-kubernetes-validations:
@@ -459,7 +459,7 @@ spec:
                     type: string
                     maxLength: 256
                   apiGroup:
-                    description: The object's group, as v1beta2 spells it.
+                    description: The object's group, in v1beta2.
                     type: string
                     maxLength: 256
                 x-kubernetes-validations:
@@ -476,7 +476,7 @@ spec:
                     type: object
                     properties:
                       cidrBlocks:
-                        description: One range.
+                        description: At most one CIDR range.
                         type: array
                         maxItems: 100
                         items:
@@ -484,7 +484,7 @@ spec:
                           maxLength: 43
                           x-kubernetes-validations:
                           - rule: isCIDR(self)
-                            message: must be a range such as 10.0.0.0/16; for one address add /32
+                            message: must be a CIDR range such as 10.0.0.0/16; for one address add /32
                         x-kubernetes-validations:
                         - rule: size(self) <= 1
                           message: takes one range only
@@ -493,7 +493,7 @@ spec:
                     type: object
                     properties:
                       cidrBlocks:
-                        description: One range.
+                        description: At most one CIDR range.
                         type: array
                         maxItems: 100
                         items:
@@ -501,7 +501,7 @@ spec:
                           maxLength: 43
                           x-kubernetes-validations:
                           - rule: isCIDR(self)
-                            message: must be a range such as 10.0.0.0/16; for one address add /32
+                            message: must be a CIDR range such as 10.0.0.0/16; for one address add /32
                         x-kubernetes-validations:
                         - rule: size(self) <= 1
                           message: takes one range only
@@ -511,14 +511,14 @@ spec:
                     minimum: 0
                     maximum: 65535
                   serviceDomain:
-                    description: 'Not used: AKS has cluster.local.'
+                    description: 'Not used: AKS uses cluster.local.'
                     type: string
                     maxLength: 256
               paused:
-                description: Hold all work on the cluster, deletion included.
+                description: Pause reconciliation of the cluster, including deletion.
                 type: boolean
               controlPlaneEndpoint:
-                description: Where the API server is. aksflow writes it.
+                description: The API server's endpoint. Set by aksflow.
                 type: object
                 properties:
                   host:
@@ -561,7 +561,7 @@ spec:
               observedGeneration: -1
             properties:
               observedGeneration:
-                description: The generation that this status answers.
+                description: The generation that this status reflects.
                 type: integer
               conditions:
                 description: Ready, Reconciling and Stalled, and one for each step.
@@ -587,13 +587,13 @@ spec:
                     observedGeneration:
                       type: integer
               phase:
-                description: One word for where it stands.
+                description: A one-word summary of the object's state.
                 type: string
               infrastructureReady:
                 description: Whether the object in infrastructureRef is ready.
                 type: boolean
               initialization:
-                description: The same flags, as v1beta2 spells them.
+                description: The same flags, for the v1beta2 contract.
                 type: object
                 properties:
                   provisioned:
@@ -605,30 +605,30 @@ spec:
                   bootstrapDataSecretCreated:
                     type: boolean
               failureReason:
-                description: Core Cluster API's. Not written.
+                description: Set only by core Cluster API.
                 type: string
               failureMessage:
-                description: Core Cluster API's. Not written.
+                description: Set only by core Cluster API.
                 type: string
               v1beta2:
-                description: Core Cluster API's. Not written.
+                description: Set only by core Cluster API.
                 type: object
                 x-kubernetes-preserve-unknown-fields: true
               deprecated:
-                description: Core Cluster API's. Not written.
+                description: Set only by core Cluster API.
                 type: object
                 x-kubernetes-preserve-unknown-fields: true
               controlPlaneReady:
                 description: Whether the control plane is ready.
                 type: boolean
               controlPlane:
-                description: Core Cluster API's. Not written.
+                description: Set only by core Cluster API.
                 type: object
                 x-kubernetes-preserve-unknown-fields: true
               workers:
-                description: Core Cluster API's. Not written.
+                description: Set only by core Cluster API.
                 type: object
                 x-kubernetes-preserve-unknown-fields: true
               failureDomains:
-                description: Core Cluster API's. Not written.
+                description: Set only by core Cluster API.
                 x-kubernetes-preserve-unknown-fields: true

@@ -85,7 +85,7 @@ spec:
                 - rule: self.matches(r'^([a-z0-9](\.?[-a-z0-9])*)?$')
                   message: 'must be an object''s name: lower-case letters, digits, - and .'
               replicas:
-                description: How many nodes. Left out, a new pool gets one and an adopted pool keeps its
+                description: The node count. If unset, a new pool gets one and an adopted pool keeps its
                   size.
                 type: integer
                 minimum: 0
@@ -115,7 +115,7 @@ spec:
                           type: string
                           maxLength: 65536
                   spec:
-                    description: What the nodes are.
+                    description: The nodes' spec.
                     type: object
                     required:
                     - infrastructureRef
@@ -163,7 +163,7 @@ spec:
                             type: string
                             maxLength: 256
                           apiGroup:
-                            description: The object's group, as v1beta2 spells it.
+                            description: The object's group, in v1beta2.
                             type: string
                             maxLength: 256
                         x-kubernetes-validations:
@@ -239,7 +239,7 @@ spec:
                                 type: string
                                 maxLength: 256
                               apiGroup:
-                                description: The object's group, as v1beta2 spells it.
+                                description: The object's group, in v1beta2.
                                 type: string
                                 maxLength: 256
                       providerID:
@@ -276,7 +276,7 @@ spec:
                           x-kubernetes-preserve-unknown-fields: true
                         x-kubernetes-validations:
                         - rule: size(self) == 0
-                          message: is not for pools; use spec.taints of the AzureManagedMachinePool
+                          message: is not supported here; use spec.taints of the AzureManagedMachinePool
                       minReadySeconds:
                         description: Not used.
                         type: integer
@@ -314,7 +314,7 @@ spec:
                         type: string
                         maxLength: 256
               providerIDList:
-                description: The provider ID of every node. aksflow writes it.
+                description: The provider ID of every node. Set by aksflow.
                 type: array
                 maxItems: 10000
                 items:
@@ -343,7 +343,7 @@ spec:
               observedGeneration: -1
             properties:
               observedGeneration:
-                description: The generation that this status answers.
+                description: The generation that this status reflects.
                 type: integer
               conditions:
                 description: Ready, Reconciling and Stalled, and one for each step.
@@ -369,13 +369,13 @@ spec:
                     observedGeneration:
                       type: integer
               phase:
-                description: One word for where it stands.
+                description: A one-word summary of the object's state.
                 type: string
               infrastructureReady:
                 description: Whether the object in infrastructureRef is ready.
                 type: boolean
               initialization:
-                description: The same flags, as v1beta2 spells them.
+                description: The same flags, for the v1beta2 contract.
                 type: object
                 properties:
                   provisioned:
@@ -387,45 +387,45 @@ spec:
                   bootstrapDataSecretCreated:
                     type: boolean
               failureReason:
-                description: Core Cluster API's. Not written.
+                description: Set only by core Cluster API.
                 type: string
               failureMessage:
-                description: Core Cluster API's. Not written.
+                description: Set only by core Cluster API.
                 type: string
               v1beta2:
-                description: Core Cluster API's. Not written.
+                description: Set only by core Cluster API.
                 type: object
                 x-kubernetes-preserve-unknown-fields: true
               deprecated:
-                description: Core Cluster API's. Not written.
+                description: Set only by core Cluster API.
                 type: object
                 x-kubernetes-preserve-unknown-fields: true
               bootstrapReady:
                 description: True, because AKS needs no bootstrap data.
                 type: boolean
               replicas:
-                description: How many nodes there are.
+                description: The node count.
                 type: integer
               readyReplicas:
-                description: How many are ready.
+                description: The number of ready nodes.
                 type: integer
               availableReplicas:
-                description: How many are available.
+                description: The number of available nodes.
                 type: integer
               unavailableReplicas:
-                description: How many are not.
+                description: The number of unavailable nodes.
                 type: integer
               upToDateReplicas:
-                description: How many match the spec.
+                description: The number of nodes that match the spec.
                 type: integer
               nodeRefs:
-                description: Core Cluster API's. Not written.
+                description: Set only by core Cluster API.
                 type: array
                 items:
                   type: object
                   x-kubernetes-preserve-unknown-fields: true
               versions:
-                description: Core Cluster API's. Not written.
+                description: Set only by core Cluster API.
                 type: array
                 items:
                   type: object
@@ -503,7 +503,7 @@ spec:
                 - rule: self.matches(r'^([a-z0-9](\.?[-a-z0-9])*)?$')
                   message: 'must be an object''s name: lower-case letters, digits, - and .'
               replicas:
-                description: How many nodes. Left out, a new pool gets one and an adopted pool keeps its
+                description: The node count. If unset, a new pool gets one and an adopted pool keeps its
                   size.
                 type: integer
                 minimum: 0
@@ -533,7 +533,7 @@ spec:
                           type: string
                           maxLength: 65536
                   spec:
-                    description: What the nodes are.
+                    description: The nodes' spec.
                     type: object
                     required:
                     - infrastructureRef
@@ -581,7 +581,7 @@ spec:
                             type: string
                             maxLength: 256
                           apiGroup:
-                            description: The object's group, as v1beta2 spells it.
+                            description: The object's group, in v1beta2.
                             type: string
                             maxLength: 256
                         x-kubernetes-validations:
@@ -657,7 +657,7 @@ spec:
                                 type: string
                                 maxLength: 256
                               apiGroup:
-                                description: The object's group, as v1beta2 spells it.
+                                description: The object's group, in v1beta2.
                                 type: string
                                 maxLength: 256
                       providerID:
@@ -694,7 +694,7 @@ spec:
                           x-kubernetes-preserve-unknown-fields: true
                         x-kubernetes-validations:
                         - rule: size(self) == 0
-                          message: is not for pools; use spec.taints of the AzureManagedMachinePool
+                          message: is not supported here; use spec.taints of the AzureManagedMachinePool
                       minReadySeconds:
                         description: Not used.
                         type: integer
@@ -732,7 +732,7 @@ spec:
                         type: string
                         maxLength: 256
               providerIDList:
-                description: The provider ID of every node. aksflow writes it.
+                description: The provider ID of every node. Set by aksflow.
                 type: array
                 maxItems: 10000
                 items:
@@ -761,7 +761,7 @@ spec:
               observedGeneration: -1
             properties:
               observedGeneration:
-                description: The generation that this status answers.
+                description: The generation that this status reflects.
                 type: integer
               conditions:
                 description: Ready, Reconciling and Stalled, and one for each step.
@@ -787,13 +787,13 @@ spec:
                     observedGeneration:
                       type: integer
               phase:
-                description: One word for where it stands.
+                description: A one-word summary of the object's state.
                 type: string
               infrastructureReady:
                 description: Whether the object in infrastructureRef is ready.
                 type: boolean
               initialization:
-                description: The same flags, as v1beta2 spells them.
+                description: The same flags, for the v1beta2 contract.
                 type: object
                 properties:
                   provisioned:
@@ -805,45 +805,45 @@ spec:
                   bootstrapDataSecretCreated:
                     type: boolean
               failureReason:
-                description: Core Cluster API's. Not written.
+                description: Set only by core Cluster API.
                 type: string
               failureMessage:
-                description: Core Cluster API's. Not written.
+                description: Set only by core Cluster API.
                 type: string
               v1beta2:
-                description: Core Cluster API's. Not written.
+                description: Set only by core Cluster API.
                 type: object
                 x-kubernetes-preserve-unknown-fields: true
               deprecated:
-                description: Core Cluster API's. Not written.
+                description: Set only by core Cluster API.
                 type: object
                 x-kubernetes-preserve-unknown-fields: true
               bootstrapReady:
                 description: True, because AKS needs no bootstrap data.
                 type: boolean
               replicas:
-                description: How many nodes there are.
+                description: The node count.
                 type: integer
               readyReplicas:
-                description: How many are ready.
+                description: The number of ready nodes.
                 type: integer
               availableReplicas:
-                description: How many are available.
+                description: The number of available nodes.
                 type: integer
               unavailableReplicas:
-                description: How many are not.
+                description: The number of unavailable nodes.
                 type: integer
               upToDateReplicas:
-                description: How many match the spec.
+                description: The number of nodes that match the spec.
                 type: integer
               nodeRefs:
-                description: Core Cluster API's. Not written.
+                description: Set only by core Cluster API.
                 type: array
                 items:
                   type: object
                   x-kubernetes-preserve-unknown-fields: true
               versions:
-                description: Core Cluster API's. Not written.
+                description: Set only by core Cluster API.
                 type: array
                 items:
                   type: object

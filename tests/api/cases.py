@@ -1,6 +1,6 @@
 """Objects that must be refused at creation, both offline and by the API server."""
 
-from cluster_model.api.marks import Matches
+from cluster_model.api.markers import Matches
 from tests.api.examples import (
     CLUSTER,
     CONTROL_PLANE,
@@ -18,23 +18,23 @@ ID = "/subscriptions/s/resourceGroups/g/providers/Microsoft.Network/things/a"
 OWNED = "sigs.k8s.io_cluster-api-provider-azure_cluster_x"
 
 
-def _edit(kind, path, value, blamed=None):
+def _edit(kind, path, value, error_path=None):
     """The example that has the field, with another value there."""
     item = with_value(example_with(kind, f"spec.{path}"), f"spec.{path}", value)
-    return item, "spec." + (blamed or path).replace("[]", "[0]")
+    return item, "spec." + (error_path or path).replace("[]", "[0]")
 
 
-def _plane(blamed, **spec):
-    return minimal(CONTROL_PLANE, spec), f"spec.{blamed}"
+def _control_plane(error_path, **spec):
+    return minimal(CONTROL_PLANE, spec), f"spec.{error_path}"
 
 
-def _pool(blamed, **spec):
-    return minimal(POOL, spec), f"spec.{blamed}"
+def _pool(error_path, **spec):
+    return minimal(POOL, spec), f"spec.{error_path}"
 
 
-def _window(blamed, **fields):
+def _window(error_path, **fields):
     window = {"type": "ClusterUpgrade", "startTime": "01:00", **fields}
-    return _plane(f"maintenanceWindows[0].{blamed}", maintenanceWindows=[window])
+    return _control_plane(f"maintenanceWindows[0].{error_path}", maintenanceWindows=[window])
 
 
 def _nested(path):
@@ -45,10 +45,10 @@ def _nested(path):
 
 
 def _mismatches():
-    """Every field with a pattern, holding what would redirect a URL."""
+    """Every field with a pattern, set to a value that would redirect a URL."""
     for kind in (CONTROL_PLANE, POOL, IDENTITY, CLUSTER, MACHINE_POOL):
         for path, shape in leaves_of(kind).items():
-            matches = (shape.item or shape).marked(Matches)
+            matches = (shape.item or shape).markers_of(Matches)
             if matches and example_with(kind, path) and "dnsServiceIP" not in path:
                 yield _edit(kind, path.removeprefix("spec."), ["/?"] if shape.item else "/?")
 
@@ -62,32 +62,34 @@ REFUSED = [
     (minimal(CONTROL_PLANE, name="my-windows"), "metadata.name"),
     (minimal(CONTROL_PLANE, name="a.b"), "metadata.name"),
     (minimal(CONTROL_PLANE, name="a" * 64), "metadata.name"),
-    _plane("version", version=None),
-    _plane("version", version=1.33),
-    _plane("version", version="1"),
-    _plane("location", location=""),
-    _plane("resourceGroupName", resourceGroupName=".."),
-    _plane("resourceGroupName", resourceGroupName="a%2Fb"),
-    _plane("resourceGroupName", resourceGroupName="a\n"),
-    _plane("sshPublicKey", sshPublicKey="ssh-rsa AAAA"),
-    _plane("sku.tier", sku={"tier": "Gold"}),
-    _plane("additionalTags", additionalTags={"AksFlow-Owner": "me"}),
-    _plane("additionalTags", additionalTags={OWNED: "owned"}),
-    _plane("dnsServiceIP", dnsServiceIP="10.0.0.11"),
-    _plane("dnsServiceIP", dnsServiceIP="dns.10"),
-    _plane("identityRef.name", identityRef={"name": None}),
-    _plane("virtualNetwork.cidrBlock", virtualNetwork={"cidrBlock": "172.16.0.0/12"}),
-    _plane("virtualNetwork.cidrBlock", virtualNetwork={"cidrBlock": "10.0.0.0"}),
-    _plane("virtualNetwork.managedByAKS", virtualNetwork={"managedByAKS": True, "name": "a"}),
-    _plane("networkPluginMode", networkPluginMode="overlay", networkPlugin="kubenet"),
-    _plane("networkPolicy", networkPolicy="cilium", networkDataplane="azure"),
-    _plane("networkDataplane", networkDataplane="cilium"),
-    _plane("disableLocalAccounts", disableLocalAccounts=True),
-    _plane("identity.userAssignedIdentityResourceID", identity={"type": "UserAssigned"}),
-    _plane(
+    _control_plane("version", version=None),
+    _control_plane("version", version=1.33),
+    _control_plane("version", version="1"),
+    _control_plane("location", location=""),
+    _control_plane("resourceGroupName", resourceGroupName=".."),
+    _control_plane("resourceGroupName", resourceGroupName="a%2Fb"),
+    _control_plane("resourceGroupName", resourceGroupName="a\n"),
+    _control_plane("sshPublicKey", sshPublicKey="ssh-rsa AAAA"),
+    _control_plane("sku.tier", sku={"tier": "Gold"}),
+    _control_plane("additionalTags", additionalTags={"AksFlow-Owner": "me"}),
+    _control_plane("additionalTags", additionalTags={OWNED: "owned"}),
+    _control_plane("dnsServiceIP", dnsServiceIP="10.0.0.11"),
+    _control_plane("dnsServiceIP", dnsServiceIP="dns.10"),
+    _control_plane("identityRef.name", identityRef={"name": None}),
+    _control_plane("virtualNetwork.cidrBlock", virtualNetwork={"cidrBlock": "172.16.0.0/12"}),
+    _control_plane("virtualNetwork.cidrBlock", virtualNetwork={"cidrBlock": "10.0.0.0"}),
+    _control_plane(
+        "virtualNetwork.managedByAKS", virtualNetwork={"managedByAKS": True, "name": "a"}
+    ),
+    _control_plane("networkPluginMode", networkPluginMode="overlay", networkPlugin="kubenet"),
+    _control_plane("networkPolicy", networkPolicy="cilium", networkDataplane="azure"),
+    _control_plane("networkDataplane", networkDataplane="cilium"),
+    _control_plane("disableLocalAccounts", disableLocalAccounts=True),
+    _control_plane("identity.userAssignedIdentityResourceID", identity={"type": "UserAssigned"}),
+    _control_plane(
         "loadBalancerProfile", loadBalancerProfile={"managedOutboundIPs": 1, "outboundIPs": [ID]}
     ),
-    _plane("addonProfiles", addonProfiles=[{"name": "a", "enabled": True}] * 2),
+    _control_plane("addonProfiles", addonProfiles=[{"name": "a", "enabled": True}] * 2),
     _edit(CONTROL_PLANE, "apiServerAccessProfile.authorizedIPRanges", ["203.0.113.7"]),
     _edit(
         CONTROL_PLANE,
@@ -107,7 +109,7 @@ REFUSED = [
     _window("frequency", frequency="Daily"),
     _window("interval", dayOfWeek="Monday", interval=5),
     *(
-        _plane("armOverlay", armOverlay=_nested(path))
+        _control_plane("armOverlay", armOverlay=_nested(path))
         for path in (
             "id",
             "name",

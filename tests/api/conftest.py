@@ -1,4 +1,4 @@
-"""Twins of our CRDs in a group of their own, so that no engine picks up what is applied here."""
+"""Copies of the CRDs in a separate API group, so that the bridge ignores what is applied here."""
 
 import contextlib
 
@@ -8,20 +8,20 @@ from cluster_model.crds import definitions
 from tests.support.env import Env
 from tests.support.kube import RefusedError
 
-GROUP = "twins.aksflow.test"
+GROUP = "copies.aksflow.test"
 
 
-class Twins:
+class CrdCopies:
     def __init__(self, env):
         self.env = env
 
     def apply(self, item, dry_run=True):
         version = item["apiVersion"].rpartition("/")[2]
-        twin = item | {"apiVersion": f"{GROUP}/{version}", "kind": f"{item['kind']}Twin"}
-        return self.env.apply(twin, dry_run=dry_run)
+        renamed = item | {"apiVersion": f"{GROUP}/{version}", "kind": f"{item['kind']}Copy"}
+        return self.env.apply(renamed, dry_run=dry_run)
 
     def refusal(self, item):
-        """Empty if the API server would take the object."""
+        """The API server's error message, or empty if it accepts the object."""
         try:
             self.apply(item)
         except RefusedError as error:
@@ -30,11 +30,11 @@ class Twins:
 
 
 @pytest.fixture(scope="session")
-def twins(shared_stack):
+def crds(shared_stack):
     env = Env(shared_stack.need("controller-manager"), "crds")
     kinds = []
     for crd in definitions(core=True):
-        kind = crd["spec"]["names"]["kind"] + "Twin"
+        kind = crd["spec"]["names"]["kind"] + "Copy"
         kinds.append(kind)
         crd["metadata"] = {"name": f"{kind.lower()}s.{GROUP}"}
         crd["spec"] |= {"group": GROUP, "names": {"kind": kind, "plural": f"{kind.lower()}s"}}
@@ -47,5 +47,5 @@ def twins(shared_stack):
             return all(env._call("GET", env._path(k, None, f"{GROUP}/v1beta1")) for k in kinds)
 
     env.wait_for(served, "the CRDs to be served")
-    yield Twins(env)
+    yield CrdCopies(env)
     env.close()

@@ -44,7 +44,7 @@ def reasons(part):
 
 
 def minimal(kind, spec=None, name="demo"):
-    """The least that is valid, with a merge patch on its spec."""
+    """The smallest valid object, with a merge patch on its spec."""
     item = next(item for item in manifest() if item["kind"] == kind)
     base = merged(item["spec"], {"resourceGroupName": None, "subscriptionID": None})
     return item | {"metadata": {"name": name}, "spec": merged(base, spec or {})}

@@ -6,7 +6,7 @@ import uuid
 import pytest
 
 from cluster_model.api import KINDS, validate, with_defaults
-from cluster_model.api.marks import Frozen, Rotates
+from cluster_model.api.markers import Immutable, RequiresReplace
 from cluster_model.api.shape import shape_of
 from cluster_model.crds import PROTECTION_LABEL, definitions
 from cluster_model.crds.transitions import transition_rules
@@ -44,62 +44,64 @@ def messages_in(schema):
     return {schema["message"]} if "rule" in schema else messages_in(list(schema.values()))
 
 
-def stored(twins, item, status=EXISTS):
+def stored(crds, item, status=EXISTS):
     """Creates the object under a new name, and returns it as the manifest has it."""
     item = item | {"metadata": {"name": f"a{uuid.uuid4().hex[:10]}"}, "status": status}
-    twins.apply(item, dry_run=False)
+    crds.apply(item, dry_run=False)
     return item
 
 
-def refusal_of_edit(twins, item, patch, status=EXISTS):
-    item = stored(twins, item, status)
+def refusal_of_edit(crds, item, patch, status=EXISTS):
+    item = stored(crds, item, status)
     patch = json.loads(json.dumps(patch).replace("$NAME", item["metadata"]["name"]))
-    return twins.refusal(item | {"spec": merged(item["spec"], patch)})
+    return crds.refusal(item | {"spec": merged(item["spec"], patch)})
 
 
-def test_valid_objects_are_stored_whole_with_the_defaults_that_we_expect(twins):
+def test_valid_objects_are_stored_unpruned_with_the_expected_defaults(crds):
     for item in EXAMPLES:
-        assert twins.apply(item)["spec"] == with_defaults(item)["spec"]
+        assert crds.apply(item)["spec"] == with_defaults(item)["spec"]
 
 
-def test_a_null_in_an_overlay_is_stored(twins):
+def test_a_null_in_an_overlay_is_stored(crds):
     overlay = {"tags": {"Name": None}, "properties": {"dnsPrefix": None, "aadProfile": None}}
     item = PLAIN | {"spec": PLAIN["spec"] | {"armOverlay": overlay}}
-    assert twins.apply(item)["spec"]["armOverlay"] == overlay
+    assert crds.apply(item)["spec"]["armOverlay"] == overlay
 
 
-def test_every_rule_refuses_the_same_on_the_server_and_offline(twins):
+def test_every_rule_refuses_the_same_on_the_server_and_offline(crds):
     at_creation = messages_in(definitions(core=True))
     at_creation -= messages_in([transition_rules(kind) for kind in KINDS.values()])
-    unheard = set(at_creation)
+    untested = set(at_creation)
     for item, field in REFUSED:
-        refusal, offline = twins.refusal(item), " ".join(map(str, validate(item)))
+        refusal, offline = crds.refusal(item), " ".join(map(str, validate(item)))
         assert field.partition("[")[0] in refusal, field
-        unheard -= {message for message in at_creation if message in refusal and message in offline}
-    assert not unheard, "add a case to REFUSED"
+        untested -= {
+            message for message in at_creation if message in refusal and message in offline
+        }
+    assert not untested, "add a case to REFUSED"
 
 
-def test_a_pool_of_five_thousand_nodes_and_long_lists_fit(twins):
+def test_a_pool_of_five_thousand_nodes_and_long_lists_fit(crds):
     ids = [f"azure://{CLUSTER_ID}/virtualMachines/{n}" for n in range(5000)]
-    assert not twins.refusal(full(POOL, {"providerIDList": ids}))
+    assert not crds.refusal(full(POOL, {"providerIDList": ids}))
     hosts = [f"host-{n}.example.test" for n in range(256)]
     item = full(CONTROL_PLANE, {"httpProxyConfig": {"noProxy": hosts}})
-    assert not refusal_of_edit(twins, item, {"httpProxyConfig": {"noProxy": hosts[::-1]}})
+    assert not refusal_of_edit(crds, item, {"httpProxyConfig": {"noProxy": hosts[::-1]}})
 
 
-def frozen_leaves(shape, path, frozen=None):
-    frozen = next(iter(shape.marked(Frozen)), frozen)
+def immutable_leaves(shape, path, immutable=None):
+    immutable = next(iter(shape.markers_of(Immutable)), immutable)
     if shape.item and shape.item.fields:
-        yield from frozen_leaves(shape.item, f"{path}[]", frozen)
-    elif frozen and not shape.fields:
-        yield path, frozen
+        yield from immutable_leaves(shape.item, f"{path}[]", immutable)
+    elif immutable and not shape.fields:
+        yield path, immutable
     for name, child in shape.fields.items():
-        yield from frozen_leaves(child, f"{path}.{name}", frozen)
+        yield from immutable_leaves(child, f"{path}.{name}", immutable)
 
 
 @pytest.mark.parametrize("kind", [CONTROL_PLANE, POOL])
-def test_each_frozen_field_is_refused_once_the_resource_exists(twins, kind):
-    for path, frozen in frozen_leaves(shape_of(KINDS[kind].spec), "spec"):
+def test_each_immutable_field_is_refused_once_the_resource_exists(crds, kind):
+    for path, immutable in immutable_leaves(shape_of(KINDS[kind].spec), "spec"):
         example = example_with(kind, path)
         values = (*other_values(leaves_of(kind)[path], value_at(example, path)), None)
         value = next(
@@ -110,21 +112,21 @@ def test_each_frozen_field_is_refused_once_the_resource_exists(twins, kind):
                 for v in validate(with_value(example, path, value))
             )
         )
-        edit = with_value(stored(twins, example), path, value)
-        refusal = twins.refusal(edit)
+        edit = with_value(stored(crds, example), path, value)
+        refusal = crds.refusal(edit)
         assert path.partition("[")[0] in refusal, path
-        if isinstance(frozen, Rotates):
+        if isinstance(immutable, RequiresReplace):
             assert "replacementPolicy: Rotate" in refusal, path
             rotating = with_value(edit, "spec.replacementPolicy", "Rotate")
-            assert "in place" not in twins.refusal(rotating), path
+            assert "in place" not in crds.refusal(rotating), path
         else:
             assert "cannot change" in refusal, path
 
 
-def test_a_typo_can_be_mended_until_the_resource_exists(twins):
+def test_a_typo_can_be_fixed_until_the_resource_exists(crds):
     fresh = {"observedGeneration": 1}
-    assert not refusal_of_edit(twins, PLAIN, {"location": "eastus", "version": "1.31"}, fresh)
-    assert not refusal_of_edit(twins, PLAIN_POOL, {"sku": "Standard_B2s", "name": "b"}, fresh)
+    assert not refusal_of_edit(crds, PLAIN, {"location": "eastus", "version": "1.31"}, fresh)
+    assert not refusal_of_edit(crds, PLAIN_POOL, {"sku": "Standard_B2s", "name": "b"}, fresh)
 
 
 NO_CHANGE = [
@@ -171,7 +173,7 @@ ADVISED = [
     (FULL_POOL, {"replacementPolicy": "Rotate", "subnetName": "larger"}),
     (FULL_POOL, {"replacementPolicy": "Rotate", "availabilityZones": ["3"]}),
 ]
-"""What messages tell the owner of a resource that exists to do."""
+"""The edits that error messages recommend for an existing resource."""
 CHANGES = [
     (PLAIN, {"version": "1.33.4"}, "cannot go below v1.33.5"),
     (PLAIN, {"version": "v1.32"}, "cannot go below v1.33.5"),
@@ -196,7 +198,7 @@ CHANGES = [
     (FULL, {"virtualNetwork": None}, "spec.virtualNetwork.name"),
     (FULL, {"addonProfiles": None}, "set enabled: false before"),
     (FULL, {"addonProfiles": [{"name": "other", "enabled": True}]}, "cannot lose entries"),
-    (FULL, {"aadProfile": {"managed": False}}, "cannot leave Entra ID"),
+    (FULL, {"aadProfile": {"managed": False}}, "cannot disable Entra ID"),
     (FULL, {"aadProfile": {"adminGroupObjectIDs": []}}, "keep at least one group"),
     (FULL, {"disableLocalAccounts": False}, "spec.disableLocalAccounts"),
     (FULL, {"autoUpgradeProfile": None}, "set it to none instead"),
@@ -209,21 +211,21 @@ CHANGES = [
 ]
 
 
-def test_edits_that_azure_can_make_or_that_change_nothing_are_taken(twins):
+def test_edits_that_azure_can_make_or_that_change_nothing_are_accepted(crds):
     for item, patch in NO_CHANGE:
-        assert refusal_of_edit(twins, item, patch) == "", patch
+        assert refusal_of_edit(crds, item, patch) == "", patch
 
 
-def test_edits_that_messages_advise_are_taken(twins):
+def test_edits_that_messages_advise_are_accepted(crds):
     for item, patch in ADVISED:
-        assert refusal_of_edit(twins, item, patch) == "", patch
+        assert refusal_of_edit(crds, item, patch) == "", patch
 
 
-def test_edits_that_azure_cannot_make_are_refused(twins):
-    for item, patch, said in CHANGES:
-        assert said in refusal_of_edit(twins, item, patch), patch
+def test_edits_that_azure_cannot_make_are_refused(crds):
+    for item, patch, expected in CHANGES:
+        assert expected in refusal_of_edit(crds, item, patch), patch
     moved = {"clusterName": "other", "template": {"spec": {"clusterName": "other"}}}
-    assert "spec.clusterName" in refusal_of_edit(twins, full(MACHINE_POOL), moved, {"phase": "x"})
+    assert "spec.clusterName" in refusal_of_edit(crds, full(MACHINE_POOL), moved, {"phase": "x"})
 
 
 def test_a_machine_pool_is_the_same_in_both_versions_and_scales(kube_env):
@@ -235,7 +237,7 @@ def test_a_machine_pool_is_the_same_in_both_versions_and_scales(kube_env):
         assert served["spec"] == item["spec"] | {"replicas": 7}
 
 
-def test_protection_holds_until_the_namespace_goes_or_the_objects_move(kube_env):
+def test_protection_applies_until_the_namespace_is_deleted_or_the_objects_move(kube_env):
     def refusal(kind, name):
         try:
             kube_env._call("DELETE", kube_env._path(kind, name), query={"dryRun": "All"})
@@ -251,16 +253,16 @@ def test_protection_holds_until_the_namespace_goes_or_the_objects_move(kube_env)
     kube_env.apply(
         minimal(CONTROL_PLANE, {"deletionProtection": True}),
         minimal(CONTROL_PLANE, name="free"),
-        config_map("held", labels=labels),
+        config_map("protected", labels=labels),
         config_map("moving", labels=labels, annotations=moving),
         config_map("free"),
     )
     # The API server takes a moment to load a policy that has just been installed.
     assert "deletionProtection" in kube_env.wait_for(lambda: refusal("amcp", "demo"))
-    assert "protected cluster" in kube_env.wait_for(lambda: refusal("ConfigMap", "held"))
+    assert "protected cluster" in kube_env.wait_for(lambda: refusal("ConfigMap", "protected"))
     for kind, name in (("amcp", "free"), ("ConfigMap", "free"), ("ConfigMap", "moving")):
         assert refusal(kind, name) == ""
 
     kube_env.delete("Namespace", kube_env.namespace)
-    kube_env.wait_gone("ConfigMap", "held")
+    kube_env.wait_gone("ConfigMap", "protected")
     kube_env.wait_gone("amcp", "demo")

@@ -11,8 +11,8 @@ import pytest
 import yaml
 
 from cluster_model.api import KINDS, validate
-from cluster_model.api.arm import Bodies, place
-from cluster_model.api.marks import Arm, Rotates
+from cluster_model.api.arm import Bodies, arm_path
+from cluster_model.api.markers import ArmField, RequiresReplace
 from cluster_model.api.shape import shape_of
 from cluster_model.api.validation import read
 from cluster_model.crds.files import generated_files
@@ -36,14 +36,14 @@ from tests.api.examples import (
 
 ROOT = Path(__file__).parents[2]
 
-# These steer the engine or pick the credentials. They change the desired state, but no ARM body.
-STEERING = {
+# These control the engine or pick the credentials. They change the desired state, but no ARM body.
+CONTROL_FIELDS = {
     "spec.version": "the planner sequences it",
     "spec.azureEnvironment": "picks the cloud",
     "spec.enablePreviewFeatures": "picks the API version",
     "spec.identityRef.name": "picks the credentials",
     "spec.identityRef.namespace": "picks the credentials",
-    "spec.adoptExisting": "permits a take-over",
+    "spec.adoptExisting": "permits adoption",
     "spec.deletionPolicy": "decides what deletion does",
     "spec.deletionProtection": "decides what deletion does",
     "spec.driftPolicy": "decides whether drift is written back",
@@ -61,7 +61,7 @@ WITHOUT_EFFECT = {
         for name in ("apiVersion", "kind", "uid", "resourceVersion", "fieldPath")
     },
 }
-OURS = re.compile(
+AKSFLOW_ONLY = re.compile(
     r"spec\.(adoptExisting|deletionPolicy|deletionProtection|driftPolicy|powerState|armOverlay"
     r"|maintenanceWindows|replacementPolicy|osSKU|upgradeSettings|virtualNetwork\.managedByAKS)\b"
 )
@@ -92,20 +92,20 @@ def test_every_field_takes_effect_or_is_explained(kind, path):
     item = example_with(kind, path)
     assert item, f"add {path} to every_field.yaml"
     api = KINDS[kind]
-    stand_ins = {"version": "1.0", "location": "x", "mode": "User", "sku": "x"}
+    fallbacks = {"version": "1.0", "location": "x", "mode": "User", "sku": "x"}
     if kind == CONTROL_PLANE:
-        del stand_ins["sku"]
+        del fallbacks["sku"]
     values = (*other_values(leaves_of(kind)[path], value_at(item, path)), None)
     variant = next(
         variant
         for variant in (with_value(item, path, value) for value in values)
-        if variant != item and not read(api, api.spec, variant, stand_ins).dropped
+        if variant != item and not read(api, api.spec, variant, fallbacks).dropped
     )
     before, after = assembled(item), assembled(variant)
 
     changes_a_body = arm_bodies(before) != arm_bodies(after)
-    assert changes_a_body == (path not in STEERING and path not in WITHOUT_EFFECT)
-    if path in STEERING:
+    assert changes_a_body == (path not in CONTROL_FIELDS and path not in WITHOUT_EFFECT)
+    if path in CONTROL_FIELDS:
         assert before.digest != after.digest
 
 
@@ -174,12 +174,12 @@ def test_references_have_their_sdk_names():
     assert set(REFERENCES.values()) <= names
 
 
-def test_the_planner_rotates_for_every_field_that_the_schema_says_it_does():
+def test_the_planner_rotates_for_every_field_that_requires_replace():
     paths = [
-        place(mark, name, ("properties",))
+        arm_path(marker, name, ("properties",))
         for name, shape in shape_of(KINDS[POOL].spec).fields.items()
-        if shape.marked(Rotates)
-        for mark in shape.marked(Arm)
+        if shape.markers_of(RequiresReplace)
+        for marker in shape.markers_of(ArmField)
     ]
     assert ("properties", "vmSize") in paths
     assert [path for path in paths if not field_rules.IMMUTABLE[Kind.POOL].covers(path)] == []
@@ -188,7 +188,7 @@ def test_the_planner_rotates_for_every_field_that_the_schema_says_it_does():
 def test_the_types_have_exactly_capzs_fields(reference_dir):
     with (reference_dir / "capz" / "spec-fields.tsv").open() as table:
         rows = list(csv.DictReader(table, delimiter="\t", quoting=csv.QUOTE_NONE))
-    theirs = {
+    capz = {
         (row["kind"], row["path"]): (
             row["type"],
             set(row["enum"].split(",")) - {""},
@@ -197,7 +197,7 @@ def test_the_types_have_exactly_capzs_fields(reference_dir):
         for row in rows
     }
     forms = {"list": "array", "map": "object", "block": "object"}
-    ours = {
+    actual = {
         (kind, path): (
             forms.get(shape.form, shape.form),
             set(shape.enum),
@@ -206,10 +206,10 @@ def test_the_types_have_exactly_capzs_fields(reference_dir):
         for kind in KINDS
         if kind.startswith("Azure")
         for path, shape in leaves_of(kind).items()
-        if not OURS.match(path)
+        if not AKSFLOW_ONLY.match(path)
     }
-    assert len(theirs) == 201
-    assert ours == theirs
+    assert len(capz) == 201
+    assert actual == capz
 
 
 @pytest.mark.parametrize("template", ["cluster-template-aks", "cluster-template-prow-aks"])

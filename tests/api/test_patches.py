@@ -1,4 +1,4 @@
-"""CAPZ's patches and our overlay: what they can reach, and what they cannot."""
+"""ASO patches and armOverlay: what they may set, and what they may not."""
 
 import json
 
@@ -10,7 +10,7 @@ ID = "/subscriptions/s/resourceGroups/g/providers/Microsoft.Network/virtualNetwo
 OWNED = "sigs.k8s.io_cluster-api-provider-azure_cluster_demo"
 
 
-def plane(*patches, overlay=None):
+def control_plane(*patches, overlay=None):
     m = manifest()
     texts = [p if isinstance(p, str) else json.dumps({"spec": p}) for p in patches]
     m.control_plane["spec"] |= {"asoManagedClusterPatches": texts, "armOverlay": overlay}
@@ -18,7 +18,7 @@ def plane(*patches, overlay=None):
 
 
 def test_patches_apply_in_order_and_the_overlay_last():
-    part = plane(
+    part = control_plane(
         "spec:\n  sku: {tier: Premium}\n  supportPlan: a\n  fqdnSubdomain: a",
         {"supportPlan": "b", "fqdnSubdomain": "b", "tags": {"myReference": "kept"}},
         overlay={"properties": {"supportPlan": "c"}},
@@ -31,7 +31,12 @@ def test_patches_apply_in_order_and_the_overlay_last():
     assert part.cluster.defaults["sku"] == {"name": "Base"}
 
 
-def test_a_key_in_another_case_replaces_the_field_but_a_label_stays_apart():
+def test_unquoted_values_in_a_patch_resolve_as_in_a_manifest():
+    body = control_plane("spec: {a: 2030-01-01, b: 22:00, c: y, d: 1e3}").cluster.body
+    assert body["properties"] == {"a": "2030-01-01", "b": "22:00", "c": True, "d": 1000}
+
+
+def test_a_key_in_another_case_replaces_the_field_but_labels_are_case_sensitive():
     overlay = {"properties": {"vnetSubnetId": ID, "NodeLabels": {"Team": "b"}}}
     m = manifest(pools={"pool0": {"nodeLabels": {"team": "a"}, "armOverlay": overlay}})
     pool = desired(m).pools["demo-pool0"].resource
@@ -42,7 +47,7 @@ def test_a_key_in_another_case_replaces_the_field_but_a_label_stays_apart():
 
 def test_references_become_ids():
     identities = [{"reference": {"armId": ID}}]
-    body = plane({"identity": {"userAssignedIdentities": identities}}).cluster.body
+    body = control_plane({"identity": {"userAssignedIdentities": identities}}).cluster.body
     assert body["identity"] == {"userAssignedIdentities": {ID: {}}}
 
     patch = json.dumps({"spec": {"podSubnetReference": {"armId": ID}, "tags": {"a": "b"}}})
@@ -53,19 +58,20 @@ def test_references_become_ids():
 
 def test_null_removes_from_every_layer_but_not_the_ownership_tag():
     removed = {"dnsPrefix": None, "enableRBAC": None, "oidcIssuerProfile": {"enabled": None}}
-    cluster = plane(overlay={"tags": None, "properties": removed}).cluster
+    cluster = control_plane(overlay={"tags": None, "properties": removed}).cluster
     assert cluster.body == {"tags": {OWNED: "owned"}}
     assert not [key for key in removed if key in cluster.model_dump_json()]
 
 
 @pytest.mark.parametrize(
-    ("patch", "said"),
+    ("patch", "expected"),
     [
         ("{hunter2: [", "neither JSON nor YAML"),
         ("[]", "must be an object"),
         ("metadata: {name: a}", "metadata has no counterpart"),
         ("spec: {a: &x [1], b: *x}", "alias"),
-        ("spec: {a: 2030-01-01}", "properties.a holds a key or value that JSON cannot"),
+        ("spec: {a: 1e30}", "properties.a has a key or value that JSON cannot"),
+        ("spec: {}\n---\nspec: {}", "must be an object"),
         ("[" * 9000, "neither JSON nor YAML"),
         ("spec: " + "{a: " * 20 + "1" + "}" * 20, "nested more than 16 deep"),
         ({"azureName": "other"}, "spec.azureName"),
@@ -82,17 +88,17 @@ def test_null_removes_from_every_layer_but_not_the_ownership_tag():
     ],
     ids=lambda value: str(value)[:30],
 )
-def test_a_patch_that_cannot_be_used_is_a_problem_with_its_path(patch, said):
-    part = plane({"supportPlan": "a"}, patch)
+def test_an_invalid_patch_is_a_problem_with_its_path(patch, expected):
+    part = control_plane({"supportPlan": "a"}, patch)
     [problem] = part.problems
     assert "spec.asoManagedClusterPatches[1]" in problem.message
-    assert said in problem.message
-    assert part.resources == plane({"supportPlan": "a"}).resources
+    assert expected in problem.message
+    assert part.resources == control_plane({"supportPlan": "a"}).resources
     assert "hunter2" not in part.model_dump_json()
 
 
 @pytest.mark.parametrize(
-    ("overlay", "said"),
+    ("overlay", "expected"),
     [
         ({"supportPlan": "a"}, "go under properties"),
         ({"Tags": {"aksflow-owner": "me"}}, "go under properties"),
@@ -101,10 +107,10 @@ def test_a_patch_that_cannot_be_used_is_a_problem_with_its_path(patch, said):
         ({"properties": {"a": "x" * 40000}}, "larger than 32 KiB"),
     ],
 )
-def test_an_overlay_that_the_schema_cannot_catch_is_a_problem(overlay, said):
-    part = plane(overlay=overlay)
+def test_an_overlay_that_the_schema_cannot_catch_is_a_problem(overlay, expected):
+    part = control_plane(overlay=overlay)
     [problem] = part.problems
     assert "spec.armOverlay" in problem.message
-    assert said in problem.message
-    assert part.resources == plane().resources
+    assert expected in problem.message
+    assert part.resources == control_plane().resources
     assert "hunter2" not in part.model_dump_json()

@@ -4,7 +4,7 @@ import pytest
 
 from cluster_model.api import validate, with_defaults
 from tests.api.cases import REFUSED
-from tests.api.examples import CONTROL_PLANE, POOL, minimal
+from tests.api.examples import CONTROL_PLANE, MACHINE_POOL, POOL, full, minimal
 
 
 @pytest.mark.parametrize(("item", "field"), REFUSED, ids=[field for _, field in REFUSED])
@@ -13,7 +13,7 @@ def test_a_bad_object_is_refused_at_its_field(item, field):
 
 
 @pytest.mark.parametrize(
-    ("item", "said"),
+    ("item", "expected"),
     [
         (minimal(POOL, {"maxpods": 30}), "spec.maxpods: is not a field; did you mean maxPods?"),
         (minimal(POOL, {"maxPods": "30"}), "spec.maxPods: must be a whole number, without quotes"),
@@ -28,9 +28,15 @@ def test_a_bad_object_is_refused_at_its_field(item, field):
         (minimal(POOL) | {"kind": "MachineDeployment"}, "kind: self-managed machines"),
     ],
 )
-def test_the_message_says_what_to_do(item, said):
+def test_the_message_says_what_to_do(item, expected):
     [violation] = validate(item)
-    assert str(violation).startswith(said)
+    assert str(violation).startswith(expected)
+
+
+@pytest.mark.parametrize("value", [10**400, "\ud800", {None: 1}], ids=["huge", "surrogate", "key"])
+def test_a_value_that_cel_cannot_take_fails_its_rule(value):
+    item = full(MACHINE_POOL, {"template": {"spec": {"taints": [{"a": value}]}}})
+    assert [violation.field for violation in validate(item)] == ["spec.template.spec.taints"]
 
 
 def test_other_kinds_pass():

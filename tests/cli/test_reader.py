@@ -1,4 +1,4 @@
-"""Files as people have them read the same as clean ones, or get a message that names the cause."""
+"""A file reads the same in any encoding or layout, or gets an error that names the cause."""
 
 import json
 from pathlib import Path
@@ -8,6 +8,7 @@ import yaml
 
 from aksflow.manifests import parsing, reader
 from aksflow.manifests.writing import to_yaml
+from cluster_model.api import yaml_loader
 
 EXAMPLE = Path(__file__).parents[2] / "examples" / "quickstart.yaml"
 CLEAN = EXAMPLE.read_text()
@@ -38,9 +39,9 @@ def read(tmp_path, content):
 
 SAME = {
     "byte order mark": CLEAN.encode("utf-8-sig"),
-    "marks of joined files": CLEAN.replace("---\n", "---\n\ufeff"),
+    "byte order marks of joined files": CLEAN.replace("---\n", "---\n\ufeff"),
     "PowerShell": CLEAN.replace("\n", "\r\n").encode("utf-16"),
-    "UTF-16 without a mark": CLEAN.encode("utf-16-be"),
+    "UTF-16 without a byte order mark": CLEAN.encode("utf-16-be"),
     "UTF-32": CLEAN.encode("utf-32"),
     "CR": CLEAN.replace("\n", "\r"),
     "empty documents": f"---\n# nothing\n---\n{CLEAN}\n---\n\n...\n",
@@ -50,21 +51,30 @@ SAME = {
     "whole number with a point": CLEAN.replace("replicas: 2", "replicas: 2.0"),
     "JSON with tabs": json.dumps(listed(OBJECTS), indent="\t"),
     "JSON stream": "\n".join(map(json.dumps, OBJECTS)),
+    "jq": "\r\n".join(json.dumps(item, indent=2) for item in OBJECTS).encode("utf-16"),
+    "redefined anchor": CLEAN.replace("  name: demo\n", "  name: &name demo\n").replace(
+        "kind: ", "kind: &name "
+    ),
     "kubectl get": yaml.safe_dump(listed(map(as_kubectl_prints, OBJECTS))),
 }
 
 
 @pytest.mark.parametrize("form", SAME)
-def test_the_form_of_a_file_makes_no_difference(tmp_path, form):
+def test_encoding_and_layout_do_not_change_the_objects(tmp_path, form):
     manifests = read(tmp_path, SAME[form])
-    assert manifests.faults == []
+    assert manifests.errors == []
     assert [document.object for document in manifests.documents] == [
         item | {"metadata": item["metadata"] | {"namespace": "default"}} for item in OBJECTS
     ]
 
 
-LAUGHS = "a0: &a0 [x, x]\n" + "".join(f"a{n + 1}: &a{n + 1} [*a{n}, *a{n}]\n" for n in range(60))
+BILLION_LAUGHS = "a0: &a0 [x, x]\n" + "".join(
+    f"a{n + 1}: &a{n + 1} [*a{n}, *a{n}]\n" for n in range(60)
+)
 CHAIN = "a0: &a0 []\n" + "".join(f"a{n + 1}: &a{n + 1} [*a{n}]\n" for n in range(200))
+MERGES = "a0: &a0 {x: 1}\n" + "".join(
+    f"a{n + 1}: &a{n + 1} {{<<: *a{n}, k{n}: *a{n}}}\n" for n in range(60)
+)
 REFUSED = {
     "duplicate key": ("kind: A\nspec:\n  a: 1\n  a: 2\n", 4, "duplicate of the key on line 3"),
     "no separator": ("kind: A\nkind: B\n", 2, "put --- between objects"),
@@ -78,19 +88,42 @@ REFUSED = {
     "no kind": ("replicas: 3\n", 1, "give it an apiVersion and a kind"),
     "bare list": ("[{}]", 1, "kind: List"),
     "alias to itself": ("a: &a [*a]\n", 1, "no finished &a"),
-    "endless aliases": (LAUGHS, 16, "aliases that expand past"),
+    "endless aliases": (BILLION_LAUGHS, 16, "aliases that expand past"),
+    "endless merges": (MERGES, 17, "aliases that expand past"),
+    "merge of a scalar": ("kind: A\nspec:\n  <<: 1\n", 3, "<< takes a mapping"),
+    "JSON objects on one line": ('{"kind": "A"}{"kind": "B"}', 1, "on a new line"),
+    "error in the third JSON object": ('{"kind": "A"}\n{"kind": "B"}\n{"a" 1}', 3, "not valid"),
+    "too many values": ("a: [" + "1," * yaml_loader.MAX_VALUES + "]", 1, "400000 values"),
     "deep by aliases": (CHAIN, 100, "nested more than"),
     "deep": ("[" * 200 + "]" * 200, 1, "nested more than"),
+    "deeper than libyaml goes": ("[" * 100_000 + "]" * 100_000, 1, "nested more than"),
     "oversized": ("#" * (reader.MAX_BYTES + 1), 1, "larger than 8 MiB"),
 }
 
 
 @pytest.mark.parametrize("form", REFUSED)
-def test_what_cannot_be_read_names_the_line_and_the_fix(tmp_path, form):
+def test_an_unreadable_file_gets_an_error_with_the_line_and_the_fix(tmp_path, form):
     content, line, advice = REFUSED[form]
-    (fault,) = read(tmp_path, content).faults
-    assert advice in fault.message
-    assert fault.line == line
+    (error,) = read(tmp_path, content).errors
+    assert advice in error.message
+    assert error.line == line
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-32"])
+@pytest.mark.parametrize("newline", ["\n", "\r\n", "\r"])
+@pytest.mark.parametrize("bad_line", ["kind: B", "b: \x1b", "\tb: 1"])
+def test_line_numbers_count_blank_lines_in_any_encoding(tmp_path, encoding, newline, bad_line):
+    text = newline.join(["# caf\xe9", "kind: A", "", "", "a: {}", bad_line, ""])
+    (error,) = read(tmp_path, text.encode(encoding)).errors
+    assert error.line == 6
+
+
+def test_a_mapping_overrides_what_it_merges_and_tags_are_ignored():
+    text = "a: &a {x: 1, z: 1}\nb: {x: !!str 2, <<: [*a, {z: 3, w: !Ref 4}], 5: <<}"
+    duplicates = []
+    (node,) = parsing.parse(text, duplicates)
+    assert node.value["b"] == {"x": "2", "z": 1, "w": 4, "5": "<<"}
+    assert duplicates == []
 
 
 @pytest.mark.parametrize(
@@ -98,10 +131,11 @@ def test_what_cannot_be_read_names_the_line_and_the_fix(tmp_path, form):
     [
         *(("2030-12-24", "2030-12-24"), ("22:00", "22:00"), ("1.33.5", "1.33.5"), ("1.30", 1.3)),
         *(("y", True), ("Off", False), ("010", 8), ("1e3", 1000), ("~", None), ("33%", "33%")),
+        *(("1_000", 1000), ("0x1F", 31), ("0o17", 15), ("09", 9), (".inf", ".inf"), ("yEs", "yEs")),
     ],
 )
-def test_bare_values_mean_what_they_mean_to_kubectl_and_are_written_back_as_text(text, value):
-    assert parsing.scalar(text) == value
+def test_unquoted_scalars_resolve_as_in_kubectl_and_strings_round_trip(text, value):
+    assert yaml_loader.scalar(text) == value
     assert next(parsing.parse(to_yaml([text]), [])).value == [text]
 
 
@@ -110,7 +144,7 @@ def test_json_may_escape_an_emoji(tmp_path):
     assert read(tmp_path, json.dumps(item)).documents[0].object == item
 
 
-def test_folders_give_their_manifests_once(tmp_path):
+def test_each_manifest_in_a_folder_is_read_once(tmp_path):
     for name in ("a.yaml", "b.JSON", "notes.md", ".hidden.yaml", "inner/c.yml"):
         (tmp_path / name).parent.mkdir(exist_ok=True)
         (tmp_path / name).write_text(json.dumps({"kind": name}))

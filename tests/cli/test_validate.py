@@ -1,12 +1,16 @@
-"""`validate` and `generate`. tests/api holds the cases used here against a real API server."""
+"""`validate` and `generate`. tests/api runs the same cases against a real API server."""
 
+import copy
+import functools
+import json
+import operator
 from pathlib import Path
 
 import pytest
 import yaml
 
-from aksflow.manifests import checks, parsing
-from aksflow.manifests.reader import Document
+from aksflow.manifests import checks, parsing, relations
+from aksflow.manifests.reader import Document, Manifests
 from aksflow.manifests.writing import to_yaml
 from tests.api.cases import REFUSED
 from tests.api.examples import EXAMPLES
@@ -16,24 +20,33 @@ FOLDER = Path(__file__).parents[2] / "examples"
 CLEAN = (FOLDER / "quickstart.yaml").read_text()
 
 
-def faults(offline, text, exits=1):
+def errors(offline, text, exits=1):
     return offline.data("validate", "-f", "-", stdin=text, exits=exits)["faults"]
 
 
-def blamed(item):
+def as_list(items):
+    return {"apiVersion": "v1", "kind": "List", "items": items}
+
+
+def parse_documents(*items):
+    nodes = parsing.parse("\n".join(map(json.dumps, items)), [])
+    return [Document(node.value, "", node) for node in nodes]
+
+
+def invalid_fields(item):
     (node,) = parsing.parse(to_yaml(item), [])
-    return [fault.field for fault in checks.faults_of(Document(node.value, "", node))]
+    return [error.field for error in checks.errors_in(Document(node.value, "", node))]
 
 
-def test_it_takes_what_the_crds_take_and_refuses_what_they_refuse():
-    assert [blamed(item) for item in EXAMPLES] == [[]] * len(EXAMPLES)
-    assert [field for item, field in REFUSED if field not in " ".join(blamed(item))] == []
+def test_validate_accepts_and_rejects_the_same_objects_as_the_crds():
+    assert [invalid_fields(item) for item in EXAMPLES] == [[]] * len(EXAMPLES)
+    assert [field for item, field in REFUSED if field not in " ".join(invalid_fields(item))] == []
 
 
 @pytest.mark.parametrize(
     ("old", "new", "field", "advice"),
     [
-        ("v1.34", "1.30", "spec.version", 'reads a bare 1.30 as the number 1.3; write "1.30"'),
+        ("v1.34", "1.30", "spec.version", 'reads an unquoted 1.30 as the number 1.3; write "1.30"'),
         ("westeurope", "${LOCATION}", "spec.location", "unfilled variable ${LOCATION}"),
         ("location:", "locaton:", "spec.locaton", "did you mean location?"),
         ("sku:", "vmSize:", "spec.vmSize", "use spec.sku"),
@@ -46,24 +59,24 @@ def test_it_takes_what_the_crds_take_and_refuses_what_they_refuse():
         ("  name: demo\nspec", "  name: demo\n  lables: {}\nspec", "metadata.lables", "labels"),
     ],
 )
-def test_a_fault_has_its_line_its_field_and_the_fix(offline, old, new, field, advice):
+def test_an_error_has_its_line_its_field_and_the_fix(offline, old, new, field, advice):
     text = CLEAN.replace(old, new, 1)
-    (fault,) = faults(offline, text)
-    assert fault["field"] == field
-    assert advice in fault["message"]
+    (error,) = errors(offline, text)
+    assert error["field"] == field
+    assert advice in error["message"]
     assert (
         field.split(".")[1 if "." in field else 0].partition("[")[0]
-        in (text.splitlines()[fault["line"] - 1])
+        in (text.splitlines()[error["line"] - 1])
     )
 
 
-def test_every_fault_is_told_at_once(offline):
+def test_all_errors_are_reported_at_once(offline):
     text = (
         CLEAN.replace("v1.34", "1.30\n  disableLocalAccounts: true")
         .replace("        name: demo-apps", "        name: demo-app")
         .replace("mode: User", "mode: User\n  mode: User")
     )
-    assert [fault["field"] for fault in faults(offline, text)] == [
+    assert [error["field"] for error in errors(offline, text)] == [
         "spec.version",
         "spec.disableLocalAccounts",
         "spec.template.spec.infrastructureRef.name",
@@ -86,37 +99,60 @@ def test_pools_may_be_in_another_file_among_unrelated_kinds(offline, tmp_path):
     assert "no System pool" in offline("validate", "-f", tmp_path / "cluster.yaml", exits=1).stdout
 
 
-def test_an_identity_that_is_kept_apart_is_only_a_warning(offline):
+def test_a_secret_that_is_not_in_the_files_is_only_a_warning(offline):
     manifest = Manifest("team", "sub")
-    assert faults(offline, manifest, exits=0) == []
-    (fault,) = faults(offline, manifest.without(manifest.secret), exits=0)
-    assert (fault["object"], fault["warning"]) == ("AzureClusterIdentity demo-identity", True)
+    assert errors(offline, manifest, exits=0) == []
+    (error,) = errors(offline, manifest.without(manifest.secret), exits=0)
+    assert (error["object"], error["warning"]) == ("AzureClusterIdentity demo-identity", True)
+
+
+def paths_in(value, path=()):
+    if isinstance(value, dict | list):
+        for key, entry in value.items() if isinstance(value, dict) else enumerate(value):
+            yield (*path, key)
+            yield from paths_in(entry, (*path, key))
+
+
+def with_junk(item, junk):
+    """Copies of the object, each with the junk at another path, at every depth."""
+    for *parents, last in paths_in(item):
+        changed = copy.deepcopy(item)
+        functools.reduce(operator.getitem, parents, changed)[last] = junk
+        yield changed
 
 
 @pytest.mark.parametrize("junk", [None, 7, [{"a": None}]])
-def test_no_value_in_any_place_gives_a_traceback(offline, junk):
-    def places(value, path=()):
-        for key, entry in value.items() if isinstance(value, dict) else ():
-            yield (*path, key)
-            yield from places(entry, (*path, key))
-
-    for index, item in enumerate(Manifest("team", "sub", pools={"pool0": {}})):
-        for path in (path for path in places(item) if len(path) < 3):
-            items = list(Manifest("team", "sub", pools={"pool0": {}}))
-            (items[index][path[0]] if path[1:] else items[index])[path[-1]] = junk
-            offline("validate", "-f", "-", stdin=items, exits=None)
+def test_no_value_at_any_depth_of_a_cluster_crashes_the_command(offline, junk):
+    items = list(Manifest("team", "sub", pools={"pool0": {}}))
+    for index, item in enumerate(items):
+        for changed in with_junk(item, junk):
+            stdin = json.dumps(as_list([*items[:index], changed, *items[index + 1 :]]))
+            assert offline("validate", "-f", "-", stdin=stdin, exits=None).exit_code in (0, 1)
 
 
-def test_files_without_our_kinds_or_that_do_not_exist_are_errors(offline):
+@pytest.mark.parametrize("junk", [None, 7, [{"a": None}]])
+def test_no_value_in_any_field_crashes_validation(junk):
+    """The objects that set every field, each in place of its kind in a valid cluster."""
+    items = list(Manifest("team", "sub", pools={"pool0": {}}))
+    for example in EXAMPLES:
+        (item,) = (item for item in items if item["kind"] == example["kind"])
+        others = parse_documents(*(other for other in items if other is not item))
+        for spec in with_junk(example["spec"], junk):
+            documents = [*others, *parse_documents(item | {"spec": spec})]
+            found = relations.all_errors(Manifests(documents))
+            assert all(error.line >= 1 and error.message for error in found)
+
+
+def test_missing_files_and_files_without_aksflow_kinds_are_errors(offline):
     assert "none of these kinds" in offline("validate", "-f", "-", stdin="", exits=1).stderr
     assert "Cannot read gone.yaml" in offline("validate", "-f", "gone.yaml", exits=1).stderr
 
 
 @pytest.mark.parametrize("output", ["yaml", "json"])
-def test_what_is_generated_is_valid(offline, output):
+def test_generated_manifests_are_valid(offline, output):
     flags = ("--kubernetes-version", "1.30", "--pool", "apps:1-5:Standard_D4s_v5", "-o", output)
     generated = offline("generate", "y", *flags).stdout
-    assert faults(offline, generated, exits=0) == []
+    assert errors(offline, generated, exits=0) == []
     assert '"1.30"' in generated
     assert "maxSize" in generated
 
@@ -131,7 +167,7 @@ def test_what_is_generated_is_valid(offline, output):
         (["a", "--pool", "system"], "a pool called system already"),
     ],
 )
-def test_generate_names_the_flag_at_fault(offline, arguments, advice):
+def test_generate_names_the_invalid_flag(offline, arguments, advice):
     result = offline("generate", *arguments, exits=1)
     assert advice in result.stderr
     assert result.stdout == ""

@@ -1,10 +1,9 @@
-"""Applies a manifest's free-form changes: CAPZ's patches, translated, and then our overlay.
+"""Applies CAPZ's ASO patches, translated to ARM, and then `armOverlay`.
 
 CAPZ's patches are written against Azure Service Operator's objects. Those are ARM bodies with
 `properties` flattened into `spec`, and with references where ARM has IDs.
 """
 
-import json
 from functools import lru_cache
 from typing import Any
 
@@ -13,6 +12,7 @@ import yaml
 from cluster_model.api import Violation
 from cluster_model.api.arm import Bodies
 from cluster_model.api.overlay import MAX_DEPTH, Overlay
+from cluster_model.api.yaml_loader import UnreadableError, load_all
 from cluster_model.arm.diff import key_at
 from cluster_model.nested import merge_patch
 from cluster_model.resources.paths import Path
@@ -38,8 +38,8 @@ REFERENCES = {
     "subnetReference": "subnetId",
     "vnetSubnetReference": "vnetSubnetID",
 }
-_OPERATOR_ONLY = ("azureName", "owner", "operatorSpec", "originalVersion")
-_USERS_OWN_KEYS = ("tags", "nodeLabels", "config")
+_ASO_ONLY = ("azureName", "owner", "operatorSpec", "originalVersion")
+_FREE_FORM_MAPS = ("tags", "nodeLabels", "config")
 
 
 class _UntranslatableError(ValueError):
@@ -47,12 +47,12 @@ class _UntranslatableError(ValueError):
 
 
 def apply_changes(
-    bodies: Bodies, guard: Overlay, field: str, patches: list[str] | None, overlay: Json | None
+    bodies: Bodies, validator: Overlay, field: str, patches: list[str] | None, overlay: Json | None
 ) -> list[Violation]:
-    """Changes the bodies in place. A patch that cannot be used is left out and reported."""
+    """Patches the bodies in place. Returns a violation for each patch that had to be skipped."""
     violations = []
     for index, patch in enumerate(patches or ()):
-        translated = _translate(patch, guard)
+        translated = _translate(patch, validator)
         if isinstance(translated, str):
             violations.append(Violation(f"spec.{field}[{index}]", translated))
         else:
@@ -63,24 +63,24 @@ def apply_changes(
 
 
 def _apply(bodies: Bodies, patch: Json) -> None:
-    patch = _respelled(patch, bodies.merged())
+    patch = _match_case(patch, bodies.merged())
     bodies.body = _merged(bodies.body, patch)
     bodies.defaults = _without(bodies.defaults, patch)
     bodies.initial = _without(bodies.initial, patch)
 
 
-def _respelled(patch: Json, body: Json, path: Path = ()) -> Json:
-    """With the body's own spelling of each key, since ARM would take the two for one."""
+def _match_case(patch: Json, body: Json, path: Path = ()) -> Json:
+    """The patch with each key in the body's letter case, since ARM's keys are case-insensitive."""
     result = {}
     for name, value in patch.items():
         key = key_at(body, name, path)
         nested = isinstance(value, dict) and isinstance(body.get(key), dict)
-        result[key] = _respelled(value, body[key], (*path, key)) if nested else value
+        result[key] = _match_case(value, body[key], (*path, key)) if nested else value
     return result
 
 
 def _merged(body: Json, patch: Json) -> Json:
-    """A merge patch, except that a removal leaves no empty object behind to be declared."""
+    """Applies a merge patch, and drops any object that its removals leave empty."""
     result = dict(body)
     for key, value in patch.items():
         if isinstance(value, dict) and value:
@@ -92,7 +92,7 @@ def _merged(body: Json, patch: Json) -> Json:
 
 
 def _without(layer: Json, patch: Json) -> Json:
-    """What is left of a lower layer once the patch has had its say."""
+    """A lower layer without the fields that the patch sets or removes."""
     result = {}
     for key, value in layer.items():
         if key not in patch:
@@ -103,8 +103,8 @@ def _without(layer: Json, patch: Json) -> Json:
 
 
 @lru_cache(maxsize=256)
-def _translate(patch: str, guard: Overlay) -> Json | str:
-    """The patch on the ARM body, or why there is none."""
+def _translate(patch: str, validator: Overlay) -> Json | str:
+    """The equivalent patch on the ARM body, or an error message."""
     try:
         document = _parse(patch)
         if others := [key for key in document if key != "spec"]:
@@ -112,35 +112,33 @@ def _translate(patch: str, guard: Overlay) -> Json | str:
         spec = document.get("spec", {})
         if not isinstance(spec, dict):
             raise _UntranslatableError("spec must be an object")
-        for key in _OPERATOR_ONLY:
+        for key in _ASO_ONLY:
             if key in spec:
                 raise _UntranslatableError(f"spec.{key} has no counterpart in Azure; remove it")
         flat = _to_arm(spec, "spec")
     except _UntranslatableError as error:
-        return str(error).encode(errors="replace").decode()  # It quotes the patch's keys.
-    top = {*guard.top, "location"} - {"properties"}
+        return str(error)
+    top = {*validator.top, "location"} - {"properties"}
     body = {key: value for key, value in flat.items() if key in top}
     body["properties"] = {key: value for key, value in flat.items() if key not in top}
-    return guard.fault(body) or body
+    return validator.error_for(body) or body
 
 
 def _parse(patch: str) -> Json:
     try:
-        try:
-            document = json.loads(patch)
-        except ValueError:
-            # A few aliases can stand for gigabytes.
-            if any(isinstance(event, yaml.AliasEvent) for event in yaml.parse(patch)):
-                raise _UntranslatableError("uses a YAML alias; write it out") from None
-            document = yaml.safe_load(patch)
-    except _UntranslatableError:
-        raise
-    except Exception:
-        # PyYAML lets its constructors' errors through, and quotes the text in its own.
+        # Without aliases, a patch cannot expand past the size that the CRD allows.
+        documents = [node.value for node in load_all(patch, [], allow_aliases=False)]
+    except UnreadableError as error:
+        raise _UntranslatableError(str(error)) from None
+    except (yaml.YAMLError, UnicodeError):
+        # PyYAML's message quotes the patch, which may contain a secret.
         raise _UntranslatableError("is neither JSON nor YAML; correct its syntax") from None
-    if not isinstance(document, dict | None):
-        raise _UntranslatableError('must be an object, such as {"spec": {...}}')
-    return document or {}
+    match documents:
+        case [] | [None]:
+            return {}
+        case [dict() as document]:
+            return document
+    raise _UntranslatableError('must be an object, such as {"spec": {...}}')
 
 
 def _to_arm(value: Any, path: str) -> Any:
@@ -153,7 +151,7 @@ def _to_arm(value: Any, path: str) -> Any:
     result = {}
     for key, entry in value.items():
         here = f"{path}.{key}"
-        if key in _USERS_OWN_KEYS:
+        if key in _FREE_FORM_MAPS:
             result[key] = entry
         elif key in REFERENCES:
             result[REFERENCES[key]] = _arm_id(entry, here)

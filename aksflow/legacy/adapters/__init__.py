@@ -1,0 +1,1 @@
+"""Adapters for released names whose behaviour a rename alone cannot keep."""

@@ -1,0 +1,224 @@
+"""A PyYAML loader that reads scalars as kubectl does, keeps line numbers and limits its input."""
+
+import json
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from typing import Any, ClassVar
+
+import yaml
+from yaml.composer import Composer
+from yaml.constructor import SafeConstructor
+from yaml.resolver import BaseResolver
+
+MAX_DEPTH = 100
+MAX_ALIASED_BYTES = 2 * 1024 * 1024
+MAX_VALUES = 400_000
+TOO_DEEP = f"is nested more than {MAX_DEPTH} deep; flatten it"
+
+_TAG = "tag:yaml.org,2002:"
+_SafeLoader: Any = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
+
+
+class UnreadableError(Exception):
+    """The input cannot be read from this line on."""
+
+    def __init__(self, line: int, message: str) -> None:
+        super().__init__(message)
+        self.line = line
+
+
+@dataclass(slots=True)
+class Node:
+    """A value and its position in the source."""
+
+    value: Any
+    line: int
+    """For a member of a mapping, the line of its key."""
+    bare: str = ""
+    """The source text of a scalar that is not a string, such as 1.30."""
+    children: dict[Any, "Node"] = field(default_factory=dict)
+    size: int = 8
+    """Roughly in bytes. Both this and `depth` count every alias as expanded."""
+    depth: int = 0
+
+
+@dataclass(frozen=True)
+class DuplicateKey:
+    key: str
+    line: int
+    first_line: int
+
+
+def load_all(
+    text: str, duplicates: list[DuplicateKey], *, allow_aliases: bool = True
+) -> Iterator[Node]:
+    """Yields each YAML document or JSON value, and appends repeated keys to `duplicates`.
+
+    Raises `yaml.YAMLError` for bad syntax, and `UnreadableError` for unsupported input.
+    """
+    loader = _Loader(_as_yaml(text), duplicates, allow_aliases)
+    while loader.check_data():
+        document = loader.get_data()
+        # Bad indentation ends a document early, and only fails at the start of the next one.
+        loader.check_data()
+        yield document
+
+
+def scalar(text: str) -> Any:
+    """The value of an unquoted scalar, as kubectl reads it."""
+    tag = _SCALARS.resolve(yaml.ScalarNode, text, (True, False))
+    construct = SafeConstructor.yaml_constructors.get(tag)
+    value = construct(_SCALARS, yaml.ScalarNode(tag, text)) if construct else text
+    return int(value) if isinstance(value, float) and value.is_integer() else value
+
+
+def _as_yaml(text: str) -> str:
+    """Rewrites what kubectl accepts and libyaml does not. Line numbers stay the same."""
+    # Files that were joined with cat can each start with a byte order mark.
+    text = re.sub("\ufeff(?<![^\r\n]\ufeff)\ufeff*", "", text)
+    if not text.lstrip().startswith(("{", "[")):
+        return text
+    # JSON has no --- between values, and escapes an emoji as a surrogate pair.
+    text = re.sub(r"(\}\s*[\r\n])[ \t]*(?=\{)", r"\1--- ", text)
+    pair = r"\\\\|(\\u[dD][89abAB][0-9a-fA-F]{2}\\u[dD][c-fC-F][0-9a-fA-F]{2})"
+    return re.sub(pair, lambda found: json.loads(f'"{found[1]}"') if found[1] else found[0], text)
+
+
+class _KubectlResolver(BaseResolver):
+    """Unlike in PyYAML, y and n are booleans, 1e3 is a number, and dates and times are strings."""
+
+    yaml_implicit_resolvers: ClassVar[dict[str, Any]] = {}  # type: ignore[misc]
+
+    def resolve(self, kind: type[yaml.Node], value: str | None, implicit: Any) -> str:
+        if value and value[0] in _NUMBER_START and len(value) <= 80:
+            value = value.replace("_", "")
+        return str(super().resolve(kind, value, implicit))  # type: ignore[no-untyped-call]
+
+
+_NUMBER_START = "+-.0123456789"
+_BOOLEANS = dict.fromkeys(("y", "yes", "on", "true"), True)
+_BOOLEANS |= dict.fromkeys(("n", "no", "off", "false"), False)
+for _name, _pattern, _first in (
+    ("bool", "|".join(f"{w}|{w.title()}|{w.upper()}" for w in _BOOLEANS), "yYnNoOtTfF"),
+    ("null", "null|Null|NULL|~|", ["n", "N", "~", ""]),
+    ("merge", "<<", "<"),
+    (
+        "int",
+        "[-+]?(0o?[0-7]{1,20}|0x[0-9a-fA-F]{1,16}|0b[01]{1,64}|0|[1-9][0-9]{0,18})",
+        _NUMBER_START,
+    ),
+    ("float", r"(?!.{81})[-+]?(\.[0-9]+|[0-9]+(\.[0-9]*)?)([eE][-+]?[0-9]{1,2})?", _NUMBER_START),
+):
+    _KubectlResolver.add_implicit_resolver(_TAG + _name, re.compile(rf"({_pattern})\Z"), _first)
+
+
+class _Scalars(_KubectlResolver, SafeConstructor):
+    bool_values = _BOOLEANS
+
+
+_SCALARS = _Scalars()
+
+
+class _PythonComposer(Composer):
+    """Takes precedence over libyaml's composer, which has no hook for limits."""
+
+
+class _Loader(_PythonComposer, _KubectlResolver, _SafeLoader):  # type: ignore[misc]
+    """Checks the limits while it composes, so that oversized input is refused early."""
+
+    def __init__(self, text: str, duplicates: list[DuplicateKey], allow_aliases: bool) -> None:
+        _SafeLoader.__init__(self, text)
+        Composer.__init__(self)
+        self._duplicates, self._allow_aliases = duplicates, allow_aliases
+        self._values = self._depth = self._aliased_bytes = 0
+
+    def compose_node(self, parent: Any, index: Any) -> Any:
+        event = self.peek_event()
+        line = event.start_mark.line + 1
+        self._values += 1
+        if self._values > MAX_VALUES:
+            raise UnreadableError(line, f"has more than {MAX_VALUES} values; split it")
+        if isinstance(event, yaml.AliasEvent):
+            depth = self._count_alias(event.anchor, line).depth
+        else:
+            depth = isinstance(event, yaml.CollectionStartEvent)
+            self.anchors.pop(event.anchor, None)  # kubectl lets an anchor be defined again.
+        if self._depth + depth > MAX_DEPTH:
+            raise UnreadableError(line, TOO_DEEP)
+        self._depth += 1
+        node: Any = super().compose_node(parent, index)
+        self._depth -= 1
+        if isinstance(event, yaml.ScalarEvent) and event.tag == "!":
+            node.tag = f"{_TAG}str"
+        elif isinstance(event, yaml.MappingStartEvent):
+            self._check_keys(node)
+        return node
+
+    def _count_alias(self, anchor: str | None, line: int) -> Node:
+        """Adds an alias to the expanded size, and returns what it refers to."""
+        if not self._allow_aliases:
+            raise UnreadableError(line, "uses a YAML alias; write it out")
+        if anchor not in self.anchors or self.anchors[anchor].end_mark is None:
+            raise UnreadableError(
+                line,
+                f"*{anchor} refers to no finished &{anchor} above it in the same document; "
+                "define it there, or put the value in quotes",
+            )
+        target: Node = self.construct_object(self.anchors[anchor])
+        self._aliased_bytes += target.size
+        if self._aliased_bytes > MAX_ALIASED_BYTES:
+            limit = MAX_ALIASED_BYTES // 2**20
+            raise UnreadableError(line, f"has aliases that expand past {limit} MiB; use fewer")
+        return target
+
+    def _check_keys(self, mapping: yaml.MappingNode) -> None:
+        lines: dict[str, int] = {}
+        for key, _ in mapping.value:
+            line = key.start_mark.line + 1
+            if not isinstance(key, yaml.ScalarNode):
+                message = "has a block where a key belongs; if it is a template, render it first"
+                raise UnreadableError(line, message)
+            if key.tag != f"{_TAG}merge":
+                name = _key_name(key)
+                if name in lines:
+                    self._duplicates.append(DuplicateKey(name, line, lines[name]))
+                lines[name] = line
+
+    def _construct(self, node: yaml.Node) -> Node:
+        line = node.start_mark.line + 1
+        if isinstance(node, yaml.ScalarNode):
+            value = _scalar_value(node)
+            bare = "" if isinstance(value, str) else node.value
+            return Node(value, line, bare, size=8 + len(node.value))
+        members: list[tuple[Any, Node]]
+        if isinstance(node, yaml.SequenceNode):
+            members = list(enumerate(map(self.construct_object, node.value)))
+            value = [child.value for _, child in members]
+        else:
+            self.flatten_mapping(node)
+            members = [self._construct_member(key, item) for key, item in node.value]
+            value = {name: child.value for name, child in members}
+        # Overridden keys count too: a chain of merges can double their number at each link.
+        size = 8 + sum(len(str(key)) + child.size for key, child in members)
+        depth = 1 + max((child.depth for _, child in members), default=0)
+        return Node(value, line, children=dict(members), size=size, depth=depth)
+
+    def _construct_member(self, key: yaml.ScalarNode, item: yaml.Node) -> tuple[str, Node]:
+        node, line = self.construct_object(item), key.start_mark.line + 1
+        return _key_name(key), Node(
+            node.value, line, node.bare, node.children, node.size, node.depth
+        )
+
+    # One constructor for every tag, so that a tag such as CloudFormation's !Ref is no error.
+    yaml_constructors: ClassVar[dict[Any, Any]] = {None: _construct}
+
+
+def _scalar_value(node: yaml.ScalarNode) -> Any:
+    return node.value if node.style or node.tag == f"{_TAG}str" else scalar(node.value)
+
+
+def _key_name(key: yaml.ScalarNode) -> str:
+    """A key as JSON has it, where every key is a string."""
+    value = _scalar_value(key)
+    return value if isinstance(value, str) else json.dumps(value)
