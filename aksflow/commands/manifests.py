@@ -11,7 +11,7 @@ from aksflow.commands.options import PATIENCE, Format, Target
 from plumbing.errors import UserError
 
 if TYPE_CHECKING:
-    from aksflow.manifests.reader import Fault
+    from aksflow.manifests.reader import ManifestError
     from aksflow.preview.outcome import Preview
 
 app = typer.Typer()
@@ -107,7 +107,7 @@ def validate(
     from aksflow.manifests import reader, relations
 
     manifests = reader.read(files, namespace, recursive=recursive)
-    faults = relations.all_faults(manifests)
+    faults = relations.all_errors(manifests)
     errors = sum(not fault.warning for fault in faults)
     checked = sum(inventory.is_ours(document.object) for document in manifests.documents)
     if output:
@@ -148,7 +148,7 @@ def plan(
     if destroy and prune:
         raise UserError("Choose one of --destroy and --prune.")
     manifests = reader.read(files, management.namespace_for(target), recursive=recursive)
-    faults = relations.own_faults(manifests)
+    faults = relations.object_errors(manifests)
     previews: list[Preview] = []
     if not faults:
         from aksflow.preview import preview
@@ -210,7 +210,7 @@ def _print_objects(objects: list[dict[str, Any]], output: Format) -> None:
         typer.echo(to_yaml(*objects), nl=False)
 
 
-def _print_faults(faults: Sequence["Fault"]) -> None:
+def _print_faults(faults: Sequence["ManifestError"]) -> None:
     from aksflow import terminal
 
     console = terminal.console()

@@ -6,8 +6,8 @@ from collections.abc import Callable
 from typing import Any
 
 from cluster_model import names
-from cluster_model.api.arm import place
-from cluster_model.api.marks import Arm, Frozen
+from cluster_model.api.arm import arm_path
+from cluster_model.api.markers import ArmField, Immutable
 from cluster_model.api.shape import Shape
 from cluster_model.arm.diff import lookup
 from cluster_model.resources import field_rules
@@ -22,8 +22,8 @@ def from_arm(shape: Shape, body: Json, below: Path = ("properties",)) -> Json:
     """Only what says something: defaults, and options that are off, are left out."""
     spec = {}
     for name, child in shape.fields.items():
-        for mark in child.marked(Arm)[:1]:
-            path = place(mark, name, below)
+        for mark in child.markers_of(ArmField)[:1]:
+            path = arm_path(mark, name, below)
             found = lookup(body, path)
             value: Any
             if found is None:
@@ -40,7 +40,9 @@ def from_arm(shape: Shape, body: Json, below: Path = ("properties",)) -> Json:
 def _says_something(shape: Shape, value: Any) -> bool:
     if value is None or value == {}:
         return False
-    if shape.required or (shape.default is None and value is False and not shape.marked(Frozen)):
+    if shape.required or (
+        shape.default is None and value is False and not shape.markers_of(Immutable)
+    ):
         return True
     return value not in ([], "", shape.default, {"enabled": False}) and (
         value is not False or shape.default is True

@@ -4,13 +4,13 @@ from collections.abc import Sequence
 
 from aksflow import terminal
 from aksflow.commands.options import Target
-from aksflow.manifests.reader import Document, Fault
+from aksflow.manifests.reader import Document, ManifestError
 from aksflow.preview.outcome import Preview
 
 
 async def preview(
     documents: Sequence[Document], target: Target, *, destroy: bool, prune: bool = False
-) -> tuple[list[Preview], list[Fault]]:
+) -> tuple[list[Preview], list[ManifestError]]:
     """A plan for each cluster that the files touch, or why Kubernetes would not take them."""
     # Imported late: the Azure SDK takes a second, which faulty files should not have to wait for.
     from aksflow.preview import applying, dry_run

@@ -9,7 +9,7 @@ from aksflow.commands.options import Target
 from aksflow.inventory import Inventory, Key, is_ours, key_of, members
 from aksflow.management import ForbiddenError, Management, NoKubernetesError
 from aksflow.manifests import relations
-from aksflow.manifests.reader import Document, Fault
+from aksflow.manifests.reader import Document, ManifestError
 from aksflow.preview import deletions, removals
 from aksflow.preview.outcome import Finding
 from cluster_model.api import kinds, with_defaults
@@ -33,7 +33,7 @@ _RESOURCES = {
 class Applied:
     declared: set[Key]
     inventory: Inventory = field(default_factory=Inventory)
-    faults: list[Fault] = field(default_factory=list)
+    faults: list[ManifestError] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
     offline: str = ""
     """Why Kubernetes was not asked."""
@@ -143,7 +143,7 @@ async def _dry_run(cluster: Management, document: Document, applied: Applied) ->
         return await cluster.ask(request)
     except ForbiddenError as error:
         if "cannot patch" not in str(error) and "cannot create" not in str(error):
-            applied.faults.append(document.fault("", str(error)))
+            applied.faults.append(document.error("", str(error)))
         elif live and not applied.warnings:
             warning = "You may not edit these objects, so Kubernetes could not check the edits."
             applied.warnings.append(warning)
@@ -155,13 +155,13 @@ async def _dry_run(cluster: Management, document: Document, applied: Applied) ->
     return expected
 
 
-def _refusals(document: Document, message: str) -> list[Fault]:
+def _refusals(document: Document, message: str) -> list[ManifestError]:
     reasons = message.partition(" is invalid: ")[2].removeprefix("[").removesuffix("]") or message
     faults = []
     for reason in reasons.replace(", spec.", "\nspec.").split("\n"):
         path, _, said = reason.partition(": ") if reason.startswith("spec") else ("", "", reason)
         said = said.removeprefix("Invalid value: ").removeprefix('"object": ')
-        faults.append(document.fault(path, f"Kubernetes would refuse this: {said}"))
+        faults.append(document.error(path, f"Kubernetes would refuse this: {said}"))
     return faults
 
 

@@ -9,7 +9,7 @@ from typing import Any
 from rich.text import Text
 
 from aksflow import terminal
-from aksflow.manifests.reader import Fault
+from aksflow.manifests.reader import ManifestError
 from aksflow.preview import holds
 from aksflow.preview.outcome import FieldChange, Planned, Preview
 from aksflow.terminal import count, duration, line
@@ -23,7 +23,7 @@ _ID_PREFIX = re.compile(
 )
 
 
-def as_data(previews: Sequence[Preview], faults: Sequence[Fault]) -> Json:
+def as_data(previews: Sequence[Preview], faults: Sequence[ManifestError]) -> Json:
     clusters = [asdict(preview, dict_factory=_camel_case) for preview in previews]
     return {"clusters": clusters, "faults": [asdict(fault) for fault in faults]}
 

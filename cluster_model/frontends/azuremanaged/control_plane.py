@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from cluster_model import names
 from cluster_model.api import Violation, kinds, values
 from cluster_model.api.control_plane import ControlPlaneSpec, region
-from cluster_model.api.validation import Reading, read
+from cluster_model.api.validation import ParsedSpec, read
 from cluster_model.contract.desired import ControlPlane, Credential, Problem, Resource
 from cluster_model.frontends.azuremanaged import links, plain
 from cluster_model.frontends.azuremanaged.identity import credential_of
@@ -105,7 +105,7 @@ def _drift_check_seconds(obj: Json) -> float | Violation | None:
 
 
 def _site(
-    obj: Json, reading: Reading[ControlPlaneSpec], cluster_name: str, policy: OperatorPolicy
+    obj: Json, reading: ParsedSpec[ControlPlaneSpec], cluster_name: str, policy: OperatorPolicy
 ) -> Site | Violation | None:
     """None if a violation that has been reported already leaves the address unknown."""
     spec, name = reading.spec, plain.name_of(obj)
