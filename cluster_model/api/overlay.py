@@ -123,7 +123,7 @@ def _not_json(value: Any) -> str | None:
         plain = math.isfinite(value)
     else:
         plain = value is None or isinstance(value, list)
-    return None if plain else "has a key or value that JSON cannot represent; put it in quotes"
+    return None if plain else "holds a key or value that JSON cannot represent; put it in quotes"
 
 
 def _tags_error(tags: Json) -> str | None:

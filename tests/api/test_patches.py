@@ -70,7 +70,7 @@ def test_null_removes_from_every_layer_but_not_the_ownership_tag():
         ("[]", "must be an object"),
         ("metadata: {name: a}", "metadata has no counterpart"),
         ("spec: {a: &x [1], b: *x}", "alias"),
-        ("spec: {a: 1e30}", "properties.a has a key or value that JSON cannot"),
+        ("spec: {a: 1e30}", "properties.a holds a key or value that JSON cannot"),
         ("spec: {}\n---\nspec: {}", "must be an object"),
         ("[" * 9000, "neither JSON nor YAML"),
         ("spec: " + "{a: " * 20 + "1" + "}" * 20, "nested more than 16 deep"),
