@@ -17,7 +17,7 @@ class CrdCopies:
 
     def apply(self, item, dry_run=True):
         version = item["apiVersion"].rpartition("/")[2]
-        renamed = item | {"apiVersion": f"{GROUP}/{version}", "kind": f"{item['kind']}Copy"}
+        renamed = item | {"apiVersion": f"{GROUP}/{version}", "kind": f"{item['kind']}Clone"}
         return self.env.apply(renamed, dry_run=dry_run)
 
     def refusal(self, item):
@@ -34,7 +34,7 @@ def crds(shared_stack):
     env = Env(shared_stack.need("controller-manager"), "crds")
     kinds = []
     for crd in definitions(core=True):
-        kind = crd["spec"]["names"]["kind"] + "Copy"
+        kind = crd["spec"]["names"]["kind"] + "Clone"
         kinds.append(kind)
         crd["metadata"] = {"name": f"{kind.lower()}s.{GROUP}"}
         crd["spec"] |= {"group": GROUP, "names": {"kind": kind, "plural": f"{kind.lower()}s"}}
