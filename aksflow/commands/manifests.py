@@ -12,7 +12,7 @@ from aksflow.target import DEFAULT_REQUEST_TIMEOUT, Target
 from plumbing.errors import UserError
 
 if TYPE_CHECKING:
-    from aksflow.manifests.reader import Fault
+    from aksflow.manifests.reader import ManifestError
     from aksflow.preview.outcome import Preview
 
 app = typer.Typer()
@@ -132,7 +132,7 @@ def validate(
     from aksflow.manifests import reader, relations
 
     manifests = reader.read(files, namespace, recursive=recursive)
-    problems = relations.all_faults(manifests)
+    problems = relations.all_errors(manifests)
     errors = sum(not problem.warning for problem in problems)
     checked = sum(inventory.is_ours(document.object) for document in manifests.documents)
     if output:
@@ -179,7 +179,7 @@ def plan(
     if destroy and prune:
         raise UserError("Choose one of --destroy and --prune.")
     manifests = reader.read(files, management.namespace_for(target), recursive=recursive)
-    errors = relations.own_faults(manifests)
+    errors = relations.object_errors(manifests)
     previews: list[Preview] = []
     if not errors:
         from aksflow.preview import preview
@@ -249,7 +249,7 @@ def _print_objects(objects: list[dict[str, Any]], output: Format) -> None:
         typer.echo(to_yaml(*objects), nl=False)
 
 
-def _print_problems(problems: Sequence["Fault"]) -> None:
+def _print_problems(problems: Sequence["ManifestError"]) -> None:
     from aksflow import terminal
 
     console = terminal.console()

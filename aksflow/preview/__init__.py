@@ -3,14 +3,14 @@
 from collections.abc import Sequence
 
 from aksflow import terminal
-from aksflow.manifests.reader import Document, Fault
+from aksflow.manifests.reader import Document, ManifestError
 from aksflow.preview.outcome import Preview
 from aksflow.target import Target
 
 
 async def preview(
     documents: Sequence[Document], target: Target, *, destroy: bool, prune: bool = False
-) -> tuple[list[Preview], list[Fault]]:
+) -> tuple[list[Preview], list[ManifestError]]:
     """A plan for each cluster that the files touch, or the errors that Kubernetes would return."""
     # Imported late: the Azure SDK takes a second to load, which invalid files do not need.
     from aksflow.preview import applying, dry_run

@@ -8,7 +8,7 @@ from aksflow import management
 from aksflow.inventory import Inventory, Key, is_ours, key_of, members
 from aksflow.management import ForbiddenError, Management, NoKubernetesError
 from aksflow.manifests import relations
-from aksflow.manifests.reader import Document, Fault
+from aksflow.manifests.reader import Document, ManifestError
 from aksflow.preview import deletions, removals
 from aksflow.preview.outcome import Finding
 from aksflow.target import Target
@@ -33,7 +33,7 @@ _RESOURCES = {
 class Applied:
     declared: set[Key]
     inventory: Inventory = field(default_factory=Inventory)
-    errors: list[Fault] = field(default_factory=list)
+    errors: list[ManifestError] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
     offline: str = ""
     """Why Kubernetes could not be used. Empty if it was."""
@@ -150,7 +150,7 @@ async def _dry_run(cluster: Management, document: Document, applied: Applied) ->
         return await cluster.call(request)
     except ForbiddenError as error:
         if "cannot patch" not in str(error) and "cannot create" not in str(error):
-            applied.errors.append(document.fault("", str(error)))
+            applied.errors.append(document.error("", str(error)))
         elif live and not applied.warnings:
             warning = "You lack permission to edit these objects, so the edits were not validated."
             applied.warnings.append(warning)
@@ -162,13 +162,13 @@ async def _dry_run(cluster: Management, document: Document, applied: Applied) ->
     return expected
 
 
-def _validation_errors(document: Document, message: str) -> list[Fault]:
+def _validation_errors(document: Document, message: str) -> list[ManifestError]:
     reasons = message.partition(" is invalid: ")[2].removeprefix("[").removesuffix("]") or message
     errors = []
     for reason in reasons.replace(", spec.", "\nspec.").split("\n"):
         path, _, detail = reason.partition(": ") if reason.startswith("spec") else ("", "", reason)
         detail = detail.removeprefix("Invalid value: ").removeprefix('"object": ')
-        errors.append(document.fault(path, f"Kubernetes would reject this: {detail}"))
+        errors.append(document.error(path, f"Kubernetes would reject this: {detail}"))
     return errors
 
 
