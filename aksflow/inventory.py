@@ -3,11 +3,10 @@
 from collections.abc import Iterable, Iterator
 
 from cluster_model.api import KINDS, kinds
-from cluster_model.frontends import grouping
-from cluster_model.frontends.azuremanaged import links
-from cluster_model.frontends.azuremanaged.plain import name_of, namespace_of, text
+from cluster_model.frontends import capi, grouping, links, metadata, registry
+from cluster_model.frontends.capi import Role
+from cluster_model.frontends.metadata import labels_of, name_of, namespace_of, text
 from cluster_model.frontends.objects import ClusterObjects
-from cluster_model.nested import dig
 from cluster_model.wire import Json
 
 Key = tuple[str, str, str]
@@ -15,23 +14,19 @@ Key = tuple[str, str, str]
 
 
 def key_of(obj: Json) -> Key:
-    kind = text(obj, "kind")
-    return kind, "" if kind == "Namespace" else namespace_of(obj), name_of(obj)
-
-
-def title(obj: Json) -> str:
-    return f"{obj['kind']} {name_of(obj)}"
+    """Typed as a plain tuple, since the CLI also writes keys as literals."""
+    return metadata.key_of(obj)
 
 
 def is_ours(obj: Json) -> bool:
-    """Other projects have a kind called Cluster too."""
+    """Whether aksflow handles this kind. Other projects have a kind called Cluster too."""
     group = text(obj, "apiVersion").rpartition("/")[0]
     kind = text(obj, "kind")
     return kind in KINDS and (kind.startswith("Azure") or "cluster.x" in group or not group)
 
 
 def cluster_name(objects: ClusterObjects) -> str:
-    return links.cluster_name_of(objects.control_plane, objects.cluster)
+    return capi.cluster_name_of(objects.control_plane, objects.cluster)
 
 
 def members(objects: ClusterObjects) -> list[Json]:
@@ -40,11 +35,14 @@ def members(objects: ClusterObjects) -> list[Json]:
 
 
 def lacks_control_plane(cluster: Json) -> str:
-    named = (text(cluster, "spec", "controlPlaneRef", key) for key in ("kind", "name"))
+    """The error message for a Cluster whose control plane is missing."""
+    kind, name = (text(cluster, "spec", "controlPlaneRef", key) for key in ("kind", "name"))
+    expected = registry.for_kind(kind).kinds[Role.CONTROL_PLANE]
+    named = f"{kind} {name}".strip() or "nothing"
     return (
-        f"Cluster {name_of(cluster)} has no {kinds.CONTROL_PLANE.name}: its spec.controlPlaneRef "
-        f"names {' '.join(named).strip() or 'nothing'}, which does not exist or belongs to another "
-        "Cluster. Apply one, or correct the reference."
+        f"Cluster {name_of(cluster)} has no {expected.name}: its spec.controlPlaneRef "
+        f"names {named}, which does not exist or belongs to another Cluster. "
+        "Apply one, or correct the reference."
     )
 
 
@@ -79,9 +77,7 @@ class Inventory:
         return [self._objects[key[:2]][key[2]] for key in keys]
 
     def follow(self, link: links.Link | None) -> Json | None:
-        if link is None or link.unsupported:
-            return None
-        return self.get((link.kind, link.namespace, link.name))
+        return self.get(capi.target(link))
 
     def of_kind(self, kind: kinds.ApiKind, namespace: str | None = None) -> list[Json]:
         places = [(kind.name, namespace)] if namespace else sorted(self._objects)
@@ -93,15 +89,19 @@ class Inventory:
         ]
 
     def clusters(self) -> list[ClusterObjects]:
-        return [self.around(obj) for obj in self.of_kind(kinds.CONTROL_PLANE)]
+        return [
+            self.around(obj)
+            for frontend in registry.FRONTENDS
+            for obj in self.of_kind(frontend.kinds[Role.CONTROL_PLANE])
+        ]
 
     def dangling_clusters(self) -> list[Json]:
-        """Clusters that name a control plane of our kind which is missing, or another Cluster's."""
+        """Clusters whose control plane has a supported kind, but is missing or owned by another."""
         return [
             cluster
             for cluster in self.of_kind(kinds.CLUSTER)
             if (link := links.control_plane_of(cluster))
-            and link.kind == kinds.CONTROL_PLANE.name
+            and registry.role_of(link.kind) is Role.CONTROL_PLANE
             and self.home_of(self.follow(link)) != name_of(cluster)
         ]
 
@@ -109,7 +109,7 @@ class Inventory:
         """The name of the Cluster that a provider's object belongs to. Empty if there is none."""
         if obj is None:
             return ""
-        if obj["kind"] == kinds.POOL.name:
+        if registry.role_of(obj["kind"]) is Role.POOL:
             home = grouping.pool_home(self, obj)
             return home.name if home else ""
         return name_of(grouping.cluster_of(self, obj))
@@ -118,9 +118,8 @@ class Inventory:
         identity = self.follow(links.identity_of(control_plane))
         secret = self.follow(links.secret_of(identity or {}))
         namespace = self.get(("Namespace", "", namespace_of(control_plane)))
-        labels = dig(namespace, "metadata", "labels")
         found = grouping.around_control_plane(self, control_plane)
-        return found.for_assembly(identity, secret, labels if isinstance(labels, dict) else {})
+        return found.for_assembly(identity, secret, labels_of(namespace))
 
     def _unindex(self, key: Key) -> None:
         if old := self.get(key):

@@ -2,9 +2,9 @@
 
 OWNER_TAG = "aksflow-owner"
 REPLACES_TAG = "aksflow-replaces"
-"""On a temporary pool: the name of the pool that it stands in for."""
+"""On a temporary pool: the name of the pool that it replaces."""
 BUILT_FOR_TAG = "aksflow-built-for"
-"""On a temporary pool: a digest of the fixed settings that it was made with."""
+"""On a temporary pool: a digest of the immutable settings that it was created with."""
 CAPZ_TAG_PREFIX = "sigs.k8s.io_cluster-api-provider-azure_"
 
 LEDGER_ANNOTATION = "aksflow.io/ledger"
@@ -27,7 +27,7 @@ CLUSTER_FINALIZER = "cluster.cluster.x-k8s.io"
 MACHINE_POOL_FINALIZER = "machinepool.cluster.x-k8s.io"
 CONTROL_PLANE_FINALIZER = "azuremanagedcontrolplane.infrastructure.cluster.x-k8s.io"
 POOL_FINALIZER = "azurecluster.infrastructure.cluster.x-k8s.io"
-"""CAPZ's own name for it, odd as it is."""
+"""CAPZ uses this name on pools, although it says azurecluster."""
 SECRET_FINALIZER = "aksflow.io/in-use"
 
 
@@ -36,5 +36,5 @@ def capz_owned_tag(cluster_name: str) -> str:
 
 
 def is_reserved_tag(key: str) -> bool:
-    """Whether the tag says who owns a resource, so that no manifest may set it."""
+    """Whether the tag records ownership, so that a manifest may not set it."""
     return key.lower().startswith(("aksflow-", f"{CAPZ_TAG_PREFIX}cluster_"))

@@ -1,3 +1,3 @@
-"""The bridge process: objects become signals, progress becomes status."""
+"""The bridge process: signals workflows from objects, and writes their reports to status."""
 
 import aksflow.legacy  # noqa: F401

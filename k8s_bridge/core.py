@@ -1,36 +1,41 @@
-"""Tells whether core Cluster API is installed, from whose Cluster CRD it is."""
+"""Detects whether core Cluster API is installed, from the labels of the Cluster CRD."""
 
 import asyncio
+from collections.abc import AsyncIterator
 from dataclasses import dataclass
 
 import structlog
 
 from cluster_model.api.kinds import CORE_GROUP
+from cluster_model.frontends.metadata import labels_of
 from cluster_model.names import MANAGED_BY_LABEL
 from cluster_model.wire import Json
-from k8s_bridge.kinds import labels_of
 from k8s_bridge.runtime.client import REQUEST_SECONDS
 from plumbing.kube import CRDS, Kube, KubeError, KubeUnreachableError
 
 PROVIDER_LABEL = "cluster.x-k8s.io/provider"
 # Helm overwrites managed-by with its own name, so the chart adds this one.
 PART_OF_LABEL = "app.kubernetes.io/part-of"
+CHECK_SECONDS = 30
 
 log = structlog.get_logger()
 
 
 def is_ours(crd: Json) -> bool:
-    """For a Cluster or MachinePool CRD. Core's, once applied over ours, may keep our labels."""
+    """Whether aksflow installed this Cluster or MachinePool CRD.
+
+    Core's CRD may keep aksflow's labels when it is applied over it, so core's own label wins.
+    """
     labels = labels_of(crd)
-    marked = "aksflow" in (labels.get(MANAGED_BY_LABEL), labels.get(PART_OF_LABEL))
-    return marked and PROVIDER_LABEL not in labels
+    labelled = "aksflow" in (labels.get(MANAGED_BY_LABEL), labels.get(PART_OF_LABEL))
+    return labelled and PROVIDER_LABEL not in labels
 
 
 @dataclass(frozen=True)
 class Core:
     standalone: bool
     version: str
-    """The stored one, which needs no conversion webhook."""
+    """The storage version, which needs no conversion webhook."""
 
     @classmethod
     def of(cls, crd: Json) -> "Core":
@@ -39,17 +44,27 @@ class Core:
 
 
 async def detect(kube: Kube) -> Core:
-    """Waits for as long as it takes: the CRDs may be installed after the bridge starts."""
-    said = ""
+    """Retries until the CRD can be read, since it may be installed after the bridge starts."""
+    logged = ""
     while True:
         try:
             async with asyncio.timeout(REQUEST_SECONDS):
                 if crd := await kube.get(CRDS, None, f"clusters.{CORE_GROUP}"):
                     return Core.of(crd)
-            trouble = "The Cluster CRD is missing. Run `aksflow install`."
+            problem = "The Cluster CRD is missing. Run `aksflow install`."
         except (KubeError, KubeUnreachableError, TimeoutError) as error:
-            trouble = str(error) or "The Kubernetes API did not answer."
-        if trouble != said:
-            log.warning("Cannot tell whether Cluster API is installed", error=trouble)
-            said = trouble
+            problem = str(error) or "The Kubernetes API did not respond."
+        if problem != logged:
+            log.warning("Cannot detect whether Cluster API is installed", error=problem)
+            logged = problem
         await asyncio.sleep(1)
+
+
+async def mode_changes(kube: Kube, standalone: bool) -> AsyncIterator[bool]:
+    """Yields the new value of `standalone` whenever core is installed or removed."""
+    while True:
+        await asyncio.sleep(CHECK_SECONDS)
+        if (await detect(kube)).standalone != standalone:
+            standalone = not standalone
+            log.info("Core Cluster API was installed or removed", standalone=standalone)
+            yield standalone

@@ -1,4 +1,4 @@
-"""The bridge process: its parts, the order in which they start, and how they stop."""
+"""Builds the bridge's components, starts them in order, and stops them together."""
 
 import asyncio
 from collections.abc import Sequence
@@ -12,7 +12,7 @@ from temporalio.worker import Worker
 
 from cluster_model.names import MANAGED_BY_LABEL
 from k8s_bridge import core, kinds
-from k8s_bridge.activities.kube_activities import KubeActivities
+from k8s_bridge.activities.handlers import KubeActivities
 from k8s_bridge.cluster import relations
 from k8s_bridge.controllers.resync import WorkflowResync
 from k8s_bridge.controllers.router import Router
@@ -24,7 +24,7 @@ from k8s_bridge.runtime.store import Store
 from k8s_bridge.runtime.tasks import until_one_ends
 from k8s_bridge.runtime.work_queue import WorkQueue
 from k8s_bridge.settings import BridgeSettings
-from k8s_bridge.temporal.workflow_client import WorkflowClient
+from k8s_bridge.temporal.client import WorkflowClient
 from plumbing import kube as kubernetes
 from plumbing import temporal
 from plumbing.kube import Kube, KubeError
@@ -34,10 +34,9 @@ from workflows.interface import bridge_queue, revision_queue
 
 RECONCILERS = 32
 ACTIVITY_SLOTS = 64
-CORE_CHECK_SECONDS = 30
 # Long enough that an ordinary start does not report Temporal as unreachable.
 _CONNECT_GRACE_SECONDS = 5
-_OUR_CONFIG_MAPS = f"{MANAGED_BY_LABEL}=aksflow"
+_CONFIG_MAP_SELECTOR = f"{MANAGED_BY_LABEL}=aksflow"
 
 log = structlog.get_logger()
 
@@ -62,25 +61,25 @@ async def _bridge(settings: BridgeSettings, service: Service, kube: Kube) -> Non
     router = Router(manager)
     informers = [
         Informer(
-            kube, store, resource, scope, _OUR_CONFIG_MAPS if kind == kinds.CONFIG_MAP else None
+            kube, store, resource, scope, _CONFIG_MAP_SELECTOR if kind == kinds.CONFIG_MAP else None
         )
         for kind, resource in resources.items()
         for scope in (settings.scopes if resource.namespaced else [None])
     ]
 
     async def watching() -> bool:
-        return all(informer.synced.is_set() and not informer.trouble for informer in informers)
+        return all(informer.synced.is_set() and not informer.error for informer in informers)
 
     service.add_check("watches", watching)
     service.add_check("kubernetes", lambda: kube.request("GET", "/version"))
     service.add_check("temporal", workflows.healthy)
-    collector = FleetCollector(store, manager.is_ours)
+    collector = FleetCollector(store, manager.matches_filter)
     REGISTRY.register(collector)
     try:
         await until_one_ends(
             *(informer.run() for informer in informers),
             _reconcile(manager, router, informers),
-            _serve_workflows(manager, router, informers),
+            _run_activities(manager, router, informers),
             _follow_core(manager, router, kube),
         )
     finally:
@@ -101,17 +100,17 @@ async def _reconcile(manager: Manager, router: Router, informers: Sequence[Infor
 
 
 def _after_rewind(router: Router, informers: Sequence[Informer]) -> None:
-    log.warning("Kubernetes has gone back to an earlier state; reading everything again")
+    log.warning("Kubernetes was restored to an earlier state; listing all objects again")
     for informer in informers:
         informer.relist()
     router.after_rewind()
 
 
-async def _serve_workflows(manager: Manager, router: Router, informers: Sequence[Informer]) -> None:
+async def _run_activities(manager: Manager, router: Router, informers: Sequence[Informer]) -> None:
     await manager.workflows.connect()
     await _synced(informers)
     if manager.signal_states:
-        router.enqueue_all()  # they were looked at before the options were known
+        router.enqueue_all()  # They were reconciled before the options were known.
     worker = Worker(
         manager.workflows.client,
         task_queue=bridge_queue(revision_queue(manager.settings.task_queue)),
@@ -130,14 +129,10 @@ async def _serve_workflows(manager: Manager, router: Router, informers: Sequence
 
 
 async def _follow_core(manager: Manager, router: Router, kube: Kube) -> None:
-    """Core may be installed later, and from then on its objects' status is its own."""
-    while True:
-        await asyncio.sleep(CORE_CHECK_SECONDS)
-        standalone = (await core.detect(kube)).standalone
-        if standalone != manager.standalone:
-            log.info("The Cluster CRD changed hands", standalone=standalone)
-            manager.standalone = standalone
-            router.enqueue_all()
+    """Leaves Clusters and MachinePools to core Cluster API whenever it is installed."""
+    async for standalone in core.mode_changes(kube, manager.standalone):
+        manager.standalone = standalone
+        router.enqueue_all()
 
 
 async def _synced(informers: Sequence[Informer]) -> None:

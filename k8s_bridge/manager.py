@@ -1,16 +1,19 @@
-"""What the reconciler, the census and the activities share."""
+"""The dependencies that the controllers and the activities share."""
 
+import asyncio
 from dataclasses import dataclass, field
 
+from cluster_model.contract.desired import ClusterKey
+from cluster_model.frontends.metadata import Key, labels_of
 from cluster_model.wire import Json
-from k8s_bridge.cluster.cluster_scope import ClusterScope, gather
-from k8s_bridge.kinds import Key, labels_of
+from k8s_bridge.cluster.scope import ClusterScope, gather
+from k8s_bridge.kinds import control_plane_keys, is_control_plane
 from k8s_bridge.runtime.client import KubeClient
 from k8s_bridge.runtime.store import Store
 from k8s_bridge.runtime.work_queue import Locks, WorkQueue
 from k8s_bridge.settings import BridgeSettings
-from k8s_bridge.temporal.signalling import SignalState
-from k8s_bridge.temporal.workflow_client import WorkflowClient
+from k8s_bridge.temporal.client import WorkflowClient
+from k8s_bridge.temporal.signal_state import SignalState
 
 WATCH_FILTER_LABEL = "cluster.x-k8s.io/watch-filter"
 
@@ -23,7 +26,7 @@ class Manager:
     workflows: WorkflowClient
     queue: WorkQueue
     standalone: bool
-    """Whether core Cluster API is absent, so that its part falls to us."""
+    """Whether core Cluster API is absent, so that the bridge reconciles its kinds too."""
     locks: Locks = field(default_factory=Locks)
     signal_states: dict[Key, SignalState] = field(default_factory=dict)
     """By the control plane's key."""
@@ -31,5 +34,13 @@ class Manager:
     def scope(self, key: Key) -> ClusterScope:
         return gather(self.store, key, self.settings.policy)
 
-    def is_ours(self, obj: Json) -> bool:
+    def cluster_lock(self, key: Key | ClusterKey) -> asyncio.Lock:
+        """The lock that serializes writes to one cluster's objects."""
+        if isinstance(key, Key) and not is_control_plane(key.kind):
+            return self.locks[key]
+        # An activity locks before it knows the kind, so control planes of one name share a lock.
+        return self.locks[control_plane_keys(key)[0]]
+
+    def matches_filter(self, obj: Json) -> bool:
+        """Whether the object has the watch-filter label that this bridge is set to, if any."""
         return self.settings.watch_filter in ("", labels_of(obj).get(WATCH_FILTER_LABEL))

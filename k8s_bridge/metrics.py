@@ -1,4 +1,4 @@
-"""What Prometheus sees. The gauges are read from the store at each scrape, so none goes stale."""
+"""Prometheus metrics. Gauges are computed from the store at each scrape, so none goes stale."""
 
 from collections import Counter as Tally
 from collections.abc import Callable, Iterator
@@ -9,9 +9,11 @@ from prometheus_client.core import GaugeMetricFamily
 from prometheus_client.registry import Collector
 
 from cluster_model.contract.conditions import STALLED
+from cluster_model.frontends import registry
+from cluster_model.frontends.capi import Role
+from cluster_model.frontends.metadata import cluster_label, name_of, namespace_of, status_of
 from cluster_model.wire import Json
 from k8s_bridge.cluster import conditions
-from k8s_bridge.kinds import CONTROL_PLANE, POOL, cluster_label, name_of, namespace_of, status_of
 from k8s_bridge.runtime.store import Store
 
 PHASES = (
@@ -22,12 +24,12 @@ SIGNALS = Counter("aksflow_signals", "Signals sent to cluster workflows.", ["sig
 
 
 class FleetCollector(Collector):
-    def __init__(self, store: Store, is_ours: Callable[[Json], bool]) -> None:
+    def __init__(self, store: Store, matches_filter: Callable[[Json], bool]) -> None:
         self._store = store
-        self._is_ours = is_ours
+        self._matches_filter = matches_filter
 
     def collect(self) -> Iterator[GaugeMetricFamily]:
-        control_planes = self._ours(CONTROL_PLANE)
+        control_planes = self._objects(Role.CONTROL_PLANE)
         clusters = GaugeMetricFamily("aksflow_clusters", "Clusters by phase.", labels=["phase"])
         # Zeros too, so that a graph drops to 0 and an empty fleet differs from a dead bridge.
         phases = Tally(dict.fromkeys(PHASES, 0))
@@ -38,7 +40,7 @@ class FleetCollector(Collector):
 
         now = datetime.now(UTC)
         longest: dict[tuple[str, str], float] = {}
-        for obj in (*control_planes, *self._ours(POOL)):
+        for obj in (*control_planes, *self._objects(Role.POOL)):
             if conditions.is_true(obj, STALLED):
                 since = conditions.stored(obj)[STALLED]["lastTransitionTime"]
                 seconds = (now - datetime.fromisoformat(since)).total_seconds()
@@ -46,13 +48,14 @@ class FleetCollector(Collector):
                 longest[cluster] = max(seconds, longest.get(cluster, 0))
         stalled = GaugeMetricFamily(
             "aksflow_cluster_stalled_seconds",
-            "How long a cluster, or one of its pools, has needed a person.",
-            # Prometheus gives `namespace` to the pod that it scrapes.
+            "How long a cluster, or one of its pools, has been Stalled.",
+            # Prometheus sets the `namespace` label to that of the scraped pod.
             labels=["cluster_namespace", "cluster"],
         )
         for cluster, seconds in longest.items():
             stalled.add_metric(cluster, seconds)
         yield stalled
 
-    def _ours(self, kind: str) -> list[Json]:
-        return list(filter(self._is_ours, self._store.all(kind)))
+    def _objects(self, role: Role) -> list[Json]:
+        objects = (obj for kind in registry.kind_names(role) for obj in self._store.all(kind))
+        return list(filter(self._matches_filter, objects))

@@ -1,11 +1,13 @@
-"""All that the bridge may do in Kubernetes. The chart and the local stack both grant these."""
+"""The bridge's RBAC rules. The chart and the local stack both grant these."""
 
 from typing import Any
 
-_CORE = "cluster.x-k8s.io"
-_PROVIDER = "infrastructure.cluster.x-k8s.io"
-_CORE_KINDS = ["clusters", "machinepools"]
-_PROVIDER_KINDS = ["azuremanagedcontrolplanes", "azuremanagedclusters", "azuremanagedmachinepools"]
+from cluster_model.api import kinds
+from cluster_model.api.kinds import CORE_GROUP
+from cluster_model.frontends.protocol import Frontend
+from cluster_model.frontends.registry import FRONTENDS
+
+_CORE_KINDS = [kinds.CLUSTER.plural, kinds.MACHINE_POOL.plural]
 _READ = ["get", "list", "watch"]
 
 
@@ -13,23 +15,31 @@ def _rule(group: str, resources: list[str], verbs: list[str]) -> dict[str, Any]:
     return {"apiGroups": [group], "resources": resources, "verbs": verbs}
 
 
+def _provider_rules(frontend: Frontend) -> list[dict[str, Any]]:
+    (group,) = {kind.group for kind in frontend.kinds.values()}
+    plurals = [kind.plural for kind in frontend.kinds.values()]
+    return [
+        _rule(group, plurals, [*_READ, "patch", "delete"]),
+        _rule(group, [f"{plural}/status" for plural in plurals], ["patch"]),
+    ]
+
+
 CLUSTER_RULES = [
     _rule("", ["namespaces"], _READ),
     {
         **_rule("apiextensions.k8s.io", ["customresourcedefinitions"], ["get"]),
-        "resourceNames": [f"clusters.{_CORE}"],
+        "resourceNames": [f"clusters.{CORE_GROUP}"],
     },
 ]
 """These need a ClusterRole even when only some namespaces are watched."""
 
 NAMESPACED_RULES = [
-    _rule(_PROVIDER, _PROVIDER_KINDS, [*_READ, "patch", "delete"]),
-    _rule(_PROVIDER, [f"{kind}/status" for kind in _PROVIDER_KINDS], ["patch"]),
-    _rule(_PROVIDER, ["azureclusteridentities"], [*_READ, "patch"]),
-    _rule(_CORE, ["clusters"], [*_READ, "patch"]),
-    _rule(_CORE, ["machinepools"], [*_READ, "patch", "delete"]),
-    _rule(_CORE, [f"{kind}/status" for kind in _CORE_KINDS], ["patch"]),
-    # The bridge asks only for metadata, but RBAC cannot say so. The patch is for a finalizer.
+    *(rule for frontend in FRONTENDS for rule in _provider_rules(frontend)),
+    _rule(kinds.IDENTITY.group, [kinds.IDENTITY.plural], [*_READ, "patch"]),
+    _rule(CORE_GROUP, ["clusters"], [*_READ, "patch"]),
+    _rule(CORE_GROUP, ["machinepools"], [*_READ, "patch", "delete"]),
+    _rule(CORE_GROUP, [f"{kind}/status" for kind in _CORE_KINDS], ["patch"]),
+    # The bridge reads only metadata, which RBAC cannot express. It patches a finalizer.
     _rule("", ["secrets"], [*_READ, "patch"]),
     _rule("", ["configmaps"], _READ),
     _rule("", ["events"], ["create"]),

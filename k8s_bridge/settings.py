@@ -1,4 +1,4 @@
-"""What an operator can tell the bridge."""
+"""The bridge's settings."""
 
 import re
 
@@ -54,6 +54,6 @@ class BridgeSettings(ServiceSettings):
         for name in names:
             if not _NAMESPACE.fullmatch(name):
                 raise ValueError(
-                    f"{name!r} is no namespace; list names with commas, or none for all"
+                    f"{name!r} is not a namespace name; separate names with commas, or omit for all"
                 )
         return names

@@ -1,31 +1,29 @@
-"""Which cluster each object belongs to. The bridge and the command line both decide it here.
+"""Decides which cluster each object belongs to, for both the bridge and the CLI.
 
-References can dangle, be repointed, or name the same object twice. Whatever they say, an object
-belongs to at most one cluster. Objects may come from files, so no field's shape is trusted.
+References can dangle, be repointed, or name the same object twice. Even so, an object belongs to
+at most one cluster. Objects may come from files, so no field's type is trusted.
 """
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
-from typing import NamedTuple, Protocol
+from typing import Protocol
 
 from cluster_model.api import kinds
-from cluster_model.frontends.azuremanaged import links
-from cluster_model.frontends.azuremanaged.plain import is_deleting, name_of, namespace_of, text
+from cluster_model.frontends import links, registry
+from cluster_model.frontends.capi import Role, target
+from cluster_model.frontends.metadata import Key as Key
+from cluster_model.frontends.metadata import (
+    cluster_label,
+    is_deleting,
+    key_of,
+    name_of,
+    namespace_of,
+    text,
+)
 from cluster_model.frontends.objects import ClusterObjects
-from cluster_model.names import CLUSTER_NAME_LABEL, POOL_FINALIZER
-from cluster_model.nested import dig
 from cluster_model.wire import Json
 
 _CLUSTER, _MACHINE_POOL = kinds.CLUSTER.name, kinds.MACHINE_POOL.name
-_CONTROL_PLANE, _POOL = kinds.CONTROL_PLANE.name, kinds.POOL.name
-
-
-class Key(NamedTuple):
-    """Names an object, whether or not it exists."""
-
-    kind: str
-    namespace: str
-    name: str
 
 
 class Index(Protocol):
@@ -48,19 +46,30 @@ class Members:
     machine_pools: Sequence[Json] = ()
     pools: Sequence[Json] = ()
 
+    @property
+    def linked(self) -> bool:
+        """Whether the Cluster still refers to the control plane."""
+        own = self.control_plane
+        return own is not None and control_plane_key(self.cluster) == key_of(own)
+
     def for_assembly(
         self, identity: Json | None, secret: Json | None, namespace_labels: Mapping[str, str]
     ) -> ClusterObjects:
         """The input of `assemble`. There must be a control plane."""
         assert self.control_plane is not None
-        linked = control_plane_key(self.cluster) == _key(self.control_plane)
+        pool_kind = registry.frontend_of(self.control_plane).kinds[Role.POOL].name
         return ClusterObjects(
             control_plane=self.control_plane,
-            cluster=self.cluster if linked else None,
+            cluster=self.cluster if self.linked else None,
             managed_cluster=self.managed_cluster,
             machine_pools=self.machine_pools,
-            # One that is terminating without our finalizer has been released, or was never ours.
-            pools=[pool for pool in self.pools if not is_deleting(pool) or _has_finalizer(pool)],
+            pools=[
+                pool
+                for pool in self.pools
+                if pool["kind"] == pool_kind
+                # A terminating pool without the finalizer was released, or was never managed.
+                if not is_deleting(pool) or registry.has_pool_finalizer(pool)
+            ],
             identity=identity,
             secret=secret,
             namespace_labels=namespace_labels,
@@ -68,20 +77,20 @@ class Members:
 
 
 def control_plane_key(cluster: Json | None) -> Key | None:
-    return _target(links.control_plane_of(cluster)) if cluster else None
+    return target(links.control_plane_of(cluster)) if cluster else None
 
 
 def managed_cluster_key(cluster: Json | None) -> Key | None:
-    return _target(links.managed_cluster_of(cluster)) if cluster else None
+    return target(links.managed_cluster_of(cluster)) if cluster else None
 
 
 def pool_key(machine_pool: Json) -> Key | None:
-    return _target(links.pool_of(machine_pool))
+    return target(links.pool_of(machine_pool))
 
 
 def named_cluster(obj: Json) -> Key | None:
-    """The Cluster that the object names: in spec.clusterName, or else in its label."""
-    name = text(obj, "spec", "clusterName") if obj["kind"] == _MACHINE_POOL else _label(obj)
+    """The Cluster that a MachinePool names in spec.clusterName, or another kind in its label."""
+    name = text(obj, "spec", "clusterName") if obj["kind"] == _MACHINE_POOL else cluster_label(obj)
     return Key(_CLUSTER, namespace_of(obj), name) if name else None
 
 
@@ -92,13 +101,18 @@ def references(obj: Json) -> list[Key]:
         keys = [control_plane_key(obj), managed_cluster_key(obj)]
     elif obj["kind"] == _MACHINE_POOL:
         keys = [named_cluster(obj), pool_key(obj)]
-    elif obj["kind"] in (_CONTROL_PLANE, _POOL):
+    elif registry.role_of(obj["kind"]) in (Role.CONTROL_PLANE, Role.POOL):
         keys = [named_cluster(obj)]
     return list(filter(None, keys))
 
 
+def referring_to(store: Index, key: Key, role: Role) -> list[Json]:
+    """The objects in this role that refer to the key."""
+    return [obj for kind in registry.kind_names(role) for obj in store.by_index(key, kind)]
+
+
 def claimant(referrers: Iterable[Json], label: str = "") -> Json | None:
-    """Of several objects that refer to the same one, its owner.
+    """The owner of an object, among several that refer to it.
 
     That is the one named in its cluster-name `label`, or else the oldest. One that is being deleted
     comes last, so that renaming an owner deletes nothing else.
@@ -113,16 +127,16 @@ def claimant(referrers: Iterable[Json], label: str = "") -> Json | None:
 
 
 def cluster_of(store: Index, obj: Json) -> Json | None:
-    """The Cluster that owns this control plane or AzureManagedCluster."""
-    return claimant(store.by_index(_key(obj), _CLUSTER), _label(obj))
+    """The Cluster that owns this control plane or infrastructure object."""
+    return claimant(store.by_index(key_of(obj), _CLUSTER), cluster_label(obj))
 
 
 def pool_home(store: Index, pool: Json) -> Key | None:
-    """The pool's Cluster. A pool with our finalizer may exist in Azure, so it cannot move."""
+    """The pool's Cluster. A pool with the finalizer may exist in Azure, so it cannot move."""
     labelled = named_cluster(pool)
-    if labelled and _has_finalizer(pool):
+    if labelled and registry.has_pool_finalizer(pool):
         return labelled
-    machine_pool = claimant(store.by_index(_key(pool), _MACHINE_POOL))
+    machine_pool = claimant(store.by_index(key_of(pool), _MACHINE_POOL))
     return named_cluster(machine_pool) if machine_pool else labelled
 
 
@@ -132,14 +146,14 @@ def control_plane_for(store: Index, cluster: Key) -> Json | None:
     if (referred := store.get(control_plane_key(obj))) and cluster_of(store, referred) is obj:
         return referred
     return claimant(
-        left
-        for left in store.by_index(cluster, _CONTROL_PLANE)
-        if named_cluster(left) == cluster and cluster_of(store, left) is None
+        labelled
+        for labelled in referring_to(store, cluster, Role.CONTROL_PLANE)
+        if named_cluster(labelled) == cluster and cluster_of(store, labelled) is None
     )
 
 
 def around_cluster(store: Index, home: Key) -> Members:
-    """The members of the Cluster with this key, which need not exist, but for its control plane."""
+    """The members of a Cluster, except its control plane. The Cluster need not exist."""
     cluster = store.get(home)
     managed_cluster = store.get(managed_cluster_key(cluster))
     if managed_cluster and cluster_of(store, managed_cluster) is not cluster:
@@ -148,7 +162,7 @@ def around_cluster(store: Index, home: Key) -> Members:
         one for one in store.by_index(home, _MACHINE_POOL) if named_cluster(one) == home
     ]
     referred = filter(None, (store.get(pool_key(one)) for one in machine_pools))
-    candidates = {name_of(pool): pool for pool in [*store.by_index(home, _POOL), *referred]}
+    candidates = {key_of(pool): pool for pool in [*referring_to(store, home, Role.POOL), *referred]}
     return Members(
         cluster_name=home.name,
         cluster=cluster,
@@ -161,24 +175,7 @@ def around_cluster(store: Index, home: Key) -> Members:
 def around_control_plane(store: Index, control_plane: Json) -> Members:
     """The members of this control plane's cluster. It is alone if its Cluster has another."""
     cluster = cluster_of(store, control_plane)
-    home = _key(cluster) if cluster else named_cluster(control_plane)
+    home = key_of(cluster) if cluster else named_cluster(control_plane)
     if home is None or control_plane_for(store, home) is not control_plane:
         return Members(control_plane=control_plane)
     return replace(around_cluster(store, home), control_plane=control_plane)
-
-
-def _key(obj: Json) -> Key:
-    return Key(obj["kind"], namespace_of(obj), name_of(obj))
-
-
-def _target(link: links.Link | None) -> Key | None:
-    return Key(link.kind, link.namespace, link.name) if link and not link.unsupported else None
-
-
-def _label(obj: Json) -> str:
-    return text(obj, "metadata", "labels", CLUSTER_NAME_LABEL)
-
-
-def _has_finalizer(pool: Json) -> bool:
-    finalizers = dig(pool, "metadata", "finalizers")
-    return isinstance(finalizers, list) and POOL_FINALIZER in finalizers

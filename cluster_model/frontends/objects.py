@@ -1,4 +1,4 @@
-"""The objects of one cluster, as plain JSON: what the bridge and the command line assemble from."""
+"""The inputs of a front end: one cluster's objects as plain JSON, and the operator's policy."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
@@ -13,16 +13,16 @@ class ClusterObjects:
     """The Cluster whose controlPlaneRef names the control plane, as v1beta1 or v1beta2."""
     managed_cluster: Json | None = None
     machine_pools: Sequence[Json] = ()
-    """Those whose clusterName is the Cluster's."""
+    """The MachinePools whose spec.clusterName names the Cluster."""
     pools: Sequence[Json] = ()
-    """AzureManagedMachinePools that those refer to, or that carry the cluster's name label."""
+    """The provider's pools that those refer to, or that have the cluster-name label."""
     identity: Json | None = None
     secret: Json | None = None
     """Only the metadata of the identity's Secret."""
     namespace_labels: Mapping[str, str] = field(default_factory=dict)
     namespace_deleting: bool = False
     unverified: frozenset[str] = frozenset()
-    """The UIDs of objects that are being deleted, and were never seen alive with their owners."""
+    """The UIDs of terminating objects that were never seen with their owners before deletion."""
 
 
 @dataclass(frozen=True)
@@ -30,7 +30,7 @@ class OperatorPolicy:
     """What the operator allows."""
 
     trusted_namespaces: frozenset[str] = frozenset()
-    """Their identities may use the worker's credentials or another namespace's Secret. * is all."""
+    """Identities here may use the worker's credentials or another namespace's Secret. * is all."""
     default_identity: bool = False
     """Whether a trusted namespace's cluster may leave out identityRef."""
     default_subscription: str = ""

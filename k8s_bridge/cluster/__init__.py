@@ -1,1 +1,1 @@
-"""Pure decisions about one cluster's objects: which patches they need, and why."""
+"""Pure functions that compute the patches that one cluster's objects need."""

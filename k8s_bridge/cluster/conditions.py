@@ -1,13 +1,14 @@
-"""Conditions as they stand in status, and the reasons that the bridge gives by itself."""
+"""Reads and renders status conditions, and lists the reasons that the bridge sets itself."""
 
 from collections.abc import Iterable
-from datetime import UTC, datetime, timedelta
+from datetime import UTC, datetime
 from enum import StrEnum
 
-from cluster_model.contract.conditions import READY, RECONCILING, STALLED
+from cluster_model.contract import kstatus
+from cluster_model.contract.conditions import READY
 from cluster_model.contract.report import Condition
+from cluster_model.frontends.metadata import status_of
 from cluster_model.wire import Json
-from k8s_bridge.kinds import status_of
 
 MAX_MESSAGE = 10240
 
@@ -29,7 +30,7 @@ class Reason(StrEnum):
     DELETING = "Deleting"
 
 
-IN_PLACE_OF_A_REPORT = frozenset(
+PLACEHOLDER_REASONS = frozenset(
     {
         Reason.QUEUED,
         Reason.WAITING_FOR_WORKFLOW,
@@ -41,9 +42,8 @@ IN_PLACE_OF_A_REPORT = frozenset(
         Reason.NOT_REFERENCED,
     }
 )
-_NEVER_ARRIVED = (Reason.DANGLING_REFERENCE, Reason.NO_CONTROL_PLANE)
-GRACE = timedelta(seconds=10)
-"""How long an object may be missing, as it is while a manifest is applied, before it is a stall."""
+"""The reasons that the bridge sets while there is no report from a workflow."""
+_MISSING_OBJECT = (Reason.DANGLING_REFERENCE, Reason.NO_CONTROL_PLANE)
 
 
 def true(type: str, reason: str = "", message: str = "") -> Condition:
@@ -55,30 +55,32 @@ def false(type: str, reason: str, message: str = "") -> Condition:
 
 
 def ready() -> list[Condition]:
-    return [true(READY), false(RECONCILING, READY), false(STALLED, READY)]
+    return kstatus.from_ready(true(READY))
 
 
 def waiting(reason: str, message: str) -> list[Condition]:
-    """Not Ready, and expected to mend without a person."""
+    """Not Ready, and expected to recover without intervention."""
     not_ready = false(READY, reason, message).model_copy(update={"severity": "Info"})
-    return [not_ready, true(RECONCILING, reason, message), false(STALLED, reason)]
+    return kstatus.from_ready(not_ready, reconciling=True)
 
 
 def stalled(reason: str, message: str) -> list[Condition]:
     not_ready = false(READY, reason, message).model_copy(update={"severity": "Error"})
-    return [not_ready, false(RECONCILING, reason), true(STALLED, reason, message)]
+    return kstatus.from_ready(not_ready, stalled=True)
 
 
 def stalled_if_overdue(obj: Json, state: list[Condition], now: datetime) -> list[Condition]:
-    """The state, unless it is a wait for a missing object that has lasted too long."""
-    if state and state[0].reason in _NEVER_ARRIVED and now >= _end_of_grace(obj, now):
+    """The conditions, turned into a stall if an object has been missing for too long."""
+    if state and state[0].reason in _MISSING_OBJECT and now >= _end_of_grace(obj, now):
         return stalled(state[0].reason, state[0].message)
     return state
 
 
 def seconds_to_stalls(objects: Iterable[Json], now: datetime) -> list[float]:
-    """No event says that an object has still not arrived, so these call for another look."""
-    waiting = (obj for obj in objects if stored(obj).get(READY, {}).get("reason") in _NEVER_ARRIVED)
+    """When to requeue for `stalled_if_overdue`, since a missing object causes no event."""
+    waiting = (
+        obj for obj in objects if stored(obj).get(READY, {}).get("reason") in _MISSING_OBJECT
+    )
     waits = ((_end_of_grace(obj, now) - now).total_seconds() for obj in waiting)
     return [wait for wait in waits if wait > 0]
 
@@ -86,7 +88,7 @@ def seconds_to_stalls(objects: Iterable[Json], now: datetime) -> list[float]:
 def _end_of_grace(obj: Json, now: datetime) -> datetime:
     ready = stored(obj).get(READY, {})
     since = ready.get("lastTransitionTime") if ready.get("status") == "False" else None
-    return (datetime.fromisoformat(since) if since else now) + GRACE
+    return (datetime.fromisoformat(since) if since else now) + kstatus.GRACE
 
 
 def stored(obj: Json | None) -> dict[str, Json]:
@@ -98,7 +100,7 @@ def is_true(obj: Json | None, type: str) -> bool:
 
 
 def are_initial(obj: Json | None) -> bool:
-    """Whether nothing has happened to the object, beyond a wait for its first turn."""
+    """Whether the object has no conditions, other than those that say it is queued."""
     return all(entry.get("reason") == Reason.QUEUED for entry in stored(obj).values())
 
 
@@ -110,7 +112,7 @@ def read(obj: Json | None, type: str) -> Condition | None:
 def render(
     obj: Json, conditions: Iterable[Condition], generation: int, now: datetime
 ) -> list[Json]:
-    """A condition keeps its time for as long as it keeps its status."""
+    """The entries of status.conditions. lastTransitionTime changes only with the status."""
     before = stored(obj)
     entries = []
     for condition in conditions:
@@ -122,13 +124,13 @@ def render(
             "observedGeneration": generation,
         }
         if condition.message:
-            entry["message"] = cut(condition.message, MAX_MESSAGE)
+            entry["message"] = truncate(condition.message, MAX_MESSAGE)
         entries.append(entry)
     return entries
 
 
-def cut(text: str, size: int) -> str:
-    """At most `size` bytes, and so at most that many characters too."""
+def truncate(text: str, size: int) -> str:
+    """The text truncated to `size` bytes, and so to at most that many characters."""
     data = text.encode(errors="replace")
     return data.decode() if len(data) <= size else data[: size - 3].decode(errors="ignore") + "..."
 

@@ -1,6 +1,6 @@
 """Turns a workflow's report into writes: outputs first, then the status that announces them."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from datetime import UTC, datetime, timedelta
 from typing import TypeVar
 
@@ -8,15 +8,14 @@ from cluster_model.contract.calls import ReportedStall
 from cluster_model.contract.conditions import STALLED
 from cluster_model.contract.failure import Failure
 from cluster_model.contract.report import ControlPlaneReport, Event, PartReport, PoolReport, Report
-from cluster_model.names import POOL_FINALIZER
+from cluster_model.frontends import capi, registry
+from cluster_model.frontends.metadata import generation_of, is_deleting, key_of, status_of, uid_of
 from cluster_model.nested import dig
 from cluster_model.status import last_known
 from cluster_model.wire import Json, digest
 from k8s_bridge.cluster import conditions
-from k8s_bridge.cluster.cluster_scope import ClusterScope
 from k8s_bridge.cluster.conditions import Reason
-from k8s_bridge.cluster.identity_finalizers import CONTROL_PLANE_FINALIZERS
-from k8s_bridge.kinds import generation_of, is_deleting, key_of, status_of, uid_of
+from k8s_bridge.cluster.scope import ClusterScope
 from k8s_bridge.runtime import edits
 from k8s_bridge.runtime.edits import Patch
 from workflows.interface import workflow_id
@@ -30,25 +29,27 @@ PartT = TypeVar("PartT", bound=PartReport)
 
 
 def outputs(scope: ClusterScope, report: Report) -> list[Patch]:
+    """The patches to spec: the endpoint, provider IDs and autoscaled replica counts."""
     patches = []
-    is_due = scope.control_plane and not _is_outdated(scope.control_plane, report)
-    if is_due and report.control_plane and report.control_plane.host:
-        endpoint = {"host": report.control_plane.host, "port": API_SERVER_PORT}
-        for obj in filter(None, (scope.control_plane, scope.managed_cluster)):
-            patches += edits.patch(obj, {"spec": {"controlPlaneEndpoint": endpoint}})
+    obj, own = scope.control_plane, report.control_plane
+    if obj and own and own.host and not _is_outdated(obj, report):
+        endpoint = {"host": own.host, "port": API_SERVER_PORT}
+        patches += edits.patch(obj, registry.frontend_of(obj).endpoint_patch(endpoint))
+        if scope.managed_cluster:
+            patches += edits.patch(scope.managed_cluster, capi.endpoint_patch(endpoint))
     for pool, reported in _pools(scope, report):
         patches += _pool_outputs(scope, pool, reported)
     return patches
 
 
 def without_outputs(scope: ClusterScope, report: Report, refusal: Failure) -> Report:
-    """What status may say while Kubernetes refuses an output. A deletion needs none."""
-    going = is_deleting(scope.control_plane)
+    """The report to publish when Kubernetes refuses an output. A deletion needs no outputs."""
+    deleting = is_deleting(scope.control_plane)
 
     def withheld(obj: Json | None, reported: PartT) -> PartT:
         stalled = any(c.type == STALLED and c.status == "True" for c in reported.conditions)
         reported = reported.model_copy(update={"provisioned": False})
-        return reported if stalled or going or is_deleting(obj) else _refused(reported, refusal)
+        return reported if stalled or deleting or is_deleting(obj) else _refused(reported, refusal)
 
     pools = {
         uid_of(pool): withheld(pool, reported)
@@ -60,7 +61,7 @@ def without_outputs(scope: ClusterScope, report: Report, refusal: Failure) -> Re
 
 
 def without_releases(scope: ClusterScope, report: Report, refusal: Failure) -> Report:
-    """What status says of the objects whose finalizer Kubernetes will not let go."""
+    """The report to publish when Kubernetes refuses to remove a finalizer."""
     released, own = _released(scope, report), report.control_plane
     pools = {
         uid: _refused(reported, refusal)
@@ -74,21 +75,21 @@ def without_releases(scope: ClusterScope, report: Report, refusal: Failure) -> R
 def statuses(scope: ClusterScope, report: Report, now: datetime) -> list[Patch]:
     released = _released(scope, report)
 
-    def is_due(obj: Json, reported: PartReport) -> bool:
-        """A refused release stays told while it is tried again, or Stalled would flap."""
+    def should_write(obj: Json, reported: PartReport) -> bool:
+        """WriteRefused stays while a finalizer's removal is retried, or Stalled would flap."""
         if _is_outdated(obj, report):
             return False
-        said = conditions.stored(obj).get(STALLED, {}).get("reason")
+        reason = conditions.stored(obj).get(STALLED, {}).get("reason")
         repeated = any(c.reason == Reason.WRITE_REFUSED for c in reported.conditions)
-        return uid_of(obj) not in released or said != Reason.WRITE_REFUSED or repeated
+        return uid_of(obj) not in released or reason != Reason.WRITE_REFUSED or repeated
 
     patches = []
-    if (obj := scope.control_plane) and (own := report.control_plane) and is_due(obj, own):
+    if (obj := scope.control_plane) and (own := report.control_plane) and should_write(obj, own):
         fields = _common(scope, obj, own, now)
         fields |= _control_plane(own) | {"workflowID": workflow_id(report.key)}
         patches += _set_status(obj, fields, report)
     for pool, reported in _pools(scope, report):
-        if is_due(pool, reported):
+        if should_write(pool, reported):
             fields = _common(scope, pool, reported, now) | _pool(scope, pool, reported)
             patches += _set_status(pool, fields, report)
     return patches
@@ -100,7 +101,7 @@ def pool_releases(scope: ClusterScope, report: Report) -> list[Patch]:
         patch
         for pool in scope.pools
         if uid_of(pool) in released and is_deleting(pool)
-        for patch in edits.patch(pool, edits.finalizers(pool, drop=[POOL_FINALIZER]))
+        for patch in _without_finalizers(pool, [registry.frontend_of(pool).pool_finalizer])
     ]
 
 
@@ -108,18 +109,18 @@ def control_plane_release(scope: ClusterScope) -> list[Patch]:
     obj = scope.control_plane
     if obj is None or not is_deleting(obj):
         return []  # A restore of etcd has undone the deletion.
-    return edits.patch(obj, edits.finalizers(obj, drop=CONTROL_PLANE_FINALIZERS))
+    return _without_finalizers(obj, registry.frontend_of(obj).control_plane_finalizers)
 
 
 def reported_stalls(scope: ClusterScope) -> dict[str, ReportedStall]:
-    """The stalls that a workflow has reported, by UID, for the one that follows it."""
+    """The stalls that an earlier run reported, by UID, for a new run to start from."""
     return {
         uid_of(obj): ReportedStall(
             digest=status_of(obj).get("specDigest", ""), reason=stall.reason, message=stall.message
         )
         for obj in scope.reported
         if (stall := conditions.read(obj, STALLED)) and stall.status == "True"
-        if stall.reason not in (*conditions.IN_PLACE_OF_A_REPORT, Reason.WRITE_REFUSED)
+        if stall.reason not in (*conditions.PLACEHOLDER_REASONS, Reason.WRITE_REFUSED)
     }
 
 
@@ -130,6 +131,10 @@ def events(scope: ClusterScope, report: Report) -> list[Json]:
         for event in report.events
         if (subject := pools.get(event.pool_uid or "", scope.control_plane))
     ]
+
+
+def _without_finalizers(obj: Json, names: Iterable[str]) -> list[Patch]:
+    return edits.patch(obj, edits.finalizers(obj, drop=names))
 
 
 def _released(scope: ClusterScope, report: Report) -> set[str]:
@@ -154,7 +159,7 @@ def _pools(scope: ClusterScope, report: Report) -> Iterator[tuple[Json, PoolRepo
 
 
 def _is_outdated(obj: Json, report: Report) -> bool:
-    """Whether a later report has been written, as while this process was frozen or cut off."""
+    """Whether a later report has been written, as while this process was suspended or cut off."""
     try:
         written = datetime.fromisoformat(status_of(obj).get("reportedAt", "")).astimezone(UTC)
     except ValueError:
@@ -164,7 +169,7 @@ def _is_outdated(obj: Json, report: Report) -> bool:
 
 
 def _set_status(obj: Json, fields: Json, report: Report) -> list[Patch]:
-    """The report's time alone is not worth a write."""
+    """Sets reportedAt only along with another change."""
     if report.time and edits.set_status(obj, fields):
         fields = fields | {"reportedAt": report.time.isoformat()}
     return edits.set_status(obj, fields)
@@ -173,12 +178,12 @@ def _set_status(obj: Json, fields: Json, report: Report) -> list[Patch]:
 def _pool_outputs(scope: ClusterScope, pool: Json, reported: PoolReport) -> list[Patch]:
     patches = []
     if reported.nodes is not None:
-        patches += edits.patch(pool, {"spec": {"providerIDList": reported.nodes.provider_ids()}})
+        patches += edits.patch(pool, capi.provider_ids_patch(reported.nodes.provider_ids()))
     machine_pool = scope.machine_pool_of(pool)
-    # Only when Azure's count moves, so that a GitOps tool that puts its own back is left alone.
-    moved = reported.follow_count not in (None, status_of(pool).get("followedCount"))
-    # A report on an earlier spec must not undo a count that a person has set since.
-    if machine_pool and moved and reported.digest == scope.digest(pool):
+    # Write only when Azure's count changes, so as not to fight a GitOps tool that resets it.
+    changed = reported.follow_count not in (None, status_of(pool).get("followedCount"))
+    # A report on an earlier spec must not undo a count that a user has set since.
+    if machine_pool and changed and reported.digest == scope.digest(pool):
         patches += edits.patch(machine_pool, {"spec": {"replicas": reported.follow_count}})
     return patches
 
@@ -188,15 +193,18 @@ def _common(scope: ClusterScope, obj: Json, reported: PartReport, now: datetime)
     current = reported.digest == scope.digest(obj)
     observed = generation_of(obj) if current else max(status.get("observedGeneration", 0), 0)
     activities = [
-        {"summary": conditions.cut(one.summary, 1024), "since": conditions.timestamp(one.since)}
+        {
+            "summary": conditions.truncate(one.summary, 1024),
+            "since": conditions.timestamp(one.since),
+        }
         for one in reported.activities
     ]
     before = conditions.stored(obj)
-    said = [last_known.carried_over(one, before.get(one.type, {})) for one in reported.conditions]
+    state = [last_known.carried_over(one, before.get(one.type, {})) for one in reported.conditions]
     return {
         "specDigest": reported.digest,
         "observedGeneration": observed,
-        "conditions": conditions.render(obj, said, observed, now),
+        "conditions": conditions.render(obj, state, observed, now),
         "ready": reported.provisioned or status.get("ready", False),
         "resourceID": reported.resource_id or None,
         "version": reported.version or status.get("version"),
@@ -235,7 +243,7 @@ def _pool(scope: ClusterScope, pool: Json, reported: PoolReport) -> Json:
 
 
 def _event(subject: Json, event: Event, cluster_uid: str) -> Json:
-    """Named after the notice, so that the API server refuses a second copy."""
+    """A Kubernetes Event. Its name comes from the event's ID, so a duplicate is rejected."""
     kind, namespace, name = key_of(subject)
     suffix = f".{digest([cluster_uid, event.id])}"
     time = conditions.timestamp(event.time)
@@ -253,7 +261,7 @@ def _event(subject: Json, event: Event, cluster_uid: str) -> Json:
         },
         "type": "Warning" if event.warning else "Normal",
         "reason": event.reason,
-        "message": conditions.cut(event.message, _MAX_EVENT_MESSAGE),
+        "message": conditions.truncate(event.message, _MAX_EVENT_MESSAGE),
         "source": {"component": "aksflow"},
         "firstTimestamp": time,
         "lastTimestamp": time,

@@ -1,8 +1,8 @@
 """Finds clusters whose workflow is missing or outdated, and workflows that have no cluster.
 
-Kubernetes has no event for a terminated workflow or a restored Temporal database. A count is
-cheap, so it is taken often. A list is taken when the count surprises, after an outage, and every
-few minutes.
+Kubernetes has no event for a terminated workflow or a restored Temporal database. Counting
+workflows is cheap, so it is done often. They are listed when the count is unexpected, after an
+outage, and every few minutes.
 """
 
 import asyncio
@@ -12,11 +12,12 @@ import time
 import structlog
 
 from cluster_model.contract.desired import ClusterKey
+from cluster_model.frontends.metadata import Key, uid_of
 from k8s_bridge.controllers import handover
-from k8s_bridge.kinds import CONTROL_PLANE, Key, uid_of
+from k8s_bridge.kinds import control_plane_keys
 from k8s_bridge.manager import Manager
 from k8s_bridge.runtime.work_queue import TransientError, Urgency
-from k8s_bridge.temporal.workflow_client import Run
+from k8s_bridge.temporal.client import Run
 from plumbing.kube import KubeError
 from workflows.interface import REVISION, Recheck, workflow_id
 
@@ -34,30 +35,30 @@ class WorkflowResync:
         self._attributes_checked_at = time.monotonic()
         self._options = manager.workflows.options
         self._others: set[str] = set()
-        self._told: set[str] = set()
+        self._notified: set[str] = set()
 
     async def run(self) -> None:
         await self._manager.workflows.connected.wait()
-        trouble, pause = "", 1
+        last_error, delay = "", 1
         while True:
-            await asyncio.sleep(pause)
+            await asyncio.sleep(delay)
             try:
                 await self.run_once()
-                trouble, pause = "", COUNT_SECONDS
+                last_error, delay = "", COUNT_SECONDS
             except (TransientError, KubeError) as error:
-                if not trouble:
+                if not last_error:
                     log.warning(
-                        "Cannot compare workflows with clusters; trying again", error=str(error)
+                        "Cannot compare workflows with clusters; retrying", error=str(error)
                     )
-                trouble, pause, self._listed_at = str(error), 1, -math.inf
+                last_error, delay, self._listed_at = str(error), 1, -math.inf
 
     async def run_once(self) -> None:
         workflows = self._manager.workflows
         count = await workflows.count_running()
         expected = self._expected()
-        await self._follow_search_attributes(maybe_wiped=bool(expected) and not count)
+        await self._check_search_attributes(maybe_wiped=bool(expected) and not count)
         if is_full := time.monotonic() - self._listed_at >= LIST_SECONDS:
-            self._told.clear()
+            self._notified.clear()
         elif count == len(expected.keys() | self._others):
             return
         runs = await workflows.list_runs()
@@ -67,15 +68,15 @@ class WorkflowResync:
             self._resend_outdated(expected, runs)
             self._listed_at = time.monotonic()
         others = runs.keys() - expected.keys()
-        for id in others - self._told:
+        for id in others - self._notified:
             if self._has_no_object(runs[id].key):
-                await self._end(runs[id])
-                self._told.add(id)
-        self._told &= others
+                await self._stop_orphan(runs[id])
+                self._notified.add(id)
+        self._notified &= others
         self._others = {id for id in others if runs[id].revision == REVISION}
         to_replace = [run for run in runs.values() if run.revision != REVISION]
-        most = self._manager.settings.starting_clusters * COUNT_SECONDS
-        await handover.take_over(self._manager, to_replace, most)
+        limit = self._manager.settings.starting_clusters * COUNT_SECONDS
+        await handover.take_over(self._manager, to_replace, limit)
 
     def _resend_outdated(self, expected: dict[str, Key], runs: dict[str, Run]) -> None:
         """A restored database has lost the signals that were sent after its backup."""
@@ -85,7 +86,7 @@ class WorkflowResync:
                 signal_state.sent = None
                 self._manager.queue.add(expected[id], Urgency.EDIT)
 
-    async def _end(self, run: Run) -> None:
+    async def _stop_orphan(self, run: Run) -> None:
         manager = self._manager
         if run.revision >= REVISION:
             await manager.workflows.recheck(run.key, Recheck(object_gone=True))
@@ -93,8 +94,8 @@ class WorkflowResync:
             # It may have no worker left to end it.
             await manager.workflows.terminate(run.key, "Its control plane object no longer exists")
 
-    async def _follow_search_attributes(self, maybe_wiped: bool) -> None:
-        """A workflow that sets one which has gone is stuck until it is back, or told not to."""
+    async def _check_search_attributes(self, maybe_wiped: bool) -> None:
+        """Requeues every cluster when `options.searchable` changes, to signal the new value."""
         manager = self._manager
         if maybe_wiped or time.monotonic() - self._attributes_checked_at >= ATTRIBUTES_SECONDS:
             await manager.workflows.check_search_attributes()
@@ -122,5 +123,5 @@ class WorkflowResync:
         watched = self._manager.settings.watch_namespaces
         if watched and key.namespace not in watched:
             return False
-        obj = self._manager.store.get(Key(CONTROL_PLANE, key.namespace, key.name))
-        return obj is None or uid_of(obj) != key.uid
+        candidates = map(self._manager.store.get, control_plane_keys(key))
+        return not any(obj and uid_of(obj) == key.uid for obj in candidates)

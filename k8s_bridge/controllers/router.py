@@ -1,22 +1,10 @@
-"""Turns changes in the store into queued keys, and gives each key the work that it stands for."""
+"""Queues the keys that a change in the store affects, and sends each key to its reconciler."""
 
 from datetime import UTC, datetime
 
-from cluster_model.names import LEDGER_ANNOTATION
-from cluster_model.nested import dig
-from cluster_model.wire import Json
-from k8s_bridge.cluster import identity_finalizers, provider_status, relations
-from k8s_bridge.controllers import identity_reconciler
-from k8s_bridge.controllers.cluster_reconciler import ClusterReconciler
-from k8s_bridge.kinds import (
-    CLUSTER,
-    CONFIG_MAP,
-    CONTROL_PLANE,
-    IDENTITY,
-    MACHINE_POOL,
-    MANAGED_CLUSTER,
-    POOL,
-    SECRET,
+from cluster_model.frontends import registry
+from cluster_model.frontends.capi import Role
+from cluster_model.frontends.metadata import (
     Key,
     annotations_of,
     generation_of,
@@ -24,16 +12,23 @@ from k8s_bridge.kinds import (
     status_of,
     uid_of,
 )
+from cluster_model.names import LEDGER_ANNOTATION
+from cluster_model.nested import dig
+from cluster_model.wire import Json
+from k8s_bridge.cluster import provider_status, relations
+from k8s_bridge.controllers.cluster import ClusterReconciler
+from k8s_bridge.controllers.identity import reconcile_identity, reconcile_secret
+from k8s_bridge.kinds import CLUSTER, CONFIG_MAP, IDENTITY, MACHINE_POOL, SECRET, is_control_plane
 from k8s_bridge.manager import Manager
 from k8s_bridge.runtime.work_queue import Urgency
 from k8s_bridge.temporal import start_limiter
-from k8s_bridge.temporal.workflow_client import TemporalError
+from k8s_bridge.temporal.errors import TemporalError
 from workflows.interface import Recheck
 
-# Nobody waits for a release, and a longer wait gathers more of them into one write.
-_HOLDS_DEBOUNCE_SECONDS = 0.25
-# An object that is alone so far has most likely been sent just ahead of its control plane.
-_ALONE_DEBOUNCE_SECONDS = 0.5
+# Removing a finalizer is not urgent, and a longer delay batches more into one write.
+_IDENTITY_DEBOUNCE_SECONDS = 0.25
+# A new object with no control plane was most likely applied just before it.
+_NEW_OBJECT_DEBOUNCE_SECONDS = 0.5
 # Time for the other kinds to be listed again.
 _REWIND_DEBOUNCE_SECONDS = 1
 _EDITED = ("generation", "annotations")
@@ -48,15 +43,24 @@ class Router:
 
     def enqueue_all(self) -> None:
         store = self._manager.store
-        for kind in (CONTROL_PLANE, CLUSTER, MANAGED_CLUSTER, POOL, MACHINE_POOL, IDENTITY, SECRET):
+        kinds = (
+            *registry.kind_names(Role.CONTROL_PLANE),
+            CLUSTER,
+            *registry.kind_names(Role.INFRASTRUCTURE),
+            *registry.kind_names(Role.POOL),
+            MACHINE_POOL,
+            IDENTITY,
+            SECRET,
+        )
+        for kind in kinds:
             for obj in store.all(kind):
-                # Edited while no bridge was looking.
+                # It was edited while no bridge was running.
                 missed = 0 < status_of(obj).get("observedGeneration", 0) < generation_of(obj)
                 for key in relations.touched(store, None, obj):
                     self._manager.queue.add(key, Urgency.EDIT if missed else Urgency.RESYNC, 0)
 
     def after_rewind(self) -> None:
-        """Any status, ledger or Secret may now be older than its workflow believes."""
+        """Signals every workflow again, since any status, ledger or Secret may now be older."""
         for key, signal_state in self._manager.signal_states.items():
             signal_state.sent, signal_state.rewound = None, True
             self._manager.queue.add(key, Urgency.RESYNC, _REWIND_DEBOUNCE_SECONDS)
@@ -66,52 +70,52 @@ class Router:
         edited = old is not None and any(
             dig(old, "metadata", field) != dig(new, "metadata", field) for field in _EDITED
         )
-        output_went = old is not None and new is None and old["kind"] in (SECRET, CONFIG_MAP)
-        output_went |= LEDGER_ANNOTATION in annotations_of(old).keys() - annotations_of(new).keys()
-        if old and old["kind"] == CONTROL_PLANE and start_limiter.has_started(new):
+        output_lost = old is not None and new is None and old["kind"] in (SECRET, CONFIG_MAP)
+        output_lost |= LEDGER_ANNOTATION in annotations_of(old).keys() - annotations_of(new).keys()
+        if old and is_control_plane(old["kind"]) and start_limiter.has_started(new):
             self._limiter.finish(key_of(old))
         for key in relations.touched(manager.store, old, new):
-            if output_went and key in manager.signal_states:
+            if output_lost and key in manager.signal_states:
                 manager.signal_states[key].lost_outputs = frozenset()
             if key.kind in (IDENTITY, SECRET):
-                manager.queue.add(key, delay=_HOLDS_DEBOUNCE_SECONDS)
-            elif old is None and key.kind != CONTROL_PLANE:
-                manager.queue.add(key, delay=_ALONE_DEBOUNCE_SECONDS)
+                manager.queue.add(key, delay=_IDENTITY_DEBOUNCE_SECONDS)
+            elif old is None and not is_control_plane(key.kind):
+                manager.queue.add(key, delay=_NEW_OBJECT_DEBOUNCE_SECONDS)
             else:
                 # While a cluster is being created, most edits to it are our own.
                 manager.queue.add(
-                    key, Urgency.EDIT if edited and self._settled(key) else Urgency.EVENT
+                    key, Urgency.EDIT if edited and self._is_provisioned(key) else Urgency.EVENT
                 )
 
     async def reconcile(self, key: Key) -> float | None:
         if key.kind == IDENTITY:
-            await identity_reconciler.reconcile_identity(self._manager, key)
+            await reconcile_identity(self._manager, key)
         elif key.kind == SECRET:
-            await identity_reconciler.reconcile_secret(self._manager, key)
+            await reconcile_secret(self._manager, key)
         else:
-            async with self._manager.locks[key]:
+            async with self._manager.cluster_lock(key):
                 await self._forget_deleted_cluster(key)
                 if (new := self._new_control_plane(key)) and not self._limiter.admits(key):
-                    return await self._keep_waiting(new)
+                    return await self._report_queued(new)
                 return await ClusterReconciler(self._manager, key).run()
         return None
 
     def _new_control_plane(self, key: Key) -> Json | None:
-        obj = self._manager.store.get(key) if key.kind == CONTROL_PLANE else None
-        return obj if obj and self._manager.is_ours(obj) and start_limiter.is_new(obj) else None
+        obj = self._manager.store.get(key) if is_control_plane(key.kind) else None
+        return (
+            obj if obj and self._manager.matches_filter(obj) and start_limiter.is_new(obj) else None
+        )
 
-    async def _keep_waiting(self, control_plane: Json) -> float | None:
-        if (
-            untold := start_limiter.REPORT_WAIT_AFTER_SECONDS
-            - self._limiter.waited(key_of(control_plane))
-        ) > 0:
-            return untold
+    async def _report_queued(self, control_plane: Json) -> float | None:
+        waited = self._limiter.waited(key_of(control_plane))
+        if waited < start_limiter.REPORT_WAIT_AFTER_SECONDS:
+            return start_limiter.REPORT_WAIT_AFTER_SECONDS - waited
         patches = provider_status.queued(control_plane, datetime.now(UTC))
         if error := await self._manager.client.apply(patches):
             raise error
         return None
 
-    def _settled(self, key: Key) -> bool:
+    def _is_provisioned(self, key: Key) -> bool:
         return bool(status_of(self._manager.store.get(key)).get("ready"))
 
     async def _forget_deleted_cluster(self, key: Key) -> None:
@@ -120,7 +124,7 @@ class Router:
             return
         obj = manager.store.get(key)
         if obj and uid_of(obj) == signal_state.key.uid:
-            if not manager.is_ours(obj) or not identity_finalizers.has_finalizer(obj):
+            if not manager.matches_filter(obj) or not registry.has_control_plane_finalizer(obj):
                 signal_state.sent = None
             return
         del manager.signal_states[key]
@@ -128,4 +132,4 @@ class Router:
             try:
                 await manager.workflows.recheck(signal_state.key, Recheck(object_gone=True))
             except TemporalError:
-                return  # the census finds a workflow that has no object
+                return  # The resync finds workflows that have no object.

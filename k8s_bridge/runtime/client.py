@@ -1,4 +1,4 @@
-"""Every read and write outside the watches: quick to give up, guarded, and fed to the store."""
+"""Reads and writes outside the watches. Each has a timeout, and its result updates the store."""
 
 import asyncio
 from collections.abc import AsyncIterator, Callable, Iterable, Mapping, Sequence
@@ -8,23 +8,24 @@ from http import HTTPStatus
 import structlog
 
 from cluster_model.contract.desired import ClusterKey
+from cluster_model.frontends.metadata import Key, key_of, uid_of, version_of
 from cluster_model.wire import Json
-from k8s_bridge.kinds import CONTROL_PLANE, METADATA_ONLY, Key, key_of, uid_of, version_of
+from k8s_bridge.kinds import METADATA_ONLY, control_plane_keys
 from k8s_bridge.runtime.edits import Delete, Edit, Patch
 from k8s_bridge.runtime.store import Store
 from k8s_bridge.runtime.work_queue import TransientError
 from plumbing.kube import EVENTS, Kube, KubeError, KubeUnreachableError, Resource
 
 REQUEST_SECONDS = 5
-_WRITES_AT_ONCE = 8
+_MAX_CONCURRENT = 8
 _ATTEMPTS = 6
-_PASSING = (HTTPStatus.UNAUTHORIZED, HTTPStatus.TOO_MANY_REQUESTS, *range(500, 600))
+_TRANSIENT = (HTTPStatus.UNAUTHORIZED, HTTPStatus.TOO_MANY_REQUESTS, *range(500, 600))
 
 log = structlog.get_logger()
 
 
 class StaleError(TransientError):
-    """The object had changed. The store now holds the newer one, so decide again."""
+    """A write conflicted. The store now has the newer object, so the caller can decide again."""
 
 
 class KubeClient:
@@ -34,29 +35,29 @@ class KubeClient:
         self._resources = resources
 
     async def read(self, key: Key) -> Json | None:
-        """The object as it is now, and whole."""
-        held = self._store.get(key)
-        async with _answered():
+        """The live object, with the fields that the store drops."""
+        cached = self._store.get(key)
+        async with _kube_call():
             live = await self._kube.get(
                 self._resources[key.kind],
                 key.namespace,
                 key.name,
                 metadata_only=key.kind in METADATA_ONLY,
             )
-        if live and held and version_of(live) < version_of(held):
+        if live and cached and version_of(live) < version_of(cached):
             self._store.rewind(key.kind, live)
         elif live:
             self._store.upsert(key.kind, live)
-        elif held:
-            self._store.tombstone(held)
+        elif cached:
+            self._store.tombstone(cached)
         return live
 
     async def read_each(self, keys: Iterable[Key]) -> None:
         """Brings the store up to date on these objects."""
-        turns = asyncio.Semaphore(_WRITES_AT_ONCE)
+        semaphore = asyncio.Semaphore(_MAX_CONCURRENT)
 
         async def one(key: Key) -> None:
-            async with turns:
+            async with semaphore:
                 await self.read(key)
 
         for outcome in await asyncio.gather(*map(one, keys), return_exceptions=True):
@@ -64,43 +65,50 @@ class KubeClient:
                 raise outcome
 
     async def read_control_plane(self, key: ClusterKey) -> Json | None:
-        """None also when a namesake has taken its place."""
-        live = await self.read(Key(CONTROL_PLANE, key.namespace, key.name))
-        return live if live and uid_of(live) == key.uid else None
+        """The live control plane. None if it was deleted, even if another now has its name."""
+        for candidate in control_plane_keys(key):
+            if (live := await self.read(candidate)) and uid_of(live) == key.uid:
+                return live
+        return None
 
     async def read_all(self, kind: str, scopes: Iterable[str | None]) -> list[Json]:
         items: list[Json] = []
         for scope in scopes:
-            async with _answered(6 * REQUEST_SECONDS if scope is None else REQUEST_SECONDS):
+            async with _kube_call(6 * REQUEST_SECONDS if scope is None else REQUEST_SECONDS):
                 items += (await self._kube.list(self._resources[kind], scope))[0]
         return items
 
     async def annotate(self, key: ClusterKey, name: str, value: str) -> bool:
-        """Whatever else has changed on the control plane. False if it is gone."""
+        """Annotates the control plane, at any resource version. False if it has been deleted."""
         body = {"metadata": {"uid": key.uid, "annotations": {name: value}}}
-        try:
-            await self._merge(Key(CONTROL_PLANE, key.namespace, key.name), body)
-        except KubeError:
-            if await self.read_control_plane(key):
-                raise
-            return False
-        return True
+        for candidate in control_plane_keys(key):
+            try:
+                await self._merge(candidate, body)
+            except KubeError:
+                if (live := await self.read(candidate)) and uid_of(live) == key.uid:
+                    raise
+            else:
+                return True
+        return False
 
     async def record(self, event: Json) -> None:
-        """An Event is a courtesy. It may exist already, or its namespace may be terminating."""
+        """Creates an Event, best effort. It may exist, or its namespace may be terminating."""
         try:
-            async with _answered():
+            async with _kube_call():
                 await self._kube.create(EVENTS, event["metadata"]["namespace"], event)
         except (KubeError, TransientError) as error:
             log.debug("Event not written", error=str(error))
 
     async def apply(self, edits: Sequence[Edit]) -> Exception | None:
-        """Tries every edit, so that one object's trouble spares the rest, and gives the worst."""
-        turns = asyncio.Semaphore(_WRITES_AT_ONCE)
+        """Applies the edits and returns an error, if any. A conflict is returned last.
+
+        A rejected edit does not stop the others, but an outage does.
+        """
+        semaphore = asyncio.Semaphore(_MAX_CONCURRENT)
         errors: list[Exception] = []
 
         async def one(edit: Edit) -> None:
-            async with turns:
+            async with semaphore:
                 if any(type(error) is TransientError for error in errors):
                     return
                 try:
@@ -112,7 +120,7 @@ class KubeClient:
         return min(errors, key=lambda error: isinstance(error, StaleError), default=None)
 
     async def retry_on_conflict(self, decide: Callable[[], Sequence[Edit]]) -> None:
-        """Decides from the store and writes, and starts again while others get in between."""
+        """Applies the edits that `decide` returns, and calls it again after a conflict."""
         for _ in range(_ATTEMPTS):
             error = await self.apply(decide())
             if not isinstance(error, StaleError):
@@ -126,10 +134,10 @@ class KubeClient:
             match edit:
                 case Patch(target, body):
                     # On /status the API server ignores a UID, but never a resource version.
-                    guard = {"resourceVersion": target["metadata"]["resourceVersion"]}
-                    await self._merge(key, {**body, "metadata": body.get("metadata", {}) | guard})
+                    version = {"resourceVersion": target["metadata"]["resourceVersion"]}
+                    await self._merge(key, {**body, "metadata": body.get("metadata", {}) | version})
                 case Delete(target):
-                    async with _answered():
+                    async with _kube_call():
                         await self._kube.delete(
                             self._resources[key.kind],
                             key.namespace,
@@ -145,7 +153,7 @@ class KubeClient:
             raise StaleError(str(error)) from error
 
     async def _merge(self, key: Key, body: Json) -> None:
-        async with _answered():
+        async with _kube_call():
             reply = await self._kube.merge_patch(
                 self._resources[key.kind],
                 key.namespace,
@@ -158,15 +166,15 @@ class KubeClient:
 
 
 @asynccontextmanager
-async def _answered(seconds: float = REQUEST_SECONDS) -> AsyncIterator[None]:
+async def _kube_call(seconds: float = REQUEST_SECONDS) -> AsyncIterator[None]:
     try:
         async with asyncio.timeout(seconds):
             yield
     except TimeoutError as error:
-        raise TransientError(f"The Kubernetes API did not answer in {seconds} s") from error
+        raise TransientError(f"The Kubernetes API did not respond in {seconds} s") from error
     except KubeUnreachableError as error:
         raise TransientError(str(error)) from error
     except KubeError as error:
-        if error.status in _PASSING or error.reason == "NotServed":
+        if error.status in _TRANSIENT or error.reason == "NotServed":
             raise TransientError(f"The Kubernetes API is not ready: {error}") from error
         raise

@@ -1,16 +1,16 @@
-"""A write to Kubernetes as a value, so that deciding on it needs no I/O."""
+"""Kubernetes writes as values, so that deciding on them needs no I/O."""
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 
+from cluster_model.frontends.metadata import finalizers_of, is_deleting, key_of, status_of
 from cluster_model.nested import merged
 from cluster_model.wire import Json
-from k8s_bridge.kinds import finalizers_of, is_deleting, key_of, status_of
 
 
 @dataclass(frozen=True)
 class Patch:
-    """A merge patch, which applies only while the object is still as `target` shows it."""
+    """A merge patch that applies only at the resource version of `target`."""
 
     target: Json
     body: Json
@@ -24,24 +24,24 @@ class Delete:
 Edit = Patch | Delete
 
 
-def patch(target: Json, *wishes: Json) -> list[Patch]:
-    """What it takes to make the wishes true, if anything. None wishes a field away."""
-    body = _unmet(target, merged(*wishes))
+def patch(target: Json, *desired: Json) -> list[Patch]:
+    """The patch that sets the desired fields, or none if they are set. None removes a field."""
+    body = _difference(target, merged(*desired))
     return [Patch(target, body)] if body else []
 
 
 def set_status(target: Json, fields: Json) -> list[Patch]:
-    body = _unmet(status_of(target), fields)
+    body = _difference(status_of(target), fields)
     return [Patch(target, {"status": body})] if body else []
 
 
 def finalizers(target: Json, add: Iterable[str] = (), drop: Iterable[str] = ()) -> Json:
-    """Kubernetes refuses a new finalizer on an object that is being deleted."""
-    held, dropped = list(finalizers_of(target)), set(drop)
-    wanted = [name for name in held if name not in dropped]
+    """The desired finalizers. None is added to a terminating object, as Kubernetes rejects it."""
+    current, dropped = list(finalizers_of(target)), set(drop)
+    wanted = [name for name in current if name not in dropped]
     if not is_deleting(target):
-        wanted += sorted(set(add) - set(held))
-    return {} if wanted == held else {"metadata": {"finalizers": wanted}}
+        wanted += sorted(set(add) - set(current))
+    return {} if wanted == current else {"metadata": {"finalizers": wanted}}
 
 
 def labels(values: Mapping[str, str | None]) -> Json:
@@ -53,7 +53,7 @@ def annotations(values: Mapping[str, str | None]) -> Json:
 
 
 def combined(patches: Iterable[Patch]) -> list[Patch]:
-    """One patch for each object, since a second would find its version outdated."""
+    """One patch for each object, since a second would conflict with the first."""
     by_object: dict[object, Patch] = {}
     for one in patches:
         key = key_of(one.target)
@@ -62,12 +62,12 @@ def combined(patches: Iterable[Patch]) -> list[Patch]:
     return list(by_object.values())
 
 
-def _unmet(have: Json, wish: Json) -> Json:
-    unmet: Json = {}
-    for name, value in wish.items():
+def _difference(current: Json, desired: Json) -> Json:
+    different: Json = {}
+    for name, value in desired.items():
         if isinstance(value, dict):
-            if nested := _unmet(have.get(name) or {}, value):
-                unmet[name] = nested
-        elif value != have.get(name) and not (value == [] and name not in have):
-            unmet[name] = value
-    return unmet
+            if nested := _difference(current.get(name) or {}, value):
+                different[name] = nested
+        elif value != current.get(name) and not (value == [] and name not in current):
+            different[name] = value
+    return different

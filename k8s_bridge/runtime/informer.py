@@ -1,7 +1,7 @@
-"""Keeps the store in step with one kind: list, watch, and list again when the watch breaks.
+"""Syncs one kind into the store: list, watch, and list again when the watch fails.
 
-A watch that is resumed after an outage could start from a version that a restored etcd has not
-reached, and would then miss every change up to it without any error.
+A failed watch is never resumed. It could start from a version that a restored etcd has not
+reached, and would then silently miss every change up to that version.
 """
 
 import asyncio
@@ -15,10 +15,10 @@ from k8s_bridge.runtime.store import Store
 from k8s_bridge.runtime.tasks import until_one_ends
 from plumbing.kube import Kube, KubeError, KubeUnreachableError, Resource
 
-FIRST_PAUSE_SECONDS = 0.1
-LONGEST_PAUSE_SECONDS = 1.5
-# The second is the answer to a version that the server has never reached.
-_ROUTINE = (HTTPStatus.GONE, HTTPStatus.GATEWAY_TIMEOUT)
+MIN_BACKOFF_SECONDS = 0.1
+MAX_BACKOFF_SECONDS = 1.5
+# The second is the response to a version that the server has not reached.
+_EXPECTED = (HTTPStatus.GONE, HTTPStatus.GATEWAY_TIMEOUT)
 
 log = structlog.get_logger()
 
@@ -33,7 +33,7 @@ class Informer:
         label_selector: str | None = None,
     ) -> None:
         self.synced = asyncio.Event()
-        self.trouble = ""
+        self.error = ""
         self._kube = kube
         self._store = store
         self._resource = resource
@@ -46,24 +46,24 @@ class Informer:
         self._outdated.set()
 
     async def run(self) -> None:
-        must_list, pause = True, FIRST_PAUSE_SECONDS
+        must_list, backoff = True, MIN_BACKOFF_SECONDS
         while True:
             try:
                 if must_list or self._outdated.is_set():
                     await self._list()
-                # Cleared first, since a quiet watch says nothing for minutes.
-                must_list, known_trouble, self.trouble = False, self.trouble, ""
+                # Clear the error first, since a healthy watch can be silent for minutes.
+                must_list, last_error, self.error = False, self.error, ""
                 try:
                     await until_one_ends(self._watch(), self._outdated.wait())
                 finally:
-                    self.trouble = known_trouble
-                self.trouble, pause = "", FIRST_PAUSE_SECONDS
+                    self.error = last_error
+                self.error, backoff = "", MIN_BACKOFF_SECONDS
             except (KubeError, KubeUnreachableError) as error:
-                if must_list or not (isinstance(error, KubeError) and error.status in _ROUTINE):
-                    self._complain(str(error))
-                    pause = min(pause * 2, LONGEST_PAUSE_SECONDS)
+                if must_list or not (isinstance(error, KubeError) and error.status in _EXPECTED):
+                    self._report(str(error))
+                    backoff = min(backoff * 2, MAX_BACKOFF_SECONDS)
                 must_list = True
-            await asyncio.sleep(pause)
+            await asyncio.sleep(backoff)
 
     async def _list(self) -> None:
         self._outdated.clear()
@@ -91,7 +91,7 @@ class Informer:
             async for event, item in events:
                 self._store.on_watch_event(kind, self._namespace, event, item)
 
-    def _complain(self, trouble: str) -> None:
-        if trouble != self.trouble:
-            log.warning("Cannot watch; trying again", kind=self._resource.kind, error=trouble)
-        self.trouble = trouble
+    def _report(self, error: str) -> None:
+        if error != self.error:
+            log.warning("Watch failed; retrying", kind=self._resource.kind, error=error)
+        self.error = error

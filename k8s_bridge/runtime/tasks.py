@@ -1,4 +1,4 @@
-"""Running coroutines side by side."""
+"""Runs coroutines concurrently."""
 
 import asyncio
 from collections.abc import Coroutine
@@ -6,7 +6,7 @@ from typing import Any
 
 
 async def until_one_ends(*work: Coroutine[Any, Any, object]) -> None:
-    """Stops the rest, waits for them, and raises what ended it, not wrapped in a group."""
+    """Runs until one ends, then cancels and awaits the rest. Its error is raised unwrapped."""
     tasks = [asyncio.create_task(one) for one in work]
     try:
         done, _ = await asyncio.wait(tasks, return_when=asyncio.FIRST_COMPLETED)

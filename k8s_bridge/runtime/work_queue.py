@@ -1,4 +1,4 @@
-"""Runs one key at a time, many keys at once, and the most pressing first."""
+"""A priority work queue. Different keys run concurrently, and each key runs serially."""
 
 import asyncio
 from collections.abc import Awaitable, Callable
@@ -7,12 +7,12 @@ from weakref import WeakValueDictionary
 
 import structlog
 
-from k8s_bridge.kinds import Key
+from cluster_model.frontends.metadata import Key
 
 DEBOUNCE_SECONDS = 0.03
-FIRST_RETRY_SECONDS = 0.1
-LONGEST_RETRY_SECONDS = 3.0
-LONGEST_REFUSED_SECONDS = 30.0
+MIN_BACKOFF_SECONDS = 0.1
+MAX_TRANSIENT_BACKOFF_SECONDS = 3.0
+MAX_BACKOFF_SECONDS = 30.0
 
 log = structlog.get_logger()
 
@@ -24,7 +24,7 @@ class Urgency(IntEnum):
 
 
 class TransientError(Exception):
-    """Trouble that passes by itself and that something else reports, such as an outage."""
+    """An error that needs only a retry and is reported elsewhere, such as an outage."""
 
 
 class Locks:
@@ -39,19 +39,19 @@ class Locks:
 
 class WorkQueue:
     def __init__(self, expected: tuple[type[Exception], ...] = ()) -> None:
-        """The `expected` errors are refusals, not bugs, and are logged without a traceback."""
+        """`expected` errors are rejected requests, not bugs, and are logged without a traceback."""
         self._expected = expected
         self._due: dict[Urgency, dict[Key, None]] = {urgency: {} for urgency in Urgency}
         self._timers: dict[tuple[Key, Urgency], asyncio.TimerHandle] = {}
         self._running: set[Key] = set()
-        self._again: dict[Key, Urgency] = {}
-        self._pauses: dict[Key, float] = {}
+        self._dirty: dict[Key, Urgency] = {}
+        self._backoffs: dict[Key, float] = {}
         self._work = asyncio.Event()
 
     def add(
         self, key: Key, urgency: Urgency = Urgency.EVENT, delay: float = DEBOUNCE_SECONDS
     ) -> None:
-        """Of several requests for one key, the earliest counts."""
+        """Queues the key after the delay. Of several delays for one key, the earliest applies."""
         loop = asyncio.get_running_loop()
         if timer := self._timers.get((key, urgency)):
             if timer.when() <= loop.time() + delay:
@@ -60,7 +60,7 @@ class WorkQueue:
         self._timers[key, urgency] = loop.call_later(delay, self._fire, key, urgency)
 
     async def run(self, handle: Callable[[Key], Awaitable[float | None]], workers: int) -> None:
-        """`handle` may return the seconds after which it wants the key again."""
+        """`handle` may return a number of seconds after which to requeue the key."""
         async with asyncio.TaskGroup() as tasks:
             for _ in range(workers):
                 tasks.create_task(self._serve(handle))
@@ -71,7 +71,7 @@ class WorkQueue:
 
     def _make_due(self, key: Key, urgency: Urgency) -> None:
         if key in self._running:
-            self._again[key] = min(urgency, self._again.get(key, urgency))
+            self._dirty[key] = min(urgency, self._dirty.get(key, urgency))
         else:
             self._due[urgency][key] = None
             self._work.set()
@@ -91,8 +91,8 @@ class WorkQueue:
             with structlog.contextvars.bound_contextvars(object="/".join(key)):
                 delay = await self._attempt(handle, key)
             self._running.remove(key)
-            if key in self._again:
-                self._make_due(key, self._again.pop(key))
+            if key in self._dirty:
+                self._make_due(key, self._dirty.pop(key))
             elif delay is not None:
                 self.add(key, Urgency.EVENT, delay)
             # A handler with nothing to do never waits, and a thousand of them would starve I/O.
@@ -101,16 +101,16 @@ class WorkQueue:
     async def _attempt(
         self, handle: Callable[[Key], Awaitable[float | None]], key: Key
     ) -> float | None:
-        pause = self._pauses.pop(key, FIRST_RETRY_SECONDS / 2) * 2
+        backoff = self._backoffs.pop(key, MIN_BACKOFF_SECONDS / 2) * 2
         try:
             return await handle(key)
         except TransientError as error:
-            log.debug("Trying again shortly", error=str(error))
-            self._pauses[key] = min(pause, LONGEST_RETRY_SECONDS)
+            log.debug("Transient error; retrying", error=str(error))
+            self._backoffs[key] = min(backoff, MAX_TRANSIENT_BACKOFF_SECONDS)
         except self._expected as error:
-            log.warning("Refused; trying again", error=str(error))
-            self._pauses[key] = min(pause, LONGEST_REFUSED_SECONDS)
-        except Exception:  # one cluster's trouble must not end the work on the others
-            log.exception("Failed unexpectedly; trying again")
-            self._pauses[key] = min(pause, LONGEST_REFUSED_SECONDS)
-        return self._pauses[key]
+            log.warning("Request refused; retrying", error=str(error))
+            self._backoffs[key] = min(backoff, MAX_BACKOFF_SECONDS)
+        except Exception:  # One cluster's error must not stop the others.
+            log.exception("Reconcile failed unexpectedly; retrying")
+            self._backoffs[key] = min(backoff, MAX_BACKOFF_SECONDS)
+        return self._backoffs[key]

@@ -1,1 +1,1 @@
-"""Core Cluster API's small part in an AKS cluster's life, for when core is not installed."""
+"""Reconciles Clusters and MachinePools when core Cluster API is not installed."""

@@ -1,20 +1,21 @@
-"""Ties a Cluster and its MachinePools to what they refer to, and deletes them together."""
+"""Sets the owner references of a cluster's objects, and cascades deletion along them."""
 
-from cluster_model.names import CLUSTER_FINALIZER, MACHINE_POOL_FINALIZER
-from cluster_model.nested import dig
-from cluster_model.wire import Json
-from k8s_bridge.cluster import cluster_metadata, provider_status, relations
-from k8s_bridge.cluster.cluster_scope import ClusterScope
-from k8s_bridge.kinds import (
-    CLUSTER,
+from cluster_model.frontends import capi
+from cluster_model.frontends.metadata import (
     Key,
     finalizers_of,
     is_deleting,
     key_of,
     name_of,
+    owners_of,
     status_of,
     uid_of,
 )
+from cluster_model.names import CLUSTER_FINALIZER, MACHINE_POOL_FINALIZER
+from cluster_model.wire import Json
+from k8s_bridge.cluster import metadata_patches, provider_status, relations
+from k8s_bridge.cluster.scope import ClusterScope
+from k8s_bridge.kinds import CLUSTER
 from k8s_bridge.runtime import edits
 from k8s_bridge.runtime.edits import Delete, Edit, Patch
 
@@ -23,46 +24,46 @@ _ORPHAN_FINALIZER = "orphan"
 
 def links_needed(scope: ClusterScope) -> list[Patch]:
     """Finalizers, labels and owner references, and the outputs that core copies upwards."""
-    cluster, label = scope.cluster, cluster_metadata.cluster_name_label(scope)
+    cluster, label = scope.cluster, metadata_patches.cluster_name_label(scope)
     patches = provider_status.copy_endpoint(scope, cluster)
     if cluster:
         patches += edits.patch(cluster, _finalizer(scope, cluster, CLUSTER_FINALIZER))
     if obj := scope.control_plane:
-        patches += edits.patch(obj, _owned_by(obj, cluster if scope.linked else None))
+        patches += edits.patch(obj, _owner_references(obj, cluster if scope.linked else None))
     if obj := scope.managed_cluster:
-        patches += edits.patch(obj, label, _owned_by(obj, cluster))
+        patches += edits.patch(obj, label, _owner_references(obj, cluster))
     for obj in scope.machine_pools:
-        hold = _finalizer(scope, obj, MACHINE_POOL_FINALIZER)
-        provider_ids = dig(scope.pool_of(obj), "spec", "providerIDList")
-        nodes = {} if provider_ids is None else {"spec": {"providerIDList": provider_ids}}
-        patches += edits.patch(obj, hold, label, _owned_by(obj, cluster), nodes)
+        finalizer = _finalizer(scope, obj, MACHINE_POOL_FINALIZER)
+        provider_ids = capi.provider_ids_of(scope.pool_of(obj))
+        nodes = {} if provider_ids is None else capi.provider_ids_patch(provider_ids)
+        patches += edits.patch(obj, finalizer, label, _owner_references(obj, cluster), nodes)
     for obj in scope.pools:
-        patches += edits.patch(obj, _owned_by(obj, scope.machine_pool_of(obj)))
+        patches += edits.patch(obj, _owner_references(obj, scope.machine_pool_of(obj)))
     return patches
 
 
 def cascade(scope: ClusterScope) -> list[Edit]:
-    """The next steps in the deletion of whatever is being deleted."""
-    steps: list[Edit] = []
+    """The next writes for each Cluster or MachinePool that is being deleted."""
+    writes: list[Edit] = []
     for owner in filter(None, (scope.cluster, *scope.machine_pools)):
         if not is_deleting(owner) or scope.paused(owner):
             continue
         if remaining := awaited_by(scope, owner):
             # The admission policy would refuse. A terminating namespace deletes them by itself.
             if not scope.protected:
-                steps += [Delete(obj) for obj in remaining if not is_deleting(obj)]
+                writes += [Delete(obj) for obj in remaining if not is_deleting(obj)]
         elif uid_of(owner) not in scope.owner_uids:
-            # Until here, garbage collection could have taken something that it no longer names.
+            # While a former dependent still names this owner, removing it would delete that too.
             finalizer = CLUSTER_FINALIZER if owner["kind"] == CLUSTER else MACHINE_POOL_FINALIZER
-            steps += edits.patch(owner, edits.finalizers(owner, drop=[finalizer]))
-    return steps
+            writes += edits.patch(owner, edits.finalizers(owner, drop=[finalizer]))
+    return writes
 
 
 def awaited_by(scope: ClusterScope, owner: Json) -> list[Json]:
-    """What has to go next, before this Cluster or MachinePool may."""
+    """The objects that must be deleted next, before this Cluster or MachinePool."""
 
     def owned(*objects: Json | None) -> list[Json]:
-        return [obj for obj in objects if obj and (is_deleting(obj) or _names(obj, owner))]
+        return [obj for obj in objects if obj and (is_deleting(obj) or _is_owned_by(obj, owner))]
 
     # `--cascade=orphan` adds this finalizer until the dependents' references have been removed.
     if _ORPHAN_FINALIZER in finalizers_of(owner):
@@ -74,9 +75,9 @@ def awaited_by(scope: ClusterScope, owner: Json) -> list[Json]:
 
 
 def owners_to_check(scope: ClusterScope) -> set[Key]:
-    """Owners that an established object has stopped naming, which may mean that it is orphaned.
+    """Owners whose reference was removed from a reconciled object, perhaps to orphan it.
 
-    Naming them again on the word of a lagging cache would turn that into a cascading deletion.
+    Adding the reference again from a stale cache would turn that into a cascading deletion.
     """
     pairs = [
         (scope.control_plane, scope.cluster if scope.linked else None),
@@ -86,11 +87,15 @@ def owners_to_check(scope: ClusterScope) -> set[Key]:
     return {
         key_of(owner)
         for obj, owner in pairs
-        if obj and owner and status_of(obj) and not is_deleting(owner) and not _names(obj, owner)
+        if obj
+        and owner
+        and status_of(obj)
+        and not is_deleting(owner)
+        and not _is_owned_by(obj, owner)
     }
 
 
-def _names(obj: Json, owner: Json) -> bool:
+def _is_owned_by(obj: Json, owner: Json) -> bool:
     return any(reference["uid"] == uid_of(owner) for reference in relations.core_owners(obj))
 
 
@@ -98,9 +103,9 @@ def _finalizer(scope: ClusterScope, obj: Json, name: str) -> Json:
     return {} if scope.paused(obj) else edits.finalizers(obj, [name])
 
 
-def _owned_by(obj: Json, owner: Json | None) -> Json:
-    """Any earlier owner is dropped, or deleting that one would take this object along."""
-    references = dig(obj, "metadata", "ownerReferences") or []
+def _owner_references(obj: Json, owner: Json | None) -> Json:
+    """The desired owner references. An earlier owner is dropped, or its deletion would cascade."""
+    references = owners_of(obj)
     outdated = [
         one for one in relations.core_owners(obj) if owner is None or one["uid"] != uid_of(owner)
     ]

@@ -1,23 +1,23 @@
-"""The status of Clusters and MachinePools, in the spellings of both v1beta1 and v1beta2."""
+"""The status of Clusters and MachinePools, with the fields of both v1beta1 and v1beta2."""
 
 from collections.abc import Sequence
 from datetime import datetime
 
 from cluster_model.contract.conditions import PAUSED, READY, RECONCILING, STALLED
 from cluster_model.contract.report import Condition
-from cluster_model.frontends.azuremanaged import links
+from cluster_model.frontends import capi, grouping, links, registry
+from cluster_model.frontends.capi import Role
+from cluster_model.frontends.metadata import Key, generation_of, is_deleting, status_of, title
 from cluster_model.nested import dig
 from cluster_model.wire import Json
-from k8s_bridge.cluster import conditions, relations
-from k8s_bridge.cluster.cluster_scope import ClusterScope
+from k8s_bridge.cluster import conditions
 from k8s_bridge.cluster.conditions import Reason, false, true
-from k8s_bridge.cluster.provider_status import endpoint_of
-from k8s_bridge.kinds import CONTROL_PLANE, POOL, Key, generation_of, is_deleting, status_of, title
+from k8s_bridge.cluster.scope import ClusterScope
 from k8s_bridge.runtime import edits
 from k8s_bridge.runtime.edits import Patch
 from k8s_bridge.standalone.lifecycle import awaited_by
 
-_NAMED_IN_A_MESSAGE = 5
+_MAX_NAMES_LISTED = 5
 _BUSY_PHASES = ("Provisioning", "Updating", "Upgrading")
 
 
@@ -26,11 +26,11 @@ def needed(scope: ClusterScope, now: datetime) -> list[Patch]:
     lagging: list[tuple[Json, Condition]] = []
     for machine_pool in scope.machine_pools:
         pool = scope.pool_of(machine_pool)
-        trouble = _machine_pool_trouble(scope, machine_pool)
-        trouble = conditions.stalled_if_overdue(machine_pool, trouble, now)
-        state = trouble or _mirror(pool, Reason.WAITING_FOR_POOL)
-        state = _reconciling(state, _unanswered(scope, [pool] if pool else []))
-        current = bool(trouble or (pool and (scope.answered(pool) or not scope.desired)))
+        blocked = _machine_pool_blocked(scope, machine_pool)
+        blocked = conditions.stalled_if_overdue(machine_pool, blocked, now)
+        state = blocked or _mirror(pool, Reason.WAITING_FOR_POOL)
+        state = _reconciling(state, _awaiting_report(scope, [pool] if pool else []))
+        current = bool(blocked or (pool and (scope.is_current(pool) or not scope.desired)))
         fields = _machine_pool_fields(machine_pool, pool, state[0])
         state = [*state, *_machine_pool_conditions(scope, machine_pool, pool, state[0])]
         patches += _write(machine_pool, state, fields, current, now)
@@ -45,12 +45,12 @@ def needed(scope: ClusterScope, now: datetime) -> list[Patch]:
 
 def _cluster(scope: ClusterScope, cluster: Json, workers: Condition, now: datetime) -> list[Patch]:
     control_plane = scope.control_plane if scope.linked else None
-    trouble = conditions.stalled_if_overdue(cluster, _cluster_trouble(scope, cluster), now)
+    blocked = conditions.stalled_if_overdue(cluster, _cluster_blocked(scope, cluster), now)
     mirrored = _mirror(control_plane, Reason.WAITING_FOR_CONTROL_PLANE)
     # With no infrastructureRef, the control plane alone provides the endpoint.
     provider = scope.managed_cluster if links.managed_cluster_of(cluster) else control_plane
-    infrastructure = conditions.read(provider, READY) or (trouble or mirrored)[0]
-    state = trouble or mirrored
+    infrastructure = conditions.read(provider, READY) or (blocked or mirrored)[0]
+    state = blocked or mirrored
     if state[0].status == "True" and infrastructure.status != "True":
         state = conditions.waiting(infrastructure.reason, infrastructure.message)
     ready = state[0]
@@ -61,7 +61,7 @@ def _cluster(scope: ClusterScope, cluster: Json, workers: Condition, now: dateti
     initialized = bool(before.get("controlPlaneReady") or status_of(control_plane).get("ready"))
     if is_deleting(cluster):
         phase = "Deleting"
-    elif provisioned and initialized and endpoint_of(cluster):
+    elif provisioned and initialized and capi.endpoint_of(cluster):
         phase = "Provisioned"
     else:
         phase = "Provisioning" if control_plane or scope.managed_cluster else "Pending"
@@ -85,14 +85,14 @@ def _cluster(scope: ClusterScope, cluster: Json, workers: Condition, now: dateti
         _as("Available", workers if ready.status == "True" else ready),
         _paused(scope, cluster),
     ]
-    current = bool(trouble or (control_plane and scope.answered(control_plane)))
+    current = bool(blocked or (control_plane and scope.is_current(control_plane)))
     return _write(cluster, state, fields, current, now)
 
 
 def _not_reached(scope: ClusterScope, ready: Condition, workers: Condition) -> Condition | None:
     """Why the control plane or a pool has not reached its spec. None if all of them have."""
-    if unanswered := _unanswered(scope, scope.reported):
-        return unanswered
+    if awaiting := _awaiting_report(scope, scope.reported):
+        return awaiting
     if lagging := next((one for one in (ready, workers) if one.status != "True"), None):
         return lagging
     # A pool that no MachinePool names, such as one that is being deleted, is not in `workers`.
@@ -105,9 +105,9 @@ def _not_reached(scope: ClusterScope, ready: Condition, workers: Condition) -> C
     return None
 
 
-def _unanswered(scope: ClusterScope, objects: Sequence[Json]) -> Condition | None:
-    """Set while the status of one of the objects is about an earlier spec."""
-    stale = [title(obj) for obj in objects if scope.digest(obj) and not scope.answered(obj)]
+def _awaiting_report(scope: ClusterScope, objects: Sequence[Json]) -> Condition | None:
+    """A false Ready if the status of one of the objects is about an earlier spec."""
+    stale = [title(obj) for obj in objects if scope.digest(obj) and not scope.is_current(obj)]
     if not stale:
         return None
     message = f"Waiting for the workflow to report on the latest spec of {_listed(stale)}."
@@ -123,32 +123,38 @@ def _reconciling(state: list[Condition], pending: Condition | None) -> list[Cond
     return [others[0], true(RECONCILING, pending.reason, pending.message), *others[1:]]
 
 
-def _cluster_trouble(scope: ClusterScope, cluster: Json) -> list[Condition]:
+def _cluster_blocked(scope: ClusterScope, cluster: Json) -> list[Condition]:
+    """The conditions for a deletion or a bad reference. Empty if there is neither."""
     if is_deleting(cluster):
         return _deleting(scope, cluster, scope.control_plane if scope.linked else None)
     if message := links.unsupported(cluster):
         return conditions.stalled(Reason.UNSUPPORTED, message)
     if not scope.linked:
-        key = relations.control_plane_key(cluster)
-        return _dangling(cluster, "spec.controlPlaneRef", CONTROL_PLANE, key)
-    if (key := relations.managed_cluster_key(cluster)) and scope.managed_cluster is None:
-        return _dangling(cluster, "spec.infrastructureRef", key.kind, key)
+        key = grouping.control_plane_key(cluster)
+        return _dangling_provider(cluster, Role.CONTROL_PLANE, key)
+    if (key := grouping.managed_cluster_key(cluster)) and scope.managed_cluster is None:
+        return _dangling_provider(cluster, Role.INFRASTRUCTURE, key)
     return []
 
 
-def _machine_pool_trouble(scope: ClusterScope, machine_pool: Json) -> list[Condition]:
+def _machine_pool_blocked(scope: ClusterScope, machine_pool: Json) -> list[Condition]:
     pool = scope.pool_of(machine_pool)
     if is_deleting(machine_pool):
         return _deleting(scope, machine_pool, pool)
     if message := links.unsupported(machine_pool):
         return conditions.stalled(Reason.UNSUPPORTED, message)
     if scope.cluster is None:
-        key = relations.named_cluster(machine_pool)
+        key = grouping.named_cluster(machine_pool)
         return _dangling(machine_pool, "spec.clusterName", "Cluster", key)
     if pool is None:
-        key = relations.pool_key(machine_pool)
-        return _dangling(machine_pool, "spec.template.spec.infrastructureRef", POOL, key)
+        key = grouping.pool_key(machine_pool)
+        return _dangling_provider(machine_pool, Role.POOL, key)
     return []
+
+
+def _dangling_provider(obj: Json, role: Role, target: Key | None) -> list[Condition]:
+    kind = target.kind if target else " or ".join(registry.kind_names(role))
+    return _dangling(obj, role.value, kind, target)
 
 
 def _dangling(obj: Json, field: str, kind: str, target: Key | None) -> list[Condition]:
@@ -165,16 +171,16 @@ def _dangling(obj: Json, field: str, kind: str, target: Key | None) -> list[Cond
 
 def _deleting(scope: ClusterScope, obj: Json, provider: Json | None) -> list[Condition]:
     if scope.paused(obj):
-        return conditions.waiting(Reason.DELETING, "Deletion waits for the pause to end.")
+        return conditions.waiting(Reason.DELETING, "Deletion is paused. Unpause to continue.")
     if scope.protected and scope.control_plane and not is_deleting(scope.control_plane):
         return conditions.stalled(
             Reason.DELETING,
-            f"{title(scope.control_plane)} has spec.deletionProtection. Unset it to go on.",
+            f"{title(scope.control_plane)} has spec.deletionProtection. Unset it to continue.",
         )
     if (stall := conditions.read(provider, STALLED)) and stall.status == "True":
         return conditions.stalled(stall.reason, stall.message)
     remaining = _listed([title(one) for one in awaited_by(scope, obj)]) or "other finalizers"
-    return conditions.waiting(Reason.DELETING, f"Waiting for {remaining} to go.")
+    return conditions.waiting(Reason.DELETING, f"Waiting for {remaining} to be removed.")
 
 
 def _mirror(source: Json | None, otherwise: Reason) -> list[Condition]:
@@ -189,14 +195,14 @@ def _mirror(source: Json | None, otherwise: Reason) -> list[Condition]:
 def _machine_pool_fields(machine_pool: Json, pool: Json | None, ready: Condition) -> Json:
     provisioned = bool(status_of(pool).get("ready"))
     replicas = status_of(pool).get("replicas", 0)
-    wanted = _wanted(machine_pool)
+    wanted = _desired_replicas(machine_pool)
     if is_deleting(machine_pool):
         phase = "Deleting"
     elif not provisioned:
         phase = "Provisioning" if pool else "Pending"
     elif replicas == wanted:
         phase = "Running"
-    elif _count_is_free(machine_pool, pool):
+    elif _is_count_unmanaged(machine_pool, pool):
         phase = "Running" if ready.status == "True" else "Scaling"
     else:
         phase = "ScalingUp" if replicas < wanted else "ScalingDown"
@@ -219,9 +225,13 @@ def _machine_pool_fields(machine_pool: Json, pool: Json | None, ready: Condition
 def _machine_pool_conditions(
     scope: ClusterScope, machine_pool: Json, pool: Json | None, ready: Condition
 ) -> list[Condition]:
-    replicas, wanted = status_of(pool).get("replicas", 0), _wanted(machine_pool)
+    replicas, wanted = status_of(pool).get("replicas", 0), _desired_replicas(machine_pool)
     counted = ready
-    if ready.status == "True" and replicas != wanted and not _count_is_free(machine_pool, pool):
+    if (
+        ready.status == "True"
+        and replicas != wanted
+        and not _is_count_unmanaged(machine_pool, pool)
+    ):
         counted = false(READY, Reason.WAITING_FOR_POOL, f"{replicas} of {wanted} nodes exist.")
     return [
         _as("Available", ready),
@@ -242,22 +252,22 @@ def _workers(lagging: Sequence[tuple[Json, Condition]]) -> Condition:
 def _write(
     obj: Json, state: Sequence[Condition], fields: Json, current: bool, now: datetime
 ) -> list[Patch]:
-    """The generation moves only with an answer, or `kubectl wait` would see a stale Ready."""
+    """observedGeneration advances only if `current`, or `kubectl wait` would see a stale Ready."""
     before = max(status_of(obj).get("observedGeneration", 0), 0)
     observed = generation_of(obj) if current else before
     entries = conditions.render(obj, state, observed, now)
     return edits.set_status(obj, {**fields, "observedGeneration": observed, "conditions": entries})
 
 
-def _wanted(machine_pool: Json) -> int:
+def _desired_replicas(machine_pool: Json) -> int:
     replicas = dig(machine_pool, "spec", "replicas")
     return 1 if replicas is None else int(replicas)
 
 
-def _count_is_free(machine_pool: Json, pool: Json | None) -> bool:
-    scales = dig(pool, "spec", "scaling") is not None
+def _is_count_unmanaged(machine_pool: Json, pool: Json | None) -> bool:
+    scales = pool is not None and registry.frontend_of(pool).is_autoscaled(pool)
     undeclared = dig(machine_pool, "spec", "replicas") is None
-    return scales or undeclared or links.replicas_managed_externally(machine_pool)
+    return scales or undeclared or capi.replicas_managed_externally(machine_pool)
 
 
 def _paused(scope: ClusterScope, obj: Json) -> Condition:
@@ -269,5 +279,5 @@ def _as(type: str, condition: Condition) -> Condition:
 
 
 def _listed(names: Sequence[str]) -> str:
-    rest = len(names) - _NAMED_IN_A_MESSAGE
-    return ", ".join(names[:_NAMED_IN_A_MESSAGE]) + (f" and {rest} more" if rest > 0 else "")
+    rest = len(names) - _MAX_NAMES_LISTED
+    return ", ".join(names[:_MAX_NAMES_LISTED]) + (f" and {rest} more" if rest > 0 else "")

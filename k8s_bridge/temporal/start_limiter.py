@@ -1,27 +1,28 @@
-"""Starts new clusters a few at a time, so that a flood of them delays nobody's edit.
+"""Starts new clusters a few at a time, so that a bulk create does not delay other edits.
 
-Started all at once, they would fill every queue from the API server to the workers, and each would
-publish status at every step while it waited for the next. A turn lasts only until the workflow has
-got going, so the pace follows what the system can take.
+If all started at once, they would fill every queue from the API server to the workers, and each
+would publish status at every step while it waited for the next. A cluster holds a slot only until
+its workflow has started, so the rate follows the system's capacity.
 """
 
 import asyncio
 import time
 from collections.abc import Callable
 
+from cluster_model.frontends import registry
+from cluster_model.frontends.metadata import Key, annotations_of, is_deleting, status_of
 from cluster_model.names import LEDGER_ANNOTATION
 from cluster_model.wire import Json
-from k8s_bridge.cluster import conditions, identity_finalizers
-from k8s_bridge.kinds import Key, annotations_of, is_deleting, status_of
+from k8s_bridge.cluster import conditions
 
 SLOT_SECONDS = 5.0
-"""A workflow that is stuck, or has no worker, holds up the others for no longer."""
+"""The longest that a workflow which is stuck, or has no worker, can hold a slot."""
 REPORT_WAIT_AFTER_SECONDS = 10.0
-"""A shorter wait for a turn is not worth a write to status."""
+"""A shorter wait for a slot is not worth a write to status."""
 
 
 def has_started(control_plane: Json | None) -> bool:
-    """Whether its workflow has saved or reported anything, or has no more reason to."""
+    """Whether the workflow has saved or reported anything, or the control plane is deleted."""
     return (
         control_plane is None
         or is_deleting(control_plane)
@@ -31,53 +32,54 @@ def has_started(control_plane: Json | None) -> bool:
 
 
 def is_new(control_plane: Json) -> bool:
-    seen = identity_finalizers.has_finalizer(control_plane) or not conditions.are_initial(
-        control_plane
-    )
-    return not (seen or has_started(control_plane))
+    """Whether no bridge has reconciled the control plane yet."""
+    if registry.has_control_plane_finalizer(control_plane) or has_started(control_plane):
+        return False
+    return conditions.are_initial(control_plane)
 
 
 class StartLimiter:
     def __init__(
-        self, at_once: int, call: Callable[[Key], None], slot_seconds: float = SLOT_SECONDS
+        self, slots: int, on_admit: Callable[[Key], None], slot_seconds: float = SLOT_SECONDS
     ) -> None:
-        """`call` is given each key that has had to wait, when its turn comes."""
-        self._at_once, self._call, self._slot_seconds = at_once, call, slot_seconds
+        """`on_admit` is called with each key that had to wait, when it gets a slot."""
+        self._capacity, self._on_admit, self._slot_seconds = slots, on_admit, slot_seconds
         self._slots: dict[Key, asyncio.TimerHandle] = {}
         self._waiting: dict[str, dict[Key, float]] = {}
-        """Since when, by namespace. These take turns, so one team's fleet holds up no other's."""
+        """When each wait began, by namespace. Namespaces are served round-robin."""
 
     def admits(self, key: Key) -> bool:
+        """Whether the key has a slot. It takes a free one, or else joins the queue."""
         if key not in self._slots:
-            if len(self._slots) < self._at_once:
-                self._begin(key)
+            if len(self._slots) < self._capacity:
+                self._take_slot(key)
             else:
                 self._waiting.setdefault(key.namespace, {}).setdefault(key, time.monotonic())
         return key in self._slots
 
     def waited(self, key: Key) -> float:
-        """In seconds, for one that was not admitted."""
+        """The seconds that a queued key has waited."""
         return time.monotonic() - self._waiting[key.namespace][key]
 
     def finish(self, key: Key) -> None:
-        """Ends its turn, or its wait for one."""
-        self._leave_the_line(key)
-        if (turn := self._slots.pop(key, None)) is None:
+        """Frees the key's slot, or removes it from the queue."""
+        self._dequeue(key)
+        if (timer := self._slots.pop(key, None)) is None:
             return
-        turn.cancel()
+        timer.cancel()
         if namespace := next(iter(self._waiting), None):
-            line = self._waiting[namespace] = self._waiting.pop(namespace)
-            first = next(iter(line))
-            self._leave_the_line(first)
-            self._begin(first)
-            self._call(first)
+            queue = self._waiting[namespace] = self._waiting.pop(namespace)
+            first = next(iter(queue))
+            self._dequeue(first)
+            self._take_slot(first)
+            self._on_admit(first)
 
-    def _begin(self, key: Key) -> None:
+    def _take_slot(self, key: Key) -> None:
         loop = asyncio.get_running_loop()
         self._slots[key] = loop.call_later(self._slot_seconds, self.finish, key)
 
-    def _leave_the_line(self, key: Key) -> None:
-        if (line := self._waiting.get(key.namespace)) is not None:
-            line.pop(key, None)
-            if not line:
+    def _dequeue(self, key: Key) -> None:
+        if (queue := self._waiting.get(key.namespace)) is not None:
+            queue.pop(key, None)
+            if not queue:
                 del self._waiting[key.namespace]

@@ -1,4 +1,4 @@
-"""Objects to desired state: the layers, the problems, and what must not move a digest."""
+"""Assembling desired state: its layers, its problems, and what must not change its digest."""
 
 import copy
 
@@ -7,7 +7,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from cluster_model.api import validate
-from cluster_model.frontends.azuremanaged import links
+from cluster_model.frontends import capi
 from cluster_model.frontends.objects import OperatorPolicy
 from cluster_model.resources.refs import Kind
 from tests.api.examples import CONTROL_PLANE, POOL, desired, full, manifest, reasons
@@ -17,7 +17,7 @@ ROLE = {"sigs.k8s.io_cluster-api-provider-azure_role": "common"}
 MANAGED_BY = "cluster.x-k8s.io/replicas-managed-by"
 
 
-def plane(**spec):
+def control_plane(**spec):
     return desired(manifest(control_plane=spec)).control_plane
 
 
@@ -28,7 +28,7 @@ def pool(annotations=None, **spec):
 
 
 def test_a_plain_cluster_declares_little_and_defaults_the_rest():
-    part = plane(additionalTags={"team": "blue"}, location="West Europe")
+    part = control_plane(additionalTags={"team": "blue"}, location="West Europe")
     group, vnet, subnet, cluster = part.resources
     assert (part.problems, part.version, part.location) == ((), "1.33.5", "westeurope")
     assert group.body == {"tags": {"team": "blue"}}
@@ -54,7 +54,7 @@ def test_a_plain_cluster_declares_little_and_defaults_the_rest():
 
 
 def test_resources_come_in_the_order_of_creation():
-    kinds = [r.ref.kind for r in plane(**full(CONTROL_PLANE)["spec"]).resources]
+    kinds = [r.ref.kind for r in control_plane(**full(CONTROL_PLANE)["spec"]).resources]
     assert kinds == [
         *(Kind.GROUP, Kind.GROUP, Kind.VNET, Kind.SUBNET, Kind.CLUSTER, Kind.PRIVATE_ENDPOINT),
         *(Kind.FLEET_MEMBER, Kind.EXTENSION, *[Kind.MAINTENANCE] * 2),
@@ -62,11 +62,13 @@ def test_resources_come_in_the_order_of_creation():
 
 
 def test_conversions():
-    cluster = plane(sku={"tier": "Paid"}, sshPublicKey="c3NoLWVkMjU1\nMTkgQUFBQQ==\n").cluster
+    cluster = control_plane(
+        sku={"tier": "Paid"}, sshPublicKey="c3NoLWVkMjU1\nMTkgQUFBQQ==\n"
+    ).cluster
     assert cluster.body["sku"] == {"tier": "Standard"}
     keys = cluster.initial["properties"]["linuxProfile"]["ssh"]["publicKeys"]
     assert keys == [{"keyData": "ssh-ed25519 AAAA"}]
-    assert plane(sku={"tier": "Free"}).cluster.body["sku"] == {"tier": "Free"}
+    assert control_plane(sku={"tier": "Free"}).cluster.body["sku"] == {"tier": "Free"}
     taints = [{"key": "a", "value": "", "effect": "NoExecute"}]
     properties = pool(
         scaleSetPriority="Spot", spotMaxPrice="500m", taints=taints, osDiskSizeGB=0
@@ -120,7 +122,7 @@ def test_a_cluster_that_exists_ignores_a_new_default_subscription():
         ({"armOverlay": {"properties": {"enableAutoScaling": True}}}, None, "initial", 2),
     ],
 )
-def test_whose_the_count_is(spec, managed_by, layer, count):
+def test_the_count_is_enforced_only_when_nothing_else_manages_it(spec, managed_by, layer, count):
     resource = pool({MANAGED_BY: managed_by}, **spec).resource
     counts = {n: getattr(resource, n)["properties"].get("count") for n in ("body", "initial")}
     assert counts == {"body": None, "initial": None, layer: count}
@@ -164,10 +166,10 @@ def test_flags():
         ({"pools": []}, "NoSystemPool"),
     ],
 )
-def test_what_is_missing_is_awaited_and_deletion_still_knows_the_resources(missing, reason):
+def test_a_missing_object_is_awaited_and_deletion_still_knows_the_resources(missing, reason):
     part = desired(**missing).control_plane
     assert [(p.reason, p.awaited) for p in part.problems] == [(reason, True)]
-    assert part.resources == plane().resources
+    assert part.resources == control_plane().resources
 
 
 @pytest.mark.parametrize(
@@ -193,18 +195,18 @@ def test_the_dns_address_lies_in_the_service_range(services, dns, sent):
 
 
 def test_an_unreadable_field_never_widens_what_deletion_may_do():
-    assert plane(resourceGroupName="a/b").resources == ()
-    part = plane(deletionPolicy="orphan", dnsPrefix="-")
+    assert control_plane(resourceGroupName="a/b").resources == ()
+    part = control_plane(deletionPolicy="orphan", dnsPrefix="-")
     assert (part.orphan, reasons(part)) == (True, ["InvalidSpec"] * 2)
-    assert part.cluster.ref == plane().cluster.ref
+    assert part.cluster.ref == control_plane().cluster.ref
 
 
 def test_names_that_differ_only_in_case_are_one_resource():
     extensions = [{"name": name, "extensionType": "x"} for name in ("flux", "Flux")]
-    assert reasons(plane(extensions=extensions)) == ["InvalidSpec"]
+    assert reasons(control_plane(extensions=extensions)) == ["InvalidSpec"]
 
 
-def test_a_pools_problem_is_its_own():
+def test_an_invalid_pool_does_not_affect_the_others():
     m = manifest(pools={"a": {}, "b": {}, "c": {"version": "new"}, "d": {"replicas": 1001}})
     m.add_pool("e", mode="System", replicas=0)
     del m.machine_pools["b"]
@@ -215,7 +217,7 @@ def test_a_pools_problem_is_its_own():
     assert all(p.resource for p in state.pools.values())
 
 
-def test_of_two_claims_on_a_name_the_one_in_azure_wins_and_then_the_older():
+def test_of_two_pools_with_one_name_the_one_in_azure_wins_and_then_the_older():
     m = manifest(pools={"a": {"name": "same"}, "b": {"name": "same"}})
     m.pools["a"]["metadata"]["creationTimestamp"] = "2030-01-02T00:00:00Z"
     m.pools["b"]["metadata"]["creationTimestamp"] = "2030-01-01T00:00:00Z"
@@ -235,7 +237,7 @@ def test_only_the_pools_beyond_a_hundred_are_refused():
 
 
 @pytest.mark.parametrize(
-    ("spec", "said"),
+    ("spec", "expected"),
     [
         ({"topology": {}}, "ClusterClass is not supported"),
         ({"infrastructureRef": {"kind": "AzureASOManagedCluster", "name": "a"}}, "AzureASOManaged"),
@@ -246,18 +248,18 @@ def test_only_the_pools_beyond_a_hundred_are_refused():
         ),
     ],
 )
-def test_what_core_cluster_api_lets_through_is_called_unsupported(spec, said):
+def test_unsupported_references_that_core_accepts_are_reported(spec, expected):
     m = manifest()
     m.cluster["spec"] |= spec
     [problem] = desired(m).control_plane.problems
-    assert (problem.reason, said in problem.message) == ("Unsupported", True)
+    assert (problem.reason, expected in problem.message) == ("Unsupported", True)
 
 
 def test_the_clusters_name_outlives_the_cluster():
     metadata = {"name": "aks", "ownerReferences": [{"kind": "Cluster", "name": "owner"}]}
-    assert links.cluster_name_of({"metadata": metadata}, None) == "owner"
+    assert capi.cluster_name_of({"metadata": metadata}, None) == "owner"
     metadata["labels"] = {"cluster.x-k8s.io/cluster-name": "label"}
-    assert links.cluster_name_of({"metadata": metadata}, None) == "label"
+    assert capi.cluster_name_of({"metadata": metadata}, None) == "label"
 
 
 JUNK = st.recursive(
@@ -284,7 +286,7 @@ def test_nothing_in_an_object_makes_it_raise(random, junk):
     m.pools["pool1"]["spec"] = copy.deepcopy(full(POOL)["spec"])
     places = [slot for item in m for slot in slots(item)]
     for value in junk:
-        holder, key = random.choice(places)
-        holder[key] = value
+        container, key = random.choice(places)
+        container[key] = value
     assert desired(m).digest
     assert all(violation.message for item in m for violation in validate(item))

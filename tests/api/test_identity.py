@@ -3,7 +3,7 @@
 import pytest
 
 from cluster_model.contract.desired import CredentialType
-from cluster_model.frontends.azuremanaged import identity, links
+from cluster_model.frontends import identity, links
 from cluster_model.frontends.objects import OperatorPolicy
 from tests.api.examples import desired, manifest, reasons
 
@@ -55,7 +55,7 @@ def test_allowed_namespaces(allowed, expected):
         ({"clientSecret": {"namespace": "other"}}, CredentialType.SECRET),
     ],
 )
-def test_borrowed_credentials_need_trust_in_the_identitys_namespace(spec, kind):
+def test_privileged_credentials_need_trust_in_the_identitys_namespace(spec, kind):
     m = manifest(identity=spec)
     assert desired(m, TEAM).control_plane.credential.type is kind
     assert not identity.may_use_secret(m.identity, OperatorPolicy())
@@ -66,7 +66,7 @@ def test_borrowed_credentials_need_trust_in_the_identitys_namespace(spec, kind):
     assert (part.credential, reasons(part)) == (None, ["NamespaceNotTrusted"])
 
 
-def test_a_secret_beside_its_identity_needs_no_trust_and_its_rotation_shows():
+def test_a_secret_in_the_same_namespace_needs_no_trust_and_rotating_it_changes_the_digest():
     m = manifest(identity={"clientSecret": {"namespace": None}, "certPath": "/ignored"})
     before = desired(m).control_plane
     assert links.secret_of(m.identity).namespace == before.credential.secret.namespace == "team"

@@ -1,12 +1,12 @@
-"""Plays core Cluster API's part of the provider contract, since core cannot be installed here.
+"""A fake of core Cluster API's side of the provider contract.
 
-It reads from our objects only what core reads, and fails if the two contracts disagree.
+It reads only the fields that core reads, and fails if the v1beta1 and v1beta2 fields disagree.
 """
 
 import copy
 
+from cluster_model.frontends.metadata import is_deleting
 from cluster_model.nested import dig
-from k8s_bridge.kinds import is_deleting
 
 V1BETA2 = "cluster.x-k8s.io/v1beta2"
 BLOCK_MOVE = "clusterctl.cluster.x-k8s.io/block-move"
@@ -20,7 +20,7 @@ _MOVED = (
 
 
 def taken_over(crd):
-    """A merge patch that makes one of our two CRDs core's: its label, and none of our schema."""
+    """A merge patch that makes one of aksflow's CRDs look like core's: its label, and no schema."""
     anything = {"type": "object", "x-kubernetes-preserve-unknown-fields": True}
     versions = [
         {**version, "schema": {"openAPIV3Schema": anything}} for version in crd["spec"]["versions"]

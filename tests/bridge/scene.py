@@ -1,22 +1,25 @@
-"""Objects in a store, for asking the bridge's pure decisions what they would write."""
+"""An in-memory store of objects that applies the bridge's patches, with no API server."""
 
 import copy
 import itertools
 from datetime import UTC, datetime
 
+from cluster_model.api import kinds
 from cluster_model.contract.report import ControlPlaneReport, Nodes, PoolReport, Report
+from cluster_model.frontends import registry
+from cluster_model.frontends.capi import Role
+from cluster_model.frontends.metadata import Key, key_of
 from cluster_model.frontends.objects import OperatorPolicy
 from k8s_bridge.cluster import (
-    cluster_metadata,
     conditions,
     identity_finalizers,
+    metadata_patches,
     provider_status,
     relations,
     reports,
 )
-from k8s_bridge.cluster.cluster_scope import gather
-from k8s_bridge.kinds import CLUSTER, CONTROL_PLANE, IDENTITY, MACHINE_POOL, POOL, SECRET, Key
-from k8s_bridge.kinds import MANAGED_CLUSTER as INFRASTRUCTURE
+from k8s_bridge.cluster.scope import gather
+from k8s_bridge.kinds import CLUSTER, IDENTITY, MACHINE_POOL, SECRET
 from k8s_bridge.runtime import edits
 from k8s_bridge.runtime.edits import Delete
 from k8s_bridge.runtime.store import Store
@@ -27,13 +30,14 @@ NAMESPACE = "team"
 SUBSCRIPTION = "11111111-1111-4111-8111-111111111111"
 NOW = datetime(2026, 1, 1, tzinfo=UTC)
 POLICY = OperatorPolicy()
+CONTROL_PLANE, POOL = kinds.CONTROL_PLANE.name, kinds.POOL.name
 
 
 def key(kind, name="demo"):
     return Key(kind, NAMESPACE, name)
 
 
-CP, CL, AMC = key(CONTROL_PLANE), key(CLUSTER), key(INFRASTRUCTURE)
+CP, CL, AMC = key(CONTROL_PLANE), key(CLUSTER), key(kinds.MANAGED_CLUSTER.name)
 MP, AMMP = key(MACHINE_POOL, "demo-pool1"), key(POOL, "demo-pool1")
 ACI, CREDENTIAL = key(IDENTITY, "demo-identity"), key(SECRET, "demo-secret")
 
@@ -47,7 +51,8 @@ def nodes(count):
 
 
 class Scene:
-    def __init__(self, objects=None):
+    def __init__(self, objects=None, control_plane=CP):
+        self._control_plane = control_plane
         self.store = Store(relations.index_keys)
         self._versions = itertools.count(1)
         self.add(*(manifest() if objects is None else objects))
@@ -58,14 +63,14 @@ class Scene:
     def add(self, *objects):
         for obj in objects:
             number = next(self._versions)
-            born = {"uid": f"uid-{number}", "generation": 1, "creationTimestamp": f"{number:05}"}
-            self._keep(merged(obj, {"metadata": born}))
+            created = {"uid": f"uid-{number}", "generation": 1, "creationTimestamp": f"{number:05}"}
+            self._put(merged(obj, {"metadata": created}))
 
     def patch(self, key, body):
         old = self[key]
         new = merged(copy.deepcopy(old), body)
         new["metadata"]["generation"] += new.get("spec") != old.get("spec")
-        self._keep(new)
+        self._put(new)
 
     def delete(self, key):
         if obj := self[key]:
@@ -74,18 +79,18 @@ class Scene:
 
     def apply(self, steps):
         for step in steps:
-            target = relations.key_of(step.target)
+            target = key_of(step.target)
             self.delete(target) if isinstance(step, Delete) else self.patch(target, step.body)
         return bool(steps)
 
-    def scope(self, key=CP):
-        return gather(self.store, key, POLICY)
+    def scope(self, key=None):
+        return gather(self.store, key or self._control_plane, POLICY)
 
     def settle(self):
-        """Applies every decision of standalone mode until none is left."""
+        """Applies the patches of standalone mode until there are none."""
         decisions = (
             lambda scope: edits.combined(
-                cluster_metadata.needed(scope) + lifecycle.links_needed(scope)
+                metadata_patches.needed(scope) + lifecycle.links_needed(scope)
             ),
             lambda scope: provider_status.copy_endpoint(scope, scope.managed_cluster),
             lambda scope: provider_status.needed(scope, {}, NOW),
@@ -93,16 +98,16 @@ class Scene:
             lambda scope: status.needed(scope, NOW),
         )
         for _ in range(20):
-            changed = self._hold()
-            for home in self._homes():
+            changed = self._reconcile_identities()
+            for one in self._reconciled_keys():
                 for decide in decisions:
-                    changed |= self.apply(decide(self.scope(home)))
+                    changed |= self.apply(decide(self.scope(one)))
             if not changed:
                 return self
-        raise AssertionError("the decisions never come to rest")
+        raise AssertionError("the patches do not converge")
 
     def report(self, control_plane=None, pool=None, state=None):
-        """What a workflow with nothing left to do would say."""
+        """The report of a workflow that has nothing left to do."""
         desired = self.scope().desired
         common = {"conditions": state or conditions.ready(), "provisioned": True}
         reported = {"digest": desired.control_plane.digest, "host": "demo.example", **common}
@@ -123,7 +128,7 @@ class Scene:
         return self.settle()
 
     def release_deleted(self):
-        """What a workflow does in the end about whatever is being deleted."""
+        """Removes the finalizers of terminating objects, as a workflow's last report does."""
         if desired := self.scope().desired:
             report = self.report({"released": desired.control_plane.deleting})
             pools = {
@@ -142,15 +147,18 @@ class Scene:
     def condition(self, key, type="Ready"):
         return conditions.stored(self[key])[type]
 
-    def _homes(self):
-        kinds = (CONTROL_PLANE, CLUSTER, INFRASTRUCTURE, MACHINE_POOL, POOL)
-        objects = [obj for kind in kinds for obj in self.store.all(kind)]
-        keys = {home for obj in objects for home in relations.touched(self.store, obj, obj)}
+    def _all(self, *roles):
+        names = (name for role in roles for name in registry.kind_names(role))
+        return [obj for name in names for obj in self.store.all(name)]
+
+    def _reconciled_keys(self):
+        objects = [*self.store.all(CLUSTER), *self.store.all(MACHINE_POOL), *self._all(*Role)]
+        keys = {one for obj in objects for one in relations.touched(self.store, obj, obj)}
         return sorted(keys)
 
-    def _hold(self):
+    def _reconcile_identities(self):
         store, changed = self.store, False
-        users = store.all(CONTROL_PLANE)
+        users = self._all(Role.CONTROL_PLANE)
         for identity in store.all(IDENTITY):
             changed |= self.apply(
                 identity_finalizers.identity_edits(store, identity, users, users, POLICY)
@@ -161,6 +169,6 @@ class Scene:
             )
         return changed
 
-    def _keep(self, obj):
+    def _put(self, obj):
         obj["metadata"]["resourceVersion"] = str(next(self._versions))
         self.store.on_watch_event(obj["kind"], None, "MODIFIED", obj)

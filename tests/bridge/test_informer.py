@@ -1,13 +1,14 @@
-"""The informer and the gateway, against the real API server."""
+"""The informer and the client, against the real API server."""
 
 import asyncio
 from contextlib import asynccontextmanager
 
 import pytest
 
+from cluster_model.frontends.metadata import Key
 from cluster_model.names import LEDGER_ANNOTATION
 from k8s_bridge import kinds
-from k8s_bridge.kinds import CONFIG_MAP, Key
+from k8s_bridge.kinds import CONFIG_MAP
 from k8s_bridge.runtime import edits
 from k8s_bridge.runtime.client import KubeClient, StaleError
 from k8s_bridge.runtime.informer import Informer
@@ -15,8 +16,8 @@ from k8s_bridge.runtime.store import Store
 from plumbing import kube as kubernetes
 
 
-class Probe(Store):
-    """Notes what arrives, and can claim a position that the server has long forgotten."""
+class RecordingStore(Store):
+    """Records what arrives, and can return a position that the server has compacted."""
 
     def __init__(self, outdated=False):
         super().__init__(lambda obj: ())
@@ -59,22 +60,22 @@ async def until(probe):
 
 
 async def test_a_watch_that_is_too_old_lists_again(kube, kube_env):
-    # The server's memory of a custom kind begins when its CRD is installed, well after version 1.
-    resource = kinds.resources("v1beta2")[kinds.MANAGED_CLUSTER]
-    store, key = Probe(outdated=True), Key(resource.kind, kube_env.namespace, "demo")
+    # A custom kind's watch cache begins when its CRD is installed, well after version 1.
+    resource = kinds.resources("v1beta2")["AzureManagedCluster"]
+    store, key = RecordingStore(outdated=True), Key(resource.kind, kube_env.namespace, "demo")
     async with watching(Informer(kube, store, resource, kube_env.namespace)) as informer:
         await until(lambda: store.arrivals.count("LIST") == 2)
         kube_env.apply(kube_env.manifest().managed_cluster)
         await until(lambda: store.get(key))
         kube_env.delete("amc", "demo")
         await until(lambda: not store.get(key))
-        assert not informer.trouble
+        assert not informer.error
 
 
-async def test_bookmarks_carry_a_quiet_watch_forward(kube, kube_env, monkeypatch):
+async def test_bookmarks_advance_an_idle_watch(kube, kube_env, monkeypatch):
     # The server sends one near the end of a watch.
     monkeypatch.setattr("plumbing.kube.client.WATCH_SECONDS", 3)
-    store = Probe()
+    store = RecordingStore()
     informer = Informer(kube, store, kubernetes.CONFIG_MAPS, kube_env.namespace, "watched=yes")
     async with watching(informer):
         unlabelled = {"apiVersion": "v1", "kind": "ConfigMap", "metadata": {"name": "unseen"}}
@@ -83,7 +84,7 @@ async def test_bookmarks_carry_a_quiet_watch_forward(kube, kube_env, monkeypatch
     assert set(store.arrivals[1:]) == {"BOOKMARK"}
 
 
-async def test_no_write_lands_on_a_namesake(kube, kube_env):
+async def test_no_write_reaches_a_recreated_object(kube, kube_env):
     control_plane = kube_env.manifest().control_plane
     control_plane["metadata"]["annotations"] = {"cluster.x-k8s.io/paused": ""}
     client = KubeClient(kube, Store(lambda obj: ()), kinds.resources("v1beta2"))

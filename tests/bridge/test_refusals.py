@@ -5,7 +5,7 @@ from tests.support import edits
 from tests.support.policies import WHY, forbidding, forbidding_nodes
 
 
-def test_a_refused_output_is_told_and_holds_up_no_deletion(env):
+def test_a_refused_output_shows_in_status_and_does_not_block_deletion(env):
     manifest = env.manifest(pools=edits.ONE_POOL)
     (pool,) = manifest.pools.values()
     with forbidding_nodes(env, manifest):
@@ -21,7 +21,7 @@ def test_a_refused_output_is_told_and_holds_up_no_deletion(env):
     assert env.azure.get(env.azure.group_id("demo")) is None
 
 
-def test_a_refused_ledger_stalls_before_any_write_and_mends(env):
+def test_a_refused_ledger_stalls_before_any_write_and_recovers(env):
     manifest = env.manifest(pools=edits.ONE_POOL)
     metadata = manifest.control_plane["metadata"] | {"annotations": {LEDGER_ANNOTATION: ""}}
     has_ledger = f"object.metadata.?annotations[?'{LEDGER_ANNOTATION}'].hasValue()"
@@ -33,10 +33,10 @@ def test_a_refused_ledger_stalls_before_any_write_and_mends(env):
     env.wait_ready(manifest)
 
 
-def test_a_refused_release_is_told_and_mends(env):
+def test_a_refused_finalizer_removal_shows_in_status_and_recovers(env):
     manifest = env.create(pools=edits.ONE_POOL)
     (pool,) = manifest.pools.values()
-    offender = pool | {"metadata": pool["metadata"] | {"name": "unheld"}}
+    offender = pool | {"metadata": pool["metadata"] | {"name": "no-finalizer"}}
     with forbidding(env, "object.metadata.?finalizers.orValue([]).size() == 0", offender):
         env.delete_all(manifest)
         for kind, name in (("ammp", pool["metadata"]["name"]), ("amcp", "demo")):

@@ -1,3 +1,5 @@
+"""How a workflow's report becomes status, outputs and Events."""
+
 from datetime import timedelta
 
 import pytest
@@ -5,15 +7,8 @@ import pytest
 from cluster_model.contract.failure import ErrorClass, Failure
 from cluster_model.contract.report import Event
 from cluster_model.names import LEDGER_ANNOTATION
-from k8s_bridge.cluster import conditions, provider_status, relations, reports
+from k8s_bridge.cluster import conditions, relations, reports
 from k8s_bridge.kinds import SECRET
-from k8s_bridge.temporal.signalling import (
-    DEADLINE,
-    NO_ANSWER_AFTER,
-    PRIORITIZE_AFTER,
-    RESEND_AFTER,
-    SignalState,
-)
 from tests.bridge.scene import AMC, AMMP, CL, CP, MP, NOW, Scene, key, manifest, nodes
 
 LATER = NOW + timedelta(hours=1)
@@ -49,7 +44,7 @@ def test_a_repeated_report_writes_nothing(scene):
     assert reports.outputs(scope, report) == reports.statuses(scope, report, LATER) == []
 
 
-def test_a_report_on_an_earlier_spec_does_not_answer_the_new_one(scene):
+def test_a_report_on_an_earlier_spec_does_not_advance_the_observed_generation(scene):
     late = scene.report()
     scene.patch(CP, {"spec": {"additionalTags": {"team": "a"}}})
     scene.patch(MP, {"spec": {"replicas": 3}})
@@ -63,7 +58,7 @@ def test_a_report_on_an_earlier_spec_does_not_answer_the_new_one(scene):
     assert scene[MP]["status"]["readyReplicas"] == 3
 
 
-def test_what_a_report_does_not_know_is_kept(scene):
+def test_fields_that_a_report_omits_are_kept(scene):
     scene.publish(scene.report({"version": "v1.33.5"}))
     unknown = {"provisioned": False}
     scene.publish(scene.report({"host": "", **unknown}, {"nodes": None, **unknown}))
@@ -82,7 +77,7 @@ def test_a_condition_keeps_its_time_until_its_status_changes(scene):
     assert len(stalled["message"].encode()) <= conditions.MAX_MESSAGE
 
 
-def test_the_autoscaler_s_count_is_written_once_for_each_move():
+def test_an_autoscaled_count_is_written_once_for_each_change():
     pools = {"pool0": {}, "pool1": {"scaling": {"minSize": 1, "maxSize": 9}}}
     scene = Scene(manifest(pools=pools)).settle()
 
@@ -103,7 +98,7 @@ def test_a_late_count_does_not_undo_an_edit(scene):
     assert scene.publish(late)[MP]["spec"]["replicas"] == 7
 
 
-def test_an_event_is_named_after_its_notice_and_sits_on_its_pool(scene):
+def test_an_event_is_named_after_its_id_and_refers_to_its_pool(scene):
     uid = scene[AMMP]["metadata"]["uid"]
     events = [Event(id=id, time=NOW, reason="Did", message="It", pool_uid=uid) for id in "aab"]
     first, again, other = reports.events(
@@ -119,81 +114,6 @@ def test_a_missing_secret_or_ledger_is_noticed(scene):
     scene.add({"kind": SECRET, "metadata": {"namespace": CP.namespace, "name": "demo-kubeconfig"}})
     scene.patch(CP, {"metadata": {"annotations": {LEDGER_ANNOTATION: "{}"}}})
     assert relations.lost_outputs(scene.store, CP) == set()
-
-
-@pytest.mark.parametrize(
-    ("target", "change", "sends"),
-    [
-        (CP, {}, False),
-        (CP, {"status": {"desiredDigest": "other options"}}, True),
-        (AMMP, {"status": {"specDigest": None}}, True),
-        (MP, {"spec": {"replicas": 3}}, True),
-    ],
-)
-def test_a_restart_signals_only_what_status_does_not_answer(scene, target, change, sends):
-    scene.patch(CP, {"status": {"desiredDigest": scene.scope().desired.digest}})
-    scene.patch(target, change)
-    scope = scene.scope()
-    signal_state = SignalState.resume(scope.desired.key, scope)
-    assert signal_state.should_send(scope.desired.digest, scope, NOW) is sends
-
-
-@pytest.mark.parametrize(
-    ("ready", "waited", "hurries"),
-    [
-        (True, PRIORITIZE_AFTER, True),
-        (True, PRIORITIZE_AFTER / 2, False),
-        (False, RESEND_AFTER, False),
-    ],
-)
-def test_only_a_running_cluster_s_edit_is_hurried(scene, ready, waited, hurries):
-    scene.patch(MP, {"spec": {"replicas": 3}})
-    scene.patch(CP, {"status": {"ready": ready}})
-    scope = scene.scope()
-    signal_state = SignalState(scope.desired.key)
-    signal_state.observe(scope, NOW)
-    assert signal_state.should_prioritize(scope, NOW + waited) is hurries
-
-
-def test_an_edit_that_waited_for_the_bridge_is_hurried_at_once(scene):
-    scene.patch(MP, {"spec": {"replicas": 3}})
-    scope = scene.scope()
-    signal_state = SignalState.resume(scope.desired.key, scope)
-    signal_state.observe(scope, NOW)
-    assert signal_state.missed and signal_state.should_prioritize(scope, NOW)
-
-
-def test_silence_is_told_after_a_while_and_asked_about_once(scene):
-    scene.patch(MP, {"spec": {"replicas": 3}})
-    scope = scene.scope()
-    digest, signal_state = scope.desired.digest, SignalState(scope.desired.key)
-    signal_state.note_sent(digest)
-    signal_state.observe(scope, NOW)
-    assert signal_state.pending_reasons(scope, None, NOW) == {}
-    assert signal_state.requeue_after(NOW) == PRIORITIZE_AFTER.total_seconds()
-    assert (
-        signal_state.requeue_after(NOW + PRIORITIZE_AFTER)
-        == (NO_ANSWER_AFTER - PRIORITIZE_AFTER).total_seconds()
-    )
-
-    pending_reasons = signal_state.pending_reasons(scope, None, NOW + NO_ANSWER_AFTER)
-    scene.apply(provider_status.needed(scope, pending_reasons, NOW))
-    assert scene.condition(AMMP, "Reconciling")["reason"] == "WaitingForWorker"
-    assert scene.condition(AMMP)["status"] == "True"
-    assert scene.condition(CP, "Reconciling")["status"] == "False"
-
-    assert not signal_state.should_send(digest, scope, NOW + NO_ANSWER_AFTER)
-    assert signal_state.should_send(digest, scope, NOW + RESEND_AFTER)
-    signal_state.note_sent(digest)
-    assert not signal_state.should_send(digest, scope, LATER)
-
-    scene.patch(MP, {"spec": {"replicas": 2}})
-    assert provider_status.hides_report(scene.scope())
-
-
-def test_a_priority_that_may_not_have_been_taken_back_gets_another_look(scene):
-    signal_state = SignalState(scene.scope().desired.key, prioritized=None)
-    assert signal_state.requeue_after(NOW) == RESEND_AFTER.total_seconds()
 
 
 @pytest.mark.parametrize(
@@ -215,12 +135,12 @@ def test_a_refused_output_hides_neither_another_stall_nor_a_deletion(state, dele
         assert not scene[each]["status"]["ready"]
 
 
-def test_a_refused_release_stays_told_while_it_is_tried_again(scene):
+def test_a_refused_finalizer_removal_stays_in_status_while_it_is_retried(scene):
     scene.delete(CP)
     scene.delete(AMMP)
     report = scene.report({"released": True}, state=conditions.waiting("Deleted", "Done"))
-    held = reports.without_releases(scene.scope(), report, REFUSAL)
-    for reported in (report, held, report):
+    refused = reports.without_releases(scene.scope(), report, REFUSAL)
+    for reported in (report, refused, report):
         scene.apply(reports.statuses(scene.scope(), reported, NOW))
     for each in (CP, AMMP):
         assert scene.condition(each, "Stalled")["reason"] == "WriteRefused"
@@ -238,19 +158,3 @@ def test_a_report_never_replaces_a_later_one(scene, seconds, written):
     assert {scene.condition(one)["reason"] for one in (CP, AMMP)} == {
         "Second" if written else "First"
     }
-
-
-def test_an_edit_that_no_worker_answers_stalls_and_stays_stalled_through_a_restart(scene):
-    scene.patch(MP, {"spec": {"replicas": 5}})
-
-    def stalled_after(signal_state, wait):
-        signal_state.observe(scene.scope(), NOW)
-        pending_reasons = signal_state.pending_reasons(scene.scope(), None, NOW + wait)
-        scene.apply(provider_status.needed(scene.scope(), pending_reasons, NOW + wait))
-        return scene.condition(AMMP, "Stalled")["status"]
-
-    first, restarted = (SignalState(scene.scope().desired.key) for _ in range(2))
-    assert stalled_after(first, NO_ANSWER_AFTER) == "False"
-    assert stalled_after(first, DEADLINE) == "True"
-    assert stalled_after(restarted, NO_ANSWER_AFTER) == "True"
-    assert reports.reported_stalls(scene.scope()) == {}

@@ -1,4 +1,4 @@
-"""The bridge process, against Kubernetes and Temporal. These hold with or without a worker."""
+"""The bridge process, against Kubernetes and Temporal. These pass with or without a worker."""
 
 import pytest
 
@@ -24,7 +24,7 @@ def signals(env, workflow_id, name):
     return [one.input.payloads[0].data for one in sent if one.signal_name == name]
 
 
-def desires(env, workflow_id):
+def desired_states(env, workflow_id):
     return [Desired.model_validate_json(one) for one in signals(env, workflow_id, DESIRE_SIGNAL)]
 
 
@@ -48,7 +48,7 @@ def test_each_real_change_is_one_signal(env):
     pool = env.get("ammp", "demo-pool1")["metadata"]["uid"]
 
     def counts():
-        sent = desires(env, workflow_id)
+        sent = desired_states(env, workflow_id)
         return [desired.pools[pool].resource.body["properties"]["count"] for desired in sent]
 
     env.wait_for(lambda: counts()[-1] == 7)
@@ -67,23 +67,23 @@ def test_a_terminated_workflow_is_started_again(env):
     first = run()
     on_workflow(env, workflow_id, lambda handle: handle.terminate())
     env.wait_for(lambda: run() != first)
-    assert len(desires(env, workflow_id)[0].pools) == 2
+    assert len(desired_states(env, workflow_id)[0].pools) == 2
 
 
-def test_a_control_plane_that_is_torn_away_frees_the_rest(env):
+def test_a_control_plane_that_is_force_deleted_releases_the_other_objects(env):
     workflow_id = start(env)
     env.patch_spec("Cluster", "demo", paused=True)
-    env.wait_for(lambda: desires(env, workflow_id)[-1].control_plane.paused)
+    env.wait_for(lambda: desired_states(env, workflow_id)[-1].control_plane.paused)
     env.patch("amcp", "demo", {"metadata": {"finalizers": None}})
     env.delete("amcp", "demo")
 
     env.wait_for(lambda: b'"object_gone":true' in signals(env, workflow_id, RECHECK_SIGNAL)[-1])
-    held = [("ammp", "demo-pool1"), ("aci", "demo-identity"), ("Secret", "demo-secret")]
-    env.wait_for(lambda: not any(env.get(*one)["metadata"].get("finalizers") for one in held))
+    others = [("ammp", "demo-pool1"), ("aci", "demo-identity"), ("Secret", "demo-secret")]
+    env.wait_for(lambda: not any(env.get(*one)["metadata"].get("finalizers") for one in others))
 
 
 @pytest.mark.long
-def test_an_edit_that_is_kept_waiting_goes_first_until_it_is_answered(stack, env, disrupt):
+def test_an_edit_that_waits_is_prioritized_until_it_is_reported(stack, env, disrupt):
     env.create(pools=edits.ONE_POOL)
     workflow_id = env.workflow_id()
 
@@ -94,7 +94,7 @@ def test_an_edit_that_is_kept_waiting_goes_first_until_it_is_answered(stack, env
     assert priority() == 0
     disrupt.terminate("worker")
     env.patch_spec("amcp", "demo", additionalTags={"edit": "1"})
-    env.wait_for(lambda: priority() == 1, "the first priority")
+    env.wait_for(lambda: priority() == 1, "the highest priority")
     disrupt.start("worker")
     env.wait_condition("amcp", "demo")
-    env.wait_for(lambda: priority() == 0, "the usual priority")
+    env.wait_for(lambda: priority() == 0, "the default priority")

@@ -1,11 +1,15 @@
+"""The status and deletion of Clusters and MachinePools without core Cluster API."""
+
 import random
 
 import pytest
 
-from k8s_bridge.cluster import cluster_metadata, conditions, provider_status
-from k8s_bridge.kinds import CLUSTER, CONTROL_PLANE, MACHINE_POOL, key_of
+from cluster_model.contract.kstatus import GRACE
+from cluster_model.frontends.metadata import key_of
+from k8s_bridge.cluster import conditions, metadata_patches, provider_status
+from k8s_bridge.kinds import CLUSTER, MACHINE_POOL
 from k8s_bridge.standalone import status
-from tests.bridge.scene import AMC, AMMP, CL, CP, MP, NOW, Scene, key, manifest
+from tests.bridge.scene import AMC, AMMP, CL, CONTROL_PLANE, CP, MP, NOW, Scene, key, manifest
 from tests.support.manifests import merged
 
 EVERYTHING = [key_of(obj) for obj in manifest()]
@@ -16,7 +20,7 @@ def at(path, value):
     return {path[0]: at(path[1:], value)} if path else value
 
 
-def left(scene):
+def remaining(scene):
     return [one for one in EVERYTHING if scene[one]]
 
 
@@ -34,7 +38,7 @@ def left(scene):
         (MP, AMMP, "NotReferenced", "MachinePool"),
     ],
 )
-def test_an_object_says_what_it_lacks(absent, subject, reason, words):
+def test_an_object_reports_the_object_that_is_missing(absent, subject, reason, words):
     scene = Scene(obj for obj in manifest() if key_of(obj) != absent).settle()
     ready = scene.condition(subject)
     assert (ready["status"], ready["reason"], ready["observedGeneration"]) == ("False", reason, 1)
@@ -44,12 +48,14 @@ def test_an_object_says_what_it_lacks(absent, subject, reason, words):
 @pytest.mark.parametrize(
     ("absent", "home", "subject"), [(CP, CL, CL), (CP, CL, AMMP), (AMC, CP, CL), (AMMP, CP, MP)]
 )
-def test_a_reference_that_goes_on_dangling_stalls_until_it_is_mended(absent, home, subject):
+def test_a_dangling_reference_stalls_after_the_grace_period_until_it_is_fixed(
+    absent, home, subject
+):
     scene = Scene(obj for obj in manifest() if key_of(obj) != absent).settle()
     assert scene.condition(subject, "Stalled")["status"] == "False"
-    assert min(conditions.seconds_to_stalls([scene[subject]], NOW)) == conditions.GRACE.seconds
+    assert min(conditions.seconds_to_stalls([scene[subject]], NOW)) == GRACE.seconds
 
-    later = NOW + conditions.GRACE
+    later = NOW + GRACE
     scene.apply(provider_status.needed(scene.scope(home), {}, later))
     scene.apply(status.needed(scene.scope(home), later))
     assert scene.condition(subject, "Stalled")["status"] == "True"
@@ -74,7 +80,7 @@ def test_what_is_not_supported_is_stalled(subject, change):
     assert (stalled["status"], stalled["reason"]) == ("True", "Unsupported")
 
 
-def test_the_cluster_gives_the_control_plane_s_reason():
+def test_the_cluster_mirrors_the_reason_of_the_control_plane():
     scene = Scene().settle()
     scene.publish(scene.report(state=conditions.stalled("QuotaExceeded", "Ask for more.")))
     assert {scene.condition(CL, type)["reason"] for type in ("Ready", "Stalled", "Available")} == {
@@ -82,7 +88,7 @@ def test_the_cluster_gives_the_control_plane_s_reason():
     }
 
 
-def test_a_lagging_pool_costs_available_but_not_ready():
+def test_a_lagging_pool_makes_available_false_but_not_ready():
     scene = Scene().settle()
     scene.publish(scene.report(pool={"conditions": conditions.waiting("Creating", "Soon.")}))
     assert scene[CL]["status"]["phase"] == "Provisioned"
@@ -123,7 +129,7 @@ def test_an_edit_of_a_pool_makes_its_owners_reconciling_before_any_report(edited
     assert reconciling(scene, CL) is reconciling(scene, MP) is None
 
 
-def test_the_cluster_is_reconciling_while_a_pool_is_stalled_but_not_while_it_is_itself():
+def test_the_cluster_is_reconciling_while_a_pool_is_stalled_but_not_while_it_is_stalled():
     scene, stall = Scene().settle(), conditions.stalled("DrainBlocked", "Fix the budget.")
     assert reconciling(scene.publish(scene.report(pool={"conditions": stall}))) == "DrainBlocked"
     assert reconciling(scene.publish(scene.report(state=stall))) is None
@@ -135,37 +141,37 @@ def test_the_cluster_is_reconciling_while_a_pool_with_no_machine_pool_is_not_rea
     scene.patch(MP, {"metadata": {"finalizers": None}})
     scene.delete(MP)
     report, uid = scene.settle().report(), scene[AMMP]["metadata"]["uid"]
-    going = {"conditions": conditions.waiting("Deleting", "Deleting pool pool1")}
-    report.pools[uid] = report.pools[uid].model_copy(update=going)
+    deleting = {"conditions": conditions.waiting("Deleting", "Deleting pool pool1")}
+    report.pools[uid] = report.pools[uid].model_copy(update=deleting)
     assert reconciling(scene.publish(report)) == "Deleting"
 
 
 @pytest.mark.parametrize(
     ("replicas", "phase"), [(2, "Running"), (3, "ScalingUp"), (1, "ScalingDown")]
 )
-def test_a_machine_pool_s_phase(replicas, phase):
+def test_the_phase_of_a_machine_pool(replicas, phase):
     scene = Scene().settle().publish()
     scene.patch(MP, {"spec": {"replicas": replicas}})
     assert scene.settle()[MP]["status"]["phase"] == phase
 
 
-def test_deleting_the_cluster_takes_its_objects_in_order():
+def test_deleting_the_cluster_deletes_its_objects_in_order():
     scene = Scene().settle().publish()
     scene.delete(CL)
     scene.settle()
-    going = {one for one in (CP, MP, AMMP, AMC) if scene.metadata(one, "deletionTimestamp")}
-    assert going == {CP, MP, AMMP}
+    deleting = {one for one in (CP, MP, AMMP, AMC) if scene.metadata(one, "deletionTimestamp")}
+    assert deleting == {CP, MP, AMMP}
     scene.release_deleted()
-    assert {one.kind for one in left(scene)} == {"Secret", "AzureClusterIdentity"}
+    assert {one.kind for one in remaining(scene)} == {"Secret", "AzureClusterIdentity"}
 
 
 @pytest.mark.parametrize("seed", range(25))
 def test_any_order_of_deletion_leaves_nothing(seed):
-    chance, scene = random.Random(seed), Scene().settle().publish()
-    for one in chance.sample(EVERYTHING, len(EVERYTHING)):
+    rng, scene = random.Random(seed), Scene().settle().publish()
+    for one in rng.sample(EVERYTHING, len(EVERYTHING)):
         scene.delete(one)
-        chance.choice([scene.settle, scene.release_deleted, list])()
-    assert left(scene.settle().release_deleted()) == []
+        rng.choice([scene.settle, scene.release_deleted, list])()
+    assert remaining(scene.settle().release_deleted()) == []
 
 
 @pytest.mark.parametrize(
@@ -175,7 +181,7 @@ def test_a_pause_or_protection_stops_the_cascade(target, spec):
     scene = Scene().settle().publish()
     scene.patch(target, {"spec": spec})
     scene.delete(CL)
-    assert left(scene.settle()) == EVERYTHING
+    assert remaining(scene.settle()) == EVERYTHING
     assert not scene.metadata(CP, "deletionTimestamp")
     assert scene.condition(CL)["reason"] == "Deleting"
 
@@ -183,7 +189,7 @@ def test_a_pause_or_protection_stops_the_cascade(target, spec):
 @pytest.mark.parametrize(
     ("owner", "path", "owned"), [(CL, ("spec", "controlPlaneRef"), CP), (MP, TO_POOL, AMMP)]
 )
-def test_a_repointed_reference_frees_what_it_named(owner, path, owned):
+def test_a_repointed_reference_orphans_its_former_target(owner, path, owned):
     scene = Scene().settle().publish()
     assert scene.metadata(owned, "ownerReferences")[0]["uid"] == scene[owner]["metadata"]["uid"]
     scene.patch(owner, at(path, {"name": "typo"}))
@@ -206,16 +212,16 @@ def test_renaming_a_machine_pool_keeps_its_pool():
 
 def test_another_cluster_cannot_take_or_delete_a_pool():
     other = manifest("next")
-    thief = merged(other.machine_pools["pool1"], at(TO_POOL, {"name": AMMP.name}))
+    second_referrer = merged(other.machine_pools["pool1"], at(TO_POOL, {"name": AMMP.name}))
     scene = Scene().settle().publish()
-    scene.add(*other.without(other.machine_pools["pool1"]), thief)
+    scene.add(*other.without(other.machine_pools["pool1"]), second_referrer)
     scene.settle()
     assert scene[AMMP] not in scene.scope(key(CONTROL_PLANE, "next")).pools
     scene.delete(key(MACHINE_POOL, "next-pool1"))
     assert not scene.settle().metadata(AMMP, "deletionTimestamp")
 
 
-def test_beside_core_another_provider_s_cluster_is_left_alone():
+def test_beside_core_a_cluster_of_another_provider_is_ignored():
     foreign = {"apiGroup": "controlplane.cluster.x-k8s.io", "kind": "KubeadmControlPlane"}
     cluster = merged(manifest().cluster, {"spec": {"controlPlaneRef": foreign}})
-    assert cluster_metadata.needed(Scene([cluster]).scope(key(CLUSTER))) == []
+    assert metadata_patches.needed(Scene([cluster]).scope(key(CLUSTER))) == []

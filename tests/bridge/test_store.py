@@ -1,7 +1,7 @@
 import pytest
 
+from cluster_model.frontends.metadata import Key
 from cluster_model.names import LEDGER_ANNOTATION
-from k8s_bridge.kinds import Key
 from k8s_bridge.runtime.store import Store, slim
 
 KEY = Key("Thing", "team", "a")
@@ -29,7 +29,7 @@ ORDERS = {
     "the echo of an older write": ([event("ADDED", 1), reply(5), event("MODIFIED", 3)], "5"),
     "a reply after the deletion": ([event("ADDED", 1), event("DELETED", 6), reply(5)], None),
     "a reply ahead of the watch": ([listing(3), reply(5)], "5"),
-    "an event after the last finalizer went": (
+    "an event after the last finalizer was removed": (
         [event("ADDED", 1), reply(4, **FINALIZED), event("MODIFIED", 3)],
         None,
     ),
@@ -49,12 +49,12 @@ ORDERS = {
 
 
 @pytest.mark.parametrize(("steps", "version"), ORDERS.values(), ids=ORDERS)
-def test_the_newest_news_wins(steps, version):
+def test_the_latest_version_wins(steps, version):
     store = Store(lambda obj: ())
     for step in steps:
         step(store)
-    held = store.get(KEY)
-    assert (held and held["metadata"]["resourceVersion"]) == version
+    cached = store.get(KEY)
+    assert (cached and cached["metadata"]["resourceVersion"]) == version
 
 
 @pytest.mark.parametrize(
@@ -85,6 +85,6 @@ def test_a_list_of_one_namespace_leaves_the_others():
 
 
 @pytest.mark.parametrize("kind", ["Secret", "AzureManagedControlPlane"])
-def test_bulk_and_copies_of_secrets_are_not_kept(kind):
+def test_large_fields_and_copies_of_secrets_are_not_kept(kind):
     bulky = {"kubectl.kubernetes.io/last-applied-configuration": "BULK", LEDGER_ANNOTATION: "BULK"}
     assert "BULK" not in str(slim(thing(1, annotations=bulky, managedFields=["BULK"]), kind))

@@ -1,4 +1,4 @@
-"""Which deletions may destroy: those of objects that were seen alive with their owners in place."""
+"""Only an object that was seen with its owners in place may delete anything in Azure."""
 
 from datetime import timedelta
 
@@ -13,12 +13,12 @@ FOREIGN = {"apiVersion": "example.com/v1", "kind": "Fleet", "name": "all", "uid"
 COPIED = {"annotations": {VERIFIED_ANNOTATION: "another-uid"}}
 
 
-def mark(scene, seconds=0):
+def verify(scene, seconds=0):
     now = NOW + timedelta(seconds=seconds)
     scene.apply(verification.needed(scene.store, scene.scope().members, now))
 
 
-def unmarked(**metadata):
+def unverified(**metadata):
     """A control plane with this metadata. `owned=True` gives it its own Cluster as its owner."""
     scene = Scene()
     if metadata.pop("owned", False):
@@ -41,10 +41,12 @@ def unmarked(**metadata):
         ({"ownerReferences": [DANGLING]}, None),
     ],
 )
-def test_an_object_is_verified_once_the_garbage_collector_cannot_want_it(metadata, verified_after):
-    scene, verified_at = unmarked(**metadata), []
+def test_an_object_is_verified_once_the_garbage_collector_would_not_delete_it(
+    metadata, verified_after
+):
+    scene, verified_at = unverified(**metadata), []
     for seconds in (0, 9, 10, 119, 120, 3600):
-        mark(scene, seconds)
+        verify(scene, seconds)
         if verification.is_verified(scene.store, scene[CP]):
             verified_at.append(seconds)
 
@@ -53,23 +55,23 @@ def test_an_object_is_verified_once_the_garbage_collector_cannot_want_it(metadat
 
 @pytest.mark.parametrize("seen_alive", [True, False])
 def test_a_restored_object_that_is_collected_stays_unverified(seen_alive):
-    scene = unmarked(ownerReferences=[DANGLING], finalizers=[CONTROL_PLANE_FINALIZER])
+    scene = unverified(ownerReferences=[DANGLING], finalizers=[CONTROL_PLANE_FINALIZER])
     if seen_alive:
-        mark(scene)
+        verify(scene)
     scene.delete(CP)
     assert scene.scope().desired.control_plane.unverified
 
-    mark(scene, 3600)
+    verify(scene, 3600)
     scene.settle().publish()
-    mark(scene, 3600)
+    verify(scene, 3600)
 
     assert scene.scope().desired.control_plane.unverified
 
 
-def test_a_pool_is_unverified_if_the_machine_pool_that_takes_it_along_is():
+def test_a_pool_is_unverified_if_the_machine_pool_that_it_is_deleted_with_is():
     scene = Scene()
     scene.patch(MP, {"metadata": {"ownerReferences": [DANGLING]}})
-    mark(scene)
+    verify(scene)
     scene.settle()
 
     scene.delete(MP)
@@ -79,7 +81,7 @@ def test_a_pool_is_unverified_if_the_machine_pool_that_takes_it_along_is():
     assert (pool.deleting, pool.unverified) == (True, True)
 
 
-def test_an_object_that_an_earlier_release_served_may_be_deleted_at_once():
+def test_an_object_that_an_earlier_release_reconciled_may_be_deleted_at_once():
     scene = Scene().settle().publish()
     assert VERIFIED_ANNOTATION not in scene.metadata(CP, "annotations")
 
@@ -92,7 +94,7 @@ def test_an_object_that_an_earlier_release_served_may_be_deleted_at_once():
 
 def test_old_owner_references_that_are_applied_over_a_verified_object_destroy_nothing():
     scene = Scene()
-    mark(scene)
+    verify(scene)
     scene.settle().publish()
 
     scene.patch(CP, {"metadata": {"ownerReferences": [DANGLING]}})
@@ -104,7 +106,7 @@ def test_old_owner_references_that_are_applied_over_a_verified_object_destroy_no
 @pytest.mark.parametrize(("created", "kept"), [("2025-12-31", False), ("2026-01-02", True)])
 def test_a_machine_pool_that_is_renamed_by_pruning_first_keeps_its_pool(created, kept):
     scene = Scene()
-    mark(scene)
+    verify(scene)
     scene.settle().publish()
     scene.delete(MP)
     scene.settle()

@@ -1,7 +1,7 @@
 import asyncio
 from contextlib import asynccontextmanager
 
-from k8s_bridge.kinds import Key
+from cluster_model.frontends.metadata import Key
 from k8s_bridge.runtime.work_queue import TransientError, Urgency, WorkQueue
 
 A, B, C = (Key("Thing", "team", name) for name in "abc")
@@ -9,14 +9,14 @@ A, B, C = (Key("Thing", "team", name) for name in "abc")
 
 @asynccontextmanager
 async def serving(queue, handle, workers):
-    """Yields the keys as their turns begin."""
+    """Yields the keys as their handlers start."""
     begun = asyncio.Queue()
 
-    async def noted(key):
+    async def recorded(key):
         begun.put_nowait(key)
         return await handle(key)
 
-    task = asyncio.create_task(queue.run(noted, workers))
+    task = asyncio.create_task(queue.run(recorded, workers))
     try:
         async with asyncio.timeout(10):
             yield begun
@@ -24,7 +24,7 @@ async def serving(queue, handle, workers):
         task.cancel()
 
 
-async def test_a_busy_key_runs_once_more_and_holds_up_no_other():
+async def test_a_busy_key_runs_once_more_and_blocks_no_other():
     queue, finish = WorkQueue(), asyncio.Event()
 
     async def handle(key):
@@ -42,7 +42,7 @@ async def test_a_busy_key_runs_once_more_and_holds_up_no_other():
         assert [await begun.get(), await begun.get()] == [A, C]
 
 
-async def test_edits_go_ahead_of_catching_up():
+async def test_edits_go_ahead_of_resyncs():
     queue = WorkQueue()
     for key, urgency in ((A, Urgency.RESYNC), (B, Urgency.EVENT), (C, Urgency.EDIT)):
         queue.add(key, urgency, delay=0)
@@ -51,7 +51,7 @@ async def test_edits_go_ahead_of_catching_up():
         assert [await begun.get() for _ in range(3)] == [C, B, A]
 
 
-async def test_a_key_is_tried_again_whatever_it_raised():
+async def test_a_key_is_retried_whatever_it_raised():
     queue, errors = WorkQueue(), [TransientError("down"), ZeroDivisionError()]
 
     async def handle(key):

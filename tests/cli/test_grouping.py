@@ -4,9 +4,10 @@ import pytest
 
 from aksflow.fleet import summaries
 from aksflow.inventory import Inventory, members
-from cluster_model.frontends.azuremanaged import assemble
-from k8s_bridge.kinds import CLUSTER, CONTROL_PLANE, MACHINE_POOL, POOL, key_of
-from tests.bridge.scene import AMMP, CL, CP, MP, POLICY, Scene, key, manifest
+from cluster_model.frontends.metadata import key_of
+from cluster_model.frontends.registry import assemble
+from k8s_bridge.kinds import CLUSTER, MACHINE_POOL
+from tests.bridge.scene import AMMP, CL, CONTROL_PLANE, CP, MP, POLICY, POOL, Scene, key, manifest
 from tests.support.manifests import merged
 
 KINDS = {obj["kind"] for obj in manifest()}
@@ -44,13 +45,15 @@ def inventory_of(scene):
         (CL, {"spec": {"controlPlaneRef": {"name": "typo"}}}, AMMP, "demo"),
     ],
 )
-def test_the_command_line_and_the_bridge_agree_on_whose_an_object_is(edited, change, shared, owner):
+def test_the_command_line_and_the_bridge_agree_on_the_cluster_of_an_object(
+    edited, change, shared, owner
+):
     scene = two_clusters()
     scene.patch(edited, change)
     clusters = {c.control_plane["metadata"]["name"]: c for c in inventory_of(scene).clusters()}
     assert [name for name, c in clusters.items() if scene[shared] in members(c)] == [owner]
     for name, objects in clusters.items():
-        in_the_bridge = scene.family(key(CONTROL_PLANE, name)).desired
+        in_the_bridge = scene.scope(key(CONTROL_PLANE, name)).desired
         assert assemble(objects, POLICY).digest == in_the_bridge.digest
 
 
@@ -60,7 +63,7 @@ def test_a_pool_that_was_released_is_in_neither_desired_state():
     scene.delete(AMMP)
     (objects,) = inventory_of(scene).clusters()
     assert [key_of(pool).name for pool in objects.pools] == ["demo-pool0"]
-    assert assemble(objects, POLICY).digest == scene.family(CP).desired.digest
+    assert assemble(objects, POLICY).digest == scene.scope(CP).desired.digest
 
 
 def test_an_object_that_is_not_applied_yet_takes_nothing_from_a_live_one():
@@ -79,7 +82,7 @@ def test_replacing_an_object_drops_its_old_references():
     assert inventory.by_index(AMMP) == []
 
 
-def test_list_shows_a_cluster_whose_control_plane_is_another_s():
+def test_list_shows_a_cluster_whose_control_plane_belongs_to_another():
     scene = Scene().settle()
     scene.add(merged(manifest().cluster, {"metadata": {"name": "alpha"}}))
     alpha, demo = summaries.fleet(inventory_of(scene))
@@ -94,20 +97,22 @@ def test_list_shows_a_cluster_whose_control_plane_is_another_s():
         (lambda m: m.cluster, {"spec": {"infrastructureRef": {"name": "demo"}}}, "spec.infra"),
     ],
 )
-def test_validate_refuses_a_reference_to_another_cluster_s_object(offline, referrer, change, field):
+def test_validate_refuses_a_reference_to_an_object_of_another_cluster(
+    offline, referrer, change, field
+):
     other = manifest("next")
     files = [manifest(), other.without(referrer(other)), merged(referrer(other), change)]
-    faults = offline.data("validate", "-f", "-", stdin=files, exits=1)["faults"]
-    (fault,) = [fault for fault in faults if "belongs to Cluster demo" in fault["message"]]
-    assert "next" in fault["object"]
-    assert fault["field"].startswith(field)
+    errors = offline.data("validate", "-f", "-", stdin=files, exits=1)["faults"]
+    (error,) = [error for error in errors if "belongs to Cluster demo" in error["message"]]
+    assert "next" in error["object"]
+    assert error["field"].startswith(field)
 
 
-async def test_plan_refuses_a_machine_pool_that_names_a_live_cluster_s_pool(running):
+async def test_plan_refuses_a_machine_pool_that_names_a_pool_of_a_live_cluster(running):
     demo = await running()
     other = manifest("next")
-    thief = merged(other.machine_pools["pool1"], naming_pool("demo-apps"))
-    files = [other.without(other.machine_pools["pool1"], other.pools["pool1"]), thief]
+    second_referrer = merged(other.machine_pools["pool1"], naming_pool("demo-apps"))
+    files = [other.without(other.machine_pools["pool1"], other.pools["pool1"]), second_referrer]
     (error,) = (await demo.printed(files, exits=1)).splitlines()
     assert "MachinePool next-pool1: spec.template.spec.infrastructureRef.name" in error
     assert "AzureManagedMachinePool demo-apps, which belongs to Cluster demo" in error

@@ -9,8 +9,9 @@ from cluster_model.api import Violation, kinds, values
 from cluster_model.api.control_plane import ControlPlaneSpec, region
 from cluster_model.api.validation import Reading, read
 from cluster_model.contract.desired import ControlPlane, Credential, Problem, Resource
-from cluster_model.frontends.azuremanaged import links, plain
-from cluster_model.frontends.azuremanaged.identity import credential_of
+from cluster_model.frontends import capi, metadata, parts
+from cluster_model.frontends.azuremanaged import references
+from cluster_model.frontends.azuremanaged.credential import credential_of
 from cluster_model.frontends.azuremanaged.resources import (
     Site,
     dns_address,
@@ -23,7 +24,7 @@ from cluster_model.resources.refs import Kind, Ref
 from cluster_model.wire import Json
 
 _PLACEHOLDERS = {"version": "1.0", "location": "unknown"}
-# With one of these unreadable, a default would point at somebody else's resources.
+# If one of these is invalid, its default could point at someone else's resources.
 _ADDRESS_FIELDS = {"subscriptionID", "resourceGroupName", "azureEnvironment"}
 
 
@@ -31,13 +32,13 @@ def control_plane_of(
     objects: ClusterObjects, policy: OperatorPolicy
 ) -> tuple[ControlPlane, Site | None]:
     obj, cluster = objects.control_plane, objects.cluster
-    subject = f"{kinds.CONTROL_PLANE.name} {plain.name_of(obj)}"
+    subject = f"{kinds.CONTROL_PLANE.name} {metadata.name_of(obj)}"
     reading = read(kinds.CONTROL_PLANE, ControlPlaneSpec, obj, _PLACEHOLDERS)
-    spec, cluster_name = reading.spec, links.cluster_name_of(obj, cluster)
+    spec, cluster_name = reading.spec, capi.cluster_name_of(obj, cluster)
     in_overlay = [each for each in reading.violations if each.field == "spec.armOverlay"]
     problems = [
-        *plain.invalid(subject, [each for each in reading.violations if each not in in_overlay]),
-        *_cluster_only(plain.invalid(subject, in_overlay)),
+        *parts.invalid(subject, [each for each in reading.violations if each not in in_overlay]),
+        *_cluster_only(parts.invalid(subject, in_overlay)),
         *_link_problems(objects, subject),
     ]
 
@@ -51,45 +52,48 @@ def control_plane_of(
     site = _site(obj, reading, cluster_name, policy)
     if isinstance(site, Violation):
         reason = "SubscriptionRequired" if site.field == "spec.subscriptionID" else "InvalidSpec"
-        problems += plain.invalid(subject, [site], reason)
+        problems += parts.invalid(subject, [site], reason)
         site = None
     elif site:
         resources, violations = resources_of(site, ranges)
-        problems += _cluster_only(plain.invalid(subject, violations, "InvalidPatch"))
-        problems += plain.invalid(subject, _namesakes(resources))
+        problems += _cluster_only(parts.invalid(subject, violations, "InvalidPatch"))
+        problems += parts.invalid(subject, _duplicates(resources))
 
     interval = _drift_check_seconds(obj)
     if isinstance(interval, Violation):
-        problems += plain.invalid(subject, [interval])
+        problems += parts.invalid(subject, [interval])
 
-    unreadable_policy = not reading.dropped.isdisjoint({"deletionPolicy", "deletionProtection"})
-    held = dig(cluster, "spec", "paused") is True
     part = ControlPlane(
-        sources=plain.sources(obj, cluster, objects.identity, objects.secret),
+        sources=parts.sources(obj, cluster, objects.identity, objects.secret),
         problems=tuple(problems),
         version=None if "version" in reading.dropped else spec.version.removeprefix("v"),
-        paused=held or plain.is_paused(cluster) or plain.is_paused(obj),
-        deleting=plain.is_deleting(obj),
-        unverified=plain.is_unverified(objects, obj, cluster),
-        going=objects.namespace_deleting or (cluster is not None and plain.is_deleting(cluster)),
+        paused=metadata.is_paused(obj, cluster),
+        deleting=metadata.is_deleting(obj),
+        unverified=parts.is_unverified(objects, obj, cluster),
+        going=objects.namespace_deleting or metadata.is_deleting(cluster),
         cluster_name=cluster_name,
         location="" if "location" in reading.dropped else region(spec.location),
         credential=credential if isinstance(credential, Credential) else None,
         resources=tuple(resources),
         preview=spec.enablePreviewFeatures,
         adopt_existing=bool(spec.adoptExisting),
-        orphan=spec.deletionPolicy == "Orphan"
-        or bool(spec.deletionProtection)
-        or unreadable_policy,
+        orphan=_is_orphaned(reading),
         correct_drift=spec.driftPolicy == "Correct",
         drift_check_seconds=interval if isinstance(interval, int | float) else None,
         power=spec.powerState,
-        take_over_from=plain.annotation(obj, names.TAKE_OVER_ANNOTATION),
-        retry=plain.annotation(obj, names.RETRY_ANNOTATION),
-        abort=plain.annotation(obj, names.ABORT_ANNOTATION),
-        rebuild=plain.annotation(obj, names.REBUILD_ANNOTATION),
+        take_over_from=metadata.annotation(obj, names.TAKE_OVER_ANNOTATION),
+        retry=metadata.annotation(obj, names.RETRY_ANNOTATION),
+        abort=metadata.annotation(obj, names.ABORT_ANNOTATION),
+        rebuild=metadata.annotation(obj, names.REBUILD_ANNOTATION),
     )
     return part, site
+
+
+def _is_orphaned(reading: Reading[ControlPlaneSpec]) -> bool:
+    """Whether deletion leaves Azure's resources in place. An invalid policy deletes nothing."""
+    invalid = not reading.dropped.isdisjoint({"deletionPolicy", "deletionProtection"})
+    spec = reading.spec
+    return spec.deletionPolicy == "Orphan" or bool(spec.deletionProtection) or invalid
 
 
 def _cluster_only(problems: list[Problem]) -> list[Problem]:
@@ -97,7 +101,7 @@ def _cluster_only(problems: list[Problem]) -> list[Problem]:
 
 
 def _drift_check_seconds(obj: Json) -> float | Violation | None:
-    text = plain.annotation(obj, names.DRIFT_CHECK_ANNOTATION)
+    text = metadata.annotation(obj, names.DRIFT_CHECK_ANNOTATION)
     if not text or re.fullmatch(r"[0-9]{1,7}(\.[0-9]{1,3})?", text):
         return float(text) if text else None
     field = f"metadata.annotations[{names.DRIFT_CHECK_ANNOTATION}]"
@@ -107,25 +111,29 @@ def _drift_check_seconds(obj: Json) -> float | Violation | None:
 def _site(
     obj: Json, reading: Reading[ControlPlaneSpec], cluster_name: str, policy: OperatorPolicy
 ) -> Site | Violation | None:
-    """None if a violation that has been reported already leaves the address unknown."""
-    spec, name = reading.spec, plain.name_of(obj)
+    """The cluster's site. None if a violation that is already reported leaves it unknown."""
+    spec, name = reading.spec, metadata.name_of(obj)
     if reading.dropped & _ADDRESS_FIELDS or not values.NAME.accepts(name):
         return None
     # A cluster that exists stays where it is, even if what its defaults came from changes.
-    parts = plain.text(obj, "status", "resourceID").split("/")
-    was_subscription, was_group = (parts[2], parts[4]) if len(parts) > 4 else ("", "")
-    subscription = spec.subscriptionID or _settled(policy.default_subscription, was_subscription)
-    group = spec.resourceGroupName or _settled(cluster_name, was_group)
+    path = metadata.text(obj, "status", "resourceID").split("/")
+    old_subscription, old_group = (path[2], path[4]) if len(path) > 4 else ("", "")
+    subscription = spec.subscriptionID or _recorded_or(
+        policy.default_subscription, old_subscription
+    )
+    group = spec.resourceGroupName or _recorded_or(cluster_name, old_group)
     if not values.NAME.accepts(subscription):
-        return Violation("spec.subscriptionID", "is needed, as the operator has set no default")
+        return Violation("spec.subscriptionID", "is required, as the operator has set no default")
     if not values.GROUP_NAME.accepts(group):
-        return Violation("spec.resourceGroupName", "is needed, as the Cluster's name will not do")
+        return Violation(
+            "spec.resourceGroupName", "is required, as the Cluster's name is not a valid group name"
+        )
     cluster = Ref(kind=Kind.CLUSTER, subscription=subscription, group=group, names=(name,))
     subnet = None if "virtualNetwork" in reading.dropped else subnet_of(spec, cluster)
     return Site(spec, cluster_name, cluster, subnet)
 
 
-def _settled(default: str, recorded: str) -> str:
+def _recorded_or(default: str, recorded: str) -> str:
     return recorded if recorded and recorded.lower() != default.lower() else default
 
 
@@ -137,10 +145,10 @@ def _link_problems(objects: ClusterObjects, subject: str) -> Iterator[Problem]:
             awaited=True,
         )
         return
-    name = plain.name_of(cluster)
-    if trouble := links.unsupported(cluster):
-        yield Problem(reason="Unsupported", message=f"Cluster {name}: {trouble}.")
-    elif (link := links.managed_cluster_of(cluster)) and objects.managed_cluster is None:
+    name = metadata.name_of(cluster)
+    if why := references.unsupported(cluster):
+        yield Problem(reason="Unsupported", message=f"Cluster {name}: {why}.")
+    elif (link := references.managed_cluster_of(cluster)) and objects.managed_cluster is None:
         yield Problem(
             reason="ManagedClusterNotFound",
             message=f"AzureManagedCluster {link.name}, named in spec.infrastructureRef of Cluster "
@@ -152,19 +160,19 @@ def _link_problems(objects: ClusterObjects, subject: str) -> Iterator[Problem]:
 def _ranges(
     cluster: Json | None, spec: ControlPlaneSpec, subject: str
 ) -> tuple[dict[str, str], list[Problem]]:
-    ranges, faults = {}, []
-    owner = f"Cluster {plain.name_of(cluster)}"
+    ranges, errors = {}, []
+    owner = f"Cluster {metadata.name_of(cluster)}"
     for block, key in (("services", "serviceCidr"), ("pods", "podCidr")):
         given = dig(cluster, "spec", "clusterNetwork", block, "cidrBlocks")
         if isinstance(given, list) and len(given) == 1 and values.network(given[0]):
             ranges[key] = given[0]
         elif given:
             field = f"spec.clusterNetwork.{block}.cidrBlocks"
-            faults.append(f"{owner}: {field} must hold one range, such as 10.0.0.0/16.")
+            errors.append(f"{owner}: {field} must have exactly one range, such as 10.0.0.0/16.")
     services, field = ranges.get("serviceCidr"), "spec.clusterNetwork.services.cidrBlocks"
-    if cluster is not None and not faults:
+    if cluster is not None and not errors:
         if spec.dnsServiceIP and not (services and values.inside(spec.dnsServiceIP, services)):
-            faults.append(
+            errors.append(
                 f"{subject}: spec.dnsServiceIP {spec.dnsServiceIP} must be inside {field} of "
                 f"{owner}, which is {services or 'not set'}. Correct that range, or remove "
                 "spec.dnsServiceIP."
@@ -173,14 +181,14 @@ def _ranges(
             spec.dnsServiceIP
             or ("." in services and values.inside(dns_address(services), services))
         ):
-            faults.append(
-                f"{owner}: {field} must be an IPv4 range that holds the DNS address, which ends "
-                "in .10. Use a /24 or wider."
+            errors.append(
+                f"{owner}: {field} must be an IPv4 range that contains the DNS address, which "
+                "ends in .10. Use a /24 or wider."
             )
-    return ranges, [Problem(reason="InvalidClusterNetwork", message=fault) for fault in faults]
+    return ranges, [Problem(reason="InvalidClusterNetwork", message=error) for error in errors]
 
 
-def _namesakes(resources: list[Resource]) -> list[Violation]:
+def _duplicates(resources: list[Resource]) -> list[Violation]:
     counts = Counter(resource.ref.key for resource in resources)
     twice = {r.ref.key: r.ref for r in resources if counts[r.ref.key] > 1}
     return [

@@ -1,4 +1,4 @@
-"""Keeps a desired state small enough for one signal, beside Azure's echo of it."""
+"""Limits the size of a desired state, so that it fits in a payload along with Azure's copy."""
 
 import json
 
@@ -9,25 +9,25 @@ from cluster_model.resources.live import prop
 MAX_BYTES = 512 * 1024
 
 
-def fitted(desired: Desired) -> Desired:
-    """Refuses the largest parts until the rest fit. They keep their addresses, for deletion."""
+def enforce_size_limit(desired: Desired) -> Desired:
+    """Rejects the largest parts until the rest fit. They keep their addresses, for deletion."""
     control_plane, pools = desired.control_plane, dict(desired.pools)
     sizes = {uid: _size(pool.resource) for uid, pool in pools.items() if pool.resource}
     sizes[desired.key.uid] = sum(map(_size, control_plane.resources))
-    total = left = sum(sizes.values())
+    total = remaining = sum(sizes.values())
     for uid in sorted(sizes, key=lambda uid: (-sizes[uid], uid)):
-        if left <= MAX_BYTES:
+        if remaining <= MAX_BYTES:
             break
-        left -= sizes[uid]
+        remaining -= sizes[uid]
         if (pool := pools.get(uid)) and pool.resource:
             subject = f"{kinds.POOL.name} {pool.object_name}"
-            problems = _refusal(pool, subject, sizes[uid], total)
+            problems = _too_large(pool, subject, sizes[uid], total)
             pools[uid] = pool.model_copy(
                 update={"problems": problems, "resource": _emptied(pool.resource)}
             )
         else:
             subject = f"{kinds.CONTROL_PLANE.name} {desired.key.name}"
-            problems = _refusal(control_plane, subject, sizes[uid], total)
+            problems = _too_large(control_plane, subject, sizes[uid], total)
             resources = tuple(map(_emptied, control_plane.resources))
             control_plane = control_plane.model_copy(
                 update={"problems": problems, "resources": resources}
@@ -45,9 +45,9 @@ def _emptied(resource: Resource) -> Resource:
     return Resource(ref=resource.ref, body={"properties": {"mode": mode}} if mode else {})
 
 
-def _refusal(part: Part, subject: str, size: int, total: int) -> tuple[Problem, ...]:
+def _too_large(part: Part, subject: str, size: int, total: int) -> tuple[Problem, ...]:
     message = (
-        f"{subject}: the settings of this cluster and its pools come to {_kib(total)}, and the "
+        f"{subject}: the settings of this cluster and its pools total {_kib(total)}, and the "
         f"limit is {_kib(MAX_BYTES)}. This object is among the largest, at {_kib(size)}. Shorten "
         "its overlay, patches, labels or extension settings, or another object's."
     )

@@ -1,4 +1,4 @@
-"""Assembles each pool's part. What is wrong with one pool is that pool's problem alone."""
+"""Assembles each pool's part. An invalid pool does not affect the others."""
 
 from collections import defaultdict
 
@@ -9,7 +9,8 @@ from cluster_model.api.overlay import POOL_OVERLAY
 from cluster_model.api.pool import MAX_NODES, PoolSpec
 from cluster_model.api.validation import read
 from cluster_model.contract.desired import Pool, Problem
-from cluster_model.frontends.azuremanaged import links, plain
+from cluster_model.frontends import capi, metadata, parts
+from cluster_model.frontends.azuremanaged import references
 from cluster_model.frontends.azuremanaged.patches import apply_changes
 from cluster_model.frontends.azuremanaged.resources import Site, resource
 from cluster_model.frontends.objects import ClusterObjects
@@ -28,40 +29,43 @@ _PLACEHOLDERS = {"mode": "User", "sku": "unknown"}
 
 def pools_of(objects: ClusterObjects, site: Site | None) -> dict[str, Pool]:
     machine_pools = defaultdict(list)
-    for machine_pool in sorted(objects.machine_pools, key=_seniority):
-        if (link := links.pool_of(machine_pool)) and not link.unsupported:
+    for machine_pool in sorted(objects.machine_pools, key=_precedence):
+        if (link := references.pool_of(machine_pool)) and not link.unsupported:
             machine_pools[link.name].append(machine_pool)
 
     pools: dict[str, Pool] = {}
-    holders: dict[str, str] = {}
-    unique = {plain.uid_of(obj): obj for obj in objects.pools}
-    # One that is being deleted comes last, so that an object that renames it takes its pool over.
-    for obj in sorted(unique.values(), key=lambda obj: (plain.is_deleting(obj), _seniority(obj))):
-        name = plain.name_of(obj)
+    claimed_by: dict[str, str] = {}
+    unique = {metadata.uid_of(obj): obj for obj in objects.pools}
+    # A terminating object comes last, so that its renamed replacement takes over the pool.
+    for obj in sorted(
+        unique.values(), key=lambda obj: (metadata.is_deleting(obj), _precedence(obj))
+    ):
+        name = metadata.name_of(obj)
         pool = _pool(obj, machine_pools[name], objects, site)
-        azure_name = plain.text(obj, "spec", "name") or name
+        azure_name = metadata.text(obj, "spec", "name") or name
         subject = f"{kinds.POOL.name} {name}"
-        if azure_name in holders:
+        if azure_name in claimed_by:
             message = (
                 f"{subject}: the pool {azure_name} belongs to {kinds.POOL.name} "
-                f"{holders[azure_name]}. Set spec.name to another name, or delete that object to "
-                "hand its pool over to this one."
+                f"{claimed_by[azure_name]}. Set spec.name to another name, or delete that object "
+                "to hand its pool over to this one."
             )
-            pool = _with(pool, "DuplicatePoolName", message).model_copy(update={"resource": None})
+            pool = _with_problem(pool, "DuplicatePoolName", message)
+            pool = pool.model_copy(update={"resource": None})
         else:
-            holders[azure_name] = name
-            if len(holders) > MAX_POOLS:
+            claimed_by[azure_name] = name
+            if len(claimed_by) > MAX_POOLS:
                 message = f"{subject}: AKS allows {MAX_POOLS} pools in a cluster. Remove one."
-                pool = _with(pool, "TooManyPools", message)
-        pools[plain.uid_of(obj)] = pool
+                pool = _with_problem(pool, "TooManyPools", message)
+        pools[metadata.uid_of(obj)] = pool
     return pools
 
 
 def missing_system_pool(objects: ClusterObjects, cluster_name: str) -> Problem | None:
-    if any(plain.text(obj, "spec", "mode") == "System" for obj in objects.pools):
+    if any(metadata.text(obj, "spec", "mode") == "System" for obj in objects.pools):
         return None
-    present = {plain.name_of(obj) for obj in objects.pools}
-    named = {link.name for mp in objects.machine_pools if (link := links.pool_of(mp))}
+    present = {metadata.name_of(obj) for obj in objects.pools}
+    named = {link.name for mp in objects.machine_pools if (link := references.pool_of(mp))}
     dangling = ", ".join(sorted(named - present)[:5])
     return Problem(
         reason="NoSystemPool",
@@ -72,24 +76,24 @@ def missing_system_pool(objects: ClusterObjects, cluster_name: str) -> Problem |
     )
 
 
-def _seniority(obj: Json) -> tuple[bool, str, str]:
-    """An object whose pool exists comes first, so that renaming an older one cannot take it."""
-    created = plain.text(obj, "metadata", "creationTimestamp")
-    return not plain.text(obj, "status", "resourceID"), created, plain.name_of(obj)
+def _precedence(obj: Json) -> tuple[bool, str, str]:
+    """A sort key. An object whose pool exists comes first, so an older one cannot take its name."""
+    created = metadata.text(obj, "metadata", "creationTimestamp")
+    return not metadata.text(obj, "status", "resourceID"), created, metadata.name_of(obj)
 
 
-def _with(pool: Pool, reason: str, message: str) -> Pool:
+def _with_problem(pool: Pool, reason: str, message: str) -> Pool:
     problem = Problem(reason=reason, message=message)
     return pool.model_copy(update={"problems": (problem, *pool.problems)})
 
 
 def _pool(obj: Json, owners: list[Json], objects: ClusterObjects, site: Site | None) -> Pool:
-    name = plain.name_of(obj)
+    name = metadata.name_of(obj)
     subject = f"{kinds.POOL.name} {name}"
     reading = read(kinds.POOL, PoolSpec, obj, _PLACEHOLDERS)
     spec, machine_pool = reading.spec, next(iter(owners), None)
     problems = [
-        *plain.invalid(subject, reading.violations),
+        *parts.invalid(subject, reading.violations),
         *_owner_problems(subject, owners, spec),
     ]
 
@@ -108,30 +112,30 @@ def _pool(obj: Json, owners: list[Json], objects: ClusterObjects, site: Site | N
         problems.append(Problem(reason="InvalidSpec", message=message))
     field = "asoManagedClustersAgentPoolPatches"
     violations = apply_changes(bodies, POOL_OVERLAY, field, getattr(spec, field), spec.armOverlay)
-    problems += plain.invalid(subject, violations, "InvalidPatch")
+    problems += parts.invalid(subject, violations, "InvalidPatch")
     _put_count(bodies, spec, machine_pool)
     if bodies.body["properties"].get("scaleSetPriority") != "Spot":
         bodies.body["properties"].pop("spotMaxPrice", None)  # Azure keeps none for regular VMs.
 
-    policy = plain.annotation(obj, names.DELETION_POLICY_ANNOTATION)
-    delete_now = plain.annotation(obj, names.DELETE_NOW_ANNOTATION)
-    problems += plain.invalid(subject, _annotation_violations(obj))
+    policy = metadata.annotation(obj, names.DELETION_POLICY_ANNOTATION)
+    delete_now = metadata.annotation(obj, names.DELETE_NOW_ANNOTATION)
+    problems += parts.invalid(subject, _annotation_violations(obj))
 
     azure_name = spec.name or name
     addressable = "name" not in reading.dropped and values.NAME.accepts(azure_name)
-    version = plain.text(machine_pool, "spec", "template", "spec", "version")
+    version = metadata.text(machine_pool, "spec", "template", "spec", "version")
     return Pool(
-        sources=plain.sources(obj, machine_pool, objects.control_plane),
+        sources=parts.sources(obj, machine_pool, objects.control_plane),
         problems=tuple(problems),
         version=version.removeprefix("v") if values.VERSION.accepts(version) else None,
-        paused=plain.is_paused(obj) or plain.is_paused(machine_pool),
-        deleting=plain.is_deleting(obj),
-        unverified=plain.is_unverified(objects, obj, machine_pool),
+        paused=metadata.is_paused(obj) or metadata.is_paused(machine_pool),
+        deleting=metadata.is_deleting(obj),
+        unverified=parts.is_unverified(objects, obj, machine_pool),
         # A misspelt policy deletes nothing.
-        orphan=policy not in ("", "Delete") or _is_named_again(obj, owners),
+        orphan=policy not in ("", "Delete") or _has_new_machine_pool(obj, owners),
         delete_now=delete_now == "true",
-        deleted_at=plain.deleted_at(obj),
-        missing_pools=_missing_pools(objects) if plain.is_deleting(obj) else (),
+        deleted_at=metadata.deleted_at(obj),
+        missing_pools=_missing_pools(objects) if metadata.is_deleting(obj) else (),
         object_name=name,
         resource=resource(site.cluster.child(Kind.POOL, azure_name), bodies)
         if site and addressable
@@ -140,51 +144,51 @@ def _pool(obj: Json, owners: list[Json], objects: ClusterObjects, site: Site | N
     )
 
 
-def _is_named_again(obj: Json, machine_pools: list[Json]) -> bool:
+def _has_new_machine_pool(obj: Json, machine_pools: list[Json]) -> bool:
     """Whether a MachinePool that names this object was created after its deletion began.
 
-    That is a MachinePool that was renamed by pruning first, which took this object along.
+    This happens when a MachinePool is renamed by pruning first, which cascades to this object.
     """
     created, deleted = (
-        plain.text(obj, "metadata", f"{t}Timestamp") for t in ("creation", "deletion")
+        metadata.text(obj, "metadata", f"{t}Timestamp") for t in ("creation", "deletion")
     )
     times = (
-        plain.text(machine_pool, "metadata", "creationTimestamp")
+        metadata.text(machine_pool, "metadata", "creationTimestamp")
         for machine_pool in machine_pools
-        if not plain.is_deleting(machine_pool)
+        if not metadata.is_deleting(machine_pool)
     )
     return bool(deleted) and any(created < time >= deleted for time in times)
 
 
 def _missing_pools(objects: ClusterObjects) -> tuple[str, ...]:
-    """The pool objects that MachinePools name and have never had, as when apply refused them."""
+    """Pools that MachinePools refer to but that never existed, as when apply rejected them."""
     named = {
         link.name
         for machine_pool in objects.machine_pools
-        if not plain.is_deleting(machine_pool)
+        if not metadata.is_deleting(machine_pool)
         and not dig(machine_pool, "status", "infrastructureReady")
         and not dig(machine_pool, "status", "initialization", "infrastructureProvisioned")
-        and (link := links.pool_of(machine_pool))
+        and (link := references.pool_of(machine_pool))
         and not link.unsupported
     }
-    return tuple(sorted(named - set(map(plain.name_of, objects.pools))))
+    return tuple(sorted(named - set(map(metadata.name_of, objects.pools))))
 
 
 def _annotation_violations(obj: Json) -> list[Violation]:
     return [
         Violation(f"metadata.annotations[{name}]", f"must be {' or '.join(allowed)}")
         for name, allowed in _ANNOTATION_VALUES.items()
-        if plain.annotation(obj, name) not in ("", *allowed)
+        if metadata.annotation(obj, name) not in ("", *allowed)
     ]
 
 
 def _put_count(bodies: Bodies, spec: PoolSpec, machine_pool: Json | None) -> None:
-    """Goes by the body rather than by `scaling`, since a patch can turn the autoscaler on too."""
+    """Sets the count. Reads the body, not `scaling`, since a patch can enable autoscaling too."""
     properties = bodies.body.setdefault("properties", {})
     replicas = properties.pop("count", dig(machine_pool, "spec", "replicas"))
     declared = type(replicas) is int
     count = replicas if declared else 1
-    external = machine_pool is not None and links.replicas_managed_externally(machine_pool)
+    external = machine_pool is not None and capi.replicas_managed_externally(machine_pool)
     if external or properties.get("enableAutoScaling"):
         low = properties.get("minCount", int(spec.mode == "System"))
         count = max(low, min(count, properties.get("maxCount", MAX_NODES)))
@@ -200,22 +204,22 @@ def _owner_problems(subject: str, owners: list[Json], spec: PoolSpec) -> list[Pr
         )
         return [Problem(reason="MachinePoolNotFound", message=message, awaited=True)]
     machine_pool, *others = owners
-    owner = f"MachinePool {plain.name_of(machine_pool)}"
-    faults = [
-        f"{owner} and MachinePool {plain.name_of(other)} both name {subject} in {field}. "
+    owner = f"MachinePool {metadata.name_of(machine_pool)}"
+    errors = [
+        f"{owner} and MachinePool {metadata.name_of(other)} both name {subject} in {field}. "
         "Give each its own."
         for other in others[:1]
     ]
     version = dig(machine_pool, "spec", "template", "spec", "version")
     if version and not values.VERSION.accepts(version):
-        faults.append(f"{owner}: spec.template.spec.version {values.VERSION.message}.")
+        errors.append(f"{owner}: spec.template.spec.version {values.VERSION.message}.")
     replicas = dig(machine_pool, "spec", "replicas")
     counts = not (
-        replicas is None or spec.scaling or links.replicas_managed_externally(machine_pool)
+        replicas is None or spec.scaling or capi.replicas_managed_externally(machine_pool)
     )
-    fewest = int(spec.mode == "System")
-    if counts and not (type(replicas) is int and fewest <= replicas <= MAX_NODES):
-        faults.append(
-            f"{owner}: spec.replicas must be from {fewest} to {MAX_NODES} for a {spec.mode} pool."
+    minimum = int(spec.mode == "System")
+    if counts and not (type(replicas) is int and minimum <= replicas <= MAX_NODES):
+        errors.append(
+            f"{owner}: spec.replicas must be from {minimum} to {MAX_NODES} for a {spec.mode} pool."
         )
-    return [Problem(reason="InvalidSpec", message=fault) for fault in faults]
+    return [Problem(reason="InvalidSpec", message=error) for error in errors]

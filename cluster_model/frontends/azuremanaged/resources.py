@@ -1,4 +1,4 @@
-"""The Azure resources that a control plane stands for, in the order in which they are made."""
+"""Builds the Azure resources that a control plane declares, in creation order."""
 
 from dataclasses import dataclass
 
@@ -34,7 +34,7 @@ _ROLE_TAG = {f"{CAPZ_TAG_PREFIX}role": "common"}
 
 @dataclass(frozen=True)
 class Site:
-    """Where a cluster lives in Azure, and under what names."""
+    """A cluster's spec, with its resolved names and Azure addresses."""
 
     spec: ControlPlaneSpec
     cluster_name: str
@@ -54,7 +54,8 @@ class Site:
     def owned_tag(self) -> dict[str, str]:
         return {capz_owned_tag(self.cluster_name): "owned"}
 
-    def beside(self, kind: Kind, group: str, *names: str) -> Ref:
+    def ref(self, kind: Kind, group: str, *names: str) -> Ref:
+        """The address of a resource in the cluster's subscription."""
         return Ref(kind=kind, subscription=self.cluster.subscription, group=group, names=names)
 
 
@@ -76,7 +77,7 @@ def resource(ref: Ref, bodies: Bodies) -> Resource:
 
 
 def resources_of(site: Site, ranges: dict[str, str]) -> tuple[list[Resource], list[Violation]]:
-    """`ranges` holds serviceCidr and podCidr, where the Cluster gives them."""
+    """The resources, and any invalid patches. `ranges` is the Cluster's service and pod CIDRs."""
     spec = site.spec
     groups = {site.cluster.group.lower(): site.cluster.group}
     network, endpoints = [], []
@@ -97,21 +98,21 @@ def resources_of(site: Site, ranges: dict[str, str]) -> tuple[list[Resource], li
     ], violations
 
 
-def _labelled(site: Site, name: str) -> dict[str, str]:
-    """CAPZ's descriptive tags, unless the manifest has its own of those names."""
+def _descriptive_tags(site: Site, name: str) -> dict[str, str]:
+    """CAPZ's role and Name tags, unless the manifest sets tags with those names."""
     declared = {key.lower() for key in site.tags}
     return {k: v for k, v in (_ROLE_TAG | {"Name": name}).items() if k.lower() not in declared}
 
 
 def _group(site: Site, name: str) -> Resource:
     return Resource(
-        ref=site.beside(Kind.GROUP, name),
+        ref=site.ref(Kind.GROUP, name),
         body={"tags": site.tags} if site.tags else {},
-        initial={"location": site.location, "tags": _labelled(site, name) | site.owned_tag},
+        initial={"location": site.location, "tags": _descriptive_tags(site, name) | site.owned_tag},
     )
 
 
-# A range that is left to its default is only for creation. The default depends on the network
+# A default address range applies only at creation. The default depends on the network
 # mode, and turning overlay on later must not renumber the network.
 
 
@@ -120,7 +121,10 @@ def _vnet(site: Site, ref: Ref) -> Resource:
     default = OVERLAY_VNET_CIDR if site.spec.networkPluginMode else VNET_CIDR
     bodies = Bodies(
         body={"tags": site.tags} if site.tags else {},
-        initial={"location": site.location, "tags": _labelled(site, ref.name) | site.owned_tag},
+        initial={
+            "location": site.location,
+            "tags": _descriptive_tags(site, ref.name) | site.owned_tag,
+        },
     )
     bodies.put(
         "body" if given and given.cidrBlock != VNET_CIDR else "initial",
@@ -145,7 +149,7 @@ def _cluster(site: Site, ranges: dict[str, str]) -> tuple[Resource, list[Violati
     bodies.put("initial", "properties.enableRBAC", True)
     bodies.put("initial", "properties.servicePrincipalProfile.clientId", "msi")
     bodies.put("defaults", "sku.name", "Base")
-    bodies.put("defaults", "tags", _labelled(site, ref.name))
+    bodies.put("defaults", "tags", _descriptive_tags(site, ref.name))
     if not spec.sku:
         bodies.put("defaults", "sku.tier", Sku().tier)
     if not spec.identity:
@@ -189,10 +193,10 @@ def _endpoint(site: Site, subnet: Ref, endpoint: PrivateEndpoint) -> Resource:
     bodies.put("body", f"properties.{key}", connections)
     bodies.put("body", "properties.subnet.id", subnet.id)
     bodies.put("body", "tags", site.tags | site.owned_tag)
-    if name := _labelled(site, endpoint.name).get("Name"):
+    if name := _descriptive_tags(site, endpoint.name).get("Name"):
         bodies.put("defaults", "tags.Name", name)
     bodies.put("initial", "location", region(endpoint.location or site.location))
-    return resource(site.beside(Kind.PRIVATE_ENDPOINT, subnet.group, endpoint.name), bodies)
+    return resource(site.ref(Kind.PRIVATE_ENDPOINT, subnet.group, endpoint.name), bodies)
 
 
 def _fleet_member(site: Site) -> list[Resource]:
@@ -201,7 +205,7 @@ def _fleet_member(site: Site) -> list[Resource]:
     bodies = to_arm(member)
     bodies.put("body", "properties.clusterResourceId", site.cluster.id)
     names = member.managerName, member.name or site.cluster_name
-    return [resource(site.beside(Kind.FLEET_MEMBER, member.managerResourceGroup, *names), bodies)]
+    return [resource(site.ref(Kind.FLEET_MEMBER, member.managerResourceGroup, *names), bodies)]
 
 
 def _extension(site: Site, extension: Extension) -> Resource:

@@ -1,50 +1,36 @@
-"""One cluster's objects at one instant, with the desired state that they add up to.
+"""A snapshot of one cluster's objects, with the desired state assembled from them."""
 
-Every decision reads a family and nothing else.
-"""
-
-from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 from cluster_model.contract.desired import Desired, Part
-from cluster_model.frontends import grouping
-from cluster_model.frontends.azuremanaged import assemble
-from cluster_model.frontends.objects import OperatorPolicy
-from cluster_model.nested import dig
-from cluster_model.wire import Json
-from k8s_bridge.cluster import identity_finalizers, relations, verification
-from k8s_bridge.kinds import (
-    CLUSTER,
-    CONTROL_PLANE,
-    MANAGED_CLUSTER,
-    NAMESPACE,
-    POOL,
+from cluster_model.frontends import grouping, registry
+from cluster_model.frontends.capi import Role
+from cluster_model.frontends.metadata import (
     Key,
     is_deleting,
+    is_paused,
     key_of,
     labels_of,
     namespace_of,
     status_of,
     uid_of,
 )
+from cluster_model.frontends.objects import OperatorPolicy
+from cluster_model.wire import Json
+from k8s_bridge.cluster import identity_finalizers, relations, verification
+from k8s_bridge.kinds import CLUSTER, NAMESPACE, is_control_plane
 from k8s_bridge.runtime.store import Store
 
 
 @dataclass(frozen=True)
-class ClusterScope:
-    """Any member may be missing. An object that nothing refers to is a family by itself."""
+class ClusterScope(grouping.Members):
+    """Any member may be missing. An object that nothing refers to has a scope of its own."""
 
-    cluster_name: str = ""
-    cluster: Json | None = None
-    control_plane: Json | None = None
-    managed_cluster: Json | None = None
-    machine_pools: Sequence[Json] = ()
-    pools: Sequence[Json] = ()
     desired: Desired | None = None
-    """There whenever the control plane is."""
+    """Set whenever the control plane exists."""
     owner_uids: frozenset[str] = field(default_factory=frozenset)
-    """The members that some object's owner reference still names."""
+    """The UIDs in the owner references of objects that refer to a terminating member."""
 
     @property
     def members(self) -> list[Json]:
@@ -52,21 +38,21 @@ class ClusterScope:
         return [*filter(None, single), *self.machine_pools, *self.pools]
 
     @property
-    def linked(self) -> bool:
-        """Whether the Cluster refers to the control plane, and has not merely done so once."""
-        referred = relations.control_plane_key(self.cluster)
-        return self.control_plane is not None and referred == key_of(self.control_plane)
-
-    @property
-    def served(self) -> bool:
-        """Whether the control plane has our finalizer, and so is due a workflow."""
-        return self.control_plane is not None and identity_finalizers.has_finalizer(
-            self.control_plane
-        )
+    def has_finalizer(self) -> bool:
+        """Whether the control plane has its finalizer, and so should have a workflow."""
+        obj = self.control_plane
+        return obj is not None and registry.has_control_plane_finalizer(obj)
 
     @property
     def protected(self) -> bool:
-        return bool(dig(self.control_plane, "spec", "deletionProtection"))
+        obj = self.control_plane
+        return obj is not None and registry.frontend_of(obj).is_protected(obj)
+
+    @property
+    def endpoint(self) -> Json | None:
+        """The API server's endpoint, if the Cluster refers to a control plane that has one."""
+        obj = self.control_plane
+        return registry.frontend_of(obj).endpoint_of(obj) if obj and self.linked else None
 
     @property
     def reported(self) -> list[Json]:
@@ -74,35 +60,35 @@ class ClusterScope:
         return [obj for obj in self.members if uid_of(obj) in self._digests]
 
     @property
-    def settled(self) -> bool:
-        return all(map(self.answered, self.reported))
+    def all_current(self) -> bool:
+        return all(map(self.is_current, self.reported))
 
     def part(self, obj: Json) -> Part | None:
         if self.desired is None:
             return None
-        if obj["kind"] == CONTROL_PLANE:
+        if is_control_plane(obj["kind"]):
             return self.desired.control_plane
         return self.desired.pools.get(uid_of(obj))
 
     def digest(self, obj: Json) -> str | None:
         return self._digests.get(uid_of(obj))
 
-    def answered(self, obj: Json) -> bool:
-        """Whether its status answers what is wanted of it now."""
+    def is_current(self, obj: Json) -> bool:
+        """Whether the object's status reports on its current desired state."""
         digest = self.digest(obj)
         return digest is not None and status_of(obj).get("specDigest") == digest
 
     def paused(self, obj: Json) -> bool:
-        if relations.is_paused(obj, self.cluster):
+        if is_paused(obj, self.cluster):
             return True
         part = self.part(obj)
         return bool(self.desired and part and (part.paused or self.desired.control_plane.paused))
 
     def machine_pool_of(self, pool: Json) -> Json | None:
-        return relations.claimant(self._referrers.get(key_of(pool), ()))
+        return grouping.claimant(self._referrers.get(key_of(pool), ()))
 
     def pool_of(self, machine_pool: Json) -> Json | None:
-        key = relations.pool_key(machine_pool)
+        key = grouping.pool_key(machine_pool)
         pool = self._pools_by_key.get(key) if key else None
         return pool if pool and self.machine_pool_of(pool) is machine_pool else None
 
@@ -121,33 +107,33 @@ class ClusterScope:
     def _referrers(self) -> dict[Key | None, list[Json]]:
         referrers: dict[Key | None, list[Json]] = {}
         for machine_pool in self.machine_pools:
-            referrers.setdefault(relations.pool_key(machine_pool), []).append(machine_pool)
+            referrers.setdefault(grouping.pool_key(machine_pool), []).append(machine_pool)
         return referrers
 
 
 def gather(store: Store, key: Key, policy: OperatorPolicy) -> ClusterScope:
-    """The family that this key stands for. It is empty if another key stands for it."""
+    """The scope that is reconciled under this key. Empty if the object is in another key's."""
     obj = store.get(key)
     if key.kind == CLUSTER:
-        if relations.control_plane_for(store, key):
+        if grouping.control_plane_for(store, key):
             return ClusterScope()
         return _scope(store, grouping.around_cluster(store, key))
     if obj is None:
         return ClusterScope()
-    if key.kind == MANAGED_CLUSTER:
-        return (
-            ClusterScope()
-            if relations.cluster_of(store, obj)
-            else ClusterScope(managed_cluster=obj)
-        )
-    if key.kind == POOL:
-        return ClusterScope() if relations.pool_home(store, obj) else ClusterScope(pools=[obj])
+    role = registry.role_of(key.kind)
+    if role is Role.INFRASTRUCTURE:
+        owned = grouping.cluster_of(store, obj)
+        return ClusterScope() if owned else ClusterScope(managed_cluster=obj)
+    if role is Role.POOL:
+        return ClusterScope() if grouping.pool_home(store, obj) else ClusterScope(pools=[obj])
     members = grouping.around_control_plane(store, obj)
     return replace(_scope(store, members), desired=_assemble(store, members, obj, policy))
 
 
 def _scope(store: Store, members: grouping.Members) -> ClusterScope:
-    leaving = [one for one in (members.cluster, *members.machine_pools) if one and is_deleting(one)]
+    deleting = [
+        one for one in (members.cluster, *members.machine_pools) if one and is_deleting(one)
+    ]
     return ClusterScope(
         cluster_name=members.cluster_name,
         cluster=members.cluster,
@@ -157,7 +143,7 @@ def _scope(store: Store, members: grouping.Members) -> ClusterScope:
         pools=members.pools,
         owner_uids=frozenset(
             owner["uid"]
-            for one in leaving
+            for one in deleting
             for dependent in store.by_index(key_of(one))
             for owner in relations.core_owners(dependent)
         ),
@@ -180,5 +166,6 @@ def _assemble(
             if obj and is_deleting(obj) and not verification.is_verified(store, obj)
         ),
     )
-    desired = assemble(objects, policy)
-    return desired.model_copy(update={"pools_as_of": store.position(POOL, namespace)})
+    desired = registry.assemble(objects, policy)
+    pool_kind = registry.frontend_of(control_plane).kinds[Role.POOL].name
+    return desired.model_copy(update={"pools_as_of": store.position(pool_kind, namespace)})

@@ -1,4 +1,4 @@
-"""Saving the ledger and answering the guard, against the real API server."""
+"""The activities that save the ledger and read the intent, against the real API server."""
 
 import pytest
 
@@ -6,7 +6,7 @@ from cluster_model.contract import ledger
 from cluster_model.contract.calls import IntentQuery, PlannedWrite, SaveLedger
 from cluster_model.names import LEDGER_ANNOTATION, POOL_FINALIZER
 from k8s_bridge import kinds
-from k8s_bridge.activities.kube_activities import KubeActivities
+from k8s_bridge.activities.handlers import KubeActivities
 from k8s_bridge.cluster import relations
 from k8s_bridge.manager import Manager
 from k8s_bridge.runtime.client import KubeClient
@@ -19,7 +19,7 @@ from tests.support import edits
 
 @pytest.fixture
 async def activities(kube_env):
-    """Those of a bridge whose cache is empty."""
+    """The activities of a bridge whose cache is empty."""
     async with kubernetes.connect(kube_env.stack.info["kubeconfig"]) as kube:
         store = Store(relations.index_keys)
         client = KubeClient(kube, store, kinds.resources("v1beta2"))
@@ -47,10 +47,10 @@ async def test_a_late_save_does_not_replace_a_newer_ledger(kube_env, activities)
     assert late.ledger == ledger.decode(stored, key) == second
 
 
-async def test_the_guard_hears_of_a_pool_only_once_it_has_its_finalizer(kube_env, activities):
+async def test_read_intent_adds_the_finalizer_before_it_returns_a_pool(kube_env, activities):
     kube_env.apply(kube_env.manifest(pools=edits.ONE_POOL))
     key = kinds.cluster_key(kube_env.get("amcp", "demo"))
-    # A deletion has the pools listed, and the Cluster is found through the label.
+    # A deletion makes it list the pools. It finds the Cluster through the label.
     labels = {"cluster.x-k8s.io/cluster-name": "demo"}
     kube_env.patch("amcp", "demo", {"metadata": {"labels": labels}})
     write = PlannedWrite(id="1", summary="Delete pool old", step_class="Delete")

@@ -2,17 +2,12 @@
 
 from cluster_model.contract.conditions import PAUSED
 from cluster_model.crds import PROTECTION_LABEL
-from cluster_model.names import (
-    CLUSTER_NAME_LABEL,
-    CONTROL_PLANE_FINALIZER,
-    POOL_FINALIZER,
-    REPLICAS_MANAGED_BY_ANNOTATION,
-)
-from cluster_model.nested import dig
+from cluster_model.frontends import registry
+from cluster_model.frontends.metadata import annotations_of, is_deleting
+from cluster_model.names import CLUSTER_NAME_LABEL, REPLICAS_MANAGED_BY_ANNOTATION
 from cluster_model.wire import Json
 from k8s_bridge.cluster import conditions
-from k8s_bridge.cluster.cluster_scope import ClusterScope
-from k8s_bridge.kinds import annotations_of, finalizers_of, is_deleting
+from k8s_bridge.cluster.scope import ClusterScope
 from k8s_bridge.runtime import edits
 from k8s_bridge.runtime.edits import Patch
 
@@ -37,9 +32,9 @@ def needed(scope: ClusterScope) -> list[Patch]:
 
 
 def lacks_finalizer(scope: ClusterScope) -> bool:
-    """Whether a signal now could make something in Azure that no finalizer answers for."""
-    return not scope.served or any(
-        _wants_finalizer(scope, pool) and POOL_FINALIZER not in finalizers_of(pool)
+    """Whether a signal now could create something in Azure that no finalizer covers."""
+    return not scope.has_finalizer or any(
+        _wants_finalizer(scope, pool) and not registry.has_pool_finalizer(pool)
         for pool in scope.pools
     )
 
@@ -50,30 +45,31 @@ def cluster_name_label(scope: ClusterScope) -> Json:
 
 
 def _control_plane(scope: ClusterScope, control_plane: Json) -> list[Patch]:
-    hold: Json = {}
+    finalizers: Json = {}
     if _wants_finalizer(scope, control_plane):
-        # The second is a finalizer that old versions of CAPZ left here.
-        hold = edits.finalizers(control_plane, [CONTROL_PLANE_FINALIZER], drop=[POOL_FINALIZER])
+        current, *outdated = registry.frontend_of(control_plane).control_plane_finalizers
+        finalizers = edits.finalizers(control_plane, [current], drop=outdated)
     label = cluster_name_label(scope) if scope.linked else {}
-    return edits.patch(control_plane, hold, label, _block_move(scope, control_plane))
+    return edits.patch(control_plane, finalizers, label, _block_move(scope, control_plane))
 
 
 def _pool(scope: ClusterScope, pool: Json) -> list[Patch]:
-    control_plane = scope.control_plane
-    if control_plane is None or (is_deleting(control_plane) and not scope.served):
-        release = edits.finalizers(pool, drop=[POOL_FINALIZER])
+    control_plane, finalizer = scope.control_plane, registry.frontend_of(pool).pool_finalizer
+    if control_plane is None or (is_deleting(control_plane) and not scope.has_finalizer):
+        release = edits.finalizers(pool, drop=[finalizer])
         return edits.patch(pool, release, edits.annotations({BLOCK_MOVE_ANNOTATION: None}))
-    hold = edits.finalizers(pool, [POOL_FINALIZER] if _wants_finalizer(scope, pool) else [])
-    return edits.patch(pool, hold, cluster_name_label(scope), _block_move(scope, pool))
+    finalizers = edits.finalizers(pool, [finalizer] if _wants_finalizer(scope, pool) else [])
+    return edits.patch(pool, finalizers, cluster_name_label(scope), _block_move(scope, pool))
 
 
 def _machine_pool(scope: ClusterScope, machine_pool: Json) -> list[Patch]:
     manager = annotations_of(machine_pool).get(REPLICAS_MANAGED_BY_ANNOTATION)
     if manager not in (None, MANAGER):
         return []
-    scales = dig(scope.pool_of(machine_pool), "spec", "scaling") is not None
-    wish = edits.annotations({REPLICAS_MANAGED_BY_ANNOTATION: MANAGER if scales else None})
-    return edits.patch(machine_pool, wish)
+    pool = scope.pool_of(machine_pool)
+    scales = pool is not None and registry.frontend_of(pool).is_autoscaled(pool)
+    annotations = edits.annotations({REPLICAS_MANAGED_BY_ANNOTATION: MANAGER if scales else None})
+    return edits.patch(machine_pool, annotations)
 
 
 def _wants_finalizer(scope: ClusterScope, obj: Json) -> bool:
@@ -82,11 +78,11 @@ def _wants_finalizer(scope: ClusterScope, obj: Json) -> bool:
 
 
 def _block_move(scope: ClusterScope, obj: Json) -> Json:
-    """`clusterctl move` waits for this to go, so it goes only once the workflow has stopped."""
+    """`clusterctl move` waits for this annotation to be removed, once the workflow has paused."""
     if not scope.paused(obj):
         return {} if is_deleting(obj) else edits.annotations({BLOCK_MOVE_ANNOTATION: "true"})
-    at_rest = any(
-        one and scope.answered(one) and conditions.is_true(one, PAUSED)
+    workflow_paused = any(
+        one and scope.is_current(one) and conditions.is_true(one, PAUSED)
         for one in (obj, scope.control_plane)
     )
-    return edits.annotations({BLOCK_MOVE_ANNOTATION: None}) if at_rest else {}
+    return edits.annotations({BLOCK_MOVE_ANNOTATION: None}) if workflow_paused else {}

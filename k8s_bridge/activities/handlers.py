@@ -1,6 +1,6 @@
-"""What a workflow asks of Kubernetes. Temporal retries these for as long as Kubernetes is down.
+"""The activity definitions. Temporal retries them for as long as Kubernetes is unavailable.
 
-A write that Kubernetes refuses goes back to the workflow, which may have something else to send.
+A refused write fails the activity instead, since the workflow may have something else to send.
 """
 
 import asyncio
@@ -18,21 +18,15 @@ from cluster_model.contract.calls import Intent, IntentQuery, LoadedLedger, Pres
 from cluster_model.contract.desired import ClusterKey
 from cluster_model.contract.failure import ERROR_TYPE, ErrorClass, Failure
 from cluster_model.contract.report import Report
+from cluster_model.frontends import registry
+from cluster_model.frontends.capi import Role
+from cluster_model.frontends.metadata import Key, annotations_of, is_deleting, key_of, status_of
 from cluster_model.names import LEDGER_ANNOTATION
 from cluster_model.wire import Json
-from k8s_bridge.activities import live_state
-from k8s_bridge.cluster import identity_finalizers, reports
-from k8s_bridge.cluster.cluster_scope import ClusterScope
+from k8s_bridge.activities import intent
+from k8s_bridge.cluster import reports
 from k8s_bridge.cluster.conditions import Reason
-from k8s_bridge.kinds import (
-    CONTROL_PLANE,
-    POOL,
-    Key,
-    annotations_of,
-    is_deleting,
-    key_of,
-    status_of,
-)
+from k8s_bridge.cluster.scope import ClusterScope
 from k8s_bridge.manager import Manager
 from k8s_bridge.runtime import edits
 from k8s_bridge.runtime.client import StaleError
@@ -58,7 +52,7 @@ class KubeActivities:
 
     @activity.defn(name=calls.LOAD_LEDGER.name)
     async def load_ledger(self, key: ClusterKey) -> LoadedLedger:
-        async with _retried(key), _refusable(key):
+        async with _retry_when_unavailable(key), _fail_when_refused(key):
             obj = await self._read_control_plane(key)
         if obj is None:
             return LoadedLedger(exists=False)
@@ -71,55 +65,54 @@ class KubeActivities:
 
     @activity.defn(name=calls.SAVE_LEDGER.name)
     async def save_ledger(self, call: SaveLedger) -> Intent:
-        """Saves only over the ledger that the workflow knows of, so a late save changes nothing."""
-        query, wish = (
-            call.intent,
-            edits.annotations({LEDGER_ANNOTATION: ledger.encode(call.ledger)}),
-        )
-        async with _retried(call.key), _refusable(call.key):
+        """Compare-and-swap: replaces only the ledger that the workflow last saw."""
+        query = call.intent
+        annotation = edits.annotations({LEDGER_ANNOTATION: ledger.encode(call.ledger)})
+        async with _retry_when_unavailable(call.key), _fail_when_refused(call.key):
             for attempts_left in reversed(range(_SAVE_ATTEMPTS)):
                 read_at = datetime.now(UTC)
                 if (obj := await self._read_control_plane(call.key)) is None:
                     return Intent(exists=False)
-                stored = live_state.stored_ledger(obj, call.key)
-                if query and stored != call.ledger and _is_news(stored, query):
-                    return await live_state.answer(self._manager, query, stored, read_at)
-                error = await self._client.apply(edits.patch(obj, wish))
+                key, stored = key_of(obj), intent.stored_ledger(obj, call.key)
+                if query and stored != call.ledger and _has_changed(stored, query):
+                    return await intent.read(self._manager, key, query, stored, read_at)
+                error = await self._client.apply(edits.patch(obj, annotation))
                 if error is None:
                     break
                 if not (isinstance(error, StaleError) and attempts_left):
                     raise error
             if query is None:
                 return Intent(exists=True)
-            return await live_state.answer(self._manager, query, None, read_at)
+            return await intent.read(self._manager, key, query, None, read_at)
 
     @activity.defn(name=calls.READ_INTENT.name)
     async def read_intent(self, key: IntentQuery) -> Intent:
         query, read_at = IntentQuery.model_validate(key.model_dump()), datetime.now(UTC)
-        async with _retried(key), _refusable(key):
+        async with _retry_when_unavailable(key), _fail_when_refused(key):
             if (obj := await self._read_control_plane(key)) is None:
                 return Intent(exists=False)
-            stored = live_state.stored_ledger(obj, key)
-            other = stored if _is_news(stored, query) else None
-            return await live_state.answer(self._manager, query, other, read_at)
+            stored = intent.stored_ledger(obj, key)
+            other = stored if _has_changed(stored, query) else None
+            return await intent.read(self._manager, key_of(obj), query, other, read_at)
 
     async def _read_control_plane(self, key: ClusterKey) -> Json | None:
-        """None too if we have let it go, since only a late signal can have started the workflow."""
+        """None also if its finalizer was removed, since then a late signal started this run."""
         obj = await self._client.read_control_plane(key)
-        return (
-            None if obj and is_deleting(obj) and not identity_finalizers.has_finalizer(obj) else obj
-        )
+        if obj and is_deleting(obj) and not registry.has_control_plane_finalizer(obj):
+            return None
+        return obj
 
     @activity.defn(name=calls.PUBLISH.name)
     async def publish(self, report: Report) -> Presence:
-        key = Key(CONTROL_PLANE, report.key.namespace, report.key.name)
-        async with _heartbeating(), _retried(report.key), self._manager.locks[key]:
-            # Live, or a write that another bridge has just made could make ours look needless.
-            if await self._client.read_control_plane(report.key) is None:
+        lock = self._manager.cluster_lock(report.key)
+        async with _heartbeating(), _retry_when_unavailable(report.key), lock:
+            # Read live. After another bridge's write, the cache could make this one look redundant.
+            if (obj := await self._client.read_control_plane(report.key)) is None:
                 return Presence(exists=False)
+            key, pool_kind = key_of(obj), registry.frontend_of(obj).kinds[Role.POOL].name
             for pool in report.pools.values():
-                await self._client.read(Key(POOL, key.namespace, pool.object_name))
-            async with _refusable(report.key):
+                await self._client.read(Key(pool_kind, key.namespace, pool.object_name))
+            async with _fail_when_refused(report.key):
                 await self._write(key, report)
         return Presence(exists=True)
 
@@ -131,34 +124,34 @@ class KubeActivities:
         client, before = self._client, scope()
         refused = None
         if reports.outputs(before, report):
-            refused = await self._try(lambda: reports.outputs(scope(), report))
+            refused = await self._try_write(lambda: reports.outputs(scope(), report))
         reported = (
             reports.without_outputs(scope(), report, _refusal(refused)) if refused else report
         )
         now = datetime.now(UTC)
-        refused = await self._try(lambda: reports.statuses(scope(), reported, now)) or refused
-        # One by one: their times have whole seconds only, so readers go by the order of creation.
+        refused = await self._try_write(lambda: reports.statuses(scope(), reported, now)) or refused
+        # In sequence: Event times have whole seconds, so readers sort by creation order.
         for event in reports.events(before, report):
             await client.record(event)
-        ending = report.control_plane and report.control_plane.released
+        released = report.control_plane and report.control_plane.released
         try:
             if reports.pool_releases(before, report):
                 await client.retry_on_conflict(lambda: reports.pool_releases(scope(), report))
-            if ending:
+            if released:
                 await client.retry_on_conflict(lambda: reports.control_plane_release(scope()))
         except KubeError as error:
-            held = reports.without_releases(scope(), report, _refusal(error))
-            await self._try(lambda: reports.statuses(scope(), held, now))
+            stalled = reports.without_releases(scope(), report, _refusal(error))
+            await self._try_write(lambda: reports.statuses(scope(), stalled, now))
             raise
-        if ending:
+        if released:
             signal_state = self._manager.signal_states.get(key)
             if signal_state and signal_state.key == report.key:
                 signal_state.released = True
         elif refused:
             raise refused
 
-    async def _try(self, decide: Callable[[], Sequence[Edit]]) -> KubeError | None:
-        """Gives Kubernetes' refusal, so that Events and releases can go ahead in spite of it."""
+    async def _try_write(self, decide: Callable[[], Sequence[Edit]]) -> KubeError | None:
+        """Returns a refusal instead of raising it, so Events and finalizers are still handled."""
         try:
             await self._client.retry_on_conflict(decide)
         except KubeError as error:
@@ -166,7 +159,7 @@ class KubeActivities:
         return None
 
 
-def _is_news(stored: ledger.Ledger, query: IntentQuery) -> bool:
+def _has_changed(stored: ledger.Ledger, query: IntentQuery) -> bool:
     return ledger.fingerprint(stored) != query.ledger_digest
 
 
@@ -175,7 +168,7 @@ def _refusal(error: KubeError) -> Failure:
         error_class=ErrorClass.NEEDS_OPERATOR,
         code=Reason.WRITE_REFUSED,
         message=f"Kubernetes refused a request: {error.message or error}",
-        advice="Let the bridge's service account make it.",
+        advice="Allow it for the bridge's service account, in RBAC and any admission policy.",
     )
 
 
@@ -185,7 +178,7 @@ def _log_refusal(key: ClusterKey, error: KubeError) -> None:
 
 
 @asynccontextmanager
-async def _refusable(key: ClusterKey) -> AsyncIterator[None]:
+async def _fail_when_refused(key: ClusterKey) -> AsyncIterator[None]:
     try:
         yield
     except KubeError as error:
@@ -194,7 +187,7 @@ async def _refusable(key: ClusterKey) -> AsyncIterator[None]:
 
 
 @asynccontextmanager
-async def _retried(key: ClusterKey) -> AsyncIterator[None]:
+async def _retry_when_unavailable(key: ClusterKey) -> AsyncIterator[None]:
     try:
         yield
     except (TransientError, KubeError) as error:

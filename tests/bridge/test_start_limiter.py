@@ -2,9 +2,10 @@ import asyncio
 
 import pytest
 
+from cluster_model.frontends.metadata import Key
 from cluster_model.names import CONTROL_PLANE_FINALIZER, LEDGER_ANNOTATION
-from k8s_bridge.kinds import CONTROL_PLANE, Key
 from k8s_bridge.temporal.start_limiter import StartLimiter, is_new
+from tests.bridge.scene import CONTROL_PLANE
 from tests.support import edits
 
 
@@ -12,36 +13,36 @@ def keys(*names):
     return [Key(CONTROL_PLANE, name[0], name) for name in names]
 
 
-async def test_namespaces_take_turns():
-    called = []
-    intake = StartLimiter(1, called.append)
+async def test_namespaces_are_served_round_robin():
+    admitted = []
+    limiter = StartLimiter(1, admitted.append)
     first, *others = keys("a1", "a2", "a3", "a4", "b1")
-    assert intake.admits(first)
-    assert not any(map(intake.admits, others))
-    intake.finish(first)
+    assert limiter.admits(first)
+    assert not any(map(limiter.admits, others))
+    limiter.finish(first)
     for _ in others:
-        assert intake.admits(called[-1])
-        intake.finish(called[-1])
-    assert called == keys("a2", "b1", "a3", "a4")
+        assert limiter.admits(admitted[-1])
+        limiter.finish(admitted[-1])
+    assert admitted == keys("a2", "b1", "a3", "a4")
 
 
-async def test_one_that_goes_while_it_waits_gets_no_turn():
-    called = []
-    intake = StartLimiter(1, called.append)
+async def test_a_cluster_that_is_deleted_while_queued_gets_no_slot():
+    admitted = []
+    limiter = StartLimiter(1, admitted.append)
     first, gone, last = keys("a1", "b1", "c1")
-    assert [intake.admits(key) for key in (first, gone, last)] == [True, False, False]
-    intake.finish(gone)
-    assert not called
-    intake.finish(first)
-    assert called == [last]
+    assert [limiter.admits(key) for key in (first, gone, last)] == [True, False, False]
+    limiter.finish(gone)
+    assert not admitted
+    limiter.finish(first)
+    assert admitted == [last]
 
 
-async def test_a_turn_that_nobody_ends_runs_out():
-    called = asyncio.Queue()
-    intake = StartLimiter(1, called.put_nowait, slot_seconds=0.01)
+async def test_a_slot_that_is_never_freed_expires():
+    admitted = asyncio.Queue()
+    limiter = StartLimiter(1, admitted.put_nowait, slot_seconds=0.01)
     stuck, waiting = keys("a1", "a2")
-    assert intake.admits(stuck) and not intake.admits(waiting)
-    assert await asyncio.wait_for(called.get(), 10) == waiting
+    assert limiter.admits(stuck) and not limiter.admits(waiting)
+    assert await asyncio.wait_for(admitted.get(), 10) == waiting
 
 
 @pytest.mark.parametrize(
@@ -55,13 +56,13 @@ async def test_a_turn_that_nobody_ends_runs_out():
         ({}, {"conditions": [{"type": "Ready", "reason": "Queued"}]}, True),
     ],
 )
-def test_only_a_cluster_that_was_never_served_waits(metadata, status, new):
+def test_only_a_cluster_that_was_never_reconciled_is_queued(metadata, status, new):
     assert is_new({"metadata": metadata, "status": status}) is new
 
 
 @pytest.mark.long
-def test_a_long_wait_for_a_turn_is_told_and_ends(env, disrupt):
-    disrupt.terminate("worker")  # so that every turn runs out
+def test_a_long_wait_for_a_slot_shows_in_status_and_ends(env, disrupt):
+    disrupt.terminate("worker")  # so that every slot expires
     disrupt.restart("bridge", AKSFLOW_STARTING_CLUSTERS=1)
     manifests = [env.manifest(f"c{number}", pools=edits.ONE_POOL) for number in range(6)]
     for manifest in manifests:

@@ -1,3 +1,5 @@
+"""The finalizers, labels and annotations that the bridge adds and removes."""
+
 import hashlib
 
 import pytest
@@ -5,13 +7,13 @@ import pytest
 from cluster_model import names
 from cluster_model.contract.conditions import PAUSED
 from cluster_model.crds import PROTECTION_LABEL
-from k8s_bridge.cluster import cluster_metadata, conditions, identity_finalizers, relations
-from k8s_bridge.kinds import CONTROL_PLANE
+from k8s_bridge.cluster import conditions, identity_finalizers, metadata_patches, relations
 from tests.bridge.scene import (
     ACI,
     AMC,
     AMMP,
     CL,
+    CONTROL_PLANE,
     CP,
     CREDENTIAL,
     MP,
@@ -21,7 +23,7 @@ from tests.bridge.scene import (
     manifest,
 )
 
-HOLD = f"{names.CONTROL_PLANE_FINALIZER}/{hashlib.sha224(b'team-demo').hexdigest()}"
+IDENTITY_FINALIZER = f"{names.CONTROL_PLANE_FINALIZER}/{hashlib.sha224(b'team-demo').hexdigest()}"
 MANAGED_BY = names.REPLICAS_MANAGED_BY_ANNOTATION
 
 
@@ -29,32 +31,32 @@ def second_cluster():
     return manifest("next", control_plane={"identityRef": {"name": ACI.name}})
 
 
-def test_nothing_may_be_signalled_until_everything_is_held():
+def test_nothing_may_be_signalled_until_all_finalizers_are_added():
     scene = Scene()
-    assert cluster_metadata.lacks_finalizer(scene.scope())
+    assert metadata_patches.lacks_finalizer(scene.scope())
     assert identity_finalizers.lacks_finalizer(scene.store, scene[CP], POLICY)
     scene.settle()
-    assert not cluster_metadata.lacks_finalizer(scene.scope())
+    assert not metadata_patches.lacks_finalizer(scene.scope())
     assert not identity_finalizers.lacks_finalizer(scene.store, scene[CP], POLICY)
     assert [scene.metadata(one, "finalizers") for one in (CP, AMMP, ACI, CREDENTIAL)] == [
         [names.CONTROL_PLANE_FINALIZER],
         [names.POOL_FINALIZER],
-        [HOLD],
+        [IDENTITY_FINALIZER],
         [names.SECRET_FINALIZER],
     ]
 
 
-def test_capz_s_legacy_finalizers_are_replaced_and_others_kept():
+def test_legacy_capz_finalizers_are_replaced_and_others_kept():
     scene = Scene()
     scene.patch(CP, {"metadata": {"finalizers": [names.POOL_FINALIZER, "other.io/x"]}})
     scene.patch(ACI, {"metadata": {"finalizers": [f"{names.CONTROL_PLANE_FINALIZER}/team-demo"]}})
     scene.settle()
     assert scene.metadata(CP, "finalizers") == ["other.io/x", names.CONTROL_PLANE_FINALIZER]
-    assert scene.metadata(ACI, "finalizers") == [HOLD]
+    assert scene.metadata(ACI, "finalizers") == [IDENTITY_FINALIZER]
 
 
 @pytest.mark.parametrize(
-    ("identity", "held"),
+    ("identity", "expected"),
     [
         ({"allowedNamespaces": None}, []),
         ({"allowedNamespaces": {"list": ["other"]}}, []),
@@ -62,29 +64,29 @@ def test_capz_s_legacy_finalizers_are_replaced_and_others_kept():
         ({"type": "WorkloadIdentity", "clientSecret": None}, [ACI]),
     ],
 )
-def test_only_what_a_namespace_may_use_is_held(identity, held):
+def test_only_credentials_that_the_namespace_may_use_get_a_finalizer(identity, expected):
     scene = Scene(manifest(identity=identity)).settle()
-    assert [one for one in (ACI, CREDENTIAL) if scene.metadata(one, "finalizers")] == held
+    assert [one for one in (ACI, CREDENTIAL) if scene.metadata(one, "finalizers")] == expected
 
 
-def test_an_untrusted_identity_cannot_pin_another_namespace_s_secret():
+def test_an_untrusted_identity_adds_no_finalizer_to_a_secret_in_another_namespace():
     objects = manifest(identity={"clientSecret": {"namespace": "other"}})
     objects.secret["metadata"]["namespace"] = "other"
     scene = Scene(objects).settle()
     assert not scene.metadata(CREDENTIAL._replace(namespace="other"), "finalizers")
 
 
-@pytest.mark.parametrize("going", [ACI, CREDENTIAL])
-def test_terminating_credentials_serve_their_clusters_and_no_new_one(going):
+@pytest.mark.parametrize("deleted", [ACI, CREDENTIAL])
+def test_terminating_credentials_serve_their_clusters_and_no_new_one(deleted):
     scene = Scene().settle()
-    scene.delete(going)
+    scene.delete(deleted)
     scene.add(*second_cluster())
     scene.settle()
     assert not scene.scope().desired.control_plane.problems
     assert scene.scope(key(CONTROL_PLANE, "next")).desired.control_plane.credential is None
 
 
-def test_credentials_are_held_until_their_last_cluster_stops_using_them():
+def test_credentials_keep_finalizers_until_their_last_cluster_stops_using_them():
     scene = Scene([*manifest(), *second_cluster()]).settle()
     scene.delete(CP)
     scene.release_deleted()
@@ -97,14 +99,14 @@ def test_credentials_are_held_until_their_last_cluster_stops_using_them():
 
 
 @pytest.mark.parametrize(
-    ("change", "wakes"),
+    ("change", "requeues"),
     [({"metadata": {"finalizers": ["x.io/y"]}}, False), ({"spec": {"clientID": "new"}}, True)],
 )
-def test_an_identity_wakes_its_clusters_only_for_news(change, wakes):
+def test_an_identity_requeues_its_clusters_only_when_its_spec_changes(change, requeues):
     scene = Scene().settle()
     before = scene[ACI]
     scene.patch(ACI, change)
-    assert (CP in relations.touched(scene.store, before, scene[ACI])) is wakes
+    assert (CP in relations.touched(scene.store, before, scene[ACI])) is requeues
 
 
 def test_a_paused_cluster_gets_no_finalizer():
@@ -120,7 +122,7 @@ def test_a_move_is_blocked_until_the_workflow_has_paused():
 
     def blocked():
         return [
-            cluster_metadata.BLOCK_MOVE_ANNOTATION in scene.metadata(k, "annotations")
+            metadata_patches.BLOCK_MOVE_ANNOTATION in scene.metadata(k, "annotations")
             for k in (CP, AMMP)
         ]
 
@@ -145,7 +147,9 @@ def test_the_protection_label_follows_the_control_plane():
 @pytest.mark.parametrize(
     ("before", "during", "after"), [(None, "aksflow", None), ("keda", "keda", "keda")]
 )
-def test_only_our_own_claim_on_replicas_is_made_and_withdrawn(before, during, after):
+def test_replicas_managed_by_follows_autoscaling_unless_another_controller_set_it(
+    before, during, after
+):
     scene = Scene()
     scene.patch(MP, {"metadata": {"annotations": {MANAGED_BY: before}}})
     for scaling, expected in (({"minSize": 1, "maxSize": 5}, during), (None, after)):

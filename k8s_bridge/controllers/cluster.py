@@ -1,23 +1,20 @@
-"""Brings one family up to date: mark it, hold its credentials, signal, then say how it stands."""
+"""Reconciles one cluster: patch its metadata, add finalizers, signal, then write status."""
 
 from collections.abc import Sequence
 from datetime import UTC, datetime
 
+from cluster_model.frontends.metadata import Key, is_deleting
 from k8s_bridge.cluster import (
-    cluster_metadata,
     identity_finalizers,
+    metadata_patches,
     provider_status,
     relations,
     verification,
 )
 from k8s_bridge.cluster.conditions import Reason, seconds_to_stalls
 from k8s_bridge.cluster.provider_status import PendingReason
-from k8s_bridge.controllers import identity_reconciler
-from k8s_bridge.kinds import (
-    Key,
-    cluster_key,
-    is_deleting,
-)
+from k8s_bridge.controllers.identity import ensure_finalizers
+from k8s_bridge.kinds import cluster_key
 from k8s_bridge.manager import Manager
 from k8s_bridge.runtime import edits
 from k8s_bridge.runtime.client import StaleError
@@ -25,8 +22,8 @@ from k8s_bridge.runtime.edits import Edit, Patch
 from k8s_bridge.runtime.work_queue import TransientError
 from k8s_bridge.standalone import lifecycle
 from k8s_bridge.standalone import status as core_status
-from k8s_bridge.temporal.signalling import SignalState
-from k8s_bridge.temporal.workflow_client import TemporalError
+from k8s_bridge.temporal.errors import TemporalError
+from k8s_bridge.temporal.signal_state import SignalState
 from plumbing.kube import KubeError
 from workflows.interface import Recheck, workflow_id
 
@@ -38,7 +35,7 @@ _PAUSED = PendingReason(
 
 
 class ClusterReconciler:
-    """One step's trouble does not stop the later ones, since status has to tell of it."""
+    """One reconcile of one cluster. An error does not stop later writes, so status can show it."""
 
     def __init__(self, manager: Manager, key: Key) -> None:
         self._manager = manager
@@ -47,12 +44,13 @@ class ClusterReconciler:
         self._error: Exception | None = None
 
     async def run(self) -> float | None:
+        """Returns the seconds after which to reconcile again, if a timeout is pending."""
         manager, control_plane = self._manager, self._scope.control_plane
-        if not self._scope.members or (control_plane and not manager.is_ours(control_plane)):
+        if not self._scope.members or (control_plane and not manager.matches_filter(control_plane)):
             return None
-        began = _now()
-        await self._read_doubtful_owners()
-        await self._write(edits.combined(self._marks(began)))
+        started = _now()
+        await self._refresh_owners()
+        await self._write(edits.combined(self._object_patches(started)))
         signal_state = self._signal_state()
         obstacle = await self._signal(signal_state) if signal_state else None
         await self._write_statuses(signal_state, obstacle)
@@ -61,13 +59,13 @@ class ClusterReconciler:
             await self._write(core_status.needed(self._scope, _now()))
         if self._error:
             raise self._error
-        looks = [signal_state.requeue_after(_now()) if signal_state else None]
-        looks += seconds_to_stalls(self._scope.members, began)
-        looks += verification.seconds_to_settle(self._scope.members, began)
-        return min(filter(None, looks), default=None)
+        delays = [signal_state.requeue_after(_now()) if signal_state else None]
+        delays += seconds_to_stalls(self._scope.members, started)
+        delays += verification.seconds_to_verification(self._scope.members, started)
+        return min(filter(None, delays), default=None)
 
-    async def _read_doubtful_owners(self) -> None:
-        """Each kind has its own watch, so the cache may be behind on an owner."""
+    async def _refresh_owners(self) -> None:
+        """Reads owners that look missing. Each kind has its own watch, so the cache may lag."""
         manager, scope = self._manager, self._scope
         keys = {
             key
@@ -81,9 +79,9 @@ class ClusterReconciler:
             await manager.client.read_each(keys)
             self._scope = manager.scope(self._key)
 
-    def _marks(self, now: datetime) -> list[Patch]:
+    def _object_patches(self, now: datetime) -> list[Patch]:
         scope = self._scope
-        patches = cluster_metadata.needed(scope) + verification.needed(
+        patches = metadata_patches.needed(scope) + verification.needed(
             self._manager.store, scope.members, now
         )
         patches += provider_status.copy_endpoint(scope, scope.managed_cluster)
@@ -91,31 +89,33 @@ class ClusterReconciler:
 
     def _signal_state(self) -> SignalState | None:
         scope, known = self._scope, self._manager.signal_states
-        if scope.control_plane is None or (is_deleting(scope.control_plane) and not scope.served):
+        if scope.control_plane is None or (
+            is_deleting(scope.control_plane) and not scope.has_finalizer
+        ):
             return None
         key = cluster_key(scope.control_plane)
         if self._key not in known:
             known[self._key] = SignalState.resume(key, scope)
-        # Otherwise a namesake has just arrived, and the next pass is for that one.
+        # If the keys differ, the object was just recreated, and the next reconcile handles it.
         return known[self._key] if known[self._key].key == key else None
 
     async def _signal(self, signal_state: SignalState) -> PendingReason | None:
-        """Gives what stands in the way, if that is worth telling."""
+        """Signals the workflow if needed. Returns why it could not, if status should show that."""
         try:
-            if await self._hold():
+            if await self._ensure_finalizers():
                 await self._send(signal_state)
                 await self._report_lost_outputs(signal_state)
         except TemporalError as error:
             self._error = error
             return PendingReason(
                 Reason.TEMPORAL_UNREACHABLE,
-                f"Temporal has not taken the desired state: {error}. "
+                f"Could not send the desired state to Temporal: {error}. "
                 "Check Temporal and the bridge's TEMPORAL_* settings.",
             )
         except (KubeError, TransientError) as error:
             self._error = error
         scope = self._scope
-        if scope.control_plane and not scope.served and scope.paused(scope.control_plane):
+        if scope.control_plane and not scope.has_finalizer and scope.paused(scope.control_plane):
             return _PAUSED
         if isinstance(self._error, KubeError) and signal_state.sent is None:
             return PendingReason(
@@ -124,43 +124,38 @@ class ClusterReconciler:
             )
         return None
 
-    async def _hold(self) -> bool:
-        """Whether everything that Azure's resources will depend on is held."""
+    async def _ensure_finalizers(self) -> bool:
+        """Returns whether all objects that the Azure resources depend on have finalizers."""
         manager, control_plane = self._manager, self._scope.control_plane
 
-        def unheld() -> bool:
+        def lacks_identity_finalizer() -> bool:
             obj = self._scope.control_plane
             if obj is None or self._scope.paused(obj):
                 return False
             return identity_finalizers.lacks_finalizer(manager.store, obj, manager.settings.policy)
 
-        if control_plane and self._scope.served and unheld():
-            await identity_reconciler.ensure_finalizers(manager, control_plane)
+        if control_plane and self._scope.has_finalizer and lacks_identity_finalizer():
+            await ensure_finalizers(manager, control_plane)
             self._scope = manager.scope(self._key)
-        return not cluster_metadata.lacks_finalizer(self._scope) and not unheld()
+        return not metadata_patches.lacks_finalizer(self._scope) and not lacks_identity_finalizer()
 
     async def _send(self, signal_state: SignalState) -> None:
         workflows, scope, now = self._manager.workflows, self._scope, _now()
         if scope.desired is None or scope.desired.key != signal_state.key:
             return
-        if signal_state.sent and scope.settled and not workflows.connected.is_set():
-            return  # the options are not known yet, and connecting brings every cluster back here
+        if signal_state.sent and scope.all_current and not workflows.connected.is_set():
+            return  # The options are not known yet. Connecting requeues every cluster.
         desired = scope.desired.model_copy(update={"options": workflows.options})
         signal_state.observe(scope, now)
-        if signal_state.missed:
-            # Whatever ended the last bridge may have ended the workflow's worker too.
-            await workflows.offer_to_any_worker(signal_state.key)
-            signal_state.missed = False
-        if signal_state.should_send(desired.digest, scope, now):
-            try:
-                await workflows.desire(desired)
-            except TemporalError:
-                signal_state.sent = None  # it may have arrived all the same
-                raise
-            signal_state.note_sent(desired.digest)
-        if (prioritize := signal_state.should_prioritize(scope, now)) != signal_state.prioritized:
-            answered = await workflows.set_priority(signal_state.key, prioritize)
-            signal_state.prioritized = prioritize if answered else None
+        waits = signal_state.waits(now)
+        async with signal_state.tuning.applied(workflows, signal_state.key, scope, waits):
+            if signal_state.should_send(desired.digest, scope, now):
+                try:
+                    await workflows.desire(desired)
+                except TemporalError:
+                    signal_state.sent = None  # It may have been delivered anyway.
+                    raise
+                signal_state.record_sent(desired.digest)
 
     async def _report_lost_outputs(self, signal_state: SignalState) -> None:
         manager, control_plane = self._manager, self._scope.control_plane
@@ -175,8 +170,8 @@ class ClusterReconciler:
             for key in lost:
                 await manager.client.read(key)
             if lost := relations.lost_outputs(manager.store, self._key):
-                news = Recheck(outputs_lost=lost != {self._key})
-                await manager.workflows.recheck(signal_state.key, news)
+                request = Recheck(outputs_lost=lost != {self._key})
+                await manager.workflows.recheck(signal_state.key, request)
         signal_state.lost_outputs = lost
 
     async def _write_statuses(
@@ -195,13 +190,13 @@ class ClusterReconciler:
         if await self._write(patches) and signal_state:
             signal_state.unrecorded = False
 
-    async def _write(self, steps: Sequence[Edit]) -> bool:
+    async def _write(self, writes: Sequence[Edit]) -> bool:
         manager = self._manager
         if self._scope.control_plane is None:
-            steps = [step for step in steps if manager.is_ours(step.target)]
-        if not steps:
+            writes = [write for write in writes if manager.matches_filter(write.target)]
+        if not writes:
             return True
-        error = await manager.client.apply(steps)
+        error = await manager.client.apply(writes)
         if error and (self._error is None or isinstance(self._error, StaleError)):
             self._error = error
         self._scope = manager.scope(self._key)

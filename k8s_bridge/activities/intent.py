@@ -1,50 +1,49 @@
-"""Answers the guard: reads a cluster's objects past the cache, and says what they ask for."""
+"""Reads a cluster's live objects, bypassing the cache, for the check before an Azure write."""
 
 from datetime import UTC, datetime
 
 from cluster_model.contract import ledger
 from cluster_model.contract.calls import Intent, IntentQuery
 from cluster_model.contract.desired import ClusterKey, Desired
+from cluster_model.frontends import grouping, registry
+from cluster_model.frontends.capi import Role
+from cluster_model.frontends.metadata import Key, annotations_of, is_deleting, key_of
 from cluster_model.names import LEDGER_ANNOTATION
 from cluster_model.planning.aks.step_classes import StepClass
 from cluster_model.wire import Json
-from k8s_bridge.cluster import cluster_metadata, relations, verification
-from k8s_bridge.kinds import (
-    CLUSTER,
-    CONTROL_PLANE,
-    MACHINE_POOL,
-    NAMESPACE,
-    POOL,
-    Key,
-    annotations_of,
-    is_deleting,
-    key_of,
-)
+from k8s_bridge.cluster import metadata_patches, verification
+from k8s_bridge.kinds import CLUSTER, MACHINE_POOL, NAMESPACE
 from k8s_bridge.manager import Manager
 from k8s_bridge.runtime import edits
 
 
 def stored_ledger(control_plane: Json, key: ClusterKey) -> ledger.Ledger:
-    """One that cannot be read counts as none, so that a running workflow writes its own again."""
+    """The ledger in the annotation. An unreadable one is empty, so the workflow rewrites it."""
     try:
         return ledger.decode(annotations_of(control_plane).get(LEDGER_ANNOTATION), key)
     except ledger.UnreadableLedgerError:
         return ledger.Ledger()
 
 
-async def answer(
-    manager: Manager, query: IntentQuery, other_ledger: ledger.Ledger | None, read_at: datetime
+async def read(
+    manager: Manager,
+    key: Key,
+    query: IntentQuery,
+    other_ledger: ledger.Ledger | None,
+    read_at: datetime,
 ) -> Intent:
-    """The control plane was read at `read_at`. `other_ledger` is its ledger, if that differs."""
+    """What the objects of the control plane with this key ask for now.
+
+    The control plane was read at `read_at`. `other_ledger` is its ledger, if that has changed.
+    """
     if not query.reads_objects and other_ledger is None:
         return Intent(exists=True)
-    desired = await _read_desired(manager, query)
+    desired = await _read_desired(manager, key, query)
     if desired is None:
         return Intent(exists=False)
     differs = desired.digest != query.digest
-    key = Key(CONTROL_PLANE, query.namespace, query.name)
     if differs and (signal_state := manager.signal_states.get(key)):
-        signal_state.sent = None  # The workflow no longer holds what was last signalled.
+        signal_state.sent = None  # The workflow will not have what was last signalled.
         manager.queue.add(key)
     spec = desired.control_plane
     return Intent(
@@ -58,23 +57,24 @@ async def answer(
     )
 
 
-async def _read_desired(manager: Manager, query: IntentQuery) -> Desired | None:
+async def _read_desired(manager: Manager, key: Key, query: IntentQuery) -> Desired | None:
     namespace = query.namespace
-    key = Key(CONTROL_PLANE, namespace, query.name)
-    read = {key}
+    pool_kind = registry.for_kind(key.kind).kinds[Role.POOL].name
+    fresh = {key}
     deletes = any(write.step_class == StepClass.DELETE for write in query.writes)
     if deletes and not is_deleting(manager.store.get(key)):
         # The object that renames or replaces a pool may be too new for the cache.
-        for kind in (POOL, MACHINE_POOL):
+        for kind in (pool_kind, MACHINE_POOL):
             for obj in await manager.client.read_all(kind, [namespace]):
                 manager.store.upsert(kind, obj)
-    wanted = {Key(NAMESPACE, "", namespace), *(Key(POOL, namespace, name) for name in query.pools)}
+    wanted = {Key(NAMESPACE, "", namespace)}
+    wanted |= {Key(pool_kind, namespace, name) for name in query.pools}
     # What is read can change which objects belong to the cluster.
-    while unread := (wanted | _members(manager, key)) - read:
+    while unread := (wanted | _members(manager, key)) - fresh:
         await manager.client.read_each(unread)
-        read |= unread
-    if query.writes and cluster_metadata.lacks_finalizer(manager.scope(key)):
-        # The answer may be the first that the workflow hears of a pool.
+        fresh |= unread
+    if query.writes and metadata_patches.lacks_finalizer(manager.scope(key)):
+        # The workflow may learn of a pool from this result, and create it at once.
         await manager.client.retry_on_conflict(lambda: _finalizers(manager, key))
     desired = manager.scope(key).desired
     if desired is None or desired.key.uid != query.uid:
@@ -85,11 +85,11 @@ async def _read_desired(manager: Manager, query: IntentQuery) -> Desired | None:
 def _finalizers(manager: Manager, key: Key) -> list[edits.Patch]:
     scope = manager.scope(key)
     verified = verification.needed(manager.store, scope.members, datetime.now(UTC))
-    return edits.combined(cluster_metadata.needed(scope) + verified)
+    return edits.combined(metadata_patches.needed(scope) + verified)
 
 
 def _members(manager: Manager, key: Key) -> set[Key]:
     scope = manager.scope(key)
     clusters = map(key_of, manager.store.by_index(key, CLUSTER))
-    named = relations.named_cluster(scope.control_plane) if scope.control_plane else None
+    named = grouping.named_cluster(scope.control_plane) if scope.control_plane else None
     return {*map(key_of, scope.members), *clusters, *filter(None, [named])}

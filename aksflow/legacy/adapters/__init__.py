@@ -1,0 +1,1 @@
+"""Adapters for released names that changed in more than their name."""

@@ -1,0 +1,38 @@
+"""What the bridge and the CLI need from a set of provider kinds."""
+
+from collections.abc import Mapping
+from typing import Protocol
+
+from cluster_model.api import ApiKind
+from cluster_model.contract.desired import Desired
+from cluster_model.frontends.capi import Link, Role
+from cluster_model.frontends.objects import ClusterObjects, OperatorPolicy
+from cluster_model.wire import Json
+
+
+class Frontend(Protocol):
+    """One API for declaring a cluster. No method may raise on a malformed object."""
+
+    kinds: Mapping[Role, ApiKind]
+    """One for each role."""
+    control_plane_finalizers: tuple[str, ...]
+    """The bridge adds the first. It honours the others, and replaces them with the first."""
+    pool_finalizer: str
+
+    def assemble(self, objects: ClusterObjects, policy: OperatorPolicy) -> Desired:
+        """The desired state. Anything invalid becomes a problem on the part that it concerns."""
+
+    def identity_of(self, control_plane: Json) -> Link | None:
+        """The AzureClusterIdentity that the control plane refers to."""
+
+    def is_protected(self, control_plane: Json) -> bool:
+        """Whether Kubernetes must refuse to delete the cluster's objects."""
+
+    def is_autoscaled(self, pool: Json) -> bool:
+        """Whether the spec leaves the pool's node count to the AKS autoscaler."""
+
+    def endpoint_of(self, control_plane: Json) -> Json | None:
+        """The API server's host and port, once they have been reported."""
+
+    def endpoint_patch(self, endpoint: Json) -> Json:
+        """The merge patch that stores the endpoint on a control plane."""

@@ -1,0 +1,53 @@
+"""The front ends, looked up by kind."""
+
+from cluster_model.contract.desired import Desired
+from cluster_model.frontends.azuremanaged.frontend import AzureManaged
+from cluster_model.frontends.capi import Role
+from cluster_model.frontends.metadata import finalizers_of, text
+from cluster_model.frontends.objects import ClusterObjects, OperatorPolicy
+from cluster_model.frontends.protocol import Frontend
+from cluster_model.wire import Json
+
+FRONTENDS: tuple[Frontend, ...] = (AzureManaged(),)
+"""The first is the default: messages suggest its kinds when an object names no supported one."""
+
+
+def for_kind(kind: str) -> Frontend:
+    """The front end that defines the kind, or else the default."""
+    for frontend in FRONTENDS:
+        for defined in frontend.kinds.values():
+            if defined.name == kind:
+                return frontend
+    return FRONTENDS[0]
+
+
+def frontend_of(obj: Json | None) -> Frontend:
+    return for_kind(text(obj, "kind"))
+
+
+def role_of(kind: str) -> Role | None:
+    """None if no front end defines the kind."""
+    for frontend in FRONTENDS:
+        for role, defined in frontend.kinds.items():
+            if defined.name == kind:
+                return role
+    return None
+
+
+def kind_names(role: Role) -> list[str]:
+    """Each front end's kind in this role."""
+    return [frontend.kinds[role].name for frontend in FRONTENDS]
+
+
+def assemble(objects: ClusterObjects, policy: OperatorPolicy) -> Desired:
+    """The desired state, from the control plane's front end. Never raises."""
+    return frontend_of(objects.control_plane).assemble(objects, policy)
+
+
+def has_control_plane_finalizer(control_plane: Json) -> bool:
+    names = frontend_of(control_plane).control_plane_finalizers
+    return any(name in names for name in finalizers_of(control_plane))
+
+
+def has_pool_finalizer(pool: Json) -> bool:
+    return frontend_of(pool).pool_finalizer in finalizers_of(pool)

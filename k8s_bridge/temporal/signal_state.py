@@ -1,0 +1,101 @@
+"""What this process has signalled to one workflow, and how long it has waited for a report.
+
+It is kept only in memory. Losing it in a restart costs at most one redundant signal.
+"""
+
+from dataclasses import dataclass, field, replace
+from datetime import datetime, timedelta
+
+from cluster_model.contract.conditions import RECONCILING
+from cluster_model.contract.desired import ClusterKey
+from cluster_model.frontends.metadata import Key, status_of, uid_of
+from k8s_bridge.cluster import conditions, provider_status
+from k8s_bridge.cluster.conditions import Reason
+from k8s_bridge.cluster.provider_status import PendingReason
+from k8s_bridge.cluster.scope import ClusterScope
+from k8s_bridge.temporal.tuning import Tuning
+
+NO_ANSWER_AFTER = timedelta(seconds=10)
+"""With no report for this long, status says that no worker has answered."""
+RESEND_AFTER = timedelta(seconds=60)
+"""The signal is then sent once more, in case status was lost or another bridge's signal won."""
+DEADLINE = timedelta(minutes=15)
+"""With no report for this long, the object is Stalled."""
+
+
+@dataclass
+class SignalState:
+    key: ClusterKey
+    sent: str | None = None
+    """The digest of the desired state that the workflow has. None if that is not known."""
+    unrecorded: bool = False
+    """Whether `sent` has yet to be written to status."""
+    resent: bool = False
+    released: bool = False
+    """Whether the workflow has finished and its finalizer has been removed."""
+    lost_outputs: frozenset[Key] = frozenset()
+    """The missing outputs that the workflow already knows of."""
+    unanswered_since: dict[tuple[str, str | None], datetime] = field(default_factory=dict)
+    """When each wait for a report began, by the object's UID and its last reported digest."""
+    rewound: bool = False
+    """Whether the workflow has yet to be notified that etcd was restored."""
+    tuning: Tuning = field(default_factory=Tuning)
+
+    @classmethod
+    def resume(cls, key: ClusterKey, scope: ClusterScope) -> "SignalState":
+        """Trusts the digest that an earlier bridge recorded, if status is current and idle."""
+        # After a restore of etcd, status can show work that the workflow finished long ago.
+        idle = not any(conditions.is_true(obj, RECONCILING) for obj in scope.reported)
+        recorded = status_of(scope.control_plane).get("desiredDigest")
+        sent = recorded if scope.all_current and idle else None
+        return cls(key, sent=sent, tuning=Tuning.resume(scope))
+
+    def observe(self, scope: ClusterScope, now: datetime) -> None:
+        """Updates the waits. Any new report restarts its object's wait, even an outdated one."""
+        waiting = [
+            (uid_of(obj), status_of(obj).get("specDigest"))
+            for obj in scope.reported
+            if not scope.is_current(obj)
+        ]
+        self.unanswered_since = {each: self.unanswered_since.get(each, now) for each in waiting}
+
+    def waits(self, now: datetime) -> list[timedelta]:
+        return [now - since for since in self.unanswered_since.values()]
+
+    def should_send(self, digest: str, scope: ClusterScope, now: datetime) -> bool:
+        if digest != self.sent:
+            return True
+        overdue = any(wait >= RESEND_AFTER for wait in self.waits(now))
+        return not self.resent and (overdue or provider_status.hides_report(scope))
+
+    def record_sent(self, digest: str) -> None:
+        self.resent = digest == self.sent
+        self.sent, self.unrecorded = digest, True
+
+    def pending_reasons(
+        self, scope: ClusterScope, obstacle: PendingReason | None, now: datetime
+    ) -> dict[str, PendingReason]:
+        """Why each object has no current report, by UID. Short waits are left out."""
+        found = {}
+        for (uid, _), since in self.unanswered_since.items():
+            if obstacle:
+                found[uid] = obstacle
+            elif now - since >= NO_ANSWER_AFTER:
+                found[uid] = PendingReason(
+                    Reason.WAITING_FOR_WORKER,
+                    "Temporal has the desired state, but no worker has answered. "
+                    "Check that an aksflow worker is running on the same task queue.",
+                )
+            elif uid == self.key.uid and conditions.are_initial(scope.control_plane):
+                found[uid] = PendingReason(Reason.WAITING_FOR_WORKFLOW, "The workflow is starting.")
+            if now - since >= DEADLINE and found[uid].reason != Reason.PAUSED_BEFORE_START:
+                found[uid] = replace(found[uid], overdue=True)
+        return found
+
+    def requeue_after(self, now: datetime) -> float | None:
+        """The seconds until the next timeout, if there is one."""
+        waits = self.waits(now)
+        timeouts = [NO_ANSWER_AFTER, DEADLINE, *([] if self.resent else [RESEND_AFTER])]
+        delays = [timeout - wait for wait in waits for timeout in timeouts]
+        delays += self.tuning.requeue_delays(waits)
+        return min((delay.total_seconds() for delay in delays if delay > timedelta()), default=None)
