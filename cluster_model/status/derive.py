@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from typing import Literal
 
-from cluster_model.contract import calls, conditions
+from cluster_model.contract import calls, conditions, kstatus
 from cluster_model.contract.desired import Desired, Pool
 from cluster_model.contract.report import (
     Activity,
@@ -191,17 +191,11 @@ def _parts(plan: Plan, cluster: Json | None) -> Iterable[Condition]:
 
 
 def _kstatus(plan: Plan, owner: str, result: Result) -> Iterable[Condition]:
-    ready = _condition(plan, conditions.READY, owner, result)
-    yield ready
-    flags = {
-        conditions.RECONCILING: result.status in (Status.IN_PROGRESS, Status.MISSING_OBJECT),
-        conditions.STALLED: result.status is Status.STALLED,
-    }
-    for name, holds in flags.items():
-        if holds:
-            yield Condition(type=name, status="True", reason=ready.reason, message=ready.message)
-        else:
-            yield Condition(type=name, status="False", reason=ready.reason)
+    return kstatus.from_ready(
+        _condition(plan, conditions.READY, owner, result),
+        reconciling=result.status in (Status.IN_PROGRESS, Status.MISSING_OBJECT),
+        stalled=result.status is Status.STALLED,
+    )
 
 
 def _condition(plan: Plan, name: str, owner: str, result: Result) -> Condition:

@@ -3,7 +3,7 @@
 from dataclasses import replace
 from datetime import timedelta
 
-from cluster_model.contract import conditions
+from cluster_model.contract import conditions, kstatus
 from cluster_model.engine.planner.builder import PlanBuilder
 from cluster_model.engine.results import Result, Stall, Status, stalled
 from cluster_model.engine.state import stalls
@@ -11,8 +11,6 @@ from cluster_model.engine.steps import Action, subject
 from cluster_model.planning.aks.pools import pool_planner
 from cluster_model.resources import live
 
-_GRACE = timedelta(seconds=10)
-"""How long something may be missing from Kubernetes before it counts as a stall."""
 _DEADLINE_HOURS = 3
 _LONG_DEADLINE_HOURS = 24
 _MAY_ROLL_NODES = (Action.UPGRADE.reason, Action.RECOVER.reason, Action.UPDATE.reason)
@@ -74,8 +72,8 @@ def _dated(ctx: PlanBuilder, owner: str, result: Result, pool_uid: str | None = 
     key = subject(owner, result)
     since = ctx.plan.since[key] = ctx.state.since.get(key, ctx.now)
     if result.status is Status.MISSING_OBJECT:
-        if ctx.now < since + _GRACE:
-            ctx.wake(since + _GRACE)
+        if ctx.now < since + kstatus.GRACE:
+            ctx.wake(since + kstatus.GRACE)
             return result
         result = replace(result, status=Status.STALLED)
     elif result.status is Status.IN_PROGRESS and (hours := _deadline_hours(result.reason)):
