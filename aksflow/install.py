@@ -5,8 +5,8 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 
 from cluster_model.crds import admission_policies, definitions
+from cluster_model.frontends.metadata import labels_of
 from k8s_bridge.core import PROVIDER_LABEL, is_ours
-from k8s_bridge.kinds import labels_of
 from plumbing.errors import UserError
 from plumbing.kube import CRDS, Kube, Object, Resource
 

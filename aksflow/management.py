@@ -14,7 +14,7 @@ import yaml
 from aksflow.commands.options import Target
 from aksflow.inventory import Inventory, cluster_name, lacks_control_plane
 from cluster_model.api import KINDS, kinds
-from cluster_model.frontends.azuremanaged.plain import name_of, text
+from cluster_model.frontends.metadata import name_of, text
 from cluster_model.frontends.objects import ClusterObjects
 from cluster_model.nested import dig
 from cluster_model.wire import Json

@@ -15,9 +15,10 @@ from aksflow.local.environment import TENANT_ID
 from benchmarks import arm_log
 from benchmarks.rig import Rig
 from benchmarks.watcher import RESOURCES
+from cluster_model.api import kinds as api
+from cluster_model.frontends.metadata import Key, generation_of, key_of
 from cluster_model.wire import Json
 from k8s_bridge import kinds
-from k8s_bridge.kinds import Key, generation_of, key_of
 
 POOLS = ("apps", "system")
 _APPLIED_AT_ONCE = 16
@@ -42,7 +43,7 @@ class Cluster:
         objects: list[Json] = json.loads(_template().replace("demo", self.name))
         for item in objects:
             item["metadata"]["namespace"] = self.team.namespace
-            if item["kind"] == kinds.CONTROL_PLANE:
+            if item["kind"] == api.CONTROL_PLANE.name:
                 item["spec"]["subscriptionID"] = self.team.subscription
                 item["spec"]["identityRef"] = {"kind": kinds.IDENTITY, "name": "azure"}
         return objects
@@ -51,7 +52,7 @@ class Cluster:
         return [key_of(item) for item in self.manifest()]
 
     def pool(self, name: str) -> Key:
-        return Key(kinds.POOL, self.team.namespace, f"{self.name}-{name}")
+        return Key(api.POOL.name, self.team.namespace, f"{self.name}-{name}")
 
 
 @dataclass(frozen=True)

@@ -7,19 +7,20 @@ from collections.abc import AsyncIterator, Iterable
 from contextlib import asynccontextmanager
 from typing import Self
 
+from cluster_model.api import kinds as api
+from cluster_model.frontends.metadata import Key, generation_of, key_of
 from cluster_model.nested import dig
 from cluster_model.wire import Json
 from k8s_bridge import kinds
-from k8s_bridge.kinds import Key, generation_of, key_of
 from plumbing.kube import Kube, Resource
 
 RESOURCES = kinds.resources("v1beta2")
 WATCHED = (
     kinds.CLUSTER,
-    kinds.CONTROL_PLANE,
-    kinds.MANAGED_CLUSTER,
+    api.CONTROL_PLANE.name,
+    api.MANAGED_CLUSTER.name,
     kinds.MACHINE_POOL,
-    kinds.POOL,
+    api.POOL.name,
 )
 
 

@@ -8,7 +8,7 @@ from aksflow.fleet import state
 from aksflow.inventory import cluster_name
 from aksflow.management import Management
 from cluster_model.contract import conditions
-from cluster_model.frontends.azuremanaged.plain import text
+from cluster_model.frontends.metadata import text
 from plumbing.errors import UserError
 from plumbing.kube import SECRETS
 

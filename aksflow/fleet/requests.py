@@ -6,12 +6,11 @@ from collections.abc import Callable
 from datetime import UTC, datetime
 
 from aksflow.fleet import following, state
-from aksflow.inventory import title
 from aksflow.management import Management, resource_of
 from cluster_model import names
 from cluster_model.api import KINDS
 from cluster_model.contract import conditions
-from cluster_model.frontends.azuremanaged.plain import is_paused, name_of, namespace_of, text
+from cluster_model.frontends.metadata import is_paused, name_of, namespace_of, text, title
 from cluster_model.frontends.objects import ClusterObjects
 from cluster_model.nested import dig
 from cluster_model.wire import Json

@@ -4,11 +4,10 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from aksflow.inventory import title
 from cluster_model.api import kinds
 from cluster_model.contract import conditions
-from cluster_model.frontends.azuremanaged import links
-from cluster_model.frontends.azuremanaged.plain import is_deleting, name_of, text
+from cluster_model.frontends import capi, links
+from cluster_model.frontends.metadata import is_deleting, name_of, text, title
 from cluster_model.frontends.objects import ClusterObjects
 from cluster_model.nested import dig
 from cluster_model.wire import Json
@@ -125,7 +124,7 @@ def _has_status_from_core(obj: Json) -> bool:
 
 def _has_fixed_count(machine_pool: Json, pool: Json) -> bool:
     return not (
-        links.replicas_managed_externally(machine_pool)
+        capi.replicas_managed_externally(machine_pool)
         or dig(pool, "spec", "scaling")
         or dig(pool, "spec", "armOverlay")
         or dig(pool, "spec", "asoManagedClustersAgentPoolPatches")

@@ -7,8 +7,8 @@ from urllib.parse import quote
 from aksflow.fleet.state import condition, standing
 from aksflow.inventory import Inventory, cluster_name, lacks_control_plane
 from cluster_model.contract import conditions
-from cluster_model.frontends.azuremanaged import links
-from cluster_model.frontends.azuremanaged.plain import is_deleting, name_of, namespace_of, text
+from cluster_model.frontends import links
+from cluster_model.frontends.metadata import is_deleting, name_of, namespace_of, text
 from cluster_model.frontends.objects import ClusterObjects
 from cluster_model.nested import dig
 from cluster_model.status import last_known

@@ -10,7 +10,7 @@ from collections.abc import Iterator
 from activities.resources.observe import observe
 from aksflow import azure_access
 from aksflow.importing.inversion import from_arm
-from aksflow.inventory import Inventory, title
+from aksflow.inventory import Inventory
 from aksflow.manifests import writing
 from aksflow.manifests.checks import metadata_violations
 from cluster_model import names
@@ -20,8 +20,9 @@ from cluster_model.arm import diff
 from cluster_model.contract import calls
 from cluster_model.contract.desired import ClusterKey
 from cluster_model.contract.ledger import Entry
-from cluster_model.frontends.azuremanaged import assemble
+from cluster_model.frontends.metadata import title
 from cluster_model.frontends.objects import OperatorPolicy
+from cluster_model.frontends.registry import assemble
 from cluster_model.planning.aks.preflight.network_checks import prefixes
 from cluster_model.resources import live
 from cluster_model.resources.live import prop

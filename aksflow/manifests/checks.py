@@ -13,7 +13,7 @@ from cluster_model.api import KINDS, Violation, kinds, validate
 from cluster_model.api.arm import place
 from cluster_model.api.marks import Arm
 from cluster_model.api.shape import Shape, shape_of
-from cluster_model.frontends.azuremanaged.plain import text
+from cluster_model.frontends.metadata import text
 from cluster_model.wire import Json
 
 _VARIABLE = re.compile(r"\$\{([A-Z_][A-Z0-9_]*)[^}]{0,200}\}")

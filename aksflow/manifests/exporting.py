@@ -13,8 +13,8 @@ from aksflow.manifests import writing
 from aksflow.manifests.reader import Manifests
 from cluster_model import names
 from cluster_model.api import KINDS, kinds
-from cluster_model.frontends.azuremanaged import links
-from cluster_model.frontends.azuremanaged.plain import is_deleting, name_of, namespace_of
+from cluster_model.frontends import links
+from cluster_model.frontends.metadata import is_deleting, name_of, namespace_of
 from cluster_model.nested import dig
 from cluster_model.wire import Json
 from plumbing.errors import UserError

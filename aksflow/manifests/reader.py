@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from aksflow.manifests.parsing import Node, Repeat, UnreadableError, parse
-from cluster_model.frontends.azuremanaged.plain import name_of, text
+from cluster_model.frontends.metadata import name_of, text
 from cluster_model.names import LAST_APPLIED_ANNOTATION, LEDGER_ANNOTATION
 from cluster_model.wire import Json
 from plumbing.errors import UserError

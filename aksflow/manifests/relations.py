@@ -9,9 +9,10 @@ from aksflow.manifests import checks
 from aksflow.manifests.reader import Document, Fault, Manifests
 from cluster_model.api import KINDS, kinds, with_defaults
 from cluster_model.contract.desired import Problem
-from cluster_model.frontends.azuremanaged import assemble, links
-from cluster_model.frontends.azuremanaged.plain import name_of, namespace_of, text
+from cluster_model.frontends import links
+from cluster_model.frontends.metadata import name_of, namespace_of, text
 from cluster_model.frontends.objects import ClusterObjects, OperatorPolicy
+from cluster_model.frontends.registry import assemble
 from cluster_model.nested import dig
 from cluster_model.wire import Json
 from plumbing.errors import UserError

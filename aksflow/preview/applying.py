@@ -13,8 +13,8 @@ from aksflow.manifests.reader import Document, Fault
 from aksflow.preview import deletions, removals
 from aksflow.preview.outcome import Finding
 from cluster_model.api import kinds, with_defaults
-from cluster_model.frontends.azuremanaged import links
-from cluster_model.frontends.azuremanaged.plain import namespace_of
+from cluster_model.frontends import links
+from cluster_model.frontends.metadata import namespace_of
 from cluster_model.frontends.objects import ClusterObjects
 from cluster_model.nested import merge_patch
 from cluster_model.wire import Json

@@ -2,11 +2,11 @@
 
 from collections.abc import Iterable, Set
 
-from aksflow.inventory import Inventory, Key, key_of, members, title
+from aksflow.inventory import Inventory, Key, key_of, members
 from aksflow.preview.outcome import Finding
 from cluster_model.api import kinds
 from cluster_model.frontends import grouping
-from cluster_model.frontends.azuremanaged.plain import is_deleting
+from cluster_model.frontends.metadata import is_deleting, title
 from cluster_model.frontends.objects import ClusterObjects
 from cluster_model.nested import dig, merge_patch
 from cluster_model.wire import Json

@@ -23,7 +23,7 @@ from cluster_model.contract.region import Region
 from cluster_model.engine.state import reducer
 from cluster_model.engine.state.cluster_state import ClusterState
 from cluster_model.engine.steps import Plan, PlannedEvent, Step
-from cluster_model.frontends.azuremanaged.plain import annotation
+from cluster_model.frontends.metadata import annotation
 from cluster_model.frontends.objects import ClusterObjects
 from cluster_model.planning.aks import runbook
 from cluster_model.planning.aks.prediction import UNKNOWN, PredictedState

@@ -8,14 +8,14 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 
 from aksflow.fleet.requests import unpause_command
-from aksflow.inventory import Key, cluster_name, key_of, title
+from aksflow.inventory import Key, cluster_name, key_of
 from aksflow.preview.outcome import Finding
 from cluster_model.api import kinds
 from cluster_model.contract import conditions
 from cluster_model.contract.desired import Desired
 from cluster_model.engine.results import Status
 from cluster_model.engine.steps import Plan
-from cluster_model.frontends.azuremanaged.plain import is_paused, namespace_of
+from cluster_model.frontends.metadata import is_paused, namespace_of, title
 from cluster_model.frontends.objects import ClusterObjects
 from cluster_model.names import PAUSED_ANNOTATION
 from cluster_model.nested import dig

@@ -9,11 +9,10 @@ import json
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from aksflow.inventory import title
 from aksflow.preview.outcome import Finding
 from cluster_model import names
 from cluster_model.api import with_defaults
-from cluster_model.frontends.azuremanaged.plain import annotation, text
+from cluster_model.frontends.metadata import annotation, text, title
 from cluster_model.nested import dig, merge_patch, merged
 from cluster_model.wire import Json
 from plumbing.kube import FIELD_MANAGER

@@ -4,14 +4,15 @@ import os
 from dataclasses import replace
 
 from aksflow import azure_access
-from aksflow.inventory import key_of, members, title
+from aksflow.inventory import key_of, members
 from aksflow.preview import holds
 from aksflow.preview.applying import Applied
 from aksflow.preview.outcome import Finding
 from cluster_model.contract.desired import Desired, Options
-from cluster_model.frontends.azuremanaged import assemble, links
-from cluster_model.frontends.azuremanaged.plain import is_deleting, name_of, text
+from cluster_model.frontends import links
+from cluster_model.frontends.metadata import is_deleting, name_of, text, title
 from cluster_model.frontends.objects import ClusterObjects, OperatorPolicy
+from cluster_model.frontends.registry import assemble
 from cluster_model.nested import dig
 from cluster_model.wire import Json
 from plumbing.errors import UserError

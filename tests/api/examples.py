@@ -8,8 +8,8 @@ import yaml
 
 from cluster_model.api import KINDS, with_defaults
 from cluster_model.api.shape import leaves, shape_of
-from cluster_model.frontends.azuremanaged import assemble
 from cluster_model.frontends.objects import ClusterObjects, OperatorPolicy
+from cluster_model.frontends.registry import assemble
 from tests.support.manifests import Manifest, merged
 
 CONTROL_PLANE, POOL = "AzureManagedControlPlane", "AzureManagedMachinePool"

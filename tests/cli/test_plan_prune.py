@@ -4,8 +4,7 @@ import pytest
 
 from aksflow.inventory import Inventory
 from aksflow.preview import deletions
-from cluster_model.frontends.azuremanaged.plain import is_deleting
-from k8s_bridge.kinds import key_of
+from cluster_model.frontends.metadata import is_deleting, key_of
 from tests.bridge.scene import AMC, AMMP, CL, CP, MP, Scene, manifest
 from tests.cli.running import notes, summaries
 from tests.support.manifests import merged

@@ -3,8 +3,8 @@
 import pytest
 
 from cluster_model.crds import PROTECTION_LABEL
+from cluster_model.frontends.metadata import labels_of
 from cluster_model.names import VERIFIED_ANNOTATION
-from k8s_bridge.kinds import labels_of
 from tests.bridge.core_cluster_api import Core, as_stored, taken_over
 
 CORE_CRDS = ("clusters.cluster.x-k8s.io", "machinepools.cluster.x-k8s.io")

@@ -25,8 +25,8 @@ from cluster_model.contract.desired import Options
 from cluster_model.contract.failure import ErrorClass, Failure
 from cluster_model.engine.state import reducer
 from cluster_model.engine.state.cluster_state import ClusterState
-from cluster_model.frontends.azuremanaged import assemble
 from cluster_model.frontends.objects import ClusterObjects, OperatorPolicy
+from cluster_model.frontends.registry import assemble
 from cluster_model.planning.aks.runbook import plan
 from cluster_model.planning.aks.step_classes import classify
 from cluster_model.status import derive

@@ -10,8 +10,8 @@ from cluster_model.contract.failure import ErrorClass, Failure
 from cluster_model.contract.region import Region
 from cluster_model.engine.state import reducer
 from cluster_model.engine.state.cluster_state import ClusterState
-from cluster_model.frontends.azuremanaged import assemble
 from cluster_model.frontends.objects import OperatorPolicy
+from cluster_model.frontends.registry import assemble
 from cluster_model.planning.aks.runbook import plan
 from cluster_model.resources.live import Reading
 from cluster_model.status import derive

@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 from temporalio.client import WorkflowHistory
 
-from k8s_bridge.temporal.workflow_client import priority_request
+from k8s_bridge.temporal.tuning import priority_request
 from tests.support import histories
 from tests.support.policies import forbidding_nodes
 from tests.support.scenes import SCRIPTS
