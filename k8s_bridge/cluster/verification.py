@@ -48,7 +48,7 @@ def missing_owners(store: Store, obj: Json) -> list[Key]:
 def is_verified(store: Store, obj: Json) -> bool:
     if (uid := _verified_uid(obj)) is not None:
         return uid == uid_of(obj) and not (is_deleting(obj) and _has_stale_owner(store, obj))
-    # A restore has no status, so an earlier release or CAPZ has reconciled this very object.
+    # Conditions show that an earlier release or CAPZ reconciled it, since a copy has no status.
     return bool(conditions.stored(obj)) and not missing_owners(store, obj)
 
 

@@ -81,9 +81,8 @@ class ClusterReconciler:
 
     def _object_patches(self, now: datetime) -> list[Patch]:
         scope = self._scope
-        patches = metadata_patches.needed(scope) + verification.needed(
-            self._manager.store, scope.members, now
-        )
+        patches = metadata_patches.needed(scope)
+        patches += verification.needed(self._manager.store, scope.members, now)
         patches += provider_status.copy_endpoint(scope, scope.managed_cluster)
         return patches + (lifecycle.links_needed(scope) if self._manager.standalone else [])
 

@@ -36,7 +36,7 @@ def set_status(target: Json, fields: Json) -> list[Patch]:
 
 
 def finalizers(target: Json, add: Iterable[str] = (), drop: Iterable[str] = ()) -> Json:
-    """The desired finalizers. None is added to a terminating object, as Kubernetes rejects it."""
+    """The desired finalizers. A terminating object gets no new one, as Kubernetes rejects that."""
     current, dropped = list(finalizers_of(target)), set(drop)
     wanted = [name for name in current if name not in dropped]
     if not is_deleting(target):

@@ -55,7 +55,7 @@ class Store:
         """Stores a complete list of one namespace, or of all.
 
         The list is authoritative up to its version. A restore may have raised that version past
-        ours, so an object that is listed as older than the cached one also indicates a restore.
+        the store's, so a listed object that is older than the cached one also indicates a restore.
         """
         rewound = version < self.position(kind, scope)
         listed = {key_of(obj): obj for obj in (slim(item, kind) for item in items)}
