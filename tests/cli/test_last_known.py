@@ -35,7 +35,7 @@ def after(*reports, resource_id="/clusters/demo"):
 
 
 def details(scene):
-    (objects,) = Inventory(scene.family().members).clusters()
+    (objects,) = Inventory(scene.scope().members).clusters()
     return summaries.details(objects, [])
 
 
