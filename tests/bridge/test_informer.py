@@ -5,7 +5,7 @@ from contextlib import asynccontextmanager
 
 import pytest
 
-from cluster_model.frontends.metadata import Key
+from cluster_model.frontends.metadata import Key, version_of
 from cluster_model.names import LEDGER_ANNOTATION
 from k8s_bridge import kinds
 from k8s_bridge.kinds import CONFIG_MAP
@@ -79,7 +79,7 @@ async def test_bookmarks_advance_an_idle_watch(kube, kube_env, monkeypatch):
     informer = Informer(kube, store, kubernetes.CONFIG_MAPS, kube_env.namespace, "watched=yes")
     async with watching(informer):
         unlabelled = {"apiVersion": "v1", "kind": "ConfigMap", "metadata": {"name": "unseen"}}
-        unseen = kinds.version_of(kube_env.apply(unlabelled))
+        unseen = version_of(kube_env.apply(unlabelled))
         await until(lambda: store.position(CONFIG_MAP, kube_env.namespace) >= unseen)
     assert set(store.arrivals[1:]) == {"BOOKMARK"}
 
