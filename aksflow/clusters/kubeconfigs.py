@@ -7,7 +7,7 @@ from pathlib import Path
 from aksflow.inventory import cluster_name
 from aksflow.management import Management
 from cluster_model.contract import conditions
-from cluster_model.frontends.azuremanaged.plain import text
+from cluster_model.frontends.metadata import text
 from cluster_model.status.readiness import is_true
 from plumbing.errors import UserError
 from plumbing.kube import SECRETS

@@ -6,12 +6,12 @@ from collections.abc import Callable
 from datetime import UTC, datetime
 
 from aksflow.clusters import polling
-from aksflow.inventory import title
 from aksflow.management import Management, resource_of
 from cluster_model import names
 from cluster_model.api import KINDS
 from cluster_model.contract import conditions
-from cluster_model.frontends.azuremanaged.plain import is_paused, name_of, namespace_of, text
+from cluster_model.contract.requests import Request
+from cluster_model.frontends.metadata import is_paused, name_of, namespace_of, text, title
 from cluster_model.frontends.objects import ClusterObjects
 from cluster_model.nested import dig
 from cluster_model.status.readiness import is_true
@@ -61,7 +61,7 @@ async def retry(cluster: Management, name: str) -> list[str]:
     """Requests a retry and waits for a new status, so that `wait` does not see the old stall."""
     objects = await cluster.find(name)
     edited = await _patch(
-        cluster, objects.control_plane, _annotation_patch(names.RETRY_ANNOTATION, _request_id())
+        cluster, objects.control_plane, _annotation_patch(Request.RETRY.annotation, _request_id())
     )
     before = text(edited, "status", "specDigest")
     if _pauses_cluster(edited) or _pauses_cluster(objects.cluster):
@@ -78,7 +78,9 @@ async def abort(cluster: Management, name: str) -> list[str]:
     objects, request = await cluster.find(name), _request_id()
     earlier = {name_of(event) for event in await cluster.events(objects)}
     await _set_paused(cluster, objects)
-    await _patch(cluster, objects.control_plane, _annotation_patch(names.ABORT_ANNOTATION, request))
+    await _patch(
+        cluster, objects.control_plane, _annotation_patch(Request.ABORT.annotation, request)
+    )
     paused = f"Cluster {name} is paused. Fix or revert the spec, then run `aksflow resume {name}`."
     try:
         async with asyncio.timeout(cluster.request_timeout):

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from aksflow.manifests.parsing import parse
 from cluster_model.api.yaml_loader import DuplicateKey, Node, UnreadableError
-from cluster_model.frontends.azuremanaged.plain import name_of, text
+from cluster_model.frontends.metadata import name_of, text
 from cluster_model.names import LAST_APPLIED_ANNOTATION, LEDGER_ANNOTATION
 from cluster_model.wire import Json
 from plumbing.errors import UserError

@@ -10,6 +10,7 @@ from typing import Protocol
 
 from cluster_model import names
 from cluster_model.contract import conditions
+from cluster_model.frontends.metadata import is_deleting, name_of, title
 from cluster_model.nested import dig
 from cluster_model.wire import Json
 
@@ -73,14 +74,14 @@ def evaluate(objects: Objects) -> Readiness:
     providers = [control_plane, *objects.pools]
     core = [*filter(None, [objects.cluster]), *objects.machine_pools]
     phase = dig(control_plane, "status", "phase") or "Pending"
-    if _is_deleting(control_plane) or _is_deleting(objects.cluster):
+    if is_deleting(control_plane) or is_deleting(objects.cluster):
         return Readiness(failed=True, reason="Deleting", message="The cluster is being deleted")
 
     if stale := next(filter(_has_stale_status, (*providers, *core)), None):
         reconciling = find_condition(stale, conditions.RECONCILING)
         if reconciling.get("reason") in _STALE_STATUS_REASONS:
             return Readiness(reason=reconciling["reason"], message=reconciling.get("message", ""))
-        message = f"Waiting for the status of {_title(stale)} to reflect its latest spec"
+        message = f"Waiting for the status of {title(stale)} to reflect its latest spec"
         return Readiness(reason="StatusPending", message=message)
 
     providers.sort(key=lambda obj: _reason(obj, conditions.READY) in WAITING_REASONS)
@@ -92,24 +93,24 @@ def evaluate(objects: Objects) -> Readiness:
             return Readiness(failed=True, reason=reason, message=message)
 
     for obj in providers:
-        if _is_deleting(obj) or not is_true(obj, conditions.READY):
+        if is_deleting(obj) or not is_true(obj, conditions.READY):
             ready = find_condition(obj, conditions.READY)
-            message = ready.get("message") or f"{_title(obj)} is not Ready"
+            message = ready.get("message") or f"{title(obj)} is not Ready"
             return Readiness(reason=ready.get("reason", "Pending"), message=message)
 
-    pools = set(map(_name, objects.pools))
+    pools = set(map(name_of, objects.pools))
     for obj in objects.machine_pools:
-        if _is_deleting(obj):
-            return Readiness(reason="Deleting", message=f"{_title(obj)} is being deleted")
+        if is_deleting(obj):
+            return Readiness(reason="Deleting", message=f"{title(obj)} is being deleted")
         if (pool := _pool_name(obj)) and pool not in pools:
             message = (
-                f"{_title(obj)} refers to AzureManagedMachinePool {pool}, which does not exist or "
+                f"{title(obj)} refers to AzureManagedMachinePool {pool}, which does not exist or "
                 "belongs to another cluster"
             )
             return Readiness(reason="DanglingReference", message=message)
 
     if phase == "Ready" and (pending := next(_unapplied_machine_pools(objects), None)):
-        message = f"Waiting for the pool of {_title(pending)} to reach its replicas and version"
+        message = f"Waiting for the pool of {title(pending)} to reach its replicas and version"
         return Readiness(reason="StatusPending", message=message)
     if phase not in _STEADY_PHASES:
         return Readiness(reason=phase, message=f"The cluster is {phase}")
@@ -143,7 +144,7 @@ def _unapplied_machine_pools(objects: Objects) -> Iterator[Json]:
     """
     if dig(objects.control_plane, "spec", "driftPolicy") == "Report":
         return  # Drift is not corrected, so a difference may be permanent.
-    pools = {_name(pool): pool for pool in objects.pools}
+    pools = {name_of(pool): pool for pool in objects.pools}
     for obj in filter(_has_status_from_core, objects.machine_pools):
         if pool := pools.get(_pool_name(obj)):
             desired = _version(dig(obj, "spec", "template", "spec", "version"))
@@ -180,15 +181,3 @@ def _reason(obj: Json, condition_type: str) -> str:
 
 def _pool_name(machine_pool: Json) -> str:
     return dig(machine_pool, "spec", "template", "spec", "infrastructureRef", "name") or ""
-
-
-def _is_deleting(obj: Json | None) -> bool:
-    return bool(dig(obj, "metadata", "deletionTimestamp"))
-
-
-def _name(obj: Json) -> str:
-    return dig(obj, "metadata", "name") or ""
-
-
-def _title(obj: Json) -> str:
-    return f"{obj['kind']} {_name(obj)}"

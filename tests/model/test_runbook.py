@@ -9,8 +9,8 @@ from cluster_model.contract import calls, ledger
 from cluster_model.contract.failure import ErrorClass, Failure
 from cluster_model.contract.region import Region
 from cluster_model.engine.state.cluster_state import ClusterState
-from cluster_model.frontends.azuremanaged import assemble
 from cluster_model.frontends.objects import OperatorPolicy
+from cluster_model.frontends.registry import assemble
 from cluster_model.planning.aks.runbook import ENGINE
 from cluster_model.resources.live import Reading
 from cluster_model.status import derive
