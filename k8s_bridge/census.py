@@ -8,6 +8,7 @@ few minutes.
 import asyncio
 import math
 import time
+from datetime import UTC, datetime
 
 import structlog
 
@@ -54,6 +55,8 @@ class Census:
     async def take(self) -> None:
         dispatcher = self._world.dispatcher
         count = await dispatcher.count_running()
+        most = self._world.settings.starting_clusters * COUNT_SECONDS
+        await handover.restart_stuck(self._world, datetime.now(UTC), most)
         expected = self._expected()
         await self._follow_search_attributes(maybe_wiped=bool(expected) and not count)
         if is_full := time.monotonic() - self._listed_at >= LIST_SECONDS:
@@ -74,7 +77,6 @@ class Census:
         self._told &= others
         self._others = {id for id in others if runs[id].revision == REVISION}
         to_replace = [run for run in runs.values() if run.revision != REVISION]
-        most = self._world.settings.starting_clusters * COUNT_SECONDS
         await handover.take_over(self._world, to_replace, most)
 
     def _resend_outdated(self, expected: dict[str, Key], runs: dict[str, Run]) -> None:

@@ -20,6 +20,8 @@ PATIENCE = timedelta(seconds=10)
 """After this, status says that no worker has answered."""
 REMINDER = timedelta(seconds=60)
 """After this it is sent once more, in case status was lost or another bridge's signal won."""
+STUCK_CHECK = timedelta(seconds=25)
+"""How long after that, and then how often, to check whether the workflow is stuck."""
 DEADLINE = timedelta(minutes=15)
 """After this, the lack of an answer is a stall."""
 
@@ -41,6 +43,10 @@ class Conversation:
     unanswered_since: dict[tuple[str, str | None], datetime] = field(default_factory=dict)
     rewound: bool = False
     """etcd was restored, and the workflow has yet to be told."""
+    checked_at: datetime | None = None
+    """When it was last checked for being stuck."""
+    restarted_for: str | None = None
+    """The digest for which it was last restarted. Once is enough, if that is going to help."""
 
     @classmethod
     def resume(cls, key: ClusterKey, family: Family) -> "Conversation":
@@ -73,6 +79,13 @@ class Conversation:
         return _is_established(family) and any(
             self.hurried is not False or wait >= HURRY for wait in waits
         )
+
+    def may_be_stuck(self, now: datetime) -> bool:
+        """Whether to check if the workflow has gone idle without answering."""
+        waits = (now - since for since in self.unanswered_since.values())
+        overdue = any(wait >= REMINDER + STUCK_CHECK for wait in waits)
+        is_due = self.checked_at is None or now - self.checked_at >= STUCK_CHECK
+        return overdue and is_due and self.reminded and self.sent not in (None, self.restarted_for)
 
     def note_sent(self, digest: str) -> None:
         self.reminded = digest == self.sent

@@ -183,6 +183,15 @@ class Dispatcher:
         )
         return None if writing else run.run_id
 
+    async def idle_run(self, key: ClusterKey) -> str | None:
+        """The ID of the cluster's run, if Temporal has no task of it queued or running."""
+        run = await self._describe_running(key)
+        if run is None:
+            return None
+        pending = run.raw_description
+        is_busy = pending.pending_activities or pending.HasField("pending_workflow_task")
+        return None if is_busy else run.run_id
+
     async def has_workers(self, revision: int) -> bool:
         request = DescribeTaskQueueRequest(
             namespace=self.client.namespace,

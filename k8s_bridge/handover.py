@@ -4,7 +4,8 @@ Each revision has a task queue of its own, so no worker replays another's histor
 the same workflow ID, and starts from the ledger and from Azure. See docs/changing-workflows.md.
 """
 
-from collections.abc import Sequence
+from collections.abc import Awaitable, Callable, Sequence
+from datetime import datetime
 
 import structlog
 
@@ -27,21 +28,40 @@ async def take_over(world: World, runs: Sequence[Run], most: int) -> None:
     served = {revision for revision in later if await dispatcher.has_workers(revision)}
     ours = [run for run in runs if run.revision not in served and _is_signalled(world, run.key)]
     for run in sorted(ours, key=lambda run: _is_at_rest(world, run.key))[:most]:
-        await _replace(world, run.key)
+        await _replace(world, run.key, dispatcher.replaceable_run, "Took over a workflow")
 
 
-async def _replace(world: World, cluster: ClusterKey) -> None:
+async def restart_stuck(world: World, now: datetime, most: int) -> None:
+    """Replaces runs that are idle although they have not answered. Checks up to `most`.
+
+    After a restore of Temporal's database, a worker's cached copy of a run can wait forever for an
+    activity that the database never scheduled.
+    """
+    suspects = [each for each in world.conversations.values() if each.may_be_stuck(now)]
+    for each in suspects[:most]:
+        each.checked_at = now
+        if await _replace(world, each.key, world.dispatcher.idle_run, "Restarted a stuck workflow"):
+            each.restarted_for = each.sent
+
+
+async def _replace(
+    world: World,
+    cluster: ClusterKey,
+    find_run: Callable[[ClusterKey], Awaitable[str | None]],
+    event: str,
+) -> bool:
     key, dispatcher = _key(cluster), world.dispatcher
     async with world.locks[key]:
-        run_id = await dispatcher.replaceable_run(cluster)
+        run_id = await find_run(cluster)
         desired = world.family(key).desired
         if not run_id or not desired or desired.key != cluster:
-            return
+            return False
         desired = desired.model_copy(update={"options": dispatcher.options})
         await dispatcher.desire(desired, replaces=run_id)
         if conversation := world.conversations.get(key):
             conversation.note_sent(desired.digest)
-    log.info("Took over a workflow", cluster=f"{key.namespace}/{key.name}", replaced_run=run_id)
+    log.info(event, cluster=f"{key.namespace}/{key.name}", replaced_run=run_id)
+    return True
 
 
 def _is_signalled(world: World, cluster: ClusterKey) -> bool:
