@@ -34,8 +34,8 @@ async def take_over(world: World, runs: Sequence[Run], most: int) -> None:
 async def restart_stuck(world: World, now: datetime, most: int) -> None:
     """Replaces runs that are idle although they have not answered. Checks up to `most`.
 
-    After a restore of Temporal's database, a worker's cached copy of a run can wait forever for an
-    activity that the database never scheduled.
+    After a restore of Temporal's database, a worker whose cached copy of a run is ahead of it
+    ignores the run's new events.
     """
     suspects = [each for each in world.conversations.values() if each.may_be_stuck(now)]
     for each in suspects[:most]:

@@ -50,8 +50,7 @@ class Kills:
         if name in _FREEZES:
             done = self._freeze(*_FREEZES[name])
         elif name == _REWIND:
-            self.revive("temporal")
-            self._disruptor.restore_from(rng.choice(self._snapshots))
+            self._restore_temporal(rng.choice(self._snapshots))
             done = "restored Temporal"
         elif name == _WIPE:
             self.revive("temporal")
@@ -115,6 +114,17 @@ class Kills:
             run = self._env.stack.temporal(lambda c: c.get_workflow_handle(workflow_id).describe())
             return run.status is WorkflowExecutionStatus.RUNNING
         return False
+
+    def _restore_temporal(self, snapshot):
+        """With every worker stopped, as the procedure says."""
+        self.revive("temporal")
+        self._thaw("worker")
+        if replica := self._replicas.pop("worker", None):
+            replica.restore()
+        if "worker" not in self._down:
+            self._disruptor.kill("worker")
+            self._down.add("worker")
+        self._disruptor.restore_from(snapshot)
 
     def _freeze(self, name, with_replica):
         for needed in ("apiserver", "temporal", name):

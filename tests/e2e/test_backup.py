@@ -151,7 +151,9 @@ def test_an_older_temporal_database_causes_no_write(env, disrupt):
     env.wait_ready(demo, other)
     before = len(env.azure.requests())
 
+    disrupt.terminate("worker")
     disrupt.restore_from(snapshot)
+    disrupt.start("worker")
 
     for name in ("demo", "other"):
         env.await_drift_checks(name, 3)
