@@ -1,11 +1,12 @@
-"""Replaces the runs of other revisions of the workflow, a few at a time.
+"""Replaces workflow runs, a few at a time: those of other revisions, and those that are stuck.
 
 Each revision has a task queue of its own, so no worker replays another's history. The new run has
 the same workflow ID, and starts from the ledger and from Azure. See
 docs/internals/changing-workflows.md.
 """
 
-from collections.abc import Sequence
+from collections.abc import Awaitable, Callable, Sequence
+from datetime import datetime
 
 import structlog
 
@@ -33,21 +34,42 @@ async def take_over(manager: Manager, runs: Sequence[Run], limit: int) -> None:
         if run.revision not in active and (key := _signalled_key(manager, run.key))
     ]
     for key, cluster in sorted(replaceable, key=lambda each: _is_idle(manager, each[0]))[:limit]:
-        await _replace(manager, key, cluster)
+        await _replace(manager, key, cluster, workflows.replaceable_run, "Took over a workflow")
 
 
-async def _replace(manager: Manager, key: Key, cluster: ClusterKey) -> None:
+async def restart_stuck(manager: Manager, now: datetime, limit: int) -> None:
+    """Replaces runs that are idle although they have not answered. Checks up to `limit`.
+
+    After a restore of Temporal's database, a worker whose cached copy of a run is ahead of it
+    ignores the run's new events.
+    """
+    suspects = [each for each in manager.signal_states.items() if each[1].may_be_stuck(now)]
+    idle_run = manager.workflows.idle_run
+    for key, state in suspects[:limit]:
+        state.checked_at = now
+        if await _replace(manager, key, state.key, idle_run, "Restarted a stuck workflow"):
+            state.restarted_for = state.sent
+
+
+async def _replace(
+    manager: Manager,
+    key: Key,
+    cluster: ClusterKey,
+    find_run: Callable[[ClusterKey], Awaitable[str | None]],
+    event: str,
+) -> bool:
     workflows = manager.workflows
     async with manager.cluster_lock(key):
-        run_id = await workflows.replaceable_run(cluster)
+        run_id = await find_run(cluster)
         desired = manager.scope(key).desired
         if not run_id or not desired or desired.key != cluster:
-            return
+            return False
         desired = desired.model_copy(update={"options": workflows.options})
         await workflows.desire(desired, replaces=run_id)
         if signal_state := manager.signal_states.get(key):
             signal_state.record_sent(desired.digest)
-    log.info("Took over a workflow", cluster=f"{key.namespace}/{key.name}", replaced_run=run_id)
+    log.info(event, cluster=f"{key.namespace}/{key.name}", replaced_run=run_id)
+    return True
 
 
 def _signalled_key(manager: Manager, cluster: ClusterKey) -> Key | None:

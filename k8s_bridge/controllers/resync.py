@@ -8,6 +8,7 @@ outage, and every few minutes.
 import asyncio
 import math
 import time
+from datetime import UTC, datetime
 
 import structlog
 
@@ -55,6 +56,8 @@ class WorkflowResync:
     async def run_once(self) -> None:
         workflows = self._manager.workflows
         count = await workflows.count_running()
+        limit = self._manager.settings.starting_clusters * COUNT_SECONDS
+        await handover.restart_stuck(self._manager, datetime.now(UTC), limit)
         expected = self._expected()
         await self._check_search_attributes(maybe_wiped=bool(expected) and not count)
         if is_full := time.monotonic() - self._listed_at >= LIST_SECONDS:
@@ -75,7 +78,6 @@ class WorkflowResync:
         self._notified &= others
         self._others = {id for id in others if runs[id].revision == REVISION}
         to_replace = [run for run in runs.values() if run.revision != REVISION]
-        limit = self._manager.settings.starting_clusters * COUNT_SECONDS
         await handover.take_over(self._manager, to_replace, limit)
 
     def _resend_outdated(self, expected: dict[str, Key], runs: dict[str, Run]) -> None:

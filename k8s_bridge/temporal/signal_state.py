@@ -19,6 +19,8 @@ NO_ANSWER_AFTER = timedelta(seconds=10)
 """With no report for this long, status says that no worker has answered."""
 RESEND_AFTER = timedelta(seconds=60)
 """The signal is then sent once more, in case status was lost or another bridge's signal won."""
+STUCK_CHECK = timedelta(seconds=25)
+"""How long after that, and then how often, to check whether the workflow is stuck."""
 DEADLINE = timedelta(minutes=15)
 """With no report for this long, the object is Stalled."""
 
@@ -39,6 +41,10 @@ class SignalState:
     """When each wait for a report began, by the object's UID and its last reported digest."""
     rewound: bool = False
     """Whether the workflow has yet to be notified that etcd was restored."""
+    checked_at: datetime | None = None
+    """When the workflow was last checked for being stuck."""
+    restarted_for: str | None = None
+    """The digest for which it was last restarted. A second restart would not help."""
     tuning: Tuning = field(default_factory=Tuning)
 
     @classmethod
@@ -67,6 +73,12 @@ class SignalState:
             return True
         overdue = any(wait >= RESEND_AFTER for wait in self.waits(now))
         return not self.resent and (overdue or provider_status.hides_report(scope))
+
+    def may_be_stuck(self, now: datetime) -> bool:
+        """Whether to check if the workflow has gone idle without answering."""
+        overdue = any(wait >= RESEND_AFTER + STUCK_CHECK for wait in self.waits(now))
+        is_due = self.checked_at is None or now - self.checked_at >= STUCK_CHECK
+        return overdue and is_due and self.resent and self.sent not in (None, self.restarted_for)
 
     def record_sent(self, digest: str) -> None:
         self.resent = digest == self.sent
