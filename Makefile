@@ -1,12 +1,12 @@
 PYTHON ?= python3
 # End-to-end tests mostly wait, so more of them fit at once than there are cores.
-JOBS ?= 6
+JOBS ?= 4
 BIN := .venv/bin
 
-.PHONY: help setup demo test test-long compose-test wheel-test release chaos bench lint format constraints histories
+.PHONY: help setup demo test test-long test-scenarios-on-stack compose-test wheel-test release chaos bench lint format constraints histories
 
 help: ## List the targets
-	@sed -n 's/^\([a-z-]*\):.*## /\1|/p' $(MAKEFILE_LIST) | awk -F'|' '{printf "%-14s%s\n", $$1, $$2}'
+	@sed -n 's/^\([a-z-]*\):.*## /\1|/p' $(MAKEFILE_LIST) | awk -F'|' '{printf "%-25s%s\n", $$1, $$2}'
 
 .venv/installed: pyproject.toml constraints.txt
 	@$(PYTHON) -c 'import sys; sys.version_info >= (3, 11) or sys.exit("aksflow needs Python 3.11 or later. Name one, as in: make PYTHON=python3.12")'
@@ -22,12 +22,13 @@ demo: setup ## Create a cluster on a simulated Azure, and show each step
 	@$(BIN)/aksflow local demo
 
 test: setup ## Run the tests; those that kill shared processes go last, one at a time
-	$(BIN)/pytest -q -n $(JOBS) --dist worksteal -m 'not long and not exclusive'
-	$(BIN)/pytest -q -m 'not long and exclusive'
+	$(BIN)/pytest -q -n $(JOBS) --dist worksteal -m 'not long'
 
 test-long: setup ## Run the slowest end-to-end tests, which `make test` leaves out
-	$(BIN)/pytest -q -n $(JOBS) --dist worksteal -m 'long and not exclusive'
-	$(BIN)/pytest -q -m 'long and exclusive'
+	$(BIN)/pytest -q -n $(JOBS) --dist worksteal -m long
+
+test-scenarios-on-stack: setup ## Run tests/scenarios on the full stack instead of in virtual time
+	AKSFLOW_TEST_FULL_STACK=1 $(BIN)/pytest -q -n $(JOBS) --dist worksteal tests/scenarios
 
 chaos: setup ## Run random edits, faults and kills, and check the outcome; options: CHAOS=--help
 	@$(BIN)/python -m tests.chaos $(CHAOS)
@@ -35,7 +36,7 @@ chaos: setup ## Run random edits, faults and kills, and check the outcome; optio
 bench: setup ## Measure speed and memory into docs/benchmarks.md; options: BENCH=--help
 	@$(BIN)/python -m benchmarks run $(BENCH)
 
-compose-test: .venv/installed ## Build the images, and break and mend the compose stack (needs Docker)
+compose-test: .venv/installed ## Build the images, and test the compose stack through crashes (needs Docker)
 	AKSFLOW_TEST_COMPOSE=1 $(BIN)/pytest -q tests/compose
 
 wheel-test: setup ## Install the wheel outside the checkout, and take a cluster to Ready with it
@@ -53,11 +54,11 @@ lint: .venv/installed ## Check style, types and the layering
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
-format: .venv/installed ## Mend what ruff can
+format: .venv/installed ## Fix what ruff can
 	$(BIN)/ruff check --fix-only .
 	$(BIN)/ruff format .
 
-histories: setup ## Record anew the workflow histories that the tests replay
+histories: setup ## Re-record the workflow histories that the tests replay
 	$(BIN)/pytest -q tests/replay/record.py
 
 constraints: ## Pin the versions that .venv holds now

@@ -7,39 +7,38 @@ import os
 from pathlib import Path
 
 import pytest
+from filelock import FileLock
 
 from tests.support import quiet
 from tests.support.env import Env
 from tests.support.run import Run
+from tests.support.serial_pass import SerialPass
 from tests.support.stack import Disruptor, SharedStack
 
 RUN = pytest.StashKey[Run]()
 FAILED = pytest.StashKey[bool]()
+NO_REFERENCE = "set AKSFLOW_REFERENCE_DIR to the folder that holds recorded/ and capz/"
 
 
 def pytest_configure(config):
-    config.addinivalue_line(
-        "markers", "exclusive: disturbs shared processes or needs every core, so runs alone"
-    )
-    config.addinivalue_line("markers", "long: left to `make test-long`, to keep `make test` short")
     if worker_input := getattr(config, "workerinput", None):
-        config.stash[RUN] = Run.join(worker_input["stack_dir"])
+        config.stash[RUN] = Run.join(worker_input["stack_dir"], worker_input["run_id"])
     else:
         config.stash[RUN] = Run.begin()
+    config.pluginmanager.register(SerialPass(_restart_tests))
 
 
 @pytest.hookimpl(optionalhook=True)
 def pytest_configure_node(node):
-    node.workerinput["stack_dir"] = str(node.config.stash[RUN].directory)
+    run = node.config.stash[RUN]
+    node.workerinput |= {"stack_dir": str(run.directory), "run_id": run.id}
 
 
-@pytest.hookimpl(tryfirst=True)  # before -m selects
-def pytest_collection_modifyitems(config, items):
+@pytest.hookimpl(tryfirst=True)  # Before -m selects.
+def pytest_collection_modifyitems(items):
     for item in items:
         if "disrupt" in getattr(item, "fixturenames", ()):
             item.add_marker(pytest.mark.exclusive)
-        if item.get_closest_marker("exclusive") and hasattr(config, "workerinput"):
-            item.add_marker(pytest.mark.skip(reason="runs alone: pytest -m exclusive, without -n"))
 
 
 @pytest.hookimpl(wrapper=True)
@@ -47,28 +46,20 @@ def pytest_runtest_makereport(item):
     report = yield
     if report.failed:
         item.stash[FAILED] = True
-        for name in ("env", "kube_env"):
-            if env := getattr(item, "funcargs", {}).get(name):
+        for name in ("env", "kube_env", "ready_env"):
+            if isinstance(env := (getattr(item, "funcargs", None) or {}).get(name), Env):
                 report.sections.append((f"logs of namespace {env.namespace}", env.log_tail()))
     return report
 
 
-def pytest_sessionfinish(session):
-    run = session.config.stash[RUN]
-    if run.borrowed or hasattr(session.config, "workerinput"):
-        return
-    try:
-        checked, complaints = quiet.restart_and_check(SharedStack(run))
-    except pytest.fail.Exception as failure:
-        checked, complaints = 0, [f"After the worker's restart: {failure}"]
-    if complaints:
-        session.exitstatus = pytest.ExitCode.TESTS_FAILED
-    if checked or complaints:
-        lines = complaints or [f"{checked} scenarios stayed quiet through a restart of the worker"]
-        session.config.get_terminal_writer().line("\n" + "\n".join(lines))
-
-
+@pytest.hookimpl(wrapper=True, tryfirst=True)  # So that these lines come last.
 def pytest_terminal_summary(terminalreporter, exitstatus, config):
+    yield
+    skipped = terminalreporter.stats.get("skipped", ())
+    if count := sum(NO_REFERENCE in str(report.longrepr) for report in skipped):
+        title = f"{count} checks against recorded Azure traffic and CAPZ's files DID NOT RUN"
+        terminalreporter.write_sep("!", title, yellow=True, bold=True)
+        terminalreporter.write_line(f"To run them, {NO_REFERENCE}.")
     run = config.stash[RUN]
     passed = exitstatus in (pytest.ExitCode.OK, pytest.ExitCode.NO_TESTS_COLLECTED)
     run.keep = not passed or "AKSFLOW_TEST_KEEP_LOGS" in run.environ
@@ -83,7 +74,7 @@ def pytest_unconfigure(config):
 
 @pytest.fixture(scope="session")
 def shared_stack(pytestconfig):
-    """The stack with nothing promised to run. Call `.need("temporal", "simulator")`."""
+    """The stack, with no component started yet. Call `.need("temporal", "simulator")`."""
     stack = SharedStack(pytestconfig.stash[RUN])
     yield stack
     stack.close()
@@ -98,18 +89,32 @@ def stack(shared_stack):
 @pytest.fixture
 def env(stack, request):
     """A namespace and a subscription of this test's own, on the whole stack."""
-    yield from _corner(stack, request)
+    yield from _isolated_env(stack, request)
 
 
 @pytest.fixture
 def kube_env(shared_stack, request):
     """Like `env`, but starts only Kubernetes. Other tests may have started the bridge."""
-    yield from _corner(shared_stack.need("controller-manager"), request)
+    yield from _isolated_env(shared_stack.need("controller-manager"), request)
+
+
+@pytest.fixture
+def ready_env(stack, request):
+    """An environment with the Ready cluster `demo`, which the whole run shares. Do not edit it."""
+    assert not request.node.get_closest_marker("exclusive"), "disruptions may lose this cluster"
+    run = request.config.stash[RUN]
+    with FileLock(run.directory / "ready-cluster.lock"):
+        env = Env(stack, namespace=f"ready-{run.id[:8]}", subscription=run.id)
+        if not env.get("amcp", "demo"):
+            env.apply_at_once(env.manifest())
+    env.wait_ready(env.manifest())
+    yield env
+    _check_quiet(env, request, register=not run.borrowed)
 
 
 @pytest.fixture
 def disrupt(shared_stack):
-    """Kills and reconfigures components, and mends them afterwards. Implies `exclusive`."""
+    """Kills and reconfigures components, and restores them afterwards. Implies `exclusive`."""
     disruptor = Disruptor(shared_stack)
     yield disruptor
     disruptor.restore()
@@ -117,18 +122,39 @@ def disrupt(shared_stack):
 
 @pytest.fixture(scope="session")
 def reference_dir():
-    """Recorded Azure traffic and CAPZ's templates, which are not ours to ship."""
+    """Recorded Azure traffic and CAPZ's templates, which this repository may not ship."""
     if not (path := os.environ.get("AKSFLOW_REFERENCE_DIR")):
-        pytest.skip("set AKSFLOW_REFERENCE_DIR to the folder that holds recorded/ and capz/")
+        required = os.environ.get("AKSFLOW_TEST_REQUIRE_REFERENCE") == "1"
+        (pytest.fail if required else pytest.skip)(NO_REFERENCE)
+    for folder in (Path(path, "recorded"), Path(path, "capz")):
+        if not folder.is_dir():
+            pytest.fail(f"{folder} does not exist: {NO_REFERENCE}", pytrace=False)
     return Path(path)
 
 
-def _corner(stack, request):
+def _isolated_env(stack, request):
     env = Env(stack, request.node.name)
     yield env
     # Deleting a namespace costs more than most tests, so a stack that is thrown away keeps them.
-    run = request.config.stash[RUN]
-    standing = not run.borrowed and not request.node.get_closest_marker("exclusive")
-    if standing:
-        quiet.register(env, request.node.nodeid)
-    env.close(keep_objects=standing or request.node.stash.get(FAILED, False))
+    keep = not (request.config.stash[RUN].borrowed or request.node.get_closest_marker("exclusive"))
+    try:
+        for each in (env, *env.neighbours):
+            _check_quiet(each, request, register=keep)
+    finally:
+        env.close(keep_objects=keep or request.node.stash.get(FAILED, False))
+
+
+def _check_quiet(env, request, *, register):
+    if request.node.stash.get(FAILED, False):
+        return
+    if (names := quiet.still_quiet(env)) and register:
+        quiet.register(env, names, request.node.nodeid)
+
+
+def _restart_tests(session):
+    run = session.config.stash[RUN]
+    if run.borrowed or not quiet.registered(run):
+        return []
+    name = "test_quiet_clusters_stay_quiet_through_a_worker_restart"
+    node_id = f"tests/support/quiet.py::{name}"
+    return [quiet.RestartTest.from_parent(session, name=name, nodeid=node_id, run=run)]

@@ -3,6 +3,7 @@
 import copy
 
 from tests.support.kube import CLUSTER_KINDS
+from tests.support.manifests import merge_patch
 from tests.support.outsider import LEDGER
 
 
@@ -25,7 +26,7 @@ class GitOps:
             if item == before.get(key):
                 continue
             if key in before and manifest.name in self._client_side:
-                self._env.patch(*key, _merge_patch(before[key], item))
+                self._env.patch(*key, merge_patch(before[key], item))
             else:
                 self._env.apply(item)
         for key in sorted(before.keys() - now.keys()):
@@ -60,10 +61,3 @@ class GitOps:
 def _safeguards(item):
     metadata = item["metadata"]
     return {*metadata.get("finalizers", ()), *({LEDGER} & metadata.get("annotations", {}).keys())}
-
-
-def _merge_patch(old, new):
-    if not (isinstance(old, dict) and isinstance(new, dict)):
-        return new
-    changed = (key for key in (*old, *new) if old.get(key) != new.get(key))
-    return {key: _merge_patch(old.get(key), new.get(key)) for key in changed}

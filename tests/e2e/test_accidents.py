@@ -36,6 +36,7 @@ def test_orphaning_dependents_leaves_them_and_azure_alone(env):
     assert env.azure.writes(before) == []
 
 
+@pytest.mark.long
 def test_renaming_a_pool_s_objects_hands_it_over_and_pruned_pools_can_be_kept(env):
     manifest = env.create()
     before = len(env.azure.requests())
@@ -60,6 +61,7 @@ def test_renaming_a_pool_s_objects_hands_it_over_and_pruned_pools_can_be_kept(en
 
 
 @pytest.mark.parametrize("workflow", ["running", "terminated"])
+@pytest.mark.long
 def test_a_stalled_cluster_that_is_replaced_is_still_deleted_with_its_object(env, workflow):
     manifest = env.create(pools=edits.ONE_POOL)
     manifest.control_plane["spec"]["version"] = "v1.99.0"

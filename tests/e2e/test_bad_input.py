@@ -1,11 +1,13 @@
-"""What one object shows is refused at apply. What spans objects waits, says why, and recovers."""
+"""An error in one object is refused at apply. One across objects waits, says why, and recovers."""
 
 import pytest
 
 from tests.support.edits import ONE_POOL
+from tests.support.marks import long_case
 
 
-def test_kubectl_refuses_a_wrong_object_with_the_field_and_the_fix(env):
+def test_kubectl_refuses_a_wrong_object_with_the_field_and_the_fix(kube_env):
+    env = kube_env
     manifest = env.manifest(pools={"Pool_0": {}})
     manifest.pools["Pool_0"]["metadata"]["name"] = "demo-pool0"
 
@@ -30,10 +32,13 @@ def missing_secret(manifest):
     return "SecretNotFound", "typo"
 
 
-@pytest.mark.parametrize("spoil", [no_system_pool, dangling_infrastructure, missing_secret])
-def test_a_fault_across_objects_stops_all_writes_until_it_is_mended(env, spoil):
+@pytest.mark.parametrize(
+    "break_manifest",
+    [missing_secret, long_case(no_system_pool), long_case(dangling_infrastructure)],
+)
+def test_an_error_across_objects_stops_all_writes_until_it_is_fixed(env, break_manifest):
     broken = env.manifest(pools=ONE_POOL)
-    reason, named = spoil(broken)
+    reason, named = break_manifest(broken)
     env.apply(broken)
 
     condition = env.wait_condition("amcp", "demo", "Ready", False, reason)
@@ -43,7 +48,8 @@ def test_a_fault_across_objects_stops_all_writes_until_it_is_mended(env, spoil):
     env.create(pools=ONE_POOL)
 
 
-def test_a_wait_that_lasts_becomes_a_stall_and_holds_up_no_other_cluster(env):
+@pytest.mark.long
+def test_a_wait_that_lasts_becomes_a_stall_and_delays_no_other_cluster(env):
     broken = env.manifest("broken", pools=ONE_POOL)
     env.apply(broken.without(broken.secret))
 
@@ -54,19 +60,3 @@ def test_a_wait_that_lasts_becomes_a_stall_and_holds_up_no_other_cluster(env):
     env.delete_all(broken)
     env.wait_all_gone(broken)
     assert not any("broken" in request.path for request in env.azure.requests())
-
-
-def test_a_pool_that_azure_refuses_costs_only_itself(env):
-    """A Windows pool needs Azure CNI, which nothing but Azure checks."""
-    pools = {"pool0": {}, "pool1": {}, "win": {"osType": "Windows"}}
-    manifest = env.manifest(pools=pools, control_plane={"networkPlugin": "kubenet"})
-    env.apply_at_once(manifest)
-
-    for kind, name in [("amcp", "demo"), ("mp", "demo-pool0"), ("mp", "demo-pool1")]:
-        env.wait_condition(kind, name)
-    stalled = env.wait_condition("ammp", "demo-win", "Stalled", True)
-    assert "request ID" in stalled["message"]
-
-    env.delete("mp", "demo-win")
-    env.wait_gone("ammp", "demo-win")
-    env.assert_quiet()

@@ -1,8 +1,8 @@
-"""Whatever dies, at whatever step, Azure ends the same and no operation is started twice.
+"""Whatever crashes, at whatever step, Azure ends the same and no operation is started twice.
 
-Restarts are slow, so each blow lands once, on clusters that are held at every kind of step.
-Those of earlier blows may still be at work, and so are hit at steps that nobody chose.
-`pytest -m exclusive -s` shows how long work took to resume.
+Restarts are slow, so each fault is injected once, with clusters held at several steps. The
+clusters of earlier faults may still be changing, and so are hit at random steps too.
+`pytest tests/e2e/test_crashes.py -s` shows how long work took to resume.
 """
 
 import contextlib
@@ -14,15 +14,17 @@ import pytest
 
 from tests.support import edits, histories
 from tests.support.env import Env
+from tests.support.held_cluster import HeldCluster
 from tests.support.kube import RefusedError
-from tests.support.scenes import Scene
 from tests.support.stack import Disruptor
 
-# All the blows are played in one fixture, and count against the first test that asks for it.
+# One fixture injects all the faults, and its time counts against the first test that uses it.
 pytestmark = pytest.mark.timeout(900)
 
 STEPS = ("group", "network", "create", "scale", "upgrade", "rotation", "delete")
-BLOWS = {
+# The steps at which each fault is injected.
+SHORT_MATRIX = {"database": ("create",), "worker": ("rotation",), "bridge": ("delete",)}
+FULL_MATRIX = {
     "database": ("create", "rotation"),
     "worker": (*STEPS, "namespace"),
     "apiserver": STEPS,
@@ -33,74 +35,98 @@ BLOWS = {
 
 
 @dataclass
-class Aftermath:
-    bystander: Env
-    """Its cluster was Ready before the first blow."""
-    protected: Env
+class Outcome:
+    clusters: dict[str, dict[str, HeldCluster]] = field(default_factory=dict)
+    """By fault and step."""
+    idle: Env | None = None
+    """Its cluster was Ready before the first fault."""
+    idle_requests: int = 0
+    """How many calls that cluster had made by then."""
+    protected: Env | None = None
     """Its namespace was deleted as the worker was killed."""
-    scenes: dict[str, dict[str, Scene]] = field(default_factory=dict)
-    requests_at_rest: int = 0
     ran_during_outage: dict[str, list[str]] = field(default_factory=dict)
 
 
 @pytest.fixture(scope="module")
-def aftermath(stack):
-    disrupt = Disruptor(stack)
+def new_env(stack):
     with contextlib.ExitStack() as cleanup:
-
-        def corner(name):
-            return cleanup.enter_context(contextlib.closing(Env(stack, name)))
-
-        seen = Aftermath(corner("bystander"), corner("protected"))
-        seen.protected.apply(seen.protected.manifest(control_plane={"deletionProtection": True}))
-        seen.bystander.apply(seen.bystander.manifest())
-        for blow, steps in BLOWS.items():
-            seen.scenes[blow] = {step: Scene(corner(f"{blow}-{step}"), step) for step in steps}
-        for env in (seen.bystander, seen.protected):
-            env.wait_condition("amcp", "demo")
-            env.wait_condition("amcp", "demo", "SubnetAccessGranted")
-        seen.requests_at_rest = len(seen.bystander.azure.requests())
-        try:
-            for blow in BLOWS:
-                _play(blow, seen, disrupt)
-        finally:
-            disrupt.restore()
-        yield seen
+        yield lambda name: cleanup.enter_context(contextlib.closing(Env(stack, name)))
 
 
-def _play(blow, seen, disrupt):
-    scenes = list(seen.scenes[blow].values())
-    twins = [disrupt.second(name) for name in ("worker", "bridge") if blow == "one-of-two"]
-    for scene in reversed(scenes):  # The longest run-ups first.
-        scene.begin()
-    if blow == "worker":
-        seen.protected.delete("Namespace", seen.protected.namespace)
-    for scene in scenes:
-        scene.await_its_step()
+@pytest.fixture(scope="module")
+def short_outcome(stack, new_env):
+    outcome = Outcome(_clusters_for(SHORT_MATRIX, new_env))
+    _inject_all(stack, outcome)
+    return outcome
 
-    if twins:
-        for twin in twins:
-            twin.send(signal.SIGKILL)
-    elif blow == "database":
+
+@pytest.fixture(scope="module")
+def outcome(stack, new_env):
+    idle, protected = new_env("idle"), new_env("protected")
+    protected.apply(protected.manifest(control_plane={"deletionProtection": True}))
+    idle.apply(idle.manifest())
+    clusters = _clusters_for(FULL_MATRIX, new_env)
+    for env in (idle, protected):
+        env.wait_condition("amcp", "demo")
+        env.wait_condition("amcp", "demo", "SubnetAccessGranted")
+    outcome = Outcome(clusters, idle, len(idle.azure.requests()), protected)
+    _inject_all(stack, outcome)
+    return outcome
+
+
+def _clusters_for(matrix, new_env):
+    return {
+        fault: {step: HeldCluster(new_env(f"{fault}-{step}"), step) for step in steps}
+        for fault, steps in matrix.items()
+    }
+
+
+def _cases(matrix):
+    return [(fault, step) for fault, steps in matrix.items() for step in steps]
+
+
+def _inject_all(stack, outcome):
+    disrupt = Disruptor(stack)
+    try:
+        for fault in outcome.clusters:
+            _inject(fault, outcome, disrupt)
+    finally:
+        disrupt.restore()
+
+
+def _inject(fault, outcome, disrupt):
+    clusters = list(outcome.clusters[fault].values())
+    replicas = [disrupt.second(name) for name in ("worker", "bridge") if fault == "one-of-two"]
+    for cluster in reversed(clusters):  # Those that take longest to reach their step go first.
+        cluster.begin()
+    if fault == "worker" and outcome.protected:
+        outcome.protected.delete("Namespace", outcome.protected.namespace)
+    for cluster in clusters:
+        cluster.await_step()
+
+    if replicas:
+        for replica in replicas:
+            replica.send(signal.SIGKILL)
+    elif fault == "database":
         disrupt.wipe_temporal()
     else:
-        disrupt.kill(blow)
-    for scene in scenes:
-        scene.release()
-    if blow == "apiserver":
-        seen.ran_during_outage = {
-            step: _operations_in_the_outage(seen.scenes[blow][step])
+        disrupt.kill(fault)
+    for cluster in clusters:
+        cluster.release()
+    if fault == "apiserver":
+        outcome.ran_during_outage = {
+            step: _operations_in_the_outage(outcome.clusters[fault][step])
             for step in ("upgrade", "delete")
         }
-    if blow not in ("database", "one-of-two"):
-        disrupt.start(blow)
+    if fault not in ("database", "one-of-two"):
+        disrupt.start(fault)
 
-    back = time.monotonic()
+    back, env = time.monotonic(), clusters[0].env
     for kind in ("amcp", "ammp"):  # A fresh API server says 404 for a kind it has yet to load.
-        seen.bystander.wait_for(lambda k=kind: _is_served(seen.bystander, k), "the API server")
-    for scene in scenes:
-        scene.env.wait_for(lambda s=scene: not s.is_at_its_step(), f"{scene.step} to go on")
-    print(f"\n{blow}: every cluster was past its step after {time.monotonic() - back:.1f} s")
+        env.wait_for(lambda k=kind: _is_served(env, k), "the API server")
+    for cluster in clusters:
+        cluster.env.wait_for(lambda c=cluster: not c.is_at_step(), f"{cluster.step} to go on")
+    print(f"\n{fault}: every cluster was past its step after {time.monotonic() - back:.1f} s")
 
 
 def _is_served(env, kind):
@@ -108,96 +134,76 @@ def _is_served(env, kind):
         return env.list(kind)
 
 
-def _operations_in_the_outage(scene):
+def _operations_in_the_outage(cluster):
     """What Azure has run, some time after the operation that was under way has ended."""
-    env = scene.env
-    env.wait_for(lambda: scene.operations()[0]["status"] == "Succeeded", "the operation to end")
+    env = cluster.env
+    env.wait_for(lambda: cluster.operations()[0]["status"] == "Succeeded", "the operation to end")
     time.sleep(3)  # Undisturbed, the next write follows within a second.
-    return [operation["kind"] for operation in scene.operations()]
+    return [operation["kind"] for operation in cluster.operations()]
 
 
 @pytest.mark.exclusive
-@pytest.mark.parametrize(("blow", "step"), [(b, s) for b, steps in BLOWS.items() for s in steps])
-def test_a_crash_changes_nothing(aftermath, blow, step):
-    aftermath.scenes[blow][step].assert_ends_as_if_undisturbed()
+@pytest.mark.parametrize(("fault", "step"), _cases(SHORT_MATRIX))
+def test_a_crash_changes_nothing(short_outcome, fault, step):
+    short_outcome.clusters[fault][step].assert_ends_as_if_undisturbed()
 
 
+@pytest.mark.long
 @pytest.mark.exclusive
-def test_no_destructive_step_starts_while_kubernetes_is_down(aftermath):
-    assert aftermath.ran_during_outage == {
+@pytest.mark.parametrize(("fault", "step"), _cases(FULL_MATRIX))
+def test_a_crash_at_any_step_changes_nothing(outcome, fault, step):
+    outcome.clusters[fault][step].assert_ends_as_if_undisturbed()
+
+
+@pytest.mark.long
+@pytest.mark.exclusive
+def test_no_destructive_step_starts_while_kubernetes_is_down(outcome):
+    assert outcome.ran_during_outage == {
         "upgrade": ["control_plane_upgrade"],
         "delete": ["cluster_delete"],
     }
 
 
+@pytest.mark.long
 @pytest.mark.exclusive
-def test_a_cluster_at_rest_is_picked_up_with_no_write(aftermath):
-    env = aftermath.bystander
-    env.await_drift_checks(since=aftermath.requests_at_rest)  # The new workflow's first look.
+def test_an_idle_cluster_is_picked_up_with_no_write(outcome):
+    env = outcome.idle
+    env.await_drift_checks(since=outcome.idle_requests)  # The new workflow's first read.
     env.assert_quiet()
-    assert env.azure.writes(since=aftermath.requests_at_rest) == []
+    assert env.azure.writes(since=outcome.idle_requests) == []
 
 
+@pytest.mark.long
 @pytest.mark.exclusive
-def test_a_protected_cluster_outlives_its_namespace_and_the_worker(aftermath):
-    env = aftermath.protected
+def test_a_protected_cluster_outlives_its_namespace_and_the_worker(outcome):
+    env = outcome.protected
     env.wait_gone("Namespace", env.namespace)
     assert edits.cluster(env)["properties"]["provisioningState"] == "Succeeded"
     assert [write for write in env.azure.writes() if write.method == "DELETE"] == []
 
 
 @pytest.mark.long
-def test_a_lost_reply_changes_nothing(env):
-    scenes = [Scene(env.neighbour(), step) for step in STEPS]
-    for scene in scenes:
-        scene.begin(drop=True)
-    for scene in scenes:
-        scene.assert_ends_as_if_undisturbed()
-
-
-@pytest.mark.long
-def test_every_reply_to_a_write_may_be_lost(env):
-    for method in ("PUT", "PATCH", "DELETE"):
-        env.azure.fault(method, ".", times=None, drop=True)
-    env.azure.fault("POST", "/(start|stop)$", times=None, drop=True)
-    manifest = env.create(pools=edits.ONE_POOL)
-    edits.edit(env, "amcp", "demo", additionalTags={"team": "a"})
-    env.apply(manifest.add_pool("pool1"))
-    env.wait_condition("ammp", "demo-pool1")
-    env.patch_spec("amcp", "demo", powerState="Stopped")
-    env.wait_for(lambda: env.status("amcp", "demo")["phase"] == "Stopped", "the stop")
-    edits.edit(env, "amcp", "demo", powerState="Running")
-    env.assert_quiet()
-    env.delete("cluster", "demo")
-    env.wait_gone("amcp", "demo")
-
-    started = [(each["kind"], each["resource"]) for each in env.azure.operations()]
-    # The network is written once to make it, and once for the tag.
-    once = [each for each in started if each[0] != "network_put"]
-    assert len(once) == len(set(once)) >= len(started) - 2, started
-    assert env.azure.resources() == {}
-
-
-@pytest.mark.long
 def test_a_terminated_workflow_is_picked_up_where_it_was(env):
-    scenes = [Scene(env.neighbour(), step) for step in ("network", "create", "rotation", "delete")]
+    clusters = [
+        HeldCluster(env.neighbour(), step) for step in ("network", "create", "rotation", "delete")
+    ]
     env.create(pools=edits.ONE_POOL)
-    for scene in scenes:
-        scene.begin()
-    for scene in scenes:
-        scene.await_its_step()
+    for cluster in clusters:
+        cluster.begin()
+    for cluster in clusters:
+        cluster.await_step()
     env.wait_condition("amcp", "demo", "SubnetAccessGranted")
     before = len(env.azure.requests())
 
-    ids = [each.workflow_id() for each in (env, *(scene.env for scene in scenes))]
+    ids = [each.workflow_id() for each in (env, *(cluster.env for cluster in clusters))]
     for workflow_id in ids:
         env.stack.temporal(lambda c, id=workflow_id: c.get_workflow_handle(id).terminate())
     for workflow_id in ids:
         env.wait_for(lambda id=workflow_id: not histories.describe(env.stack, id).close_time)
 
-    for scene in scenes:
-        scene.release()
-    for scene in scenes:
-        scene.assert_ends_as_if_undisturbed()
+    for cluster in clusters:
+        cluster.release()
+    for cluster in clusters:
+        cluster.assert_ends_as_if_undisturbed()
     env.assert_quiet()
     assert env.azure.writes(since=before) == []

@@ -79,6 +79,7 @@ def test_every_type_of_identity_and_every_cloud(env):
     env.wait_condition("amcp", "file", "Stalled", reason="CertPathNotAllowed")
 
 
+@pytest.mark.long
 def test_allowed_namespaces_mean_what_they_mean_to_capz(env):
     env.patch("Namespace", env.namespace, {"metadata": {"labels": {"team": "a"}}})
     manifest = trial(env, identity={"allowedNamespaces": None})

@@ -1,23 +1,13 @@
 """A manifest becomes a ready cluster, gains and loses a pool, and goes away again."""
 
-import base64
 import re
 import uuid
 
 import pytest
-import yaml
 
+from tests.support.edits import written_types
 from tests.support.manifests import TENANT_ID
-
-PROVIDER_ID = re.compile(
-    r"azure:///subscriptions/[-0-9a-f]+/resourceGroups/mc_[^A-Z/]+/providers/Microsoft\.Compute"
-    r"/virtualMachineScaleSets/aks-\w+-\d{8}-vmss/virtualMachines/\d+"
-)
-
-
-def written(env, since=0):
-    """Each write as its method and the type of its resource."""
-    return [(w.method, w.path.split("/")[-2].lower()) for w in env.azure.writes(since)]
+from tests.support.marks import long_case
 
 
 def filled_in(template, env):
@@ -40,7 +30,9 @@ def filled_in(template, env):
     return re.sub(r"\$\{(\w+)(?::=([^}]*))?\}", lambda m: values.get(m[1], m[2]), text)
 
 
-@pytest.mark.parametrize("template", ["cluster-template-aks", "cluster-template-prow-aks"])
+@pytest.mark.parametrize(
+    "template", ["cluster-template-aks", long_case("cluster-template-prow-aks")]
+)
 def test_capz_templates_go_from_apply_to_ready_to_deleted(env, reference_dir, template):
     manifest = filled_in(reference_dir / "capz" / f"{template}.yaml", env)
 
@@ -56,47 +48,7 @@ def test_capz_templates_go_from_apply_to_ready_to_deleted(env, reference_dir, te
     assert env.kubectl("get", "cluster-api", "-o", "name").stdout == ""
 
 
-def test_a_create_reports_everything_back(env, tmp_path):
-    env.create()
-
-    cluster = env.azure.get(env.azure.cluster_id())["properties"]
-    endpoint = {"host": cluster["fqdn"], "port": 443}
-    for kind in ("amcp", "amc", "cl"):
-        assert env.get(kind, "demo")["spec"]["controlPlaneEndpoint"] == endpoint
-    status = env.status("amcp", "demo")
-    assert (status["ready"], status["initialized"], status["version"]) == (True, True, "v1.33.5")
-    assert env.status("cl", "demo")["phase"] == "Provisioned"
-    for condition in ("ResourceGroupReady", "VNetReady", "SubnetsReady", "ManagedClusterRunning"):
-        assert env.condition("amcp", "demo", condition)["status"] == "True"
-
-    kubeconfig = tmp_path / "kubeconfig"
-    kubeconfig.write_text(env.secret("demo-kubeconfig")["value"])
-    nodes = yaml.safe_load(env.kubectl("get", "nodes", "-o", "json", kubeconfig=kubeconfig).stdout)
-    listed = []
-    for pool in ("demo-pool0", "demo-pool1"):
-        ids = env.get("ammp", pool)["spec"]["providerIDList"]
-        assert len(ids) == 2 and all(map(PROVIDER_ID.fullmatch, ids))
-        assert env.get("mp", pool)["spec"]["providerIDList"] == ids
-        machine_pool = env.status("mp", pool)
-        assert (machine_pool["phase"], machine_pool["readyReplicas"]) == ("Running", 2)
-        listed += ids
-    assert sorted(node["spec"]["providerID"] for node in nodes["items"]) == sorted(listed)
-
-    steps = [event["message"] for event in env.events("amcp", "demo")]
-    assert [step for step in steps if step.startswith("Creating")] == [
-        "Creating resource group demo",
-        "Creating virtual network demo",
-        "Creating managed cluster demo",
-    ]
-    ca = yaml.safe_load(kubeconfig.read_text())["clusters"][0]["cluster"]
-    assert (
-        env.secret("demo-ca")["tls.crt"]
-        == base64.b64decode(ca["certificate-authority-data"]).decode()
-    )
-    env.assert_quiet()
-
-
-def test_a_pool_is_added_and_removed(env):
+def test_a_pool_is_added_scaled_and_removed(env):
     manifest = env.create(pools={"pool0": {}})
     before = len(env.azure.requests())
 
@@ -104,17 +56,20 @@ def test_a_pool_is_added_and_removed(env):
     env.apply(extra)
     env.wait_ready(extra)
     assert env.status("ammp", "demo-extra")["replicas"] == 3
+    env.kubectl("scale", "machinepool", "demo-extra", "--replicas=0")
+    env.wait_for(lambda: not env.get("ammp", "demo-extra")["spec"].get("providerIDList"))
+    env.wait_for(lambda: env.status("mp", "demo-extra").get("readyReplicas", 0) == 0)
     env.delete("mp", "demo-extra")
     env.wait_all_gone(extra)
 
-    assert written(env, before) == [("PUT", "agentpools"), ("DELETE", "agentpools")]
+    assert written_types(env, before) == [("PUT", "agentpools")] * 2 + [("DELETE", "agentpools")]
     assert env.azure.get(env.azure.pool_id("extra")) is None
     assert env.azure.refused() == []
     env.assert_quiet()
 
 
 def test_a_manifest_may_leave_out_what_real_ones_do(env):
-    """No bootstrap, pool version, subscription or identity, and a control plane named apart."""
+    """No bootstrap, pool version, subscription or identity, and a control plane's own name."""
     name, group = f"aks-{uuid.uuid4().hex[:8]}", env.namespace
     omitted = {"subscriptionID": None, "identityRef": None, "resourceGroupName": group}
     manifest = env.manifest(pools={"pool0": {}}, control_plane=omitted)

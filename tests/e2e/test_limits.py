@@ -55,7 +55,7 @@ def test_a_hundred_rich_pools_work_and_one_more_is_refused(env):
 
     workflow_id = env.workflow_id()
     first = histories.describe(env.stack, workflow_id).run_id
-    env.check_for_drift(every=2)  # A workflow at rest continues as new at a check.
+    env.check_for_drift(every=2)  # An idle workflow continues as new at a check.
     env.wait_for(lambda: histories.describe(env.stack, workflow_id).run_id != first, "a new run")
     env.check_for_drift(every=None)
     runs = histories.runs(env.stack, workflow_id)
@@ -95,7 +95,7 @@ def test_a_thousand_nodes_work_and_one_more_is_refused(env):
         ("asoManagedClustersAgentPoolPatches", [" " * (32 * KIB + 1)]),
     ],
 )
-def test_what_one_object_shows_is_refused_at_apply(kube_env, field, value):
+def test_an_object_over_a_limit_is_refused_at_apply(kube_env, field, value):
     pool = kube_env.manifest(pools={"pool0": {field: value}}).pools["pool0"]
     with pytest.raises(RefusedError, match=f"spec.{field}"):
         kube_env.apply(pool, dry_run=True)

@@ -20,6 +20,7 @@ def test_orphan_leaves_everything_even_when_the_pools_go_first(env):
     assert env.azure.resources() == standing
 
 
+@pytest.mark.long
 def test_a_policy_set_a_moment_before_the_deletion_counts(env):
     manifest = env.create()
     before = len(env.azure.requests())
@@ -48,6 +49,7 @@ def test_protection_refuses_every_delete_and_outlives_the_namespace(env):
     assert env.azure.resources() == standing
 
 
+@pytest.mark.long
 def test_protection_can_be_lifted(env):
     manifest = env.create(pools=ONE_POOL, control_plane={"deletionProtection": True})
     with pytest.raises(RefusedError, match="protected cluster"):

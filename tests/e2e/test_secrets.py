@@ -1,4 +1,4 @@
-"""No secret reaches history, status, Events or logs, and what history does hold can be sealed."""
+"""No secret reaches history, status, Events or logs, and history can be encrypted."""
 
 import base64
 import json
@@ -13,7 +13,7 @@ from cryptography import x509
 from cryptography.hazmat.primitives import serialization
 from cryptography.hazmat.primitives.serialization import pkcs12
 
-from tests.support import edits, histories
+from tests.support import edits, histories, outsider
 from tests.support.kube import CLUSTER_KINDS
 
 
@@ -28,8 +28,8 @@ def spellings(secret):
     return [raw, quote(secret, safe="").encode(), *encoded]
 
 
-def assert_nowhere(env, secrets, witness):
-    """Then deletes the cluster. The `witness` is no secret, and shows that each search works."""
+def assert_nowhere(env, secrets, canary):
+    """Deletes the cluster and searches. The `canary` shows that each search works."""
     workflow_id = env.workflow_id()
     objects = [item for kind in (*CLUSTER_KINDS, "aci", "configmap") for item in env.list(kind)]
     env.delete("cluster", "demo")
@@ -44,14 +44,14 @@ def assert_nowhere(env, secrets, witness):
         "metrics": "\n".join(map(env.stack.metrics, ("worker", "bridge"))).encode(),
     }
     for place, content in places.items():
-        assert (b"aksflow_" if place == "metrics" else witness.encode()) in content, place
+        assert (b"aksflow_" if place == "metrics" else canary.encode()) in content, place
         found = [n for n, secret in secrets.items() if any(s in content for s in spellings(secret))]
         assert not found, f"{found} in {place}"
 
 
-def refuse_an_edit(env, witness):
-    """Leaves Azure's error standing in status."""
-    refusal = {"status": 403, "code": "AuthorizationFailed", "message": witness}
+def refuse_an_edit(env, canary):
+    """Makes Azure refuse an edit, so that its error is in status."""
+    refusal = {"status": 403, "code": "AuthorizationFailed", "message": canary}
     env.azure.fault("PUT", "/agentPools/pool0$", times=None, **refusal)
     env.patch_spec("mp", "demo-pool0", replicas=3)
     env.wait_condition("ammp", "demo-pool0", "Stalled", reason="AuthorizationFailed")
@@ -62,7 +62,7 @@ def token_in(env, secret):
 
 
 def test_client_secrets_and_kubeconfigs_leave_no_trace(env):
-    secrets, witness = {"wrong": marker(), "right": marker()}, marker()
+    secrets, canary = {"wrong": marker(), "right": marker()}, marker()
     manifest = env.manifest(pools={"pool0": {"replacementPolicy": "Rotate"}})
     env.azure.put(f"/_sim/clients/{manifest.client_id}", {"secrets": [secrets["right"]]})
     manifest.secret["stringData"] = {"clientSecret": secrets["wrong"]}
@@ -73,13 +73,13 @@ def test_client_secrets_and_kubeconfigs_leave_no_trace(env):
     env.wait_ready(manifest)
     secrets["kubeconfig"] = token_in(env, "demo-kubeconfig")
     edits.edit(env, "ammp", "demo-pool0", maxPods=40)  # The drain uses the cluster's credentials.
-    refuse_an_edit(env, witness)
-    assert_nowhere(env, secrets, witness)
+    refuse_an_edit(env, canary)
+    assert_nowhere(env, secrets, canary)
 
 
 @pytest.mark.long
 def test_certificates_passwords_and_entra_tokens_leave_no_trace(env):
-    secrets, witness = {"wrong": marker(), "password": marker()}, marker()
+    secrets, canary = {"wrong": marker(), "password": marker()}, marker()
     authority = trustme.CA(key_type=trustme.KeyType.RSA)
     key = serialization.load_pem_private_key(authority.private_key_pem.bytes(), None)
     lock = serialization.BestAvailableEncryption(secrets["password"].encode())
@@ -102,8 +102,8 @@ def test_certificates_passwords_and_entra_tokens_leave_no_trace(env):
     env.apply(manifest.secret)
     env.wait_ready(manifest)
     secrets["token"] = token_in(env, "demo-kubeconfig")
-    refuse_an_edit(env, witness)
-    assert_nowhere(env, secrets, witness)
+    refuse_an_edit(env, canary)
+    assert_nowhere(env, secrets, canary)
 
 
 @pytest.mark.long
@@ -145,3 +145,20 @@ def test_history_is_encrypted_under_keys_that_rotate(env, disrupt, tmp_path):
     env.delete("cluster", "demo")
     env.wait_gone("amcp", "demo")
     env.wait_for(lambda: histories.describe(env.stack, workflow_id).close_time, "the end")
+
+
+@pytest.mark.long
+def test_an_adopted_clusters_service_principal_leaves_no_trace(env):
+    outsider.make_group(env)
+    principal = {"clientId": str(uuid.uuid4()), "secret": marker()}
+    patch = {"identity": None, "properties": {"servicePrincipalProfile": principal}}
+    outsider.make_cluster(env, patch=patch)
+    manifest = env.create(pools={"pool0": {"replicas": 1}}, control_plane={"adoptExisting": True})
+    ranges = {"authorizedIPRanges": ["203.0.113.0/24"]}
+    assert edits.edit(env, "amcp", "demo", apiServerAccessProfile=ranges)
+
+    payloads = histories.stored(histories.runs(env.stack, env.workflow_id()))
+    shown = json.dumps([env.get("amcp", "demo"), env.events(), env.log_lines()]).encode()
+    assert principal["clientId"].encode() in payloads
+    for secret in (principal["secret"], manifest.client_secret):
+        assert secret.encode() not in payloads + shown

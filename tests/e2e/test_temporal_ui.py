@@ -1,4 +1,4 @@
-"""What the Temporal UI is given to show: steps in plain words, the current wait, search keys."""
+"""What the Temporal UI shows: steps in plain words, the current wait, search keys."""
 
 import json
 
@@ -13,32 +13,36 @@ def step_summaries(events):
     ]
 
 
-def test_a_create_reads_as_steps_and_can_be_searched_for(env):
-    env.azure.fault("PUT", "/managedClusters/demo$", hold=True)
-    manifest = env.manifest()
-    env.apply_at_once(manifest)
+def current_details(env):
     workflow_id = env.workflow_id()
 
-    def details():
-        async def query(client):
-            handle = client.get_workflow_handle(workflow_id)
-            return await handle.query("__temporal_workflow_metadata", result_type=WorkflowMetadata)
+    async def query(client):
+        handle = client.get_workflow_handle(workflow_id)
+        return await handle.query("__temporal_workflow_metadata", result_type=WorkflowMetadata)
 
-        return env.stack.temporal(query).current_details
+    return env.stack.temporal(query).current_details
 
-    def found(phase):
-        query = (
-            f"AksflowNamespace = '{env.namespace}' AND AksflowCluster = 'demo' "
-            f"AND AksflowPhase = '{phase}'"
-        )
-        return env.stack.temporal(lambda client: client.count_workflows(query)).count == 1
 
-    env.wait_for(lambda: "Creating managed cluster demo (since" in details())
-    env.wait_for(lambda: found("Provisioning"))
-    env.azure.clear_faults()
-    env.wait_ready(manifest)
-    env.wait_for(lambda: found("Ready"))
-    assert "Nothing is awaited" in details()
+def is_found(env, phase):
+    query = (
+        f"AksflowNamespace = '{env.namespace}' AND AksflowCluster = 'demo' "
+        f"AND AksflowPhase = '{phase}'"
+    )
+    return env.stack.temporal(lambda client: client.count_workflows(query)).count == 1
+
+
+def test_a_running_create_shows_its_step_and_can_be_searched_for(env):
+    env.azure.fault("PUT", "/managedClusters/demo$", hold=True)
+    env.apply_at_once(env.manifest())
+
+    env.wait_for(lambda: "Creating managed cluster demo (since" in current_details(env))
+    env.wait_for(lambda: is_found(env, "Provisioning"))
+
+
+def test_a_finished_create_reads_as_steps_and_can_be_searched_for(ready_env):
+    env = ready_env
+    env.wait_for(lambda: is_found(env, "Ready"))
+    assert "Nothing is awaited" in current_details(env)
 
     runbook = [
         "Create resource group demo",

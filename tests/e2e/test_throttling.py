@@ -11,6 +11,7 @@ _IN_FLIGHT = 2
 """Reads that were let through just before the 429 came back may still arrive."""
 
 
+@pytest.mark.long
 def test_retry_after_holds_the_subscription_and_spares_the_others(env):
     other = env.neighbour()
     clusters = [(env, "one"), (env, "two"), (other, "three")]

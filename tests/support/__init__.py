@@ -1,1 +1,1 @@
-"""The harness: one shared stack, and a private corner of it for each test. Start at `env.py`."""
+"""The harness: one shared stack, and an isolated environment for each test. Start at `env.py`."""

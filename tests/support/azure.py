@@ -1,4 +1,4 @@
-"""Acts on one simulated subscription as an outside operator, and reads what was asked of it."""
+"""Acts on one simulated subscription as an outside operator, and reads its request log."""
 
 from typing import NamedTuple
 
@@ -27,6 +27,11 @@ class Subscription:
         self.id = subscription_id
         self._stack = stack
         self._has_faults = False
+
+    @property
+    def http(self):
+        """A session that trusts the simulator's certificate."""
+        return self._stack.http
 
     def group_id(self, group="demo"):
         return f"/subscriptions/{self.id}/resourceGroups/{group}"
@@ -80,7 +85,7 @@ class Subscription:
         return self.control("GET", f"resources?subscription={self.id}")
 
     def operations(self):
-        """In the order in which they began, the operator's included."""
+        """Every operation in the order of its start, the operator's included."""
         return self.control("GET", f"operations?subscription={self.id}")
 
     def request_log(self):
@@ -89,12 +94,12 @@ class Subscription:
 
     def requests(self, since=0):
         """The engine's calls. For `since`, keep `len(requests())` from earlier."""
-        ours = [
+        calls = [
             Request(*(entry[field] for field in Request._fields))
             for entry in self.request_log()
             if self.id in entry["path"].lower() and entry["client_id"] != "operator"
         ]
-        return ours[since:]
+        return calls[since:]
 
     def writes(self, since=0):
         """Calls that change something. Fetching credentials is a POST, but only reads."""

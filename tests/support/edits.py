@@ -3,6 +3,13 @@
 from typing import NamedTuple
 
 ONE_POOL = {"pool0": {}}
+CREATE_WRITES = [
+    ("PUT", "resourcegroups"),
+    ("PUT", "virtualnetworks"),
+    ("PUT", "managedclusters"),
+    ("PUT", "roleassignments"),
+]
+"""What `written_types` returns after a create."""
 
 
 class Write(NamedTuple):
@@ -30,6 +37,11 @@ def writes(env, since=0):
     ][since:]
 
 
+def written_types(env, since=0):
+    """Each write as its method and the type of its resource."""
+    return [(w.method, w.path.split("/")[-2].lower()) for w in env.azure.writes(since)]
+
+
 def named(made):
     return sorted(map(repr, made))
 
@@ -48,7 +60,7 @@ def cluster(env, name="demo"):
 
 
 def pool(env, name, cluster_name="demo"):
-    """Its properties. Read through the cluster, since reads of a pool have a small budget."""
+    """A pool's properties. Read through the cluster, since reads of a pool have a small budget."""
     profiles = cluster(env, cluster_name)["properties"]["agentPoolProfiles"]
     return next((profile for profile in profiles if profile["name"] == name), None)
 

@@ -55,8 +55,43 @@ class RefusedError(AssertionError):
         self.message = message
 
 
-class Namespace:
-    """A kind is its name, its name in lower case, or amcp, amc, ammp, mp, aci or crd."""
+def full_kind(kind):
+    """Takes a kind's name, its name in lower case, or cl, amcp, amc, ammp, mp, aci or crd."""
+    return _SHORT_NAMES.get(kind, kind)
+
+
+class ObjectHelpers:
+    """Shortcuts over a subclass's `get`, `list`, `patch` and `delete`."""
+
+    def patch_spec(self, kind, name, /, **fields):
+        return self.patch(kind, name, {"spec": fields})
+
+    def annotate(self, kind, name, annotations):
+        return self.patch(kind, name, {"metadata": {"annotations": annotations}})
+
+    def delete_all(self, *manifests):
+        """Like `kubectl delete -f --wait=false`."""
+        for item in objects(manifests):
+            self.delete(item["kind"], item["metadata"]["name"])
+
+    def secret(self, name):
+        """The decoded data, or None."""
+        secret = self.get("Secret", name)
+        return secret and {k: base64.b64decode(v).decode() for k, v in secret["data"].items()}
+
+    def events(self, kind=None, name=None):
+        """Oldest first."""
+        events = [
+            event
+            for event in self.list("Event")
+            if (kind is None or event["involvedObject"]["kind"] == full_kind(kind))
+            and name in (None, event["involvedObject"]["name"])
+        ]
+        return sorted(events, key=lambda event: int(event["metadata"]["resourceVersion"]))
+
+
+class Namespace(ObjectHelpers):
+    """A client for one namespace. A kind may be given in any form that `full_kind` takes."""
 
     def __init__(self, stack, namespace):
         self.stack = stack
@@ -87,17 +122,11 @@ class Namespace:
             applied = self._call("PATCH", path, item, "apply-patch+yaml", query)
         return applied
 
-    def patch(self, kind, name, patch, *, subresource=None):
+    def patch(self, kind, name, patch, *, subresource=None, dry_run=False):
         """A dict is a merge patch, and a list a JSON patch."""
         path = self._path(kind, name) + (f"/{subresource}" if subresource else "")
         style = "merge-patch+json" if isinstance(patch, dict) else "json-patch+json"
-        return self._call("PATCH", path, patch, style)
-
-    def patch_spec(self, kind, name, /, **fields):
-        return self.patch(kind, name, {"spec": fields})
-
-    def annotate(self, kind, name, annotations):
-        return self.patch(kind, name, {"metadata": {"annotations": annotations}})
+        return self._call("PATCH", path, patch, style, {"dryRun": "All"} if dry_run else None)
 
     def delete(self, kind, name):
         """Does not wait. Already gone is fine."""
@@ -107,28 +136,9 @@ class Namespace:
             if error.status != 404:
                 raise
 
-    def delete_all(self, *manifests):
-        """Like `kubectl delete -f --wait=false`."""
-        for item in objects(manifests):
-            self.delete(item["kind"], item["metadata"]["name"])
-
-    def secret(self, name):
-        """The decoded data, or None."""
-        secret = self.get("Secret", name)
-        return secret and {k: base64.b64decode(v).decode() for k, v in secret["data"].items()}
-
-    def events(self, kind=None, name=None):
-        """Oldest first."""
-        events = [
-            event
-            for event in self.list("Event")
-            if (kind is None or event["involvedObject"]["kind"] == _SHORT_NAMES.get(kind, kind))
-            and name in (None, event["involvedObject"]["name"])
-        ]
-        return sorted(events, key=lambda event: int(event["metadata"]["resourceVersion"]))
-
     def kubectl(self, *arguments, stdin=None, check=True, kubeconfig=None):
         """Returns the finished process. `stdin` is text, or anything that `apply` takes."""
+        self.stack.changes += 1
         info = self.stack.info
         target = [f"--kubeconfig={kubeconfig or info['kubeconfig']}"]
         target += [] if kubeconfig else [f"--namespace={self.namespace}"]
@@ -147,7 +157,7 @@ class Namespace:
         return result
 
     def _path(self, kind, name=None, api_version=None, namespace=None):
-        kind = _SHORT_NAMES.get(kind, kind)
+        kind = full_kind(kind)
         group, _, version = (api_version or _API_VERSIONS.get(kind, "v1")).rpartition("/")
         plural = f"{kind[:-1]}ies" if kind.endswith("y") else f"{kind}s"
         resource = Resource(

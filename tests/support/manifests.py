@@ -25,6 +25,14 @@ def merged(base, patch):
     return result
 
 
+def merge_patch(old, new):
+    """The JSON merge patch that turns `old` into `new`."""
+    if not (isinstance(old, dict) and isinstance(new, dict)):
+        return new
+    changed = (key for key in (*old, *new) if old.get(key) != new.get(key))
+    return {key: merge_patch(old.get(key), new.get(key)) for key in changed}
+
+
 class Manifest:
     """Iterating gives every object. Each is a plain dict, free to be edited before it is applied.
 

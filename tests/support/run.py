@@ -1,10 +1,11 @@
-"""Owns the folder of a test run's stack, and sees that the stack stops however the run ends."""
+"""Owns the folder of a test run's stack, and makes sure that the stack stops however the run ends."""
 
 import os
 import shutil
 import subprocess
 import sys
 import tempfile
+import uuid
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -13,7 +14,7 @@ _WATCHDOG = 'read _; [ -e "$2/config.json" ] && exec "$1" -m aksflow local down 
 
 
 def stop_stack_on_exit(directory):
-    """Returns a process. `.communicate()` stops the stack now; otherwise our own end does."""
+    """Returns a process. `.communicate()` stops the stack now; otherwise our exit does."""
     return subprocess.Popen(
         ["sh", "-c", _WATCHDOG, "watchdog", sys.executable, directory],
         stdin=subprocess.PIPE,
@@ -30,6 +31,8 @@ class Run:
     borrowed: bool
     watchdog: subprocess.Popen | None = None
     keep: bool = True
+    # The same in every process of the run.
+    id: str = field(default_factory=lambda: str(uuid.uuid4()))
     # As it was before any test patched it.
     environ: dict = field(default_factory=lambda: dict(os.environ))
 
@@ -41,8 +44,8 @@ class Run:
         return cls(directory, borrowed=False, watchdog=stop_stack_on_exit(directory))
 
     @classmethod
-    def join(cls, directory):
-        return cls(Path(directory), borrowed=bool(os.environ.get("AKSFLOW_TEST_STACK")))
+    def join(cls, directory, run_id):
+        return cls(Path(directory), borrowed=bool(os.environ.get("AKSFLOW_TEST_STACK")), id=run_id)
 
     def end(self):
         if self.watchdog is None:

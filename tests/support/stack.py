@@ -46,6 +46,8 @@ class SharedStack:
     def __init__(self, run):
         self._run = run
         self._loop = None
+        self.changes = 0
+        """Counts the requests and commands of this process that may have changed something."""
         self.environ = run.environ
         self.local = Stack(run.directory, run.environ)
         self.folder = self.local.folder
@@ -65,7 +67,7 @@ class SharedStack:
                 pytest.fail(f"The stack did not start: {failure.read_text()}", pytrace=False)
             if not all(self.local.process(name) for name in wanted):
                 try:
-                    # Spare ports, to leave the usual ones to a developer's own stack.
+                    # Random ports, to leave the usual ones to a developer's own stack.
                     self.local.up(speed=SPEED, resync=0, only=wanted, ports={})
                 except Exception as error:
                     failure.write_text(f"{type(error).__name__}: {error}")
@@ -87,10 +89,15 @@ class SharedStack:
         session = requests.Session()
         session.trust_env = False
         session.verify = self.info["ca_file"]
+        session.hooks["response"].append(self._count_change)
         return session
+
+    def _count_change(self, response, **_):
+        self.changes += response.request.method != "GET"
 
     def aksflow(self, *arguments, stdin=None, env=None):
         """Runs the command line against this stack, and returns the finished process."""
+        self.changes += 1
         return subprocess.run(
             [sys.executable, "-m", "aksflow", *map(str, arguments)],
             input=stdin,
@@ -114,7 +121,7 @@ class SharedStack:
         return self.http.get(f"{self.info[f'{name}_url']}/metrics", timeout=10).text
 
     async def temporal_client(self):
-        """For async tests."""
+        """A Temporal client, for async tests."""
         from temporalio.client import Client
         from temporalio.contrib.pydantic import pydantic_data_converter
 
@@ -122,7 +129,7 @@ class SharedStack:
         return await Client.connect(address, data_converter=pydantic_data_converter)
 
     def temporal(self, call):
-        """For other tests: `stack.temporal(lambda client: client.count_workflows())`."""
+        """For sync tests: `stack.temporal(lambda client: client.count_workflows())`."""
         if self._loop is None:
             self._loop = asyncio.new_event_loop()
             threading.Thread(target=self._loop.run_forever, daemon=True).start()
@@ -209,13 +216,11 @@ class Disruptor:
         self._replace_data(snapshot.component, snapshot.path)
 
     def lose_etcd(self):
-        """Leaves an empty management cluster with the CRDs and the services' rights.
+        """Leaves an empty management cluster with the CRDs and the services' RBAC rules.
 
         The worker and bridge keep running. The test's namespace is gone too.
         """
         self._replace_data("etcd", None)
-        # The clusters that earlier tests left for tests/support/quiet.py have no objects now.
-        shutil.rmtree(self._local.folder.root / "quiet-clusters", ignore_errors=True)
 
     def _replace_data(self, component, source):
         names = [n for n in _RESTARTED_WITH[component] if n in self._local.config.components]

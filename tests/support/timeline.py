@@ -1,4 +1,4 @@
-"""What Azure was made to do, in order, and ways to keep it at one step while a test looks."""
+"""The operations that the engine started in Azure, and ways to hold one while a test looks."""
 
 from itertools import pairwise
 from typing import NamedTuple
@@ -17,7 +17,7 @@ class Operation(NamedTuple):
 
 
 class Timeline:
-    """Of one cluster, from the moment that it is made or last `restart`ed."""
+    """One cluster's operations since this object was created or last `restart`ed."""
 
     def __init__(self, env, name="demo"):
         self._env, self._azure, self._name = env, env.azure, name
@@ -90,23 +90,23 @@ class Timeline:
 
     def cordoned(self):
         """The pool of each cordoned node."""
-        nodes = self._inside("nodes")
+        nodes = self._list("nodes")
         return sorted(_pool_of(node) for node in nodes if node["spec"].get("unschedulable"))
 
     def hosts(self):
         """The pools that run pods other than DaemonSets'. None stands for a pod with no node."""
-        pools = {node["metadata"]["name"]: _pool_of(node) for node in self._inside("nodes")}
+        pools = {node["metadata"]["name"]: _pool_of(node) for node in self._list("nodes")}
         return {
             pools.get(pod["spec"].get("nodeName"))
-            for pod in self._inside("pods")
+            for pod in self._list("pods")
             if all(o["kind"] != "DaemonSet" for o in pod["metadata"].get("ownerReferences", ()))
         }
 
-    def _inside(self, plural):
+    def _list(self, plural):
         config = yaml.safe_load(self._env.secret(f"{self._name}-kubeconfig")["value"])
         url = f"{config['clusters'][0]['cluster']['server']}/api/v1/{plural}"
         headers = {"Authorization": f"Bearer {config['users'][0]['user']['token']}"}
-        return self._env.stack.http.get(url, headers=headers, timeout=30).json()["items"]
+        return self._azure.http.get(url, headers=headers, timeout=30).json()["items"]
 
 
 def pin(env, machine_pool, version):

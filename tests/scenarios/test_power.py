@@ -1,7 +1,5 @@
 """Stopping and starting, by the manifest or by someone else. A stopped cluster takes no write."""
 
-import pytest
-
 from tests.support.timeline import Timeline
 
 
@@ -9,7 +7,6 @@ def wait_phase(env, phase):
     env.wait_for(lambda: env.status("amcp", "demo")["phase"] == phase, f"phase {phase}")
 
 
-@pytest.mark.long
 def test_a_stop_comes_after_other_edits_and_a_start_before_them(env):
     manifest = env.create(pools={"pool0": {}})
     azure = Timeline(env)

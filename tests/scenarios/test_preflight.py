@@ -1,7 +1,5 @@
 """A failure that is certain stalls with its numbers before any write, and mends with its cause."""
 
-import pytest
-
 from tests.support.manifests import SKU
 from tests.support.timeline import Timeline
 
@@ -56,7 +54,6 @@ def test_nothing_is_made_until_every_check_has_passed(env):
     assert azure.writes() == []
 
 
-@pytest.mark.long
 def test_quota_is_checked_before_a_scale_up_an_upgrade_and_a_rotation(env):
     pools = {
         "pool0": {"replicas": 1, "version": "v1.33.5"},
@@ -109,7 +106,6 @@ def test_quota_is_checked_before_a_scale_up_an_upgrade_and_a_rotation(env):
     env.assert_quiet()
 
 
-@pytest.mark.long
 def test_checks_that_are_forbidden_block_nothing_and_leave_the_health_gate_in_place(env):
     for check in ("skus", "usages", "kubernetesVersions"):
         env.azure.fault("GET", f"/{check}$", times=None, status=403, code="AuthorizationFailed")

@@ -1,4 +1,4 @@
-"""Who owns a pool's size, and what happens when that changes hands."""
+"""Who owns a pool's size, and what happens when its owner changes."""
 
 from tests.support.edits import edit, meddle, named, pool, writes
 
@@ -20,20 +20,20 @@ def autoscale(env, count, **when):
     env.azure.patch(f"/_sim{env.azure.pool_id('pool1')}", {"count": count, **when})
 
 
-def test_kubectl_scale_goes_up_and_down_to_zero(env):
+def test_a_pool_scales_up_and_down_to_zero(env):
     env.create()
     for count in (4, 0, 1):
         before = len(writes(env))
-        env.kubectl("scale", "machinepool", "demo-pool1", f"--replicas={count}")
+        env.patch_spec("mp", "demo-pool1", replicas=count)
         wait_for_size(env, count)
         assert named(writes(env, before)) == ONE_PUT
         env.wait_for(lambda n=count: env.status("mp", "demo-pool1").get("readyReplicas", 0) == n)
 
     before = len(writes(env))
-    env.kubectl("scale", "machinepool", "demo-pool0", "--replicas=0")
+    env.patch_spec("mp", "demo-pool0", replicas=0)
     stall = env.wait_condition("ammp", "demo-pool0", "Stalled")
     assert "from 1 to 1000 for a System pool" in stall["message"]
-    env.kubectl("scale", "machinepool", "demo-pool0", "--replicas=2")
+    env.patch_spec("mp", "demo-pool0", replicas=2)
     env.wait_condition("ammp", "demo-pool0")
     assert writes(env, before) == []
     assert env.azure.refused() == []

@@ -1,8 +1,7 @@
-"""Azure's errors lead to their remedies, and a failure is never cured by deleting."""
+"""Each of Azure's errors is handled by its class, and no failure is fixed by a deletion."""
 
 import itertools
 
-from tests.support import outsider
 from tests.support.edits import ONE_POOL
 from tests.support.outsider import written
 
@@ -25,22 +24,14 @@ def test_a_pool_that_failed_on_quota_is_written_again_with_back_off(env):
         return [each for each in started if each["resource"].lower().endswith("/pool1")]
 
     env.wait_for(lambda: len(tries()) >= 3, "two more tries")
-    rests = [later["start"] - earlier["end"] for earlier, later in itertools.pairwise(tries())]
-    assert rests[0] >= 0.6 and rests[1] >= 1.2  # One minute of Azure's time, then two.
+    delays = [
+        env.azure_time(later["start"]) - env.azure_time(earlier["end"])
+        for earlier, later in itertools.pairwise(tries())
+    ]
+    assert delays[0] >= 60 and delays[1] >= 120
     env.azure.clear_faults()
     env.wait_ready(manifest)
     assert set(written(env, before)) == {"PUT agentPools/pool1"}
-    env.assert_quiet()
-
-
-def test_a_failed_create_that_heals_by_itself_is_ready_with_no_delete(env):
-    env.azure.fault("PUT", CLUSTER, fail="OutboundConnFailVMExtensionError", heal_after=600)
-    no_recovery = {"times": None, "after": 1, "status": 400, "code": "QuotaExceeded"}
-    env.azure.fault("PUT", "/managedClusters/", **no_recovery)
-    env.create(pools=ONE_POOL)
-    outsider.wait_event(env, "OutboundConnFailVMExtensionError", "through your firewall")
-    assert [op for op in outsider.operation_kinds(env) if op != "network_put"] == ["cluster_create"]
-    assert "DELETE" not in {write.method for write in env.azure.writes()}
     env.assert_quiet()
 
 
@@ -88,7 +79,7 @@ def test_edits_wait_for_an_outside_operation_and_read_again_after_each_conflict(
 def test_operation_not_allowed_in_each_of_its_meanings(env):
     env.create(pools=ONE_POOL)
     meanings = [
-        ("Another operation is in progress.", False, "Another change got there first"),
+        ("Another operation is in progress.", False, "Another change"),
         ("Too many requests have been received.", False, "Azure is limiting requests"),
         ("The cluster is being deleted.", False, "A deletion has begun in Azure"),
         ("It would exceed the approved cores quota.", True, "Ask Azure for more quota"),
@@ -97,20 +88,36 @@ def test_operation_not_allowed_in_each_of_its_meanings(env):
         ("Upgrading to this version is not supported.", True, "Choose a Kubernetes version"),
     ]
     refusal = {"times": None, "status": 409, "code": "OperationNotAllowed"}
-    for round_, (message, needs_a_person, advice) in enumerate(meanings):
+    for round_, (message, stalls, advice) in enumerate(meanings):
         env.azure.fault("PUT", "/agentPools/pool0$", message=message, **refusal)
         env.patch_spec("ammp", "demo-pool0", nodeLabels={"round": str(round_)})
 
-        def told(advice=advice):
+        def advised(advice=advice):
             ready = env.condition("ammp", "demo-pool0") or {}
             return advice in ready["message"] and ready
 
-        ready = env.wait_for(told, advice)
+        ready = env.wait_for(advised, advice)
         assert (ready["reason"], ready["status"]) == ("OperationNotAllowed", "False")
-        assert ("failed" in ready["message"]) == needs_a_person
+        assert ("failed" in ready["message"]) == stalls
         env.azure.clear_faults()
 
     # The last would wait ten minutes, unless somebody says that the cause is gone.
     env.annotate("amcp", "demo", {"aksflow.io/retry": "now"})
     env.wait_condition("ammp", "demo-pool0")
+    env.assert_quiet()
+
+
+def test_a_pool_that_azure_refuses_stalls_only_itself(env):
+    """A Windows pool needs Azure CNI, which nothing but Azure checks."""
+    pools = {"pool0": {}, "pool1": {}, "win": {"osType": "Windows"}}
+    manifest = env.manifest(pools=pools, control_plane={"networkPlugin": "kubenet"})
+    env.apply_at_once(manifest)
+
+    for kind, name in [("amcp", "demo"), ("mp", "demo-pool0"), ("mp", "demo-pool1")]:
+        env.wait_condition(kind, name)
+    stalled = env.wait_condition("ammp", "demo-win", "Stalled", True)
+    assert "request ID" in stalled["message"]
+
+    env.delete("mp", "demo-win")
+    env.wait_gone("ammp", "demo-win")
     env.assert_quiet()

@@ -2,8 +2,6 @@
 
 from itertools import product
 
-import pytest
-
 from tests.support.edits import (
     ONE_POOL,
     cluster,
@@ -43,7 +41,6 @@ def test_removal_takes_our_labels_taints_and_tags_and_leaves_the_rest(env):
     env.assert_quiet()
 
 
-@pytest.mark.long
 def test_a_policy_may_add_tags_and_one_that_overrides_ours_is_a_conflict(env):
     env.azure.configure(append_tags={"cost": "42"})
     env.create(pools=ONE_POOL, control_plane={"additionalTags": {"env": "prod", "old": "x"}})

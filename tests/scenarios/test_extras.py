@@ -2,8 +2,6 @@
 
 from datetime import UTC, datetime, timedelta
 
-import pytest
-
 from tests.support.edits import (
     ONE_POOL,
     edit,
@@ -16,7 +14,6 @@ STORAGE = {"service": "Microsoft.Storage", "locations": ["*"]}
 VAULT = {"service": "Microsoft.KeyVault", "locations": ["westeurope"]}
 
 
-@pytest.mark.long
 def test_endpoints_a_fleet_membership_and_extensions(env):
     fleet = resource_id(env, "Microsoft.ContainerService/fleets/all")
     for path in (env.azure.group_id("shared"), fleet):

@@ -2,8 +2,6 @@
 
 import json
 
-import pytest
-
 from tests.api.examples import CONTROL_PLANE, POOL, full
 from tests.support.edits import (
     ONE_POOL,
@@ -28,7 +26,6 @@ def kept_values(env):
     return " ".join(e["message"] for e in env.events() if e["reason"] == "ValueKept")
 
 
-@pytest.mark.long
 def test_a_private_cluster_with_every_profile(env):
     spec = {k: v for k, v in full(CONTROL_PLANE)["spec"].items() if k not in NOT_HERE}
     spec["virtualNetwork"] = spec["virtualNetwork"] | {
@@ -98,7 +95,6 @@ def test_a_private_cluster_with_every_profile(env):
     env.assert_quiet()
 
 
-@pytest.mark.long
 def test_a_network_of_aks_with_windows_and_a_move_to_overlay(env):
     prefix = resource_id(env, "Microsoft.Network/publicIPPrefixes/out")
     spec = {

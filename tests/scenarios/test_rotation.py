@@ -1,95 +1,61 @@
-"""A pool whose fixed settings change is replaced through a stand-in, and never lacks nodes."""
+"""A pool whose immutable settings change is replaced through a temporary pool, and keeps nodes."""
 
-import pytest
-
-from cluster_model.engine.planner.builder import temp_pool_ref
-from cluster_model.resources.refs import Kind, Ref
-from tests.support.kube import RefusedError
 from tests.support.manifests import SKU
+from tests.support.rotation import BIGGER, ROTATES, rotation_steps, temp_pool_of, wait_settled
 from tests.support.timeline import Timeline, pin
 
-BIGGER, OTHER = "Standard_D4s_v3", "Standard_D2s_v5"
-ROTATES = {"replicas": 2, "replacementPolicy": "Rotate"}
+OTHER = "Standard_D2s_v5"
 SYSTEM_AND_USER = {"pool0": {"replicas": 1}, "pool1": ROTATES}
 
 
-def spare_of(pool):
-    return temp_pool_ref(Ref(kind=Kind.POOL, subscription="s", group="g", names=("c", pool))).name
+TEMP0, TEMP1 = temp_pool_of("pool0"), temp_pool_of("pool1")
 
 
-SPARE0, SPARE1 = spare_of("pool0"), spare_of("pool1")
+def abandoned_steps(pool):
+    return [("pool_create", temp_pool_of(pool)), ("pool_delete", temp_pool_of(pool))]
 
 
-def there_and_back(pool):
-    spare = spare_of(pool)
-    return [
-        ("pool_create", spare),
-        ("pool_delete", pool),
-        ("pool_create", pool),
-        ("pool_delete", spare),
-    ]
-
-
-def abandoned(pool):
-    return [("pool_create", spare_of(pool)), ("pool_delete", spare_of(pool))]
-
-
-def wait_settled(env, azure, pool, **properties):
-    def settled():
-        pools = azure.pools()
-        return spare_of(pool) not in pools and properties.items() <= pools[pool].items()
-
-    env.wait_for(settled, f"{pool} to have {properties} and no stand-in")
-    env.wait_condition("ammp", f"demo-{pool}")
-    assert azure.cordoned() == []
-    assert None not in azure.hosts()
-
-
-def test_a_user_pool_is_drained_before_it_goes_and_only_with_the_policy(env):
+def test_a_user_pool_is_drained_before_it_is_deleted(env):
     env.create(pools={"pool0": {"replicas": 1}, "pool1": {"nodeLabels": {"team": "a"}}})
     azure = Timeline(env)
-    with pytest.raises(RefusedError, match="replacementPolicy: Rotate"):
-        env.patch_spec("ammp", "demo-pool1", maxPods=50)
-    with pytest.raises(RefusedError, match=r"spec\.location"):
-        env.patch_spec("amcp", "demo", location="northeurope")
     old_nodes = set(env.get("ammp", "demo-pool1")["spec"]["providerIDList"])
 
-    def wait_for_stand_in_nodes():
+    def wait_for_temp_nodes():
         def named():
-            return f"aks-{SPARE1}-" in (env.condition("ammp", "demo-pool1") or {})["message"]
+            return f"aks-{TEMP1}-" in (env.condition("ammp", "demo-pool1") or {})["message"]
 
-        env.wait_for(named, "the stand-in's nodes to be named as not Ready")
+        env.wait_for(named, "the temporary pool's nodes to be named as not Ready")
 
     azure.control("pool1", pods=4, drain_blocked=True)
-    created, deleted = azure.hold("PUT", SPARE1), azure.hold("DELETE", "pool1")
+    created, deleted = azure.hold("PUT", TEMP1), azure.hold("DELETE", "pool1")
     fixed = {"maxPods": 50, "osDiskSizeGB": 64, "availabilityZones": ["1", "2"]}
     env.patch_spec("ammp", "demo-pool1", replacementPolicy="Rotate", **fixed)
-    azure.wait_step("pool_create", SPARE1)
-    assert len(SPARE1) <= 6
-    assert azure.pools()[SPARE1]["tags"]["aksflow-replaces"] == "pool1"
+    azure.wait_step("pool_create", TEMP1)
+    assert len(TEMP1) <= 6
+    assert azure.pools()[TEMP1]["tags"]["aksflow-replaces"] == "pool1"
 
-    azure.control(SPARE1, nodes_ready=False)
+    azure.control(TEMP1, nodes_ready=False)
     created()
-    wait_for_stand_in_nodes()
+    wait_for_temp_nodes()
     assert azure.cordoned() == []
 
-    azure.control(SPARE1, nodes_ready=True)
+    azure.control(TEMP1, nodes_ready=True)
     stall = env.wait_condition("ammp", "demo-pool1", "Stalled", reason="DrainBlocked")
     assert "default/guarded-pool1-" in stall["message"]
     assert azure.cordoned() == ["pool1", "pool1"]
 
-    # The stand-in fails under the load while the drain is held up.
-    azure.control(SPARE1, nodes_ready=False)
+    # The temporary pool fails under the load while the drain is held up.
+    azure.control(TEMP1, nodes_ready=False)
     azure.control("pool1", drain_blocked=False)
-    wait_for_stand_in_nodes()
-    assert azure.steps() == [("pool_create", SPARE1)]
+    wait_for_temp_nodes()
+    assert azure.steps() == [("pool_create", TEMP1)]
 
-    azure.control(SPARE1, nodes_ready=True)
+    azure.control(TEMP1, nodes_ready=True)
     azure.wait_step("pool_delete", "pool1")
     assert "pool1" not in azure.hosts()
     deleted()
     wait_settled(env, azure, "pool1", count=2, nodeLabels={"team": "a"}, **fixed)
-    assert azure.steps() == there_and_back("pool1")
+    assert azure.steps() == rotation_steps("pool1")
     assert [sent["count"] for _, sent in azure.sent()] == [2, 2]
     assert not azure.pools()["pool1"].get("tags", {}).keys() & {"aksflow-replaces"}
     azure.assert_one_at_a_time()
@@ -99,7 +65,6 @@ def test_a_user_pool_is_drained_before_it_goes_and_only_with_the_policy(env):
     env.assert_quiet()
 
 
-@pytest.mark.long
 def test_the_only_system_pool_keeps_serving_while_its_replacement_fails(env):
     env.create(pools={"pool0": ROTATES})
     azure = Timeline(env)
@@ -111,7 +76,7 @@ def test_the_only_system_pool_keeps_serving_while_its_replacement_fails(env):
         env.patch_spec("ammp", "demo-pool0", sku=BIGGER)
         stall = env.wait_condition("ammp", "demo-pool0", "Stalled")
         assert "InsufficientVCPUQuota" in stall["reason"]
-        assert {name for _, name in azure.steps()} == {SPARE0}
+        assert {name for _, name in azure.steps()} == {TEMP0}
         assert (azure.hosts(), azure.cordoned()) == ({"pool0"}, [])
 
     fail_on_quota()
@@ -121,15 +86,14 @@ def test_the_only_system_pool_keeps_serving_while_its_replacement_fails(env):
     fail_on_quota()
     azure.configure(quotas={})
     wait_settled(env, azure, "pool0", vmSize=BIGGER, mode="System", count=2)
-    *_, mended, delete, _, _ = azure.operations()
-    assert (mended.name, mended.status) == (SPARE0, "Succeeded")
-    assert mended.end <= delete.start
-    assert azure.steps()[-4:] == there_and_back("pool0")
+    *_, recovered, delete, _, _ = azure.operations()
+    assert (recovered.name, recovered.status) == (TEMP0, "Succeeded")
+    assert recovered.end <= delete.start
+    assert azure.steps()[-4:] == rotation_steps("pool0")
     env.assert_quiet()
 
 
-@pytest.mark.long
-def test_windows_and_autoscaled_pools_rotate_side_by_side_out_of_the_workers_reach(env):
+def test_windows_and_autoscaled_pools_rotate_in_parallel_with_an_unreachable_api_server(env):
     pools = {
         "pool0": {"replicas": 1},
         "win": {**ROTATES, "osType": "Windows"},
@@ -143,21 +107,20 @@ def test_windows_and_autoscaled_pools_rotate_side_by_side_out_of_the_workers_rea
     for pool in ("win", "auto"):
         env.patch_spec("ammp", f"demo-{pool}", sku=BIGGER)
     for pool in ("win", "auto"):
-        azure.wait_step("pool_delete", spare_of(pool))
+        azure.wait_step("pool_delete", temp_pool_of(pool))
     azure.control(api_unreachable=False)
     wait_settled(env, azure, "win", vmSize=BIGGER, osType="Windows")
     wait_settled(env, azure, "auto", vmSize=BIGGER, enableAutoScaling=True, count=5)
 
     for pool, count in (("win", 2), ("auto", 5)):
-        own = (pool, spare_of(pool))
-        assert [step for step in azure.steps() if step[1] in own] == there_and_back(pool)
+        own = (pool, temp_pool_of(pool))
+        assert [step for step in azure.steps() if step[1] in own] == rotation_steps(pool)
         assert [sent["count"] for name, sent in azure.sent() if name in own] == [count, count]
     assert "DrainLeftToAKS" in [event["reason"] for event in env.events("ammp", "demo-win")]
     assert azure.refused() == []
     env.assert_quiet()
 
 
-@pytest.mark.long
 def test_undoing_the_edit_cleans_up_at_every_stage(env):
     env.create(pools=SYSTEM_AND_USER)
     azure = Timeline(env)
@@ -178,40 +141,39 @@ def test_undoing_the_edit_cleans_up_at_every_stage(env):
         azure.wait_step("pool_create" if method == "PUT" else "pool_delete", name)
         return release
 
-    undo(abandoned("pool1"), rotate_until("PUT", SPARE1))
+    undo(abandoned_steps("pool1"), rotate_until("PUT", TEMP1))
 
     azure.control("pool1", drain_blocked=True)
     env.patch_spec("ammp", "demo-pool1", sku=BIGGER)
     env.wait_condition("ammp", "demo-pool1", "Stalled", reason="DrainBlocked")
     assert azure.cordoned() == ["pool1", "pool1"]
-    undo(abandoned("pool1"), lambda: None)
+    undo(abandoned_steps("pool1"), lambda: None)
     azure.control("pool1", drain_blocked=False)
 
-    undo(there_and_back("pool1"), rotate_until("DELETE", "pool1"))
+    undo(rotation_steps("pool1"), rotate_until("DELETE", "pool1"))
     # Once the pool exists with its new size, going back is one more rotation.
-    undo(there_and_back("pool1") * 2, rotate_until("PUT", "pool1"))
+    undo(rotation_steps("pool1") * 2, rotate_until("PUT", "pool1"))
     env.assert_quiet()
 
 
-@pytest.mark.long
-def test_a_second_edit_takes_over_and_a_deletion_takes_the_stand_in_too(env):
+def test_a_second_edit_takes_over_and_a_deletion_takes_the_temporary_pool_too(env):
     env.create(pools={"pool0": ROTATES, "pool1": ROTATES})
     azure = Timeline(env)
 
-    release = azure.hold("PUT", SPARE1)
+    release = azure.hold("PUT", TEMP1)
     env.patch_spec("ammp", "demo-pool1", sku=BIGGER)
-    azure.wait_step("pool_create", SPARE1)
+    azure.wait_step("pool_create", TEMP1)
     env.patch_spec("ammp", "demo-pool1", sku=OTHER, nodeLabels={"edit": "second"})
     env.wait_for(lambda: env.condition("ammp", "demo-pool1"), "the edit to be seen")
     release()
     wait_settled(env, azure, "pool1", vmSize=OTHER, nodeLabels={"edit": "second"})
-    assert azure.steps() == abandoned("pool1") + there_and_back("pool1")
+    assert azure.steps() == abandoned_steps("pool1") + rotation_steps("pool1")
     azure.assert_one_at_a_time()
 
     azure.restart()
-    release = azure.hold("PUT", SPARE1)
+    release = azure.hold("PUT", TEMP1)
     env.patch_spec("ammp", "demo-pool1", sku=BIGGER)
-    azure.wait_step("pool_create", SPARE1)
+    azure.wait_step("pool_create", TEMP1)
     env.delete("mp", "demo-pool1")
     env.wait_for(lambda: env.get("ammp", "demo-pool1")["metadata"]["deletionTimestamp"])
     release()
@@ -226,17 +188,16 @@ def test_a_second_edit_takes_over_and_a_deletion_takes_the_stand_in_too(env):
     env.wait_condition("ammp", "demo-pool0", "Stalled", reason="DrainBlocked")
     env.delete("mp", "demo-pool0")
     env.wait_condition("ammp", "demo-pool0", status=False, reason="LastSystemPool")
-    assert azure.steps() == [("pool_create", SPARE0)]
+    assert azure.steps() == [("pool_create", TEMP0)]
 
 
-@pytest.mark.long
 def test_a_rotation_and_a_jump_of_versions_do_not_wait_for_each_other(env):
     env.create(version="v1.32.5", pools={"pool0": {**ROTATES, "version": "v1.32.5"}})
     azure = Timeline(env)
 
-    release = azure.hold("PUT", SPARE0)
+    release = azure.hold("PUT", TEMP0)
     env.patch_spec("ammp", "demo-pool0", sku=BIGGER)
-    azure.wait_step("pool_create", SPARE0)
+    azure.wait_step("pool_create", TEMP0)
     pin(env, "demo-pool0", "v1.34.5")
     env.patch_spec("amcp", "demo", version="v1.34.5")
     env.wait_condition("amcp", "demo", status=False, reason="WaitingForPools")
@@ -244,7 +205,7 @@ def test_a_rotation_and_a_jump_of_versions_do_not_wait_for_each_other(env):
     azure.wait_step("control_plane_upgrade", "demo", count=2)
     wait_settled(env, azure, "pool0", vmSize=BIGGER, currentOrchestratorVersion="1.34.5")
     assert azure.versions() == [
-        (SPARE0, "1.32.5"),
+        (TEMP0, "1.32.5"),
         ("demo", "1.33.9"),
         ("pool0", "1.32.5"),
         ("pool0", "1.33.9"),
@@ -253,40 +214,3 @@ def test_a_rotation_and_a_jump_of_versions_do_not_wait_for_each_other(env):
     ]
     azure.assert_one_at_a_time()
     env.assert_quiet()
-
-
-def interrupt_each_step(env, interrupt):
-    env.create(pools={"pool0": ROTATES})
-    azure = Timeline(env)
-    steps = there_and_back("pool0")
-    holds = [azure.hold("PUT" if kind == "pool_create" else "DELETE", name) for kind, name in steps]
-
-    env.patch_spec("ammp", "demo-pool0", sku=BIGGER)
-    for step, release in zip(steps, holds, strict=True):
-        azure.wait_step(*step)
-        interrupt(release)
-    wait_settled(env, azure, "pool0", vmSize=BIGGER)
-    assert azure.steps() == steps
-    azure.assert_one_at_a_time()
-    env.assert_quiet()
-
-
-@pytest.mark.long
-def test_a_rotation_resumes_when_its_workflow_is_lost_at_each_step(env):
-    def terminate(release):
-        workflow_id = env.workflow_id()
-        env.stack.temporal(lambda client: client.get_workflow_handle(workflow_id).terminate())
-        release()
-        env.annotate("amcp", "demo", {"aksflow.io/retry": str(len(env.azure.requests()))})
-
-    interrupt_each_step(env, terminate)
-
-
-@pytest.mark.long
-def test_a_rotation_resumes_when_the_worker_is_killed_at_each_step(env, disrupt):
-    def kill(release):
-        disrupt.kill("worker")
-        release()
-        disrupt.start("worker")
-
-    interrupt_each_step(env, kill)

@@ -1,9 +1,6 @@
 """Version edits, in any order, become the one sequence of upgrades that Azure accepts."""
 
-import pytest
-
 from tests.support.edits import ONE_POOL
-from tests.support.kube import RefusedError
 from tests.support.timeline import Timeline, pin
 
 
@@ -27,7 +24,6 @@ def wait_gate(env, words):
     env.wait_for(gate, f"the gate to name {words}")
 
 
-@pytest.mark.long
 def test_pool_edits_that_come_first_wait_for_the_control_plane(env):
     pools = {name: {"replicas": 1, "version": "v1.32.5"} for name in ("system", "apps")}
     env.create(version="v1.32.5", pools=pools, control_plane={"networkPlugin": "none"})
@@ -56,15 +52,12 @@ def test_pool_edits_that_come_first_wait_for_the_control_plane(env):
     assert changed == {"kubernetesVersion", "currentKubernetesVersion", "agentPoolProfiles"}
 
     azure.restart()
-    with pytest.raises(RefusedError, match="does not downgrade"):
-        env.patch_spec("amcp", "demo", version="v1.32.9")
     pin(env, "demo-apps", "v1.32.5")
     env.assert_quiet()
     assert azure.writes() == []
     assert env.status("ammp", "demo-apps")["version"] == "v1.33.5"
 
 
-@pytest.mark.long
 def test_an_alias_is_met_by_any_patch_and_a_version_not_on_offer_stalls(env):
     azure = Timeline(env)
     azure.configure(versions=["1.33.2"])
@@ -117,7 +110,7 @@ def test_a_jump_goes_hop_by_hop_through_the_health_gate(env):
     wait_gate(env, "aks-pool0-")
     assert azure.versions() == [("demo", "1.33.9"), ("pool0", "1.33.9")]
 
-    # Neither a slip nor a new target loses the way that was come, or opens the gate.
+    # Neither a typo nor a new target drops the completed hops, or opens the gate.
     env.patch_spec("amcp", "demo", version="v1.34.77")
     env.wait_condition("amcp", "demo", "Stalled", reason="VersionNotOffered")
     wait_route(env, 1, "1.32.5", "1.33.9")
@@ -136,7 +129,6 @@ def test_a_jump_goes_hop_by_hop_through_the_health_gate(env):
     env.assert_quiet()
 
 
-@pytest.mark.long
 def test_a_pinned_pool_stalls_the_hop_that_would_leave_it_too_far_behind(env):
     pools = {
         "pool0": {"replicas": 1, "version": "v1.34.5"},
@@ -159,7 +151,6 @@ def test_a_pinned_pool_stalls_the_hop_that_would_leave_it_too_far_behind(env):
     env.assert_quiet()
 
 
-@pytest.mark.long
 def test_under_a_channel_the_pools_move_with_the_control_plane(env):
     env.create(version="v1.33.5", pools={"pool0": {"replicas": 1}, "pool1": {"replicas": 1}})
     azure = Timeline(env)
@@ -193,7 +184,6 @@ def test_under_a_channel_the_pools_move_with_the_control_plane(env):
     assert azure.versions() == [("demo", "1.34.8")]
 
 
-@pytest.mark.long
 def test_an_upgrade_that_a_drain_stops_halfway_does_not_look_done(env):
     env.create(version="v1.32.5", pools={"pool0": {"replicas": 3}, "pool1": {"replicas": 1}})
     azure = Timeline(env)

@@ -5,15 +5,8 @@ from tests.support.timeline import Timeline
 PAUSED = "cluster.x-k8s.io/paused"
 
 
-def test_a_paused_cluster_is_not_begun_and_a_paused_pool_holds_only_itself(env):
-    manifest = env.manifest(pools={"pool0": {"replicas": 1}, "pool1": {"replicas": 1}})
-    manifest.control_plane["metadata"]["annotations"] = {PAUSED: ""}
-    env.apply(manifest)
-    env.wait_condition("amcp", "demo", status=False, reason="PausedBeforeStart")
-    assert env.azure.requests() == []
-    env.annotate("amcp", "demo", {PAUSED: None})
-    env.wait_ready(manifest)
-
+def test_a_paused_pool_blocks_only_itself(env):
+    manifest = env.create(pools={"pool0": {"replicas": 1}, "pool1": {"replicas": 1}})
     azure = Timeline(env)
     env.annotate("mp", "demo-pool1", {PAUSED: ""})
     env.wait_condition("ammp", "demo-pool1", "Paused")
@@ -30,7 +23,7 @@ def test_a_paused_cluster_is_not_begun_and_a_paused_pool_holds_only_itself(env):
     env.assert_quiet()
 
 
-def test_a_pause_halts_an_upgrade_between_steps_and_holds_a_deletion(env):
+def test_a_pause_halts_an_upgrade_between_steps_and_blocks_a_deletion(env):
     env.create(pools={"pool0": {"replicas": 1}, "pool1": {"replicas": 1}})
     azure = Timeline(env)
 

@@ -1,7 +1,5 @@
 """What Azure rewords is not drift. What someone changes is corrected, or only reported."""
 
-import pytest
-
 from tests.support.edits import (
     ONE_POOL,
     cluster,
@@ -53,7 +51,6 @@ def test_defaults_letter_case_order_and_unknown_fields_are_not_drift(env):
     env.assert_quiet()
 
 
-@pytest.mark.long
 def test_drift_is_reported_with_both_values_and_corrected_when_the_policy_says_so(env):
     env.create(
         control_plane={"driftPolicy": "Report"},
@@ -110,7 +107,6 @@ def test_drift_is_reported_with_both_values_and_corrected_when_the_policy_says_s
     env.wait_condition("amcp", "demo", "InSync", "False", "UndeclaredPool")
 
 
-@pytest.mark.long
 def test_a_cluster_deleted_in_azure_is_rebuilt_only_when_asked(env):
     spec = {"maintenanceWindows": [WINDOW], "extensions": [FLUX], "driftPolicy": "Report"}
     manifest = env.create(pools=ONE_POOL, control_plane=spec)

@@ -37,7 +37,6 @@ def test_an_existing_network_is_shared_and_left_alone(env):
     assert env.azure.resources().keys() == untouched.keys()
 
 
-@pytest.mark.long
 def test_our_network_stays_for_a_cluster_that_joined_even_if_the_listing_is_empty(env):
     a = env.create(pools=ONE_POOL)
     env.apply(b := in_network(env, "b", "demo", "demo", "demo"))

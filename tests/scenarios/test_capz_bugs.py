@@ -1,19 +1,6 @@
-"""The faults that were reported against CAPZ, each shown absent in the simulator's request log."""
+"""Bugs that were reported against CAPZ, each shown absent in the simulator's request log."""
 
-import random
-import time
-
-import pytest
-
-from tests.e2e.test_lifecycle import written
-from tests.support.edits import ONE_POOL
-
-A_CREATE = [
-    ("PUT", "resourcegroups"),
-    ("PUT", "virtualnetworks"),
-    ("PUT", "managedclusters"),
-    ("PUT", "roleassignments"),
-]
+from tests.support.edits import CREATE_WRITES, ONE_POOL, written_types
 
 
 def test_pools_neither_race_the_cluster_nor_get_an_update_after_it(env):
@@ -23,7 +10,7 @@ def test_pools_neither_race_the_cluster_nor_get_an_update_after_it(env):
     env.wait_ready(manifest)
     env.assert_quiet()
 
-    assert written(env) == A_CREATE
+    assert written_types(env) == CREATE_WRITES
     assert env.azure.refused() == []
     assert env.warnings() == []
     assert [event for event in env.events() if event["type"] != "Normal"] == []
@@ -32,7 +19,7 @@ def test_pools_neither_race_the_cluster_nor_get_an_update_after_it(env):
         assert len(spec.get("providerIDList", [])) == pool["replicas"]
 
 
-def test_a_pool_that_arrives_during_the_create_waits_its_turn(env):
+def test_a_pool_that_arrives_during_the_create_waits_for_it(env):
     env.azure.fault("PUT", "/managedClusters/demo$", hold=True)
     manifest = env.manifest(pools=ONE_POOL)
     env.apply(manifest)
@@ -44,26 +31,11 @@ def test_a_pool_that_arrives_during_the_create_waits_its_turn(env):
     env.azure.clear_faults()
     env.wait_ready(manifest)
 
-    made = written(env)
-    assert made[:3] == A_CREATE[:3]
+    made = written_types(env)
+    assert made[:3] == CREATE_WRITES[:3]
     # The pool and the role each wait for the cluster, but not for one another.
     assert sorted(made[3:]) == [("PUT", "agentpools"), ("PUT", "roleassignments")]
     assert env.azure.refused() == []
-
-
-@pytest.mark.parametrize("seed", [1, 2, 3])
-def test_objects_may_arrive_in_any_order(env, seed):
-    """No drift checks run, and a missing object is never polled for: only events can wake it."""
-    manifest = env.manifest(pools=ONE_POOL)
-    *first, last = random.Random(seed).sample(list(manifest), k=len(list(manifest)))
-    for item in first:
-        env.apply(item)
-        time.sleep(0.2)  # The pause is the scenario: each object is seen by itself.
-    assert env.azure.writes() == []
-
-    env.apply(last)
-    env.wait_ready(manifest)
-    assert written(env) == A_CREATE
 
 
 def test_a_pool_falls_back_on_the_machine_list(env):
@@ -90,24 +62,7 @@ def test_nodes_that_cannot_be_found_are_reported_and_never_listed_in_part(env):
     assert len(env.get("ammp", "demo-pool0")["spec"]["providerIDList"]) == 5
 
 
-def test_the_identity_and_its_secret_outlast_their_last_cluster(env):
-    first = env.create(pools=ONE_POOL)
-    reference = {"identityRef": first.control_plane["spec"]["identityRef"]}
-    second = env.manifest("other", pools=ONE_POOL, control_plane=reference)
-    second = second.without(second.identity, second.secret)
-    env.apply(second)
-    env.wait_ready(second)
-
-    env.delete_all(first)  # The Secret and the identity go first.
-    env.wait_all_gone(first.without(first.identity, first.secret))
-    assert env.get("AzureClusterIdentity", "demo-identity") and env.secret("demo-secret")
-
-    env.delete_all(second)
-    env.wait_all_gone(first, second)
-    assert env.azure.resources() == {}
-
-
-def test_the_load_balancer_condition_informs_and_never_remembers_absence(env):
+def test_the_load_balancer_condition_follows_azure_and_does_not_affect_ready(env):
     env.azure.fault("GET", "/loadBalancers", times=None, status=403, code="AuthorizationFailed")
     env.create(pools=ONE_POOL)
     assert env.condition("ammp", "demo-pool0", "LoadBalancerReady")["status"] == "Unknown"
@@ -130,18 +85,3 @@ def test_an_outbound_type_with_no_load_balancer_has_no_such_condition(env):
 
     assert env.condition("ammp", "demo-pool0", "LoadBalancerReady") is None
     assert not any("loadBalancers" in request.path for request in env.azure.requests())
-
-
-def test_there_is_no_webhook_and_every_object_that_waits_says_why(env):
-    hooks = "validatingwebhookconfigurations,mutatingwebhookconfigurations"
-    assert env.kubectl("get", hooks, "-o", "name").stdout == ""
-
-    manifest = env.manifest()
-    env.apply(manifest.without(manifest.identity))
-
-    waiting = [("cl", "demo"), ("amcp", "demo")]
-    waiting += [(kind, f"demo-{pool}") for kind in ("mp", "ammp") for pool in manifest.pools]
-    for kind, name in waiting:
-        env.wait_for(
-            lambda k=kind, n=name: "demo-identity" in (env.condition(k, n) or {})["message"]
-        )

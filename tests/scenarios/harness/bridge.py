@@ -1,0 +1,104 @@
+"""Runs the bridge's pure functions over in-memory objects, in place of its controllers."""
+
+from datetime import UTC, datetime
+
+from cluster_model.contract.desired import Options
+from cluster_model.frontends.azuremanaged import assemble
+from cluster_model.frontends.objects import ClusterObjects, OperatorPolicy
+from cluster_model.names import CLUSTER_NAME_LABEL
+from k8s_bridge.cluster import cluster_metadata, provider_status, reports
+from k8s_bridge.cluster.cluster_scope import ClusterScope
+from k8s_bridge.runtime.edits import Delete
+from k8s_bridge.standalone import lifecycle
+from k8s_bridge.standalone import status as core_status
+from tests.support.manifests import merged
+
+_MAX_PASSES = 20
+
+
+class Bridge:
+    """Reconciles one cluster whose objects are named as `Manifest` names them."""
+
+    def __init__(self, store, name):
+        self._store, self._name = store, name
+        self._reconciled_at = None
+        self._inputs = self._desired = None
+        self._credentials = {}
+
+    def scope(self):
+        store, name = self._store, self._name
+        machine_pools = [m for m in store.all_stored("mp") if m["spec"]["clusterName"] == name]
+        referred = {
+            m["spec"]["template"]["spec"]["infrastructureRef"]["name"] for m in machine_pools
+        }
+        members = {
+            "cluster": store.stored("Cluster", name),
+            "control_plane": store.stored("amcp", name),
+            "managed_cluster": store.stored("amc", name),
+            "machine_pools": machine_pools,
+            "pools": [
+                pool
+                for pool in store.all_stored("ammp")
+                if pool["metadata"]["name"] in referred
+                or pool["metadata"].get("labels", {}).get(CLUSTER_NAME_LABEL) == name
+            ],
+        }
+        return ClusterScope(cluster_name=name, desired=self._assemble(members), **members)
+
+    def reconcile(self):
+        """Writes finalizers, cascading deletes and derived status, until nothing changes."""
+        for _ in range(_MAX_PASSES):
+            if self._reconciled_at == self._store.version:
+                return
+            self._reconciled_at, scope, now = self._store.version, self.scope(), datetime.now(UTC)
+            self._write(
+                cluster_metadata.needed(scope)
+                + lifecycle.links_needed(scope)
+                + lifecycle.cascade(scope)
+                + provider_status.needed(scope, {}, now)
+                + core_status.needed(scope, now)
+            )
+        raise AssertionError(f"The bridge keeps changing the objects of {self._name}")
+
+    def publish(self, report):
+        self._write(reports.outputs(self.scope(), report))
+        scope = self.scope()
+        self._write(reports.statuses(scope, report, datetime.now(UTC)))
+        for event in reports.events(scope, report):
+            self._store.put(event | {"kind": "Event"})
+        self._write(reports.pool_releases(scope, report))
+        if report.control_plane and report.control_plane.released:
+            self._write(reports.control_plane_release(scope))
+
+    def _write(self, edits):
+        for edit in edits:
+            key = edit.target["kind"], edit.target["metadata"]["name"]
+            if isinstance(edit, Delete):
+                self._store.delete(*key)
+            elif current := self._store.stored(*key):
+                self._store.put(merged(current, edit.body))
+
+    def _assemble(self, members):
+        if (control_plane := members["control_plane"]) is None:
+            return None
+        # Credentials have no finalizers here, so a cluster keeps the last ones that it saw.
+        identity = self._store.stored("aci", control_plane["spec"]["identityRef"]["name"])
+        secret = self._store.stored("Secret", f"{self._name}-secret")
+        if identity and secret:
+            self._credentials = {"identity": identity, "secret": secret}
+        objects = ClusterObjects(**members, **self._credentials)
+        if (inputs := _without_status(objects)) != self._inputs:
+            update = {"pools_as_of": self._store.version, "options": Options(resync_seconds=0)}
+            self._inputs = inputs
+            self._desired = assemble(objects, OperatorPolicy()).model_copy(update=update)
+        return self._desired
+
+
+def _without_status(objects):
+    """What assembly depends on. Most writes change only status, and assembly is slow."""
+    single = objects.control_plane, objects.cluster, objects.managed_cluster
+    members = *single, *objects.machine_pools, *objects.pools, objects.identity, objects.secret
+    return [
+        item and (item["metadata"] | {"resourceVersion": None}, item.get("spec"), item.get("data"))
+        for item in members
+    ]
