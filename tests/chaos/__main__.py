@@ -8,7 +8,7 @@ import time
 from functools import partial
 
 from tests.chaos import restores
-from tests.chaos.storm import ChaosError, Options, Storm
+from tests.chaos.runner import ChaosError, ChaosRun, Options
 from tests.support.env import Env
 from tests.support.run import Run
 from tests.support.stack import SharedStack
@@ -44,16 +44,16 @@ def main():
     say(f"Seed {options.seed}. To run it again: {options.command}")
     try:
         env = Env(SharedStack(run).need(), "chaos")
-        storm, started = Storm(env, options, say), time.monotonic()
+        chaos, started = ChaosRun(env, options, say), time.monotonic()
         try:
-            storm.run()
+            chaos.run()
         except ChaosError as error:
             say(f"\n{error}\nThe stack's logs are in {run.directory / 'logs'}")
             return 1
         finally:
             took = time.monotonic() - started
-            say(f"\n{storm.rounds} rounds, {storm.fired.total()} faults in {took:.0f} s")
-            for name, count in [*sorted(storm.fired.items()), *sorted(storm.changes.items())]:
+            say(f"\n{chaos.rounds} rounds, {chaos.fired.total()} faults in {took:.0f} s")
+            for name, count in [*sorted(chaos.fired.items()), *sorted(chaos.changes.items())]:
                 say(f"{count:6}  {name}")
             env.close()
         run.keep = False

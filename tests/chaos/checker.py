@@ -1,6 +1,6 @@
-"""What must hold once things have settled. Pure functions of what the simulator shows.
+"""The invariants of a settled system, as pure functions of what the simulator shows.
 
-Each yields its complaints, so that none means that all is well.
+Each yields a message for every violation.
 """
 
 from dataclasses import dataclass, field
@@ -29,9 +29,9 @@ class Azure:
         return cls(*(get(f"/_sim/{route}?subscription={subscription}") for route in routes))
 
     def writes(self, since=0.0):
-        """The engine's, accepted or not."""
-        ours = (r for r in self.requests if r["client_id"] != OPERATOR and r["time"] >= since)
-        return list(filter(is_write, ours))
+        """The engine's writes, accepted or not."""
+        calls = (r for r in self.requests if r["client_id"] != OPERATOR and r["time"] >= since)
+        return list(filter(is_write, calls))
 
 
 @dataclass
@@ -41,16 +41,16 @@ class Expected:
     foreign: set = field(default_factory=set)
     """The IDs of what somebody else has made."""
     foreign_tags: dict = field(default_factory=dict)
-    """What somebody else has put on a resource of ours, by its ID."""
-    doubtful_groups: set = field(default_factory=set)
+    """What somebody else has put on a managed resource, by its ID."""
+    unverified_groups: set = field(default_factory=set)
     """A listing of these went wrong, which is a reason to keep them."""
     unfinished_groups: set = field(default_factory=set)
-    """Of clusters deleted in mid-create. One that is still empty has no listing to vouch for it."""
+    """Of clusters deleted in mid-create. A listing cannot verify one that is still empty."""
 
-    def doubt_the_groups_of(self, manifest):
-        self.doubtful_groups |= _groups_of(manifest) - self.foreign
+    def allow_groups_to_remain(self, manifest):
+        self.unverified_groups |= _groups_of(manifest) - self.foreign
 
-    def note_a_create_cut_short(self, manifest):
+    def note_interrupted_create(self, manifest):
         self.unfinished_groups |= _groups_of(manifest)
 
 
@@ -64,7 +64,7 @@ def unmatched(azure, expected):
         yield from matching.mismatches(manifest, azure.resources)
 
 
-def trespasses(azure, expected):
+def foreign_changes(azure, expected):
     for key in sorted(expected.foreign - azure.resources.keys()):
         yield f"{short(key)} was somebody else's, and is gone"
     for request in azure.writes():
@@ -75,8 +75,8 @@ def trespasses(azure, expected):
             yield f"{short(key)} has lost somebody else's tag {name}"
 
 
-def doubled(azure, expected=None):
-    """The same write twice running, with no failure or outside change to call for the second."""
+def duplicate_writes(azure, expected=None):
+    """Finds a write that was repeated with no failure or outside change in between."""
     failures = [
         (operation["end"], operation["resource"].lower(), None)
         for operation in azure.operations
@@ -114,7 +114,7 @@ def leaks(azure, expected):
         if not (
             any(_within(other, scope) for other in staying)
             or any(_within(key, group) for group in node_groups)
-            or (is_free and any(_within(key, group) for group in expected.doubtful_groups))
+            or (is_free and any(_within(key, group) for group in expected.unverified_groups))
             or (key in expected.unfinished_groups and _is_empty(key, azure))
         ):
             yield f"{short(key)} is left over"
@@ -124,7 +124,7 @@ def _is_empty(group, azure):
     return not any(key != group and _within(key, group) for key in azure.resources)
 
 
-def noise(azure, since):
+def late_activity(azure, since):
     for request in azure.writes(since):
         yield f"{show(request)} came after everything had settled"
     for operation in azure.operations:

@@ -1,4 +1,4 @@
-"""The ways in which Azure misbehaves in a chaos run, and a count of those that really struck."""
+"""The ways in which Azure misbehaves in a chaos run, and a count of those that fired."""
 
 from collections import Counter
 from typing import NamedTuple
@@ -23,7 +23,7 @@ _OUTAGES = [
     {"status": 403, "code": "AuthorizationFailed"},
     {"status": 401, "code": "ExpiredAuthenticationToken"},
 ]
-_OBJECTIONS = [
+_REJECTIONS = [
     {"status": 409, "code": "AnotherOperationInProgress"},
     {"status": 409, "code": "ScopeLocked"},
     {"status": 412, "code": "PreconditionFailed"},
@@ -47,7 +47,7 @@ class _Kind(NamedTuple):
 # Many faults on writes never meet one, so those weigh more.
 _KINDS = [
     _Kind("refused read", 2, _READS, _OUTAGES),
-    _Kind("refused write", 4, _WRITES, _OUTAGES + _OBJECTIONS),
+    _Kind("refused write", 4, _WRITES, _OUTAGES + _REJECTIONS),
     _Kind("failed operation", 4, _OPERATIONS, _FAILURES),
     _Kind("lost reply to a read", 1, _READS, [{"drop": True}]),
     _Kind("lost reply to a write", 5, _WRITES, [{"drop": True}]),
@@ -72,15 +72,15 @@ class Faults:
         self._armed[fault_id] = kind.name, path, manifest
         return f"{manifest.name} {kind.name}: {fault}"
 
-    def misled(self):
+    def with_faulty_listing(self):
         """The manifests of the clusters that have had a listing of a group go wrong."""
-        return [manifest for _, path, manifest in self.spent() if path == LISTING]
+        return [manifest for _, path, manifest in self.triggered() if path == LISTING]
 
     def disarm(self):
-        self.fired.update(name for name, _, _ in self.spent())
+        self.fired.update(name for name, _, _ in self.triggered())
         self._azure.delete(f"/_sim/faults?subscription={self._azure.id}")
         self._armed = {}
 
-    def spent(self):
+    def triggered(self):
         listed = self._azure.get(f"/_sim/faults?subscription={self._azure.id}")
         return [armed for key, armed in self._armed.items() if listed[key]["times"] == 0]

@@ -16,8 +16,8 @@ _FREEZES = {
     "freeze one of two workers": ("worker", True),
     "freeze one of two bridges": ("bridge", True),
 }
-_VICTIMS = ("worker", "worker", "bridge", "temporal", "apiserver", _WIPE, _REWIND, _REWIND)
-_VICTIMS += tuple(_FREEZES)
+_TARGETS = ("worker", "worker", "bridge", "temporal", "apiserver", _WIPE, _REWIND, _REWIND)
+_TARGETS += tuple(_FREEZES)
 _SNAPSHOTS_KEPT = 3
 # The worker and the bridge cannot get ready without the servers.
 _IN_ORDER_OF_START = ("apiserver", "temporal", "worker", "bridge")
@@ -27,16 +27,16 @@ class Kills:
     def __init__(self, env, fired):
         self._env, self._fired = env, fired
         self._disruptor = Disruptor(env.stack)
-        self._deck, self._down, self._snapshots = [], set(), []
+        self._shuffled, self._down, self._snapshots = [], set(), []
         self._frozen = set()
         self._replicas = {}
         """By the name of a frozen process, the Disruptor that runs its second replica."""
-        self._has_struck, self._terminated = False, set()
+        self._has_hit_a_process, self._terminated = False, set()
 
-    def next_victim(self, rng):
-        """Dealt from a deck, so that a few rounds see every one."""
-        self._deck = self._deck or rng.sample(_VICTIMS, len(_VICTIMS))
-        return self._deck.pop()
+    def next_target(self, rng):
+        """Drawn without replacement, so that a few rounds cover every target."""
+        self._shuffled = self._shuffled or rng.sample(_TARGETS, len(_TARGETS))
+        return self._shuffled.pop()
 
     def snapshot_temporal(self):
         self._snapshots.append(self._disruptor.snapshot("temporal"))
@@ -45,20 +45,20 @@ class Kills:
         return "copied Temporal's database"
 
     def kill(self, name, rng):
-        """A process stays down, or frozen, until it is revived."""
-        self._has_struck = True
+        """A process stays down, or frozen, until `restart`."""
+        self._has_hit_a_process = True
         if name in _FREEZES:
             done = self._freeze(*_FREEZES[name])
         elif name == _REWIND:
-            self.revive("temporal")
+            self.restart("temporal")
             self._disruptor.restore_from(rng.choice(self._snapshots))
             done = "restored Temporal"
         elif name == _WIPE:
-            self.revive("temporal")
+            self.restart("temporal")
             self._disruptor.wipe_temporal()
             done = "wiped database"
         else:
-            self.revive(name)
+            self.restart(name)
             self._thaw(name)
             self._disruptor.kill(name)
             self._down.add(name)
@@ -66,7 +66,7 @@ class Kills:
         self._fired[done] += 1
         return done
 
-    def revive(self, only=None):
+    def restart(self, only=None):
         """A frozen process that has a second replica stays frozen until `thaw_all`."""
         for name in _IN_ORDER_OF_START:
             if name not in self._replicas and only in (None, name):
@@ -89,21 +89,21 @@ class Kills:
         """Stops the second replicas."""
         while self._replicas:
             self._replicas.popitem()[1].restore()
-        self._has_struck, self._terminated = False, set()
+        self._has_hit_a_process, self._terminated = False, set()
 
     def close(self):
         self.thaw_all()
-        self.revive()
+        self.restart()
         self.end_round()
         self._disruptor.restore()
 
     def has_disturbed(self, workflow_id):
         """Whether this round has hit any process, or this workflow."""
-        return self._has_struck or workflow_id in self._terminated
+        return self._has_hit_a_process or workflow_id in self._terminated
 
     def terminate(self, workflow_id):
         self._terminated.add(workflow_id)
-        self.revive("temporal")
+        self.restart("temporal")
         with _unless_not_found():
             self._env.stack.temporal(lambda c: c.get_workflow_handle(workflow_id).terminate())
             self._fired["terminated workflow"] += 1
@@ -118,7 +118,7 @@ class Kills:
 
     def _freeze(self, name, with_replica):
         for needed in ("apiserver", "temporal", name):
-            self.revive(needed)
+            self.restart(needed)
         self._disruptor.freeze(name)
         self._frozen.add(name)
         if with_replica and name not in self._replicas:

@@ -9,20 +9,20 @@ from tests.support.outsider import OWNER_TAG
 from tests.support.stack import Disruptor
 
 ETCD, EXPORT, RAW = KINDS = ("etcd", "export", "raw")
-_MOST_SECONDS_UNATTENDED = 12
+_MAX_SECONDS_UNATTENDED = 12
 
 
 class Restores:
     def __init__(self, env, gitops, rng, kinds):
         self._env, self._gitops, self._rng, self._kinds = env, gitops, rng, kinds
         self._disruptor = Disruptor(env.stack)
-        self._deck = []
+        self._shuffled = []
         self._kind = self._snapshot = self._applied = None
 
     def prepare(self):
         """Call it before a round, so that a snapshot of etcd lacks what the round does."""
-        self._deck = self._deck or self._rng.sample(self._kinds, len(self._kinds))
-        self._kind = self._deck.pop()
+        self._shuffled = self._shuffled or self._rng.sample(self._kinds, len(self._kinds))
+        self._kind = self._shuffled.pop()
         if self._kind == ETCD:
             self._snapshot = self._disruptor.snapshot("etcd")
             self._applied = copy.deepcopy(self._gitops.applied)
@@ -74,7 +74,7 @@ class Restores:
         self._snapshot.discard()
         gitops.applied = self._applied
         # The engine is left alone with the old specs, and must destroy nothing for them.
-        time.sleep(self._rng.uniform(0, _MOST_SECONDS_UNATTENDED))
+        time.sleep(self._rng.uniform(0, _MAX_SECONDS_UNATTENDED))
         for name in sorted(gitops.applied.keys() - {manifest.name for manifest in manifests}):
             gitops.delete(name, self._rng)
         for manifest in manifests:

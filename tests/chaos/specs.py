@@ -1,6 +1,6 @@
 """Random manifests that are valid, and random edits that the API server would accept.
 
-Everything follows from the random generator that is passed in, so a seed repeats a whole story.
+Everything follows from the random generator that is passed in, so a seed repeats a whole cluster.
 Every key that a manifest declares in a shared map starts with `DECLARED`, which is how the
 checker tells a leftover from what somebody else has added.
 """
@@ -150,8 +150,8 @@ _LINUX_ONLY = ("osSKU", "linuxOSConfig")
 _SCALING = [None, None, {"minSize": 1, "maxSize": 3}, {"minSize": 4, "maxSize": 6}]
 
 
-class Story:
-    """One cluster's manifest as time goes by."""
+class RandomCluster:
+    """A random manifest of one cluster, and random edits to it."""
 
     def __init__(self, rng, namespace, subscription, name, **control_plane):
         version = f"v1.{rng.choice([32, 33])}.{rng.randrange(5)}"
@@ -180,7 +180,7 @@ class Story:
         return self.spec.get("powerState") == "Stopped"
 
     def edit(self, rng):
-        """Changes the manifest, and says how."""
+        """Changes the manifest, and returns a description."""
         weights = {
             self._edit_control_plane: 8,
             self._edit_pool: 5,
@@ -294,7 +294,7 @@ class Story:
 
 
 def _set(rng, item, field, values):
-    """Says what was set. None if that would have changed nothing, or been invalid."""
+    """Returns what was set. None if that would have changed nothing, or been invalid."""
     value = copy.deepcopy(values(rng) if callable(values) else rng.choice(values))
     spec = merged(merged(item["spec"], _nested(field, None)), _nested(field, value))
     # Server-side apply refuses a block that an edit leaves empty.

@@ -15,7 +15,7 @@ GROUP, CLUSTER = matching.group_id(MANIFEST), matching.cluster_id(MANIFEST)
 POOL, NODE_GROUP = matching.pool_id(MANIFEST, "p0"), matching.node_group_id(MANIFEST)
 THEIRS = f"{GROUP}/providers/microsoft.storage/storageaccounts/theirs"
 OLD_GROUP = matching.group_id(MANIFEST, "old")
-CHECKS = (checker.unmatched, checker.trespasses, checker.doubled, checker.leaks)
+CHECKS = (checker.unmatched, checker.foreign_changes, checker.duplicate_writes, checker.leaks)
 RESOURCES = {
     GROUP: {},
     THEIRS: {},
@@ -47,22 +47,22 @@ def operation(end, status="Failed"):
     return {"resource": POOL, "kind": "pool_scale", "end": end, "status": status}
 
 
-def complaints(patch=None, requests=(), operations=(), doubtful=()):
+def violations(patch=None, requests=(), operations=(), unverified=()):
     azure = checker.Azure(merged(RESOURCES, patch or {}), list(requests), list(operations))
-    expected = checker.Expected([MANIFEST], {THEIRS}, {CLUSTER: {"theirs-1": "1"}}, set(doubtful))
-    return [complaint for check in CHECKS for complaint in check(azure, expected)]
+    expected = checker.Expected([MANIFEST], {THEIRS}, {CLUSTER: {"theirs-1": "1"}}, set(unverified))
+    return [violation for check in CHECKS for violation in check(azure, expected)]
 
 
 def pool(**properties):
     return {POOL: {"properties": properties}}
 
 
-def test_a_sound_subscription_draws_no_complaint():
-    assert complaints(requests=[call(1), call(2, "GET", THEIRS)]) == []
+def test_a_correct_subscription_has_no_violation():
+    assert violations(requests=[call(1), call(2, "GET", THEIRS)]) == []
 
 
 @pytest.mark.parametrize(
-    ("patch", "complaint"),
+    ("patch", "violation"),
     [
         ({POOL: None}, "agentpools/p0 is missing"),
         (pool(count=3), "count is 3, not 2"),
@@ -78,25 +78,25 @@ def test_a_sound_subscription_draws_no_complaint():
         ({OLD_GROUP: {}}, "old is left over"),
     ],
 )
-def test_a_wrong_resource_is_found(patch, complaint):
-    [found] = complaints(patch)
-    assert complaint in found
+def test_a_wrong_resource_is_found(patch, violation):
+    [found] = violations(patch)
+    assert violation in found
 
 
 @pytest.mark.parametrize("status", [200, 409])
 def test_a_write_to_what_is_foreign_is_found_even_if_azure_refused_it(status):
-    [found] = complaints(requests=[call(1, "PATCH", THEIRS, status=status)])
+    [found] = violations(requests=[call(1, "PATCH", THEIRS, status=status)])
     assert "touched what is somebody else's" in found
 
 
-def test_a_doubtful_listing_excuses_a_group_but_nothing_that_costs_money():
+def test_a_failed_listing_excuses_a_group_but_nothing_that_costs_money():
     endpoint = f"{OLD_GROUP}/providers/microsoft.network/privateendpoints/blobs"
-    [found] = complaints({OLD_GROUP: {}, endpoint: {}}, doubtful=[OLD_GROUP])
+    [found] = violations({OLD_GROUP: {}, endpoint: {}}, unverified=[OLD_GROUP])
     assert found == "old/privateendpoints/blobs is left over"
 
 
 @pytest.mark.parametrize(
-    ("requests", "operations", "is_doubled"),
+    ("requests", "operations", "is_duplicate"),
     [
         ([call(1), call(3)], [operation(2, "Succeeded")], True),
         ([call(1, "DELETE"), call(2, "DELETE")], [operation(2, "Canceled")], True),
@@ -106,16 +106,18 @@ def test_a_doubtful_listing_excuses_a_group_but_nothing_that_costs_money():
         ([call(1), call(2, body={"count": 3}), call(3)], [], False),
     ],
 )
-def test_a_write_is_doubled_when_nothing_called_for_the_second(requests, operations, is_doubled):
-    found = complaints(requests=requests, operations=operations)
-    assert ["was sent twice" in complaint for complaint in found] == [True] * is_doubled
+def test_a_write_is_a_duplicate_when_nothing_called_for_the_second(
+    requests, operations, is_duplicate
+):
+    found = violations(requests=requests, operations=operations)
+    assert ["was sent twice" in violation for violation in found] == [True] * is_duplicate
 
 
 def test_quiet_means_no_write_and_no_operation():
     reads = [call(1), call(3, "GET"), call(3, "POST", f"{CLUSTER}/listClusterAdminCredential")]
-    assert not list(checker.noise(checker.Azure({}, reads, [operation(1)]), since=2))
+    assert not list(checker.late_activity(checker.Azure({}, reads, [operation(1)]), since=2))
     busy = checker.Azure({}, [call(3)], [operation(None, "InProgress")])
-    write, running = checker.noise(busy, since=2)
+    write, running = checker.late_activity(busy, since=2)
     assert "came after everything had settled" in write
     assert "is still running" in running
 

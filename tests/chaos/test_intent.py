@@ -66,8 +66,8 @@ CASES = {
 }
 
 
-@pytest.mark.parametrize(("before", "after", "writes", "harm"), CASES.values(), ids=CASES)
-def test_a_destructive_write_needs_a_manifest_that_asked_for_it(before, after, writes, harm):
+@pytest.mark.parametrize(("before", "after", "writes", "effect"), CASES.values(), ids=CASES)
+def test_a_destructive_write_needs_a_manifest_that_asked_for_it(before, after, writes, effect):
     intent = Intent([before], since=SETTLED)
     if after is DELETED:
         intent.delete(before, EDITED)
@@ -76,5 +76,5 @@ def test_a_destructive_write_needs_a_manifest_that_asked_for_it(before, after, w
 
     found = list(unintended(checker.Azure({}, [scale(5, 1), *writes], []), intent))
 
-    assert len(found) == bool(harm), found
-    assert all(harm in complaint for complaint in found)
+    assert len(found) == bool(effect), found
+    assert all(effect in violation for violation in found)

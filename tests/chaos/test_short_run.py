@@ -1,10 +1,10 @@
-"""A little of `make chaos`. It kills no process, so that it can share the stack."""
+"""A short `make chaos`. It kills no process, so that it can share the stack."""
 
-from tests.chaos.storm import Options, Storm
+from tests.chaos.runner import ChaosRun, Options
 
 
-def test_a_short_storm_leaves_everything_in_order(env):
-    storm = Storm(env, Options(seed=1, faults=8, clusters=2, edits=1, kills=False))
-    storm.run()
-    assert storm.fired.total() >= 8
-    assert storm.changes["deletions"] == storm.changes["creations"] >= 2
+def test_a_short_chaos_run_passes_every_check(env):
+    chaos = ChaosRun(env, Options(seed=1, faults=8, clusters=2, edits=1, kills=False))
+    chaos.run()
+    assert chaos.fired.total() >= 8
+    assert chaos.changes["deletions"] == chaos.changes["creations"] >= 2

@@ -37,7 +37,7 @@ def test_orphaning_dependents_leaves_them_and_azure_alone(env):
 
 
 @pytest.mark.long
-def test_renaming_a_pool_s_objects_hands_it_over_and_pruned_pools_can_be_kept(env):
+def test_renaming_a_pools_objects_hands_it_over_and_pruned_pools_can_be_kept(env):
     manifest = env.create()
     before = len(env.azure.requests())
 
@@ -50,8 +50,8 @@ def test_renaming_a_pool_s_objects_hands_it_over_and_pruned_pools_can_be_kept(en
 
     system = manifest.machine_pools["pool0"], manifest.pools["pool0"]
     env.delete_all(system)
-    held = env.wait_condition("ammp", "demo-pool0", status="False", reason="LastSystemPool")
-    assert f"{names.DELETION_POLICY_ANNOTATION}=Orphan" in held["message"]
+    blocked = env.wait_condition("ammp", "demo-pool0", status="False", reason="LastSystemPool")
+    assert f"{names.DELETION_POLICY_ANNOTATION}=Orphan" in blocked["message"]
     env.annotate("ammp", "demo-pool0", {names.DELETION_POLICY_ANNOTATION: "Orphan"})
     env.wait_all_gone(system)
     env.apply(manifest)
@@ -79,7 +79,7 @@ def test_a_stalled_cluster_that_is_replaced_is_still_deleted_with_its_object(env
     env.wait_gone("amcp", "demo")
 
     assert env.azure.get(env.azure.cluster_id()) is None
-    # Only the ledger said that the subnet was ours, so without it the network may have to stay.
+    # Only the ledger said that aksflow made the subnet, so without it the network may have to stay.
     kept = [event["message"] for event in env.events() if event["reason"] == "Kept"]
     assert bool(env.azure.resources()) == bool(kept)
     assert workflow == "terminated" or not kept

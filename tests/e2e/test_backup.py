@@ -63,7 +63,7 @@ def test_restoring_a_backup_with_stale_owner_references_writes_nothing(env, disr
     env.wait_ready(*manifests)
     aksflow(env, "pause", "paused")
     raw = backups.raw_backup(env)
-    before, standing = len(env.azure.requests()), env.azure.resources()
+    before, resources = len(env.azure.requests()), env.azure.resources()
 
     backups.lose_management_cluster(env, disrupt, [manifest.secret for manifest in manifests])
     env.kubectl("apply", "-f", "-", stdin=raw)
@@ -79,7 +79,7 @@ def test_restoring_a_backup_with_stale_owner_references_writes_nothing(env, disr
     for manifest in manifests:
         env.assert_quiet(manifest.name)
     assert written(env, before) == []
-    assert env.azure.resources() == standing
+    assert env.azure.resources() == resources
 
 
 def test_an_edit_after_an_etcd_restore_needs_no_manual_step(env, disrupt):
@@ -98,7 +98,7 @@ def test_an_edit_after_an_etcd_restore_needs_no_manual_step(env, disrupt):
     assert written(env, before) == ["PUT agentPools/pool0"]
 
 
-def test_an_etcd_restore_holds_what_would_destroy_until_the_specs_are_current(env, disrupt):
+def test_an_etcd_restore_blocks_destructive_steps_until_the_specs_are_current(env, disrupt):
     demo = env.create()
     snapshot = disrupt.snapshot("etcd")
     demo.machine_pools["pool1"]["spec"]["replicas"] = 5

@@ -12,14 +12,14 @@ CORE_CRDS = ("clusters.cluster.x-k8s.io", "machinepools.cluster.x-k8s.io")
 
 @pytest.fixture
 def core(env, disrupt):
-    ours = {name: env.get("crd", name) for name in CORE_CRDS}
-    for name, crd in ours.items():
+    original = {name: env.get("crd", name) for name in CORE_CRDS}
+    for name, crd in original.items():
         env.patch("crd", name, taken_over(crd))
     try:
         disrupt.restart("bridge")
         yield Core(env)
     finally:
-        for name, crd in ours.items():
+        for name, crd in original.items():
             paths = {"/metadata/labels": crd["metadata"]["labels"], "/spec": crd["spec"]}
             env.patch("crd", name, [{"op": "add", "path": p, "value": v} for p, v in paths.items()])
         disrupt.terminate("bridge")
@@ -29,7 +29,7 @@ def is_verified(item):
     return item["metadata"]["annotations"][VERIFIED_ANNOTATION] == item["metadata"]["uid"]
 
 
-def written_by_us(item):
+def written_by_aksflow(item):
     """Paths two levels deep, as the API server has recorded them."""
     return {
         f"{part[2:]}.{field[2:]}"
@@ -59,12 +59,14 @@ def test_a_cluster_is_created_paused_moved_and_deleted_by_the_contract(env, core
     secret = env.get("Secret", "demo-kubeconfig")
     assert secret["type"] == "cluster.x-k8s.io/secret"
     assert secret["metadata"]["labels"]["cluster.x-k8s.io/cluster-name"] == "demo"
-    assert "metadata.finalizers" in written_by_us(env.get("amcp", "demo"))
+    assert "metadata.finalizers" in written_by_aksflow(env.get("amcp", "demo"))
     for item in (*env.list("Cluster"), *env.list("mp")):
-        assert written_by_us(item) <= {"metadata.labels", "metadata.annotations"}
+        assert written_by_aksflow(item) <= {"metadata.labels", "metadata.annotations"}
         assert set(item["metadata"]["annotations"]) == {VERIFIED_ANNOTATION}
     for kind in ("amcp", "amc", "ammp"):
-        assert not any("metadata.ownerReferences" in written_by_us(one) for one in env.list(kind))
+        assert not any(
+            "metadata.ownerReferences" in written_by_aksflow(one) for one in env.list(kind)
+        )
 
     env.await_subnet_role()
     before = len(env.azure.requests())

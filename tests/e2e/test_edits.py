@@ -51,7 +51,7 @@ def test_status_shows_an_upgrade_drift_and_the_autoscalers_count(env):
     env.wait_for(lambda: not env.status("amcp", "demo").get("upgrade"), "the route to be cleared")
     env.wait_ready(manifest)
 
-    edits.meddle(env, "pool0", nodeLabels={"team": "b"})
+    edits.change_pool_in_azure(env, "pool0", nodeLabels={"team": "b"})
     azure.control("pool0", count=5)
     env.check_for_drift()
     drift = {"resource": "pool pool0", "field": "nodeLabels.team", "declared": "a", "actual": "b"}

@@ -63,13 +63,13 @@ def objects_as_capz_left_them(env, ssh_key, endpoint):
     scaled = {"scaling": {"minSize": 1, "maxSize": 5}, "nodeLabels": {"team": "a"}}
     manifest = env.manifest(control_plane=defaults, pools={"pool0": pool, "pool1": pool | scaled})
     manifest.cluster["spec"] |= {"paused": True, "controlPlaneEndpoint": endpoint}
-    hold = hashlib.sha224(f"{env.namespace}-demo".encode()).hexdigest()
+    suffix = hashlib.sha224(f"{env.namespace}-demo".encode()).hexdigest()
     finalizers = {
         "Cluster": "cluster.cluster.x-k8s.io",
         "MachinePool": "machinepool.cluster.x-k8s.io",
         "AzureManagedControlPlane": CONTROL_PLANE_FINALIZER,
         "AzureManagedMachinePool": "azurecluster.infrastructure.cluster.x-k8s.io",
-        "AzureClusterIdentity": f"{CONTROL_PLANE_FINALIZER}/{hold}",
+        "AzureClusterIdentity": f"{CONTROL_PLANE_FINALIZER}/{suffix}",
     }
     for item in manifest:
         if finalizer := finalizers.get(item["kind"]):
@@ -101,20 +101,20 @@ def test_a_cluster_moves_over_from_capz(env):
     env.apply(secrets_as_capz_left_them(env.apply(manifest.control_plane)))
     status = {"ready": True, "initialized": True, "version": VERSION}
     env.patch("amcp", "demo", {"status": status}, subresource="status")
-    standing = env.azure.resources()
+    resources = env.azure.resources()
 
     env.patch_spec("Cluster", "demo", paused=False)
     env.wait_ready(manifest)
     env.assert_quiet()
     assert written(env) == ["PATCH managedClusters/demo"]
     assert outsider.operation_kinds(env) == ["cluster_tags"]
-    assert env.azure.resources().keys() == standing.keys()
+    assert env.azure.resources().keys() == resources.keys()
     assert env.azure.get(env.azure.cluster_id())["tags"].items() > TAGS.items()
     assert len(env.get("ammp", "demo-pool1")["spec"]["providerIDList"]) == 3
     assert env.get("Secret", "demo-kubeconfig")["type"] == "Opaque"
     assert "server:" in env.secret("demo-kubeconfig")["value"]
     assert "BEGIN CERTIFICATE" in env.secret("demo-ca")["tls.crt"]
 
-    # What CAPZ would have deleted is ours to delete, and its finalizers are ours to clear.
+    # aksflow deletes what CAPZ would have deleted, and clears CAPZ's finalizers.
     outsider.tear_down(env, manifest)
     assert env.azure.resources() == {}

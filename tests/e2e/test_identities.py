@@ -1,4 +1,4 @@
-"""Each kind of identity signs in, rotates with no restart, and stays within its tenant's walls."""
+"""Each kind of identity signs in, rotates with no restart, and is usable only where allowed."""
 
 import base64
 import copy
@@ -23,7 +23,7 @@ def sign_ins(env, manifest):
     return env.azure.control("GET", f"tokens?client_id={manifest.client_id}")
 
 
-def trial(env, name="demo", **overrides):
+def sign_in_only(env, name="demo", **overrides):
     """A manifest that signs in and reads Azure, but asks for a version that cannot be built."""
     return env.manifest(name, version="v1.99.0", pools=ONE_POOL, **overrides)
 
@@ -33,7 +33,7 @@ def wait_signed_in(env, name="demo"):
     env.wait_condition("amcp", name, "Stalled", reason="VersionNotOffered")
 
 
-def hold(manifest, **data):
+def set_secret(manifest, **data):
     del manifest.secret["stringData"]
     manifest.secret["data"] = {k: base64.b64encode(v).decode() for k, v in data.items()}
 
@@ -61,11 +61,11 @@ def test_every_type_of_identity_and_every_cloud(env):
         "managed": ({"type": "UserAssignedMSI", "clientSecret": None}, public, "managed"),
     }
     manifests = {
-        name: trial(env, name, identity=identity, control_plane={"azureEnvironment": cloud})
+        name: sign_in_only(env, name, identity=identity, control_plane={"azureEnvironment": cloud})
         for name, (identity, cloud, _) in cases.items()
     }
-    hold(manifests["pem"], clientSecret=key + certificate)
-    hold(manifests["pkcs"], certificate=bundle, password=b"open sesame")
+    set_secret(manifests["pem"], clientSecret=key + certificate)
+    set_secret(manifests["pkcs"], certificate=bundle, password=b"open sesame")
     env.apply(manifests.values())
     for name, (_, cloud, proof) in cases.items():
         wait_signed_in(env, name)
@@ -82,14 +82,14 @@ def test_every_type_of_identity_and_every_cloud(env):
 @pytest.mark.long
 def test_allowed_namespaces_mean_what_they_mean_to_capz(env):
     env.patch("Namespace", env.namespace, {"metadata": {"labels": {"team": "a"}}})
-    manifest = trial(env, identity={"allowedNamespaces": None})
+    manifest = sign_in_only(env, identity={"allowedNamespaces": None})
     env.apply(manifest)
     env.wait_condition("amcp", "demo", "NetworkInfrastructureReady", "False", NOT_ALLOWED)
     assert sign_ins(env, manifest) == []
 
     team_a = {"matchLabels": {"team": "a"}}
     not_a = {"matchExpressions": [{"key": "team", "operator": "NotIn", "values": ["a"]}]}
-    # Allowed and refused take turns, so that each outcome is news.
+    # Allowed and refused alternate, so that each edit changes the status.
     for allowed, refused in [
         ({}, {"list": []}),
         ({"list": [env.namespace]}, {"selector": {}}),
@@ -174,7 +174,7 @@ def test_an_untrusted_namespace_has_only_its_own_credentials(env, disrupt):
     trusted = env.neighbour()
     for service in ("worker", "bridge"):
         disrupt.restart(service, AKSFLOW_TRUSTED_NAMESPACES=trusted.namespace)
-    theirs = trial(trusted, identity={"allowedNamespaces": {"list": [trusted.namespace]}})
+    theirs = sign_in_only(trusted, identity={"allowedNamespaces": {"list": [trusted.namespace]}})
     env.azure.control("PUT", f"clients/{theirs.client_id}", {"secrets": [theirs.client_secret]})
     trusted.apply(theirs)
     wait_signed_in(trusted)
@@ -183,7 +183,7 @@ def test_an_untrusted_namespace_has_only_its_own_credentials(env, disrupt):
     their_secret = {"clientSecret": {"name": "demo-secret", "namespace": trusted.namespace}}
     their_identity = {"identityRef": {"name": "demo-identity", "namespace": trusted.namespace}}
     by_path = {"type": CERTIFICATE, "certPath": f"{env.stack.folder.credentials}/any.pem"}
-    tries = {
+    cases = {
         "secret": ("NamespaceNotTrusted", as_them | their_secret, {}),
         "workload": ("NamespaceNotTrusted", {"type": "WorkloadIdentity"} | no_secret, {}),
         "managed": ("NamespaceNotTrusted", {"type": "UserAssignedMSI"} | no_secret, {}),
@@ -192,12 +192,12 @@ def test_an_untrusted_namespace_has_only_its_own_credentials(env, disrupt):
         "identity": (NOT_ALLOWED, {}, their_identity),
         "demo": ("AADSTS7000215", as_them, {}),  # Same names and IDs, for their cached token.
     }
-    for name, (_, identity, control_plane) in tries.items():
-        env.apply(trial(env, name, identity=identity, control_plane=control_plane))
-    for name, (reason, *_) in tries.items():
+    for name, (_, identity, control_plane) in cases.items():
+        env.apply(sign_in_only(env, name, identity=identity, control_plane=control_plane))
+    for name, (reason, *_) in cases.items():
         env.wait_condition("amcp", name, "Stalled", reason=reason)
     assert env.azure.requests() == []
 
-    env.apply(trial(env, "own"))
+    env.apply(sign_in_only(env, "own"))
     wait_signed_in(env, "own")
     assert written(env) == []

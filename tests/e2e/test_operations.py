@@ -1,4 +1,4 @@
-"""What an operator relies on: metrics, logs, health, and an installation with few rights."""
+"""What an operator relies on: metrics, logs, health, and an installation with minimal RBAC."""
 
 from datetime import timedelta
 
@@ -26,7 +26,7 @@ def metric(stack, service, name, **labels):
     return sum(values) if values else None
 
 
-def test_metrics_and_logs_tell_of_throttling_and_a_stall(env):
+def test_metrics_and_logs_show_throttling_and_a_stall(env):
     def worker(name, **labels):
         return metric(env.stack, "worker", name, **labels) or 0
 
@@ -34,7 +34,7 @@ def test_metrics_and_logs_tell_of_throttling_and_a_stall(env):
         labels = {"cluster_namespace": env.namespace, "cluster": "demo"}
         return metric(env.stack, "bridge", "aksflow_cluster_stalled_seconds", **labels)
 
-    # Other tests share these processes, so a count can only be shown to grow by at least ours.
+    # Other tests share these processes, so a count can only be shown to grow.
     def counts():
         return (
             worker("aksflow_arm_throttled_total"),
@@ -64,7 +64,7 @@ def test_metrics_and_logs_tell_of_throttling_and_a_stall(env):
 
 
 @pytest.mark.long
-def test_an_outage_of_temporal_is_told_and_its_wiped_search_attributes_come_back(env, disrupt):
+def test_an_outage_of_temporal_is_reported_and_its_wiped_search_attributes_come_back(env, disrupt):
     stack = env.stack
 
     def health(service, path):
@@ -113,32 +113,32 @@ def test_the_narrowest_installation_serves_its_own_clusters_and_no_others(env, d
     disrupt.second("worker", **settings["worker"])
     disrupt.restart("bridge", **settings["bridge"])
 
-    ours, green, elsewhere = (
+    blue, green, elsewhere = (
         env.manifest(pools={"a": {}}),
         env.manifest("other"),
         outside.manifest(),
     )
-    for manifest, colour in ((ours, "blue"), (green, "green"), (elsewhere, "blue")):
+    for manifest, colour in ((blue, "blue"), (green, "green"), (elsewhere, "blue")):
         for item in manifest:
             item["metadata"]["labels"] = {WATCH_FILTER: colour}
     outside.apply(elsewhere)
-    env.apply(green, ours)
-    env.wait_ready(ours)
+    env.apply(green, blue)
+    env.wait_ready(blue)
 
-    for corner, manifest in ((env, green), (outside, elsewhere)):
+    for home, manifest in ((env, green), (outside, elsewhere)):
         for item in manifest:
-            live = corner.get(item["kind"], item["metadata"]["name"])
+            live = home.get(item["kind"], item["metadata"]["name"])
             assert {entry["manager"] for entry in live["metadata"]["managedFields"]} == {"test"}
-        corner.delete_all(manifest)
+        home.delete_all(manifest)
     assert metric(env.stack, "bridge", "aksflow_clusters") == 1
     assert any("run without them" in line["event"] for line in env.stack.log_lines("bridge"))
-    env.delete_all(ours)
-    env.wait_all_gone(ours)
+    env.delete_all(blue)
+    env.wait_all_gone(blue)
     assert env.azure.get(env.azure.cluster_id()) is None
 
 
 async def _register_full_namespace(client, name):
-    """Takes every column that the server has for keywords, so that it refuses ours."""
+    """Takes every column that the server has for keywords, so that it refuses aksflow's."""
     request = RegisterNamespaceRequest(namespace=name)
     request.workflow_execution_retention_period.FromTimedelta(timedelta(days=1))
     await client.workflow_service.register_namespace(request)

@@ -1,4 +1,4 @@
-"""`deletionPolicy: Orphan` and `deletionProtection` hold, for the pools too."""
+"""`deletionPolicy: Orphan` and `deletionProtection` are honoured, for the pools too."""
 
 import pytest
 
@@ -10,14 +10,14 @@ from tests.support.outsider import wait_event, written
 
 def test_orphan_leaves_everything_even_when_the_pools_go_first(env):
     manifest = env.create(control_plane={"deletionPolicy": "Orphan"})
-    before, standing = len(env.azure.requests()), env.azure.resources()
+    before, resources = len(env.azure.requests()), env.azure.resources()
     env.delete_all(manifest.machine_pools.values())
     env.wait_all_gone(manifest.machine_pools.values(), manifest.pools.values())
     wait_event(env, "Orphaned", "Pool pool1 stays")
     env.kubectl("delete", "-f", "-", "--ignore-not-found", stdin=manifest)
     wait_event(env, "Orphaned", "Everything stays")
     assert written(env, before) == []
-    assert env.azure.resources() == standing
+    assert env.azure.resources() == resources
 
 
 @pytest.mark.long
@@ -32,13 +32,13 @@ def test_a_policy_set_a_moment_before_the_deletion_counts(env):
 
 def test_protection_refuses_every_delete_and_outlives_the_namespace(env):
     manifest = env.create(control_plane={"deletionProtection": True})
-    before, standing = len(env.azure.requests()), env.azure.resources()
+    before, resources = len(env.azure.requests()), env.azure.resources()
     members = [item for item in manifest if item["kind"] in CLUSTER_KINDS]
     refused = env.kubectl("delete", "-f", "-", "--wait=false", stdin=manifest, check=False)
     assert refused.stderr.count("spec.deletionProtection") == len(members)
     for item in members:
-        held = env.get(item["kind"], item["metadata"]["name"])
-        assert "deletionTimestamp" not in held["metadata"]
+        live = env.get(item["kind"], item["metadata"]["name"])
+        assert "deletionTimestamp" not in live["metadata"]
 
     # The identity and its Secret are Terminating by now, and go on working.
     env.assert_quiet()
@@ -46,7 +46,7 @@ def test_protection_refuses_every_delete_and_outlives_the_namespace(env):
     env.delete("Namespace", env.namespace)
     env.wait_gone("Namespace", env.namespace)
     assert written(env, before) == []
-    assert env.azure.resources() == standing
+    assert env.azure.resources() == resources
 
 
 @pytest.mark.long

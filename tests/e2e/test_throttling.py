@@ -1,4 +1,4 @@
-"""A 429 holds every cluster in its scope for as long as Azure asks, and no other."""
+"""A 429 delays every cluster in its scope for as long as Azure asks, and no other."""
 
 import time
 
@@ -12,7 +12,7 @@ _IN_FLIGHT = 2
 
 
 @pytest.mark.long
-def test_retry_after_holds_the_subscription_and_spares_the_others(env):
+def test_retry_after_delays_its_subscription_and_no_other(env):
     other = env.neighbour()
     clusters = [(env, "one"), (env, "two"), (other, "three")]
     manifests = [(home, home.manifest(name, pools=ONE_POOL)) for home, name in clusters]

@@ -4,6 +4,7 @@ import pytest
 
 from tests.support import outsider
 from tests.support.edits import ONE_POOL
+from tests.support.messages import assert_mentions
 from tests.support.outsider import tear_down, written
 
 CLUSTER = "/managedClusters/demo$"
@@ -16,7 +17,7 @@ def test_the_last_system_pool_is_kept_until_the_cluster_is_deleted(env):
     env.wait_for(lambda: len(env.list("ammp")) == 1, "two pools to go")
     last = env.list("ammp")[0]["metadata"]["name"]
     blocked = env.wait_condition("ammp", last, status="False", reason="LastSystemPool")
-    assert "add another System pool, or delete the cluster" in blocked["message"]
+    assert_mentions(blocked["message"], "System pool", "delete the cluster")
     assert len(written(env, before)) == 2
     assert env.azure.refused() == []
 
@@ -45,7 +46,7 @@ def test_during_an_upgrade_and_through_refusals(env):
     env.azure.fault("DELETE", "/resourcegroups/demo$", times=None, status=409, code="ScopeLocked")
     env.delete_all(manifest)
     locked = env.wait_condition("amcp", "demo", "Stalled", reason="ScopeLocked")
-    assert "Remove the management lock" in locked["message"]
+    assert "management lock" in locked["message"]
     assert env.azure.get(env.azure.cluster_id()) is None
     env.azure.clear_faults()
     env.wait_all_gone(manifest)

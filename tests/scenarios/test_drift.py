@@ -1,10 +1,10 @@
-"""What Azure rewords is not drift. What someone changes is corrected, or only reported."""
+"""Azure's normalisation is not drift. An outside change is corrected, or only reported."""
 
 from tests.support.edits import (
     ONE_POOL,
+    change_pool_in_azure,
     cluster,
     edit,
-    meddle,
     named,
     pool,
     resource_id,
@@ -44,7 +44,7 @@ def test_defaults_letter_case_order_and_unknown_fields_are_not_drift(env):
     env.assert_quiet()
     assert env.condition("amcp", "demo", "InSync")["status"] == "True"
 
-    # What Azure reworded goes back in these writes, and must not trouble it.
+    # These writes send back what Azure normalised, and it must accept them.
     assert len(edit(env, "ammp", "demo-pool1", nodeLabels={"team": "a"})) == 1
     assert len(edit(env, "amcp", "demo", sku={"tier": "Standard"})) == 1
     assert env.azure.refused() == []
@@ -57,8 +57,8 @@ def test_drift_is_reported_with_both_values_and_corrected_when_the_policy_says_s
         pools={"pool0": {"nodeLabels": {"team": "a"}}, "pool1": {}},
     )
     before = len(writes(env))
-    meddle(env, "pool0", count=5, nodeLabels={"team": "b"})
-    meddle(env, "extra", vmSize=SKU, count=1)
+    change_pool_in_azure(env, "pool0", count=5, nodeLabels={"team": "b"})
+    change_pool_in_azure(env, "extra", vmSize=SKU, count=1)
     env.azure.delete(env.azure.pool_id("pool1"))
     env.wait_for(lambda: pool(env, "pool1") is None, "the pool to go")
     env.azure.put(
@@ -97,7 +97,7 @@ def test_drift_is_reported_with_both_values_and_corrected_when_the_policy_says_s
 
     # With no edit to prompt it, the check finds the change by itself.
     before = len(writes(env))
-    meddle(env, "pool0", nodeLabels={"team": "c", "tier": "web"})
+    change_pool_in_azure(env, "pool0", nodeLabels={"team": "c", "tier": "web"})
     env.wait_for(lambda: pool(env, "pool0")["nodeLabels"]["team"] == "a", "the correction")
     env.wait_for(lambda: any("team is c, declared a" in e["message"] for e in env.events()))
     env.check_for_drift(every=None)

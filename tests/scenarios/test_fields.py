@@ -14,7 +14,7 @@ from tests.support.edits import (
     writes,
 )
 
-# The harness sets the first group, and test_extras.py has the second.
+# The harness sets the first group, and test_attachments.py has the second.
 NOT_HERE = (
     *("version", "subscriptionID", "resourceGroupName", "identityRef", "controlPlaneEndpoint"),
     *("fleetsMember", "extensions", "maintenanceWindows", "driftPolicy", "adoptExisting"),

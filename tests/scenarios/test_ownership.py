@@ -75,7 +75,7 @@ def test_a_cluster_is_taken_over_on_purpose_and_only_once(env):
     other.annotate("amcp", "demo", {TAKE_OVER: first_owner})
     other.wait_ready(second)
     tear_down(env, first)
-    wait_event(env, "Kept", "is not ours")
+    wait_event(env, "Kept", "managed cluster demo")
     assert written(env, before) == ["PATCH managedClusters/demo"] * 3
 
     tear_down(other, second)

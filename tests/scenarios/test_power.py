@@ -25,8 +25,8 @@ def test_a_stop_comes_after_other_edits_and_a_start_before_them(env):
     assert env.condition("amcp", "demo", "InSync")["status"] == "True"
 
     env.patch_spec("mp", "demo-pool0", replicas=3)
-    held = env.wait_condition("ammp", "demo-pool0", status=False, reason="Stopped")
-    assert "powerState: Running" in held["message"]
+    blocked = env.wait_condition("ammp", "demo-pool0", status=False, reason="Stopped")
+    assert "powerState: Running" in blocked["message"]
 
     env.patch_spec("amcp", "demo", powerState="Running")
     azure.wait_step("pool_scale", "pool0")

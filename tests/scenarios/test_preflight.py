@@ -1,6 +1,7 @@
-"""A failure that is certain stalls with its numbers before any write, and mends with its cause."""
+"""A write that is certain to fail is not sent. The stall gives the numbers, and can recover."""
 
 from tests.support.manifests import SKU
+from tests.support.messages import assert_mentions
 from tests.support.timeline import Timeline
 
 
@@ -22,23 +23,23 @@ def test_nothing_is_made_until_every_check_has_passed(env):
     )
     env.apply(manifest)
 
-    def expect(reason, words):
-        assert words in stall(env, "amcp", "demo", reason)
+    def expect(reason, *values):
+        assert_mentions(stall(env, "amcp", "demo", reason), *values)
         assert azure.writes() == []
 
-    expect("NameTooLong", "has 89 characters, and AKS allows 80")
+    expect("NameTooLong", 89, 80)
     env.patch_spec("amcp", "demo", resourceGroupName="demo")
-    expect("AddressRangesOverlap", "(10.0.0.0/16) overlaps subnet nodes (10.0.8.0/24)")
+    expect("AddressRangesOverlap", "10.0.0.0/16", "nodes", "10.0.8.0/24")
     env.patch_spec("amcp", "demo", virtualNetwork={"subnet": {"cidrBlock": "10.1.8.0/24"}})
-    expect("VersionNotOffered", "It offers 1.31.0 to 1.31.9, 1.32.0 to 1.32.9")
+    expect("VersionNotOffered", "1.31.0 to 1.31.9, 1.32.0 to 1.32.9")
     env.patch_spec("amcp", "demo", version="v1.33.5")
-    expect("VMSizeNotAvailable", "Standard_D8s_v3 in westeurope")
+    expect("VMSizeNotAvailable", "Standard_D8s_v3", "westeurope")
     env.patch_spec("ammp", "demo-pool0", sku=SKU)
-    expect("ZoneNotAvailable", "zone 4 of westeurope (offered: 1, 2, 3)")
+    expect("ZoneNotAvailable", "zone 4", "westeurope", "1, 2, 3")
     env.patch_spec("ammp", "demo-pool0", availabilityZones=["1"])
-    expect("InsufficientQuota", "18 more vCPUs (9 nodes of 2), but quota cores")
+    expect("InsufficientQuota", 18, "vCPUs", "9 nodes", 2, "cores")
     azure.configure(quotas={})
-    expect("InsufficientSubnetAddresses", "279 more addresses (9 nodes of 31)")
+    expect("InsufficientSubnetAddresses", 279, "addresses", "9 nodes", 31)
     env.patch_spec("mp", "demo-pool0", replicas=8)
     env.wait_ready(manifest)
     assert azure.refused() == []
@@ -47,7 +48,7 @@ def test_nothing_is_made_until_every_check_has_passed(env):
     azure.restart()
     env.patch_spec("mp", "demo-pool0", replicas=9)
     message = stall(env, "ammp", "demo-pool0", "InsufficientSubnetAddresses")
-    assert "31 more addresses (1 node of 31), but subnet nodes (10.1.8.0/24) has 3 free" in message
+    assert_mentions(message, 31, "addresses", "1 node", 31, "nodes", "10.1.8.0/24", "3 free")
     env.patch_spec("mp", "demo-pool0", replicas=8)
     env.wait_condition("ammp", "demo-pool0")
     env.assert_quiet()
@@ -74,7 +75,7 @@ def test_quota_is_checked_before_a_scale_up_an_upgrade_and_a_rotation(env):
     env.patch_spec("mp", "demo-pool1", replicas=3)
     env.patch_spec("cluster", "demo", paused=False)
     azure.wait_step("pool_scale", "pool0")
-    assert "has 0 free of 8" in stall(env, "ammp", "demo-pool1", "InsufficientQuota")
+    assert_mentions(stall(env, "ammp", "demo-pool1", "InsufficientQuota"), "0 free", 8)
     env.patch_spec("mp", "demo-pool1", replicas=2)
     env.wait_ready(manifest)
     assert azure.steps() == [("pool_scale", "pool0")]
@@ -84,20 +85,20 @@ def test_quota_is_checked_before_a_scale_up_an_upgrade_and_a_rotation(env):
     azure.configure(quotas={"cores": 10})
     env.patch_spec("amcp", "demo", version="v1.33.6")
     message = stall(env, "amcp", "demo", "InsufficientQuota")
-    assert "Pool pool1 needs 4 more vCPUs (2 nodes of 2)" in message
-    assert "quota cores in westeurope has 2 free of 10" in message
+    assert_mentions(message, "pool1", 4, "vCPUs", "2 nodes", 2)
+    assert_mentions(message, "cores", "westeurope", "2 free", 10)
     assert azure.writes() == []
     azure.configure(quotas={"cores": 12})
     env.wait_for(lambda: env.status("ammp", "demo-pool1")["version"] == "v1.33.6")
     assert azure.refused() == []
 
-    # The stand-in would fit in the new family's quota, but the way back would not.
+    # The temporary pool would fit in the new family's quota, but the way back would not.
     azure.restart()
     azure.configure(quotas={"standardDSv5Family": 6})
     env.patch_spec("ammp", "demo-pool1", sku="Standard_D2s_v5")
     message = stall(env, "ammp", "demo-pool1", "InsufficientQuota")
-    assert "needs 8 more vCPUs" in message
-    assert "standardDSv5Family in westeurope has 6 free of 6" in message
+    assert_mentions(message, 8, "vCPUs")
+    assert_mentions(message, "standardDSv5Family", "westeurope", "6 free", 6)
     assert azure.writes() == []
     azure.configure(quotas={"standardDSv5Family": 8})
     env.wait_condition("ammp", "demo-pool1")

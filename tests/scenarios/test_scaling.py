@@ -1,6 +1,6 @@
 """Who owns a pool's size, and what happens when its owner changes."""
 
-from tests.support.edits import edit, meddle, named, pool, writes
+from tests.support.edits import change_pool_in_azure, edit, named, pool, writes
 
 MANAGED_BY = "cluster.x-k8s.io/replicas-managed-by"
 ONE_PUT = ["PUT agentPools/pool1"]
@@ -79,7 +79,7 @@ def test_a_count_that_is_managed_elsewhere_is_followed(env):
     wait_for_size(env, 3)
 
     before = len(writes(env))
-    meddle(env, "pool1", count=8)
+    change_pool_in_azure(env, "pool1", count=8)
     env.check_for_drift()
     wait_for_size(env, 8)
     env.check_for_drift(every=None)

@@ -1,4 +1,4 @@
-"""Groups, networks and subnets: others' are never changed, and ours stay while they are used."""
+"""Groups, networks and subnets: unmanaged ones never change, and owned ones stay while in use."""
 
 import pytest
 
@@ -37,7 +37,7 @@ def test_an_existing_network_is_shared_and_left_alone(env):
     assert env.azure.resources().keys() == untouched.keys()
 
 
-def test_our_network_stays_for_a_cluster_that_joined_even_if_the_listing_is_empty(env):
+def test_an_owned_network_stays_for_a_cluster_that_joined_even_if_the_listing_is_empty(env):
     a = env.create(pools=ONE_POOL)
     env.apply(b := in_network(env, "b", "demo", "demo", "demo"))
     env.wait_ready(b)
@@ -53,7 +53,7 @@ def test_our_network_stays_for_a_cluster_that_joined_even_if_the_listing_is_empt
     assert written(env, before)[1:] == ["DELETE managedClusters/b", "DELETE resourcegroups/b"]
 
 
-def test_an_error_never_makes_an_existing_group_ours(env):
+def test_an_error_never_makes_an_existing_group_owned(env):
     group = outsider.make_group(env, tags={"team": "data"})
     database = outsider.make_database(env)
     for status, code in [(500, "InternalServerError"), (403, "AuthorizationFailed"), (429, "Busy")]:
@@ -76,7 +76,7 @@ def test_an_error_never_makes_an_existing_group_ours(env):
     ],
     ids=["seen", "empty-listing", "empty-listing-and-no-network", "listing-refused"],
 )
-def test_our_group_stays_if_anything_may_be_in_it(env, network, fault, why):
+def test_an_owned_group_stays_if_anything_may_be_in_it(env, network, fault, why):
     manifest = env.create(pools=ONE_POOL, control_plane=network)
     database = outsider.make_database(env)
     if fault:
@@ -86,8 +86,8 @@ def test_our_group_stays_if_anything_may_be_in_it(env, network, fault, why):
     assert set(env.azure.resources()) == {env.azure.group_id().lower(), database.lower()}
 
 
-def test_a_network_that_appears_just_before_our_write_is_not_ours(env):
-    """The plan saw none, and the last look before the write finds one."""
+def test_a_network_that_appears_just_before_the_write_is_not_owned(env):
+    """The plan saw none, and the last read before the write finds one."""
     outsider.make_group(env)
     vnet = outsider.make_vnet(env, "demo", {"demo": "10.240.0.0/16"})
     untouched = env.azure.resources()
@@ -99,10 +99,10 @@ def test_a_network_that_appears_just_before_our_write_is_not_ours(env):
 
 def test_a_ledger_alone_deletes_nothing(env):
     outsider.make_group(env)
-    outsider.make_vnet(env, "demo", {"demo": "10.9.0.0/16", "spare": "10.240.0.0/16"})
+    outsider.make_vnet(env, "demo", {"demo": "10.9.0.0/16", "other": "10.240.0.0/16"})
     group = Ref(kind=Kind.GROUP, subscription=env.subscription, group="demo")
     vnet = group.child(Kind.VNET, "demo")
-    refs = [group, vnet, vnet.child(Kind.SUBNET, "demo"), vnet.child(Kind.SUBNET, "spare")]
+    refs = [group, vnet, vnet.child(Kind.SUBNET, "demo"), vnet.child(Kind.SUBNET, "other")]
     claims = {ref.key: ledger.Entry(ref=ref, made=True) for ref in refs}
     forged = ledger.Ledger(owner=f"{env.namespace}/demo/1", cluster_uid="1", entries=claims)
     manifest = env.manifest(pools=ONE_POOL)
@@ -110,5 +110,5 @@ def test_a_ledger_alone_deletes_nothing(env):
     env.apply(manifest)
     env.wait_condition("amcp", "demo", "Stalled")
     tear_down(env, manifest)
-    wait_event(env, "Kept", "subnet spare stays")
+    wait_event(env, "Kept", "subnet other stays")
     assert written(env) == []

@@ -1,4 +1,4 @@
-"""Internal load balancers need a role on the subnet: we grant it on ours, and explain elsewhere."""
+"""Internal load balancers need a role on the subnet: aksflow grants it on subnets that it owns."""
 
 import shlex
 import uuid
@@ -36,7 +36,7 @@ def follow(env, options):
     env.wait_condition("amcp", "demo", "SubnetAccessGranted")
 
 
-def test_the_role_is_granted_on_our_subnet_and_not_on_another(env):
+def test_the_role_is_granted_on_an_owned_subnet_and_not_on_another(env):
     manifest = env.create(pools=ONE_POOL)
     env.wait_condition("amcp", "demo", "SubnetAccessGranted")
     (granted,) = assignments(env, subnet_id(env))
@@ -61,7 +61,7 @@ def test_the_role_is_granted_on_our_subnet_and_not_on_another(env):
     env.assert_quiet()
 
 
-def test_without_the_right_to_grant_the_cluster_is_ready_and_says_what_to_run(env):
+def test_without_permission_to_grant_the_cluster_is_ready_and_says_what_to_run(env):
     env.azure.configure(denied_actions=["Microsoft.Authorization/*/write"])
     env.create(pools=ONE_POOL)
     options = advice(env)

@@ -1,12 +1,12 @@
-"""One edit makes one write, takes back only what was ours, and keeps out of other writes' way."""
+"""One edit makes one write, removes only what aksflow set, and waits for conflicting writes."""
 
 from itertools import product
 
 from tests.support.edits import (
     ONE_POOL,
+    change_pool_in_azure,
     cluster,
     edit,
-    meddle,
     named,
     pool,
     subnet_id,
@@ -17,22 +17,22 @@ SPOT = "kubernetes.azure.com/scalesetpriority"
 TAINT = {"key": "dedicated", "value": "batch", "effect": "NoSchedule"}
 
 
-def test_removal_takes_our_labels_taints_and_tags_and_leaves_the_rest(env):
-    ours = {"nodeLabels": {"team": "a"}, "taints": [TAINT], "additionalTags": {"env": "prod"}}
-    env.create(pools={"pool0": {}, "plain": ours, "spot": {"scaleSetPriority": "Spot"}})
+def test_removal_takes_the_declared_labels_taints_and_tags_and_leaves_the_rest(env):
+    declared = {"nodeLabels": {"team": "a"}, "taints": [TAINT], "additionalTags": {"env": "prod"}}
+    env.create(pools={"pool0": {}, "plain": declared, "spot": {"scaleSetPriority": "Spot"}})
 
-    absent = dict.fromkeys(ours)
+    absent = dict.fromkeys(declared)
     for removal in (absent, {"nodeLabels": {"team": None}, "taints": [], "additionalTags": None}):
         (write,) = edit(env, "ammp", "demo-plain", **removal)
         sent = [write.properties[name] for name in ("nodeLabels", "nodeTaints", "tags")]
         assert sent == [{}, [], {}]
         assert not {"nodeLabels", "nodeTaints", "tags"} & pool(env, "plain").keys()
-        assert len(edit(env, "ammp", "demo-plain", **ours)) == 1
+        assert len(edit(env, "ammp", "demo-plain", **declared)) == 1
 
-    assert named(edit(env, "ammp", "demo-spot", **ours)) == ["PUT agentPools/spot"]
+    assert named(edit(env, "ammp", "demo-spot", **declared)) == ["PUT agentPools/spot"]
     assert pool(env, "spot")["nodeLabels"] == {"team": "a", SPOT: "spot"}
     taints = [*pool(env, "spot")["nodeTaints"], "theirs=1:NoExecute"]
-    meddle(env, "spot", nodeLabels={"team": "a", "theirs": "1"}, nodeTaints=taints)
+    change_pool_in_azure(env, "spot", nodeLabels={"team": "a", "theirs": "1"}, nodeTaints=taints)
     assert named(edit(env, "ammp", "demo-spot", **absent)) == ["PUT agentPools/spot"]
     spot = pool(env, "spot")
     assert spot["nodeLabels"] == {"theirs": "1", SPOT: "spot"}
@@ -41,7 +41,7 @@ def test_removal_takes_our_labels_taints_and_tags_and_leaves_the_rest(env):
     env.assert_quiet()
 
 
-def test_a_policy_may_add_tags_and_one_that_overrides_ours_is_a_conflict(env):
+def test_a_policy_may_add_tags_and_one_that_overrides_a_declared_tag_is_a_conflict(env):
     env.azure.configure(append_tags={"cost": "42"})
     env.create(pools=ONE_POOL, control_plane={"additionalTags": {"env": "prod", "old": "x"}})
     tagged = [env.azure.cluster_id(), env.azure.group_id(), subnet_id(env).rsplit("/", 2)[0]]
@@ -89,7 +89,7 @@ def test_authorized_ranges_are_removed_one_by_one_or_with_their_block(env):
     env.assert_quiet()
 
 
-def test_edits_merge_while_azure_is_busy_and_only_pools_run_side_by_side(env):
+def test_edits_merge_while_azure_is_busy_and_only_pools_run_in_parallel(env):
     env.create()
     before, earlier = len(writes(env)), len(env.azure.operations())
     env.azure.fault("PUT", "/agentPools/", times=2, hold=True)

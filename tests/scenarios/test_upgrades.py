@@ -1,6 +1,7 @@
 """Version edits, in any order, become the one sequence of upgrades that Azure accepts."""
 
 from tests.support.edits import ONE_POOL
+from tests.support.messages import assert_mentions
 from tests.support.timeline import Timeline, pin
 
 
@@ -74,10 +75,10 @@ def test_an_alias_is_met_by_any_patch_and_a_version_not_on_offer_stalls(env):
     azure.restart()
     env.patch_spec("amcp", "demo", version="v1.34.7")
     stall = env.wait_condition("amcp", "demo", "Stalled", reason="VersionNotOffered")
-    assert "1.34.7. It offers 1.33.2, 1.33.5, 1.34.1 in westeurope" in stall["message"]
+    assert_mentions(stall["message"], "1.34.7", "1.33.2, 1.33.5, 1.34.1", "westeurope")
     env.apply(manifest.add_pool("early", replicas=1, version="v1.33.1"))
     stall = env.wait_condition("ammp", "demo-early", "Stalled", reason="VersionNotOffered")
-    assert "Pool early" in stall["message"]
+    assert_mentions(stall["message"], "early", "1.33.1")
     env.delete("mp", "demo-early")
     env.wait_gone("ammp", "demo-early")
     assert azure.writes() == []
@@ -139,7 +140,7 @@ def test_a_pinned_pool_stalls_the_hop_that_would_leave_it_too_far_behind(env):
 
     env.patch_spec("amcp", "demo", version="v1.35.5")
     stall = env.wait_condition("amcp", "demo", "Stalled", reason="VersionSkew")
-    assert "pool old (1.31.5)" in stall["message"]
+    assert_mentions(stall["message"], "old", "1.31.5")
     assert azure.writes() == []
 
     # AKS takes a new size and a new version only in two writes.

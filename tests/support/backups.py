@@ -13,8 +13,8 @@ _KINDS = (
 
 def aksflow(env, *arguments, stdin=None):
     """Runs the command line in the namespace, and returns what it printed."""
-    patient = {"AKSFLOW_REQUEST_TIMEOUT": "60"}
-    done = env.stack.aksflow(*arguments, "-n", env.namespace, stdin=stdin, env=patient)
+    timeout = {"AKSFLOW_REQUEST_TIMEOUT": "60"}
+    done = env.stack.aksflow(*arguments, "-n", env.namespace, stdin=stdin, env=timeout)
     assert done.returncode == 0, done.stdout + done.stderr
     return done.stdout
 

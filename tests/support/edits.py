@@ -65,7 +65,7 @@ def pool(env, name, cluster_name="demo"):
     return next((profile for profile in profiles if profile["name"] == name), None)
 
 
-def meddle(env, pool_name, **properties):
+def change_pool_in_azure(env, pool_name, **properties):
     """Changes a pool in Azure, as a person would, and waits for the operation."""
     path = env.azure.pool_id(pool_name)
     env.azure.put(path, {"properties": properties})

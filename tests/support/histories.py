@@ -14,13 +14,13 @@ class Run(NamedTuple):
     events: list
 
     def attributes(self, kind):
-        """Of each event of a kind, such as `activity_task_scheduled`."""
+        """The attributes of each event of a kind, such as `activity_task_scheduled`."""
         field = f"{kind}_event_attributes"
         return [getattr(event, field) for event in self.events if event.HasField(field)]
 
     @property
     def inherited(self):
-        """The facts that the run before handed over. None for a first run."""
+        """The state that the run before handed over. None for a first run."""
         carried = decode(self.attributes("workflow_execution_started")[0].input, Start).carried
         return carried and StateStore(carried).state
 
@@ -52,7 +52,7 @@ def runs(stack, workflow_id):
 
 
 def stored(runs):
-    """Every byte, with the packed payloads and facts unpacked too."""
+    """Every byte, with the packed payloads and state unpacked too."""
     events = [event.SerializeToString() for run in runs for event in run.events]
     payloads = [unpack(payload).data for run in runs for payload in run.payloads()]
     inherited = (run.inherited for run in runs if not _is_encrypted(run))

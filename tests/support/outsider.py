@@ -1,10 +1,10 @@
-"""What other people put in Azure, and what a test asks about the things that are left."""
+"""Creates resources in Azure as another user would, and reads what the engine did."""
 
 from tests.support.manifests import SKU, VERSION, merged
 
 OWNER_TAG = "aksflow-owner"
 LEDGER = "aksflow.io/ledger"
-_PLACE = {"location": "westeurope"}
+_LOCATION = {"location": "westeurope"}
 
 
 def _vnet_id(env, name="demo", group=None):
@@ -12,13 +12,13 @@ def _vnet_id(env, name="demo", group=None):
 
 
 def make_group(env, name="demo", tags=None):
-    env.azure.put(path := env.azure.group_id(name), {**_PLACE, "tags": tags or {}})
+    env.azure.put(path := env.azure.group_id(name), {**_LOCATION, "tags": tags or {}})
     return path
 
 
 def make_database(env, group="demo"):
     path = f"{env.azure.group_id(group)}/providers/Microsoft.Sql/servers/orders"
-    env.azure.put(path, {**_PLACE, "properties": {}})
+    env.azure.put(path, {**_LOCATION, "properties": {}})
     return path
 
 
@@ -29,7 +29,7 @@ def make_vnet(env, name, subnets, *, group=None, tags=None):
         "subnets": [{"name": n, "properties": {"addressPrefix": r}} for n, r in subnets.items()],
     }
     path = _vnet_id(env, name, group)
-    env.azure.put(path, {**_PLACE, "tags": tags or {}, "properties": properties})
+    env.azure.put(path, {**_LOCATION, "tags": tags or {}, "properties": properties})
     env.wait_provisioned(path)
     return path
 
@@ -41,7 +41,7 @@ def profile(name, mode="System", **fields):
 def make_cluster(env, name="demo", patch=None):
     """In the existing group of the same name. Returns it once it has succeeded."""
     body = {
-        **_PLACE,
+        **_LOCATION,
         "identity": {"type": "SystemAssigned"},
         "properties": {
             "dnsPrefix": name,

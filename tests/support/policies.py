@@ -9,7 +9,7 @@ WHY = "the platform team forbids this"
 
 @contextmanager
 def forbidding(env, expression, offender):
-    """In this namespace alone, and in force once it refuses the `offender` manifest."""
+    """Refuses matching writes in this namespace. Yields once it refuses the `offender` object."""
 
     def manifest(kind, **spec):
         api = "admissionregistration.k8s.io/v1"

@@ -1,4 +1,4 @@
-"""Owns the folder of a test run's stack, and makes sure that the stack stops however the run ends."""
+"""Owns the folder of a test run's stack, and stops the stack however the run ends."""
 
 import os
 import shutil

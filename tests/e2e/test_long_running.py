@@ -61,7 +61,7 @@ def test_drift_checks_leave_nothing_behind(env):
 
 
 def sizes_over_a_year(state, runs, checks):
-    """The size of the facts after each check, with the checks spread evenly over a year."""
+    """The size of the state after each check, with the checks spread evenly over a year."""
     results = {}
     for run in runs:
         names = {
@@ -93,7 +93,7 @@ def sizes_over_a_year(state, runs, checks):
 
 
 @pytest.mark.long
-def test_a_storm_of_edits_during_an_operation_loses_nothing(env):
+def test_a_burst_of_edits_during_an_operation_loses_nothing(env):
     env.create()
     before = len(env.azure.operations())
     env.azure.fault("PUT", "/agentPools/pool1$", hold=True)

@@ -1,4 +1,4 @@
-"""What hangs on a cluster is made, changed and removed with its entry in the manifest."""
+"""A cluster's attachments are created, changed and deleted with their entries in the manifest."""
 
 from datetime import UTC, datetime, timedelta
 

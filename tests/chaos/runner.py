@@ -1,4 +1,4 @@
-"""A chaos run: rounds of trouble over several clusters, each followed by the checks.
+"""A chaos run: rounds of edits and faults over several clusters, each followed by the checks.
 
 The seed fixes what is done and in which order. It cannot fix how far the engine has got at each
 moment, so a failure may need a few tries to show again.
@@ -19,14 +19,14 @@ from tests.chaos.gitops import GitOps, key_of
 from tests.chaos.intent import Intent, unintended
 from tests.chaos.kills import Kills
 from tests.chaos.outsider import Outsider
-from tests.chaos.specs import Story
-from tests.support.env import TIMEOUT
+from tests.chaos.specs import RandomCluster
+from tests.support.base_env import TIMEOUT
 from tests.support.kube import CLUSTER_KINDS
 
 _DRIFT_CHECK_SECONDS = 2
 _PAUSE = 0.15
-_MOST_FAULTS_EACH = 24
-_MOST_SECONDS_FROZEN = 20
+_MAX_FAULTS_EACH = 24
+_MAX_SECONDS_FROZEN = 20
 
 
 class ChaosError(AssertionError):
@@ -40,7 +40,7 @@ class Options:
     clusters: int = 6
     kills: bool = True
     edits: int = 3
-    """The most that a cluster gets in a round."""
+    """The most edits of one cluster in a round."""
     restores: tuple[str, ...] = restores.KINDS
     restore_every: int = 3
     """In rounds. Restores stop the servers, so they need `kills`."""
@@ -53,7 +53,7 @@ class Options:
         return f"make chaos CHAOS='{flags}'"
 
 
-class Storm:
+class ChaosRun:
     def __init__(self, env, options, say=print):
         self._env, self._options, self._say = env, options, say
         self._rng = random.Random(options.seed)
@@ -61,7 +61,7 @@ class Storm:
         self._faults = Faults(env.azure)
         self._outsider = Outsider(env.azure, self._expected)
         self._kills = Kills(env, self._faults.fired)
-        self._stories, self._deleted = [], []
+        self._clusters, self._deleted = [], []
         self._gitops, self._intent = GitOps(env), Intent()
         self._restores = restores.Restores(env, self._gitops, self._rng, options.restores)
         self._workflows, self._every_workflow = {}, set()
@@ -76,13 +76,13 @@ class Storm:
 
     def run(self):
         """Raises ChaosError. The last round deletes every cluster, so that leaks show."""
-        self._outsider.move_in()
+        self._outsider.create_resources()
         options = self._options
         try:
             while self.rounds < 2 or self.fired.total() < options.faults:
                 is_due = self.rounds > 0 and (self.rounds + 1) % options.restore_every == 0
-                self._round(self._ordinary_acts, with_restore=options.kills and is_due)
-            self._round(self._last_acts)
+                self._round(self._ordinary_actions, with_restore=options.kills and is_due)
+            self._round(self._last_actions)
         except pytest.fail.Exception as timeout:
             self._fail(str(timeout).splitlines()[:1])
         finally:
@@ -95,11 +95,11 @@ class Storm:
         self.journal, started = [], time.monotonic()
         if with_restore:
             self._restores.prepare()
-        for act, *arguments in choose():
-            self._note(act(*arguments))
-            if act != self._arm:
+        for action, *arguments in choose():
+            self._note(action(*arguments))
+            if action != self._arm:
                 time.sleep(self._rng.expovariate(1 / _PAUSE))
-        self._kills.revive()
+        self._kills.restart()
         self._thaw_late()
         self._settle()
         self._faults.disarm()
@@ -117,7 +117,7 @@ class Storm:
 
     def _thaw_late(self):
         """Lets the second replica get ahead, so that the first wakes up with outdated state."""
-        deadline = time.monotonic() + _MOST_SECONDS_FROZEN
+        deadline = time.monotonic() + _MAX_SECONDS_FROZEN
         while self._kills.has_frozen:
             if time.monotonic() > deadline or not list(self._unsettled_objects()):
                 self._kills.thaw_all()
@@ -125,7 +125,7 @@ class Storm:
             time.sleep(0.5)
 
     def _restore(self):
-        if not self._stories:
+        if not self._clusters:
             return
         self._note("settled; a restore begins")
         done = self._restores.restore(self._expected.manifests)
@@ -136,136 +136,138 @@ class Storm:
 
     # What a round is made of
 
-    def _ordinary_acts(self):
-        rng, acts = self._rng, []
-        leaving = [story for story in self._stories if rng.random() < 0.15]
-        for story in self._stories:
-            if story.is_stopped and story not in leaving:
-                self._apply(story, story.power("Running"))
-            if story in leaving:
-                acts += [(self._edit, story), (self._delete, story)]
+    def _ordinary_actions(self):
+        rng, actions = self._rng, []
+        leaving = [cluster for cluster in self._clusters if rng.random() < 0.15]
+        for cluster in self._clusters:
+            if cluster.is_stopped and cluster not in leaving:
+                self._apply(cluster, cluster.power("Running"))
+            if cluster in leaving:
+                actions += [(self._edit, cluster), (self._delete, cluster)]
             elif rng.random() < 0.08:
                 # Alone, because whatever came after the stop would have to wait for a start.
-                acts += [(self._stop, story)]
+                actions += [(self._stop, cluster)]
             else:
-                acts += [(self._edit, story)] * rng.randint(1, self._options.edits)
-                acts += [(self._meddle, story)] * rng.randint(0, 3)
-                acts += [(self._terminate, story)] * (rng.random() < 0.25)
-                acts += [(self._rename, story)] * (rng.random() < 0.25)
-                acts += [(self._replace, story)] * (rng.random() < 0.35)
-        newcomers = [self._new_story() for _ in range(self._options.clusters - len(self._stories))]
-        for story in newcomers:
-            acts += [(self._create, story), (self._edit, story)]
+                actions += [(self._edit, cluster)] * rng.randint(1, self._options.edits)
+                actions += [(self._change_outside, cluster)] * rng.randint(0, 3)
+                actions += [(self._terminate, cluster)] * (rng.random() < 0.25)
+                actions += [(self._rename, cluster)] * (rng.random() < 0.25)
+                actions += [(self._replace, cluster)] * (rng.random() < 0.35)
+        created = [self._new_cluster() for _ in range(self._options.clusters - len(self._clusters))]
+        for cluster in created:
+            actions += [(self._create, cluster), (self._edit, cluster)]
             if self.rounds > 1 and rng.random() < 0.15:
-                acts.append((self._delete, story))
-                self._expected.note_a_create_cut_short(story.manifest)
-        return self._with_trouble(acts, [*self._stories, *newcomers])
+                actions.append((self._delete, cluster))
+                self._expected.note_interrupted_create(cluster.manifest)
+        return self._with_faults(actions, [*self._clusters, *created])
 
-    def _last_acts(self):
-        return self._with_trouble([(self._delete, s) for s in self._stories], self._stories)
+    def _last_actions(self):
+        return self._with_faults([(self._delete, s) for s in self._clusters], self._clusters)
 
-    def _with_trouble(self, acts, stories):
+    def _with_faults(self, actions, clusters):
         """Faults are armed first and kills come late, so that both meet work under way."""
         rng = self._rng
-        rng.shuffle(acts)
+        rng.shuffle(actions)
         if self._options.kills:
-            half = len(acts) // 2
+            half = len(actions) // 2
             for _ in range(2):
-                kill = self._kills.kill, self._kills.next_victim(rng), rng
-                acts.insert(rng.randint(half, len(acts)), kill)
-            acts.insert(rng.randint(0, half), (self._kills.snapshot_temporal,))
-        each = min(_MOST_FAULTS_EACH, 2 + self._options.faults // self._options.clusters // 2)
-        return [*((self._arm, story) for story in stories for _ in range(each)), *acts]
+                kill = self._kills.kill, self._kills.next_target(rng), rng
+                actions.insert(rng.randint(half, len(actions)), kill)
+            actions.insert(rng.randint(0, half), (self._kills.snapshot_temporal,))
+        each = min(_MAX_FAULTS_EACH, 2 + self._options.faults // self._options.clusters // 2)
+        return [*((self._arm, cluster) for cluster in clusters for _ in range(each)), *actions]
 
-    def _new_story(self):
+    def _new_cluster(self):
         self._made += 1
-        env, fields = self._env, self._outsider.offers(self._rng)
-        story = Story(self._rng, env.namespace, env.subscription, f"c{self._made}", **fields)
+        env, fields = self._env, self._outsider.shared_fields(self._rng)
+        cluster = RandomCluster(
+            self._rng, env.namespace, env.subscription, f"c{self._made}", **fields
+        )
         annotations = {"aksflow.io/drift-check-seconds": str(_DRIFT_CHECK_SECONDS)}
-        story.manifest.control_plane["metadata"]["annotations"] = annotations
-        return story
+        cluster.manifest.control_plane["metadata"]["annotations"] = annotations
+        return cluster
 
-    # The acts. Each says what it did, or None if that came to nothing.
+    # The actions. Each returns what it did, or None if it did nothing.
 
-    def _arm(self, story):
-        return self._faults.arm(self._rng, story.manifest)
+    def _arm(self, cluster):
+        return self._faults.arm(self._rng, cluster.manifest)
 
-    def _create(self, story):
-        if story in self._deleted:
+    def _create(self, cluster):
+        if cluster in self._deleted:
             return None
-        self._stories.append(story)
-        self._expected.manifests.append(story.manifest)
+        self._clusters.append(cluster)
+        self._expected.manifests.append(cluster.manifest)
         self.changes["creations"] += 1
-        return self._apply(story, f"create {story.name}")
+        return self._apply(cluster, f"create {cluster.name}")
 
-    def _edit(self, story):
-        if story not in self._stories:
+    def _edit(self, cluster):
+        if cluster not in self._clusters:
             return None
         self.changes["edits"] += 1
-        return self._apply(story, story.edit(self._rng))
+        return self._apply(cluster, cluster.edit(self._rng))
 
-    def _stop(self, story):
+    def _stop(self, cluster):
         self.changes["edits"] += 1
-        return self._apply(story, f"{story.name} {story.power('Stopped')}")
+        return self._apply(cluster, f"{cluster.name} {cluster.power('Stopped')}")
 
-    def _delete(self, story):
-        self._deleted.append(story)
-        if story not in self._stories:
+    def _delete(self, cluster):
+        self._deleted.append(cluster)
+        if cluster not in self._clusters:
             return None
-        self._stories.remove(story)
-        self._expected.manifests.remove(story.manifest)
-        self._outsider.part_with(story.manifest)
-        self._kills.revive("apiserver")
-        self._intent.delete(story.manifest, time.time())
-        self._gitops.delete(story.name, self._rng)
+        self._clusters.remove(cluster)
+        self._expected.manifests.remove(cluster.manifest)
+        self._outsider.on_cluster_deleted(cluster.manifest)
+        self._kills.restart("apiserver")
+        self._intent.delete(cluster.manifest, time.time())
+        self._gitops.delete(cluster.name, self._rng)
         self.changes["deletions"] += 1
-        return f"delete {story.name}"
+        return f"delete {cluster.name}"
 
-    def _meddle(self, story):
-        done = self._outsider.meddle(self._rng, story)
+    def _change_outside(self, cluster):
+        done = self._outsider.change_something(self._rng, cluster)
         self.changes["outside changes"] += bool(done)
         return done
 
-    def _terminate(self, story):
-        return self._kills.terminate(self._workflows[story.name])
+    def _terminate(self, cluster):
+        return self._kills.terminate(self._workflows[cluster.name])
 
-    def _rename(self, story):
+    def _rename(self, cluster):
         self.fired["renamed pool"] += 1
-        return self._apply(story, story.rename_pool(self._rng))
+        return self._apply(cluster, cluster.rename_pool(self._rng))
 
-    def _replace(self, story):
-        item = self._rng.choice([o for o in story.manifest if o["kind"] in CLUSTER_KINDS])
-        item = self._rng.choice([item, story.manifest.control_plane])
+    def _replace(self, cluster):
+        item = self._rng.choice([o for o in cluster.manifest if o["kind"] in CLUSTER_KINDS])
+        item = self._rng.choice([item, cluster.manifest.control_plane])
         # Only a running workflow can put the ledger back.
-        if self._kills.has_disturbed(self._workflows[story.name]):
+        if self._kills.has_disturbed(self._workflows[cluster.name]):
             return None
         self._note(f"replacing {' '.join(key_of(item))}")
-        self._gitops.replace(story.name, item)
+        self._gitops.replace(cluster.name, item)
         self.fired["replaced object"] += 1
         return "its finalizers and ledger are back"
 
-    def _apply(self, story, done):
-        self._kills.revive("apiserver")
-        self._intent.declare(story.manifest, time.time())
-        self._gitops.sync(story.manifest)
+    def _apply(self, cluster, done):
+        self._kills.restart("apiserver")
+        self._intent.declare(cluster.manifest, time.time())
+        self._gitops.sync(cluster.manifest)
         return done
 
     # The checks
 
     def _settle(self):
-        """The faults stay armed meanwhile, and each one that fires earns the engine more time."""
-        spent, deadline = None, 0
+        """The faults stay armed meanwhile, and each one that fires extends the deadline."""
+        triggered, deadline = None, 0
         while True:
-            if spent != (spent := len(self._faults.spent())):
+            if triggered != (triggered := len(self._faults.triggered())):
                 deadline = time.monotonic() + TIMEOUT
             late = time.monotonic() > deadline
-            # Kubernetes is the cheaper to ask, and mostly the last to know.
+            # Kubernetes is cheaper to read, and usually settles last.
             unsettled = list(self._unsettled_objects())
             if late or not unsettled:
-                azure = self._look()
-                self._judge(azure, checker.trespasses, checker.doubled)
-                unsettled += self._complaints(azure, checker.unmatched, checker.leaks)
-                unsettled += [*checker.noise(azure, time.time()), *self._stray_workflows()]
+                azure = self._read_azure()
+                self._check(azure, checker.foreign_changes, checker.duplicate_writes)
+                unsettled += self._violations(azure, checker.unmatched, checker.leaks)
+                unsettled += [*checker.late_activity(azure, time.time()), *self._stray_workflows()]
             if not unsettled:
                 return
             if late:
@@ -274,24 +276,30 @@ class Storm:
 
     def _stay_quiet(self):
         since = time.time()
-        for story in self._stories:
-            self._await_drift_checks(story, since)
-        azure = self._look()
-        self._judge(azure, checker.trespasses, checker.doubled, checker.unmatched, checker.leaks)
-        if noise := list(checker.noise(azure, since)):
-            self._fail(noise)
+        for cluster in self._clusters:
+            self._await_drift_checks(cluster, since)
+        azure = self._read_azure()
+        self._check(
+            azure,
+            checker.foreign_changes,
+            checker.duplicate_writes,
+            checker.unmatched,
+            checker.leaks,
+        )
+        if late_activity := list(checker.late_activity(azure, since)):
+            self._fail(late_activity)
         self._intent = Intent(self._expected.manifests, since=time.time())
 
-    def _await_drift_checks(self, story, since, count=2):
+    def _await_drift_checks(self, cluster, since, count=2):
         """Each reads the cluster's group, and the second shows the outcome of the first."""
         route = f"/_sim/requests?subscription={self._env.subscription}&since={since}"
-        check = story.manifest.client_id, matching.group_id(story.manifest)
+        check = cluster.manifest.client_id, matching.group_id(cluster.manifest)
         while True:
             log = self._env.azure.get(route)
             if sum((r["client_id"], r["path"].lower()) == check for r in log) >= count:
                 return
             if time.time() > since + TIMEOUT:
-                self._fail([f"{story.name} is no longer checked for drift"])
+                self._fail([f"{cluster.name} is no longer checked for drift"])
             time.sleep(0.3)
 
     def _unsettled_objects(self):
@@ -312,39 +320,39 @@ class Storm:
                 yield f"{kind} {name} has not gone"
             elif (ready.get("status"), status.get("observedGeneration")) != ("True", generation):
                 yield f"{kind} {name} is not Ready: {ready.get('reason')}"
-        for story in self._stories:
-            for pool in story.autoscaled & story.manifest.pools.keys():
-                key = key_of(declared := story.manifest.machine_pools[pool])
+        for cluster in self._clusters:
+            for pool in cluster.autoscaled & cluster.manifest.pools.keys():
+                key = key_of(declared := cluster.manifest.machine_pools[pool])
                 replicas = found[key]["spec"]["replicas"]
-                for item in (declared, self._gitops.applied[story.name][key]):
+                for item in (declared, self._gitops.applied[cluster.name][key]):
                     item["spec"]["replicas"] = replicas
 
     def _stray_workflows(self):
         """A restore can bring back the workflow of an object that went rounds ago."""
-        current = {self._workflows.get(story.name) for story in self._stories}
+        current = {self._workflows.get(cluster.name) for cluster in self._clusters}
         for workflow_id in sorted(self._every_workflow - current):
             if self._kills.is_running(workflow_id):
                 yield f"The workflow {workflow_id} has outlived its control plane"
 
-    def _look(self):
-        for manifest in self._faults.misled():
-            if any(story.manifest is manifest for story in self._deleted):
-                self._expected.doubt_the_groups_of(manifest)
+    def _read_azure(self):
+        for manifest in self._faults.with_faulty_listing():
+            if any(cluster.manifest is manifest for cluster in self._deleted):
+                self._expected.allow_groups_to_remain(manifest)
         return checker.Azure.read(self._env.azure.get, self._env.subscription)
 
-    def _complaints(self, azure, *checks):
-        return [complaint for check in checks for complaint in check(azure, self._expected)]
+    def _violations(self, azure, *checks):
+        return [violation for check in checks for violation in check(azure, self._expected)]
 
-    def _judge(self, azure, *checks):
-        if complaints := [*unintended(azure, self._intent), *self._complaints(azure, *checks)]:
-            self._fail(complaints)
+    def _check(self, azure, *checks):
+        if violations := [*unintended(azure, self._intent), *self._violations(azure, *checks)]:
+            self._fail(violations)
 
-    def _fail(self, complaints):
+    def _fail(self, violations):
         with contextlib.suppress(OSError):
             self._say("\n".join(["What this round did:", *self.journal, self._env.describe()]))
             dump = self._env.stack.folder.log("simulator").with_name(f"{self._env.namespace}.json")
-            dump.write_text(json.dumps(vars(self._look()), indent=1))
+            dump.write_text(json.dumps(vars(self._read_azure()), indent=1))
             self._say(f"Azure's resources, requests and operations are in {dump}")
         where = f"Seed {self._options.seed} failed in round {self.rounds}"
         again = f"To run it again: {self._options.command}"
-        raise ChaosError("\n".join([f"{where}:", *(f"  {c}" for c in complaints[:30]), again]))
+        raise ChaosError("\n".join([f"{where}:", *(f"  {c}" for c in violations[:30]), again]))
