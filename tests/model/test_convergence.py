@@ -14,7 +14,7 @@ from cluster_model.engine.state.cluster_state import ClusterState
 from tests.chaos import checker, matching
 from tests.chaos.faults import Faults
 from tests.chaos.outsider import Outsider
-from tests.chaos.specs import Story
+from tests.chaos.specs import RandomCluster
 from tests.model.cluster import subscription_in
 from tests.model.driver import Driver
 
@@ -33,9 +33,9 @@ class Life:
         self.expected = checker.Expected()
         self.faults = Faults(self._subscription)
         self.outsider = Outsider(self._subscription, self.expected)
-        self.outsider.move_in()
-        theirs = self.outsider.available(self._edits)
-        self.story = Story(self._edits, "team", self._subscription.id, "demo", **theirs)
+        self.outsider.create_resources()
+        theirs = self.outsider.shared_fields(self._edits)
+        self.story = RandomCluster(self._edits, "team", self._subscription.id, "demo", **theirs)
         self.expected.manifests.append(self.story.manifest)
         self.driver = Driver(sim, azure, self.story.manifest, self.order)
         self.troubled = False
@@ -48,10 +48,12 @@ class Life:
         self.driver.trace += [self.faults.arm(self.order, self.story.manifest) for _ in range(8)]
 
     def meddle(self):
-        self.driver.trace.append(f"OUTSIDE {self.outsider.meddle(self.order, self.story)}")
+        self.driver.trace.append(
+            f"OUTSIDE {self.outsider.change_something(self.order, self.story)}"
+        )
 
     def delete(self):
-        self.outsider.part_with(self.story.manifest)
+        self.outsider.on_cluster_deleted(self.story.manifest)
         self.expected.manifests.clear()
         self.driver.delete()
 
@@ -78,9 +80,14 @@ class Life:
     async def converge(self):
         at_rest = await self.driver.run()
         azure = self.look()
-        if self.faults.misled():
-            self.expected.doubt_the_groups_of(self.story.manifest)
-        checks = (checker.unmatched, checker.trespasses, checker.doubled, checker.leaks)
+        if self.faults.with_faulty_listing():
+            self.expected.allow_groups_to_remain(self.story.manifest)
+        checks = (
+            checker.unmatched,
+            checker.foreign_changes,
+            checker.duplicate_writes,
+            checker.leaks,
+        )
         complaints = [] if at_rest else [f"It never came to rest: {self.driver.unfinished()}"]
         complaints += [each for check in checks for each in check(azure, self.expected)]
         self.complain([*complaints, *(() if self.troubled else checker.refusals(azure))])

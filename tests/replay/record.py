@@ -9,8 +9,8 @@ from temporalio.client import WorkflowHistory
 
 from k8s_bridge.temporal.workflow_client import priority_request
 from tests.support import histories
+from tests.support.held_cluster import STEP_CASES
 from tests.support.policies import forbidding_nodes
-from tests.support.scenes import SCRIPTS
 
 FOLDER = Path(__file__).parent / "current"
 # These name the machine, its processes or its folders, and replay needs none of them.
@@ -21,7 +21,7 @@ _LOCAL = {"identity", "stackTrace", "lastWorkerIdentity", "workerVersion", "bina
 def test_record(env, name):
     manifest = env.create(pools={"pool0": {"replacementPolicy": "Rotate"}, "pool1": {}})
     workflow_id = env.workflow_id()
-    if edit := SCRIPTS[name].edit:
+    if edit := STEP_CASES[name].edit:
         edit(env)
     if name == "delete":
         env.wait_for(lambda: histories.describe(env.stack, workflow_id).close_time, "the end")
