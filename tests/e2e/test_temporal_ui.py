@@ -26,7 +26,7 @@ def current_details(env):
 def is_found(env, phase):
     query = (
         f"AksflowNamespace = '{env.namespace}' AND AksflowCluster = 'demo' "
-        f"AND AksflowPhase = '{phase}'"
+        f"AND AksflowPhase = '{phase}' AND ExecutionStatus = 'Running'"
     )
     return env.stack.temporal(lambda client: client.count_workflows(query)).count == 1
 
