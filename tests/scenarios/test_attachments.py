@@ -1,8 +1,6 @@
-"""What hangs on a cluster is made, changed and removed with its entry in the manifest."""
+"""A cluster's attachments are created, changed and deleted with their entries in the manifest."""
 
 from datetime import UTC, datetime, timedelta
-
-import pytest
 
 from tests.support.edits import (
     ONE_POOL,
@@ -16,7 +14,6 @@ STORAGE = {"service": "Microsoft.Storage", "locations": ["*"]}
 VAULT = {"service": "Microsoft.KeyVault", "locations": ["westeurope"]}
 
 
-@pytest.mark.long
 def test_endpoints_a_fleet_membership_and_extensions(env):
     fleet = resource_id(env, "Microsoft.ContainerService/fleets/all")
     for path in (env.azure.group_id("shared"), fleet):
