@@ -1,4 +1,3 @@
-    requests: Json = {r.spec_field: metadata.annotation(obj, r.annotation) for r in Request}
 """Assembles the control plane's part from its own object, the Cluster and the identity."""
 
 import re
@@ -35,11 +34,11 @@ def control_plane_of(
 ) -> tuple[ControlPlane, Site | None]:
     obj, cluster = objects.control_plane, objects.cluster
     subject = f"{kinds.CONTROL_PLANE.name} {metadata.name_of(obj)}"
-    reading = read(kinds.CONTROL_PLANE, ControlPlaneSpec, obj, _PLACEHOLDERS)
-    spec, cluster_name = reading.spec, capi.cluster_name_of(obj, cluster)
-    in_overlay = [each for each in reading.violations if each.field == "spec.armOverlay"]
+    parsed = read(kinds.CONTROL_PLANE, ControlPlaneSpec, obj, _PLACEHOLDERS)
+    spec, cluster_name = parsed.spec, capi.cluster_name_of(obj, cluster)
+    in_overlay = [each for each in parsed.violations if each.field == "spec.armOverlay"]
     problems = [
-        *parts.invalid(subject, [each for each in reading.violations if each not in in_overlay]),
+        *parts.invalid(subject, [each for each in parsed.violations if each not in in_overlay]),
         *_cluster_only(parts.invalid(subject, in_overlay)),
         *_link_problems(objects, subject),
     ]
@@ -51,7 +50,7 @@ def control_plane_of(
     ranges, range_problems = _ranges(cluster, spec, subject)
     problems += range_problems
     resources: list[Resource] = []
-    site = _site(obj, reading, cluster_name, policy)
+    site = _site(obj, parsed, cluster_name, policy)
     if isinstance(site, Violation):
         reason = "SubscriptionRequired" if site.field == "spec.subscriptionID" else "InvalidSpec"
         problems += parts.invalid(subject, [site], reason)
@@ -65,21 +64,22 @@ def control_plane_of(
     if isinstance(interval, Violation):
         problems += parts.invalid(subject, [interval])
 
+    requests: Json = {r.spec_field: metadata.annotation(obj, r.annotation) for r in Request}
     part = ControlPlane(
         sources=parts.sources(obj, cluster, objects.identity, objects.secret),
         problems=tuple(problems),
-        version=None if "version" in reading.dropped else spec.version.removeprefix("v"),
+        version=None if "version" in parsed.dropped else spec.version.removeprefix("v"),
         paused=metadata.is_paused(obj, cluster),
         deleting=metadata.is_deleting(obj),
         unverified=parts.is_unverified(objects, obj, cluster),
         going=objects.namespace_deleting or metadata.is_deleting(cluster),
         cluster_name=cluster_name,
-        location="" if "location" in reading.dropped else region(spec.location),
+        location="" if "location" in parsed.dropped else region(spec.location),
         credential=credential if isinstance(credential, Credential) else None,
         resources=tuple(resources),
         preview=spec.enablePreviewFeatures,
         adopt_existing=bool(spec.adoptExisting),
-        orphan=_is_orphaned(reading),
+        orphan=_is_orphaned(parsed),
         correct_drift=spec.driftPolicy == "Correct",
         drift_check_seconds=interval if isinstance(interval, int | float) else None,
         power=spec.powerState,
@@ -88,10 +88,10 @@ def control_plane_of(
     return part, site
 
 
-def _is_orphaned(reading: ParsedSpec[ControlPlaneSpec]) -> bool:
+def _is_orphaned(parsed: ParsedSpec[ControlPlaneSpec]) -> bool:
     """Whether deletion leaves Azure's resources in place. An invalid policy deletes nothing."""
-    invalid = not reading.dropped.isdisjoint({"deletionPolicy", "deletionProtection"})
-    spec = reading.spec
+    invalid = not parsed.dropped.isdisjoint({"deletionPolicy", "deletionProtection"})
+    spec = parsed.spec
     return spec.deletionPolicy == "Orphan" or bool(spec.deletionProtection) or invalid
 
 
@@ -108,11 +108,11 @@ def _drift_check_seconds(obj: Json) -> float | Violation | None:
 
 
 def _site(
-    obj: Json, reading: ParsedSpec[ControlPlaneSpec], cluster_name: str, policy: OperatorPolicy
+    obj: Json, parsed: ParsedSpec[ControlPlaneSpec], cluster_name: str, policy: OperatorPolicy
 ) -> Site | Violation | None:
     """The cluster's site. None if a violation that is already reported leaves it unknown."""
-    spec, name = reading.spec, metadata.name_of(obj)
-    if reading.dropped & _ADDRESS_FIELDS or not values.NAME.accepts(name):
+    spec, name = parsed.spec, metadata.name_of(obj)
+    if parsed.dropped & _ADDRESS_FIELDS or not values.NAME.accepts(name):
         return None
     # A cluster that exists stays where it is, even if what its defaults came from changes.
     path = metadata.text(obj, "status", "resourceID").split("/")
@@ -128,7 +128,7 @@ def _site(
             "spec.resourceGroupName", "is required, as the Cluster's name is not a valid group name"
         )
     cluster = Ref(kind=Kind.CLUSTER, subscription=subscription, group=group, names=(name,))
-    subnet = None if "virtualNetwork" in reading.dropped else subnet_of(spec, cluster)
+    subnet = None if "virtualNetwork" in parsed.dropped else subnet_of(spec, cluster)
     return Site(spec, cluster_name, cluster, subnet)
 
 
