@@ -131,7 +131,9 @@ def _inject(fault, outcome, disrupt):
 
 def _is_served(env, kind):
     with contextlib.suppress(RefusedError):
-        return env.list(kind)
+        env.list(kind)
+        return True
+    return False
 
 
 def _operations_in_the_outage(cluster):
