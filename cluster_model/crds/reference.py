@@ -1,4 +1,4 @@
-"""Generates docs/fields.md from the API types."""
+"""Generates docs/reference/fields.md from the API types."""
 
 import json
 from collections.abc import Iterator

@@ -1,6 +1,6 @@
 """What the tests of pool rotation share."""
 
-from cluster_model.engine.planner.builder import temp_pool_ref
+from cluster_model.contract.desired import temp_pool_ref
 from cluster_model.resources.refs import Kind, Ref
 
 BIGGER = "Standard_D4s_v3"

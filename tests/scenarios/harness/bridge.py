@@ -2,13 +2,12 @@
 
 from datetime import UTC, datetime
 
-from k8s_bridge.cluster.cluster_scope import ClusterScope
-
 from cluster_model.contract.desired import Options
-from cluster_model.frontends.azuremanaged import assemble
 from cluster_model.frontends.objects import ClusterObjects, OperatorPolicy
+from cluster_model.frontends.registry import assemble
 from cluster_model.names import CLUSTER_NAME_LABEL
-from k8s_bridge.cluster import cluster_metadata, provider_status, reports
+from k8s_bridge.cluster import metadata_patches, provider_status, reports
+from k8s_bridge.cluster.scope import ClusterScope
 from k8s_bridge.runtime.edits import Delete
 from k8s_bridge.standalone import lifecycle
 from k8s_bridge.standalone import status as core_status
@@ -53,7 +52,7 @@ class Bridge:
                 return
             self._reconciled_at, scope, now = self._store.version, self.scope(), datetime.now(UTC)
             self._write(
-                cluster_metadata.needed(scope)
+                metadata_patches.needed(scope)
                 + lifecycle.links_needed(scope)
                 + lifecycle.cascade(scope)
                 + provider_status.needed(scope, {}, now)
