@@ -3,7 +3,7 @@ PYTHON ?= python3
 JOBS ?= 4
 BIN := .venv/bin
 
-.PHONY: help setup demo test test-long test-scenarios-on-stack compose-test wheel-test release chaos bench lint format constraints histories
+.PHONY: help setup demo test-unit test test-long test-scenarios-on-stack compose-test wheel-test release chaos bench lint format constraints histories
 
 help: ## List the targets
 	@sed -n 's/^\([a-z-]*\):.*## /\1|/p' $(MAKEFILE_LIST) | awk -F'|' '{printf "%-25s%s\n", $$1, $$2}'
@@ -21,14 +21,17 @@ setup: .venv/installed ## Install the pinned packages and servers
 demo: setup ## Create a cluster on a simulated Azure, and show each step
 	@$(BIN)/aksflow local demo
 
+test-unit: .venv/installed ## Run the tests that need no server
+	$(BIN)/pytest -q -n 2 --dist worksteal tests/unit
+
 test: setup ## Run the tests; those that kill shared processes go last, one at a time
 	$(BIN)/pytest -q -n $(JOBS) --dist worksteal -m 'not long'
 
 test-long: setup ## Run the slowest end-to-end tests, which `make test` leaves out
 	$(BIN)/pytest -q -n $(JOBS) --dist worksteal -m long
 
-test-scenarios-on-stack: setup ## Run tests/scenarios on the full stack instead of in virtual time
-	AKSFLOW_TEST_FULL_STACK=1 $(BIN)/pytest -q -n $(JOBS) --dist worksteal tests/scenarios
+test-scenarios-on-stack: setup ## Run tests/integration/scenarios on the full stack instead of in virtual time
+	AKSFLOW_TEST_FULL_STACK=1 $(BIN)/pytest -q -n $(JOBS) --dist worksteal tests/integration/scenarios
 
 chaos: setup ## Run random edits, faults and kills, and check the outcome; options: CHAOS=--help
 	@$(BIN)/python -m tests.chaos $(CHAOS)
@@ -37,7 +40,7 @@ bench: setup ## Measure speed and memory into docs/reference/benchmarks.md; opti
 	@$(BIN)/python -m benchmarks run $(BENCH)
 
 compose-test: .venv/installed ## Build the images, and test the compose stack through crashes (needs Docker)
-	AKSFLOW_TEST_COMPOSE=1 $(BIN)/pytest -q tests/compose
+	AKSFLOW_TEST_COMPOSE=1 $(BIN)/pytest -q tests/e2e/compose
 
 wheel-test: setup ## Install the wheel outside the checkout, and take a cluster to Ready with it
 	rm -rf dist/*.whl

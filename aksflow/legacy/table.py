@@ -24,13 +24,8 @@ class Table:
 
 def load() -> Table:
     table = Table({}, {})
-    sections: dict[str, dict] = {}  # type: ignore[type-arg]
-    for path in sorted(Path(__file__).parent.glob("*.toml")):
-        for key, section in tomllib.loads(path.read_text(encoding="utf-8")).items():
-            known = sections.setdefault(key, {})
-            for name, value in section.items():
-                known[name] = known.get(name, {}) | value if isinstance(value, dict) else value
-    for key, section in sections.items():
+    text = Path(__file__).with_name("names.toml").read_text(encoding="utf-8")
+    for key, section in tomllib.loads(text).items():
         module, _, class_name = key.partition(":")
         if class_name:
             table.classes.setdefault(module, {})[class_name] = Renames(**section)

@@ -1,4 +1,4 @@
-"""Bugs that were reported against CAPZ and involve Kubernetes. tests/scenarios has the others."""
+"""Bugs that were reported against CAPZ and involve Kubernetes. The others are scenario tests."""
 
 import random
 import time

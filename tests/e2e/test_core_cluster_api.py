@@ -1,11 +1,11 @@
-"""Beside core Cluster API, whose part is played by tests/bridge/core_cluster_api.py."""
+"""Beside core Cluster API, whose part is played by tests/support/bridge/core_cluster_api.py."""
 
 import pytest
 
 from cluster_model.crds import PROTECTION_LABEL
 from cluster_model.frontends.metadata import labels_of
 from cluster_model.names import VERIFIED_ANNOTATION
-from tests.bridge.core_cluster_api import Core, as_stored, taken_over
+from tests.support.bridge.core_cluster_api import Core, as_stored, taken_over
 
 CORE_CRDS = ("clusters.cluster.x-k8s.io", "machinepools.cluster.x-k8s.io")
 

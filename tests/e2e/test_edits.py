@@ -1,6 +1,6 @@
 """Edits as the API server, the bridge and the workflow pass them on.
 
-tests/scenarios covers what the planner makes of them.
+tests/integration/scenarios covers what the planner makes of them.
 """
 
 import pytest

@@ -9,7 +9,7 @@ from temporalio.api.enums.v1 import IndexedValueType
 from temporalio.api.operatorservice.v1 import AddSearchAttributesRequest
 from temporalio.api.workflowservice.v1 import RegisterNamespaceRequest
 
-from tests.deploy.chart import environment_of, of_kind, render
+from tests.support.deploy.chart import environment_of, of_kind, render
 
 REFUSAL = "RequestDisallowedByPolicy"
 WATCH_FILTER = "cluster.x-k8s.io/watch-filter"

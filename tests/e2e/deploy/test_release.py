@@ -1,0 +1,70 @@
+"""What `make release` builds, checked against clusterctl's provider contract."""
+
+import re
+
+import pytest
+import yaml
+
+from deploy import release
+from tests.support.deploy.chart import environment_of, of_kind
+
+VARIABLE = re.compile(r"\$\{(\w+)(?::=([^${}]*))?\}")
+
+
+@pytest.fixture(scope="module")
+def provider(tmp_path_factory):
+    return release.build(tmp_path_factory.mktemp("dist"))
+
+
+def filled_in(path, **variables):
+    """Substitutes variables as clusterctl does: in the text, with defaults, innermost first."""
+    text, count = path.read_text(), 1
+    while count:
+        text, count = VARIABLE.subn(
+            lambda m: variables.get(m[1]) or m[2] or pytest.fail(m[0]), text
+        )
+    assert "${" not in text
+    return list(filter(None, yaml.safe_load_all(text)))
+
+
+def test_the_components_meet_the_contract(provider):
+    objects = filled_in(
+        provider / "infrastructure-components.yaml",
+        AKSFLOW_IMAGE_REPOSITORY="aksflow",
+        AKSFLOW_TEMPORAL_ADDRESS="temporal:7233",
+        AKSFLOW_TRUSTED_NAMESPACES="*",
+    )
+    assert list(of_kind(objects, "Namespace")) == ["aksflow-system"]
+    assert {item["metadata"].get("namespace") for item in objects} == {None, "aksflow-system"}
+    providers = {item["metadata"]["labels"].get("cluster.x-k8s.io/provider") for item in objects}
+    assert providers == {"infrastructure-aksflow"}
+    for deployment in of_kind(objects, "Deployment").values():
+        assert deployment["spec"]["template"]["spec"]["containers"][0]["name"] == "manager"
+        env = environment_of(deployment)
+        assert (env["TEMPORAL_ADDRESS"], env["TEMPORAL_NAMESPACE"]) == ("temporal:7233", "default")
+        assert env["AKSFLOW_TRUSTED_NAMESPACES"] == "*"
+
+    (series,) = yaml.safe_load((provider / "metadata.yaml").read_text())["releaseSeries"][-1:]
+    assert provider.name.startswith(f"v{series['major']}.{series['minor']}.")
+    crds = of_kind(objects, "CustomResourceDefinition").values()
+    assert [crd["spec"]["group"] for crd in crds] == ["infrastructure.cluster.x-k8s.io"] * 4
+    for crd in crds:
+        for contract in ("v1beta1", series["contract"]):
+            served = [version["name"] for version in crd["spec"]["versions"]]
+            assert crd["metadata"]["labels"][f"cluster.x-k8s.io/{contract}"] in served
+
+
+def test_the_cluster_template_comes_up(provider, env):
+    credentials = env.manifest()
+    objects = filled_in(
+        provider / "cluster-template.yaml",
+        CLUSTER_NAME="demo",
+        CLUSTER_IDENTITY_NAME="demo-identity",
+        AZURE_SUBSCRIPTION_ID=env.subscription,
+        AZURE_LOCATION="westeurope",
+        KUBERNETES_VERSION="v1.33.5",
+        WORKER_MACHINE_COUNT="3",
+    )
+    env.apply(credentials.secret, credentials.identity, objects)
+    env.wait_ready(objects)
+    assert env.azure.get(env.azure.pool_id("apps"))["properties"]["count"] == 3

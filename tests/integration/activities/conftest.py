@@ -1,0 +1,1 @@
+from tests.support.activities.fixtures import harness, sim  # noqa: F401

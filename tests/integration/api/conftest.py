@@ -1,0 +1,1 @@
+from tests.support.api.fixtures import crds  # noqa: F401

@@ -1,0 +1,1 @@
+from tests.support.model.fixtures import azure, cluster, sim  # noqa: F401

@@ -1,0 +1,196 @@
+"""Following a message's advice ends the stall. The API tests check that apply takes these edits."""
+
+import json
+import re
+
+import pytest
+
+from cluster_model.engine.results import Status
+from cluster_model.status import derive
+from tests.support.manifests import SKU, merged
+from tests.support.model.cluster import BIGGER, ROTATES, Cluster
+
+RANGES = {"services": {"cidrBlocks": ["192.168.0.0/24"]}}
+
+
+async def stall_of(demo, reason):
+    for _ in range(200):
+        await demo.driver.run(turns=1)
+        for result in demo.driver.unfinished():
+            if (result.status, result.reason) == (Status.STALLED, reason):
+                return result.message
+    pytest.fail(f"No {reason} in {demo.driver.unfinished()}")
+
+
+def overlay_in(message):
+    return json.loads(re.search(r"merge `(.*)` into `spec.armOverlay`", message)[1])
+
+
+def edit_control_plane(demo, **spec):
+    demo.manifest.control_plane["spec"] = merged(demo.manifest.control_plane["spec"], spec)
+    demo.driver.signal()
+
+
+def change_in_azure(demo, patch):
+    cluster = demo.azure.cluster_id()
+    demo.azure.put(cluster, merged(demo.azure.get(cluster), patch))
+    demo.driver.check_for_drift()
+
+
+def resource_id(demo):
+    demo.driver.state.published.clear()
+    return derive.unpublished(demo.driver.state, demo.driver.plan).control_plane.resource_id
+
+
+async def settles_with_no_write(demo):
+    before = demo.azure.writes()
+    await demo.settles()
+    assert demo.azure.writes() == before
+
+
+async def test_a_migration_in_azure_can_be_declared(cluster):
+    demo = await cluster(control_plane={"networkPlugin": "kubenet"})
+    network = {"networkPlugin": "azure", "networkPluginMode": "overlay"}
+    change_in_azure(demo, {"properties": {"networkProfile": network}})
+
+    message = await stall_of(demo, "ImmutableFieldDiffers")
+    assert "undo" not in message
+    edit_control_plane(demo, armOverlay=overlay_in(message))
+
+    await settles_with_no_write(demo)
+
+
+async def test_an_edit_to_the_service_range_can_be_overridden(cluster):
+    demo = await cluster()
+    demo.manifest.cluster["spec"]["clusterNetwork"] = RANGES
+    demo.driver.signal()
+
+    message = await stall_of(demo, "ImmutableFieldDiffers")
+    assert "undo the edit" in message
+    edit_control_plane(demo, armOverlay=overlay_in(message))
+
+    await settles_with_no_write(demo)
+
+
+@pytest.mark.parametrize(
+    "edit",
+    [
+        {"subnetName": "another"},
+        {"availabilityZones": ["1"], "enableFIPS": True, "kubeletConfig": {"failSwapOn": False}},
+        {"scaleSetPriority": "Regular", "maxPods": 20, "kubeletConfig": {"podMaxPids": 99}},
+    ],
+)
+async def test_a_pool_can_be_kept_as_it_is(cluster, edit):
+    demo = await cluster()
+    demo.edit(**edit)
+
+    message = await stall_of(demo, "ImmutableFieldDiffers")
+    demo.manifest.pools["pool0"]["spec"]["armOverlay"] = overlay_in(message)
+    demo.driver.signal()
+
+    await settles_with_no_write(demo)
+
+
+async def test_a_pool_that_is_not_adopted_is_told_to_edit_its_field(cluster):
+    demo = await cluster()
+    subnet = demo.pools()["pool0"]["vnetSubnetID"]
+    theirs = {"count": 1, "vmSize": BIGGER, "vnetSubnetID": subnet}
+    demo.azure.put(demo.azure.pool_id("theirs"), {"properties": theirs})
+    demo.manifest.add_pool("theirs", sku=SKU)
+    demo.driver.signal()
+
+    assert "declare the value that Azure has" in await stall_of(demo, "ImmutableFieldDiffers")
+    assert demo.resource_id("theirs") == ""
+
+
+async def test_the_address_of_a_moved_cluster_is_not_frozen(cluster):
+    demo = await cluster()
+    edit_control_plane(demo, resourceGroupName="elsewhere")
+    await stall_of(demo, "ClusterMoved")
+    assert resource_id(demo) == ""
+
+    edit_control_plane(demo, resourceGroupName="demo")
+
+    await settles_with_no_write(demo)
+    assert resource_id(demo)
+
+
+async def test_the_former_owner_of_a_cluster_is_told_to_delete_its_object(cluster):
+    demo = await cluster()
+    change_in_azure(demo, {"tags": {"aksflow-owner": "other/demo/1"}})
+    assert "Delete this control plane" in await stall_of(demo, "OwnershipConflict")
+
+    demo.driver.delete()
+
+    await settles_with_no_write(demo)
+
+
+@pytest.mark.parametrize(
+    ("offered", "advice"),
+    [
+        (
+            ["1.32.1", "1.33.5", "1.33.7", "1.35.1"],
+            "1.33.5, or to one that it can be upgraded to: 1.33.7.",
+        ),
+        (["1.32.1", "1.33.5"], "back to 1.33.5."),
+    ],
+)
+async def test_only_versions_that_can_be_reached_are_advised(cluster, offered, advice):
+    demo = await cluster()
+    demo.configure(versions=offered)
+    demo.upgrade("v1.35.1")
+
+    assert (await stall_of(demo, "VersionNotOffered")).endswith(advice)
+
+
+async def test_a_pool_that_azure_had_no_capacity_for_can_get_another_size(cluster):
+    demo = await cluster()
+    demo.azure.fault("PUT", "/agentPools/web$", times=None, fail="AllocationFailed")
+    _, web = demo.manifest.add_pool("web")
+    demo.driver.signal()
+    assert "replacementPolicy: Rotate" in await stall_of(demo, "AllocationFailed")
+
+    demo.azure.clear_faults()
+    web["spec"] |= {"sku": BIGGER, **ROTATES}
+    demo.driver.signal()
+
+    await demo.settles()
+    assert demo.pools()["web"]["vmSize"] == BIGGER
+
+
+async def test_a_cluster_that_azure_had_no_capacity_for_can_get_another_size(sim, azure):
+    demo = Cluster(sim, azure)
+    demo.azure.fault("PUT", "/managedClusters/demo$", times=None, fail="AllocationFailed")
+    assert "replacementPolicy: Rotate" in await stall_of(demo, "AllocationFailed")
+
+    demo.edit(sku=BIGGER, **ROTATES)
+    for _ in range(50):  # The cluster's write goes on failing until the old size has gone.
+        await demo.driver.run(turns=10)
+        if (sizes := {pool["vmSize"] for pool in demo.pools().values()}) == {BIGGER}:
+            break
+
+    assert sizes == {BIGGER}
+    demo.azure.clear_faults()
+    await demo.settles()
+
+
+async def test_a_subnet_name_with_no_network_can_be_removed_with_no_rotation(cluster):
+    demo = await cluster(control_plane={"virtualNetwork": {"managedByAKS": True}})
+    demo.edit(subnetName="nodes")
+    assert "replacementPolicy: Rotate" in await stall_of(demo, "InvalidSpec")
+
+    demo.edit(subnetName=None, **ROTATES)
+
+    await settles_with_no_write(demo)
+
+
+async def test_a_stop_that_is_only_reported_is_undone_by_the_drift_policy(cluster):
+    demo = await cluster(control_plane={"powerState": "Running", "driftPolicy": "Report"})
+    demo.azure.call("POST", demo.azure.cluster_id() + "/stop")
+    demo.driver.check_for_drift()
+    await demo.stalls("Stopped")
+    assert "`driftPolicy: Correct`" in demo.driver.unfinished()[0].message
+
+    edit_control_plane(demo, driftPolicy="Correct")
+
+    await demo.settles()

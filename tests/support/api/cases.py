@@ -1,0 +1,172 @@
+"""Objects that must be refused at creation, both offline and by the API server."""
+
+from cluster_model.api.markers import Matches
+from tests.support.api.examples import (
+    CLUSTER,
+    CONTROL_PLANE,
+    IDENTITY,
+    MACHINE_POOL,
+    POOL,
+    example_with,
+    full,
+    leaves_of,
+    minimal,
+    with_value,
+)
+
+ID = "/subscriptions/s/resourceGroups/g/providers/Microsoft.Network/things/a"
+OWNED = "sigs.k8s.io_cluster-api-provider-azure_cluster_x"
+
+
+def _edit(kind, path, value, error_path=None):
+    """The example that has the field, with another value there."""
+    item = with_value(example_with(kind, f"spec.{path}"), f"spec.{path}", value)
+    return item, "spec." + (error_path or path).replace("[]", "[0]")
+
+
+def _control_plane(error_path, **spec):
+    return minimal(CONTROL_PLANE, spec), f"spec.{error_path}"
+
+
+def _pool(error_path, **spec):
+    return minimal(POOL, spec), f"spec.{error_path}"
+
+
+def _window(error_path, **fields):
+    window = {"type": "ClusterUpgrade", "startTime": "01:00", **fields}
+    return _control_plane(f"maintenanceWindows[0].{error_path}", maintenanceWindows=[window])
+
+
+def _nested(path):
+    value = [{}] if path.endswith("Profiles") else "x"
+    for step in reversed(path.split(".")):
+        value = {step: value}
+    return value
+
+
+def _mismatches():
+    """Every field with a pattern, set to a value that would redirect a URL."""
+    for kind in (CONTROL_PLANE, POOL, IDENTITY, CLUSTER, MACHINE_POOL):
+        for path, shape in leaves_of(kind).items():
+            matches = (shape.item or shape).markers_of(Matches)
+            if matches and example_with(kind, path) and "dnsServiceIP" not in path:
+                yield _edit(kind, path.removeprefix("spec."), ["/?"] if shape.item else "/?")
+
+
+_ENDPOINT = "virtualNetwork.subnet.privateEndpoints"
+_KMS = "securityProfile.azureKeyVaultKms"
+_POOL_REF = "template.spec.infrastructureRef"
+
+REFUSED = [
+    *_mismatches(),
+    (minimal(CONTROL_PLANE, name="my-windows"), "metadata.name"),
+    (minimal(CONTROL_PLANE, name="a.b"), "metadata.name"),
+    (minimal(CONTROL_PLANE, name="a" * 64), "metadata.name"),
+    _control_plane("version", version=None),
+    _control_plane("version", version=1.33),
+    _control_plane("version", version="1"),
+    _control_plane("location", location=""),
+    _control_plane("resourceGroupName", resourceGroupName=".."),
+    _control_plane("resourceGroupName", resourceGroupName="a%2Fb"),
+    _control_plane("resourceGroupName", resourceGroupName="a\n"),
+    _control_plane("sshPublicKey", sshPublicKey="ssh-rsa AAAA"),
+    _control_plane("sku.tier", sku={"tier": "Gold"}),
+    _control_plane("additionalTags", additionalTags={"AksFlow-Owner": "me"}),
+    _control_plane("additionalTags", additionalTags={OWNED: "owned"}),
+    _control_plane("dnsServiceIP", dnsServiceIP="10.0.0.11"),
+    _control_plane("dnsServiceIP", dnsServiceIP="dns.10"),
+    _control_plane("identityRef.name", identityRef={"name": None}),
+    _control_plane("virtualNetwork.cidrBlock", virtualNetwork={"cidrBlock": "172.16.0.0/12"}),
+    _control_plane("virtualNetwork.cidrBlock", virtualNetwork={"cidrBlock": "10.0.0.0"}),
+    _control_plane(
+        "virtualNetwork.managedByAKS", virtualNetwork={"managedByAKS": True, "name": "a"}
+    ),
+    _control_plane("networkPluginMode", networkPluginMode="overlay", networkPlugin="kubenet"),
+    _control_plane("networkPolicy", networkPolicy="cilium", networkDataplane="azure"),
+    _control_plane("networkDataplane", networkDataplane="cilium"),
+    _control_plane("disableLocalAccounts", disableLocalAccounts=True),
+    _control_plane("identity.userAssignedIdentityResourceID", identity={"type": "UserAssigned"}),
+    _control_plane(
+        "loadBalancerProfile", loadBalancerProfile={"managedOutboundIPs": 1, "outboundIPs": [ID]}
+    ),
+    _control_plane("addonProfiles", addonProfiles=[{"name": "a", "enabled": True}] * 2),
+    _edit(CONTROL_PLANE, "apiServerAccessProfile.authorizedIPRanges", ["203.0.113.7"]),
+    _edit(
+        CONTROL_PLANE,
+        "apiServerAccessProfile.enablePrivateCluster",
+        False,
+        "apiServerAccessProfile.privateDNSZone",
+    ),
+    _edit(CONTROL_PLANE, f"{_ENDPOINT}[].privateIPAddresses", ["10.9.9.9"], _ENDPOINT),
+    _edit(CONTROL_PLANE, f"{_ENDPOINT}[].privateLinkServiceConnections", []),
+    _edit(CONTROL_PLANE, "identity", None, _KMS),
+    _edit(CONTROL_PLANE, f"{_KMS}.keyVaultResourceID", None),
+    _edit(CONTROL_PLANE, "oidcIssuerProfile", None, "securityProfile.workloadIdentity"),
+    _edit(CONTROL_PLANE, "extensions[].autoUpgradeMinorVersion", True, "extensions[].version"),
+    _edit(CONTROL_PLANE, "extensions[].scope.scopeType", "Namespace"),
+    _edit(CONTROL_PLANE, "maintenanceWindows[].notAllowedDates[].end", "2029-01-01"),
+    _window("frequency"),
+    _window("frequency", frequency="Daily"),
+    _window("interval", dayOfWeek="Monday", interval=5),
+    *(
+        _control_plane("armOverlay", armOverlay=_nested(path))
+        for path in (
+            "id",
+            "name",
+            "location",
+            "tags.aksflow-owner",
+            "properties.agentPoolProfiles",
+            "properties.kubernetesVersion",
+            "properties.powerState.code",
+            "properties.windowsProfile.adminPassword",
+            "properties.servicePrincipalProfile.secret",
+        )
+    ),
+    *(
+        _pool("armOverlay", armOverlay=_nested(path))
+        for path in (
+            "name",
+            "properties.mode",
+            "properties.orchestratorVersion",
+            "properties.tags.aksflow-replaces",
+        )
+    ),
+    (minimal(POOL, {"name": None}, "demo-pool0"), "spec.name"),
+    _pool("name", mode="User", osType="Windows", name="windows"),
+    _pool("osType", osType="Windows"),
+    _pool("scaleSetPriority", scaleSetPriority="Spot"),
+    _pool("scaling.minSize", scaling={"minSize": 0, "maxSize": 1}),
+    _pool("scaling.minSize", scaling={"minSize": 3, "maxSize": 2}),
+    _pool("scaling.maxSize", scaling={"minSize": 3}),
+    _pool("maxPods", maxPods=9),
+    _pool("availabilityZones[0]", availabilityZones=[1]),
+    _pool("nodeLabels", nodeLabels={"kubernetes.azure.com/mode": "x"}),
+    _pool("nodePublicIPPrefixID", nodePublicIPPrefixID=ID),
+    _pool("linuxOSConfig.swapFileSizeMB", linuxOSConfig={"swapFileSizeMB": 1}),
+    _edit(POOL, "kubeletConfig.imageGcLowThreshold", 90),
+    _edit(POOL, "linuxOSConfig.sysctls.netIpv4IPLocalPortRange", "50000 40000"),
+    _edit(POOL, "linuxOSConfig.sysctls.netIpv4IPLocalPortRange", "any"),
+    (minimal(IDENTITY, {"clientSecret": None}), "spec.clientSecret.name"),
+    *(
+        (minimal(IDENTITY, {field: "x"}), f"spec.{field}")
+        for field in (
+            "resourceID",
+            "userAssignedIdentityCredentialsPath",
+            "userAssignedIdentityCredentialsCloudType",
+        )
+    ),
+    (full(CLUSTER, {"topology": {"class": "aks"}}), "spec.topology"),
+    _edit(CLUSTER, "clusterNetwork.pods.cidrBlocks", ["10.0.0.0/16", "10.1.0.0/16"]),
+    *(
+        _edit(kind, f"{ref}.kind", other, ref)
+        for kind, ref in (
+            (CLUSTER, "controlPlaneRef"),
+            (CLUSTER, "infrastructureRef"),
+            (MACHINE_POOL, _POOL_REF),
+        )
+        for other in ("AzureASOManagedThing", "AzureMachinePool")
+    ),
+    _edit(MACHINE_POOL, "replicas", -1),
+    _edit(MACHINE_POOL, "template.spec.clusterName", "other"),
+    (full(MACHINE_POOL, {"template": {"spec": {"taints": [{}]}}}), "spec.template.spec.taints"),
+]

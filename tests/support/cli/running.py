@@ -1,0 +1,99 @@
+"""A cluster that the planner's driver runs in the simulator, for `aksflow plan` to read."""
+
+import asyncio
+import base64
+import copy
+import json
+from contextlib import asynccontextmanager
+from types import SimpleNamespace
+
+from aksflow.inventory import Inventory, key_of
+from cluster_model import names
+from cluster_model.api import with_defaults
+from cluster_model.contract import ledger
+from cluster_model.status import derive
+from tests.support.manifests import merged
+from tests.support.model.cluster import Cluster
+
+
+def summaries(plan):
+    return [step["summary"] for step in plan["steps"]]
+
+
+def notes(plan):
+    return {finding["reason"]: finding["message"] for finding in plan["findings"]}
+
+
+class RunningCluster(Cluster):
+    """A System pool `pool0` and a User pool `apps`. `live` is a fake of Kubernetes."""
+
+    def __init__(self, sim, azure, command_line, **settings):
+        super().__init__(sim, azure, **settings)
+        self.manifest.add_pool("apps")
+        self.driver.signal()
+        self.command_line, self.live, self._statuses = command_line, Inventory(), {}
+
+    async def settles(self):
+        await super().settles()
+        self.store()
+
+    def store(self):
+        """Stores the manifest as kubectl would, with the status that the bridge would write."""
+        self.driver.state.published.clear()
+        report = derive.unpublished(self.driver.state, self.driver.plan)
+        for name, part in {"demo": report.control_plane, **report.pools}.items():
+            fields = {"resourceID": part.resource_id, "version": part.version}
+            if nodes := getattr(part, "nodes", None):
+                fields["replicas"] = nodes.count
+            self._statuses.setdefault(name, {}).update((k, v) for k, v in fields.items() if v)
+        self.live = Inventory(map(self._stored, self.manifest))
+
+    def files(self):
+        """A copy of the manifest, to edit and plan."""
+        return copy.deepcopy(self.manifest)
+
+    def patch(self, obj, patch):
+        self.live.add(merged(self.live.get(key_of(obj)), patch))
+
+    async def plan(self, files, *flags, **options):
+        return await asyncio.to_thread(self.command_line.plan, files, *flags, **options)
+
+    async def printed(self, files, *flags, **options):
+        run = self.command_line
+        result = await asyncio.to_thread(run, "plan", "-f", "-", *flags, stdin=files, **options)
+        return result.stdout
+
+    @asynccontextmanager
+    async def connect(self, target):
+        async def inventory(namespace):
+            return self.live
+
+        async def get(resource, namespace, name):
+            return self.live.get((resource.kind, namespace, name))
+
+        async def dry_run(method, path, body, **options):
+            created = {"metadata": {"creationTimestamp": "2027-01-01T00:00:00Z"}}
+            return with_defaults(merged(self.live.get(key_of(body)) or created, body))
+
+        kube = SimpleNamespace(get=get, request=dry_run)
+        yield SimpleNamespace(inventory=inventory, kube=kube, call=lambda request: request)
+
+    def _stored(self, obj):
+        metadata = {
+            "creationTimestamp": "2026-01-01T00:00:00Z",
+            "labels": {names.CLUSTER_NAME_LABEL: "demo"},
+            "annotations": {names.LAST_APPLIED_ANNOTATION: json.dumps(obj)},
+        }
+        more = {"metadata": metadata}
+        if obj["kind"] == "Secret":
+            encoded = base64.b64encode(self.manifest.client_secret.encode()).decode()
+            more["data"] = {"clientSecret": encoded}
+        elif obj["kind"] == "AzureManagedControlPlane":
+            metadata["annotations"][names.LEDGER_ANNOTATION] = ledger.encode(
+                self.driver.plan.ledger
+            )
+            more["status"] = self._statuses["demo"]
+        elif obj["kind"] == "AzureManagedMachinePool":
+            metadata["finalizers"] = [names.POOL_FINALIZER]
+            more["status"] = self._statuses[obj["metadata"]["name"]]
+        return with_defaults(merged(obj, more))

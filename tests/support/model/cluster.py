@@ -1,0 +1,155 @@
+"""One small cluster under the driver, with ways to edit it and to break its Azure."""
+
+import random
+import uuid
+from types import SimpleNamespace
+
+import pytest
+import requests
+
+from activities.workload import client as workload_client
+from cluster_model.contract import calls
+from cluster_model.contract.desired import temp_pool_ref
+from cluster_model.contract.failure import ErrorClass, Failure
+from cluster_model.engine.results import Status
+from cluster_model.resources.refs import Kind, Ref
+from cluster_model.status import derive
+from tests.support.azure import Subscription
+from tests.support.manifests import Manifest, merged
+from tests.support.model.driver import Driver
+
+BIGGER = "Standard_D4s_v3"
+ROTATES = {"replacementPolicy": "Rotate"}
+AUTOSCALED = {"scaling": {"minSize": 1, "maxSize": 9}}
+TEMP_POOL = temp_pool_ref(
+    Ref(kind=Kind.POOL, subscription="s", group="g", names=("c", "pool0"))
+).name
+
+
+def subscription_in(sim):
+    http = requests.Session()
+    http.trust_env, http.verify = False, str(sim.ca_file)
+    info = {"azure_url": sim.url, "azure_token": sim.operator_token}
+    return Subscription(SimpleNamespace(http=http, info=info), str(uuid.uuid4()))
+
+
+class SlowReader(Driver):
+    reads_fail = False
+    writes_queue_for = 0
+    """Seconds."""
+
+    async def _carry_out(self, step):
+        if step.is_write:
+            self.wait(seconds=self.writes_queue_for)
+        if self.reads_fail and step.signature is calls.OBSERVE:
+            return Failure(
+                error_class=ErrorClass.TRANSIENT, code="Throttled", message="Too many reads"
+            )
+        return await super()._carry_out(step)
+
+
+class Cluster:
+    """One System pool, `pool0`, which the edits and controls go to."""
+
+    def __init__(self, sim, azure, control_plane=None, **pool):
+        self.azure, self._connection = subscription_in(sim), azure
+        self.manifest = Manifest(
+            "team", self.azure.id, control_plane=control_plane, pools={"pool0": pool}
+        )
+        self.driver = SlowReader(sim, azure, self.manifest, random.Random(1))
+
+    def edit(self, replicas=None, **spec):
+        pool = self.manifest.pools["pool0"]
+        pool["spec"] = merged(pool["spec"], spec)
+        if replicas is not None:
+            self.manifest.machine_pools["pool0"]["spec"]["replicas"] = replicas
+        self.driver.signal()
+
+    def upgrade(self, version):
+        self.manifest.control_plane["spec"]["version"] = version
+        self.driver.signal()
+
+    def control(self, **controls):
+        self.azure.patch(f"/_sim{self.azure.pool_id('pool0')}", controls)
+
+    def configure(self, **settings):
+        self.azure.patch(f"/_sim/subscriptions/{self.azure.id}", settings)
+
+    def pools(self):
+        profiles = self.azure.get(self.azure.cluster_id())["properties"]["agentPoolProfiles"]
+        return {profile["name"]: profile for profile in profiles}
+
+    def resource_id(self, pool):
+        """As its object's status has it."""
+        self.driver.state.published.clear()
+        report = derive.unpublished(self.driver.state, self.driver.plan)
+        return report.pools[f"demo-{pool}"].resource_id
+
+    def add_pool(self, name, /, **settings):
+        self.manifest.add_pool(name, **settings)
+        self.driver.signal()
+
+    def delete_pool(self, name, **annotations):
+        """`delete_now="true"` is the annotation aksflow.io/delete-now."""
+        self.annotate_pool(name, **annotations)
+        del self.manifest.pools[name]
+        self.driver.signal()
+
+    def annotate_pool(self, name, **annotations):
+        """Also once its object is being deleted."""
+        pool = self.manifest.pools.get(name) or self.driver.pool_object(name)
+        self._annotate(pool, annotations)
+
+    def annotate_control_plane(self, **annotations):
+        self._annotate(self.manifest.control_plane, annotations)
+
+    def _annotate(self, obj, annotations):
+        named = {f"aksflow.io/{k.replace('_', '-')}": v for k, v in annotations.items()}
+        obj["metadata"].setdefault("annotations", {}).update(named)
+        self.driver.signal()
+
+    async def cordoned_nodes(self):
+        desired = self.driver.state.desired
+        spec = desired.control_plane
+        access = calls.Access(key=desired.key, credential=spec.credential, location=spec.location)
+        arm = self._connection.arm(access, self.azure.id)
+        async with workload_client.connect(arm, spec.cluster.ref) as kube:
+            nodes = await workload_client.list_nodes(kube, None)
+        return [node["metadata"]["name"] for node in nodes if node["spec"].get("unschedulable")]
+
+    def result(self, pool):
+        return self.driver.plan.pools[f"demo-{pool}"]
+
+    def writes_from_now(self):
+        """Returns a function that lists them, as "PUT pool0"."""
+        before = len(self.azure.requests())
+        return lambda: [
+            f"{w.method} {w.path.rpartition('/')[2]}" for w in self.azure.writes(before)
+        ]
+
+    async def is_stalled(self, pool, reason):
+        """Runs until the pool is Stalled for this reason, and returns the result."""
+
+        def reached():
+            return (self.result(pool).status, self.result(pool).reason) == (Status.STALLED, reason)
+
+        await self.driver.run_until(reached)
+        return self.result(pool)
+
+    async def settles(self):
+        assert await self.driver.run(), self.driver.unfinished()
+
+    async def stalls(self, reason):
+        await self.driver.run(turns=70)
+        for _ in range(60):  # It may be in the middle of another try.
+            stalled = any(reason in result.reason for result in self.driver.unfinished())
+            if stalled and not self.driver.state.being_written():
+                return
+            await self.driver.run(turns=1)
+        pytest.fail(f"No {reason} in {self.driver.unfinished()}")
+
+    async def works_from_an_old_reading(self):
+        self.driver.reads_fail = True
+        await self.driver.run(turns=60)
+        self.driver.reads_fail = False
+        await self.settles()

@@ -1,0 +1,112 @@
+"""When the bridge signals, raises a priority, and reports that no worker has answered."""
+
+from datetime import timedelta
+
+import pytest
+
+from k8s_bridge.cluster import provider_status, reports
+from k8s_bridge.temporal.signal_state import DEADLINE, NO_ANSWER_AFTER, RESEND_AFTER, SignalState
+from k8s_bridge.temporal.tuning import PRIORITIZE_AFTER, Tuning
+from tests.support.bridge.scene import AMMP, CP, MP, NOW, Scene
+
+LATER = NOW + timedelta(hours=1)
+
+
+@pytest.fixture
+def scene():
+    return Scene().settle().publish()
+
+
+@pytest.mark.parametrize(
+    ("target", "change", "sends"),
+    [
+        (CP, {}, False),
+        (CP, {"status": {"desiredDigest": "other options"}}, True),
+        (AMMP, {"status": {"specDigest": None}}, True),
+        (MP, {"spec": {"replicas": 3}}, True),
+    ],
+)
+def test_a_restart_signals_only_if_status_is_outdated(scene, target, change, sends):
+    scene.patch(CP, {"status": {"desiredDigest": scene.scope().desired.digest}})
+    scene.patch(target, change)
+    scope = scene.scope()
+    signal_state = SignalState.resume(scope.desired.key, scope)
+    assert signal_state.should_send(scope.desired.digest, scope, NOW) is sends
+
+
+@pytest.mark.parametrize(
+    ("ready", "waited", "prioritized"),
+    [
+        (True, PRIORITIZE_AFTER, True),
+        (True, PRIORITIZE_AFTER / 2, False),
+        (False, RESEND_AFTER, False),
+    ],
+)
+def test_only_an_edit_of_a_running_cluster_is_prioritized(scene, ready, waited, prioritized):
+    scene.patch(MP, {"spec": {"replicas": 3}})
+    scene.patch(CP, {"status": {"ready": ready}})
+    scope = scene.scope()
+    signal_state = SignalState(scope.desired.key)
+    signal_state.observe(scope, NOW)
+    assert (
+        signal_state.tuning.should_prioritize(scope, signal_state.waits(NOW + waited))
+        is prioritized
+    )
+
+
+def test_an_edit_that_waited_for_the_bridge_is_prioritized_at_once(scene):
+    scene.patch(MP, {"spec": {"replicas": 3}})
+    scope = scene.scope()
+    signal_state = SignalState.resume(scope.desired.key, scope)
+    signal_state.observe(scope, NOW)
+    assert signal_state.tuning.reset_sticky_queue
+    assert signal_state.tuning.should_prioritize(scope, signal_state.waits(NOW))
+
+
+def test_a_missing_report_shows_in_status_and_the_signal_is_resent_once(scene):
+    scene.patch(MP, {"spec": {"replicas": 3}})
+    scope = scene.scope()
+    digest, signal_state = scope.desired.digest, SignalState(scope.desired.key)
+    signal_state.record_sent(digest)
+    signal_state.observe(scope, NOW)
+    assert signal_state.pending_reasons(scope, None, NOW) == {}
+    assert signal_state.requeue_after(NOW) == PRIORITIZE_AFTER.total_seconds()
+    assert (
+        signal_state.requeue_after(NOW + PRIORITIZE_AFTER)
+        == (NO_ANSWER_AFTER - PRIORITIZE_AFTER).total_seconds()
+    )
+
+    pending_reasons = signal_state.pending_reasons(scope, None, NOW + NO_ANSWER_AFTER)
+    scene.apply(provider_status.needed(scope, pending_reasons, NOW))
+    assert scene.condition(AMMP, "Reconciling")["reason"] == "WaitingForWorker"
+    assert scene.condition(AMMP)["status"] == "True"
+    assert scene.condition(CP, "Reconciling")["status"] == "False"
+
+    assert not signal_state.should_send(digest, scope, NOW + NO_ANSWER_AFTER)
+    assert signal_state.should_send(digest, scope, NOW + RESEND_AFTER)
+    signal_state.record_sent(digest)
+    assert not signal_state.should_send(digest, scope, LATER)
+
+    scene.patch(MP, {"spec": {"replicas": 2}})
+    assert provider_status.hides_report(scene.scope())
+
+
+def test_a_priority_that_is_unknown_causes_a_requeue(scene):
+    signal_state = SignalState(scene.scope().desired.key, tuning=Tuning(prioritized=None))
+    assert signal_state.requeue_after(NOW) == RESEND_AFTER.total_seconds()
+
+
+def test_an_edit_that_no_worker_answers_stalls_and_stays_stalled_through_a_restart(scene):
+    scene.patch(MP, {"spec": {"replicas": 5}})
+
+    def stalled_after(signal_state, wait):
+        signal_state.observe(scene.scope(), NOW)
+        pending_reasons = signal_state.pending_reasons(scene.scope(), None, NOW + wait)
+        scene.apply(provider_status.needed(scene.scope(), pending_reasons, NOW + wait))
+        return scene.condition(AMMP, "Stalled")["status"]
+
+    first, restarted = (SignalState(scene.scope().desired.key) for _ in range(2))
+    assert stalled_after(first, NO_ANSWER_AFTER) == "False"
+    assert stalled_after(first, DEADLINE) == "True"
+    assert stalled_after(restarted, NO_ANSWER_AFTER) == "True"
+    assert reports.reported_stalls(scene.scope()) == {}

@@ -1,0 +1,1 @@
+from tests.support.cli.fixtures import offline  # noqa: F401
