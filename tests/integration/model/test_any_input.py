@@ -1,7 +1,7 @@
-"""No input makes assembly, the planner, status or the forecast raise.
+"""No input makes a front end, the planner, status or the prediction raise.
 
-The forecast stands in for Azure. It stores whatever it is sent, so a value that gets past assembly
-is also read back as live state, which is harsher than Azure's refusal would be.
+`PredictedState` replaces Azure. It stores whatever it is sent, so a value that the front end
+accepts is also read back as live state, which is harsher than Azure's refusal would be.
 """
 
 import ast
@@ -102,7 +102,7 @@ def problems_with(kind, fields):
     return [problem.message for problem in own.problems]
 
 
-async def lives_with(kind, fields, existing):
+async def apply_and_revert(kind, fields, existing):
     """Creates a cluster with the fields, and gives them to one that exists and takes them back."""
     created = Forecasting(new_manifest())
     edited = copy.deepcopy(existing)
@@ -141,7 +141,7 @@ def paths_in_the_source():
 
 
 def paths_in(table):
-    """Those anywhere in one of the tables of `traits`."""
+    """Those anywhere in one of the tables of `field_rules`."""
     if isinstance(table, paths.Paths):
         yield from table._patterns
     elif isinstance(table, tuple) and all(isinstance(each, str) for each in table):
@@ -212,13 +212,13 @@ PATHS = paths_that_are_read()
 async def test_no_overlay_that_assembly_accepts_raises(existing, kind, seed):
     fields = {"armOverlay": random_overlay(kind, random.Random(seed))}
     assert problems_with(kind, fields) == []
-    await lives_with(kind, fields, existing)
+    await apply_and_revert(kind, fields, existing)
 
 
 @pytest.mark.parametrize("seed", SEEDS)
 @pytest.mark.parametrize("kind", OBJECTS)
 async def test_no_valid_spec_raises(existing, kind, seed):
-    await lives_with(kind, random_spec(kind, random.Random(seed)), existing)
+    await apply_and_revert(kind, random_spec(kind, random.Random(seed)), existing)
 
 
 @pytest.mark.parametrize("kind", OBJECTS)

@@ -38,16 +38,16 @@ class Harness:
         self.story = RandomCluster(self._edits, "team", self._subscription.id, "demo", **theirs)
         self.expected.manifests.append(self.story.manifest)
         self.driver = Driver(sim, azure, self.story.manifest, self.order)
-        self.troubled = False
+        self.has_faults = False
 
     def look(self):
         return checker.Azure.read(self._subscription.get, self._subscription.id)
 
     def arm_faults(self):
-        self.troubled = True
+        self.has_faults = True
         self.driver.trace += [self.faults.arm(self.order, self.story.manifest) for _ in range(8)]
 
-    def meddle(self):
+    def change_from_outside(self):
         self.driver.trace.append(
             f"OUTSIDE {self.outsider.change_something(self.order, self.story)}"
         )
@@ -58,7 +58,7 @@ class Harness:
         self.driver.delete()
 
     def edit(self, may_stop=True):
-        """Up to three at once. A stopped cluster takes no edit but with a start."""
+        """Makes up to three edits at once. A stopped cluster is started too, so that they apply."""
         story, rng = self.story, self._edits
         may_stop &= not story.is_stopped
         done = [story.power("Running")] if story.is_stopped else []
@@ -69,7 +69,7 @@ class Harness:
         self.driver.signal()
 
     async def interrupt(self):
-        """Some way into the work, the state either crosses to a new run or is lost."""
+        """Runs for a while and continues as new, then runs for a while and loses the state."""
         await self.driver.run(turns=self.order.randint(1, 40))
         before, after = await self.driver.continue_as_new()
         for name in ClusterState.model_fields:
@@ -78,7 +78,7 @@ class Harness:
         self.driver.forget()
 
     async def converge(self):
-        at_rest = await self.driver.run()
+        converged = await self.driver.run()
         azure = self.look()
         if self.faults.with_faulty_listing():
             self.expected.allow_groups_to_remain(self.story.manifest)
@@ -88,16 +88,16 @@ class Harness:
             checker.duplicate_writes,
             checker.leaks,
         )
-        complaints = [] if at_rest else [f"It never came to rest: {self.driver.unfinished()}"]
-        complaints += [each for check in checks for each in check(azure, self.expected)]
-        self.complain([*complaints, *(() if self.troubled else checker.refusals(azure))])
+        violations = [] if converged else [f"It never converged: {self.driver.unfinished()}"]
+        violations += [each for check in checks for each in check(azure, self.expected)]
+        self.fail_on([*violations, *(() if self.has_faults else checker.refusals(azure))])
 
     async def stays_quiet(self):
         """A second plan, from nothing but the ledger and Azure, writes nothing."""
         before = len(self.look().writes())
         self.driver.forget()
         assert await self.driver.run(), self.driver.unfinished()
-        self.complain([f"The second plan wrote {w}" for w in self.look().writes()[before:]])
+        self.fail_on([f"The second plan wrote {w}" for w in self.look().writes()[before:]])
 
     def operations(self):
         """How often Azure has run each kind of operation on each resource."""
@@ -110,10 +110,10 @@ class Harness:
             matching.short(key): _comparable(resources[key]) for key in matching.declared(manifest)
         }
 
-    def complain(self, complaints):
+    def fail_on(self, violations):
         __tracebackhide__ = True
-        if complaints:
-            pytest.fail("\n".join([*complaints, "", *self.driver.trace[-150:]]), pytrace=False)
+        if violations:
+            pytest.fail("\n".join([*violations, "", *self.driver.trace[-150:]]), pytrace=False)
 
 
 def _comparable(value):
@@ -130,7 +130,7 @@ def _name(item):
 
 
 @pytest.mark.parametrize("seed", SEEDS)
-async def test_every_edit_converges_and_forgetting_changes_nothing(sim, azure, seed):
+async def test_every_edit_converges_and_losing_the_state_changes_nothing(sim, azure, seed):
     calm, forgetful = Harness(sim, azure, seed, "calm"), Harness(sim, azure, seed, "forgetful")
     for round_ in range(ROUNDS):
         if round_:
@@ -170,7 +170,7 @@ async def test_faults_and_outside_changes_only_delay_it(sim, azure, seed):
         harness.arm_faults()
         for _ in range(3):
             await harness.driver.run(turns=harness.order.randint(1, 40))
-            harness.meddle()
+            harness.change_from_outside()
         await harness.driver.run()
         harness.driver.check_for_drift()
         await harness.converge()
@@ -202,11 +202,11 @@ async def test_losing_or_rewinding_the_state_causes_no_write_of_its_own(sim, azu
         driver.signal()  # The bridge's resync, for an edit that the last restore lost.
         await rewound.converge()
         extra = rewound.operations() - calm.operations()
-        rewound.complain([f"Only the rewound workflow ran {each}" for each in extra])
+        rewound.fail_on([f"Only the rewound workflow ran {each}" for each in extra])
 
     before = len(rewound.look().writes())
     for backup in backups:
         driver.restore(backup)
         driver.check_for_drift()
         await driver.run(turns=100)
-    rewound.complain([f"An old state wrote {w}" for w in rewound.look().writes()[before:]])
+    rewound.fail_on([f"An old state wrote {w}" for w in rewound.look().writes()[before:]])

@@ -1,4 +1,4 @@
-"""No write goes out on the word of an outdated desired state."""
+"""No write is sent from an outdated desired state."""
 
 from datetime import UTC, datetime, timedelta
 
@@ -102,7 +102,7 @@ async def test_each_try_of_a_destructive_step_is_confirmed(cluster):
     ],
     ids=["an edit", "a retry"],
 )
-async def test_an_object_that_went_back_shrinks_nothing_until_told_to(cluster, release, count):
+async def test_a_restored_object_scales_nothing_down_until_a_retry(cluster, release, count):
     demo = await cluster()
     demo.edit(replicas=5)
     await demo.settles()

@@ -11,7 +11,7 @@ FORBIDDEN = {"times": None, "status": 403, "code": "AuthorizationFailed"}
 SUBNET = {"properties": {"addressPrefix": "10.240.0.0/16"}}
 
 
-def in_anothers_network(sim, azure):
+def in_a_foreign_network(sim, azure):
     network = {"name": "shared", "resourceGroup": "theirs", "subnet": {"name": "ours"}}
     demo = Cluster(sim, azure, control_plane={"virtualNetwork": network})
     group = demo.azure.group_id("theirs")
@@ -23,8 +23,8 @@ def in_anothers_network(sim, azure):
 
 
 @pytest.mark.parametrize("lost", ["at rest", "before the refusal is recorded"])
-async def test_a_subnet_that_we_were_refused_is_not_ours_to_delete(sim, azure, lost):
-    demo, subnet = in_anothers_network(sim, azure)
+async def test_a_subnet_whose_creation_was_refused_is_not_deleted(sim, azure, lost):
+    demo, subnet = in_a_foreign_network(sim, azure)
     driver = demo.driver
     demo.azure.fault("PUT", "/subnets/ours$", **FORBIDDEN)
     await driver.run_until(lambda: driver.state.backoffs)
@@ -42,8 +42,8 @@ async def test_a_subnet_that_we_were_refused_is_not_ours_to_delete(sim, azure, l
     assert demo.azure.get(subnet)
 
 
-async def test_a_subnet_that_revision_1_was_refused_is_not_ours_to_delete(sim, azure):
-    demo, subnet = in_anothers_network(sim, azure)
+async def test_a_subnet_whose_creation_was_refused_under_revision_1_is_not_deleted(sim, azure):
+    demo, subnet = in_a_foreign_network(sim, azure)
     demo.azure.fault("PUT", "/subnets/ours$", **FORBIDDEN)
     await demo.driver.run_until(lambda: any(c.status == "True" for _, c in demo.driver.stalled))
 
@@ -58,7 +58,7 @@ async def test_a_subnet_that_revision_1_was_refused_is_not_ours_to_delete(sim, a
 
 
 async def test_a_subnet_that_we_made_after_a_refusal_is_deleted(sim, azure):
-    demo, subnet = in_anothers_network(sim, azure)
+    demo, subnet = in_a_foreign_network(sim, azure)
     demo.azure.fault("PUT", "/subnets/ours$", **FORBIDDEN | {"times": 2})
     await demo.driver.run_until(lambda: demo.azure.get(subnet))
 
@@ -70,7 +70,7 @@ async def test_a_subnet_that_we_made_after_a_refusal_is_deleted(sim, azure):
     assert demo.azure.get(subnet) is None
 
 
-async def test_a_pool_that_we_were_refused_is_not_ours_to_delete(cluster):
+async def test_a_pool_whose_creation_was_refused_is_not_deleted(cluster):
     demo = await cluster()
     driver, pool = demo.driver, demo.azure.pool_id("apps")
     demo.azure.fault("PUT", "/agentPools/apps$", **FORBIDDEN)

@@ -82,7 +82,7 @@ async def test_an_empty_listing_alone_never_deletes_a_group(sim, azure):
 @pytest.mark.parametrize(
     ("network", "last"), [(NO_NETWORK, "managed cluster demo"), (None, "virtual network demo")]
 )
-async def test_a_group_that_was_to_stay_still_does_after_a_wipe(sim, azure, network, last):
+async def test_a_kept_group_is_still_kept_after_temporal_is_wiped(sim, azure, network, last):
     site = Site(sim, azure, network)
     await site.settles()
     site.add_storage()
@@ -98,7 +98,7 @@ async def test_a_group_that_was_to_stay_still_does_after_a_wipe(sim, azure, netw
 
 
 @pytest.mark.parametrize("busy", [False, True], ids=["at rest", "during an upgrade"])
-async def test_a_group_that_was_vetted_still_goes_after_a_wipe(sim, azure, busy):
+async def test_a_verified_group_is_still_deleted_after_temporal_is_wiped(sim, azure, busy):
     site = Site(sim, azure, NO_NETWORK)
     await site.settles()
     if busy:

@@ -55,7 +55,7 @@ async def test_the_temp_pool_is_scaled_while_a_drain_is_blocked(cluster):
 @pytest.mark.parametrize(
     "field", [{"nodeLabels": {"a": "b"}}, {"availabilityZones": ["1"]}], ids=["label", "zones"]
 )
-async def test_what_only_the_temp_pool_got_can_be_taken_back(cluster, field):
+async def test_an_edit_that_only_the_temp_pool_got_can_be_reverted(cluster, field):
     demo = await cluster(**ROTATES)
     demo.control(drain_blocked=True)
     demo.edit(sku=BIGGER, **field)
@@ -196,7 +196,7 @@ async def remove_the_hand_made_pool(demo):
 
 
 @pytest.mark.parametrize("seen_first", [True, False])
-async def test_a_pool_that_never_fitted_its_object_is_not_deleted_with_it(cluster, seen_first):
+async def test_a_pool_that_was_never_adopted_is_not_deleted_with_its_object(cluster, seen_first):
     demo = await cluster()
     before = len(demo.azure.requests())
     await declare_a_hand_made_pool(demo, SKU, seen_first=seen_first)
@@ -213,7 +213,7 @@ async def test_a_pool_that_never_fitted_its_object_is_not_deleted_with_it(cluste
 
 
 @pytest.mark.parametrize("sizes", [(BIGGER, SKU), (SKU, BIGGER)], ids=["differs later", "fixed"])
-async def test_a_pool_that_has_once_fitted_its_object_is_deleted_with_it(cluster, sizes):
+async def test_a_pool_that_was_once_adopted_is_deleted_with_its_object(cluster, sizes):
     demo = await cluster()
     await declare_a_hand_made_pool(demo, sizes[0], seen_first=False)
     demo.manifest.pools["gpu"]["spec"]["sku"] = sizes[1]
@@ -262,9 +262,9 @@ async def test_a_pool_keeps_its_resource_id_through_a_rotation(cluster):
     demo.edit(sku=BIGGER)
 
     for _ in range(200):
-        at_rest = await demo.driver.run(turns=1)
+        converged = await demo.driver.run(turns=1)
         assert demo.resource_id("pool0") == demo.azure.pool_id("pool0")
-        if at_rest:
+        if converged:
             break
 
     assert [pool["vmSize"] for pool in demo.pools().values()] == [BIGGER]

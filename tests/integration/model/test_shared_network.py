@@ -14,7 +14,7 @@ IN_USE = {"status": 400, "code": "InUseSubnetCannotBeDeleted"}
 
 
 class Site:
-    """Our subnet, in our network or another's, in our group or another's."""
+    """A subnet that we created. Its network and its group may each be owned or foreign."""
 
     def __init__(self, sim, azure, place):
         self.azure = subscription_in(sim)

@@ -1,4 +1,4 @@
-"""A stall stands until a try succeeds, and no wait goes on for ever without one."""
+"""A stall lasts until a try succeeds, and every wait stalls at a deadline."""
 
 import re
 
@@ -96,7 +96,7 @@ async def test_an_operation_that_never_ends_stalls_at_its_deadline(cluster, edit
     await demo.settles()
 
 
-async def test_a_new_workflow_does_not_repeat_a_write_that_never_holds(cluster):
+async def test_a_new_workflow_does_not_repeat_a_write_that_never_persists(cluster):
     demo = await cluster()
     demo.configure(override_tags={"team": "theirs"})
     demo.manifest.control_plane["spec"]["additionalTags"] = {"team": "ours"}

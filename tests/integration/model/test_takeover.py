@@ -1,4 +1,4 @@
-"""A cluster that has been taken over, and a credential that goes at the worst moment."""
+"""A cluster that another object has taken over, and whose tags are then replaced."""
 
 import random
 
@@ -53,7 +53,7 @@ async def test_a_lost_cluster_is_neither_retaken_nor_deleted_once_untagged(sim, 
     assert lost.azure.writes(lost.before) == []
 
 
-async def test_a_lost_cluster_that_is_taken_back_is_ours_as_before(sim, azure):
+async def test_a_lost_cluster_that_is_taken_back_is_owned_as_before(sim, azure):
     lost = await Lost().arrange(sim, azure)
     lost.manifest.control_plane["metadata"]["annotations"] = {TAKE_OVER_ANNOTATION: lost.taker}
     lost.driver.signal()

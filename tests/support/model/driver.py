@@ -2,7 +2,7 @@
 
 The real activities answer its steps, against the simulator. Time is virtual and a seed picks
 what happens next: a step is carried out, a result arrives, or an operation in Azure ends. So
-every order of events can come up, and each can be had again.
+every order of events can come up, and the seed reproduces it.
 """
 
 import base64
@@ -123,7 +123,7 @@ class Driver:
         self.signal()
 
     async def run(self, turns=None):
-        """For so many turns, or else until the plan is empty. Returns whether it is."""
+        """Runs `turns` iterations at most, or until the plan is empty. Returns whether it is."""
         give_up = self._now + _TIME_LIMIT
         for _ in range(turns or _MAX_ITERATIONS):
             await ENGINE.reconcile(self)
@@ -205,7 +205,7 @@ class Driver:
         return [result for result in results if result and not result.is_done]
 
     def _will_retry(self):
-        """A read that has failed changes no result while the last one stands."""
+        """Whether a retry is pending. No result shows a failed read while an older one exists."""
         retries = (backoff.retry_at for backoff in self.state.backoffs.values())
         return self.plan.wake_at and any(self._now < retry for retry in retries)
 
@@ -256,7 +256,7 @@ class Driver:
             return error.failure
 
     def _answer(self, query, compare_ledger=True):
-        """As the bridge does, from the objects as they were last signalled."""
+        """Answers an `IntentQuery` as the bridge does, from the objects as last applied."""
         stored = ledger.decode(self._annotation, query)
         differs = compare_ledger and ledger.fingerprint(stored) != query.ledger_digest
         outdated = query.reads_objects and self._live.digest != query.digest
@@ -275,7 +275,7 @@ class Driver:
         self._sim.call("DELETE", f"/_sim/faults/{self._held.pop(key)}")
 
     def _publish(self):
-        """The bridge's part. Returns whether that changed an object."""
+        """Writes status as the bridge does. Returns whether that changed an object."""
         if report := derive.unpublished(self.state, self.plan):
             self._published += report.events
             derive.mark_published(self.state, report)
@@ -328,7 +328,7 @@ class Driver:
         return assemble(objects, OperatorPolicy()).model_copy(update=update)
 
     def _stored(self, item, going=False):
-        """As the API server would hand it out."""
+        """Returns the object as the API server would."""
         item = with_defaults(copy.deepcopy(item))
         item["metadata"] |= {"generation": self._version, "resourceVersion": str(self._version)}
         if going:

@@ -23,7 +23,7 @@ async def azure(sim):
         arm_endpoint=sim.url, authority_host=sim.url, azure_ca_file=sim.ca_file, azure_speed=SPEED
     )
     async with connect(settings, any_secret) as connection:
-        # The floors under its pauses spare a real server. Here they would only make us wait.
+        # The minimum delays protect a real server. Here they would only slow the tests down.
         connection.scaled = lambda seconds, at_least=0: seconds / SPEED
         yield connection
 

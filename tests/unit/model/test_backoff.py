@@ -1,4 +1,4 @@
-"""How long each kind of failure waits, and when it becomes a person's business."""
+"""The backoff of each error class, and when it stalls."""
 
 from datetime import UTC, datetime
 
@@ -41,18 +41,18 @@ def test_the_wait_doubles_up_to_a_limit(error_class, first, longest, stalls_at):
     assert next((n for n, s in enumerate(backoffs, 1) if s.is_stalled), None) == stalls_at
 
 
-def test_an_edit_starts_afresh():
-    worn = series([SLOW_RETRY] * 9)[-1]
-    (fresh,) = series([SLOW_RETRY], previous=worn, input_hash="another edit")
+def test_an_edit_resets_the_backoff():
+    backed_off = series([SLOW_RETRY] * 9)[-1]
+    (fresh,) = series([SLOW_RETRY], previous=backed_off, input_hash="another edit")
     assert (delays([fresh]), fresh.is_stalled) == ([20], False)
 
 
-def test_being_overtaken_uses_up_no_patience():
+def test_conflicts_do_not_count_towards_the_limit_of_another_class():
     *_, last = series([CONFLICT] * 20 + [SLOW_RETRY])
     assert (delays([last]), last.is_stalled) == ([20], False)
 
 
-def test_errors_that_take_turns_still_backoff_and_stall():
+def test_alternating_errors_still_back_off_and_stall():
     backoffs = series([TRANSIENT, SLOW_RETRY] * 5)
     assert delays(backoffs)[-1] == 300
     assert backoffs[-1].is_stalled
@@ -66,14 +66,14 @@ def test_retry_after_is_a_floor_in_real_seconds():
 @pytest.mark.parametrize(
     ("code", "reason"), [("ErrCode_Quota", "ErrCodeQuota"), ("429 x", "x"), ("!", "Failed")]
 )
-def test_a_result_has_a_valid_reason_and_all_that_a_person_needs(code, reason):
+def test_a_result_has_a_valid_reason_the_request_id_and_the_advice(code, reason):
     (backoff,) = series([NEEDS_OPERATOR], code=code, request_id="r-1", advice="Fix it.")
     result = backoff.result("Create pool a")
     assert (result.status, result.reason) == (Status.STALLED, reason)
     assert result.message == f"Create pool a failed. {code}: It broke (request ID r-1). Fix it."
 
 
-def test_each_class_of_error_counts_alone():
+def test_each_error_class_is_counted_separately():
     *_, last = series([TRANSIENT] * 4 + [SLOW_RETRY])
     assert (delays([last]), last.is_stalled) == ([20], False)
 

@@ -20,7 +20,7 @@ def update(kind, body, live, *, was=None, **layers):
     return bodies.for_update(resource(kind, body, **layers), live, changes)
 
 
-def test_a_cluster_is_sent_back_without_what_is_read_only_or_has_its_own_route():
+def test_a_cluster_update_omits_read_only_and_separately_written_fields():
     live = {"id": "/x", "eTag": "1", "sku": {"tier": "Free"}} | props(
         fqdn="host", agentPoolProfiles=[{}], powerState={"code": "Running"}, futureSetting=1
     )
@@ -39,7 +39,7 @@ COUNTS = {
 
 
 @pytest.mark.parametrize("case", COUNTS)
-def test_a_count_is_sent_only_when_it_is_ours(case):
+def test_a_count_is_sent_only_when_no_autoscaler_owns_it(case):
     body, initial, live, count = COUNTS[case]
     assert update(POOL, body, live, initial=initial)["properties"].get("count") == count
     replacement = bodies.for_replacement(
@@ -63,7 +63,7 @@ def test_one_source_of_outbound_addresses_replaces_another():
     assert update(CLUSTER, own, live)["properties"] == own["properties"]
 
 
-def test_what_azure_derived_from_a_value_goes_with_it():
+def test_changing_a_value_drops_the_fields_derived_from_it():
     def kubelet(**identity):
         return props(identityProfile={"kubeletidentity": identity})
 
@@ -72,7 +72,7 @@ def test_what_azure_derived_from_a_value_goes_with_it():
     assert update(CLUSTER, new, live)["properties"] == new["properties"]
 
 
-def test_a_window_is_sent_as_declared_without_the_date_that_azure_filled_in():
+def test_a_maintenance_window_is_sent_without_the_date_that_azure_filled_in():
     daily = props(maintenanceWindow={"schedule": {"daily": {"intervalDays": 1}}})
     weekly = props(maintenanceWindow={"schedule": {"weekly": {"intervalWeeks": 1}}})
     live = merged(daily, props(maintenanceWindow={"startDate": "2020-01-01"}))
@@ -95,7 +95,7 @@ def test_a_replacement_keeps_what_people_added_and_not_what_aks_did():
     )
 
 
-def test_a_pool_that_becomes_spot_leaves_its_surge_behind():
+def test_a_pool_that_becomes_spot_drops_its_surge():
     live = props(count=2, upgradeSettings={"maxSurge": "10%"})
     declared = props(scaleSetPriority="Spot")
     changes = compare(POOL, declared, live).changes
@@ -127,7 +127,7 @@ def after_put(live, sent):
 
 @settings(derandomize=True, max_examples=100, deadline=None, database=None)
 @given(st.lists(POOLS, min_size=1, max_size=4), st.booleans())
-def test_one_write_settles_any_edit_and_spares_what_others_added(declarations, shared):
+def test_one_write_applies_any_edit_and_keeps_what_others_added(declarations, shared):
     theirs = THEIRS if shared else {"tags": {}, "nodeLabels": {}, "nodeTaints": []}
     live = props(count=1, upgradeSettings={"maxSurge": "10%"}, **theirs)
     entry = Entry(ref=resource(POOL, {}).ref, made=True)

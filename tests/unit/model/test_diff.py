@@ -1,4 +1,4 @@
-"""What counts as a difference, and what removing a field comes to."""
+"""What counts as a difference, and what happens when a field is no longer declared."""
 
 import pytest
 
@@ -70,7 +70,7 @@ DIFFERENT = {
 
 
 @pytest.mark.parametrize("case", SAME)
-def test_what_azure_rewords_is_the_same(case):
+def test_a_value_that_azure_normalizes_is_not_a_difference(case):
     assert compare(POOL, *SAME[case]).changes == ()
 
 
@@ -99,7 +99,7 @@ REMOVALS = {
 
 
 @pytest.mark.parametrize("case", REMOVALS)
-def test_a_removed_field_is_taken_back(case):
+def test_a_removed_field_is_reverted(case):
     kind, was, changes = REMOVALS[case]
     comparison = compare(kind, {}, was, was=was)
     assert (wanted(comparison), comparison.left) == (changes, ())
@@ -109,12 +109,12 @@ def test_a_removed_field_is_taken_back(case):
 @pytest.mark.parametrize(
     "was", [props(availabilityZones=["1"]), props(spotMaxPrice=0.5), props(enableFIPS=True)]
 )
-def test_removing_a_fixed_setting_of_a_pool_needs_a_new_pool(was):
+def test_removing_an_immutable_setting_of_a_pool_needs_a_new_pool(was):
     (change,) = compare(POOL, {}, was, was=was).changes
     assert change.immutable
 
 
-def test_a_value_with_no_way_back_is_mentioned_once_nothing_else_is_to_be_written():
+def test_a_field_with_no_known_default_is_reported_after_the_last_write():
     was = props(osSKU="AzureLinux", count=1)
     meanwhile = compare(POOL, props(count=2), was, was=was)
     assert (meanwhile.left, meanwhile.applied["properties/osSKU"]) == ((), PENDING)
@@ -126,13 +126,13 @@ def test_a_value_with_no_way_back_is_mentioned_once_nothing_else_is_to_be_writte
 @pytest.mark.parametrize(
     ("declared", "live", "drift"), [(1, 2, True), (2, 1, False), (2, 3, False)]
 )
-def test_drift_is_a_move_from_a_value_that_was_in_place(declared, live, drift):
+def test_drift_is_a_change_to_a_value_that_was_applied(declared, live, drift):
     (change,) = compare(POOL, props(count=declared), props(count=live), was=props(count=1)).changes
     assert change.drift is drift
 
 
 @pytest.mark.parametrize(("made", "changes"), [(True, 1), (False, 0)])
-def test_a_default_holds_only_for_what_we_made(made, changes):
+def test_a_default_is_enforced_only_on_a_resource_that_we_created(made, changes):
     declared = resource(CLUSTER, {}, defaults={"sku": {"tier": "Free"}})
     entry, live = Entry(ref=declared.ref, made=made), {"sku": {"tier": "Standard"}}
     assert len(diff.compare(declared, entry, live, settled=True).changes) == changes

@@ -1,4 +1,4 @@
-"""The ledger survives its annotation, and no annotation claims more than it should."""
+"""Encoding the ledger in its annotation, and decoding a copied or damaged one."""
 
 import base64
 import zlib
@@ -29,7 +29,7 @@ def ledger_of(pools):
 
 
 @pytest.mark.parametrize(("pools", "readable"), [(1, True), (100, False)])
-def test_it_comes_back_whole_and_fits_an_annotation(pools, readable):
+def test_it_round_trips_and_fits_an_annotation(pools, readable):
     text = encode(ledger := ledger_of(pools))
     assert text.startswith('{"format":1,') == readable
     assert len(text) < 128 * 1024
@@ -41,11 +41,11 @@ def test_it_survives_a_restore_under_a_new_uid():
 
 
 @pytest.mark.parametrize("change", [{"namespace": "other"}, {"name": "dem"}, {"name": "demo2"}])
-def test_a_copy_on_another_object_claims_nothing(change):
+def test_a_ledger_copied_to_another_object_is_ignored(change):
     assert decode(encode(ledger_of(1)), KEY.model_copy(update=change)) == Ledger()
 
 
-def test_an_entry_is_filed_under_its_own_address():
+def test_an_entry_is_keyed_by_its_own_resource_id():
     (entry,) = ledger_of(1).entries.values()
     misfiled = encode(Ledger(owner=OWNER, entries={"/somebody/elses": entry}))
     assert list(decode(misfiled, KEY).entries) == [entry.ref.key]

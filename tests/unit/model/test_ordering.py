@@ -1,4 +1,4 @@
-"""However signals cross, the workflow never goes back to an older view of an object."""
+"""In whatever order signals arrive, an older view of an object never replaces a newer one."""
 
 import random
 from dataclasses import dataclass, replace
@@ -49,7 +49,7 @@ def signal(part=None, *pools, as_of=0):
         pytest.param([("cp", 1, 5), ("id", 1, 3)], [("cp", 1, 5)], True, id="a source has gone"),
     ],
 )
-def test_which_view_of_a_part_counts(held, incoming, taken):
+def test_the_newer_view_of_a_part_wins(held, incoming, taken):
     held = control_plane(*(at(*source) for source in held), version="held")
     incoming = control_plane(*(at(*source) for source in incoming), version="incoming")
     assert merge(signal(held), signal(incoming)).control_plane == (incoming if taken else held)

@@ -72,7 +72,7 @@ def test_capacity(room, demand, finding):
     assert finding in problem.message if finding else problem is None
 
 
-def test_nodes_on_their_way_count_and_a_mere_check_takes_nothing():
+def test_reserved_nodes_use_capacity_and_a_check_does_not():
     room = headroom(cores=4)
     room.reserve(pool(), 1)
     room.reserve(pool(), -3)

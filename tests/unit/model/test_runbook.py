@@ -145,7 +145,7 @@ def test_deletion_needs_azure_only_if_a_write_may_have_landed(refused, released)
     assert harness.plan.released is released
 
 
-def test_deletion_waits_for_a_write_that_is_on_its_way():
+def test_deletion_waits_for_a_write_in_flight():
     harness = Harness().up_to_the_first_write()
 
     harness.delete()

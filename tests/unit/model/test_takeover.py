@@ -49,7 +49,7 @@ def test_a_pool_is_written_only_while_its_cluster_has_the_owner_that_was_seen(po
         ("", "later cluster of the same name", "False", ""),
     ],
 )
-def test_status_tells_only_of_a_cluster_that_is_still_ours(owner, uid, available, host):
+def test_status_reports_only_on_a_cluster_that_we_still_own(owner, uid, available, host):
     harness, ref, ours = owning()
     harness.advance()
     harness.state.bodies[ref.key] = cluster(ours if owner == "ours" else owner, uid)

@@ -78,7 +78,7 @@ def test_a_version_not_on_offer_is_refused_with_the_list():
         versions.route(v("1.32.1"), v("1.33.1"), offered)
 
 
-def test_a_gap_in_the_offers_is_named_rather_than_jumped():
+def test_an_unavailable_minor_version_is_reported_and_not_skipped():
     with pytest.raises(NotOfferedError, match=r"Kubernetes 1\.33\. "):
         versions.route(v("1.32.1"), v("1.34.1"), available("1.32.1", "1.34.1"))
 
@@ -93,13 +93,13 @@ def test_a_gap_in_the_offers_is_named_rather_than_jumped():
         ("", "1.33.9", ""),
     ],
 )
-def test_the_stops_behind(route, current, passed):
+def test_passed_returns_the_versions_before_the_current_one(route, current, passed):
     assert " ".join(map(str, versions.passed(route.split(), v(current)))) == passed
 
 
 @settings(max_examples=200, derandomize=True, deadline=None)
 @given(st.lists(st.sets(st.integers(0, 12), min_size=1), min_size=2, max_size=6), st.data())
-def test_a_route_takes_only_listed_steps_and_is_the_same_from_each_of_its_stops(patches, data):
+def test_a_route_takes_only_listed_hops_and_is_the_same_from_each_hop(patches, data):
     texts = [f"1.{30 + n}.{patch}" for n, line in enumerate(patches) for patch in sorted(line)]
     pair = data.draw(st.lists(st.sampled_from(texts), min_size=2, max_size=2, unique=True))
     (current, target), offered = (
