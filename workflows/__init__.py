@@ -1,3 +1,3 @@
-"""Order and waiting: the cluster workflow. Deterministic, with no I/O."""
+"""The Temporal workflow that reconciles one cluster. It is deterministic, and does no I/O."""
 
 import aksflow.legacy  # noqa: F401

@@ -16,7 +16,8 @@ from workflows.interface import Recheck, Start
 from workflows.runtime.state_store import StateStore
 from workflows.runtime.temporal_runtime import TemporalRuntime
 
-# A short history takes little of a worker's memory, and replays quickly when it takes over a fleet.
+# Limits on history length. A short history uses little memory, and replays quickly when a worker
+# takes over many workflows at once.
 _MAX_EVENTS_WHEN_IDLE = 100
 _MAX_EVENTS = 1500
 
@@ -25,7 +26,7 @@ _MAX_EVENTS = 1500
 class ClusterWorkflow:
     @workflow.init
     def __init__(self, start: Start) -> None:
-        # Here rather than in run(), because the first signal is handled before that.
+        # Done here and not in run(), because the first signal is handled before run() starts.
         if start.carried is None:
             owner = owner_prefix(start.key) + workflow.uuid4().hex[:12]
             self._store = StateStore(ClusterState(key=start.key, fresh_owner=owner))
@@ -54,12 +55,13 @@ class ClusterWorkflow:
         await self._drain_activities()
 
     def _should_continue_as_new(self) -> bool:
-        # An abandoned save could land after the next run's, and waiting for it would let a
-        # Kubernetes outage delay Azure's steps.
+        # Not while the ledger is being saved. If cancelled, the save could still land after one by
+        # the next run. If awaited, a Kubernetes outage would delay the steps in Azure.
         if any(step.signature is calls.SAVE_LEDGER for step in self._store.state.running_steps()):
             return False
         info = workflow.info()
-        # Not as soon as the work ends, so that the UI shows it until the next check.
+        # The lower limit applies at the first timer after the work has ended, so that the Temporal
+        # UI shows that work until then.
         limit = _MAX_EVENTS_WHEN_IDLE if self._runtime.woke_from_idle else _MAX_EVENTS
         return info.is_continue_as_new_suggested() or info.get_current_history_length() > limit
 

@@ -1,4 +1,4 @@
-"""How to reach a cluster's workflow. The bridge and the command line import only this."""
+"""The names, IDs and payloads with which the bridge and the CLI call a cluster's workflow."""
 
 from temporalio.common import SearchAttributeKey
 
@@ -7,9 +7,9 @@ from cluster_model.wire import Wire
 
 WORKFLOW_TYPE = "Cluster"
 REVISION = 2
-"""Raised for a release whose code cannot replay the last release's histories."""
+"""Incremented for a release whose code cannot replay the previous release's histories."""
 DESIRED_MEMO = "desiredDigest"
-"""Names the desired state that a run holds, so that the bridge can tell when it is outdated."""
+"""The memo with the digest of a run's desired state, so that the bridge can detect a stale one."""
 
 DESIRE_SIGNAL = "desire"
 """Carries a `Desired`. One that changes nothing makes the workflow publish its status again."""
@@ -25,7 +25,7 @@ SEARCH_ATTRIBUTES = (NAMESPACE, CLUSTER, PHASE)
 class Start(Wire):
     key: ClusterKey
     carried: str | None = None
-    """The previous run's state, packed, since a worker keeps several copies of a run's input."""
+    """The previous run's state. Compressed, since a worker keeps several copies of its input."""
     replaces: str = ""
     """The ID of the run that was terminated for this one."""
 
@@ -34,7 +34,7 @@ class Recheck(Wire):
     """A change in Kubernetes that is not part of the desired state."""
 
     object_gone: bool = False
-    """For whoever reads the history. The workflow asks Kubernetes itself, on any recheck."""
+    """Only informational, for the history. The workflow queries Kubernetes on every recheck."""
     outputs_lost: bool = False
     """A Secret or ConfigMap that we wrote has gone."""
 
@@ -49,7 +49,7 @@ def cluster_key(workflow_id: str) -> ClusterKey:
 
 
 def revision_queue(task_queue: str, revision: int = REVISION) -> str:
-    """The queue on which this revision runs, from the one that the operator has set."""
+    """Returns the task queue of a workflow revision, given the configured queue's name."""
     return task_queue if revision == 1 else f"{task_queue}@{revision}"
 
 

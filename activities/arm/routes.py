@@ -1,4 +1,4 @@
-"""Which SDK client and which of its operations serve each kind of resource."""
+"""Maps each kind of resource to its Azure SDK client and operations."""
 
 from dataclasses import dataclass
 from enum import Enum
@@ -18,7 +18,7 @@ PREVIEW_API_VERSION = "2026-07-02-preview"
 
 
 class Service(Enum):
-    """A client, and the api-version for requests that we address ourselves."""
+    """An SDK client, and the api-version for requests that are addressed by resource ID."""
 
     RESOURCES = (ResourceManagementClient, "2025-04-01")
     NETWORK = (NetworkManagementClient, "2026-05-01")

@@ -22,7 +22,10 @@ from cluster_model.wire import Json
 async def submit(
     azure: Azure, call: Submit, before_sending: Callable[[], None] = lambda: None
 ) -> Submitted:
-    """`before_sending` may raise, to cancel the write at the last moment."""
+    """Reads the resource again, and sends the write if `may_send` allows it.
+
+    `before_sending` may raise, to cancel the write at the last moment.
+    """
     ref, arm = call.ref, azure.arm(call.access, call.ref.subscription)
     needs_parent = ref.type.owned_by is OwnedBy.PARENT and ref.source == ref
     wanted = [ref, ref.parent] if needs_parent else [ref]
@@ -51,6 +54,7 @@ async def submit(
 
 
 def may_send(call: Submit, current: Json | None, parent: Reading | None) -> bool:
+    """Whether the resource is as the plan saw it, and Azure would accept the write now."""
     if live.fingerprint(current) != call.expect:
         return False
     if current is None and call.verb is not Verb.PUT:

@@ -1,4 +1,4 @@
-"""Converts an ARM body to a spec, by applying each field's `Arm` annotation in reverse."""
+"""Converts an ARM body to a spec, by applying each field's `ArmField` marker in reverse."""
 
 import base64
 import re

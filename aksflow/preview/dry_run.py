@@ -36,8 +36,8 @@ from plumbing.errors import UserError
 
 _MAX_ITERATIONS = 5000
 _CONCURRENCY = 8
-_TIMEOUT_ONCE_REACHED = 120
-"""Seconds. Azure has answered by then, and its list of VM sizes can be slow."""
+_TIMEOUT_AFTER_FIRST_REPLY = 120
+"""In seconds. Azure is known to be reachable by then, and listing VM sizes can be slow."""
 
 
 async def dry_run(applied: Applied, timeout_seconds: float, *, destroy: bool) -> list[Preview]:
@@ -134,7 +134,7 @@ class _DryRun:
         self._is_idle = plan.released or not self.state.running
         if self._is_idle:
             return []
-        return [(step, await self._answer(step)) for step in self._next_to_end()]
+        return [(step, await self._result_of(step)) for step in self._advance_clock()]
 
     def found_a_managed_cluster(self) -> bool:
         real = self._predicted.real.items()
@@ -143,8 +143,8 @@ class _DryRun:
     def now(self) -> datetime:
         return self._start + timedelta(seconds=self._elapsed)
 
-    def _next_to_end(self) -> list[Step]:
-        """Only waits take time."""
+    def _advance_clock(self) -> list[Step]:
+        """Returns the steps that finish next, and moves the clock there. Only waits take time."""
 
         def ends_at(step: Step) -> float:
             waited = step.call.ref.key if isinstance(step.call, calls.Wait) else ""
@@ -156,7 +156,7 @@ class _DryRun:
             self._elapsed = min(map(ends_at, steps))
         return quick or [step for step in steps if ends_at(step) <= self._elapsed]
 
-    async def _answer(self, step: Step) -> Wire:
+    async def _result_of(self, step: Step) -> Wire:
         call, azure, predicted = step.call, self._azure, self._predicted
         if step.signature is calls.LOAD_LEDGER:
             return calls.LoadedLedger(exists=True, annotation=self._ledger)
@@ -171,7 +171,7 @@ class _DryRun:
                 predicted.learn(
                     (await azure_access.ask(reading, credential, self._timeout)).readings
                 )
-                self._timeout = max(self._timeout, _TIMEOUT_ONCE_REACHED)
+                self._timeout = max(self._timeout, _TIMEOUT_AFTER_FIRST_REPLY)
             case calls.GetRegionCapabilities():
                 if call not in self._regions:
                     asking = get_region_capabilities(azure, call)
@@ -190,7 +190,7 @@ class _DryRun:
         return predicted.answer(call)
 
     async def _list(self, call: calls.ListGroup) -> calls.GroupContents | Failure:
-        """A group that may not be listed is kept, and the planner says so."""
+        """Lists a group. On a lasting failure, the planner keeps the group and says why."""
         try:
             return self._predicted.contents(await list_group(self._azure, call))
         except FailureError as error:
@@ -247,14 +247,14 @@ class _DryRun:
         if plan.released:
             return
         own = [plan.overall] if plan.overall else plan.parts.values()
-        pools = (v for uid, v in plan.pools.items() if uid not in plan.released_pools)
+        pools = (result for uid, result in plan.pools.items() if uid not in plan.released_pools)
         unfinished = [result for result in (*own, *pools) if not result.is_done]
-        # What merely waits for one of the others would only repeat it.
-        causes = [v for v in unfinished if not v.is_waiting] or unfinished
-        self._add(Finding(v.reason, v.message, blocks=True) for v in causes)
+        # A result that only waits for another would repeat that one's cause.
+        causes = [result for result in unfinished if not result.is_waiting] or unfinished
+        self._add(Finding(result.reason, result.message, blocks=True) for result in causes)
         self._add(Finding("Drift", str(drift)) for drift in plan.drift)
 
 
 def _is_shown(event: PlannedEvent) -> bool:
-    """Stalls are reported at the end, and drift that is corrected shows in its step."""
+    """Whether to list the Event. Stalls are listed at the end, and corrected drift in its step."""
     return not event.warning and event.reason not in ("Drift", "Ready")

@@ -1,4 +1,4 @@
-"""A plan as a person reads it: steps, what each does to nodes, and how long it tends to take."""
+"""The output of `aksflow plan`: the steps, their effect on nodes, and their typical duration."""
 
 from dataclasses import dataclass, field, replace
 from typing import Any
@@ -17,8 +17,8 @@ from cluster_model.resources.types import TYPES
 from cluster_model.wire import Json
 
 # Medians recorded on small clusters without workloads. See docs/reference/plan.md.
-_ROLL_OF_A_POOL = 434
-_UPGRADE_WITH_POOLS = 868
+_POOL_ROLL_SECONDS = 434
+_UPGRADE_WITH_POOLS_SECONDS = 868
 _RESUMED = {StepClass.CREATE: Action.CREATE, StepClass.UPGRADE: Action.UPGRADE}
 """The operation that a write to a failed resource resumes, by the write's class."""
 _VERSION_FIELDS = {Kind.CLUSTER: "kubernetesVersion", Kind.POOL: "orchestratorVersion"}
@@ -46,10 +46,10 @@ class Planned:
     method: str = ""
     """The HTTP method of the ARM write. Empty for any other step."""
     nodes: str = ""
-    """rolls, replaces or removes."""
+    """The effect on existing nodes: "rolls", "replaces", "removes", or empty for none."""
     changes: tuple[FieldChange, ...] = ()
     held_by: tuple[str, ...] = ()
-    """The holds that must end before it runs: Paused, PoolPaused or Stopped."""
+    """The states that must end before it runs: Paused, PoolPaused or Stopped."""
     class_: str = ""
     """A value of `StepClass`."""
 
@@ -68,7 +68,7 @@ class Preview:
     steps: list[Planned] = field(default_factory=list)
     findings: list[Finding] = field(default_factory=list)
     removed: list[str] = field(default_factory=list)
-    """This and the next are what a deletion does with each resource that exists."""
+    """The existing resources that a deletion removes. `kept` lists those that it leaves."""
     kept: list[str] = field(default_factory=list)
     typical_seconds: float = 0
 
@@ -120,7 +120,7 @@ def with_resumed_upgrade(planned: Planned, ref: Ref, body: Json | None, status: 
 
 
 def seconds_of_running(ref: Ref, body: Json | None) -> float | None:
-    """How long the whole of the operation that Azure is running on the resource tends to take."""
+    """Returns the typical total duration of the operation that is running on the resource."""
     action = next((one for one in Action if one.reason == live.state(body)), None)
     rolls = action is Action.UPGRADE and ref.kind is Kind.POOL
     return _typical_seconds(ref.kind, action, rolls=rolls)
@@ -128,7 +128,7 @@ def seconds_of_running(ref: Ref, body: Json | None) -> float | None:
 
 def _typical_seconds(kind: Kind, action: Action | None, *, rolls: bool) -> float | None:
     if rolls:
-        return _ROLL_OF_A_POOL if kind is Kind.POOL else _UPGRADE_WITH_POOLS
+        return _POOL_ROLL_SECONDS if kind is Kind.POOL else _UPGRADE_WITH_POOLS_SECONDS
     usual = TYPES[kind].typical_seconds
     return usual.get(action.order if action else "", usual.get(""))
 
@@ -154,7 +154,7 @@ def _effect_on_nodes(
 
 
 def _new_fields(body: Json) -> list[FieldChange]:
-    """Without the tags that say who owns it, which no manifest declares."""
+    """Returns the fields of a new resource, except ownership tags, which no manifest declares."""
     for name, children in (("agentPoolProfiles", live.pools_of), ("subnets", live.subnets_of)):
         listed = {child: own.get("properties") for child, own in children(body).items()}
         body = diff.put(body, ("properties", name), listed or None)

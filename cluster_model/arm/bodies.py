@@ -18,7 +18,7 @@ _IDENTITIES = parse("identity.userAssignedIdentities")
 
 
 def with_properties(body: Json, **properties: Any) -> Json:
-    """None removes a property."""
+    """Returns a copy of the body with these properties set. None removes a property."""
     for name, value in properties.items():
         body = put(body, ("properties", name), value)
     return body
@@ -42,7 +42,10 @@ def for_update(resource: Resource, live: Json, changes: Sequence[Change]) -> Jso
 
 
 def for_replacement(resource: Resource, live: Json, changes: Sequence[Change]) -> Json:
-    """A new pool like the live one, with the changes. What others set on it carries over."""
+    """Returns the body of a replacement pool: the live one with the changes applied.
+
+    Settings that other tools made on the live pool carry over.
+    """
     body = for_update(resource, live, changes)
     declared = for_creation(resource)
     labels, taints = prop(body, "nodeLabels"), prop(body, "nodeTaints")
@@ -103,7 +106,7 @@ def _apply(body: Json, change: Change) -> Json:
     for sibling in field_rules.FOLLOWERS.get(change.path, ()):
         body = put(body, (*change.path[:-1], sibling), None)
     body = put(body, change.path, change.want)
-    # A block goes with its last field, but an emptied collection is sent: that is what clears it.
+    # A block is removed with its last field. An emptied collection is sent, which clears it.
     parent = change.path[:-1]
     while len(parent) > 1 and parent not in field_rules.COLLECTIONS and lookup(body, parent) == {}:
         body, parent = put(body, parent, None), parent[:-1]
@@ -115,7 +118,8 @@ def _finish_pool(body: Json, resource: Resource) -> Json:
     if prop(body, "enableAutoScaling"):
         return with_properties(body, count=None)
     if lookup(resource.initial, field_rules.COUNT) is not None:
-        # Its owner resizes the scale set itself, which changes no ETag, so ours may be stale.
+        # An external autoscaler resizes the scale set without changing the pool's ETag, so the
+        # count that we read may be stale.
         body = with_properties(body, count=None)
     return with_properties(body, minCount=None, maxCount=None)
 

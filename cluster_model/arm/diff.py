@@ -83,12 +83,13 @@ def compare(resource: Resource, entry: Entry, live: Json, *, settled: bool) -> C
         if undo := _undo(kind, path, have, owned):
             changes.append(undo)
             applied[field] = PENDING
-        elif _stays(path, found := lookup(have, path)):
+        elif _is_left_in_place(path, found := lookup(have, path)):
             left.append((path, found))
     for extra in _undeclared_members(owned, entry, have):
         changes.append(extra)
         if not extra.drift:
-            applied[to_id(extra.path)] = PENDING  # So that it stays an edit until it has gone.
+            # Keeps the removal from being reported as drift until it is done.
+            applied[to_id(extra.path)] = PENDING
     if not settled or any(not change.drift for change in changes):
         # The next write may remove them, so they are not reported yet.
         applied |= {to_id(path): PENDING for path, _ in left}
@@ -116,7 +117,7 @@ def _new_defaults(resource: Resource, have: Json) -> dict[Path, Any]:
 
 
 def _undeclared_members(owned: Mapping[Path, Any], entry: Entry, have: Json) -> Iterator[Change]:
-    """Removals from the sets that we own whole, of members that the ledger does not list."""
+    """Yields a removal for each member of an `OWNED_WHOLE` set that the ledger does not list."""
     for collection in field_rules.OWNED_WHOLE:
         declared = [path for path in owned if path[:-1] == collection]
         members = lookup(have, collection)
@@ -127,7 +128,7 @@ def _undeclared_members(owned: Mapping[Path, Any], entry: Entry, have: Json) -> 
         known = {_fold(path) for path in (*declared, *recorded)}
         for name, member in members.items():
             if _fold(path := (*collection, name)) not in known:
-                # Declaring the set for the first time is an edit, which any drift policy makes.
+                # Declaring the set for the first time is an edit, so every drift policy applies it.
                 yield Change(path, None, member, drift=bool(recorded))
 
 
@@ -159,7 +160,7 @@ def _is_unset(found: Any, path: Path) -> bool:
     return found is None or _same(field_rules.IMPLIED.get(path), found, exact=False)
 
 
-def _stays(path: Path, found: Any) -> bool:
+def _is_left_in_place(path: Path, found: Any) -> bool:
     undone = path in field_rules.RESETS or outbound_source(path)
     return not (undone or path == field_rules.COUNT or _is_unset(found, path))
 
@@ -186,7 +187,10 @@ def _matches(want: Any, have: Any, path: Path) -> bool:
 
 
 def _same(want: Any, have: Any, *, exact: bool) -> bool:
-    """Azure adds members to objects, reorders lists, and drops what is false, zero or empty."""
+    """Whether the live value matches the declared one.
+
+    Azure adds members to objects, reorders lists, and drops what is false, zero or empty.
+    """
     if isinstance(want, dict):
         found = have if isinstance(have, dict) else {}
         return all(_same(v, found.get(key_in(found, k)), exact=exact) for k, v in want.items())
@@ -201,7 +205,7 @@ def _same(want: Any, have: Any, *, exact: bool) -> bool:
     if isinstance(want, str) and isinstance(have, str) and not exact:
         return "".join(want.lower().split()) == "".join(have.lower().split())
     if isinstance(want, float) and isinstance(have, int | float):
-        return math.isclose(want, have, rel_tol=1e-6)  # The API holds a price in 32 bits.
+        return math.isclose(want, have, rel_tol=1e-6)  # The API stores prices as 32-bit floats.
     return bool(want == have)
 
 

@@ -66,7 +66,7 @@ NOT_DELETED = Failure(
     message="The delete operation finished without an error, but the resource still exists",
     advice=_FAILED.advice,
 )
-"""Counts as a failure, so that the next DELETE is subject to backoff."""
+"""A failure for a delete that had no effect, so that the next DELETE is subject to backoff."""
 
 _WITH_ROTATE = " (with `replacementPolicy: Rotate` if the pool exists)"
 _NOT_FOUND = "NotFound ResourceNotFound ResourceGroupNotFound ParentResourceNotFound"

@@ -1,8 +1,8 @@
-"""The signature of every activity: all that the workflow, the worker and the bridge share.
+"""The name, input and output of every activity, shared by the workflow, worker and bridge.
 
 An activity tries once. It reports an error as a `Failure`, and the planner decides when to try
-again, so that status can always say what is going on. Temporal's own retries cover only a
-process that died.
+again, so that status can always say what is going on. Temporal's own retries cover only a process
+that died.
 """
 
 from dataclasses import dataclass
@@ -43,7 +43,7 @@ class Access(Wire):
     location: str
     preview: bool = False
     background: bool = False
-    """It has low priority, as a drift check does."""
+    """True for low-priority calls, such as drift checks."""
 
 
 class AzureCall(Wire):
@@ -54,7 +54,7 @@ class Guarded(AzureCall):
     """A call that can change Azure or a cluster's nodes."""
 
     permit: Permit | None = None
-    """Set by the guard."""
+    """Set by `engine.planner.guard`, once Kubernetes has confirmed that the write is wanted."""
 
     @property
     def needs_permit(self) -> bool:
@@ -65,7 +65,7 @@ class NodeQuery(Wire):
     pool: Ref
     node_group: str
     count: int
-    """As AKS gave it. A list of another length is partial, unless the pool has just been scaled."""
+    """The pool's count in AKS. A list of another length is partial, except just after scaling."""
     load_balancer: bool = True
 
 
@@ -74,7 +74,7 @@ class Observe(AzureCall):
 
     refs: tuple[Ref, ...]
     nodes: tuple[NodeQuery, ...] = ()
-    """Also refresh these, from Compute and Network alone. One that fails is left out."""
+    """Node lists to refresh too, using only Compute and Network. One that fails is left out."""
 
 
 class Observation(Wire):
@@ -106,14 +106,17 @@ class Submit(Guarded):
     expect: str
     body: Json | None = None
     cluster_owner: str | None = None
-    """For what lies in a cluster: the cluster's owner tag as planned. With another, nothing is
-    sent, since a pool looks the same after its cluster has been taken over."""
+    """For a child of a cluster: the cluster's owner tag at the time of planning.
+
+    If the tag differs, nothing is sent, since a pool looks the same after its cluster has been
+    taken over.
+    """
 
 
 class Submitted(Wire):
     sent: bool
     readings: tuple[Reading, ...] = ()
-    """Not sent: the fresh reading (the parent's, for a pool or subnet). Sent: the reply's body."""
+    """The reply's body or, if not sent, a fresh reading (the parent's, for a pool or subnet)."""
     operation: str | None = None
     """The URL to poll. None when the write was over at once, or was not sent."""
     repeated: bool = False
@@ -143,8 +146,10 @@ class GetRegionCapabilities(AzureCall):
 
 
 class FindNodes(AzureCall):
-    """List the scale set's instances, or else AKS's machines. Fails, as NodesNotFound, saying
-    what it looked for and where, when neither gives a whole list."""
+    """List a pool's nodes: its scale set's instances, or else AKS's machines.
+
+    If neither list is complete, it fails as NodesNotFound, saying what it looked for and where.
+    """
 
     query: NodeQuery
 
@@ -161,11 +166,11 @@ class Kubeconfigs(Wire):
     secrets: tuple[str, ...]
     config_maps: tuple[str, ...] = ()
     renew_at: datetime | None = None
-    """Well before the token in them expires."""
+    """When to write them again, which is well before their token expires."""
 
 
 class GrantSubnet(Guarded):
-    """See whether the principal may manage the subnet and, if allowed, make it so."""
+    """Check that the principal may manage the subnet. With `may_grant`, assign a missing role."""
 
     subnet: Ref
     principal_id: str
@@ -187,7 +192,7 @@ class CheckNodes(AzureCall):
     cluster: Ref
     pool: str | None = None
     last_try: bool = False
-    """A 502, 503 or 504 is no longer a failure: it may come from a proxy with no route."""
+    """Treat a 502, 503 or 504 as unreachable, not a failure: a proxy with no route may send it."""
 
 
 class NodeHealth(Wire):
@@ -206,7 +211,7 @@ class Drain(Guarded):
     must_reach: bool = False
     """An unreachable API server is a failure, since only we remove our cordons."""
     uncordon_only: bool = False
-    """Leave `pool` alone. For a rotation that ended before it had deleted `onto`."""
+    """Only uncordon `onto`. For a rotation that was abandoned before it had deleted that pool."""
 
 
 class Drained(Wire):
@@ -219,7 +224,7 @@ class ListGroup(AzureCall):
 
 class GroupContents(Wire):
     listings: tuple[tuple[str, ...], ...]
-    """Two complete listings, of lower-case IDs. Each is cut after 50."""
+    """Two complete listings of the group, as lower-case IDs. Each is truncated to 50."""
 
 
 class ListSubnetUsers(AzureCall):
@@ -281,7 +286,10 @@ class PlannedWrite(Wire):
 
 
 class IntentQuery(ClusterKey):
-    """What the workflow believes that Kubernetes holds, and the writes that follow from it."""
+    """Asks the bridge whether the live objects still match the workflow's desired state.
+
+    It carries digests of the workflow's copy, and the writes that are waiting for the answer.
+    """
 
     digest: str = ""
     """The digest of the desired state."""
@@ -302,11 +310,11 @@ class SaveLedger(Wire):
     key: ClusterKey
     ledger: Ledger
     intent: IntentQuery | None = None
-    """The ledger is saved only over the one that this names, and the query is answered too."""
+    """If set, the save is conditional on its `ledger_digest`, and the query is answered too."""
 
 
 class Intent(Presence):
-    """What the cluster's objects say, read live. By default, all is as the query has it."""
+    """The answer to an `IntentQuery`, from a live read. The defaults mean that nothing differs."""
 
     going: bool = False
     orphan: bool = False

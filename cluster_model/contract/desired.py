@@ -1,4 +1,4 @@
-"""What the user wants, in ARM's terms. One signal carries all of it.
+"""A cluster's desired state, in ARM's terms. One signal carries all of it.
 
 It holds no secrets.
 """
@@ -24,7 +24,7 @@ class ClusterKey(Wire):
 
 
 class Source(Wire):
-    """An object that a part was assembled from. It orders signals that cross."""
+    """A Kubernetes object that a part was built from. Its versions order late signals."""
 
     uid: str
     generation: int = 0
@@ -32,12 +32,12 @@ class Source(Wire):
 
 
 class Problem(Wire):
-    """An error across objects. The message names the object, the field and the fix."""
+    """A validation error that spans objects. The message names the object, field and fix."""
 
     reason: str
     message: str
     awaited: bool = False
-    """Something has not arrived yet, which is normal for a moment while a manifest is applied."""
+    """True if an object is missing, which is normal for a moment while a manifest is applied."""
     cluster_only: bool = False
     """It affects only the managed cluster's own body, so existing pools are still reconciled."""
 
@@ -55,7 +55,7 @@ class SecretRef(Wire):
     namespace: str
     name: str
     version: str = ""
-    """The Secret's UID and resource version. A new value is how a rotation shows."""
+    """The Secret's UID and resource version, which change when the credential is rotated."""
 
 
 class Credential(Wire):
@@ -86,18 +86,20 @@ class Resource(Wire):
 
 
 class Part(Wire):
-    """A piece of the desired state that is ordered, and reported on, by itself."""
+    """The control plane or one pool. Each part has its own object versions and its own status."""
 
     sources: tuple[Source, ...] = ()
     problems: tuple[Problem, ...] = ()
     """While there are any, nothing of this part is created or changed."""
     version: str | None = None
-    """Kubernetes, as 1.33 or 1.33.5. Kept out of the bodies because the planner sequences it."""
+    """The Kubernetes version, as 1.33 or 1.33.5. Not in the bodies, as upgrades go hop by hop."""
     paused: bool = False
     deleting: bool = False
     unverified: bool = False
-    """It is being deleted, but was never seen alive here with its owners in place. That is how
-    the garbage collector deletes a restored backup, so Azure is left alone."""
+    """True if it is terminating, but was never seen live here with its owners in place.
+
+    That is how the garbage collector deletes a restored backup, so Azure is left alone.
+    """
 
     @property
     def digest(self) -> str:
@@ -125,7 +127,7 @@ class ControlPlane(Part):
     """Deletion leaves Azure as it is: the Orphan policy, or deletion protection."""
     correct_drift: bool = True
     drift_check_seconds: float | None = None
-    """In place of the operator's interval. Zero turns the checks off."""
+    """Overrides `Options.resync_seconds`. Zero turns drift checks off."""
     power: Literal["Running", "Stopped"] | None = None
     take_over_from: str = ""
     retry: str = ""
@@ -143,7 +145,7 @@ class ControlPlane(Part):
 
 
 class Pool(Part):
-    """A pool whose count belongs to an autoscaler has it in `initial`, not in `body`."""
+    """An agent pool. If an autoscaler owns its count, that is in `initial` and not in `body`."""
 
     object_name: str
     """The name of the pool object, which is also the first of `sources`."""
@@ -175,6 +177,7 @@ class Options(Wire):
     resync_seconds: float = 300
     """Between drift checks. Zero turns them off."""
     azure_speed: float = 1
+    """How many times faster than real Azure the simulator runs. Delays are divided by it."""
     searchable: bool = False
     """Whether Temporal knows our search attributes."""
 

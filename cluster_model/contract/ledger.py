@@ -22,10 +22,10 @@ from cluster_model.wire import Wire, digest, stored_as
 
 FORMAT = 1
 PENDING = ""
-"""In place of a value's digest: we are about to write this field, or have not yet seen it land."""
+"""Stands for a value's digest while the field is about to be written, or is not yet in place."""
 
 UNKNOWN_CLUSTER = "unknown"
-"""In place of a cluster's unique ID."""
+"""Stands for a cluster's unique ID when that is not known."""
 
 # An object's annotations share 256 KiB, and a hundred pools would not fit as plain JSON.
 MAX_BYTES = 192 * 1024
@@ -40,13 +40,13 @@ class Entry(Wire):
     applied: dict[str, str] = Field(default_factory=dict)
     """For each field that we own, a digest of the value last seen in place."""
     count_yielded_at: int | None = None
-    """The declared count when the autoscaler was turned off. Until that changes, size stays."""
+    """The declared count when the autoscaler was turned off. No scaling until it is edited."""
     ranges: tuple[str, ...] = ()
     """The address ranges that we gave a network. Any other in it was added by someone else."""
     declined: bool = False
     """An existing pool that is not adopted, because it differs in an immutable field."""
     unsent: bool = False
-    """Though `made`, Azure has accepted none of our writes. If it exists, we did not create it."""
+    """True if `made`, but Azure accepted no write. If it exists, someone else created it."""
     cordoned: bool = False
     """We may have cordoned the pool's nodes."""
     replacements: tuple[str, ...] = ()
@@ -62,30 +62,30 @@ class Entry(Wire):
 
 class _Header(Wire):
     format: int = 1
-    """Not `FORMAT`: packed state leaves defaults out, so an old ledger would pass for new."""
+    """The default is not `FORMAT`: packed state omits defaults, so an old ledger would look new."""
 
 
 class Ledger(_Header):
     owner: str = ""
     """namespace/name/random. The owner tag in Azure repeats it."""
     serial: int = 0
-    """Rises with each save, to show which of two copies is newer."""
+    """Incremented on each save, to show which of two copies is newer."""
     former_owners: tuple[str, ...] = ()
-    """The owners that the cluster was taken over from. Their group and network came with it."""
+    """The owner IDs that the cluster was taken over from. We own their groups and network too."""
     entries: dict[str, Entry] = Field(default_factory=dict)
     """By `Ref.key`. Empty means that we own nothing in Azure."""
     cluster_uid: str = ""
-    """Set once the cluster has been seen to exist. A later cluster of that name has another."""
+    """The cluster's unique ID, once it has been seen. It differs if the cluster is recreated."""
     lost_to: str = ""
-    """The other owner whose tag was last seen on our cluster. It outlasts the tag."""
+    """The owner ID that took over our cluster. It is kept even if the owner tag is removed."""
     adopted_at_version: str = ""
-    """Pools with no version of their own are not upgraded while this is the control plane's."""
+    """The version declared at adoption. Until it is edited, unversioned pools are not upgraded."""
     route: tuple[str, ...] = ()
     """The versions of the upgrade under way, from the one that it started at."""
     verified_empty: Annotated[tuple[str, ...], stored_as("vetted")] = ()
-    """In a deletion: the groups whose listings showed our resources and nothing else."""
+    """During deletion: the `Ref.key` of each group that was listed and held only our resources."""
     kept: tuple[str, ...] = ()
-    """In a deletion: what is to stay. Both hold `Ref.key`s."""
+    """During deletion: the `Ref.key` of each resource that is to stay in Azure."""
     abort: str = ""
     """This and the next two are the last requests that were acted on."""
     rebuild: str = ""

@@ -1,6 +1,6 @@
 """The proof that a write has passed the guard. The workflow starts no write without one.
 
-An import rule keeps every planner but the guard from this module, so none can issue its own.
+An import-linter contract lets no planner module but the guard import this one.
 """
 
 from datetime import datetime
@@ -12,7 +12,7 @@ from cluster_model.wire import Wire
 class Permit(Wire):
     step_class: str
     expires_at: datetime
-    """A step that sat in a queue, or came back with a restored database, is planned again."""
+    """After this, the step is planned again: it sat in a queue, or came back with a restore."""
 
 
 def refusal(permit: Permit | None, now: datetime) -> Failure | None:

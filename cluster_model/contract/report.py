@@ -1,4 +1,4 @@
-"""Progress, as the workflow hands it to the bridge to write into status and Events."""
+"""The report that the workflow sends to the bridge, which writes it to status and Events."""
 
 from datetime import datetime
 from typing import Annotated, Literal
@@ -85,12 +85,12 @@ class PartReport(Wire):
     resource_id: str = ""
     """Set while the resource exists in Azure. It freezes the immutable fields."""
     provisioned: bool = False
-    """It has been usable. Once true in status, it stays true."""
+    """Whether it has ever been usable. Once true in status, it stays true."""
     version: str = ""
     """What Azure runs, with a leading v. Empty when not known."""
     activities: tuple[Activity, ...] = ()
     released: bool = False
-    """Deletion has ended, and the finalizer may go."""
+    """Deletion has finished, so the finalizer may be removed."""
 
 
 class ControlPlaneReport(PartReport):

@@ -20,4 +20,4 @@ class Request(Enum):
         self.ledger_field = ledger_field
         """The field of `Ledger` with the last value acted on. Empty if a repeat is harmless."""
         self.reusable = reusable
-        """A value counts again once the annotation has been removed. Otherwise it never does."""
+        """Whether a value may be used again once the annotation has been removed."""

@@ -42,7 +42,7 @@ class Runtime(Protocol):
 @dataclass(frozen=True)
 class Engine:
     runbook: Callable[[PlanBuilder], Blocker]
-    """Adds a cluster's steps and results to the plan. A blocker becomes `Plan.overall`."""
+    """Adds a cluster's steps and results to the plan. What it returns becomes `Plan.overall`."""
     classify: guard.Classifier
     hooks: Hooks
 

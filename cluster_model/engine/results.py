@@ -15,9 +15,12 @@ class Status(IntEnum):
     IN_PROGRESS = 1
     """Not finished. That includes a failure that will be retried."""
     MISSING_OBJECT = 2
-    """An object is missing from Kubernetes. After a grace period, this becomes STALLED."""
+    """Waiting for an object, or an edit, that may be about to be applied.
+
+    After a grace period, this becomes STALLED.
+    """
     SUSPENDED = 3
-    """Paused or stopped on purpose."""
+    """Not being reconciled: paused, stopped, or deleted in Azure while drift is only reported."""
     STALLED = 4
     """A person must act."""
 
@@ -38,7 +41,7 @@ class Result:
 
 
 Blocker = Result | None
-"""A result to stop at and report, or None to go on. That is all that None means in a planner."""
+"""A result to stop at and report, or None to continue."""
 
 
 class Stall(Wire):

@@ -19,6 +19,7 @@ class Action(Enum):
 
     CREATE = "Create", "Creating"
     CLAIM = "Claim", "Claiming"
+    """Adopts a cluster by setting our owner tag. Unrelated to `Step.claims`."""
     UPDATE = "Update", "Updating"
     SCALE = "Scale", "Scaling"
     UPGRADE = "Upgrade", "Upgrading"
@@ -29,6 +30,7 @@ class Action(Enum):
 
     def __init__(self, order: str, reason: str) -> None:
         self.order = order
+        """The imperative, such as "Create"."""
         self.reason = reason
 
 
@@ -90,6 +92,7 @@ class Plan:
     """Deletion has finished, so the control plane's finalizer may be removed."""
     released_pools: set[str] = field(default_factory=set)
     followed_counts: dict[str, int] = field(default_factory=dict)
+    """By pool UID, Azure's node count wherever it takes precedence over the declared one."""
     subnet_access: Condition | None = None
     upgrade: Upgrade | None = None
     drift: list[Drift] = field(default_factory=list)

@@ -34,7 +34,7 @@ COLLECTIONS = Paths("tags", "identity.userAssignedIdentities") | Paths(
     "configurationSettings",
     under="properties",
 )
-"""Compared member by member. Other writers' members stay, except in `OWNED_WHOLE`."""
+"""Fields compared member by member. Other writers' members stay, except in `OWNED_WHOLE`."""
 
 OWNED_WHOLE = (
     parse("properties.apiServerAccessProfile.authorizedIPRanges"),
@@ -42,7 +42,7 @@ OWNED_WHOLE = (
 )
 """Collections that grant access. Once a member is declared, any undeclared one is removed.
 
-A list that is no collection, such as the admin groups, is a single field and so is owned whole too.
+A list outside `COLLECTIONS`, such as the admin groups, is one field, so it is owned whole too.
 """
 
 EXACT_KEYS = Paths(
@@ -72,7 +72,7 @@ IMPLIED: dict[Path, Any] = {
 IGNORED_WHEN_ABSENT = Paths(
     "apiServerAccessProfile.privateDNSZone", "networkProfile.podCidr", under="properties"
 )
-"""Azure drops these where they do not apply, so their absence is no difference."""
+"""Fields that Azure drops where they do not apply, so their absence is not a difference."""
 
 BRING_THEIR_DEFAULTS = Paths("properties.aadProfile")
 """Blocks whose defaults we own if we add the block, even to an adopted resource."""
@@ -135,13 +135,13 @@ RESETS: dict[Path, Any] = {
     parse("properties.upgradeSettings.undrainableNodeBehavior"): "Schedule",
     **{("properties", "autoScalerProfile", k): v for k, v in _AUTOSCALER_DEFAULTS.items()},
 }
-"""Azure keeps an omitted field, so undoing one of these means sending its default."""
+"""The defaults to send when a field is no longer declared, since Azure keeps an omitted one."""
 
 OUTBOUND_SOURCES = tuple(
     parse(f"{_BALANCER}.{name}")
     for name in ("managedOutboundIPs", "outboundIPs", "outboundIPPrefixes")
 )
-"""A body may hold only one of these."""
+"""The sources of outbound IP addresses. A body may have only one."""
 DEFAULT_OUTBOUND = ((*OUTBOUND_SOURCES[0], "count"), 1)
 
 NEVER_ECHOED = (
@@ -173,7 +173,7 @@ NEVER_ECHOED = (
         under="properties",
     )
 )
-"""Read-only, or written by another route."""
+"""Fields that an update leaves out: read-only, or written by another API call."""
 
 PLATFORM_PREFIX = "kubernetes.azure.com/"
 """The prefix of the labels and taints that AKS adds."""

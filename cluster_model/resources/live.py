@@ -72,9 +72,9 @@ def fingerprint(body: Json | None) -> str:
         return "absent"
     if tag := etag(body):
         # Tags, and a count that an autoscaler moves, change with no new ETag.
-        return digest([tag, state(body), _unordered(body.get("tags")), prop(body, "count")])
+        return digest([tag, state(body), _normalized(body.get("tags")), prop(body, "count")])
     own = {**(body.get("properties") or {}), "agentPoolProfiles": None}
-    return digest(_unordered({**body, "properties": own}))
+    return digest(_normalized({**body, "properties": own}))
 
 
 def listed(kind: Kind, parent: Json | None) -> dict[str, Json]:
@@ -98,10 +98,10 @@ def subnets_of(vnet: Json | None) -> dict[str, Json]:
     return listed(Kind.SUBNET, vnet)
 
 
-def _unordered(value: Any) -> Any:
-    """Azure returns lists in any order and IDs in any case."""
+def _normalized(value: Any) -> Any:
+    """Returns a normalized value, since Azure returns lists in any order and IDs in any case."""
     if isinstance(value, dict):
-        return {key.lower(): _unordered(item) for key, item in value.items()}
+        return {key.lower(): _normalized(item) for key, item in value.items()}
     if isinstance(value, list):
-        return sorted(digest(_unordered(item)) for item in value)
+        return sorted(digest(_normalized(item)) for item in value)
     return value.lower() if isinstance(value, str) and value.startswith("/") else value

@@ -31,7 +31,8 @@ class Paths:
         return any(_starts(path, pattern) for pattern in self._candidates(path[:2]))
 
     def _candidates(self, head: Path) -> tuple[Path, ...]:
-        # Tag keys are the second element, and there is no end to those.
+        # Outside `properties`, the second element can be a tag key, which would make the cache grow
+        # without limit.
         return _with_head(self._patterns, head if head[:1] == ("properties",) else head[:1])
 
 
@@ -51,7 +52,7 @@ def parse(dotted: str) -> Path:
 
 
 def to_id(path: Path) -> str:
-    """As in a JSON pointer, since label and tag keys hold dots and slashes."""
+    """Returns the path as a ledger key, escaped like a JSON pointer: keys hold dots and slashes."""
     return "/".join(name.replace("~", "~0").replace("/", "~1") for name in path)
 
 

@@ -35,7 +35,7 @@ class Ref(Wire):
 
     @property
     def parent(self) -> Self:
-        """The cluster of a pool, the network of a subnet, otherwise the resource group."""
+        """The cluster or network that contains it, or else its resource group."""
         kind = self.type.parent
         names = () if kind is Kind.GROUP else self.names[:-1]
         return self.model_copy(update={"kind": kind, "names": names})

@@ -97,14 +97,14 @@ class ResourceType:
     Otherwise it sends the declared body: a maintenance window's live start date soon expires."""
     immutable: Paths = field(default_factory=Paths)
     removable: Paths = field(default_factory=Paths)
-    """Fields that go when a write leaves them out. Any other undeclared field keeps its value."""
+    """Fields that Azure removes when a write omits them. Any other field keeps its value."""
     rotatable: bool = False
     """A rotation can replace it, to change an immutable field."""
 
     drift_checks_per_read: int = 1
     """Above 1 where reads count against a rate limit that the whole subscription shares."""
     quick: bool = False
-    """Its operations take seconds, so status is not written while one runs."""
+    """Its operations take seconds, so a status report is briefly delayed while one runs."""
     typical_seconds: Mapping[str, int] = field(default_factory=dict)
     """For `aksflow plan`, by `Action.order`. The empty key covers all other actions."""
 
@@ -117,7 +117,7 @@ class ResourceType:
 _CLUSTER = "/providers/Microsoft.ContainerService/managedClusters/{}"
 _VNET = "/providers/Microsoft.Network/virtualNetworks/{}"
 _ONCE_A_DAY = 288
-"""At the default interval of five minutes."""
+"""The number of drift checks in a day, at the default interval of five minutes."""
 _OPTIONAL_POOL_FIELDS = Paths(
     "availabilityZones",
     "capacityReservationGroupID",

@@ -60,7 +60,7 @@ def mark_published(state: ClusterState, report: Report) -> None:
 
 
 def phase(state: ClusterState, plan: Plan) -> str:
-    """One word for the cluster with its pools."""
+    """Returns `status.phase`, which sums up the cluster and its pools."""
     assert state.desired is not None
     spec = state.desired.control_plane
     overall = worst([_summary(plan)[1], *plan.pools.values()])
@@ -86,11 +86,11 @@ def awaited(plan: Plan) -> list[Activity]:
 
 def _control_plane(state: ClusterState, desired: Desired, plan: Plan) -> ControlPlaneReport:
     spec, body = desired.control_plane, _cluster(state, plan)
-    owner, summary = _summary(plan)
+    subject, summary = _summary(plan)
     written = state.last_result(OUTPUTS_KEY, calls.WRITE_KUBECONFIGS)
     version = _version(body)
     found = [
-        *_kstatus(plan, owner, summary),
+        *_kstatus(plan, subject, summary),
         *_parts(plan, body),
         _available(body, has_kubeconfig=written is not None),
         _paused(state, spec.paused),
@@ -99,8 +99,9 @@ def _control_plane(state: ClusterState, desired: Desired, plan: Plan) -> Control
         _load_balancer(state, desired),
     ]
     if summary.reason == "NamespaceNotAllowedByIdentity":
-        found.append(_condition(plan, conditions.NETWORK_INFRASTRUCTURE, owner, summary))
-    # Not for a spec that points away from our cluster: the ID would freeze the wrong address.
+        found.append(_condition(plan, conditions.NETWORK_INFRASTRUCTURE, subject, summary))
+    # Not if the spec names another cluster than the one we own: setting the ID would make the wrong
+    # subscription and group immutable.
     had_cluster = spec.cluster is not None and advice.is_frozen(plan.ledger, spec.cluster.ref)
     return ControlPlaneReport(
         digest=spec.digest,
@@ -160,7 +161,7 @@ def _own_pool(plan: Plan, pool: Pool) -> Ref | None:
 
 
 def _cluster(state: ClusterState, plan: Plan) -> Json | None:
-    """Returns the live cluster only if we own it, so that no other's endpoint is reported."""
+    """Returns the live cluster only if we own it, so that no foreign endpoint is reported."""
     cluster = state.desired.control_plane.cluster if state.desired else None
     if cluster is None or not plan.ledger.cluster_uid:
         return None
@@ -174,10 +175,10 @@ def _own_results(plan: Plan) -> list[tuple[str, Result]]:
 
 def _summary(plan: Plan) -> tuple[str, Result]:
     """Returns the control plane's most severe result, with its condition type."""
-    owner, result = max(_own_results(plan), key=lambda item: item[1].status)
+    subject, result = max(_own_results(plan), key=lambda item: item[1].status)
     if result.is_done:
-        owner, result = conditions.MANAGED_CLUSTER, plan.parts[conditions.MANAGED_CLUSTER]
-    return owner, result
+        subject, result = conditions.MANAGED_CLUSTER, plan.parts[conditions.MANAGED_CLUSTER]
+    return subject, result
 
 
 def _parts(plan: Plan, cluster: Json | None) -> Iterable[Condition]:
@@ -192,18 +193,18 @@ def _parts(plan: Plan, cluster: Json | None) -> Iterable[Condition]:
             yield _condition(plan, name, name, result)
 
 
-def _kstatus(plan: Plan, owner: str, result: Result) -> Iterable[Condition]:
+def _kstatus(plan: Plan, subject: str, result: Result) -> Iterable[Condition]:
     return kstatus.from_ready(
-        _condition(plan, conditions.READY, owner, result),
+        _condition(plan, conditions.READY, subject, result),
         reconciling=result.status in (Status.IN_PROGRESS, Status.MISSING_OBJECT),
         stalled=result.status is Status.STALLED,
     )
 
 
-def _condition(plan: Plan, name: str, owner: str, result: Result) -> Condition:
+def _condition(plan: Plan, name: str, subject: str, result: Result) -> Condition:
     if result.is_done:
         return Condition(type=name, status="True", reason=result.reason, message=result.message)
-    since = plan.since[since_key(owner, result)]
+    since = plan.since[since_key(subject, result)]
     return Condition(
         type=name,
         status="False",
@@ -214,7 +215,7 @@ def _condition(plan: Plan, name: str, owner: str, result: Result) -> Condition:
 
 
 def _available(cluster: Json | None, *, has_kubeconfig: bool) -> Condition:
-    """Cluster API's v1beta2 contract: the API server is there, whatever is being changed."""
+    """Returns Cluster API's v1beta2 Available condition, which stays True during changes."""
     gone = cluster is None or live.is_being_deleted(cluster)
     if has_kubeconfig and not gone and not live.is_stopped(cluster):
         return Condition(type=conditions.AVAILABLE, status="True", reason="Available")
@@ -223,7 +224,7 @@ def _available(cluster: Json | None, *, has_kubeconfig: bool) -> Condition:
 
 
 def _paused(state: ClusterState, paused: bool) -> Condition:
-    """True once no write is being sent, which is when the objects may be moved."""
+    """Returns the Paused condition. It is True once no write is being sent, so a move is safe."""
     if not paused:
         return Condition(type=conditions.PAUSED, status="False", reason="NotPaused")
     if any(step.is_write or step.signature is calls.SAVE_LEDGER for step in state.running_steps()):
@@ -244,7 +245,7 @@ def _in_sync(plan: Plan) -> Condition:
 
 
 def _load_balancer(state: ClusterState, desired: Desired) -> Condition | None:
-    """The pools' conditions, summed up."""
+    """Returns the worst of the pools' LoadBalancerReady conditions."""
     step_keys = (nodes_key(p.resource.ref.key) for p in desired.pools.values() if p.resource)
     found = (state.last_result(step_key, calls.FIND_NODES) for step_key in step_keys)
     each = [nodes.in_load_balancer for nodes in found if nodes and nodes.in_load_balancer]
@@ -255,12 +256,16 @@ def _load_balancer(state: ClusterState, desired: Desired) -> Condition | None:
 
 
 def _activities(plan: Plan, results: Iterable[tuple[str, Result]]) -> list[Activity]:
-    open_ = {v.message: plan.since[since_key(owner, v)] for owner, v in results if not v.is_done}
+    open_ = {
+        result.message: plan.since[since_key(subject, result)]
+        for subject, result in results
+        if not result.is_done
+    }
     return [Activity(summary=message, since=since) for message, since in open_.items()]
 
 
 def _version(body: Json | None) -> str:
-    """Azure shows an upgrade's target from its first moment, so only success counts."""
+    """Returns the version only if provisioning succeeded. Azure shows an upgrade's target early."""
     version = upgrades.running(body) if live.has_succeeded(body) else None
     return f"v{version}" if version else ""
 
@@ -272,5 +277,5 @@ def _host(cluster: Json | None) -> str:
 
 
 def _digest(part: Wire) -> str:
-    """Defaults are left out, so that a new field does not change what a carried digest means."""
+    """Returns a digest without defaults, so that a new field does not change stored digests."""
     return digest(part.model_dump_json(exclude_defaults=True))

@@ -1,4 +1,4 @@
-"""What someone sees who opens the workflow in the Temporal UI, and what they can search by."""
+"""Sets the workflow's details, memo and search attributes, which the Temporal UI shows."""
 
 import re
 
@@ -31,12 +31,12 @@ def show(state: ClusterState, plan: Plan) -> None:
 
 
 def _details(state: ClusterState, plan: Plan, phase: str) -> str:
-    lines = [f"**{_text(state.key.namespace)}/{_text(state.key.name)}: {phase}**", ""]
+    lines = [f"**{_escape(state.key.namespace)}/{_escape(state.key.name)}: {phase}**", ""]
     if plan.upgrade:
         lines += [f"Upgrade route: {' → '.join(plan.upgrade.route)}", ""]
     awaited = derive.awaited(plan)
     lines += [
-        f"- {_text(activity.summary)} (since {activity.since:%Y-%m-%d %H:%M:%S} UTC)"
+        f"- {_escape(activity.summary)} (since {activity.since:%Y-%m-%d %H:%M:%S} UTC)"
         for activity in awaited[:_MAX_LINES]
     ]
     if len(awaited) > _MAX_LINES:
@@ -48,6 +48,6 @@ def _details(state: ClusterState, plan: Plan, phase: str) -> str:
     return "\n".join(lines)
 
 
-def _text(raw: str) -> str:
-    """Names and Azure's messages are text, not Markdown."""
+def _escape(raw: str) -> str:
+    """Returns one line with Markdown escaped, since names and Azure's messages are plain text."""
     return re.sub(r"([\\`*_\[\]<>!#|~&])", r"\\\1", " ".join(raw.split()))[:600]

@@ -16,11 +16,11 @@ _STEP_KEY = "status"
 _DEBOUNCE = timedelta(seconds=2)
 """How long a report waits for the quick steps in progress, whose results would outdate it."""
 _FIRST_DEBOUNCE = timedelta(seconds=5)
-"""Enough to reach the create call. Meanwhile the bridge says that the workflow is starting."""
+"""Long enough to reach the create call. Meanwhile the bridge reports that the workflow starts."""
 _DEBOUNCE_AFTER_A_RESTART = timedelta(seconds=30)
-"""Enough to read a whole cluster again, so that one which is Ready never says otherwise."""
+"""Long enough to read a whole cluster again, so that its Ready condition does not flap."""
 _FIRST_BACKOFF, _LONGEST_BACKOFF = timedelta(seconds=5), timedelta(minutes=5)
-"""Before the same report is sent again, once Kubernetes has refused it."""
+"""The delay before a report that Kubernetes has refused is sent again."""
 
 
 def _is_quick(step: Step) -> bool:
@@ -74,7 +74,8 @@ class Publisher:
             self._backoff = min(self._backoff * 2, _LONGEST_BACKOFF) if again else _FIRST_BACKOFF
             self._refused = refused
             if outcome is not None:
-                derive.mark_published(state, self._report)  # A refused one still gives its Events.
+                # The Events of a refused report are still written.
+                derive.mark_published(state, self._report)
             if isinstance(outcome, calls.Presence):
                 own = self._report.control_plane
                 state.gone |= not outcome.exists or (own is not None and own.released)

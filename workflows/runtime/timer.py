@@ -1,4 +1,4 @@
-"""One durable timer, left running while its time stays the same, so that history stays readable."""
+"""A durable timer that is restarted only when its deadline changes, to keep the history short."""
 
 import asyncio
 from datetime import datetime, timedelta

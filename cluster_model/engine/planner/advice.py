@@ -1,7 +1,7 @@
-"""Advice that depends on which edits `kubectl apply` still accepts.
+"""The fixes that stall messages suggest, limited to edits that `kubectl apply` still accepts.
 
-The CRDs freeze many fields once `status.resourceID` is set. The overlay is never frozen and is
-applied last, so it can always declare a value that Azure has.
+The CRDs make many fields immutable ("frozen") once `status.resourceID` is set. The overlay is never
+frozen and is applied last, so it can always declare a value that Azure has.
 """
 
 import json

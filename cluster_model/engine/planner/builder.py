@@ -96,7 +96,7 @@ class PlanBuilder:
 
     @property
     def drift_check_seconds(self) -> float:
-        """A cluster may set its own, but not one so short that it uses up the shared rate limit."""
+        """The drift check interval. An override has a floor, to protect the shared rate limit."""
         options, own = self.desired.options, self.spec.drift_check_seconds
         if own is None:
             return options.resync_seconds
@@ -118,7 +118,7 @@ class PlanBuilder:
 
     @cached_property
     def spec_hash(self) -> str:
-        """Changes with every edit to the cluster or its pools."""
+        """A digest that changes with every edit to the cluster or its pools."""
         return self.desired.digest
 
     @cached_property
@@ -296,7 +296,7 @@ class PlanBuilder:
         return self.write(ref, Action.DELETE, calls.Verb.DELETE)
 
     def _input_hash(self, ref: Ref) -> str:
-        """A failed write backs off until the object that declares its resource is edited."""
+        """Returns the digest of the resource's part, so that an edit resets its backoff."""
         uid, part = self.pool_objects.get(ref.key, ("", self.spec))
         if uid not in self._digests:
             self._digests[uid] = part.digest

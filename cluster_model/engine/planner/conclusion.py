@@ -14,9 +14,9 @@ from cluster_model.resources import live
 _DEADLINE_HOURS = 3
 _LONG_DEADLINE_HOURS = 24
 _MAY_ROLL_NODES = (Action.UPGRADE.reason, Action.RECOVER.reason, Action.UPDATE.reason)
-"""These take a time that grows with the pool, and so does whatever waits for them."""
+"""Reasons with the long deadline: their duration grows with the pool, as does a wait for them."""
 _NO_DEADLINE = ("Draining", "DrainUnfinished")
-"""A drain that stops making progress fails by itself."""
+"""Reasons with no deadline, since a drain that stops making progress fails by itself."""
 
 
 def conclude(ctx: PlanBuilder) -> None:
@@ -52,18 +52,18 @@ def unplanned_pool(ctx: PlanBuilder, pool: Pool) -> Result:
 
 def _keep_stalled(ctx: PlanBuilder, uid: str, results: dict[str, Result]) -> dict[str, Result]:
     """Returns one part's results, still stalled if all that has changed is that a retry runs."""
-    for owner, result in results.items():
+    for subject, result in results.items():
         if result.status is Status.STALLED and result.failed_key:
             ctx.plan.stalls[uid] = Stall(
                 reason=result.reason,
                 message=result.message,
                 input_hash=stalls.input_hash(ctx.desired, uid),
                 key=result.failed_key,
-                condition=owner,
+                condition=subject,
             )
             return results
     stall = stalls.current(ctx.state, uid)
-    busy = [owner for owner, result in results.items() if result.status is Status.IN_PROGRESS]
+    busy = [subject for subject, result in results.items() if result.status is Status.IN_PROGRESS]
     if (
         not stall
         or not busy
@@ -71,17 +71,17 @@ def _keep_stalled(ctx: PlanBuilder, uid: str, results: dict[str, Result]) -> dic
     ):
         return results
     ctx.plan.stalls[uid] = stall
-    owner = stall.condition if stall.condition in busy else busy[0]
-    message = f"{stall.message}{stalls.RETRYING}{results[owner].message}"
-    return results | {owner: stalled(stall.reason, message)}
+    subject = stall.condition if stall.condition in busy else busy[0]
+    message = f"{stall.message}{stalls.RETRYING}{results[subject].message}"
+    return results | {subject: stalled(stall.reason, message)}
 
 
 def _timestamped(
-    ctx: PlanBuilder, owner: str, result: Result, pool_uid: str | None = None
+    ctx: PlanBuilder, subject: str, result: Result, pool_uid: str | None = None
 ) -> Result:
     if result.is_done:
         return result
-    key = since_key(owner, result)
+    key = since_key(subject, result)
     since = ctx.plan.since[key] = ctx.state.since.get(key, ctx.now)
     if result.status is Status.MISSING_OBJECT:
         if ctx.now < since + kstatus.GRACE:

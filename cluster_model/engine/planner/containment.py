@@ -1,4 +1,4 @@
-"""Contains a bug in a planner: the affected part is Stalled, and the others go on."""
+"""Catches exceptions in a planner: the affected part is Stalled, and the others continue."""
 
 import traceback
 from collections.abc import Callable
@@ -18,7 +18,7 @@ def contained(ctx: PlanBuilder, subject: str, plan: Callable[[], T]) -> T | Resu
     except Exception as error:
         del ctx.plan.steps[steps:]
         ctx.plan.ledger = ledger.model_copy(update={"entries": entries})
-        # Not the exception's text, which could quote anything.
+        # The exception's text is left out of status, since it could contain any value.
         *_, (frame, _) = traceback.walk_tb(error.__traceback__)
         place = f"{frame.f_globals['__name__']}.{frame.f_code.co_name}"
         return stalled(

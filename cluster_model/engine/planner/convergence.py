@@ -43,7 +43,7 @@ def claim(ctx: PlanBuilder, resource: Resource) -> None:
     ref = resource.ref
     if not ctx.entry(ref).made:
         ctx.plan.claimed.add(ref.key)
-    # In a rebuild, its dependants are still to be created. They have not gone missing.
+    # When it is rebuilt, its dependents must count as not yet created, and not as drift.
     for entry in list(ctx.plan.ledger.entries.values()):
         if entry.ref.type.requires is ref.kind:
             ctx.record(entry.ref, applied=dict.fromkeys(entry.applied, PENDING))
@@ -54,7 +54,7 @@ def claim(ctx: PlanBuilder, resource: Resource) -> None:
 def create(
     ctx: PlanBuilder, resource: Resource, body: Json | None = None, carries: Sequence[Ref] = ()
 ) -> Result:
-    """`carries` are the children that `body` creates along with it."""
+    """Schedules the resource's creation. `carries` are the children that `body` creates too."""
     claim(ctx, resource)
     body = body or bodies.for_creation(resource)
     return ctx.write(resource.ref, Action.CREATE, Verb.PUT, body, also_claims=carries)

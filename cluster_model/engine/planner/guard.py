@@ -59,7 +59,7 @@ def admit(ctx: PlanBuilder, planned: Sequence[Step], classify: Classifier) -> No
 
 
 def forget_finished_restores(ctx: PlanBuilder) -> None:
-    """Once a part is edited, or matches Azure, its later steps are no effect of the restore."""
+    """Clears a part's restored flag once it has been edited, or matches Azure."""
     ledger, own_uid = ctx.plan.ledger, ctx.desired.key.uid
     if not ledger.restored or ctx.spec.cluster is None or not ctx.is_fresh(ctx.spec.cluster.ref):
         return
@@ -77,11 +77,12 @@ def _permit(ctx: PlanBuilder, step: Step, step_class: StepClass) -> Permit | Non
     confirmation = ctx.state.confirmation
     if confirmation is None or confirmation.digest != ctx.spec_hash or ctx.state.ledger_stale:
         return None
-    # One confirmation serves a whole creation. Any other write must have been named in it.
+    # One confirmation covers every create. Any other write must have been listed in it.
     named = intent.write_id(step) in confirmation.writes
     if not named and not (step_class is StepClass.CREATE and _is_additive(step)):
         return None
-    # Doubled while writes keep missing it, so that an overloaded system still makes progress.
+    # The validity doubles while writes keep arriving late, so that an overloaded system still makes
+    # progress.
     doublings = min(max(ctx.state.unused_confirmations - 1, 0), _MAX_DOUBLINGS)
     seconds = max(ctx.azure_time(_VALID_SECONDS), _MIN_VALID_SECONDS) * 2**doublings
     expires_at = confirmation.at + timedelta(seconds=seconds)

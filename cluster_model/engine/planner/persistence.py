@@ -1,4 +1,4 @@
-"""Loads the ledger, and saves it before any write that it has to cover."""
+"""Loads the ledger, and saves it before any write that depends on it, like a write-ahead log."""
 
 from cluster_model.contract import calls
 from cluster_model.contract.ledger import MAX_BYTES, PENDING, Entry, Ledger, encode
@@ -9,7 +9,10 @@ from cluster_model.engine.steps import Step
 
 _STEP_KEY = "ledger"
 _SAVED_AT_ONCE = ("owner", "serial", "abort", "restored")
-"""The first two differ when the annotation has been lost or replaced by an older one."""
+"""Ledger fields whose change is saved without waiting for writes to end.
+
+The first two differ when the annotation has been lost or replaced by an older one.
+"""
 _TOO_LARGE = stalled(
     "SpecTooLarge",
     f"The record of the fields that this cluster and its pools declare is over {MAX_BYTES // 1024} "
@@ -52,7 +55,8 @@ def save_now(ctx: PlanBuilder) -> Result:
         return _TOO_LARGE
     doing = in_progress("Recording", "Save the ledger")
     if intent.STEP_KEY in ctx.state.running:
-        return doing  # That step compares the stored ledger with ours, so neither may change.
+        # That step compares the stored ledger with the workflow's, so neither may change.
+        return doing
     ledger = ctx.plan.ledger.model_copy(update={"serial": ctx.plan.ledger.serial + 1})
     query = intent.query(ctx.state, ctx.spec_hash)
     call = calls.SaveLedger(key=ctx.desired.key, ledger=ledger, intent=query)
@@ -71,7 +75,7 @@ def _replacements(ledger: Ledger) -> dict[str, tuple[str, ...]]:
 def _record_unsent(ctx: PlanBuilder) -> bool:
     """While work is interrupted, records what we claimed and never created.
 
-    Otherwise a subnet or pool that someone else creates meanwhile would be taken for ours, once
+    Otherwise a subnet or pool that someone else creates meanwhile would count as owned, once
     the workflow's own state is lost. Returns whether the saved ledger lacks such a record.
     """
     state = ctx.state
@@ -89,6 +93,7 @@ def _record_unsent(ctx: PlanBuilder) -> bool:
 
 
 def _covers(saved: Ledger, ledger: Ledger, keys: tuple[str, ...]) -> bool:
+    """Whether the saved ledger already records what a step that claims `keys` depends on."""
     if not keys:
         return True
     header = ("owner", "former_owners", "rebuild", "route", "adopted_at_version")

@@ -1,4 +1,4 @@
-"""When to read Azure: at first, after an edit or a failure, and for the drift check."""
+"""Schedules reads from Azure: at the start, after an edit or a failure, and for drift checks."""
 
 from collections.abc import Sequence
 from datetime import timedelta

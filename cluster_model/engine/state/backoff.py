@@ -39,7 +39,7 @@ class Backoff(Wire):
     """The number of consecutive failures."""
     retry_at: datetime
     counts: dict[ErrorClass, int] = Field(default_factory=dict)
-    """Each class of error has its own backoff and its own limit."""
+    """The failures by error class. Each class has its own backoff and its own limit."""
     first_at: datetime | None = None
 
     @classmethod

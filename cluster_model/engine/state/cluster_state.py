@@ -96,20 +96,21 @@ class ClusterState(BaseModel):
     ledger_stale: Annotated[bool, stored_as("ledger_doubted")] = True
     """Kubernetes may hold another ledger or desired state than we do."""
     older_ledger_found: bool = False
-    """The annotation went back, and the parts have yet to be marked as restored."""
+    """The annotation holds an older ledger, and the parts have yet to be flagged as restored."""
     confirmation: Confirmation | None = None
     unused_confirmations: int = 0
-    """How many there have been since a write last started in time."""
+    """The confirmations since a write last started in time. Permits last longer as it grows."""
     unsent: dict[str, bool] = Field(default_factory=dict)
     """Ledger entries for which Azure has certainly accepted no write."""
 
     bodies: dict[str, Json | None] = Field(default_factory=dict)
     """By `Ref.key`. None if absent, no key if not read. Listed children have their own keys."""
     stale: Annotated[dict[str, bool], stored_as("doubted")] = Field(default_factory=dict)
-    """Bodies to read again."""
+    """The `Ref.key`s of the bodies to read again. Used as an ordered set."""
     read_at: dict[str, datetime] = Field(default_factory=dict)
-    """By step key."""
+    """When each read last succeeded, by step key."""
     tick: int = 0
+    """A logical clock that orders reads, steps and Events."""
     touched: dict[str, int] = Field(default_factory=dict)
     """The tick at which each body was stored, so that a slow read cannot undo a newer one."""
 
@@ -149,7 +150,7 @@ class ClusterState(BaseModel):
         return self.bodies.get(ref.key)
 
     def is_fresh(self, ref: Ref) -> bool:
-        """Whether it has been read since the last edit or failure. A deletion requires that."""
+        """Whether it has been read since the last edit or failure, as a deletion requires."""
         source, steps = ref.source, self.running_steps()
         reading = any(isinstance(s.call, calls.Observe) and source in s.call.refs for s in steps)
         return source.key not in self.stale and not reading

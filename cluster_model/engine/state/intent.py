@@ -66,13 +66,13 @@ def is_recheck(step: Step) -> bool:
 
 
 def mark_restored(state: ClusterState, live: Desired) -> None:
-    """Records the parts whose objects have gone back, so that the guard can hold their steps."""
+    """Flags the parts whose objects were rolled back, so the guard blocks destructive steps."""
     assert state.desired is not None and state.ledger is not None
     known = state.desired.parts
     restored = {
         uid: _edit_digest(live, part)
         for uid, part in live.parts.items()
-        if state.older_ledger_found or (uid in known and _went_back(known[uid], part))
+        if state.older_ledger_found or (uid in known and _was_rolled_back(known[uid], part))
     }
     if restored:
         update = {"restored": state.ledger.restored | restored}
@@ -88,7 +88,7 @@ def is_restored(record: Ledger, desired: Desired, uid: str) -> bool:
     return part is not None and record.restored[uid] == _edit_digest(desired, part)
 
 
-def _went_back(known: Part, live: Part) -> bool:
+def _was_rolled_back(known: Part, live: Part) -> bool:
     generations = {source.uid: source.generation for source in known.sources}
     older = any(source.generation < generations.get(source.uid, 0) for source in live.sources)
     return older and known.digest != live.digest

@@ -85,7 +85,7 @@ def _on_ended(
     state: ClusterState, operation: Operation, failure: Failure | None, now: datetime, hooks: Hooks
 ) -> None:
     key, body = operation.ref.key, state.body(operation.ref)
-    # A claim only sets tags, so it is not expected to recover a failed resource.
+    # Adoption only sets tags, so it is not expected to recover a failed resource.
     if failure is None and operation.action is not Action.CLAIM:
         failure = failure_shown_by(body)
     if operation.action is Action.DELETE:

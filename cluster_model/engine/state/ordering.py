@@ -23,7 +23,8 @@ def merge(current: Desired | None, incoming: Desired) -> Desired:
     if incoming.pools_as_of >= current.pools_as_of:
         pools = incoming.pools | pools
     else:
-        # The sender is behind: a pool that only it knows may be gone. Unless it is newer still.
+        # The sender's cache is behind, so a pool that only it lists may have been deleted. Such a
+        # pool is kept only if its object is newer than what the other sender had seen.
         pools = {
             uid: pool
             for uid, pool in incoming.pools.items()
@@ -41,7 +42,7 @@ def merge(current: Desired | None, incoming: Desired) -> Desired:
 def _predates(pool: Part, current: Desired) -> bool:
     """Whether an earlier sender saw this pool's object and left it out.
 
-    Its other sources say nothing: a sender that is behind on pools can be ahead on those.
+    Its other sources are ignored: a sender that is behind on pools can be ahead on those.
     """
     return not pool.sources or pool.sources[0].resource_version <= current.pools_as_of
 

@@ -8,7 +8,10 @@ _ARM_ID = "/subscriptions/"
 
 
 def prune(state: ClusterState, transient_keys: tuple[str, ...], *, converged: bool) -> None:
-    """Call only while no step is running, since a late result could bring something back."""
+    """Drops the obsolete entries.
+
+    Call it only while no step is running, since a late result could bring one back.
+    """
     if state.desired is None or state.ledger is None or state.desired.control_plane.deleting:
         return
     declared = [

@@ -9,7 +9,7 @@ from cluster_model.wire import Json
 
 
 def store(state: ClusterState, readings: Iterable[live.Reading], began: int | None = None) -> None:
-    """`began` is the tick at which the read started. Bodies stored since then are kept."""
+    """Stores the readings, except over bodies stored after `began`, the read's starting tick."""
     state.tick += 1
 
     def keep(key: str, body: Json | None, *, listed: bool = False) -> None:

@@ -23,7 +23,7 @@ def on_desired_state(state: ClusterState, incoming: Desired, hooks: Hooks) -> No
     if before is None:
         state.desired = merged
         return
-    # A signal that looks old may follow a restore of etcd, and so may one that is repeated.
+    # An outdated or repeated signal may follow a restore of etcd, so the objects are read again.
     state.ledger_stale |= merged.digest != incoming.digest or merged.digest == before.digest
     _set_desired(state, merged, hooks)
 
@@ -51,7 +51,7 @@ def apply_plan(state: ClusterState, plan: Plan, now: datetime, hooks: Hooks) -> 
     for key in plan.converged:
         state.backoffs.pop(key, None)
         state.repeats.pop(key, None)
-    # A warning's text holds request IDs, which change with each try.
+    # Warnings are deduplicated without their text, whose request IDs change with each try.
     events = {digest([e.reason, e.pool_uid, e.warning or e.message]): e for e in plan.events}
     for event_digest, event in events.items():
         if event_digest not in state.emitted:
@@ -79,7 +79,7 @@ def on_step_started(state: ClusterState, step: Step, now: datetime) -> None:
 def on_step_finished(
     state: ClusterState, step: Step, outcome: Wire | None, now: datetime, hooks: Hooks
 ) -> None:
-    """The outcome is None if the step was cancelled. It is planned again if still needed."""
+    """Applies a step's outcome. None means cancelled: it is planned again if still needed."""
     running = state.running.pop(step.key)
     if isinstance(step.call, calls.Guarded) and step.call.needs_permit:
         late = isinstance(outcome, Failure) and outcome.code == CONFIRMATION_EXPIRED

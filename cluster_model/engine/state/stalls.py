@@ -40,7 +40,10 @@ def inherit(state: ClusterState, reported: Mapping[str, ReportedStall]) -> None:
 
 
 def end_inherited(state: ClusterState, pool_uid: str | None) -> None:
-    """Status does not say which step failed, so any operation that succeeds ends the stall."""
+    """Clears a stall that was restored from status, once an operation on its part succeeds.
+
+    Status does not say which step failed, so any operation counts.
+    """
     uid = pool_uid or state.key.uid
     if (stall := state.stalls.get(uid)) and not stall.key:
         del state.stalls[uid]

@@ -62,7 +62,10 @@ def on_live_read(state: ClusterState, step: Step, result: Wire, now: datetime) -
 
 
 def _new_ledger(state: ClusterState, reported_owner: str) -> Ledger:
-    """If status names an owner ID, the cluster was created or adopted under it."""
+    """Returns a ledger for an object that has none.
+
+    If status names an owner ID, the cluster was created or adopted under it, so it is kept.
+    """
     if not reported_owner.startswith(ledger.owner_prefix(state.key)):
         return Ledger(format=ledger.FORMAT, owner=state.fresh_owner)
     cluster = state.desired.control_plane.cluster if state.desired else None

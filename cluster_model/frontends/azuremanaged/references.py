@@ -23,7 +23,7 @@ def pool_of(machine_pool: Json) -> Link | None:
 
 
 def unsupported(cluster: Json) -> str:
-    """Why this front end cannot run the Cluster, as when it mixes in another's kinds."""
+    """Why this front end cannot run the Cluster, as when it uses another provider's kinds."""
     return capi.unsupported(cluster, (capi.reference(cluster, *each) for each in KINDS.items()))
 
 

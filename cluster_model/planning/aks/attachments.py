@@ -1,4 +1,4 @@
-"""Reconciles the resources that follow the cluster, such as extensions and private endpoints."""
+"""Reconciles attachments: resources such as extensions, which are created after the cluster."""
 
 from cluster_model.contract.desired import Resource
 from cluster_model.engine.planner import convergence, refresh
@@ -88,7 +88,7 @@ def _may_adopt(ctx: PlanBuilder, ref: Ref) -> bool:
 
 def _name_conflict(ctx: PlanBuilder, ref: Ref) -> Result:
     fix = "Use another name in the manifest."
-    if ref.kind is Kind.FLEET_MEMBER:  # Apply refuses a change of its name.
+    if ref.kind is Kind.FLEET_MEMBER:  # Its name is immutable in the CRD.
         fix = f"Remove `{ctx.fields.fleet_member}`, then add it again with another `name`."
     return stalled(
         "OwnershipConflict",

@@ -24,7 +24,7 @@ class AksHooks(Hooks):
         spec = state.desired.control_plane
         if spec.cluster is None or spec.deleting:
             return
-        # The cluster's backoff outlasts an edit to a pool, unless that edit may be the fix.
+        # An edit to a pool resets the cluster's backoff only if it could fix the failure.
         backoff = state.backoffs.get(spec.cluster.ref.key)
         if backoff and may_concern_a_pool(backoff.failure):
             del state.backoffs[spec.cluster.ref.key]
@@ -35,7 +35,10 @@ class AksHooks(Hooks):
         state.cached_results.pop(CAPACITY_KEY, None)
 
     def on_ledger_loaded(self, state: ClusterState, loaded: calls.LoadedLedger) -> None:
-        """Revision 1 recorded no refusals, so a stalled cluster's subnet may be someone else's."""
+        """Marks the pending subnet of a stalled cluster as not created, in an old ledger.
+
+        Workflow revision 1 did not record refused writes, so someone else may have created it.
+        """
         saved = state.saved
         if saved.serial or state.key.uid not in loaded.stalls:
             return
@@ -72,7 +75,7 @@ class AksHooks(Hooks):
     def handle_failure(
         self, state: ClusterState, step: Step, failure: Failure, now: datetime
     ) -> bool:
-        """If a user pool may be why a cluster was refused, it is created without those first."""
+        """Retries a refused cluster creation without its User pools, if one may be the cause."""
         if not isinstance(step.call, calls.Submit) or not _blames_a_user_pool(step.call, failure):
             return False
         state.system_pools_only = True

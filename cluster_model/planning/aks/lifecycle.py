@@ -11,7 +11,7 @@ from cluster_model.resources.refs import Ref
 
 class Lifecycle(Enum):
     INVALID = auto()
-    """The spec has errors, and we own no cluster whose pools could go on regardless."""
+    """The spec has errors, and we own no cluster whose pools could still be reconciled."""
     ABSENT = auto()
     ADOPTABLE = auto()
     NOT_OWNED = auto()

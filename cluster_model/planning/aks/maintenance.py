@@ -15,14 +15,17 @@ from cluster_model.wire import Json
 
 
 def without_a_past_date(ctx: PlanBuilder, window: Resource) -> Resource:
-    """Azure refuses a date that has passed, and takes no date to mean today."""
+    """Drops a start date that is not in the future. Azure refuses a past one, and assumes today."""
     if _starts_later(ctx, window.body):
         return window
     return window.model_copy(update={"body": diff.put(window.body, START_DATE, None)})
 
 
 def record_diff(ctx: PlanBuilder, resource: Resource, body: Json) -> list[Change]:
-    """Azure always shows a start date, so a removed one is reverted only if it is in the future."""
+    """Like `convergence.record_diff`, but reverts a removed start date only if it is in the future.
+
+    Azure always shows a start date, whether or not one was sent.
+    """
     ref, field = resource.ref, to_id(START_DATE)
     applied = dict(ctx.entry(ref).applied)
     if diff.lookup(resource.body, START_DATE) or applied.pop(field, None) is None:

@@ -17,7 +17,10 @@ def read(ctx: PlanBuilder, cluster: Ref) -> Blocker:
 
 
 def check_for_drift(ctx: PlanBuilder, cluster: Ref, overall: Blocker) -> None:
-    """A stalled or suspended cluster is read again even with drift checks off, to notice a fix."""
+    """Schedules the next drift check.
+
+    A stalled or suspended cluster is read again even with drift checks off, to detect a fix.
+    """
     every = ctx.drift_check_seconds
     results = [*filter(None, [overall]), *ctx.plan.parts.values(), *ctx.plan.pools.values()]
     if any(result.status in (Status.SUSPENDED, Status.STALLED) for result in results):

@@ -145,14 +145,14 @@ def _ensure_access(ctx: PlanBuilder, subnet: Ref, principal: str) -> calls.Subne
     )
     if isinstance(access, Result):
         return calls.SubnetAccess(state="Unknown", detail=access.message)
-    # A role that someone removes is drift. One that we were refused is not asked for again.
+    # A removed role is drift, and is granted again. A grant that Azure refused is not retried.
     granted = access.state == "Granted"
     regrant = may_grant and granted and ctx.spec.correct_drift
-    slowly = ctx.drift_check_seconds * _CHECKS_PER_ROLE_READ
-    if after := slowly if granted else ctx.azure_time(_RECHECK_SUBNET_ACCESS):
-        look = call.model_copy(update={"may_grant": regrant, "access": ctx.background_access})
+    interval = ctx.drift_check_seconds * _CHECKS_PER_ROLE_READ
+    if after := interval if granted else ctx.azure_time(_RECHECK_SUBNET_ACCESS):
+        recheck = call.model_copy(update={"may_grant": regrant, "access": ctx.background_access})
         summary = f"Check the cluster's access to {subnet}"
-        ctx.refresh_after(calls.GRANT_SUBNET, look, summary, step_key=step_key, after=after)
+        ctx.refresh_after(calls.GRANT_SUBNET, recheck, summary, step_key=step_key, after=after)
     return access
 
 

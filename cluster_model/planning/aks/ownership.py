@@ -1,4 +1,4 @@
-"""Decides which resources we own. The ledger names the tag, and Azure's tags decide."""
+"""Decides which resources we own, mainly by comparing their owner tag with the ledger's ID."""
 
 from enum import Enum, auto
 

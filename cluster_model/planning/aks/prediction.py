@@ -35,7 +35,7 @@ _VERSION_FIELDS = {
 
 class PredictedState:
     def __init__(self, desired: Desired, counts: Mapping[str, int] | None = None) -> None:
-        """`counts` has each pool's last known size by `Ref.key`, which Azure hides when stopped."""
+        """`counts` has each pool's last known size by `Ref.key`, since a stopped pool shows 0."""
         self._desired = desired
         self._counts = dict(counts or {})
         self._refs: dict[str, Ref] = {}
@@ -210,7 +210,7 @@ class PredictedState:
                 self._bodies[key] = with_properties(body, **users, ipConfigurationCount=None)
 
     def _has_gone(self, id_: str) -> bool:
-        """A private endpoint takes its network interface along."""
+        """Whether the resource has been deleted. A private endpoint's NIC is deleted with it."""
         gone = [
             str(each).lower()
             for ref, body in self.real.items()
@@ -238,7 +238,7 @@ def _children_in(parent: Ref, body: Json) -> dict[Ref, Json]:
 
 
 def _with_read_only(request: Json, old: Json, path: Path = ()) -> Json:
-    """A write leaves out what only Azure sets, and that stays."""
+    """Returns the request with the old body's read-only fields, which a write does not change."""
     body = dict(request)
     for name, value in old.items():
         if isinstance(value, dict) and isinstance(body.get(name), dict):

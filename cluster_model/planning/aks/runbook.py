@@ -68,7 +68,7 @@ def _reconcile(ctx: PlanBuilder, cluster: Resource) -> Blocker:
 
 
 def create(ctx: PlanBuilder, cluster: Resource) -> Blocker:
-    """Each phase waits for the one before it. The cluster's create call includes its pools."""
+    """Plans the phases of creation in order. The cluster's create call includes its pools."""
     phases = Creation(ctx, cluster)
     return in_order(phases.preflight, phases.resource_group, phases.network, phases.managed_cluster)
 
@@ -97,7 +97,7 @@ def _update(ctx: PlanBuilder, cluster: Resource, state: Lifecycle) -> None:
 
 
 def _update_cluster_and_pools(ctx: PlanBuilder, cluster: Resource) -> None:
-    """The cluster goes first, since a write to it makes the pools wait."""
+    """Plans a running cluster before its pools, since a write to it makes the pools wait."""
     preflight = Preflight(ctx, cluster, ctx.body(cluster.ref) or {}, network.subnets(ctx))
     upgrade = upgrades.plan_upgrade(ctx, cluster, preflight)
     updates.while_running(ctx, cluster, upgrade)

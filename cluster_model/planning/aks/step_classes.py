@@ -50,7 +50,7 @@ def classify(step: Step, state: ClusterState) -> StepClass | None:
 def _classify_put(step: Step, call: calls.Submit, state: ClusterState) -> StepClass:
     ref = call.ref
     if state.body(ref) is None:
-        # The temporary pool is the first step of a rotation, so that is where to hold one.
+        # Creating the temporary pool starts a rotation, so the guard must be able to block it.
         is_temporary = names.REPLACES_TAG in live.tags(ref, call.body)
         return StepClass.ROLL_NODES if is_temporary else StepClass.CREATE
     if ref.kind not in (Kind.CLUSTER, Kind.POOL):
@@ -69,9 +69,10 @@ def _classify_put(step: Step, call: calls.Submit, state: ClusterState) -> StepCl
 
 
 def _classify_resumed(ref: Ref, state: ClusterState) -> StepClass:
-    """Any PUT to a failed cluster or pool resumes its operation, and Azure does not say which.
+    """Returns the class of the operation that a PUT to a failed cluster or pool resumes.
 
-    So a failed pool is assumed to be in mid-roll unless the ledger shows otherwise.
+    Azure does not say which that is, so a failed pool is assumed to be in mid-roll unless the
+    ledger shows otherwise.
     """
     entry = state.ledger.entries.get(ref.key) if state.ledger else None
     applied = entry.applied if entry else {}

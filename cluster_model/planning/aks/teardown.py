@@ -28,7 +28,7 @@ def delete(ctx: PlanBuilder) -> Result:
 
 
 def forget_earlier_deletion(ctx: PlanBuilder) -> None:
-    """The ledger may come from a backup of an object that was being deleted."""
+    """Clears the ledger's deletion state, which a backup of a terminating object may contain."""
     ctx.record_for_cluster(verified_empty=(), kept=())
 
 
@@ -70,7 +70,7 @@ def tear_down(ctx: PlanBuilder) -> Result:
 
 
 def _read_fresh(ctx: PlanBuilder) -> Blocker:
-    """Unlike an update, a deletion is never decided from a stale reading."""
+    """Blocks until every reading is fresh. Unlike an update, a deletion never uses a stale one."""
     refs = [ref for kind in _TO_READ for ref in ownership.known(ctx, kind)]
     if blocker := refresh.read(ctx, refs):
         return blocker
@@ -86,7 +86,7 @@ def _is_foreign(ctx: PlanBuilder, cluster: Ref) -> bool:
 
 
 def _remove(ctx: PlanBuilder, cluster: Ref) -> Result:
-    """A deletion pre-empts whatever else runs on the cluster, so it waits only for a deletion."""
+    """Deletes the cluster. That pre-empts other operations, so it waits only for a deletion."""
     if not (result := attachments.remove_those_outside(ctx, cluster)).is_done:
         return result
     body = ctx.body(cluster)

@@ -11,6 +11,7 @@ MAX_SKEW = 3
 """How many minor versions a pool may be behind its control plane."""
 
 AvailableVersions = Mapping[str, Sequence[str]]
+"""Each patch version that the region offers, with the versions that it may be upgraded to."""
 
 
 @dataclass(frozen=True)
@@ -26,6 +27,7 @@ class Version:
 
     @property
     def line(self) -> "Version":
+        """The minor version without its patch, such as 1.33."""
         return Version(self.major, self.minor)
 
     @property
@@ -33,7 +35,7 @@ class Version:
         return self.major, self.minor, self.patch or 0
 
     def reaches(self, target: "Version") -> bool:
-        """Whether running this satisfies the target. Versions never go down, so newer does."""
+        """Whether this is the target or newer. Newer counts, since there are no downgrades."""
         return self.order >= target.order
 
     def __str__(self) -> str:

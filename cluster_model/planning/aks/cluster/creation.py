@@ -61,7 +61,7 @@ class Creation:
         return result
 
     def _check_rebuild(self) -> Blocker:
-        """A cluster that has been deleted in Azure is replaced by an empty one only on request."""
+        """Blocks if the cluster was deleted in Azure, until a new, empty one is requested."""
         ctx, ref = self._ctx, self._cluster.ref
         if not ctx.plan.ledger.cluster_uid:
             return None

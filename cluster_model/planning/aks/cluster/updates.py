@@ -116,7 +116,7 @@ def converge(ctx: PlanBuilder, cluster: Resource, upgrade: UpgradePlanner) -> Re
 
 
 def start_if_declared(ctx: PlanBuilder, cluster: Resource) -> Result:
-    """Azure accepts only a start or a delete for a stopped cluster."""
+    """Starts a stopped cluster if the spec says so. Azure accepts only that or a delete."""
     body = ctx.body(cluster.ref) or {}
     changes = convergence.record_diff(ctx, cluster, body)
     if any(change.path == field_rules.POWER for change in changes):
@@ -154,12 +154,12 @@ def stopped(ctx: PlanBuilder, ref: Ref, *, has_edits: bool) -> Result:
 
 
 def _check_spec(ctx: PlanBuilder) -> Blocker:
-    """The declared body lacks any part that is invalid, so it must not be compared or sent."""
+    """Blocks if the spec has errors: its body then lacks the invalid parts, and is unusable."""
     return from_problems(ctx.spec.problems) if ctx.spec.problems else None
 
 
 def _await_pools(ctx: PlanBuilder, cluster: Ref) -> Blocker:
-    """Cluster and pool operations never overlap, whoever started them."""
+    """Blocks while any pool has an operation, since a write to the cluster may not overlap one."""
     known = [*ctx.state.children(cluster, Kind.POOL), *ctx.state.being_written()]
     busy = [ref for ref in known if ref.kind is Kind.POOL and ctx.has_operation(ref)]
     if not busy:

@@ -1,6 +1,7 @@
-"""The route of an upgrade, and when the control plane may take its next hop.
+"""Plans upgrades of the control plane.
 
-The pools follow each hop; `pool_versions` says where to.
+An upgrade follows a route of hops, normally one minor version each. The pools follow each hop, as
+`pool_versions` decides.
 """
 
 from dataclasses import dataclass
@@ -77,7 +78,7 @@ def too_old(name: str, pool: Version, control_plane: Version, *, declared: bool 
 class Hop:
     to: Version
     with_pools: bool
-    """Under an auto-upgrade channel, Azure will not move the control plane alone."""
+    """True under an auto-upgrade channel, where Azure will not upgrade the control plane alone."""
 
 
 @dataclass(frozen=True)
@@ -86,7 +87,7 @@ class Delay:
 
     result: Result
     holds_edits: bool = False
-    """Other edits wait too, to share its write. A delay that may last must not block them."""
+    """Whether other edits wait, to share its write. False if the delay may last long."""
 
 
 @dataclass(frozen=True)
@@ -124,6 +125,7 @@ class UpgradePlanner:
         """The remaining hops, or why they are not known."""
         self.current, self.target = _endpoints(ctx, cluster.ref)
         self.together = has_channel(self._body)
+        """Whether an auto-upgrade channel makes the pools upgrade in the control plane's write."""
         self._passed = versions.passed(ctx.plan.ledger.route, self.current)
 
     @property
@@ -145,7 +147,7 @@ class UpgradePlanner:
             return Delay(self.route, holds_edits=True)
         if not self.route or not live.has_succeeded(self._body):
             return NoHop()
-        # The last hop goes as declared, so that `1.33` stays an alias in Azure.
+        # The last hop is sent as declared, so that `1.33` stays an alias in Azure.
         to = self.route[0] if len(self.route) > 1 else self.target
         if gate := self._check_pools(to) or self._check_nodes(to):
             return Delay(gate)
@@ -200,7 +202,10 @@ class UpgradePlanner:
         return health.await_nodes(self._ctx, self._ref, summary, gate, "health", str(self.current))
 
     def _check_surge(self) -> Blocker:
-        """A hop cannot be undone, so each pool must be able to follow, if only one at a time."""
+        """Blocks unless each pool that will follow has capacity for its surge nodes.
+
+        An upgrade cannot be undone, so this is checked first. Each pool only has to fit by itself.
+        """
         for ref, body in self._pools.items():
             have, goal = running(body), self._goal_of(ref)
             follows = self.together or (have and goal and not have.reaches(goal))
@@ -210,7 +215,7 @@ class UpgradePlanner:
         return None
 
     def _record_route(self, remaining: list[Version]) -> None:
-        """The ledger keeps the route until the pools have followed the last hop."""
+        """Records the route in the ledger, and keeps it until the pools take the last hop."""
         stuck = isinstance(self.route, Result) or not live.has_succeeded(self._body)
         unfinished = remaining or (self._passed and (stuck or self._pools_are_behind()))
         route = (*self._passed, self.current, *remaining) if unfinished else ()

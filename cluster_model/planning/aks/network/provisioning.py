@@ -106,7 +106,7 @@ def _maintain_one(ctx: PlanBuilder, resource: Resource) -> Result:
 
 
 def _retag_vnet(ctx: PlanBuilder, vnet: Resource) -> Result:
-    """Others add ranges and subnets to a network in use, so only its tags are reconciled."""
+    """Reconciles only the network's tags, since others add ranges and subnets to one in use."""
     ref, applied = vnet.ref, ctx.entry(vnet.ref).applied
     ctx.record(ref, applied={f: value for f, value in applied.items() if f.startswith("tags/")})
     tags = Resource(ref=ref, body={"tags": vnet.body.get("tags", {})})
@@ -133,7 +133,10 @@ def _ensure(ctx: PlanBuilder, resource: Resource) -> Result:
 
 
 def _ensure_vnet(ctx: PlanBuilder, vnet: Resource) -> Result:
-    """The subnet goes in the same write: one operation fewer, and ranges can move together."""
+    """Creates or updates the network, with the subnet in the same write.
+
+    That saves an operation, and lets both address ranges change together.
+    """
     declared, body = subnet(ctx), ctx.body(vnet.ref)
     assert declared is not None
     if body is None:
@@ -150,7 +153,7 @@ def _ensure_vnet(ctx: PlanBuilder, vnet: Resource) -> Result:
 
 
 def _with_foreign_ranges(ctx: PlanBuilder, vnet: Resource, body: Json) -> Resource:
-    """The declared range replaces only those that we applied."""
+    """Adds the ranges that others gave the network, so that only those we applied are replaced."""
     declared, present = _ranges(vnet.body), _ranges(body)
     if not declared:
         return vnet

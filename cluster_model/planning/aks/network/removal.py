@@ -51,9 +51,10 @@ def remove(ctx: PlanBuilder) -> Result:
 
 
 def delete(ctx: PlanBuilder, ref: Ref) -> Result:
-    """Saves the group check first, since it cannot be repeated once the group is empty.
+    """Deletes the resource, once the ledger's `verified_empty` and `kept` are saved.
 
-    A ledger that cannot be saved does not block it, or the cluster would go on costing money.
+    The group check cannot be repeated once the group is empty. A ledger that cannot be saved does
+    not block the deletion, or the cluster would go on costing money.
     """
     ledger, saved = ctx.plan.ledger, ctx.state.saved
     is_saved = (ledger.verified_empty, ledger.kept) == (saved.verified_empty, saved.kept)
@@ -144,7 +145,8 @@ def _keep_if_refused(ctx: PlanBuilder, ref: Ref) -> None:
     user = errors.subnet_user(backoff.failure)
     if user is None and not errors.group_is_blocked(backoff.failure):
         return
-    # Azure releases our own nodes slowly, so those, or an unnamed user, get every retry first.
+    # Azure detaches our own nodes slowly. If it names one of those as the user, or names none, the
+    # delete is retried until it stalls.
     if backoff.is_stalled or (user and not _is_our_node(ctx, user)):
         networks = _inside(ref, _to_delete(ctx, Kind.VNET)) if ref.kind is Kind.GROUP else []
         for each in (*networks, ref):
@@ -188,7 +190,7 @@ def _verify_empty(
 
 
 def _is_as_declared(ctx: PlanBuilder, subnet: Ref) -> bool:
-    """A subnet has no tags, so only its name and range can confirm what the ledger says."""
+    """Whether the subnet's name and range match the spec. It has no tags to show its owner."""
     return any(
         prefixes(bodies.for_creation(declared)) == prefixes(ctx.body(subnet) or {})
         for declared in ctx.spec.of_kind(Kind.SUBNET)

@@ -10,7 +10,7 @@ from cluster_model.wire import Json
 def yield_count(ctx: PlanBuilder, uid: str, resource: Resource, body: Json | None) -> Resource:
     """Returns the pool without its count while Azure's count takes precedence, and records that.
 
-    That lasts beyond an autoscaler's end, since the declared count is stale by then. It applies
+    That continues after an autoscaler is turned off, since the declared count is stale. It applies
     again once it has changed, which it does when the bridge copies Azure's count into it.
     """
     ref = resource.ref
@@ -23,7 +23,7 @@ def yield_count(ctx: PlanBuilder, uid: str, resource: Resource, body: Json | Non
         ctx.plan.followed_counts[uid] = actual
         # Recorded to distinguish the removal of an outside autoscaler from a new count.
         yielded = None if autoscaled else live.prop(resource.initial, "count")
-    elif autoscaled and _is_an_edit(ctx, resource, body):
+    elif autoscaled and _spec_disables_autoscaler(ctx, resource, body):
         yielded = declared
     elif declared != yielded or (declared == actual and ctx.is_fresh(ref)):
         yielded = None
@@ -35,7 +35,7 @@ def yield_count(ctx: PlanBuilder, uid: str, resource: Resource, body: Json | Non
     return resource.model_copy(update={"body": diff.put(resource.body, field_rules.COUNT, None)})
 
 
-def _is_an_edit(ctx: PlanBuilder, resource: Resource, body: Json) -> bool:
-    """Whether the manifest turns the autoscaler off, and not someone else who turned it on."""
+def _spec_disables_autoscaler(ctx: PlanBuilder, resource: Resource, body: Json) -> bool:
+    """Whether an edit turns the autoscaler off, as opposed to drift that has turned it on."""
     changes = diff.compare(resource, ctx.entry(resource.ref), body, settled=False).changes
     return any(change.path == field_rules.AUTOSCALING and not change.drift for change in changes)

@@ -43,15 +43,15 @@ _SUBNET = ("properties", "vnetSubnetID")
 def to_plan(ctx: PlanBuilder) -> list[tuple[str, Pool, Resource]]:
     """Returns the pools that need planning: System, then User, then those being deleted."""
     pools = [
-        (uid, pool, _as_placed(ctx, pool.resource))
+        (uid, pool, _without_unused_default_subnet(ctx, pool.resource))
         for uid, pool in ctx.desired.pools.items()
         if pool.resource and not pool_removal.needs_no_planning(ctx, uid)
     ]
     return sorted(pools, key=lambda item: (item[1].deleting, system_first(item[2])))
 
 
-def _as_placed(ctx: PlanBuilder, pool: Resource) -> Resource:
-    """An adopted cluster's network is not the one that the defaults describe."""
+def _without_unused_default_subnet(ctx: PlanBuilder, pool: Resource) -> Resource:
+    """Drops the default subnet from a pool of an adopted cluster, which has its own network."""
     if ctx.entry(pool.ref.parent).made or to_id(_SUBNET) in ctx.entry(pool.ref).applied:
         return pool
     return pool.model_copy(update={"defaults": diff.put(pool.defaults, _SUBNET, None)})
@@ -65,7 +65,10 @@ def report_undeclared(ctx: PlanBuilder, cluster: Ref) -> None:
 
 
 def while_cluster_is_busy(ctx: PlanBuilder, cluster: Ref) -> None:
-    """A pool that needs nothing stays Ready. The cluster's wait reads all the pools."""
+    """Reports on the pools while the cluster has an operation, whose wait reads all of them.
+
+    A pool that needs no change stays Ready.
+    """
     for uid, pool, resource in to_plan(ctx):
         ref = resource.ref
         if ref.key in ctx.state.operations or ref.key in ctx.state.running:
@@ -81,7 +84,7 @@ def while_cluster_is_busy(ctx: PlanBuilder, cluster: Ref) -> None:
 
 
 def while_stopped(ctx: PlanBuilder) -> None:
-    """A stopped pool reads as having no nodes, which is not drift."""
+    """Reports on the pools of a stopped cluster. They show no nodes, which is not drift."""
     for uid, pool, resource in to_plan(ctx):
         has_edits = _has_edits(ctx, pool, resource)
         ctx.plan.pools[uid] = updates.stopped(ctx, resource.ref, has_edits=has_edits)
@@ -131,13 +134,13 @@ class PoolPlanner:
                     self._system_ahead[resource.ref.name] = result
 
     def user_pools(self) -> None:
-        """A User pool is upgraded only after the System pools."""
+        """Plans the User pools, which are upgraded only after the System pools."""
         for uid, pool, resource in self._pools:
             if not is_system(resource) and not pool.deleting:
                 self._plan(uid, pool, resource)
 
     def deleted_pools(self) -> None:
-        """A pool is deleted only after the new pools that may replace it are Ready."""
+        """Plans deletions, which wait until the new pools that may be replacements are Ready."""
         for uid, pool, resource in self._pools:
             if pool.deleting:
                 self._plan(uid, pool, resource)

@@ -15,7 +15,7 @@ from cluster_model.resources.refs import Kind, Ref
 from cluster_model.wire import Json
 
 _GRACE_SECONDS = 10
-"""Argo CD prunes before it applies, so the object that renames or replaces a pool may follow."""
+"""How long a deletion waits. Argo CD prunes before it applies, so a replacement may follow."""
 _CLOCK_SKEW = timedelta(minutes=1)
 _TO_KEEP = (
     f"To keep the pool, annotate its object with {names.DELETION_POLICY_ANNOTATION}=Orphan, and "
@@ -25,7 +25,7 @@ RELEASED = in_progress("Deleted", "Nothing is left to do in Azure")
 
 
 class SystemPools:
-    """A cluster must keep a working System pool, also when several leave at once."""
+    """Makes sure that a working System pool remains, even when several are removed at once."""
 
     def __init__(self, ctx: PlanBuilder, cluster: Ref) -> None:
         self._ctx = ctx
@@ -127,7 +127,7 @@ def remove(ctx: PlanBuilder, uid: str, ref: Ref, system_pools: SystemPools) -> R
 
 
 def _await_replacements(ctx: PlanBuilder, pool: Pool, ref: Ref) -> Blocker:
-    """A pool that is being created may be where this one's pods have to go."""
+    """Blocks while another pool is being created, since this one's pods may have to move there."""
     if pool.delete_now:
         return None
     staying = {uid: other for uid, other in ctx.desired.pools.items() if not other.deleting}

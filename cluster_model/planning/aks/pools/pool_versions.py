@@ -14,11 +14,11 @@ class PoolVersions:
         self, ctx: PlanBuilder, control_plane: UpgradePlanner, preflight: Preflight
     ) -> None:
         self._ctx, self._control_plane, self._preflight = ctx, control_plane, preflight
-        self._ceiling = control_plane.current
+        self._control_plane_version = control_plane.current
 
     def plan_hop(self, pool: Pool, name: str, have: Version | None) -> Version | Delay | NoHop:
         """Returns the version that an existing pool moves to next."""
-        want, ceiling = upgrades.target_of(self._ctx, pool), self._ceiling
+        want, ceiling = upgrades.target_of(self._ctx, pool), self._control_plane_version
         if have is None or want is None or have.reaches(want):
             return NoHop()
         if refusal := self._check_not_too_new(name, want):
@@ -32,41 +32,53 @@ class PoolVersions:
         return Delay(hop, holds_edits=True) if isinstance(hop, Result) else hop
 
     def plan_creation(self, pool: Pool, name: str) -> Version | Result:
-        want = Version.parse(pool.version) or self._ceiling
-        if not self._ceiling.reaches(want):
+        want = Version.parse(pool.version) or self._control_plane_version
+        if not self._control_plane_version.reaches(want):
             return self._check_not_too_new(name, want) or self._waiting(name)
-        want = self._ceiling if self._control_plane.together else self._concrete(want)
-        return upgrades.too_old(name, want, self._ceiling) or self._check_available(name, want)
+        want = self._control_plane_version if self._control_plane.together else self._concrete(want)
+        return upgrades.too_old(name, want, self._control_plane_version) or self._check_available(
+            name, want
+        )
 
     def plan_replacement(self, pool: Pool, name: str, have: Version | None) -> Version | Result:
-        """A rotation keeps the version, so it neither waits for an upgrade nor starts one early.
+        """Returns the version for a pool that a rotation creates.
 
-        Where Azure has withdrawn that version, it takes the nearest one that the manifest allows.
+        That is the old pool's, so a rotation neither waits for an upgrade nor starts one early. If
+        Azure has withdrawn it, it is the nearest one that the manifest allows.
         """
-        have = have or self._ceiling
-        available = None if have == self._ceiling else self._preflight.fetch_versions()
+        have = have or self._control_plane_version
+        available = (
+            None if have == self._control_plane_version else self._preflight.fetch_versions()
+        )
         if isinstance(available, Result):
             return available
         if available is None or str(have) in available:
             return have
         want = Version.parse(pool.version) or have.line
-        if not self._ceiling.reaches(want):
-            want = self._ceiling
+        if not self._control_plane_version.reaches(want):
+            want = self._control_plane_version
         elif have.reaches(want) and want != have.line:
             want = have
         return self._check_available(name, self._concrete(want))
 
     def _concrete(self, version: Version) -> Version:
-        """An alias would get Azure's newest patch, which may be ahead of the control plane."""
-        return self._ceiling if version == self._ceiling.line else version
+        """Resolves an alias of the control plane's minor version to the control plane's patch.
+
+        Azure would pick its newest patch, which may be ahead of the control plane.
+        """
+        return (
+            self._control_plane_version if version == self._control_plane_version.line else version
+        )
 
     def _check_available(self, name: str, version: Version) -> Version | Result:
         return self._first_hop(name, version, version)
 
     def _first_hop(self, name: str, have: Version, want: Version) -> Version | Result:
-        if want == self._ceiling and have.minor + 1 >= want.minor:
+        if want == self._control_plane_version and have.minor + 1 >= want.minor:
             return want
-        hops = self._preflight.plan_route(f"Pool {name}", have, want, also=self._ceiling)
+        hops = self._preflight.plan_route(
+            f"Pool {name}", have, want, also=self._control_plane_version
+        )
         if isinstance(hops, Result):
             return hops
         return hops[0] if len(hops) > 1 else want

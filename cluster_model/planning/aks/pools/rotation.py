@@ -106,7 +106,7 @@ class Rotation:
         ctx, ref = self._ctx, self._ref
         if not ctx.entry(ref).cordoned:
             return done()
-        # Each drain follows a health check, so this differs after each.
+        # Each drain follows a health check, so the check's time identifies the drain to undo.
         checked = ctx.state.cached_results.get(health_key(ref))
         call = calls.Drain(
             access=ctx.access,
@@ -227,7 +227,8 @@ class Rotation:
         )
         nodes = ctx.state.last_result(health_key(self._ref), calls.CHECK_NODES)
         if old == self._ref and nodes and nodes.reachable:
-            ctx.record(old, cordoned=True)  # Saved first, so that any later workflow removes them.
+            # Saved before the drain, so that a later workflow can uncordon the nodes.
+            ctx.record(old, cordoned=True)
         drained = ctx.cached_result(
             calls.DRAIN,
             calls.Drain(access=ctx.access, pool=old, onto=onto.name, must_reach=cordoned),

@@ -1,6 +1,6 @@
 """Whether more nodes fit: their VM size and zones, the vCPU quota, and the subnet's addresses.
 
-What cannot be known here blocks nothing.
+A check whose data is unavailable passes.
 """
 
 import math
@@ -70,7 +70,7 @@ class Headroom:
         return (self.region.sizes or {}).get(str(prop(pool, "vmSize")).lower())
 
     def _needs(self, pool: Json, nodes: int) -> Counter[str]:
-        """By quota name and by subnet ID."""
+        """Returns the vCPUs by quota name, and the addresses by subnet ID, that the nodes need."""
         needs = Counter({_subnet_of(pool): nodes * self._addresses_per_node(pool)})
         if size := self._size_of(pool):
             needs.update({name.lower(): nodes * size.vcpus for name in quotas_of(pool, size)})
@@ -133,7 +133,10 @@ class Headroom:
         return Problem(reason="InsufficientSubnetAddresses", message=message)
 
     def _address_advice(self, demand: Demand) -> str:
-        """A subnet's range is frozen once the cluster exists, and `maxPods` once the pool does."""
+        """Returns a fix that avoids immutable fields.
+
+        A subnet's range is immutable once the cluster exists, and `maxPods` once the pool does.
+        """
         if not demand.new_pool:
             return (
                 f"Ask for {_smaller_request(demand)}, or move the pool to a larger subnet with "
@@ -163,7 +166,7 @@ def surge(pool: Json) -> int:
 
 
 def _smaller_request(demand: Demand) -> str:
-    """The VM size of a pool that exists is frozen, and its extra nodes may be an upgrade's."""
+    """Returns what to reduce. An existing pool's VM size is immutable, but its surge is not."""
     if demand.new_pool:
         return "fewer or smaller nodes"
     return "fewer nodes (in an upgrade, a lower `upgradeSettings.maxSurge`)"

@@ -26,7 +26,10 @@ _MOVE_PODS = "Set another `clusterNetwork.pods` on the Cluster."
 def check_network(
     cluster: Json, vnet: Json, subnet: Json, fields: FieldNames = field_names.DEFAULT
 ) -> Problem | None:
-    """`vnet` lists its current subnets. `subnet` is the cluster's, which may not exist yet."""
+    """Returns the first problem with the address ranges, if there is one.
+
+    `vnet` lists its current subnets. `subnet` is the cluster's, which may not exist yet.
+    """
     message = next(_overlaps(cluster, vnet, subnet, fields), None)
     return Problem(reason="AddressRangesOverlap", message=message) if message else None
 

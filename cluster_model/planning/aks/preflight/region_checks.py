@@ -50,7 +50,7 @@ class Preflight:
             return versions.route(have, want, available)
         except NotOfferedError as error:
             fix = "to one of those"
-            if have != want:  # An upgrade, for which apply refuses any older version.
+            if have != want:  # An upgrade: the CRD refuses any version older than the running one.
                 newer = versions.listed(versions.reachable(have, available or {}))
                 fix = f"back to {have}" + (
                     f", or to one that it can be upgraded to: {newer}" if newer else ""
