@@ -9,4 +9,6 @@ import sys
 from aksflow.legacy.importer import LegacyFinder
 from aksflow.legacy.table import load
 
-sys.meta_path.insert(0, LegacyFinder(load()))
+# Temporal's sandbox imports this again for each workflow run, with a new copy of the class.
+if not any(type(finder).__module__ == LegacyFinder.__module__ for finder in sys.meta_path):
+    sys.meta_path.insert(0, LegacyFinder(load()))

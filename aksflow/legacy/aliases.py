@@ -15,32 +15,47 @@ from aksflow.legacy.table import Renames
 def fill_moved_module(module: ModuleType, renames: Renames) -> None:
     """Gives an empty module the names that it had in the release."""
     today = vars(import_module(renames.moved_to)) if renames.moved_to else {}
-    # A package's submodules are left out, since each has an entry of its own.
-    names = [n for n, v in today.items() if n[0] != "_" and not isinstance(v, ModuleType)]
-    vars(module).update({name: _resolve(name, today, renames) for name in (*names, *renames.names)})
+    for name in (*_public_names(today), *renames.names):
+        setattr(module, name, _resolve(module, name, today, renames))
 
 
 def add_to_module(module: ModuleType, renames: Renames) -> None:
     """For a module that still exists. Old names are resolved on use, to add no import cycle."""
 
+    def moved() -> Mapping[str, Any]:
+        return vars(import_module(renames.moved_to)) if renames.moved_to else {}
+
     def lookup(name: str) -> Any:
-        may_have_moved = renames.moved_to and not name.startswith("_")
-        today = vars(import_module(renames.moved_to) if may_have_moved else module)
-        if name not in renames.names and (name not in today or inspect.ismodule(today[name])):
+        if name == "__all__":
+            return [*_public_names(vars(module)), *_public_names(moved()), *renames.names]
+        if name not in renames.names and (name[0] == "_" or name not in _public_names(moved())):
             raise AttributeError(f"module {module.__name__!r} has no attribute {name!r}")
-        return _resolve(name, today, renames)
+        value = _resolve(module, name, moved() or vars(module), renames)
+        setattr(module, name, value)
+        return value
 
     for name, value in list(vars(module).items()):
-        if isinstance(value, FunctionType) and not name.startswith("_"):
+        if isinstance(value, FunctionType) and value.__module__ == module.__name__:
             setattr(module, name, _with_old_parameters(value, renames.parameters))
     vars(module)["__getattr__"] = lookup
+    if "__all__" in vars(module):
+        module.__all__ = [*module.__all__, *renames.names]  # type: ignore[attr-defined]
 
 
-def _resolve(name: str, today: Mapping[str, Any], renames: Renames) -> Any:
+def _public_names(namespace: Mapping[str, Any]) -> list[str]:
+    """Submodules are left out, since each has an entry of its own."""
+    return [n for n, value in namespace.items() if n[0] != "_" and not inspect.ismodule(value)]
+
+
+def _resolve(module: ModuleType, name: str, today: Mapping[str, Any], renames: Renames) -> Any:
     target = renames.names.get(name, name)
     value = pkgutil.resolve_name(target) if ":" in target else today[target]
-    is_function = isinstance(value, FunctionType)
-    return _with_old_parameters(value, renames.parameters) if is_function else value
+    if not isinstance(value, FunctionType):
+        return value
+    wrapper = _with_old_parameters(value, renames.parameters)
+    if wrapper is not value:
+        wrapper.__module__, wrapper.__qualname__ = module.__name__, name  # So that it pickles.
+    return wrapper
 
 
 def add_to_class(cls: type, renames: Renames) -> None:
@@ -62,7 +77,8 @@ def add_to_class(cls: type, renames: Renames) -> None:
         else:
             setattr(cls, old, _forwarding_property(today))
     if fields := {o: t for o, t in renames.names.items() if t in getattr(cls, "model_fields", ())}:
-        cls.model_copy = _copy_with_old_fields(cls.model_copy, fields)  # type: ignore[attr-defined]
+        for name in ("model_copy", "model_dump", "model_dump_json"):
+            setattr(cls, name, _with_old_fields(getattr(cls, name), fields))
 
 
 def _forwarding_property(name: str) -> property:
@@ -92,19 +108,29 @@ def _with_old_parameters(
     def wrapper(*args: Any, **kwargs: Any) -> Any:
         return function(*args, **_renamed(kwargs, renamed))
 
+    @wraps(function)
+    async def async_wrapper(*args: Any, **kwargs: Any) -> Any:
+        return await wrapper(*args, **kwargs)
+
+    result: Callable[..., Any] = async_wrapper if inspect.iscoroutinefunction(function) else wrapper
     old_names = {today: old for old, today in renamed.items()}
-    vars(wrapper)["__signature__"] = signature.replace(
+    vars(result)["__signature__"] = signature.replace(
         parameters=[each.replace(name=old_names.get(name, name)) for name, each in present.items()]
     )
-    return wrapper
+    return result
 
 
-def _copy_with_old_fields(
-    model_copy: Callable[..., Any], fields: Mapping[str, str]
-) -> Callable[..., Any]:
-    @wraps(model_copy)
-    def wrapper(self: Any, *, update: Mapping[str, Any] | None = None, deep: bool = False) -> Any:
-        return model_copy(self, update=_renamed(update or {}, fields), deep=deep)
+def _with_old_fields(method: Callable[..., Any], fields: Mapping[str, str]) -> Callable[..., Any]:
+    """Returns a pydantic method that takes old field names in the arguments that list fields."""
+
+    @wraps(method)
+    def wrapper(self: Any, **kwargs: Any) -> Any:
+        for argument in ("update", "include", "exclude"):
+            if isinstance(listed := kwargs.get(argument), Mapping):
+                kwargs[argument] = _renamed(listed, fields)
+            elif listed:
+                kwargs[argument] = {fields.get(name, name) for name in listed}
+        return method(self, **kwargs)
 
     return wrapper
 

@@ -12,7 +12,6 @@ _FIXES = {
     r"^\s*```": "remove the Markdown fence",
     r"\$\{": "fill in the ${VARIABLE} first, with envsubst or clusterctl generate",
     r"\{\{": "render the template first",
-    r"\}\s*\{": "start each JSON object on a new line, or put a comma between them",
     r"\t": "indent with spaces, not tabs",
     r"^(<{7}|={7}|>{7})": "resolve the merge conflict",
     r"<<:": "<< takes a mapping, such as *defaults",

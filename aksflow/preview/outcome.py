@@ -10,6 +10,7 @@ from cluster_model.contract.calls import Verb
 from cluster_model.contract.step_class import StepClass
 from cluster_model.engine.steps import Action, Step
 from cluster_model.planning.aks.cluster import upgrades
+from cluster_model.planning.aks.step_classes import REIMAGES_NODES
 from cluster_model.planning.aks.versions import Version
 from cluster_model.resources import field_rules, live, paths
 from cluster_model.resources.refs import Kind, Ref
@@ -22,9 +23,6 @@ _UPGRADE_WITH_POOLS_SECONDS = 868
 _RESUMED = {StepClass.CREATE: Action.CREATE, StepClass.UPGRADE: Action.UPGRADE}
 """The operation that a write to a failed resource resumes, by the write's class."""
 _VERSION_FIELDS = {Kind.CLUSTER: "kubernetesVersion", Kind.POOL: "orchestratorVersion"}
-_REIMAGE = paths.Paths(
-    "osSKU", "networkProfile.networkPluginMode", "identityProfile", under="properties"
-)
 _METHODS = {Verb.PUT: "PUT", Verb.TAG: "PATCH", Verb.DELETE: "DELETE"}
 
 
@@ -147,7 +145,9 @@ def _effect_on_nodes(
     if step.action is Action.UPGRADE and moves_pools:
         return "rolls"
     # An upgrade of the control plane has its own class, even if the same write reimages nodes.
-    if step_class is StepClass.ROLL_NODES or any(_REIMAGE.covers(c.path) for c in step.changes):
+    if step_class is StepClass.ROLL_NODES or any(
+        REIMAGES_NODES.covers(c.path) for c in step.changes
+    ):
         return "rolls"
     shrinks = any(c.path == field_rules.COUNT and c.want < (c.have or 0) for c in step.changes)
     return "removes" if shrinks else ""

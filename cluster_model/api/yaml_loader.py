@@ -16,6 +16,8 @@ MAX_ALIASED_BYTES = 2 * 1024 * 1024
 MAX_VALUES = 400_000
 TOO_DEEP = f"is nested more than {MAX_DEPTH} deep; flatten it"
 
+_NOT_SPACE = re.compile(r"\S")
+_SURROGATE_PAIR = re.compile(r"\\\\|(\\u[dD][89abAB][0-9a-fA-F]{2}\\u[dD][c-fC-F][0-9a-fA-F]{2})")
 _TAG = "tag:yaml.org,2002:"
 _SafeLoader: Any = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
 
@@ -50,19 +52,20 @@ class DuplicateKey:
     first_line: int
 
 
-def load_all(
-    text: str, duplicates: list[DuplicateKey], *, allow_aliases: bool = True
-) -> Iterator[Node]:
+def load_all(text: str, duplicates: list[DuplicateKey]) -> Iterator[Node]:
     """Yields each YAML document or JSON value, and appends repeated keys to `duplicates`.
 
     Raises `yaml.YAMLError` for bad syntax, and `UnreadableError` for unsupported input.
     """
-    loader = _Loader(_as_yaml(text), duplicates, allow_aliases)
-    while loader.check_data():
-        document = loader.get_data()
-        # Bad indentation ends a document early, and only fails at the start of the next one.
-        loader.check_data()
-        yield document
+    # Files that were joined with cat can each start with a byte order mark.
+    text = re.sub("\ufeff(?<![^\r\n]\ufeff)\ufeff*", "", text)
+    for offset, piece in _json_values(text) or [(0, text)]:
+        loader = _Loader(piece, offset, duplicates)
+        while loader.check_data():
+            document = loader.get_data()
+            # Bad indentation ends a document early, and only fails at the start of the next one.
+            loader.check_data()
+            yield document
 
 
 def scalar(text: str) -> Any:
@@ -73,16 +76,33 @@ def scalar(text: str) -> Any:
     return int(value) if isinstance(value, float) and value.is_integer() else value
 
 
-def _as_yaml(text: str) -> str:
-    """Rewrites what kubectl accepts and libyaml does not. Line numbers stay the same."""
-    # Files that were joined with cat can each start with a byte order mark.
-    text = re.sub("\ufeff(?<![^\r\n]\ufeff)\ufeff*", "", text)
-    if not text.lstrip().startswith(("{", "[")):
-        return text
-    # JSON has no --- between values, and escapes an emoji as a surrogate pair.
-    text = re.sub(r"(\}\s*[\r\n])[ \t]*(?=\{)", r"\1--- ", text)
-    pair = r"\\\\|(\\u[dD][89abAB][0-9a-fA-F]{2}\\u[dD][c-fC-F][0-9a-fA-F]{2})"
-    return re.sub(pair, lambda found: json.loads(f'"{found[1]}"') if found[1] else found[0], text)
+def _json_values(text: str) -> list[tuple[int, str]]:
+    """Splits a stream of JSON values, as jq prints, into YAML texts with their line offsets.
+
+    Returns nothing for any other text.
+    """
+    values: list[tuple[int, str]] = []
+    decoder, position, line = json.JSONDecoder(), 0, 0
+    while found := _NOT_SPACE.search(text, position):
+        if found[0] not in "{[":
+            return []
+        try:
+            _, end = decoder.raw_decode(text, found.start())
+        except json.JSONDecodeError as error:
+            if values:  # YAML would need a --- here, so this is JSON with a syntax error.
+                raise UnreadableError(error.lineno, f"is not valid JSON: {error.msg}") from None
+            return []
+        except (ValueError, RecursionError):
+            return []
+        # libyaml takes neither a leading tab nor an emoji that is escaped as a surrogate pair.
+        piece = _SURROGATE_PAIR.sub(_unescape, text[position:end].replace("\t", " "))
+        values.append((line, piece))
+        position, line = end, line + len(re.findall(r"\r\n?|\n", piece))
+    return values
+
+
+def _unescape(found: re.Match[str]) -> str:
+    return str(json.loads(f'"{found[1]}"')) if found[1] else found[0]
 
 
 class _KubectlResolver(BaseResolver):
@@ -127,15 +147,15 @@ class _PythonComposer(Composer):
 class _Loader(_PythonComposer, _KubectlResolver, _SafeLoader):  # type: ignore[misc]
     """Checks the limits while it composes, so that oversized input is refused early."""
 
-    def __init__(self, text: str, duplicates: list[DuplicateKey], allow_aliases: bool) -> None:
+    def __init__(self, text: str, offset: int, duplicates: list[DuplicateKey]) -> None:
         _SafeLoader.__init__(self, text)
         Composer.__init__(self)
-        self._duplicates, self._allow_aliases = duplicates, allow_aliases
+        self._first_line, self._duplicates = offset + 1, duplicates
         self._values = self._depth = self._aliased_bytes = 0
 
     def compose_node(self, parent: Any, index: Any) -> Any:
         event = self.peek_event()
-        line = event.start_mark.line + 1
+        line = event.start_mark.line + self._first_line
         self._values += 1
         if self._values > MAX_VALUES:
             raise UnreadableError(line, f"has more than {MAX_VALUES} values; split it")
@@ -157,8 +177,6 @@ class _Loader(_PythonComposer, _KubectlResolver, _SafeLoader):  # type: ignore[m
 
     def _count_alias(self, anchor: str | None, line: int) -> Node:
         """Adds an alias to the expanded size, and returns what it refers to."""
-        if not self._allow_aliases:
-            raise UnreadableError(line, "uses a YAML alias; write it out")
         if anchor not in self.anchors or self.anchors[anchor].end_mark is None:
             raise UnreadableError(
                 line,
@@ -175,7 +193,7 @@ class _Loader(_PythonComposer, _KubectlResolver, _SafeLoader):  # type: ignore[m
     def _check_keys(self, mapping: yaml.MappingNode) -> None:
         lines: dict[str, int] = {}
         for key, _ in mapping.value:
-            line = key.start_mark.line + 1
+            line = key.start_mark.line + self._first_line
             if not isinstance(key, yaml.ScalarNode):
                 message = "has a block where a key belongs; if it is a template, render it first"
                 raise UnreadableError(line, message)
@@ -186,7 +204,7 @@ class _Loader(_PythonComposer, _KubectlResolver, _SafeLoader):  # type: ignore[m
                 lines[name] = line
 
     def _construct(self, node: yaml.Node) -> Node:
-        line = node.start_mark.line + 1
+        line = node.start_mark.line + self._first_line
         if isinstance(node, yaml.ScalarNode):
             value = _scalar_value(node)
             bare = "" if isinstance(value, str) else node.value
@@ -205,7 +223,7 @@ class _Loader(_PythonComposer, _KubectlResolver, _SafeLoader):  # type: ignore[m
         return Node(value, line, children=dict(members), size=size, depth=depth)
 
     def _construct_member(self, key: yaml.ScalarNode, item: yaml.Node) -> tuple[str, Node]:
-        node, line = self.construct_object(item), key.start_mark.line + 1
+        node, line = self.construct_object(item), key.start_mark.line + self._first_line
         return _key_name(key), Node(
             node.value, line, node.bare, node.children, node.size, node.depth
         )

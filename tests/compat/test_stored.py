@@ -4,20 +4,20 @@ import json
 import re
 
 import pytest
-from cluster_model.desired import Desired
-from cluster_model.failure import ERROR_TYPE, Failure
 from temporalio.client import WorkflowHistory
-from workflows.memory import Memory
 
 from aksflow.fleet import history, timeline
 from cluster_model import calls, ledger, live, names
 from cluster_model.api import validate
+from cluster_model.desired import Desired
+from cluster_model.failure import ERROR_TYPE, Failure
 from k8s_bridge.kinds import cluster_key
 from plumbing.converter import DATA_CONVERTER, unpack
 from tests.compat.losses import lost, stored_json, stored_ledger
 from tests.compat.release import RELEASES
 from tests.support.histories import decode
 from workflows import interface
+from workflows.memory import Memory
 
 
 def each(kind):

@@ -42,7 +42,7 @@ def test_a_running_create_shows_its_step_and_can_be_searched_for(env):
 def test_a_finished_create_reads_as_steps_and_can_be_searched_for(ready_env):
     env = ready_env
     env.wait_for(lambda: is_found(env, "Ready"))
-    assert "Nothing is awaited" in current_details(env)
+    assert "Nothing is in progress" in current_details(env)
 
     runbook = [
         "Create resource group demo",

@@ -3,6 +3,7 @@
 import ast
 import dataclasses
 import importlib
+import inspect
 import pickle
 import subprocess
 import sys
@@ -76,7 +77,7 @@ def test_a_model_takes_shows_and_stores_its_old_field_names():
 
     assert isinstance(made, failure.Failure)
     assert made.remedy is made.error_class is failure.ErrorClass.NEEDS_OPERATOR
-    assert made.model_dump(mode="json")["remedy"] == "person"
+    assert made.model_dump(mode="json", include={"remedy"}) == {"remedy": "person"}
     assert made.model_copy(update={"remedy": released.Remedy["SPEC"]}).error_class == "spec"
     assert '"vetted":["a"]' in ledger.encode(ledger.Ledger(verified_empty=("a",)))
 
@@ -88,6 +89,24 @@ def test_a_dataclass_takes_its_old_field_names():
     assert dataclasses.replace(step, lane="b", basis="c") == steps.Step(
         "b", calls.WAIT, None, "", "c"
     )
+
+
+def test_a_star_import_has_the_old_names_of_a_module_that_still_exists():
+    found = {}
+    exec("from cluster_model.status import *; from k8s_bridge.kinds import *", found)
+    assert {"phase", "name_of", "CLUSTER"} <= set(found)
+
+
+def test_a_function_with_old_parameters_is_still_async_and_pickles():
+    assert inspect.iscoroutinefunction(old("workflows.activity_calls").attempt)
+    for function in (old("cluster_model.ordering").merge, old("cluster_model.status").phase):
+        assert pickle.loads(pickle.dumps(function)) is function
+
+
+def test_the_hook_is_installed_once():
+    before = list(sys.meta_path)
+    importlib.reload(old("aksflow.legacy"))
+    assert sys.meta_path == before
 
 
 def test_a_pickle_that_names_an_old_module_loads():

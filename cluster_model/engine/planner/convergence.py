@@ -128,7 +128,7 @@ def conflict(
     ref: Ref, changes: Sequence[Change], fields: FieldNames = field_names.DEFAULT
 ) -> Result:
     """Returns the stall for changes that Azure accepts and does not keep."""
-    where = f", in `{fields.overlay}` if its field is frozen" * (ref.type.role is Role.CLUSTER)
+    where = f", in `{fields.overlay}` if the field is immutable" * (ref.type.role is Role.CLUSTER)
     return stalled(
         _CONFLICT,
         f"Azure accepts the write to the {ref}, but does not keep it: {_describe(changes)}. "

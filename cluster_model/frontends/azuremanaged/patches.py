@@ -4,6 +4,8 @@ CAPZ's patches are written against Azure Service Operator's objects. Those are A
 `properties` flattened into `spec`, and with references where ARM has IDs.
 """
 
+import json
+from contextlib import suppress
 from functools import lru_cache
 from typing import Any
 
@@ -12,7 +14,6 @@ import yaml
 from cluster_model.api import Violation
 from cluster_model.api.arm import Bodies
 from cluster_model.api.overlay import MAX_DEPTH, Overlay
-from cluster_model.api.yaml_loader import UnreadableError, load_all
 from cluster_model.arm.diff import key_at
 from cluster_model.nested import merge_patch
 from cluster_model.resources.paths import Path
@@ -126,19 +127,25 @@ def _translate(patch: str, validator: Overlay) -> Json | str:
 
 def _parse(patch: str) -> Json:
     try:
-        # Without aliases, a patch cannot expand past the size that the CRD allows.
-        documents = [node.value for node in load_all(patch, [], allow_aliases=False)]
-    except UnreadableError as error:
-        raise _UntranslatableError(str(error)) from None
-    except (yaml.YAMLError, UnicodeError):
-        # PyYAML's message quotes the patch, which may contain a secret.
+        document = _load(patch)
+    except _UntranslatableError:
+        raise
+    except Exception:
+        # PyYAML lets its constructors' errors through, and its own quote the patch.
         raise _UntranslatableError("is neither JSON nor YAML; correct its syntax") from None
-    match documents:
-        case [] | [None]:
-            return {}
-        case [dict() as document]:
-            return document
-    raise _UntranslatableError('must be an object, such as {"spec": {...}}')
+    if not isinstance(document, dict | None):
+        raise _UntranslatableError('must be an object, such as {"spec": {...}}')
+    return document or {}
+
+
+def _load(patch: str) -> Any:
+    """Not the manifests' loader, which would turn a stored patch's `y` or `08` into non-strings."""
+    with suppress(ValueError):
+        return json.loads(patch)
+    # Without aliases, a patch cannot expand past the size that the CRD allows.
+    if any(isinstance(event, yaml.AliasEvent) for event in yaml.parse(patch)):
+        raise _UntranslatableError("uses a YAML alias; write it out")
+    return yaml.safe_load(patch)
 
 
 def _to_arm(value: Any, path: str) -> Any:

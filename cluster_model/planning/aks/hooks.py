@@ -79,7 +79,7 @@ class AksHooks(Hooks):
         if not isinstance(step.call, calls.Submit) or not _blames_a_user_pool(step.call, failure):
             return False
         state.system_pools_only = True
-        message = f"Azure refused the cluster with its user pools; they will follow. {failure}"
+        message = f"Azure refused the cluster, so its User pools will be added later. {failure}"
         state.emit(PlannedEvent("CreatingWithSystemPools", message), now)
         return True
 

@@ -85,7 +85,7 @@ def refusal(ctx: PlanBuilder, ref: Ref) -> Result:
             "OwnershipConflict",
             f"{place} belongs to {owner}, so it is left alone. {give_up}, or, to "
             f"take it over, annotate the control plane with {Request.TAKE_OVER.annotation}="
-            f"{owner}. If it has that already, remove it first: each request counts once.",
+            f"{owner}. If that annotation is already set, remove it and set it again.",
         )
     return stalled(
         "AdoptionRequired",

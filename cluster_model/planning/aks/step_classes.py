@@ -21,7 +21,7 @@ _BY_VERB = {
     Verb.STOP: StepClass.STOP,
 }
 _CLUSTER_VERSION = parse("properties.kubernetesVersion")
-_REIMAGES_NODES = Paths(
+REIMAGES_NODES = Paths(
     "orchestratorVersion",
     "osSKU",
     "networkProfile.networkPluginMode",
@@ -57,7 +57,7 @@ def _classify_put(step: Step, call: calls.Submit, state: ClusterState) -> StepCl
         return StepClass.UPDATE
     if any(change.path == _CLUSTER_VERSION for change in step.changes):
         return StepClass.UPGRADE
-    if any(_REIMAGES_NODES.covers(change.path) for change in step.changes):
+    if any(REIMAGES_NODES.covers(change.path) for change in step.changes):
         return StepClass.ROLL_NODES
     resumed = _classify_resumed(ref, state) if live.has_failed(state.body(ref)) else None
     if resumed and resumed.is_destructive:

@@ -80,7 +80,7 @@ class VirtualEnv(BaseEnv, MemoryNamespace):
     def _reconcile(self, name, bridge):
         """Starts, signals or ends the cluster's workflow. Returns it, if it is running."""
         bridge.reconcile()
-        if not bridge.scope().served:
+        if not bridge.scope().has_finalizer:
             self._workflows.pop(name, None)
         elif name in self._workflows:
             self._workflows[name].signal_if_changed()

@@ -31,9 +31,10 @@ def test_patches_apply_in_order_and_the_overlay_last():
     assert part.cluster.defaults["sku"] == {"name": "Base"}
 
 
-def test_unquoted_values_in_a_patch_resolve_as_in_a_manifest():
-    body = control_plane("spec: {a: 2030-01-01, b: 22:00, c: y, d: 1e3}").cluster.body
-    assert body["properties"] == {"a": "2030-01-01", "b": "22:00", "c": True, "d": 1000}
+def test_a_stored_patch_keeps_its_strings():
+    body = control_plane("spec: {a: y, b: 08, c: 1e3, n: x}").cluster.body
+    assert body["properties"] == {"a": "y", "b": "08", "c": "1e3", "n": "x"}
+    assert control_plane('\t{"spec": {"a": 1}}\n\t').cluster.body["properties"] == {"a": 1}
 
 
 def test_a_key_in_another_case_replaces_the_field_but_labels_are_case_sensitive():
@@ -70,8 +71,8 @@ def test_null_removes_from_every_layer_but_not_the_ownership_tag():
         ("[]", "must be an object"),
         ("metadata: {name: a}", "metadata has no counterpart"),
         ("spec: {a: &x [1], b: *x}", "alias"),
-        ("spec: {a: 1e30}", "properties.a holds a key or value that JSON cannot"),
-        ("spec: {}\n---\nspec: {}", "must be an object"),
+        ("spec: {a: 2030-01-01}", "properties.a holds a key or value that JSON cannot"),
+        ("spec: {}\n---\nspec: {}", "neither JSON nor YAML"),
         ("[" * 9000, "neither JSON nor YAML"),
         ("spec: " + "{a: " * 20 + "1" + "}" * 20, "nested more than 16 deep"),
         ({"azureName": "other"}, "spec.azureName"),

@@ -51,6 +51,8 @@ SAME = {
     "whole number with a point": CLEAN.replace("replicas: 2", "replicas: 2.0"),
     "JSON with tabs": json.dumps(listed(OBJECTS), indent="\t"),
     "JSON stream": "\n".join(map(json.dumps, OBJECTS)),
+    "JSON objects on one line": "".join(map(json.dumps, OBJECTS)),
+    "JSON between tabs": f"\t{json.dumps(listed(OBJECTS))}\n\t",
     "jq": "\r\n".join(json.dumps(item, indent=2) for item in OBJECTS).encode("utf-16"),
     "redefined anchor": CLEAN.replace("  name: demo\n", "  name: &name demo\n").replace(
         "kind: ", "kind: &name "
@@ -91,7 +93,6 @@ REFUSED = {
     "endless aliases": (BILLION_LAUGHS, 16, "aliases that expand past"),
     "endless merges": (MERGES, 17, "aliases that expand past"),
     "merge of a scalar": ("kind: A\nspec:\n  <<: 1\n", 3, "<< takes a mapping"),
-    "JSON objects on one line": ('{"kind": "A"}{"kind": "B"}', 1, "on a new line"),
     "error in the third JSON object": ('{"kind": "A"}\n{"kind": "B"}\n{"a" 1}', 3, "not valid"),
     "too many values": ("a: [" + "1," * yaml_loader.MAX_VALUES + "]", 1, "400000 values"),
     "deep by aliases": (CHAIN, 100, "nested more than"),
@@ -137,6 +138,17 @@ def test_a_mapping_overrides_what_it_merges_and_tags_are_ignored():
 def test_unquoted_scalars_resolve_as_in_kubectl_and_strings_round_trip(text, value):
     assert yaml_loader.scalar(text) == value
     assert next(parsing.parse(to_yaml([text]), [])).value == [text]
+
+
+def test_json_in_a_block_scalar_stays_text():
+    text = '{"a": 1}\n---\nb: |\n  {"x":1}\n  {"y":2}'
+    documents = [node.value for node in yaml_loader.load_all(text, [])]
+    assert documents == [{"a": 1}, {"b": '{"x":1}\n{"y":2}'}]
+
+
+def test_each_value_of_a_json_stream_has_its_own_line():
+    documents = yaml_loader.load_all('{"a":\r\n1}\r\n\r\n{"b": 2} {\r\n"c": 3}', [])
+    assert [child.line for node in documents for child in node.children.values()] == [1, 4, 5]
 
 
 def test_json_may_escape_an_emoji(tmp_path):

@@ -183,7 +183,7 @@ def _verify_empty(
     verified_empty = ctx.plan.ledger.verified_empty
     if group.key not in verified_empty:
         if not all(contents.listings):
-            why = "its listing is empty, and no resource is left in it to show that listing works"
+            why = "its listing is empty, and aksflow cannot verify that the listing is complete"
             return _keep(ctx, group, why)
         ctx.record_for_cluster(verified_empty=(*verified_empty, group.key))
     return done()

@@ -96,7 +96,7 @@ def unverified(subject: str) -> tuple[str, str]:
     """Returns the reason and the message of the Event for a restored object that is released."""
     return (
         "UnverifiedDeletion",
-        f"{subject} was deleted before it was seen alive here with its owners in place, as happens "
+        f"{subject} was deleted before aksflow had seen it with valid owner references, as happens "
         "to a backup with old owner references. Nothing was changed in Azure. To pick the cluster "
         "up, run `aksflow export -f BACKUP --paused | kubectl create -f -`, apply the current "
         "manifests, and run `aksflow plan` before `aksflow resume`.",
@@ -148,7 +148,7 @@ def _await_replacements(ctx: PlanBuilder, pool: Pool, ref: Ref) -> Blocker:
         return waiting(
             "WaitingForNewPools",
             f"Pool {ref.name} is deleted once the new pool {', '.join(pending)} is Ready"
-            f"{', and that is held up' * stuck}. {go_ahead} {_TO_KEEP}",
+            f"{', but that pool is stalled' * stuck}. {go_ahead} {_TO_KEEP}",
             Status.STALLED if stuck else status,
         )
     present = {other.object_name for other in staying.values()}

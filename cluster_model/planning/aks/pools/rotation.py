@@ -201,7 +201,9 @@ class Rotation:
         if refusal := self._preflight.admit(demand):
             return refusal
         if self._ctx.must_reread(new):
-            return in_progress("ReadingAzure", f"Reading the size that {new} must have")
+            return in_progress(
+                "ReadingAzure", f"Reading the current node count before creating {new}"
+            )
         return self._ctx.write(
             new,
             Action.CREATE,
