@@ -1,6 +1,7 @@
 """The informer and the gateway, against the real API server."""
 
 import asyncio
+import itertools
 from contextlib import asynccontextmanager
 
 import pytest
@@ -78,7 +79,12 @@ async def test_bookmarks_carry_a_quiet_watch_forward(kube, kube_env, monkeypatch
     async with watching(informer):
         unlabelled = {"apiVersion": "v1", "kind": "ConfigMap", "metadata": {"name": "unseen"}}
         unseen = kinds.version_of(kube_env.apply(unlabelled))
-        await until(lambda: store.position(CONFIG_MAP, kube_env.namespace) >= unseen)
+        # It sends none unless something has changed since the watch began.
+        for edit in itertools.count():
+            if store.position(CONFIG_MAP, kube_env.namespace) >= unseen:
+                break
+            kube_env.apply(unlabelled | {"data": {"edit": str(edit)}})
+            await asyncio.sleep(0.3)
     assert set(store.arrivals[1:]) == {"BOOKMARK"}
 
 
