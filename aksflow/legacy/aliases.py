@@ -28,7 +28,9 @@ def add_to_module(module: ModuleType, renames: Renames) -> None:
     def lookup(name: str) -> Any:
         if name == "__all__":
             return [*_public_names(vars(module)), *_public_names(moved()), *renames.names]
-        if name not in renames.names and (name[0] == "_" or name not in _public_names(moved())):
+        # Python asks for a submodule here before it imports it, which must load nothing else.
+        may_have_moved = name[0] != "_" and not _is_submodule(module, name)
+        if name not in renames.names and not (may_have_moved and name in _public_names(moved())):
             raise AttributeError(f"module {module.__name__!r} has no attribute {name!r}")
         value = _resolve(module, name, moved() or vars(module), renames)
         setattr(module, name, value)
@@ -40,6 +42,12 @@ def add_to_module(module: ModuleType, renames: Renames) -> None:
     vars(module)["__getattr__"] = lookup
     if "__all__" in vars(module):
         module.__all__ = [*module.__all__, *renames.names]  # type: ignore[attr-defined]
+
+
+def _is_submodule(module: ModuleType, name: str) -> bool:
+    return any(
+        found.name == name for found in pkgutil.iter_modules(vars(module).get("__path__", []))
+    )
 
 
 def _public_names(namespace: Mapping[str, Any]) -> list[str]:

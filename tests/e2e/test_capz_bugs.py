@@ -24,6 +24,7 @@ def test_objects_may_arrive_in_any_order(env, seed):
     assert written_types(env) == CREATE_WRITES
 
 
+@pytest.mark.long
 def test_the_identity_and_its_secret_outlast_their_last_cluster(env):
     first = env.create(pools=ONE_POOL)
     reference = {"identityRef": first.control_plane["spec"]["identityRef"]}

@@ -38,6 +38,7 @@ def test_objects_go_in_any_order(env, seed, already_gone):
     env.wait_gone("Secret", "demo-kubeconfig")
 
 
+@pytest.mark.long
 def test_with_its_namespace(env):
     env.create()
     before = len(env.azure.requests())

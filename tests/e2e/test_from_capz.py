@@ -3,6 +3,7 @@
 import base64
 import hashlib
 
+import pytest
 from cryptography.hazmat.primitives import serialization
 from cryptography.hazmat.primitives.asymmetric import rsa
 
@@ -90,6 +91,7 @@ def secrets_as_capz_left_them(control_plane):
         yield {"apiVersion": "v1", "kind": "Secret", "metadata": metadata, "stringData": data}
 
 
+@pytest.mark.long
 def test_a_cluster_moves_over_from_capz(env):
     public_key = rsa.generate_private_key(65537, 2048).public_key()
     openssh = serialization.Encoding.OpenSSH, serialization.PublicFormat.OpenSSH

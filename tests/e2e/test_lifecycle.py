@@ -68,6 +68,7 @@ def test_a_pool_is_added_scaled_and_removed(env):
     env.assert_quiet()
 
 
+@pytest.mark.long
 def test_a_manifest_may_leave_out_what_real_ones_do(env):
     """No bootstrap, pool version, subscription or identity, and a control plane's own name."""
     name, group = f"aks-{uuid.uuid4().hex[:8]}", env.namespace

@@ -155,6 +155,7 @@ class AnEarlierRelease:
         await workflow.execute_activity("since_removed", start_to_close_timeout=timedelta(hours=1))
 
 
+@pytest.mark.long
 def test_a_history_that_no_longer_replays_is_replaced_with_no_write(env):
     from worker.main import build_worker
     from worker.settings import WorkerSettings

@@ -8,6 +8,7 @@ from tests.support.kube import CLUSTER_KINDS, RefusedError
 from tests.support.outsider import wait_event, written
 
 
+@pytest.mark.long
 def test_orphan_leaves_everything_even_when_the_pools_go_first(env):
     manifest = env.create(control_plane={"deletionPolicy": "Orphan"})
     before, resources = len(env.azure.requests()), env.azure.resources()

@@ -64,6 +64,12 @@ def test_an_old_module_can_be_the_first_import(module):
     assert (ran.stdout.strip(), ran.stderr) == (module, "")
 
 
+def test_importing_a_submodule_does_not_load_the_old_names_of_its_package():
+    code = "import sys; from cluster_model.status import last_known; print(*sys.modules)"
+    ran = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True)
+    assert "cluster_model.status.derive" not in ran.stdout.split()
+
+
 def test_a_name_that_never_existed_is_still_an_error():
     with pytest.raises(ModuleNotFoundError):
         old("cluster_model.nothing")

@@ -1,10 +1,13 @@
 """An admission policy refuses one of the bridge's writes. Status says so, and nothing hangs."""
 
+import pytest
+
 from cluster_model.names import LEDGER_ANNOTATION
 from tests.support import edits
 from tests.support.policies import WHY, forbidding, forbidding_nodes
 
 
+@pytest.mark.long
 def test_a_refused_output_shows_in_status_and_does_not_block_deletion(env):
     manifest = env.manifest(pools=edits.ONE_POOL)
     (pool,) = manifest.pools.values()
@@ -33,6 +36,7 @@ def test_a_refused_ledger_stalls_before_any_write_and_recovers(env):
     env.wait_ready(manifest)
 
 
+@pytest.mark.long
 def test_a_refused_finalizer_removal_shows_in_status_and_recovers(env):
     manifest = env.create(pools=edits.ONE_POOL)
     (pool,) = manifest.pools.values()

@@ -60,6 +60,7 @@ def test_from_generate_to_a_kubeconfig(env, aksflow, tmp_path):
     assert watcher.returncode == 0
 
 
+@pytest.mark.long
 def test_wait_pause_resume_and_retry(env, aksflow):
     env.create(pools=edits.ONE_POOL)
     assert "is paused" in aksflow("pause", "demo").stdout
@@ -107,6 +108,7 @@ def test_status_after_the_client_secret_is_revoked(env, aksflow):
     assert "✓ Managed cluster" in aksflow("status", "demo").stdout
 
 
+@pytest.mark.long
 def test_abort_cancels_the_operation_and_resume_recovers(env, aksflow):
     env.create(pools=edits.ONE_POOL)
     azure = Timeline(env)

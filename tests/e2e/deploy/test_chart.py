@@ -143,6 +143,7 @@ def empty_cluster(tmp_path):
     watchdog.communicate()
 
 
+@pytest.mark.long
 async def test_install_upgrade_and_uninstall(empty_cluster):
     def run(*arguments, **values):
         return helm(*arguments, kubeconfig=empty_cluster, values=values)

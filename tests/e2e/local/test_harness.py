@@ -94,6 +94,7 @@ def test_the_stack_serves_later_tests_after_etcd_is_lost(env, disrupt):
     Env(env.stack, namespace=env.namespace, subscription=env.subscription).create()
 
 
+@pytest.mark.long
 def test_a_created_cluster_shows_in_every_view(env):
     manifest = env.create()
 

@@ -128,7 +128,7 @@ def start_if_declared(ctx: PlanBuilder, cluster: Resource) -> Result:
 
 def stop_if_declared(ctx: PlanBuilder, cluster: Resource, *, others_busy: bool) -> Result:
     ref = cluster.ref
-    changes = diff.compare(cluster, ctx.entry(ref), ctx.body(ref) or {}, settled=True).changes
+    changes = ctx.compare(cluster, ctx.body(ref) or {}, settled=True).changes
     wanted = (change for change in changes if ctx.spec.correct_drift or not change.drift)
     if not any(change.path == field_rules.POWER for change in wanted):
         return done()
