@@ -49,8 +49,8 @@ def test_a_finished_create_reads_as_steps_and_can_be_searched_for(ready_env):
         "Create virtual network demo",
         "Create managed cluster demo",
         "Wait for managed cluster demo",
-        "Wait for pool pool0 to show its nodes",
-        "Wait for pool pool1 to show its nodes",
+        "List the nodes of pool pool0",
+        "List the nodes of pool pool1",
         "Write Secret demo-kubeconfig",
     ]
     assert [step for step in step_summaries(env.history_events()) if step in runbook] == runbook

@@ -118,7 +118,7 @@ def _translate(patch: str, validator: Overlay) -> Json | str:
                 raise _UntranslatableError(f"spec.{key} has no counterpart in Azure; remove it")
         flat = _to_arm(spec, "spec")
     except _UntranslatableError as error:
-        return str(error)
+        return str(error).encode(errors="replace").decode()  # It quotes the patch's keys.
     top = {*validator.top, "location"} - {"properties"}
     body = {key: value for key, value in flat.items() if key in top}
     body["properties"] = {key: value for key, value in flat.items() if key not in top}
