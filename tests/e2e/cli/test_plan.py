@@ -86,6 +86,7 @@ def test_create_update_upgrade_and_destroy(env, aksflow):
     assert destroyed["kept"] == []
 
 
+@pytest.mark.long
 def test_edits_of_a_running_cluster(env, aksflow):
     manifest = env.create()
     pool = manifest.pools["pool1"]["spec"]

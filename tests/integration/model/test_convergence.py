@@ -15,11 +15,12 @@ from tests.chaos import checker, matching
 from tests.chaos.faults import Faults
 from tests.chaos.outsider import Outsider
 from tests.chaos.specs import RandomCluster
+from tests.support.marks import long_case
 from tests.support.model.cluster import subscription_in
 from tests.support.model.driver import Driver
 
-FIRST, LAST = map(int, os.environ.get("AKSFLOW_TEST_SEEDS", "1-2").split("-"))
-SEEDS = range(FIRST, LAST + 1)
+FIRST, LAST = map(int, os.environ.get("AKSFLOW_TEST_SEEDS", "1-8").split("-"))
+SEEDS = [FIRST, FIRST + 1, *map(long_case, range(FIRST + 2, LAST + 1))][: LAST - FIRST + 1]
 ROUNDS = 3
 _MADE_UP_BY_AZURE = re.compile(r"[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}|[0-9a-f]{8,}")
 
