@@ -2,6 +2,8 @@ PYTHON ?= python3
 # End-to-end tests mostly wait, so more of them fit at once than there are cores.
 JOBS ?= 4
 BIN := .venv/bin
+# The tests start many Python processes. Without cached bytecode, each compiles the source again.
+unexport PYTHONDONTWRITEBYTECODE
 
 .PHONY: help setup demo test-unit test test-long test-scenarios-on-stack compose-test wheel-test release chaos bench lint format constraints histories
 
