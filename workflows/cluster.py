@@ -5,7 +5,7 @@ It makes no decisions. The runbook that `engine_for` picks lists what happens in
 
 from temporalio import workflow
 
-from cluster_model.contract import calls
+from cluster_model.contract import bridge_calls
 from cluster_model.contract.desired import Desired
 from cluster_model.contract.ledger import owner_prefix
 from cluster_model.engine.state import reducer
@@ -90,7 +90,9 @@ class ClusterWorkflow:
     def _should_continue_as_new(self) -> bool:
         # Not while the ledger is being saved. If cancelled, the save could still land after one by
         # the next run. If awaited, a Kubernetes outage would delay the steps in Azure.
-        if any(step.signature is calls.SAVE_LEDGER for step in self._store.state.running_steps()):
+        if any(
+            step.signature is bridge_calls.SAVE_LEDGER for step in self._store.state.running_steps()
+        ):
             return False
         # The lower limit applies only as new work begins, so that an operation stays in one run,
         # and the Temporal UI shows it until then.

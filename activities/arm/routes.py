@@ -12,7 +12,8 @@ from azure.mgmt.resource.resources.aio import ResourceManagementClient
 from activities.errors import fail
 from cluster_model.contract.failure import ErrorClass
 from cluster_model.resources.refs import Ref
-from cluster_model.resources.types import TYPES, Api
+from cluster_model.resources.resource_type import Api
+from cluster_model.resources.types import TYPES
 
 PREVIEW_API_VERSION = "2026-07-02-preview"
 

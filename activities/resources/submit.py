@@ -19,7 +19,7 @@ from cluster_model.contract.failure import ErrorClass
 from cluster_model.resources import live
 from cluster_model.resources.live import Reading
 from cluster_model.resources.refs import Kind, Ref
-from cluster_model.resources.types import OwnedBy
+from cluster_model.resources.resource_type import OwnedBy
 from cluster_model.wire import Json
 
 _WITH_BODY = (Verb.PUT, Verb.TAG, Verb.PATCH)

@@ -16,7 +16,7 @@ from temporalio.service import RPCError, RPCStatusCode
 
 from aksflow.clusters import timeline
 from aksflow.clusters.timeline import Span
-from cluster_model.contract import calls
+from cluster_model.contract import bridge_calls, calls
 from cluster_model.contract.report import Report
 from plumbing import temporal
 from plumbing.errors import UserError
@@ -125,7 +125,7 @@ async def _activity_span(
     if event.user_metadata.HasField("summary"):
         summary = await _decode(converter, event.user_metadata.summary, str)
     span = Span(name, summary or name, _time(event), end, outcome)
-    if name == calls.PUBLISH.name:
+    if name == bridge_calls.PUBLISH.name:
         report = await _decode(converter, scheduled.input.payloads[0], Report)
         return replace(span, phase=report.control_plane.phase if report.control_plane else "")
     if name == calls.OBSERVE.name:

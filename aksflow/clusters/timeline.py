@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
 
-from cluster_model.contract import calls
+from cluster_model.contract import bridge_calls, calls
 from cluster_model.wire import Json
 
 SIGNAL = "signal"
@@ -16,7 +16,12 @@ _BOOKKEEPING = (
     SIGNAL,
     *(
         step.name
-        for step in (calls.PUBLISH, calls.LOAD_LEDGER, calls.SAVE_LEDGER, calls.READ_INTENT)
+        for step in (
+            bridge_calls.PUBLISH,
+            bridge_calls.LOAD_LEDGER,
+            bridge_calls.SAVE_LEDGER,
+            bridge_calls.READ_INTENT,
+        )
     ),
 )
 _MAX_GAP = timedelta(seconds=2)
@@ -105,7 +110,7 @@ def _phases(spans: Sequence[Span]) -> dict[int, str]:
     """The cluster's phase after each status report, by the report's index."""
     phases, phase = {}, ""
     for index, span in enumerate(spans):
-        if span.activity == calls.PUBLISH.name:
+        if span.activity == bridge_calls.PUBLISH.name:
             phase = phases[index] = span.phase or phase
     return phases
 

@@ -12,9 +12,9 @@ from cluster_model.api.shape import Shape
 from cluster_model.arm.diff import lookup
 from cluster_model.resources import field_rules
 from cluster_model.resources.paths import Path
+from cluster_model.resources.resource_type import Kind
 from cluster_model.resources.transition_table import rows_for
 from cluster_model.resources.transitions import as_text
-from cluster_model.resources.types import Kind
 from cluster_model.wire import Json
 
 _TAINT = re.compile(r"([^=]+)=(.*):(\w+)")

@@ -18,7 +18,7 @@ from aksflow.inventory import Inventory
 from aksflow.preview import credentials, holds, outcome, review
 from aksflow.preview.gating import Placement
 from aksflow.preview.outcome import Finding, Planned, Preview
-from cluster_model.contract import calls
+from cluster_model.contract import bridge_calls, calls
 from cluster_model.contract.cluster_operations import Phase
 from cluster_model.contract.desired import Desired
 from cluster_model.contract.ledger import encode, owner_prefix
@@ -141,9 +141,9 @@ class DryRun:
 
     async def _result_of(self, step: Step) -> Wire:
         call, azure, predicted = step.call, self._setting.azure, self._predicted
-        if step.signature is calls.LOAD_LEDGER:
-            return calls.LoadedLedger(exists=True, annotation=self._ledger)
-        if isinstance(call, calls.SaveLedger):
+        if step.signature is bridge_calls.LOAD_LEDGER:
+            return bridge_calls.LoadedLedger(exists=True, annotation=self._ledger)
+        if isinstance(call, bridge_calls.SaveLedger):
             self._ledger = encode(call.ledger)
         if not isinstance(call, calls.AzureCall):
             return step.signature.gives(exists=True)  # type: ignore[no-any-return]

@@ -23,7 +23,8 @@ from cluster_model.frontends.selfmanaged.assembly import assemble
 from cluster_model.frontends.selfmanaged.objects import Objects
 from cluster_model.nested import dig, merged
 from cluster_model.planning.selfmanaged.prediction import PredictedMachines
-from cluster_model.resources.types import TYPES, Kind
+from cluster_model.resources.resource_type import Kind
+from cluster_model.resources.types import TYPES
 from cluster_model.wire import Json
 
 _CONCURRENCY = 8

@@ -8,7 +8,7 @@ from cluster_model.api.kinds import CONTROL_PLANE, POOL, ApiKind
 from cluster_model.api.markers import ArmField, SameAs
 from cluster_model.api.shape import Shape, shape_of
 from cluster_model.resources.paths import Path
-from cluster_model.resources.types import Kind
+from cluster_model.resources.resource_type import Kind
 
 ARM_KINDS = {CONTROL_PLANE.name: Kind.CLUSTER, POOL.name: Kind.POOL}
 

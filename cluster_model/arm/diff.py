@@ -15,8 +15,9 @@ from cluster_model.contract.desired import Resource
 from cluster_model.contract.ledger import PENDING, Entry
 from cluster_model.resources import field_rules, transition_table
 from cluster_model.resources.paths import Path, from_id, show, to_id
+from cluster_model.resources.resource_type import Kind
 from cluster_model.resources.transitions import Effect, Transition
-from cluster_model.resources.types import TYPES, Kind
+from cluster_model.resources.types import TYPES
 from cluster_model.wire import Json, digest
 
 _ABSENT = digest(None, 6)

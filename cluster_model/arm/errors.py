@@ -12,7 +12,7 @@ from cluster_model.contract.failure import ErrorClass, Failure
 from cluster_model.nested import dig
 from cluster_model.resources import live
 from cluster_model.resources.refs import Ref
-from cluster_model.resources.types import Role
+from cluster_model.resources.resource_type import Role
 from cluster_model.wire import Json
 
 MESSAGE_LIMIT = 1000

@@ -1,6 +1,7 @@
-"""The name, input and output of the activities, shared by the workflow, worker and bridge.
+"""The name, input and output of the worker's activities.
 
-Those that only self-managed clusters need are in `machine_calls`.
+Those that only self-managed clusters need are in `machine_calls`, and the bridge's are in
+`bridge_calls`.
 
 An activity tries once. It reports an error as a `Failure`, and the planner decides when to try
 again, so that status can always say what is going on. Temporal's own retries cover only a process
@@ -15,12 +16,11 @@ from typing import Generic, Literal, TypeVar
 from pydantic import Field
 
 from cluster_model.contract import field_names
-from cluster_model.contract.desired import ClusterKey, Credential, Desired, Options, SecretInput
+from cluster_model.contract.desired import ClusterKey, Credential, SecretInput
 from cluster_model.contract.failure import Failure
-from cluster_model.contract.ledger import Ledger
 from cluster_model.contract.permits import Permit
 from cluster_model.contract.region import Region
-from cluster_model.contract.report import Nodes, Report
+from cluster_model.contract.report import Nodes
 from cluster_model.resources.live import Reading
 from cluster_model.resources.refs import Kind, Ref
 from cluster_model.wire import Json, Wire, unstored_if_empty
@@ -379,81 +379,3 @@ LIST_SUBNET_USERS = Signature("list_subnet_users", ListSubnetUsers, SubnetUsers)
 LIST_FEDERATED_CREDENTIALS = Signature(
     "list_federated_credentials", ListFederatedCredentials, FederatedCredentials
 )
-
-
-# The rest run in the bridge, on its own task queue. Temporal retries them while Kubernetes is down.
-
-
-class Presence(Wire):
-    exists: bool
-    """Whether the workflow's object, with this UID, is still there. Read live."""
-
-
-class ReportedStall(Wire):
-    """A Stalled condition, as status has it."""
-
-    digest: str
-    """The digest of the part that it was about."""
-    reason: str
-    message: str
-
-
-class LoadedLedger(Presence):
-    annotation: str | None = None
-    owner: str = ""
-    """The owner ID in status, which outlives a `kubectl replace` that drops the annotation."""
-    stalls: dict[str, ReportedStall] = Field(default_factory=dict)
-    """By object UID."""
-
-
-class PlannedWrite(Wire):
-    id: str
-    summary: str
-    step_class: str
-
-
-class IntentQuery(ClusterKey):
-    """Asks the bridge whether the live objects still match the workflow's desired state.
-
-    It carries digests of the workflow's copy, and the writes that are waiting for the answer.
-    """
-
-    digest: str = ""
-    """The digest of the desired state."""
-    options: Options = Options()
-    pools: tuple[str, ...] = ()
-    """The names of the pool objects, which the bridge's cache may not have yet."""
-    ledger_digest: str = ""
-    writes: tuple[PlannedWrite, ...] = ()
-    recheck: bool = False
-    """The objects are to be read even if no write is waiting."""
-
-    @property
-    def reads_objects(self) -> bool:
-        return self.recheck or bool(self.writes)
-
-
-class SaveLedger(Wire):
-    key: ClusterKey
-    ledger: Ledger
-    intent: IntentQuery | None = None
-    """If set, the save is conditional on its `ledger_digest`, and the query is answered too."""
-
-
-class Intent(Presence):
-    """The answer to an `IntentQuery`, from a live read. The defaults mean that nothing differs."""
-
-    going: bool = False
-    orphan: bool = False
-    paused: bool = False
-    read_at: datetime | None = None
-    desired: Desired | None = None
-    """Set if it differs from the query's, or if the ledger does."""
-    ledger: Ledger | None = None
-    """Set if it differs from the query's. Then nothing was saved."""
-
-
-LOAD_LEDGER = Signature("load_ledger", ClusterKey, LoadedLedger)
-SAVE_LEDGER = Signature("save_ledger", SaveLedger, Intent)
-READ_INTENT = Signature("read_intent", IntentQuery, Intent)
-PUBLISH = Signature("publish_status", Report, Presence)

@@ -1,6 +1,7 @@
 """The condition types that we write. The first group keeps CAPZ's names."""
 
-from cluster_model.resources.types import RESOURCES_READY, TYPES, Kind, Role, with_role
+from cluster_model.resources.resource_type import Kind, Role
+from cluster_model.resources.types import RESOURCES_READY, TYPES, with_role
 
 READY = "Ready"
 RESOURCE_GROUP = TYPES[Kind.GROUP].condition

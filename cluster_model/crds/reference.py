@@ -12,9 +12,9 @@ from cluster_model.api.shape import Shape, shape_of
 from cluster_model.api.templates import template_kinds
 from cluster_model.api.unsupported import UNSUPPORTED
 from cluster_model.resources.paths import Path
+from cluster_model.resources.resource_type import Kind
 from cluster_model.resources.transition_table import is_fixed, rows_for
 from cluster_model.resources.transitions import Effect
-from cluster_model.resources.types import Kind
 
 _INTRODUCTION = f"""\
 # Fields

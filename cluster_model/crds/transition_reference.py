@@ -6,9 +6,10 @@ from cluster_model.api.kinds import KINDS
 from cluster_model.api.mapping import ARM_KINDS, mapped_fields
 from cluster_model.resources import field_rules
 from cluster_model.resources.paths import Path, Paths, show
+from cluster_model.resources.resource_type import Kind
 from cluster_model.resources.transition_table import TRANSITIONS, rows_for
 from cluster_model.resources.transitions import Check, Has, Stage, Transition
-from cluster_model.resources.types import TYPES, Kind
+from cluster_model.resources.types import TYPES
 
 _DOCS = "https://learn.microsoft.com/azure/aks"
 _INTRODUCTION = """\

@@ -6,7 +6,8 @@ from dataclasses import dataclass
 from cluster_model.resources import aks_limit_rules as aks
 from cluster_model.resources import limit_rules as rules
 from cluster_model.resources.limit_rules import Excess, Rule, Subject
-from cluster_model.resources.types import TYPES, Kind, OwnedBy
+from cluster_model.resources.resource_type import Kind, OwnedBy
+from cluster_model.resources.types import TYPES
 
 MAX_NODE_GROUP_NAME = 80
 MAX_POOLS = 100

@@ -3,7 +3,8 @@
 from collections.abc import Iterable
 from typing import Self
 
-from cluster_model.resources.types import TYPES, Kind, ResourceType
+from cluster_model.resources.resource_type import Kind, ResourceType
+from cluster_model.resources.types import TYPES
 from cluster_model.wire import Wire, unstored_if_empty
 
 __all__ = ["Kind", "Ref", "unique"]

@@ -12,6 +12,7 @@ from cluster_model.nested import dig
 from cluster_model.resources.field_rules import PLACE
 from cluster_model.resources.live import pools_of, prop
 from cluster_model.resources.paths import Path, show
+from cluster_model.resources.resource_type import Kind
 from cluster_model.resources.transitions import (
     ON,
     UNSET,
@@ -22,7 +23,6 @@ from cluster_model.resources.transitions import (
     Transition,
     as_text,
 )
-from cluster_model.resources.types import Kind
 from cluster_model.wire import Json
 
 _IN_PLACE, _ROLLS = Effect.IN_PLACE, Effect.ROLLS_NODES

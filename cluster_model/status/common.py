@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from typing import Literal
 
-from cluster_model.contract import calls, conditions, kstatus
+from cluster_model.contract import bridge_calls, conditions, kstatus
 from cluster_model.contract.report import Activity, Condition
 from cluster_model.engine.results import Result, Status
 from cluster_model.engine.state.cluster_state import ClusterState
@@ -42,7 +42,10 @@ def paused(state: ClusterState, is_paused: bool) -> Condition:
     """Returns the Paused condition. It is True once no write is being sent, so a move is safe."""
     if not is_paused:
         return Condition(type=conditions.PAUSED, status="False", reason="NotPaused")
-    if any(step.is_write or step.signature is calls.SAVE_LEDGER for step in state.running_steps()):
+    if any(
+        step.is_write or step.signature is bridge_calls.SAVE_LEDGER
+        for step in state.running_steps()
+    ):
         return Condition(type=conditions.PAUSED, status="False", reason="Pausing")
     return Condition(type=conditions.PAUSED, status="True", reason="Paused")
 

@@ -12,8 +12,14 @@ import structlog
 from temporalio import activity
 from temporalio.exceptions import ApplicationError, ApplicationErrorCategory
 
-from cluster_model.contract import calls, ledger
-from cluster_model.contract.calls import Intent, IntentQuery, LoadedLedger, Presence, SaveLedger
+from cluster_model.contract import bridge_calls, ledger
+from cluster_model.contract.bridge_calls import (
+    Intent,
+    IntentQuery,
+    LoadedLedger,
+    Presence,
+    SaveLedger,
+)
 from cluster_model.contract.desired import ClusterKey
 from cluster_model.contract.failure import ERROR_TYPE, ErrorClass, Failure
 from cluster_model.contract.report import Report
@@ -54,7 +60,7 @@ class KubeActivities:
     def all(self) -> list[Callable[..., Any]]:
         return [self.load_ledger, self.save_ledger, self.read_intent, self.publish]
 
-    @activity.defn(name=calls.LOAD_LEDGER.name)
+    @activity.defn(name=bridge_calls.LOAD_LEDGER.name)
     async def load_ledger(self, key: ClusterKey) -> LoadedLedger:
         async with _retry_when_unavailable(key), _fail_when_refused(key):
             obj = await self._read_control_plane(key)
@@ -67,7 +73,7 @@ class KubeActivities:
             stalls=reports.reported_stalls(self._manager.scope(key_of(obj))),
         )
 
-    @activity.defn(name=calls.SAVE_LEDGER.name)
+    @activity.defn(name=bridge_calls.SAVE_LEDGER.name)
     async def save_ledger(self, call: SaveLedger) -> Intent:
         """Compare-and-swap: replaces only the ledger that the workflow last saw."""
         query = call.intent
@@ -89,7 +95,7 @@ class KubeActivities:
                 return Intent(exists=True)
             return await intent.read(self._manager, key, query, None, read_at)
 
-    @activity.defn(name=calls.READ_INTENT.name)
+    @activity.defn(name=bridge_calls.READ_INTENT.name)
     async def read_intent(self, key: IntentQuery) -> Intent:
         query, read_at = IntentQuery.model_validate(key.model_dump()), datetime.now(UTC)
         async with _retry_when_unavailable(key), _fail_when_refused(key):
@@ -106,7 +112,7 @@ class KubeActivities:
             return None
         return obj
 
-    @activity.defn(name=calls.PUBLISH.name)
+    @activity.defn(name=bridge_calls.PUBLISH.name)
     async def publish(self, report: Report) -> Presence:
         lock = self._manager.cluster_lock(report.key)
         async with heartbeating(HEARTBEAT_SECONDS), _retry_when_unavailable(report.key), lock:

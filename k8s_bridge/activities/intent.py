@@ -3,7 +3,7 @@
 from datetime import UTC, datetime
 
 from cluster_model.contract import ledger
-from cluster_model.contract.calls import Intent, IntentQuery
+from cluster_model.contract.bridge_calls import Intent, IntentQuery
 from cluster_model.contract.desired import ClusterKey, Desired
 from cluster_model.contract.step_class import StepClass
 from cluster_model.frontends import grouping, registry

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 from datetime import datetime
 from typing import TypeVar
 
-from cluster_model.contract.calls import ReportedStall
+from cluster_model.contract.bridge_calls import ReportedStall
 from cluster_model.contract.conditions import STALLED
 from cluster_model.contract.failure import Failure
 from cluster_model.contract.report import (

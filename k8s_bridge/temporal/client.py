@@ -12,7 +12,7 @@ from temporalio.client import WorkflowExecution as ListedExecution
 from temporalio.common import WorkflowIDConflictPolicy
 from temporalio.runtime import Runtime
 
-from cluster_model.contract import calls, sweeps
+from cluster_model.contract import bridge_calls, calls, sweeps
 from cluster_model.contract.desired import ClusterKey, Desired, Options
 from cluster_model.status import overview
 from k8s_bridge.cluster.conditions import truncate
@@ -27,7 +27,7 @@ from workflows.interface import Drift, Recheck, Start, StartRollout, StartSweep,
 _LIST_SECONDS = 60
 _LATER_REVISIONS = 10
 """How many revisions a rollback may go back."""
-_WRITES = (calls.SUBMIT.name, calls.SAVE_LEDGER.name, calls.PUBLISH.name)
+_WRITES = (calls.SUBMIT.name, bridge_calls.SAVE_LEDGER.name, bridge_calls.PUBLISH.name)
 
 log = structlog.get_logger()
 

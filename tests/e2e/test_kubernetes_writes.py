@@ -3,7 +3,7 @@
 from collections import Counter
 from itertools import pairwise
 
-from cluster_model.contract import calls
+from cluster_model.contract import bridge_calls
 from k8s_bridge.cluster.conditions import Reason
 from tests.support import histories
 
@@ -40,7 +40,9 @@ def test_a_create_writes_only_what_the_docs_list(env, disrupt):
     # Two reports make 45 writes in all. A slow machine may need more, or be late with the first.
     (run,) = histories.runs(env.stack, env.workflow_id())
     steps = [each.activity_type.name for each in run.attributes("activity_task_scheduled")]
-    rounds = steps.count(calls.PUBLISH.name) + any(map(is_unanswered, versions["amcp", "demo"]))
+    rounds = steps.count(bridge_calls.PUBLISH.name) + any(
+        map(is_unanswered, versions["amcp", "demo"])
+    )
     assert statuses <= 7 * min(rounds, 4)
     assert len(versions["amc", "demo"]) <= 5
     env.assert_quiet()

@@ -12,7 +12,7 @@ from temporalio.exceptions import TerminatedError
 from temporalio.service import RPCError, RPCStatusCode
 from temporalio.worker import UnsandboxedWorkflowRunner, Worker
 
-from cluster_model.contract import calls
+from cluster_model.contract import bridge_calls
 from cluster_model.contract.desired import Desired
 from cluster_model.engine.state import ordering, reducer
 from cluster_model.planning.aks.runbook import ENGINE
@@ -92,8 +92,8 @@ def sizes_over_a_year(state, runs, checks):
             next_ = ENGINE.advance(state, now)
             for step in (steps := next_.steps):
                 assert not step.is_write, step.summary
-                if step.signature is calls.READ_INTENT:
-                    result = calls.Intent(exists=True, read_at=now)
+                if step.signature is bridge_calls.READ_INTENT:
+                    result = bridge_calls.Intent(exists=True, read_at=now)
                 else:
                     result = histories.decode(results[step.signature.name], step.signature.gives)
                 ENGINE.on_step_finished(state, step, result, now)

@@ -13,7 +13,7 @@ import pytest
 
 from aksflow.legacy import table
 from benchmarks.source import PACKAGES, ROOT
-from cluster_model.contract import calls, failure, ledger
+from cluster_model.contract import bridge_calls, calls, failure, ledger
 from cluster_model.engine import steps
 from tests.unit.model.test_runbook import Harness
 
@@ -130,7 +130,7 @@ def test_the_released_loop_plans_what_the_engine_does():
     (load,) = (first := plan(facts=facts, now=NOW)).steps
     progress.adopt(facts, first, NOW)
     progress.begin(facts=facts, step=load, now=NOW)
-    progress.end(facts, load, calls.LoadedLedger(exists=True), NOW)
+    progress.end(facts, load, bridge_calls.LoadedLedger(exists=True), NOW)
 
     assert [step.lane for step in plan(facts, NOW).steps] == list(harness.state.running) == ["read"]
     assert not facts.ledger_doubted

@@ -7,7 +7,7 @@ from temporalio import workflow
 from temporalio.common import Priority, RetryPolicy
 from temporalio.exceptions import ActivityError, ApplicationError, is_cancelled_exception
 
-from cluster_model.contract import calls, permits
+from cluster_model.contract import bridge_calls, calls, permits
 from cluster_model.contract.failure import ERROR_TYPE, OPERATION_FAILED, ErrorClass, Failure
 from cluster_model.wire import digest
 from workflows.interface import bridge_queue
@@ -58,7 +58,7 @@ async def attempt(
 def _options(signature: calls.Signature[Any, Any], call: object) -> dict[str, Any]:
     if isinstance(call, calls.AzureCall):
         return _IN_THE_WORKER | ({"priority": _BACKGROUND} if call.access.background else {})
-    heartbeats = signature is calls.PUBLISH
+    heartbeats = signature is bridge_calls.PUBLISH
     return {
         "task_queue": bridge_queue(workflow.info().task_queue),
         "start_to_close_timeout": _MAX_DURATION if heartbeats else timedelta(seconds=10),

@@ -10,7 +10,7 @@ from typing import Any
 from temporalio import workflow
 from temporalio.common import SearchAttributeKey, TypedSearchAttributes
 
-from cluster_model.contract import calls
+from cluster_model.contract import bridge_calls, calls
 from cluster_model.engine.results import Status
 from cluster_model.engine.state.cluster_state import ClusterState
 from cluster_model.engine.steps import Plan, Step
@@ -19,9 +19,9 @@ from workflows import interface
 
 _MAX_LINES = 30
 _BOOKKEEPING = {
-    calls.LOAD_LEDGER.name: "(read the ledger)",
-    calls.SAVE_LEDGER.name: "(save the ledger)",
-    calls.READ_INTENT.name: "(check the objects)",
+    bridge_calls.LOAD_LEDGER.name: "(read the ledger)",
+    bridge_calls.SAVE_LEDGER.name: "(save the ledger)",
+    bridge_calls.READ_INTENT.name: "(check the objects)",
 }
 STATUS_TIMER_LABEL = "(delay status)"
 

@@ -3,7 +3,7 @@
 import asyncio
 from datetime import datetime, timedelta
 
-from cluster_model.contract import calls
+from cluster_model.contract import bridge_calls
 from cluster_model.contract.failure import Failure
 from cluster_model.contract.report import PartReport, Report
 from cluster_model.engine.results import Status
@@ -45,7 +45,7 @@ class Publisher:
         self._outlines: dict[str, str] = {}
         """Those of the reports that have been written."""
         self.timer = Timer()
-        self.task: asyncio.Task[calls.Presence | Failure | None] | None = None
+        self.task: asyncio.Task[bridge_calls.Presence | Failure | None] | None = None
 
     def publish(self, plan: Plan, now: datetime) -> None:
         """Publishes what has changed, or sets the timer if the report should wait."""
@@ -63,7 +63,7 @@ class Publisher:
         if self._report and not self._send_at:
             summary = display.report_label(state, plan)
             report = self._report.model_copy(update={"time": now})
-            attempt = activity_calls.attempt(calls.PUBLISH, report, summary, _STEP_KEY)
+            attempt = activity_calls.attempt(bridge_calls.PUBLISH, report, summary, _STEP_KEY)
             self.task = asyncio.create_task(attempt)
 
     def _needs_timer(self) -> bool:
@@ -99,7 +99,7 @@ class Publisher:
             if outcome is not None:
                 # The Events of a refused report are still written.
                 derive.mark_published(state, self._report)
-            if isinstance(outcome, calls.Presence):
+            if isinstance(outcome, bridge_calls.Presence):
                 known = self._outlines | _outlines(self._report)
                 self._outlines = {uid: known[uid] for uid in state.published if uid in known}
                 own = self._report.control_plane

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from aksflow.clusters import timeline
 from aksflow.clusters.timeline import Span
-from cluster_model.contract import calls
+from cluster_model.contract import bridge_calls
 from cluster_model.wire import Json
 
 
@@ -18,6 +18,6 @@ def reaches_back_far_enough(spans: Sequence[Span]) -> bool:
 
 
 def _from_summary(span: Span) -> Span:
-    if span.activity == calls.PUBLISH.name:
+    if span.activity == bridge_calls.PUBLISH.name:
         return replace(span, phase=span.phase or span.summary.rpartition(" ")[2])
     return replace(span, is_drift_check=span.is_drift_check or span.summary.endswith(" for drift"))

@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 
 
 def pools_of(self: ClusterState, cluster: Ref) -> dict[Ref, Json]:
-    from cluster_model.resources.types import Kind
+    from cluster_model.resources.resource_type import Kind
 
     return self.children(cluster, Kind.POOL)
 

@@ -36,7 +36,7 @@ from cluster_model.engine.steps import Action, Plan, PlannedEvent, Step
 from cluster_model.resources import live
 from cluster_model.resources.paths import Path, from_id
 from cluster_model.resources.refs import Kind, Ref
-from cluster_model.resources.types import OwnedBy
+from cluster_model.resources.resource_type import OwnedBy
 from cluster_model.wire import Json
 
 PAUSED = Result(Status.SUSPENDED, "Paused", "Nothing is changed while this is paused")

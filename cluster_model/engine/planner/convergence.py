@@ -20,8 +20,8 @@ from cluster_model.engine.steps import Action, changes_digest
 from cluster_model.resources import field_rules, live
 from cluster_model.resources.paths import Path, from_id, show, to_id
 from cluster_model.resources.refs import Ref
+from cluster_model.resources.resource_type import Role
 from cluster_model.resources.transition_table import is_fixed
-from cluster_model.resources.types import Role
 from cluster_model.wire import Json, digest
 
 _WRITES_BEFORE_GIVING_UP = 2

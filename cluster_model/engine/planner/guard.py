@@ -15,7 +15,7 @@ from dataclasses import replace
 from datetime import timedelta
 
 from cluster_model import names
-from cluster_model.contract import calls, conditions
+from cluster_model.contract import bridge_calls, calls, conditions
 from cluster_model.contract.permits import Permit
 from cluster_model.contract.step_class import StepClass
 from cluster_model.engine.planner import persistence
@@ -40,9 +40,11 @@ def admit(ctx: PlanBuilder, planned: Sequence[Step], classify: Classifier) -> No
     `planned` includes the writes that wait for the ledger, so that one call can serve both.
     """
     ready = {step.key for step in ctx.plan.steps}
-    save = next((step for step in ctx.plan.steps if step.signature is calls.SAVE_LEDGER), None)
+    save = next(
+        (step for step in ctx.plan.steps if step.signature is bridge_calls.SAVE_LEDGER), None
+    )
     admitted = [step for step in ctx.plan.steps if classify(step, ctx.state) is None]
-    waiting: list[calls.PlannedWrite] = []
+    waiting: list[bridge_calls.PlannedWrite] = []
     for step in planned:
         if (step_class := classify(step, ctx.state)) is None:
             continue
@@ -53,7 +55,7 @@ def admit(ctx: PlanBuilder, planned: Sequence[Step], classify: Classifier) -> No
         elif step.key in ready or save:
             write_id = intent.write_id(step)
             waiting.append(
-                calls.PlannedWrite(id=write_id, summary=step.summary, step_class=step_class)
+                bridge_calls.PlannedWrite(id=write_id, summary=step.summary, step_class=step_class)
             )
     ctx.plan.steps = admitted
     if waiting or (ctx.state.ledger_stale and ctx.state.ledger is not None):
@@ -126,10 +128,10 @@ def _report(ctx: PlanBuilder, step: Step, result: Result) -> None:
         ctx.plan.parts[ctx.plan.subjects.get(step.key, usual)] = result
 
 
-def _confirm(ctx: PlanBuilder, writes: tuple[calls.PlannedWrite, ...]) -> None:
+def _confirm(ctx: PlanBuilder, writes: tuple[bridge_calls.PlannedWrite, ...]) -> None:
     query = intent.query(ctx.state, ctx.spec_hash, writes)
     for index, step in enumerate(ctx.plan.steps):
-        if isinstance(step.call, calls.SaveLedger):
+        if isinstance(step.call, bridge_calls.SaveLedger):
             call = step.call.model_copy(update={"intent": query})
             ctx.plan.steps[index] = replace(step, call=call)
             return
@@ -139,7 +141,7 @@ def _confirm(ctx: PlanBuilder, writes: tuple[calls.PlannedWrite, ...]) -> None:
     if writes:
         more = f" and {len(writes) - 1} more" if len(writes) > 1 else ""
         summary = f"Confirm in Kubernetes: {writes[0].summary}{more}"
-    step = Step(intent.STEP_KEY, calls.READ_INTENT, query, summary, digest(ctx.spec.retry))
+    step = Step(intent.STEP_KEY, bridge_calls.READ_INTENT, query, summary, digest(ctx.spec.retry))
     result = ctx.schedule(step, in_progress("Confirming", summary), even_if_paused=True)
     if result.status is Status.STALLED:
         ctx.plan.overall = result

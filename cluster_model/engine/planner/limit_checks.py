@@ -18,7 +18,7 @@ from cluster_model.resources.aks_limit_rules import nodes_now
 from cluster_model.resources.limit_rules import Excess, Subject
 from cluster_model.resources.limits import Limit
 from cluster_model.resources.refs import Kind, Ref
-from cluster_model.resources.types import OwnedBy, Role
+from cluster_model.resources.resource_type import OwnedBy, Role
 from cluster_model.wire import Json
 
 _MERGED = [limit for limit in limits.LIMITS if limit.merged_on_update]

@@ -1,6 +1,6 @@
 """Loads the ledger, and saves it before any write that depends on it, like a write-ahead log."""
 
-from cluster_model.contract import calls
+from cluster_model.contract import bridge_calls, calls
 from cluster_model.contract.ledger import MAX_BYTES, PENDING, Entry, Ledger, encode
 from cluster_model.engine.planner.builder import PlanBuilder
 from cluster_model.engine.results import Blocker, Result, Status, in_progress, stalled
@@ -31,7 +31,7 @@ def load(ctx: PlanBuilder) -> Blocker:
     """Blocks until the ledger is loaded."""
     if ctx.state.ledger is not None:
         return None
-    step = Step(_STEP_KEY, calls.LOAD_LEDGER, ctx.desired.key, "Read the ledger")
+    step = Step(_STEP_KEY, bridge_calls.LOAD_LEDGER, ctx.desired.key, "Read the ledger")
     return ctx.schedule(step, in_progress("Starting", "Reading the ledger"), even_if_paused=True)
 
 
@@ -73,8 +73,8 @@ def save_now(ctx: PlanBuilder) -> Result:
         return doing
     ledger = ctx.plan.ledger.model_copy(update={"serial": ctx.plan.ledger.serial + 1})
     query = intent.query(ctx.state, ctx.spec_hash)
-    call = calls.SaveLedger(key=ctx.desired.key, ledger=ledger, intent=query)
-    step = Step(_STEP_KEY, calls.SAVE_LEDGER, call, doing.message, ctx.spec_hash)
+    call = bridge_calls.SaveLedger(key=ctx.desired.key, ledger=ledger, intent=query)
+    step = Step(_STEP_KEY, bridge_calls.SAVE_LEDGER, call, doing.message, ctx.spec_hash)
     return ctx.schedule(step, doing, even_if_paused=True)
 
 
@@ -113,7 +113,9 @@ def _record_unsent(ctx: PlanBuilder) -> bool:
 def _being_saved_as_unsent(ctx: PlanBuilder) -> set[str]:
     """Returns the keys that a running save records as unsent. Their writes wait for the next."""
     running = ctx.state.running.get(_STEP_KEY)
-    if ctx.spec.deleting or not (running and isinstance(running.step.call, calls.SaveLedger)):
+    if ctx.spec.deleting or not (
+        running and isinstance(running.step.call, bridge_calls.SaveLedger)
+    ):
         return set()
     return {key for key, entry in running.step.call.ledger.entries.items() if entry.unsent}
 

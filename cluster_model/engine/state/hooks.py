@@ -2,7 +2,7 @@
 
 from datetime import datetime
 
-from cluster_model.contract import calls
+from cluster_model.contract import bridge_calls
 from cluster_model.contract.failure import Failure
 from cluster_model.engine.state.cluster_state import ClusterState, Operation, Running
 from cluster_model.engine.steps import Step
@@ -21,7 +21,7 @@ class Hooks:
     def on_converged(self, state: ClusterState) -> None:
         """Every result of the last plan is DONE."""
 
-    def on_ledger_loaded(self, state: ClusterState, loaded: calls.LoadedLedger) -> None:
+    def on_ledger_loaded(self, state: ClusterState, loaded: bridge_calls.LoadedLedger) -> None:
         """The workflow has started from the stored ledger."""
 
     def on_result(self, state: ClusterState, step: Running, result: Wire, now: datetime) -> None:

@@ -6,7 +6,7 @@ workflow is behind, and a generation that has gone down shows when an object is.
 
 from datetime import datetime
 
-from cluster_model.contract import calls, ledger
+from cluster_model.contract import bridge_calls, calls, ledger
 from cluster_model.contract.desired import Desired, Holder, Part, Pool
 from cluster_model.contract.ledger import Ledger
 from cluster_model.engine.state.cluster_state import ClusterState, Confirmation
@@ -35,10 +35,10 @@ def write_id(step: Step) -> str:
 
 
 def query(
-    state: ClusterState, desired_digest: str, writes: tuple[calls.PlannedWrite, ...] = ()
-) -> calls.IntentQuery:
+    state: ClusterState, desired_digest: str, writes: tuple[bridge_calls.PlannedWrite, ...] = ()
+) -> bridge_calls.IntentQuery:
     assert state.desired is not None
-    return calls.IntentQuery(
+    return bridge_calls.IntentQuery(
         **state.key.model_dump(),
         digest=desired_digest,
         options=state.desired.options,
@@ -49,7 +49,7 @@ def query(
     )
 
 
-def confirm(state: ClusterState, sent: calls.IntentQuery, read_at: datetime) -> None:
+def confirm(state: ClusterState, sent: bridge_calls.IntentQuery, read_at: datetime) -> None:
     writes = tuple(write.id for write in sent.writes)
     state.confirmation = Confirmation(digest=sent.digest, at=read_at, writes=writes)
     state.unused_confirmations += bool(writes)
@@ -63,16 +63,16 @@ def use_confirmation(state: ClusterState, step: Step) -> None:
         state.confirmation = confirmation.model_copy(update={"writes": writes})
 
 
-def query_of(step: Step) -> calls.IntentQuery | None:
+def query_of(step: Step) -> bridge_calls.IntentQuery | None:
     """Returns the query that the step carries, by itself or with a save of the ledger."""
-    call = step.call.intent if isinstance(step.call, calls.SaveLedger) else step.call
-    return call if isinstance(call, calls.IntentQuery) else None
+    call = step.call.intent if isinstance(step.call, bridge_calls.SaveLedger) else step.call
+    return call if isinstance(call, bridge_calls.IntentQuery) else None
 
 
 def is_recheck(step: Step) -> bool:
     """Whether the step's result clears `ledger_stale`."""
     carried = query_of(step)
-    return step.signature is calls.LOAD_LEDGER or (carried is not None and carried.recheck)
+    return step.signature is bridge_calls.LOAD_LEDGER or (carried is not None and carried.recheck)
 
 
 def mark_restored(state: ClusterState, live: Desired) -> None:

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from dataclasses import replace
 from datetime import datetime
 
-from cluster_model.contract import calls
+from cluster_model.contract import bridge_calls, calls
 from cluster_model.contract.desired import Desired
 from cluster_model.contract.failure import CONFIRMATION_EXPIRED, ErrorClass, Failure
 from cluster_model.engine.state import intent, operations, ordering, pruning, readings, taken_steps
@@ -105,7 +105,7 @@ def on_step_finished(
     if step.needs_permit:
         late = isinstance(outcome, Failure) and outcome.code == CONFIRMATION_EXPIRED
         state.unused_confirmations = state.unused_confirmations if late else 0
-    if isinstance(outcome, calls.LoadedLedger):
+    if isinstance(outcome, bridge_calls.LoadedLedger):
         outcome = on_ledger_loaded(state, outcome, hooks) or outcome
     if outcome is None or running.outdated:
         _undo_start(state, running)
@@ -186,7 +186,7 @@ def _on_success(
     step = running.step
     if step.action is None:
         state.backoffs.pop(step.key, None)
-    if isinstance(result, calls.Presence) and not result.exists:
+    if isinstance(result, bridge_calls.Presence) and not result.exists:
         state.gone = True
     hooks.on_result(state, running, result, now)
 
@@ -200,10 +200,10 @@ def _on_success(
                 _cache(state, step, result, now, hooks)
         case calls.Wait() as call, calls.Waited():
             operations.on_waited(state, step, call, result, now, hooks)
-        case calls.SaveLedger() | calls.IntentQuery(), _:
+        case bridge_calls.SaveLedger() | bridge_calls.IntentQuery(), _:
             if corrected := on_live_read(state, step, result, now):
                 _set_desired(state, corrected, hooks)
-        case _, calls.LoadedLedger():
+        case _, bridge_calls.LoadedLedger():
             pass
         case _:
             _cache(state, step, result, now, hooks)

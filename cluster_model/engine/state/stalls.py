@@ -3,7 +3,7 @@
 import re
 from collections.abc import Mapping
 
-from cluster_model.contract.calls import ReportedStall
+from cluster_model.contract.bridge_calls import ReportedStall
 from cluster_model.contract.desired import Desired
 from cluster_model.engine.results import Stall
 from cluster_model.engine.state.cluster_state import ClusterState

@@ -3,7 +3,7 @@
 from dataclasses import replace
 from datetime import datetime
 
-from cluster_model.contract import calls, ledger
+from cluster_model.contract import bridge_calls, ledger
 from cluster_model.contract.desired import Desired
 from cluster_model.contract.failure import ErrorClass, Failure
 from cluster_model.contract.ledger import Ledger
@@ -16,7 +16,7 @@ from cluster_model.wire import Wire
 
 
 def on_ledger_loaded(
-    state: ClusterState, loaded: calls.LoadedLedger, hooks: Hooks
+    state: ClusterState, loaded: bridge_calls.LoadedLedger, hooks: Hooks
 ) -> Failure | None:
     """Starts from the annotation. Returns a failure if that cannot be decoded."""
     try:
@@ -37,7 +37,7 @@ def on_ledger_loaded(
 def on_live_read(state: ClusterState, step: Step, result: Wire, now: datetime) -> Desired | None:
     """Applies the reply to a save or a query. Returns the live desired state if it differs."""
     assert state.desired is not None and state.ledger is not None
-    reply = result if isinstance(result, calls.Intent) else calls.Intent(exists=True)
+    reply = result if isinstance(result, bridge_calls.Intent) else bridge_calls.Intent(exists=True)
     query, stored = intent.query_of(step), reply.ledger
     if stored is not None:
         state.older_ledger_found |= bool(stored.owner) and stored.serial < state.saved.serial
@@ -46,7 +46,7 @@ def on_live_read(state: ClusterState, step: Step, result: Wire, now: datetime) -
             _start_from(state, stored)
             for key, running in state.running.items():
                 state.running[key] = replace(running, outdated=True)
-    elif isinstance(step.call, calls.SaveLedger):
+    elif isinstance(step.call, bridge_calls.SaveLedger):
         state.saved = step.call.ledger
         state.ledger = state.ledger.model_copy(update={"serial": state.saved.serial})
     if query is None:

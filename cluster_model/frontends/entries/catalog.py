@@ -8,7 +8,8 @@ from cluster_model.api import values
 from cluster_model.api.markers import Matches, Rule
 from cluster_model.api.overlay import CLUSTER_OVERLAY, IN_HISTORY, Overlay
 from cluster_model.contract.desired import ADMIN_KUBECONFIG, USER_KUBECONFIG
-from cluster_model.resources.types import TYPES, Kind
+from cluster_model.resources.resource_type import Kind
+from cluster_model.resources.types import TYPES
 
 ANY_OWNER = "*"
 _AKS, _NETWORK = "containerservice.azure.com", "network.azure.com"

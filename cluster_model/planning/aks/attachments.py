@@ -7,7 +7,8 @@ from cluster_model.engine.results import Blocker, Result, done, stalled, waiting
 from cluster_model.planning.aks import generic, ownership
 from cluster_model.resources import live
 from cluster_model.resources.refs import Ref
-from cluster_model.resources.types import TYPES, Kind, OwnedBy, Role, with_role
+from cluster_model.resources.resource_type import Kind, OwnedBy, Role
+from cluster_model.resources.types import TYPES, with_role
 
 
 def converge(ctx: PlanBuilder, cluster: Ref) -> None:

@@ -10,7 +10,7 @@ from cluster_model.engine.results import Blocker, Result, done, waiting
 from cluster_model.planning.aks import maintenance, ownership
 from cluster_model.resources import live
 from cluster_model.resources.refs import Kind, Ref
-from cluster_model.resources.types import OwnedBy, Role
+from cluster_model.resources.resource_type import OwnedBy, Role
 
 
 def read(ctx: PlanBuilder, ref: Ref) -> Blocker:

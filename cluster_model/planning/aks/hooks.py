@@ -3,7 +3,7 @@
 from datetime import datetime
 
 from cluster_model.arm.errors import may_concern_a_pool, role_is_assigned
-from cluster_model.contract import calls
+from cluster_model.contract import bridge_calls, calls
 from cluster_model.contract.failure import Failure
 from cluster_model.contract.region import Region
 from cluster_model.contract.report import Nodes
@@ -47,7 +47,7 @@ class AksHooks(Hooks):
         state.cached_results.pop(VERSIONS_KEY, None)
         state.cached_results.pop(CAPACITY_KEY, None)
 
-    def on_ledger_loaded(self, state: ClusterState, loaded: calls.LoadedLedger) -> None:
+    def on_ledger_loaded(self, state: ClusterState, loaded: bridge_calls.LoadedLedger) -> None:
         """Marks the pending subnet of a stalled cluster as not created, in an old ledger.
 
         Workflow revision 1 did not record refused writes, so someone else may have created it.

@@ -12,7 +12,7 @@ from cluster_model.engine.results import Blocker, Result, stalled
 from cluster_model.planning.shared import owners
 from cluster_model.resources import live
 from cluster_model.resources.refs import Kind, Ref, unique
-from cluster_model.resources.types import OwnedBy
+from cluster_model.resources.resource_type import OwnedBy
 from cluster_model.wire import Json
 
 

@@ -10,7 +10,7 @@ from cluster_model.planning.selfmanaged import role_assignments, traffic
 from cluster_model.planning.shared import owners, ranges
 from cluster_model.resources import live
 from cluster_model.resources.refs import Kind
-from cluster_model.resources.types import OwnedBy
+from cluster_model.resources.resource_type import OwnedBy
 from cluster_model.wire import Json
 
 _ONLY_TAGS_CHANGE = (Kind.GROUP, Kind.NETWORK_INTERFACE, Kind.VIRTUAL_MACHINE)

@@ -15,7 +15,7 @@ from cluster_model.planning.selfmanaged import inventory, role_assignments
 from cluster_model.planning.shared import order, owners
 from cluster_model.resources import live
 from cluster_model.resources.refs import Kind, Ref
-from cluster_model.resources.types import OwnedBy
+from cluster_model.resources.resource_type import OwnedBy
 from cluster_model.wire import Json, digest
 
 _SHAREABLE = (Kind.GROUP, Kind.VNET, Kind.PRIVATE_DNS_ZONE, Kind.AVAILABILITY_SET)

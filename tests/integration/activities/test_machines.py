@@ -17,7 +17,8 @@ from cluster_model.contract.machine_calls import FindBackend, HashSecret, ListIn
 from cluster_model.resources import live
 from cluster_model.resources.live import Reading
 from cluster_model.resources.refs import Kind
-from cluster_model.resources.types import Role, with_role
+from cluster_model.resources.resource_type import Role
+from cluster_model.resources.types import with_role
 from tests.support.activities.fixtures import failure_of, vnet_body
 from tests.support.sim.network import (
     balancer_body,

@@ -11,7 +11,8 @@ from cluster_model.contract.failure import ErrorClass
 from cluster_model.resources import live
 from cluster_model.resources.live import Reading
 from cluster_model.resources.refs import Kind
-from cluster_model.resources.types import Role, with_role
+from cluster_model.resources.resource_type import Role
+from cluster_model.resources.types import with_role
 from tests.support.activities.fixtures import cluster_body, failure_of, vnet_body
 
 READER = "acdd72a7-3385-48ef-bd42-f606fba81ae7"

@@ -3,7 +3,7 @@
 import pytest
 
 from cluster_model.contract import ledger
-from cluster_model.contract.calls import IntentQuery, PlannedWrite, SaveLedger
+from cluster_model.contract.bridge_calls import IntentQuery, PlannedWrite, SaveLedger
 from cluster_model.names import LEDGER_ANNOTATION, POOL_FINALIZER
 from k8s_bridge import kinds
 from k8s_bridge.activities.handlers import KubeActivities

@@ -7,7 +7,7 @@ from contextlib import asynccontextmanager
 import pytest
 
 from cluster_model import names
-from cluster_model.contract.calls import IntentQuery, PlannedWrite
+from cluster_model.contract.bridge_calls import IntentQuery, PlannedWrite
 from cluster_model.contract.desired import Options
 from cluster_model.contract.report import ControlPlaneReport, EmbeddedReport, Report
 from cluster_model.frontends.metadata import Key

@@ -9,7 +9,7 @@ import pytest
 
 from cluster_model import names
 from cluster_model.arm import bodies
-from cluster_model.contract import calls
+from cluster_model.contract import bridge_calls, calls
 from cluster_model.contract.desired import Options
 from cluster_model.contract.gates import Gate
 from cluster_model.contract.step_class import StepClass
@@ -108,7 +108,7 @@ async def test_the_write_goes_out_as_soon_as_the_last_object_arrives(new_pool, o
             pool.engine.on_step_finished(pool.state, step, outcome, pool.now())
     assert [each["method"] for each in pool.writes()] == ["PUT"]
     if is_prepared:
-        assert [step.signature for step in steps] == [calls.READ_INTENT, calls.SUBMIT]
+        assert [step.signature for step in steps] == [bridge_calls.READ_INTENT, calls.SUBMIT]
 
 
 async def test_scaling_up_writes_the_capacity_and_scaling_down_deletes_machines(running):

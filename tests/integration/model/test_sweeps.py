@@ -13,7 +13,7 @@ from cluster_model.contract.sweeps import Passes
 from cluster_model.engine.state import reducer
 from cluster_model.engine.state.watch import watch_of
 from cluster_model.nested import merged
-from cluster_model.resources.types import Kind
+from cluster_model.resources.resource_type import Kind
 from tests.support.manifests import Manifest
 from tests.support.model.cluster import subscription_in
 from tests.support.model.driver import Driver

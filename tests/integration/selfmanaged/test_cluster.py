@@ -5,7 +5,7 @@ import json
 
 import pytest
 
-from cluster_model.contract import calls
+from cluster_model.contract import bridge_calls
 from cluster_model.contract.gates import Gate
 from cluster_model.contract.step_class import StepClass
 from cluster_model.engine.state import reducer
@@ -76,7 +76,7 @@ async def test_independent_resources_are_created_side_by_side_after_one_save(wor
     started = {step.call.ref.name for step in driver.plan.steps if step.is_write}
     assert {"demo-vnet", NSG, "demo-node-nsg", "demo-node-routetable", ADDRESS} < started
     await world.run_until(lambda: len(driver.classes) == 11)
-    saves = [each for each in driver.payloads if isinstance(each, calls.SaveLedger)]
+    saves = [each for each in driver.payloads if isinstance(each, bridge_calls.SaveLedger)]
     assert [len(each.ledger.entries) for each in saves] == [11]
 
 
@@ -132,9 +132,9 @@ async def test_no_create_starts_while_a_save_records_it_as_never_sent(world):
     await world.run_until(writes)
     saved = driver.state.saved
     entries = {key: each.model_copy(update={"unsent": True}) for key, each in saved.entries.items()}
-    last = next(each for each in driver.payloads if isinstance(each, calls.SaveLedger))
+    last = next(each for each in driver.payloads if isinstance(each, bridge_calls.SaveLedger))
     call = last.model_copy(update={"ledger": saved.model_copy(update={"entries": entries})})
-    save = Step("ledger", calls.SAVE_LEDGER, call, "Save the ledger")
+    save = Step("ledger", bridge_calls.SAVE_LEDGER, call, "Save the ledger")
     reducer.on_step_started(driver.state, save, driver.now())
 
     assert writes() == []

@@ -4,7 +4,7 @@ import base64
 
 import pytest
 
-from cluster_model.contract import calls, machine_calls
+from cluster_model.contract import bridge_calls, calls, machine_calls
 from tests.support.manifests import merged
 
 BALANCER = "demo-public-lb"
@@ -77,7 +77,7 @@ async def test_all_but_the_vm_is_ready_when_the_bootstrap_data_comes(world):
     seen = len(driver.payloads)
     await world.run_until(lambda: any(step.is_write for step in driver.plan.steps))
     steps = {type(each) for each in driver.payloads[seen::2]}
-    assert steps - {calls.Observe, calls.Submit} == {calls.SaveLedger}
+    assert steps - {calls.Observe, calls.Submit} == {bridge_calls.SaveLedger}
 
     await world.settles()
     data = world.objects.bootstrap_secrets["cp-0"]["data"]["value"]

@@ -26,7 +26,7 @@ from activities.resources.submit import submit
 from activities.resources.wait import wait
 from activities.workload.drain import drain
 from activities.workload.health import check_nodes
-from cluster_model.contract import calls, ledger, machine_calls, permits
+from cluster_model.contract import bridge_calls, calls, ledger, machine_calls, permits
 from cluster_model.contract.failure import ErrorClass, Failure
 from cluster_model.engine.state import reducer
 from cluster_model.engine.state.cluster_state import ClusterState
@@ -218,21 +218,21 @@ class BaseDriver:
         if guarded and (refusal := permits.refusal(call.permit, self._now)):
             return refusal
         match step.signature:
-            case calls.LOAD_LEDGER:
-                return calls.LoadedLedger(
+            case bridge_calls.LOAD_LEDGER:
+                return bridge_calls.LoadedLedger(
                     exists=True, annotation=self._annotation, stalls=self._reported_stalls
                 )
-            case calls.SAVE_LEDGER if self.saves_are_refused:
+            case bridge_calls.SAVE_LEDGER if self.saves_are_refused:
                 return Failure(
                     error_class=ErrorClass.NEEDS_OPERATOR, code="WriteRefused", message="Denied"
                 )
-            case calls.SAVE_LEDGER:
+            case bridge_calls.SAVE_LEDGER:
                 answer = self._answer(call.intent)
                 if answer.ledger in (None, call.ledger):
                     self._annotation = ledger.encode(call.ledger)
                     return self._answer(call.intent, compare_ledger=False)
                 return answer
-            case calls.READ_INTENT:
+            case bridge_calls.READ_INTENT:
                 return self._answer(call)
             case calls.WRITE_KUBECONFIGS:
                 return calls.Kubeconfigs(secrets=(f"{call.cluster_name}-kubeconfig",))
@@ -254,7 +254,7 @@ class BaseDriver:
         stored = ledger.decode(self._annotation, query)
         differs = compare_ledger and ledger.fingerprint(stored) != query.ledger_digest
         outdated = query.reads_objects and self._live.digest != query.digest
-        return calls.Intent(
+        return bridge_calls.Intent(
             exists=True,
             read_at=self._now,
             desired=self._live if differs or outdated else None,
@@ -283,7 +283,7 @@ class BaseDriver:
                 self.stalled.append((uid, condition))
                 self._reported_stalls.pop(uid, None)
             if (condition.type, condition.status) == ("Stalled", "True"):
-                self._reported_stalls[uid] = calls.ReportedStall(
+                self._reported_stalls[uid] = bridge_calls.ReportedStall(
                     digest=part.digest, reason=condition.reason, message=condition.message
                 )
 

@@ -8,7 +8,7 @@ from datetime import UTC, datetime, timedelta
 from activities.aks.outputs import write_exports, write_kubeconfigs
 from activities.errors import FailureError
 from activities.sweep.fleet import sweep
-from cluster_model.contract import calls
+from cluster_model.contract import bridge_calls, calls
 from cluster_model.contract.failure import Failure
 from cluster_model.contract.sweeps import Passes
 from cluster_model.engine.state import reducer
@@ -116,7 +116,7 @@ class Workflow(Driver):
             outcome = await self._write_objects(step)
         else:
             outcome = await super()._carry_out(step)
-        if step.signature is calls.SAVE_LEDGER:
+        if step.signature is bridge_calls.SAVE_LEDGER:
             saved = {LEDGER_ANNOTATION: self._annotation}
             self._store.annotate_control_plane(self.state.key.name, saved)
         elif step.signature is calls.SUBMIT:

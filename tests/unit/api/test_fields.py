@@ -14,7 +14,8 @@ from cluster_model.api.validation import read
 from cluster_model.crds.files import generated_files
 from cluster_model.frontends.entries.translation import REFERENCES
 from cluster_model.resources.refs import Kind
-from cluster_model.resources.types import Role, with_role
+from cluster_model.resources.resource_type import Role
+from cluster_model.resources.types import with_role
 from tests.support.api.examples import (
     CONTROL_PLANE,
     EXAMPLES,

@@ -5,7 +5,7 @@ from datetime import timedelta
 
 import pytest
 
-from cluster_model.contract import calls
+from cluster_model.contract import bridge_calls
 from cluster_model.engine.steps import PlannedEvent
 from cluster_model.planning.aks.runbook import ENGINE
 from tests.unit.model.test_runbook import Harness, desired
@@ -31,7 +31,7 @@ class Publishing(Harness):
 
     async def _record(self, signature, report, *_):
         self.reports.append(report)
-        return calls.Presence(exists=True)
+        return bridge_calls.Presence(exists=True)
 
     async def publish(self, after=0):
         """Returns whether a report was sent."""

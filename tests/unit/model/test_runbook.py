@@ -5,7 +5,7 @@ from datetime import UTC, datetime, timedelta
 import pytest
 from pydantic import create_model
 
-from cluster_model.contract import calls, ledger
+from cluster_model.contract import bridge_calls, calls, ledger
 from cluster_model.contract.failure import ErrorClass, Failure
 from cluster_model.contract.region import Region
 from cluster_model.engine.state.cluster_state import ClusterState
@@ -37,7 +37,7 @@ class Harness:
         self.state = ClusterState(key=first.key, fresh_owner=ledger.owner_prefix(first.key) + "1")
         ENGINE.on_desired_state(self.state, first)
         self.advance()
-        self.end("Read the ledger", calls.LoadedLedger(exists=True))
+        self.end("Read the ledger", bridge_calls.LoadedLedger(exists=True))
 
     @property
     def running(self):
@@ -59,7 +59,7 @@ class Harness:
         self.find_nothing()
         for summary in list(self.running):
             self.end(summary, Region())
-        self.end(RECORD, calls.Presence(exists=True))
+        self.end(RECORD, bridge_calls.Presence(exists=True))
         return self
 
     def delete(self):
@@ -95,7 +95,7 @@ def test_nothing_is_written_before_the_ledger_claims_the_whole_creation():
         "subnet demo",
         "virtual network demo",
     ]
-    harness.end(RECORD, calls.Presence(exists=True))
+    harness.end(RECORD, bridge_calls.Presence(exists=True))
     assert list(harness.running) == [CREATE_GROUP]
 
 
@@ -131,7 +131,7 @@ def test_a_failure_shows_its_code_and_is_tried_again_at_its_time(error_class, re
     harness.now = harness.state.backoffs[next(iter(harness.state.backoffs))].retry_at
     harness.advance()
     while RECORD in harness.running:  # The refusal is recorded, and then the next try.
-        harness.end(RECORD, calls.Presence(exists=True))
+        harness.end(RECORD, bridge_calls.Presence(exists=True))
     assert CREATE_GROUP in harness.running
 
 
@@ -183,7 +183,7 @@ def test_the_workflow_ends_when_its_object_is_found_gone():
         harness.end(summary, Region())
 
     ENGINE.on_step_finished(
-        harness.state, harness.running[RECORD], calls.Presence(exists=False), harness.now
+        harness.state, harness.running[RECORD], bridge_calls.Presence(exists=False), harness.now
     )
 
     assert harness.state.gone
@@ -218,7 +218,7 @@ def test_a_write_that_leaves_its_resource_failed_is_a_backoff(operation):
             elif step.signature is calls.GET_REGION_CAPABILITIES:
                 harness.end(summary, Region())
             else:
-                harness.end(summary, calls.Presence(exists=True))
+                harness.end(summary, bridge_calls.Presence(exists=True))
             assert "Succeeded" not in [event.reason for event in harness.state.events]
 
     delays = []

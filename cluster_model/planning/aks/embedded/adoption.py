@@ -13,7 +13,7 @@ from cluster_model.engine.steps import Action
 from cluster_model.planning.aks import origins, ownership
 from cluster_model.resources import live
 from cluster_model.resources.refs import Ref
-from cluster_model.resources.types import OwnedBy
+from cluster_model.resources.resource_type import OwnedBy
 
 _READ_ONLY = f"annotate the entry with {names.RECONCILE_POLICY_ANNOTATION}: skip"
 TO_REPLACE = (

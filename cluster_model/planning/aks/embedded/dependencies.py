@@ -9,7 +9,7 @@ from cluster_model.engine.results import Blocker, unless_done
 from cluster_model.planning.aks import generic, lifecycle
 from cluster_model.planning.shared import order
 from cluster_model.resources.refs import Kind, Ref
-from cluster_model.resources.types import Role
+from cluster_model.resources.resource_type import Role
 
 
 def after_cluster(ctx: PlanBuilder, cluster: Ref) -> set[str]:

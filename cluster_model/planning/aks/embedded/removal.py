@@ -25,7 +25,7 @@ from cluster_model.planning.aks import generic, origins, ownership
 from cluster_model.planning.aks.network import removal as network_removal
 from cluster_model.planning.shared import deletion, order, owners, roles, work
 from cluster_model.resources.refs import Kind, Ref
-from cluster_model.resources.types import OwnedBy, Role
+from cluster_model.resources.resource_type import OwnedBy, Role
 
 GRACE_REASON = "EntryRemoved"
 _GRACE_SECONDS = 60

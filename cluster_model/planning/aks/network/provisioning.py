@@ -18,7 +18,8 @@ from cluster_model.planning.aks.preflight.network_checks import prefixes
 from cluster_model.planning.shared import owners, ranges
 from cluster_model.resources import field_rules, live
 from cluster_model.resources.refs import Kind, Ref, unique
-from cluster_model.resources.types import TYPES, OwnedBy, Role, with_role
+from cluster_model.resources.resource_type import OwnedBy, Role
+from cluster_model.resources.types import TYPES, with_role
 from cluster_model.wire import Json
 
 SUBNET_FIELDS = ("vnetSubnetID", "podSubnetID")
