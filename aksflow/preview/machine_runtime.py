@@ -18,7 +18,7 @@ from cluster_model.engine.steps import Action, Plan, Step
 from cluster_model.planning.aks.prediction import UNKNOWN
 from cluster_model.planning.selfmanaged import region
 from cluster_model.planning.selfmanaged.prediction import PredictedMachines
-from cluster_model.planning.selfmanaged.scale_set_choice import fewest_ready
+from cluster_model.planning.selfmanaged.scale_set.rolling_update import fewest_ready
 from cluster_model.resources import live, scale_sets
 from cluster_model.resources.refs import Kind, Ref
 from cluster_model.wire import Wire

@@ -4,7 +4,9 @@ from cluster_model.contract import self_managed
 from cluster_model.contract.desired import ClusterKey
 from cluster_model.engine.loop import Engine
 from cluster_model.planning.aks import runbook as aks
-from cluster_model.planning.selfmanaged import cluster, machine, scale_set
+from cluster_model.planning.selfmanaged.cluster import runbook as cluster
+from cluster_model.planning.selfmanaged.machine import runbook as machine
+from cluster_model.planning.selfmanaged.scale_set import runbook as scale_set
 
 _ENGINES = {
     "": aks.ENGINE,

@@ -15,7 +15,7 @@ from cluster_model.engine.planner.builder import PlanBuilder
 from cluster_model.engine.steps import Step
 from cluster_model.planning.aks import step_classes
 from cluster_model.planning.aks.step_keys import drain_key
-from cluster_model.planning.shared.work import deletion, recovery
+from cluster_model.planning.shared.gated_work import deletion, recovery
 from cluster_model.resources import field_rules, live
 from cluster_model.resources.paths import to_id
 from cluster_model.resources.refs import Kind, Ref

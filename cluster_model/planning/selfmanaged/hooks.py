@@ -5,23 +5,16 @@ from datetime import datetime
 from cluster_model.arm.errors import role_is_assigned
 from cluster_model.contract import calls
 from cluster_model.contract.failure import Failure
-from cluster_model.engine.state.cluster_state import ClusterState, Operation
+from cluster_model.engine.state.cluster_state import ClusterState
 from cluster_model.engine.state.hooks import Hooks
 from cluster_model.engine.steps import Step
-from cluster_model.planning.selfmanaged import backends, cloud_config
+from cluster_model.planning.selfmanaged import cloud_config
 from cluster_model.planning.shared.roles import role_key
-from cluster_model.resources.refs import Kind
 
 
 class SelfManagedHooks(Hooks):
     def on_converged(self, state: ClusterState) -> None:
         cloud_config.forget_undeclared(state)
-
-    def on_operation_ended(
-        self, state: ClusterState, operation: Operation, failure: Failure | None
-    ) -> None:
-        if operation.ref.kind is Kind.NETWORK_INTERFACE:
-            backends.expire(state)
 
     def handle_failure(
         self, state: ClusterState, step: Step, failure: Failure, now: datetime

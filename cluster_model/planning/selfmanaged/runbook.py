@@ -12,7 +12,8 @@ from cluster_model.contract.gates import HELD
 from cluster_model.engine.planner import refresh
 from cluster_model.engine.planner.builder import PlanBuilder
 from cluster_model.engine.results import Blocker, Result, Status, done, from_problems, in_progress
-from cluster_model.planning.selfmanaged import cloud_config, inventory, ownership, removal, teardown
+from cluster_model.planning.selfmanaged import cloud_config, teardown
+from cluster_model.planning.selfmanaged.resources import inventory, ownership, removal
 from cluster_model.planning.shared import deletion, drift
 from cluster_model.resources.refs import Kind
 

@@ -14,7 +14,8 @@ from cluster_model.engine.results import (
     waiting,
 )
 from cluster_model.engine.steps import Action
-from cluster_model.planning.selfmanaged import compute, inventory, ownership, work
+from cluster_model.planning.selfmanaged import compute
+from cluster_model.planning.selfmanaged.resources import gated_work, inventory, ownership
 from cluster_model.planning.shared import deletion
 
 _MAX_USERS_SHOWN = 5
@@ -37,7 +38,7 @@ def tear_down(ctx: PlanBuilder, remove: Callable[[PlanBuilder], Result]) -> Resu
         ctx.emit("Kept", f"Another object has taken over the {lost}, so everything stays in Azure")
         return done()
     ownership.record(ctx)
-    return _check_protection(ctx) or ctx.hold([work.teardown(ctx)]) or remove(ctx)
+    return _check_protection(ctx) or ctx.hold([gated_work.teardown(ctx)]) or remove(ctx)
 
 
 def _check_protection(ctx: PlanBuilder) -> Blocker:

@@ -6,7 +6,8 @@ from temporalio import workflow
 from cluster_model.arm import bodies
 from cluster_model.contract import self_managed
 from cluster_model.contract.region import Quota, Region, VmSize
-from cluster_model.planning.selfmanaged import compute, interfaces, region
+from cluster_model.planning.selfmanaged import compute, region
+from cluster_model.planning.selfmanaged.machine import interfaces
 from cluster_model.resources import live
 from cluster_model.resources.refs import Kind, Ref
 from cluster_model.status import overview

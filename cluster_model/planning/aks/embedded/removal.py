@@ -23,7 +23,7 @@ from cluster_model.engine.results import (
 )
 from cluster_model.planning.aks import generic, origins, ownership
 from cluster_model.planning.aks.network import removal as network_removal
-from cluster_model.planning.shared import deletion, order, owners, roles, work
+from cluster_model.planning.shared import deletion, gated_work, order, owners, roles
 from cluster_model.resources.refs import Kind, Ref
 from cluster_model.resources.resource_type import OwnedBy, Role
 
@@ -201,7 +201,7 @@ class _Removal:
             ctx.wake(removed_at + grace)
             message = f"The {ref} is no longer declared, and is deleted unless an entry takes it"
             return in_progress(GRACE_REASON, f"{message} within {grace.seconds} seconds")
-        return ctx.hold([work.deletion(ref)]) or self._await_own_pool()
+        return ctx.hold([gated_work.deletion(ref)]) or self._await_own_pool()
 
     def _await_own_pool(self) -> Blocker:
         """A deleted pool's pods may need its object's entries, and the pool may yet be kept."""

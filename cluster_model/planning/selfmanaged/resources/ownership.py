@@ -11,7 +11,7 @@ from cluster_model.contract.requests import Request
 from cluster_model.engine.planner import requests
 from cluster_model.engine.planner.builder import PlanBuilder
 from cluster_model.engine.results import Blocker, Result, stalled
-from cluster_model.planning.selfmanaged import inventory, role_assignments
+from cluster_model.planning.selfmanaged.resources import inventory, role_assignments
 from cluster_model.planning.shared import order, owners
 from cluster_model.resources import live
 from cluster_model.resources.refs import Kind, Ref

@@ -11,9 +11,10 @@ from cluster_model.engine.planner import convergence
 from cluster_model.engine.planner.builder import PlanBuilder
 from cluster_model.engine.results import Blocker, Result, Status, done, in_progress, stalled, worst
 from cluster_model.engine.steps import Action
-from cluster_model.planning.selfmanaged import compute, region, scale_set_bodies
-from cluster_model.planning.selfmanaged.graph import Graph
-from cluster_model.planning.selfmanaged.scale_set_members import (
+from cluster_model.planning.selfmanaged import compute, region
+from cluster_model.planning.selfmanaged.resources.graph import Graph
+from cluster_model.planning.selfmanaged.scale_set import bodies
+from cluster_model.planning.selfmanaged.scale_set.members import (
     Members,
     replacing_settings,
     scaling_of,
@@ -46,7 +47,7 @@ def only_renews_bootstrap_data(ctx: PlanBuilder, ref: Ref) -> bool:
 def _create(graph: Graph, resource: Resource) -> Result:
     """Prepares all that it can while the bootstrap data is missing, so that the write is next."""
     ctx, replicas = graph.ctx, scaling_of(graph.ctx).replicas
-    compared = scale_set_bodies.comparable(resource)
+    compared = bodies.comparable(resource)
     offered = _preflight(ctx, resource, replicas)
     if blocker := graph.claim(compared):
         return blocker
@@ -56,9 +57,7 @@ def _create(graph: Graph, resource: Resource) -> Result:
     if blocker := wait or _await_old_machines(ctx) or graph.before_write(resource):
         return blocker
     size = region.size_of(offered, lookup(resource.body, SIZE))
-    return convergence.create(
-        ctx, compared, scale_set_bodies.for_creation(resource, replicas, size)
-    )
+    return convergence.create(ctx, compared, bodies.for_creation(resource, replicas, size))
 
 
 def _await_old_machines(ctx: PlanBuilder) -> Blocker:
@@ -71,7 +70,7 @@ def _await_old_machines(ctx: PlanBuilder) -> Blocker:
 
 def _update(graph: Graph, resource: Resource, body: Json, members: Members | None) -> Result:
     ctx, ref = graph.ctx, resource.ref
-    found = convergence.record_changes(ctx, scale_set_bodies.comparable(resource), body)
+    found = convergence.record_changes(ctx, bodies.comparable(resource), body)
     found = [_classified(ctx, resource, body, change) for change in found]
     refusal = _check_fixed(ref, found)
     # Half of an edit would replace the nodes twice.
@@ -106,7 +105,7 @@ def _update(graph: Graph, resource: Resource, body: Json, members: Members | Non
         detail = _NEW_DATA if data and changes == data and live.has_succeeded(body) else ""
         if growth:
             action, detail = Action.SCALE, f"to {growth[0].want} instances"
-        request = scale_set_bodies.for_patch(resource, body, changes, size)
+        request = bodies.for_patch(resource, body, changes, size)
         result = ctx.write(ref, action, Verb.PATCH, request, changes=changes, detail=detail)
     return worst(filter(None, (refusal, result)))
 

@@ -14,20 +14,22 @@ from cluster_model.engine.planner.builder import PlanBuilder
 from cluster_model.engine.results import Result, Status, done, in_progress, stalled, worst
 from cluster_model.engine.state.cluster_state import ClusterState, Operation, Running
 from cluster_model.engine.steps import Action
-from cluster_model.planning.selfmanaged import (
-    compute,
-    region,
-    removal,
-    scale_set_members,
-    scale_set_removal,
-    scale_set_writes,
-)
-from cluster_model.planning.selfmanaged.graph import Graph
+from cluster_model.planning.selfmanaged import compute, region
 from cluster_model.planning.selfmanaged.hooks import SelfManagedHooks
+from cluster_model.planning.selfmanaged.resources import removal
+from cluster_model.planning.selfmanaged.resources.graph import Graph
 from cluster_model.planning.selfmanaged.runbook import Runbook
-from cluster_model.planning.selfmanaged.scale_set_members import Members, machines_of, scaling_of
-from cluster_model.planning.selfmanaged.scale_set_removal import named
-from cluster_model.planning.selfmanaged.scale_set_work import ScaleSetWork, classify
+from cluster_model.planning.selfmanaged.scale_set import instance_removal, writes
+from cluster_model.planning.selfmanaged.scale_set.gated_work import ScaleSetWork, classify
+from cluster_model.planning.selfmanaged.scale_set.instance_removal import named
+from cluster_model.planning.selfmanaged.scale_set.members import (
+    LIST_KEY,
+    Members,
+    find_members,
+    machines_of,
+    matches,
+    scaling_of,
+)
 from cluster_model.resources import live, scale_sets
 from cluster_model.resources.refs import Kind, Ref
 from cluster_model.wire import Wire
@@ -39,17 +41,17 @@ def converge(ctx: PlanBuilder) -> None:
     resource, parts = _scale_set(ctx), ctx.plan.parts
     ref = resource.ref
     _record_take_over(ctx, resource)
-    found = scale_set_members.find(ctx, resource)
+    found = find_members(ctx, resource)
     members = found if isinstance(found, Members) else None
 
-    Graph(ctx).converge_all({Kind.SCALE_SET: partial(scale_set_writes.plan, members)})
-    is_routine = scale_set_writes.only_renews_bootstrap_data(ctx, ref)
+    Graph(ctx).converge_all({Kind.SCALE_SET: partial(writes.plan, members)})
+    is_routine = writes.only_renews_bootstrap_data(ctx, ref)
     if is_routine and parts[RUNNING].status is Status.IN_PROGRESS:
         parts[RUNNING] = done()
 
-    results = list(scale_set_removal.delete_instances(ctx, ref, members))
+    results = list(instance_removal.delete_instances(ctx, ref, members))
     if isinstance(found, Members):
-        results += filter(None, [scale_set_removal.delete_machines(ctx, ref, found)])
+        results += filter(None, [instance_removal.delete_machines(ctx, ref, found)])
         results += _replicas(ctx, ref, found)
         parts[MODEL] = _model(ctx, ref, found)
     else:
@@ -63,7 +65,7 @@ def converge(ctx: PlanBuilder) -> None:
 
 def remove(ctx: PlanBuilder) -> Result:
     """The instances go with their scale set, undrained, as under CAPZ."""
-    result = scale_set_removal.await_replacements(ctx) or removal.remove_all(ctx)
+    result = instance_removal.await_replacements(ctx) or removal.remove_all(ctx)
     if result.is_done:
         released = tuple(machine.uid for machine in ctx.desired.machines)
         ctx.plan.self_managed = SelfManagedReport(instances=(), released_machines=released)
@@ -131,7 +133,7 @@ def _model(ctx: PlanBuilder, ref: Ref, members: Members) -> Result:
 
 def _report(ctx: PlanBuilder, ref: Ref, members: Members | None) -> None:
     body, machines = ctx.body(ref), ctx.desired.machines
-    released = [each for each in machines if scale_set_removal.is_released(ctx, ref, each)]
+    released = [each for each in machines if instance_removal.is_released(ctx, ref, each)]
     kept = {each.instance_id for each in machines if each not in released}
     instances: tuple[Instance, ...] | None = None
     # An object whose instance the list lacks stays until a read has shown that to be gone.
@@ -173,7 +175,7 @@ class ScaleSetHooks(SelfManagedHooks):
             return
         # The list and the readings have to agree, and either can be the older one.
         outdated = [each.key for each in state.children(main.ref, Kind.INSTANCE)]
-        if not scale_set_members.matches(result, state.body(main.ref)):
+        if not matches(result, state.body(main.ref)):
             outdated.append(main.ref.key)
         state.stale.update(dict.fromkeys(outdated, True))
 
@@ -184,7 +186,7 @@ class ScaleSetHooks(SelfManagedHooks):
         if ref.kind not in (Kind.SCALE_SET, Kind.INSTANCE):
             return
         if failure or operation.action is not Action.UPDATE:
-            state.expire_result(scale_set_members.LIST_KEY)
+            state.expire_result(LIST_KEY)
             state.expire_result(region.STEP_KEY)  # The use of quota has changed.
         if operation.action is Action.CREATE:
             # The new instances have the IDs of any that an earlier scale set had.

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from cluster_model.arm import bodies
 from cluster_model.engine.planner.builder import PlanBuilder
 from cluster_model.engine.results import Blocker, Result, stalled
-from cluster_model.planning.selfmanaged import ownership
+from cluster_model.planning.selfmanaged.resources import ownership
 from cluster_model.planning.shared import ranges
 from cluster_model.resources import live
 from cluster_model.resources.refs import Kind, Ref

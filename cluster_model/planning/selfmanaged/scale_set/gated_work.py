@@ -9,8 +9,8 @@ from cluster_model.engine.admission import Work
 from cluster_model.engine.planner.builder import PlanBuilder
 from cluster_model.engine.state.cluster_state import ClusterState
 from cluster_model.engine.steps import Step
-from cluster_model.planning.selfmanaged import work
-from cluster_model.planning.selfmanaged.scale_set_members import scaling_of
+from cluster_model.planning.selfmanaged.resources import gated_work
+from cluster_model.planning.selfmanaged.scale_set.members import scaling_of
 from cluster_model.resources import scale_sets
 from cluster_model.resources.refs import Kind, Ref
 
@@ -25,10 +25,10 @@ def classify(step: Step, state: ClusterState) -> StepClass | None:
             return StepClass.ROLL_NODES
         case calls.Submit(verb=Verb.PATCH) if any(map(_is_growth, step.changes)):
             return StepClass.CREATE
-    return work.classify(step, state)
+    return gated_work.classify(step, state)
 
 
-class ScaleSetWork(work.SelfManagedWork):
+class ScaleSetWork(gated_work.SelfManagedWork):
     def of_change(self, ctx: PlanBuilder, ref: Ref, change: Change) -> Work | None:
         if change.rolls_nodes:
             return _roll(ctx, ref)

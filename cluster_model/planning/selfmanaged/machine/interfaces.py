@@ -9,8 +9,8 @@ from cluster_model.contract.report import Drift
 from cluster_model.contract.self_managed import Address
 from cluster_model.engine.planner.builder import PlanBuilder
 from cluster_model.engine.results import Result, stalled
-from cluster_model.planning.selfmanaged import inventory
-from cluster_model.planning.selfmanaged.graph import Graph
+from cluster_model.planning.selfmanaged.resources import inventory
+from cluster_model.planning.selfmanaged.resources.graph import Graph
 from cluster_model.resources import live
 from cluster_model.resources.refs import Kind, Ref
 from cluster_model.wire import Json

@@ -8,8 +8,8 @@ from cluster_model.engine.admission import Work
 from cluster_model.engine.planner.builder import PlanBuilder
 from cluster_model.engine.state.cluster_state import ClusterState
 from cluster_model.engine.steps import Step
-from cluster_model.planning.selfmanaged import inventory
-from cluster_model.planning.shared.work import deletion, recovery
+from cluster_model.planning.selfmanaged.resources import inventory
+from cluster_model.planning.shared.gated_work import deletion, recovery
 from cluster_model.resources import live
 from cluster_model.resources.refs import Ref
 

@@ -8,7 +8,7 @@ from itertools import count
 import pytest
 
 from cluster_model.contract.self_managed import Scaling
-from cluster_model.planning.selfmanaged.scale_set_choice import Member, choose, fewest_ready
+from cluster_model.planning.selfmanaged.scale_set.rolling_update import Member, choose, fewest_ready
 
 START = datetime(2026, 1, 1, tzinfo=UTC)
 

@@ -6,9 +6,11 @@ from cluster_model.contract.self_managed import Capacity, Infrastructure, SelfMa
 from cluster_model.engine.loop import Engine
 from cluster_model.engine.planner.builder import PlanBuilder
 from cluster_model.engine.results import Blocker, Result, stalled
-from cluster_model.planning.selfmanaged import inventory, network_checks, region, traffic, work
-from cluster_model.planning.selfmanaged.graph import Graph
+from cluster_model.planning.selfmanaged import region
+from cluster_model.planning.selfmanaged.cluster import network_checks, traffic
 from cluster_model.planning.selfmanaged.hooks import SelfManagedHooks
+from cluster_model.planning.selfmanaged.resources import gated_work, inventory
+from cluster_model.planning.selfmanaged.resources.graph import Graph
 from cluster_model.planning.selfmanaged.runbook import Runbook
 from cluster_model.resources import live
 
@@ -75,7 +77,7 @@ def _details(declared: Infrastructure, offered: Region, *, has_host: bool) -> Se
 
 ENGINE = Engine(
     Runbook(converge, start=_fetch_region),
-    work.classify,
+    gated_work.classify,
     SelfManagedHooks(),
-    work.SelfManagedWork(),
+    gated_work.SelfManagedWork(),
 )

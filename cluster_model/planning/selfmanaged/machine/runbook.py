@@ -4,6 +4,7 @@ from cluster_model.arm import bodies
 from cluster_model.contract import conditions
 from cluster_model.contract.calls import Verb
 from cluster_model.contract.desired import Resource
+from cluster_model.contract.failure import Failure
 from cluster_model.contract.ledger import PENDING
 from cluster_model.contract.region import Region
 from cluster_model.contract.self_managed import SelfManagedReport
@@ -11,18 +12,14 @@ from cluster_model.engine.loop import Engine
 from cluster_model.engine.planner import convergence
 from cluster_model.engine.planner.builder import PlanBuilder
 from cluster_model.engine.results import Blocker, Result, done, stalled, waiting
+from cluster_model.engine.state.cluster_state import ClusterState, Operation
 from cluster_model.engine.steps import Action
 from cluster_model.nested import dig
-from cluster_model.planning.selfmanaged import (
-    backends,
-    compute,
-    interfaces,
-    inventory,
-    region,
-    work,
-)
-from cluster_model.planning.selfmanaged.graph import Graph
+from cluster_model.planning.selfmanaged import compute, region
 from cluster_model.planning.selfmanaged.hooks import SelfManagedHooks
+from cluster_model.planning.selfmanaged.machine import backends, interfaces
+from cluster_model.planning.selfmanaged.resources import gated_work, inventory
+from cluster_model.planning.selfmanaged.resources.graph import Graph
 from cluster_model.planning.selfmanaged.runbook import Runbook
 from cluster_model.planning.shared import order
 from cluster_model.resources import live
@@ -176,6 +173,17 @@ def _vm(ctx: PlanBuilder) -> Resource:
     return vm
 
 
+class MachineHooks(SelfManagedHooks):
+    def on_operation_ended(
+        self, state: ClusterState, operation: Operation, failure: Failure | None
+    ) -> None:
+        if operation.ref.kind is Kind.NETWORK_INTERFACE:
+            backends.expire(state)
+
+
 ENGINE = Engine(
-    Runbook(converge, start=_start), work.classify, SelfManagedHooks(), work.SelfManagedWork()
+    Runbook(converge, start=_start),
+    gated_work.classify,
+    MachineHooks(),
+    gated_work.SelfManagedWork(),
 )

@@ -6,7 +6,7 @@ from cluster_model.arm import errors
 from cluster_model.contract import calls
 from cluster_model.engine.planner.builder import PlanBuilder
 from cluster_model.engine.results import Blocker, Result, Status, done, waiting, worst
-from cluster_model.planning.selfmanaged import inventory, ownership, role_assignments
+from cluster_model.planning.selfmanaged.resources import inventory, ownership, role_assignments
 from cluster_model.planning.shared import deletion, order
 from cluster_model.resources import live
 from cluster_model.resources.refs import Kind, Ref

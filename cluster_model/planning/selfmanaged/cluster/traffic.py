@@ -8,19 +8,17 @@ from collections.abc import Iterator
 
 from cluster_model import names
 from cluster_model.arm import diff
-from cluster_model.contract.desired import Resource
 from cluster_model.engine.planner import refresh
 from cluster_model.engine.planner.builder import PlanBuilder
 from cluster_model.engine.results import Blocker, Result, stalled
-from cluster_model.planning.selfmanaged import inventory, ownership
+from cluster_model.planning.selfmanaged.resources import inventory, ownership
+from cluster_model.planning.selfmanaged.resources.declarations import API_RULE
 from cluster_model.resources import live
 from cluster_model.resources.paths import to_id
 from cluster_model.resources.refs import Kind, Ref
 from cluster_model.wire import Json, digest
 
 _REASON = "WouldCutOffMachines"
-_API_RULE = ("properties", "loadBalancingRules", "LBRuleHTTPS")
-_API_PROBE = ("properties", "probes", "HTTPSProbe")
 _GATEWAY = ("properties", "natGateway", "id")
 _ROLE_TAG = f"{names.CAPZ_TAG_PREFIX}role"
 _EXITS = {"natGateway": "its outbound address", "routeTable": "its routes"}
@@ -32,23 +30,6 @@ def check(ctx: PlanBuilder) -> Blocker:
         ctx.plan.parts[ref.type.condition] = blocker
         return blocker
     return None
-
-
-def without_inherited_probe(ctx: PlanBuilder, balancer: Resource, body: Json) -> Resource:
-    """Leaves out the API server's probe and rule, if they have differed since it was taken over.
-
-    The ones that it has are known to work. The usual probe fails without anonymous access.
-    """
-    declared, applied = diff.expand(balancer.body), ctx.entry(balancer.ref).applied
-    if all(to_id(path) in applied for path in (_API_RULE, _API_PROBE)):
-        return balancer
-    for change in diff.compare(balancer, ctx.entry(balancer.ref), body, settled=False).changes:
-        is_inherited = change.have is not None and to_id(change.path) not in applied
-        if change.path in (_API_RULE, _API_PROBE) and is_inherited:
-            declared = diff.put(declared, change.path, None)
-            message = f"The {balancer.ref} keeps {change.path[-1]} as it was when it was taken over"
-            ctx.emit("ValueKept", message)
-    return balancer.model_copy(update={"body": diff.collapse(declared)})
 
 
 def _to_the_api_server(ctx: PlanBuilder) -> Iterator[tuple[Ref, Result]]:
@@ -72,10 +53,10 @@ def _fix_for_rule(ctx: PlanBuilder, ref: Ref) -> str:
     if ref.key not in ctx.declared:
         return "`controlPlaneEnabled` to true"
     want, have = (
-        diff.lookup(diff.expand(body or {}), _API_RULE)
+        diff.lookup(diff.expand(body or {}), API_RULE)
         for body in (ctx.declared[ref.key].body, ctx.body(ref))
     )
-    if not (want and have) or ctx.entry(ref).applied.get(to_id(_API_RULE)) == digest(want, 6):
+    if not (want and have) or ctx.entry(ref).applied.get(to_id(API_RULE)) == digest(want, 6):
         return ""
     if (port := live.prop(have, "backendPort")) != live.prop(want, "backendPort"):
         return f"the Cluster's `clusterNetwork.apiServerPort` to {port}"

@@ -12,13 +12,13 @@ from cluster_model.engine.planner import refresh
 from cluster_model.engine.planner.builder import PlanBuilder
 from cluster_model.engine.results import Blocker, Result, in_progress, waiting
 from cluster_model.names import DELETE_NOW_ANNOTATION
-from cluster_model.planning.selfmanaged.scale_set_choice import Member
-from cluster_model.planning.selfmanaged.scale_set_members import (
+from cluster_model.planning.selfmanaged.scale_set.members import (
     Members,
     has_gone,
     machines_of,
     scaling_of,
 )
+from cluster_model.planning.selfmanaged.scale_set.rolling_update import Member
 from cluster_model.planning.shared import deletion
 from cluster_model.resources import live
 from cluster_model.resources.refs import Kind, Ref

@@ -6,13 +6,16 @@ from cluster_model.contract.region import Region
 from cluster_model.engine.planner.builder import PlanBuilder
 from cluster_model.nested import merged
 from cluster_model.planning.selfmanaged import region as regions
-from cluster_model.planning.selfmanaged import role_assignments, traffic
+from cluster_model.planning.selfmanaged.resources import role_assignments
 from cluster_model.planning.shared import owners, ranges
 from cluster_model.resources import live
+from cluster_model.resources.paths import to_id
 from cluster_model.resources.refs import Kind
 from cluster_model.resources.resource_type import OwnedBy
 from cluster_model.wire import Json
 
+API_RULE = ("properties", "loadBalancingRules", "LBRuleHTTPS")
+_API_PROBE = ("properties", "probes", "HTTPSProbe")
 _ONLY_TAGS_CHANGE = (Kind.GROUP, Kind.NETWORK_INTERFACE, Kind.VIRTUAL_MACHINE)
 _ACCELERATED = ("properties", "enableAcceleratedNetworking")
 
@@ -32,13 +35,30 @@ def as_written(ctx: PlanBuilder, resource: Resource, region: Region | None) -> R
             # An inherited address keeps its DNS name, which is in the cluster's certificates.
             resource = _demoted(resource, "defaults")
         case Kind.LOAD_BALANCER if body:
-            resource = traffic.without_inherited_probe(ctx, resource, body)
+            resource = _without_inherited_probe(ctx, resource, body)
         case Kind.VNET if body:
             resource = ranges.with_foreign_ones(ctx, resource, body)
         case kind if kind in _ONLY_TAGS_CHANGE:
             resource = _demoted(resource, "initial")
             resource = resource.model_copy(update={"secrets": () if body else resource.secrets})
     return owners.with_owner(ctx, resource) if ref.type.owned_by is OwnedBy.TAG else resource
+
+
+def _without_inherited_probe(ctx: PlanBuilder, balancer: Resource, body: Json) -> Resource:
+    """Leaves out the API server's probe and rule, if they have differed since it was taken over.
+
+    The ones that it has are known to work. The usual probe fails without anonymous access.
+    """
+    declared, applied = diff.expand(balancer.body), ctx.entry(balancer.ref).applied
+    if all(to_id(path) in applied for path in (API_RULE, _API_PROBE)):
+        return balancer
+    for change in diff.compare(balancer, ctx.entry(balancer.ref), body, settled=False).changes:
+        is_inherited = change.have is not None and to_id(change.path) not in applied
+        if change.path in (API_RULE, _API_PROBE) and is_inherited:
+            declared = diff.put(declared, change.path, None)
+            message = f"The {balancer.ref} keeps {change.path[-1]} as it was when it was taken over"
+            ctx.emit("ValueKept", message)
+    return balancer.model_copy(update={"body": diff.collapse(declared)})
 
 
 def _demoted(resource: Resource, layer: str) -> Resource:

@@ -16,13 +16,13 @@ from cluster_model.engine.planner import convergence, read_only
 from cluster_model.engine.planner.builder import PlanBuilder
 from cluster_model.engine.planner.containment import contained
 from cluster_model.engine.results import Blocker, Result, done, stalled, unless_done, worst
-from cluster_model.planning.selfmanaged import (
+from cluster_model.planning.selfmanaged.resources import (
     declarations,
+    gated_work,
     inventory,
     ownership,
     removal,
     role_assignments,
-    work,
 )
 from cluster_model.planning.shared import order, owners, ranges, roles
 from cluster_model.resources import live
@@ -74,7 +74,7 @@ class Graph:
         """Records that the resource is to be created. Blocks if it may not be."""
         ctx, ref = self.ctx, resource.ref
         blocker = convergence.report_missing(ctx, ref) or self._refusal
-        if blocker := blocker or ctx.hold([work.creation(ctx, ref)]):
+        if blocker := blocker or ctx.hold([gated_work.creation(ctx, ref)]):
             return blocker
         convergence.claim(ctx, resource)
         if ref.kind is Kind.VNET:

@@ -9,7 +9,7 @@ from cluster_model.contract.self_managed import PoolMachine, Scaling
 from cluster_model.engine.planner import refresh
 from cluster_model.engine.planner.builder import PlanBuilder
 from cluster_model.engine.results import Result, in_progress, waiting
-from cluster_model.planning.selfmanaged.scale_set_choice import Choice, Member, choose
+from cluster_model.planning.selfmanaged.scale_set.rolling_update import Choice, Member, choose
 from cluster_model.resources import scale_sets
 from cluster_model.resources.refs import Kind, Ref
 from cluster_model.wire import Json
@@ -67,7 +67,8 @@ def replacing_settings(ctx: PlanBuilder, resource: Resource) -> dict[str, str]:
     return declared
 
 
-def find(ctx: PlanBuilder, resource: Resource) -> Members | Result:
+def find_members(ctx: PlanBuilder, resource: Resource) -> Members | Result:
+    """Returns the instances, or a blocker until a list of them agrees with the scale set."""
     ref = resource.ref
     if ctx.body(ref) is None:
         return waiting("WaitingForScaleSet", f"Waiting for {ref} to be created")

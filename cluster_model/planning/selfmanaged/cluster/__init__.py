@@ -1,0 +1,1 @@
+"""Plans an AzureCluster. Start with `runbook`."""

@@ -1,0 +1,1 @@
+"""Plans an AzureMachine. Start with `runbook`."""

@@ -1,0 +1,1 @@
+"""Plans the resources of any of the three kinds: ownership, creation, updates and deletion."""

@@ -1,0 +1,1 @@
+"""Plans an AzureMachinePool. Start with `runbook`."""
