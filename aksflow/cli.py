@@ -12,13 +12,16 @@ from aksflow.commands import (
     clusters,
     doctor,
     export,
+    generate,
+    importing,
     install,
     local,
-    manifests,
     migrate,
     operations,
+    plan,
     rollouts,
     services,
+    validate,
 )
 from plumbing.errors import UserError
 
@@ -45,7 +48,10 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-app.add_typer(manifests.app)
+app.add_typer(generate.app)
+app.add_typer(validate.app)
+app.add_typer(plan.app)
+app.add_typer(importing.app)
 app.add_typer(clusters.app)
 app.add_typer(rollouts.app)
 app.add_typer(operations.app)

@@ -5,7 +5,7 @@ import os
 import re
 import shutil
 import sys
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 from rich.console import Console
@@ -49,6 +49,13 @@ def line(*parts: str | tuple[str, str]) -> Text:
     """One printable line. Each part is a string, or a string and its style."""
     styled = [(part, "") if isinstance(part, str) else part for part in parts]
     return Text.assemble(*((printable(text), style) for text, style in styled))
+
+
+def print_lines(lines: Iterable[Sequence[str | tuple[str, str]]]) -> None:
+    """Prints each list of parts as one line, without wrapping it."""
+    stdout = console()
+    for parts in lines:
+        stdout.print(line(*parts), soft_wrap=True)
 
 
 def warn(message: str) -> None:

@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from aksflow.commands import manifests, options
+from aksflow.commands import cluster_options, options
 from aksflow.target import Target
 
 app = typer.Typer()
@@ -21,29 +21,29 @@ class Area(StrEnum):
 @options.targeted
 def doctor(
     target: Target,
-    identity: manifests.Identity = None,
+    identity: cluster_options.Identity = None,
     subscription: Annotated[
         str | None,
         typer.Option(
-            metavar="ID", envvar="AZURE_SUBSCRIPTION_ID", help=manifests.SUBSCRIPTION_HELP
+            metavar="ID", envvar="AZURE_SUBSCRIPTION_ID", help=cluster_options.SUBSCRIPTION_HELP
         ),
     ] = None,
     resource_group: Annotated[
         str | None,
-        manifests.resource_group_option("Check the permissions on this group, if it exists."),
+        cluster_options.resource_group_option("Check the permissions on this group, if it exists."),
     ] = None,
-    location: manifests.Location = manifests.DEFAULT_LOCATION,
-    kubernetes_version: manifests.KubernetesVersion = manifests.DEFAULT_VERSION,
-    vm_size: manifests.VmSize = manifests.DEFAULT_VM_SIZE,
+    location: cluster_options.Location = cluster_options.DEFAULT_LOCATION,
+    kubernetes_version: cluster_options.KubernetesVersion = cluster_options.DEFAULT_VERSION,
+    vm_size: cluster_options.VmSize = cluster_options.DEFAULT_VM_SIZE,
     nodes: Annotated[
         int, typer.Option(min=1, max=5000, metavar="N", help="The number of nodes.")
-    ] = manifests.DEFAULT_NODES,
-    cloud: manifests.Cloud = manifests.DEFAULT_CLOUD,
+    ] = cluster_options.DEFAULT_NODES,
+    cloud: cluster_options.Cloud = cluster_options.DEFAULT_CLOUD,
     only: Annotated[
         list[Area] | None, typer.Option(help="Run only these checks. May be repeated.")
     ] = None,
     output: options.Output = None,
-    credential: manifests.Credential = None,
+    credential: cluster_options.Credential = None,
     entry: Annotated[
         list[str] | None,
         typer.Option(

@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 
 from aksflow.inventory import Inventory
-from aksflow.manifests.assembly import desired_offline
-from aksflow.manifests.checks import metadata_violations
+from aksflow.validation.assembly import desired_offline
+from aksflow.validation.checks import metadata_violations
 from cluster_model import names
 from cluster_model.api import with_defaults
 from cluster_model.arm import diff

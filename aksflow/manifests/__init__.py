@@ -1,1 +1,1 @@
-"""Reads, validates, generates and exports manifest files."""
+"""Reads, writes and exports manifest files."""

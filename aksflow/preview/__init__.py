@@ -23,7 +23,10 @@ async def report(
     `unchecked` says what the files do that cannot be planned. They then need not touch a cluster.
     """
     # Imported late: the Azure SDK takes a second to load, which invalid files do not need.
-    from aksflow.preview import applying, dry_run, notes, review
+    from aksflow.preview import notes
+    from aksflow.preview.dangers import review
+    from aksflow.preview.objects import applying
+    from aksflow.preview.steps import dry_run
 
     applied = await applying.apply(
         documents,

@@ -10,8 +10,9 @@ from rich.text import Text
 
 from aksflow import terminal
 from aksflow.manifests.reader import ManifestError
-from aksflow.preview import holds, totals
+from aksflow.preview import totals
 from aksflow.preview.outcome import FieldChange, Finding, Planned, Preview, Report
+from aksflow.preview.steps import holds
 from aksflow.terminal import count, duration, line
 from cluster_model.arm.diff import describe, describe_both
 from cluster_model.resources.transitions import Effect

@@ -6,7 +6,8 @@ import pytest
 import yaml
 
 from aksflow.inventory import key_of
-from aksflow.preview import applying, credentials
+from aksflow.preview.objects import applying
+from aksflow.preview.steps import credentials
 from aksflow.target import Target
 from cluster_model import names
 from tests.support import gitops

@@ -4,7 +4,7 @@ import pytest
 import yaml
 from typer.testing import CliRunner
 
-from aksflow.commands import manifests
+from aksflow.cli import app
 from tests.support.examples import AKS_EXAMPLES, FOLDER, with_credentials
 
 EXAMPLES = sorted([*AKS_EXAMPLES, *FOLDER.glob("fleet/*.yaml")])
@@ -14,7 +14,7 @@ LTS_ONLY = ["1.31", "1.32", "1.33", "1.34"]
 
 
 def generated(*flags):
-    return CliRunner().invoke(manifests.app, ["generate", "demo", *flags]).stdout
+    return CliRunner().invoke(app, ["generate", "demo", *flags]).stdout
 
 
 def apply(env, text):

@@ -5,10 +5,11 @@ import json
 
 import pytest
 
+from aksflow import validation
 from aksflow.inventory import Inventory
-from aksflow.manifests import exporting, parsing, relations
+from aksflow.manifests import exporting, parsing
 from aksflow.manifests.reader import Document, Manifests
-from aksflow.preview import deletions, pruning
+from aksflow.preview.objects import deletions, pruning
 from cluster_model.frontends.metadata import is_deleting, key_of
 from cluster_model.frontends.topology import OWNED_LABEL
 from tests.support import aso
@@ -26,7 +27,7 @@ TOPOLOGY = {"topology": {"classRef": {"name": "aks"}, "version": "v1.33.5"}}
 
 def faults(items):
     nodes = parsing.parse("\n".join(map(json.dumps, items)), [])
-    return relations.all_errors(Manifests([Document(node.value, "", node) for node in nodes]))
+    return validation.all_errors(Manifests([Document(node.value, "", node) for node in nodes]))
 
 
 def edited(index, path, value):
@@ -181,7 +182,7 @@ def test_a_value_of_any_type_is_reported_without_a_traceback(junk):
             target = target[step]
         target[last] = junk
         documents = [Document(item, "", node) for item, node in zip(items, nodes, strict=True)]
-        reported += bool(relations.all_errors(Manifests(documents)))
+        reported += bool(validation.all_errors(Manifests(documents)))
     assert reported > 20
 
 

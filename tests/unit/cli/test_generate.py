@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 import yaml
 
-from aksflow.commands import manifests
+from aksflow.commands import generate
 from cluster_model.frontends import registry
 from cluster_model.frontends.capi import Role
 from tests.support.examples import AKS_EXAMPLES
@@ -97,7 +97,7 @@ def test_generate_writes_either_version_of_cluster_api(offline, api, flags, expe
 def test_an_example_has_the_versions_that_generate_writes(path):
     assert core_versions(path.read_text()) == V1BETA2
     _, control_plane, *_ = yaml.safe_load_all(path.read_text())
-    assert control_plane["spec"]["version"] == manifests.DEFAULT_VERSION
+    assert control_plane["spec"]["version"] == generate.DEFAULT_VERSION
 
 
 @pytest.mark.parametrize(
@@ -107,7 +107,7 @@ def test_generate_warns_once_its_default_version_has_expired(
     offline, monkeypatch, days_left, flags, warns
 ):
     until = date.today() + timedelta(days_left)
-    monkeypatch.setattr(manifests, "DEFAULT_VERSION_SUPPORTED_UNTIL", until)
+    monkeypatch.setattr(generate, "DEFAULT_VERSION_SUPPORTED_UNTIL", until)
     result = offline("generate", "a", *flags)
     assert ("--kubernetes-version" in result.stderr) == warns
     assert core_versions(result.stdout) == V1BETA2

@@ -6,8 +6,9 @@ from pathlib import Path
 
 import pytest
 
-from aksflow.preview import dangers
-from aksflow.preview.dangers import ENTRIES, GOVERNED, Governed
+from aksflow.preview.dangers import table as dangers
+from aksflow.preview.dangers.policies import PlacedCluster
+from aksflow.preview.dangers.table import ENTRIES, PLACEMENT
 from aksflow.preview.gating import Placement
 from cluster_model.resources.refs import Kind
 from cluster_model.rollout.policy import Labels, Policy
@@ -82,7 +83,7 @@ def prod(**settings):
 def governed(env, *policies, **channels):
     labels = Labels.of({"metadata": {"labels": {"env": env}}}, None)
     placement = Placement("team/demo", labels, list(map(Policy.of, policies)))
-    return Governed(placement, arm(autoUpgradeProfile=channels))
+    return PlacedCluster(placement, arm(autoUpgradeProfile=channels))
 
 
 PRIVATE = access(enablePrivateCluster=True)
@@ -155,10 +156,10 @@ ONE_WAY = [
     ("PolicyWeakened", POLICY, prod(soak="1h"), prod(soak="59m"), "soaks for 59m"),
     ("PolicyWeakened", POLICY, prod(), prod(maxConcurrent="10%"), "changes 10%"),
     ("PolicyWeakened", POLICY, merged(UNPRUNED, {"metadata": {"annotations": {"kustomize.toolkit.fluxcd.io/prune": "disabled"}}}), UNPRUNED, "may prune it"),
-    ("PolicyLeft", GOVERNED, governed("prod", prod()), governed("prd", prod()), "leaves ChangePolicy fleet"),
-    ("PolicyLeft", GOVERNED, governed("prod", policy(DEV, PROD)), governed("dev", policy(DEV, PROD)), "goes earlier; needs no approval"),
-    ("PolicyBypassed", GOVERNED, governed("prod", prod(), upgradeChannel="none"), governed("prod", prod(), upgradeChannel="stable"), "upgradeChannel stable"),
-    ("PolicyBypassed", GOVERNED, governed("prod", nodeOSUpgradeChannel="NodeImage"), governed("prod", prod(), nodeOSUpgradeChannel="NodeImage"), "NodeImage"),
+    ("PolicyLeft", PLACEMENT, governed("prod", prod()), governed("prd", prod()), "leaves ChangePolicy fleet"),
+    ("PolicyLeft", PLACEMENT, governed("prod", policy(DEV, PROD)), governed("dev", policy(DEV, PROD)), "goes earlier; needs no approval"),
+    ("PolicyBypassed", PLACEMENT, governed("prod", prod(), upgradeChannel="none"), governed("prod", prod(), upgradeChannel="stable"), "upgradeChannel stable"),
+    ("PolicyBypassed", PLACEMENT, governed("prod", nodeOSUpgradeChannel="NodeImage"), governed("prod", prod(), nodeOSUpgradeChannel="NodeImage"), "NodeImage"),
 ]
 EITHER_WAY = [
     (policy(DEV, PROD), policy(PROD, DEV), "another order"),
@@ -173,8 +174,8 @@ HARMLESS = [
     (ENTRIES, entries(APP), entries(merged(APP, {"metadata": {"name": "renamed"}, **spec(azureName="app")}))),
     (AMCP, spec(deletionPolicy="Orphan"), spec(deletionPolicy="Orphan") | DELETED),
     (POLICY, prod(soak="1h", maxConcurrent=2), prod(soak="60m", maxConcurrent=1)),
-    (GOVERNED, governed("dev", prod()), governed("dev", prod(), upgradeChannel="rapid")),
-    (GOVERNED, governed("dev"), governed("dev", policy(DEV, gate=["Delete"]), upgradeChannel="rapid")),
+    (PLACEMENT, governed("dev", prod()), governed("dev", prod(), upgradeChannel="rapid")),
+    (PLACEMENT, governed("dev"), governed("dev", policy(DEV, gate=["Delete"]), upgradeChannel="rapid")),
 ]
 # fmt: on
 

@@ -2,7 +2,7 @@
 
 import pytest
 
-from aksflow.preview import removals
+from aksflow.preview.objects import removals
 from cluster_model.nested import merge_patch
 from tests.support.api.examples import CONTROL_PLANE, minimal
 

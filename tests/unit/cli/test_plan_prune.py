@@ -3,7 +3,7 @@
 import pytest
 
 from aksflow.inventory import Inventory
-from aksflow.preview import deletions, pruning
+from aksflow.preview.objects import deletions, pruning
 from cluster_model.frontends.metadata import is_deleting, key_of
 from tests.support.bridge.scene import AMC, AMMP, CL, CP, MP, Scene, manifest
 from tests.support.manifests import Manifest, merged

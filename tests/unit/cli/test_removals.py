@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from aksflow.preview.removals import edit_of
+from aksflow.preview.objects.removals import edit_of
 from cluster_model import names
 from cluster_model.api import with_defaults
 from tests.support.manifests import Manifest, merged

@@ -5,7 +5,7 @@ import re
 
 import pytest
 
-from aksflow.preview import machine_groups
+from aksflow.preview.steps.self_managed import machine_groups
 from aksflow.selfmanaged.groups import CLONED_FROM, MachineGroup, Member
 from cluster_model import names
 from cluster_model.frontends.metadata import key_of

@@ -9,9 +9,11 @@ from pathlib import Path
 import pytest
 import yaml
 
-from aksflow.manifests import checks, parsing, relations
+from aksflow import validation
+from aksflow.manifests import parsing
 from aksflow.manifests.reader import Document, Manifests
 from aksflow.manifests.writing import to_yaml
+from aksflow.validation import checks
 from tests.support.api.cases import REFUSED
 from tests.support.api.examples import EXAMPLES
 from tests.support.aso import AsoManifest
@@ -141,7 +143,7 @@ def test_no_value_in_any_field_crashes_validation(junk):
         others = parse_documents(*(other for other in items if other is not item))
         for spec in with_junk(example["spec"], junk):
             documents = [*others, *parse_documents(item | {"spec": spec})]
-            found = relations.all_errors(Manifests(documents))
+            found = validation.all_errors(Manifests(documents))
             assert all(error.line >= 1 and error.message for error in found)
 
 

@@ -2,7 +2,7 @@
 
 import pytest
 
-from aksflow.manifests import relations
+from aksflow import validation
 from aksflow.manifests.reader import Manifests
 from aksflow.manifests.writing import to_yaml
 from cluster_model import names
@@ -291,5 +291,5 @@ def test_no_value_in_an_entry_crashes_validation(junk):
         for changed in with_junk(item, junk):
             resources = {"spec": {"resources": [manifest.group_entry, changed]}}
             documents = [*others, *parse_documents(manifest.managed_cluster | resources)]
-            found = relations.all_errors(Manifests(documents))
+            found = validation.all_errors(Manifests(documents))
             assert all(error.line >= 1 and error.message for error in found)

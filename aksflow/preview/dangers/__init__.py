@@ -1,0 +1,1 @@
+"""Finds the dangerous edits that `aksflow plan` warns of."""

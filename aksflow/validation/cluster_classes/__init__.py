@@ -1,0 +1,1 @@
+"""Checks ClusterClasses, their templates, and the Clusters that use them."""

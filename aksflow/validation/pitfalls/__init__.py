@@ -1,0 +1,1 @@
+"""Warnings about settings that Kubernetes accepts, but that are unlikely to do what was meant."""
