@@ -85,7 +85,7 @@ def _pool(pool: Resource) -> str:
     count = live.prop(body, "count")
     if live.prop(body, "enableAutoScaling"):
         count = f"{live.prop(body, 'minCount')} to {live.prop(body, 'maxCount')}"
-    return f"{pool.ref.name} ({count} of {live.prop(body, 'vmSize')})"
+    return f"{pool.ref.name} ({count} of {live.prop(body, 'vmSize') or 'the default size'})"
 
 
 def _step(step: Step) -> Json:

@@ -35,7 +35,7 @@ def take_version(each: Resolved, field: str, given: str, source: str) -> tuple[s
     """Moves the version out of the body, since upgrades go hop by hop. `given` comes first."""
     own = each.body.get("properties", {}).pop(field, None)
     if own is None or given:
-        return given, conflict(each, field, given, source)
+        return given, [] if own == f"v{given}" else conflict(each, field, given, source)
     if values.VERSION.accepts(own):
         return own.removeprefix("v"), []
     return "", [each.entry.problem(EntryError(f"spec.{field}", values.VERSION.message))]

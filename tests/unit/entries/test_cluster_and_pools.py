@@ -9,6 +9,7 @@ from cluster_model import names
 from cluster_model.contract.desired import Desired
 from cluster_model.frontends import registry
 from cluster_model.frontends.entries.inputs import named_in
+from cluster_model.status import overview
 from tests.support.aso import reference
 from tests.support.manifests import merged
 from tests.unit.entries.assembling import GROUP, desired, embedded, manifest, messages, problems
@@ -299,3 +300,17 @@ def test_no_damage_to_an_entry_raises(seed):
         state = desired(m)
         assert Desired.model_validate_json(state.model_dump_json()).digest == state.digest
         assert registry.frontend_of(holder).inputs_of(holder) >= named_in(holder)
+
+
+@pytest.mark.parametrize("prefix", ["", "v"])
+def test_an_entry_may_repeat_a_version_with_or_without_its_v(prefix):
+    m = manifest(pools={"pool0": {"version": "v1.33.5"}})
+    m.cluster_entry["spec"]["kubernetesVersion"] = f"{prefix}1.33.5"
+    m.pool_entries["pool0"]["spec"]["orchestratorVersion"] = f"{prefix}1.33.5"
+    assert problems(desired(m)) == []
+
+
+def test_a_pool_that_leaves_its_size_to_aks_is_described_without_one():
+    m = manifest(pools={"pool0": {"replicas": 3}})
+    del m.pool_entries["pool0"]["spec"]["vmSize"]
+    assert "with pool pool0 (3 of the default size)" in overview.describe(desired(m))
