@@ -1,19 +1,16 @@
 """The fields of a control plane's part that every front end reads in the same way."""
 
-import re
 from collections.abc import Iterator, Mapping
 
 from cluster_model import names
-from cluster_model.api import ApiKind, Violation
+from cluster_model.api import ApiKind
 from cluster_model.contract.desired import ClusterKey, ControlPlane, Desired, Pool, Problem
 from cluster_model.contract.requests import Request
-from cluster_model.frontends import capi, metadata, parts, pools
+from cluster_model.frontends import annotations, capi, metadata, parts, pools
 from cluster_model.frontends.capi import Role
 from cluster_model.frontends.objects import ClusterObjects
 from cluster_model.frontends.size_limit import enforce_size_limit
 from cluster_model.wire import Json
-
-_SECONDS = re.compile(r"[0-9]{1,7}(\.[0-9]{1,3})?")
 
 
 def common_fields(objects: ClusterObjects) -> Json:
@@ -26,21 +23,9 @@ def common_fields(objects: ClusterObjects) -> Json:
         "unverified": parts.is_unverified(objects, obj, cluster),
         "going": objects.namespace_deleting or metadata.is_deleting(cluster),
         "cluster_name": capi.cluster_name_of(obj, cluster),
-        "drift_check_seconds": seconds(interval),
+        "drift_check_seconds": annotations.seconds(interval),
         **{request.spec_field: metadata.annotation(obj, request.annotation) for request in Request},
     }
-
-
-def seconds(text: str) -> float | None:
-    return float(text) if _SECONDS.fullmatch(text) else None
-
-
-def annotation_violations(obj: Json) -> list[Violation]:
-    interval = metadata.annotation(obj, names.DRIFT_CHECK_ANNOTATION)
-    if not interval or _SECONDS.fullmatch(interval):
-        return []
-    field = f"metadata.annotations[{names.DRIFT_CHECK_ANNOTATION}]"
-    return [Violation(field, 'must be a number of seconds, such as "600", or "0" for no checks')]
 
 
 def link_problems(objects: ClusterObjects, kinds: Mapping[Role, ApiKind]) -> Iterator[Problem]:

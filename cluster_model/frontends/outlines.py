@@ -31,3 +31,5 @@ class PoolOutline:
     """Whether it is sure to reach its MachinePool's replicas."""
     drain_policy: str
     is_orphaned: bool
+    is_read_only: bool = False
+    """Whether aksflow only reads it, so that it need not match its MachinePool."""

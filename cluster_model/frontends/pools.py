@@ -5,7 +5,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 
 from cluster_model import names
-from cluster_model.api import ApiKind, values
+from cluster_model.api import ApiKind, Violation, values
 from cluster_model.api.arm import Bodies
 from cluster_model.api.pool import MAX_NODES
 from cluster_model.contract.desired import Pool, Problem
@@ -18,10 +18,7 @@ from cluster_model.resources.live import is_above_zero, prop
 from cluster_model.resources.refs import Ref
 from cluster_model.wire import Json
 
-_ANNOTATIONS: annotations.Choices = {
-    names.DELETION_POLICY_ANNOTATION: annotations.DELETION_POLICIES,
-    names.DELETE_NOW_ANNOTATION: annotations.BOOLEAN,
-}
+_ANNOTATIONS = (names.DELETION_POLICY_ANNOTATION, names.DELETE_NOW_ANNOTATION)
 _VERSION = ("spec", "template", "spec", "version")
 
 
@@ -148,15 +145,14 @@ def _pool(
     problems = [
         *declared.problems,
         *_owner_problems(subject, owners, bodies, checks_count=not counted_elsewhere),
-        *parts.invalid(subject, annotations.violations(obj, _ANNOTATIONS)),
+        *parts.invalid(subject, _annotation_violations(obj, objects.control_plane)),
     ]
     _put_count(bodies, machine_pool, counted_elsewhere=counted_elsewhere)
     _put_surge(bodies)
     if prop(bodies.body, "scaleSetPriority") != "Spot":
         bodies.body["properties"].pop("spotMaxPrice", None)  # Azure keeps none for regular VMs.
 
-    # A misspelt policy deletes nothing.
-    keeps = metadata.annotation(obj, names.DELETION_POLICY_ANNOTATION) not in ("", "Delete")
+    keeps = bool(annotations.preventing_deletion(obj))
     return Pool(
         sources=parts.sources(obj, machine_pool, objects.control_plane),
         problems=tuple(problems),
@@ -177,6 +173,17 @@ def _pool(
     )
 
 
+def _annotation_violations(obj: Json, control_plane: Json) -> list[Violation]:
+    found = annotations.violations(obj, _ANNOTATIONS)
+    if annotations.is_protected(obj) and not annotations.is_protected(control_plane):
+        message = (
+            "is not read on a pool; remove it, and protect the control plane or keep this pool "
+            f"with {names.DELETION_POLICY_ANNOTATION}: Orphan"
+        )
+        found.append(Violation(annotations.field(names.DELETION_PROTECTION_ANNOTATION), message))
+    return found
+
+
 def _has_new_machine_pool(obj: Json, machine_pools: list[Json]) -> bool:
     """Whether a MachinePool that names this object was created after its deletion began.
 
@@ -190,7 +197,7 @@ def _has_new_machine_pool(obj: Json, machine_pools: list[Json]) -> bool:
         for machine_pool in machine_pools
         if not metadata.is_deleting(machine_pool)
     )
-    return bool(deleted) and any(created < time >= deleted for time in times)
+    return bool(deleted) and any(time > created and time >= deleted for time in times)
 
 
 def _missing_pools(objects: ClusterObjects, api: PoolApi) -> tuple[str, ...]:

@@ -178,7 +178,8 @@ def _unapplied_machine_pools(objects: Objects) -> Iterator[Json]:
         return  # Drift is not corrected, so a difference may be permanent.
     pools = {name_of(pool): pool for pool in objects.pools}
     for obj in filter(_has_status_from_core, objects.machine_pools):
-        if pool := pools.get(_pool_name(obj)):
+        pool = pools.get(_pool_name(obj))
+        if pool and not registry.pool_outline_of(pool).is_read_only:
             desired = _version(dig(obj, "spec", "template", "spec", "version"))
             running = _version(dig(pool, "status", "version"))
             count = dig(obj, "spec", "replicas") if _has_fixed_count(obj, pool) else None

@@ -8,6 +8,7 @@ from cluster_model.api.validation import read
 from cluster_model.contract.desired import ControlPlane, Problem, Resource
 from cluster_model.contract.field_names import FieldNames
 from cluster_model.frontends import control_planes, metadata, parts
+from cluster_model.frontends.annotations import preventing_deletion
 from cluster_model.frontends.aso import injection, settings
 from cluster_model.frontends.capi import Role
 from cluster_model.frontends.entries import catalog
@@ -80,7 +81,7 @@ def part_of(objects: ClusterObjects, main: Resolved | None) -> ControlPlane:
         "fields": FIELDS,
         "infrastructure_name": metadata.name_of(infrastructure),
         "infrastructure_uid": metadata.text(infrastructure, "metadata", "uid"),
-        "orphan": any(map(settings.is_orphaned, (obj, infrastructure))) or bool(is_detached),
+        "orphan": bool(is_detached or any(map(preventing_deletion, (obj, infrastructure)))),
         "correct_drift": settings.corrects_drift(obj),
         "power": settings.power_state_of(obj),
     }

@@ -3,7 +3,7 @@
 from cluster_model import names
 from cluster_model.api.power_schedule import PowerSchedule
 from cluster_model.contract.desired import Desired
-from cluster_model.frontends import capi, control_planes, metadata, pools
+from cluster_model.frontends import annotations, capi, control_planes, metadata, pools
 from cluster_model.frontends.aso import control_plane, outlines, settings
 from cluster_model.frontends.aso import pools as aso_pools
 from cluster_model.frontends.entries import catalog, embedded, exports, inputs
@@ -69,7 +69,7 @@ class AzureAsoManaged(Frontend):
         return outlines.of_pool(pool)
 
     def is_protected(self, control_plane: Json) -> bool:
-        return settings.is_protected(control_plane)
+        return annotations.is_protected(control_plane)
 
     def power_schedule_of(self, control_plane: Json) -> PowerSchedule | None:
         return settings.power_schedule_of(control_plane)

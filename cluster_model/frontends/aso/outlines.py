@@ -1,10 +1,11 @@
 """Reads the outline of a control plane or a pool from its entry and its annotations."""
 
 from cluster_model import names
+from cluster_model.frontends import annotations
 from cluster_model.frontends.aso import settings
 from cluster_model.frontends.entries import catalog
 from cluster_model.frontends.entries.entry import first_of_kind
-from cluster_model.frontends.entries.settings import MANAGE
+from cluster_model.frontends.entries.settings import MANAGE, SKIP
 from cluster_model.frontends.metadata import annotation, name_of, text
 from cluster_model.frontends.outlines import ControlPlaneOutline, PoolOutline
 from cluster_model.nested import dig
@@ -34,6 +35,7 @@ def of_pool(obj: Json) -> PoolOutline:
         scaling=scaling if is_autoscaled else None,
         has_fixed_count=not is_autoscaled and text(spec, "scaleSetPriority") != "Spot",
         drain_policy=_setting(obj, entry, names.DRAIN_POLICY_ANNOTATION),
+        is_read_only=annotation(entry, names.RECONCILE_POLICY_ANNOTATION) == SKIP,
         is_orphaned=_is_orphaned(obj, entry),
     )
 
@@ -49,4 +51,5 @@ def _setting(obj: Json, entry: Json, name: str) -> str:
 
 def _is_orphaned(obj: Json, entry: Json) -> bool:
     is_detached = annotation(entry, names.RECONCILE_POLICY_ANNOTATION) not in ("", MANAGE)
-    return is_detached or _setting(obj, entry, names.DELETION_POLICY_ANNOTATION) == "Orphan"
+    source = obj if annotation(obj, names.DELETION_POLICY_ANNOTATION) else entry
+    return is_detached or annotations.is_orphaned(source)

@@ -8,16 +8,19 @@ from cluster_model.api.arm import Bodies
 from cluster_model.contract.desired import ControlPlane, Pool, Problem
 from cluster_model.frontends import annotations, metadata, parts, pools
 from cluster_model.frontends.aso import injection
-from cluster_model.frontends.entries import addresses, catalog, settings
+from cluster_model.frontends.entries import addresses, catalog
 from cluster_model.frontends.entries.entry import first_of_kind
 from cluster_model.frontends.entries.resolved import Resolved
 from cluster_model.nested import dig
 from cluster_model.resources.refs import Kind
 from cluster_model.wire import Json
 
-# Every pool has its deletion policy checked.
-_ANNOTATIONS = {names.ADOPT_ANNOTATION: annotations.BOOLEAN, **settings.OF_POOL}
-del _ANNOTATIONS[names.DELETION_POLICY_ANNOTATION]
+_ANNOTATIONS = (
+    names.ADOPT_ANNOTATION,
+    names.DRAIN_POLICY_ANNOTATION,
+    names.REPLACEMENT_POLICY_ANNOTATION,
+)
+"""Those that only this kind has. `pools.assemble` checks the ones that every pool has."""
 
 
 def declared_value(obj: Json, field: str) -> Any:

@@ -2,24 +2,26 @@
 
 from collections import Counter
 
+from cluster_model import names
 from cluster_model.api import Violation, kinds, values
 from cluster_model.api.control_plane import ControlPlaneSpec, region
 from cluster_model.api.validation import ParsedSpec, read
 from cluster_model.contract.desired import ControlPlane, Credential, Problem, Resource
-from cluster_model.frontends import capi, control_planes, metadata, parts, topology
-from cluster_model.frontends.azuremanaged import references
+from cluster_model.frontends import annotations, capi, control_planes, metadata, parts, topology
 from cluster_model.frontends.azuremanaged.entries import with_entries
 from cluster_model.frontends.azuremanaged.ranges import ranges_of
-from cluster_model.frontends.azuremanaged.resources import (
-    Site,
-    resources_of,
-    subnet_of,
-)
+from cluster_model.frontends.azuremanaged.resources import Site, resources_of, subnet_of
+from cluster_model.frontends.capi import Role
 from cluster_model.frontends.credential import credential_of
 from cluster_model.frontends.objects import ClusterObjects, OperatorPolicy
 from cluster_model.resources.refs import Kind, Ref
 from cluster_model.wire import Json
 
+KINDS = {
+    Role.CONTROL_PLANE: kinds.CONTROL_PLANE,
+    Role.INFRASTRUCTURE: kinds.MANAGED_CLUSTER,
+    Role.POOL: kinds.POOL,
+}
 _PLACEHOLDERS = {"version": "1.0", "location": "unknown"}
 # If one of these is invalid, its default could point at someone else's resources.
 _ADDRESS_FIELDS = {"subscriptionID", "resourceGroupName", "azureEnvironment"}
@@ -36,7 +38,7 @@ def control_plane_of(
     problems = [
         *parts.invalid(subject, [each for each in parsed.violations if each not in in_overlay]),
         *control_planes.cluster_only(parts.invalid(subject, in_overlay)),
-        *control_planes.link_problems(objects, references.KINDS),
+        *control_planes.link_problems(objects, KINDS),
     ]
 
     credential = credential_of(objects, policy, spec.azureEnvironment or "AzurePublicCloud")
@@ -56,7 +58,7 @@ def control_plane_of(
         problems += control_planes.cluster_only(parts.invalid(subject, violations, "InvalidPatch"))
         problems += parts.invalid(subject, _duplicates(resources))
 
-    problems += parts.invalid(subject, control_planes.annotation_violations(obj))
+    problems += parts.invalid(subject, _annotation_violations(obj, spec))
     part = ControlPlane(
         problems=tuple(problems),
         version=None if "version" in parsed.dropped else spec.version.removeprefix("v"),
@@ -65,12 +67,27 @@ def control_plane_of(
         resources=tuple(resources),
         preview=spec.enablePreviewFeatures,
         adopt_existing=bool(spec.adoptExisting),
-        orphan=_is_orphaned(parsed),
+        orphan=_is_orphaned(parsed) or bool(annotations.preventing_deletion(obj)),
         correct_drift=spec.driftPolicy == "Correct",
         power=spec.powerState,
         **control_planes.common_fields(objects),
     )
     return with_entries(part, objects, site, policy) if site else part, site
+
+
+def _annotation_violations(obj: Json, spec: ControlPlaneSpec) -> list[Violation]:
+    protection = "true" if spec.deletionProtection else "false"
+    fields = {
+        names.DELETION_POLICY_ANNOTATION: ("deletionPolicy", spec.deletionPolicy),
+        names.DELETION_PROTECTION_ANNOTATION: ("deletionProtection", protection),
+        names.DRIFT_POLICY_ANNOTATION: ("driftPolicy", spec.driftPolicy),
+        names.POWER_STATE_ANNOTATION: ("powerState", spec.powerState),
+        names.POWER_SCHEDULE_ANNOTATION: ("powerSchedule", None),
+    }
+    return [
+        *annotations.violations(obj, [names.DRIFT_CHECK_ANNOTATION]),
+        *annotations.contradicting_spec(obj, fields),
+    ]
 
 
 def _is_orphaned(parsed: ParsedSpec[ControlPlaneSpec]) -> bool:

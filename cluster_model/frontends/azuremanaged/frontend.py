@@ -4,8 +4,8 @@ from cluster_model.api import power_schedule
 from cluster_model.api.power_schedule import PowerSchedule
 from cluster_model.contract.desired import Desired
 from cluster_model.frontends import capi, control_planes, identity
-from cluster_model.frontends.azuremanaged import entries, outlines, references
-from cluster_model.frontends.azuremanaged.control_plane import control_plane_of
+from cluster_model.frontends.azuremanaged import entries, outlines
+from cluster_model.frontends.azuremanaged.control_plane import KINDS, control_plane_of
 from cluster_model.frontends.azuremanaged.pools import API, pools_of
 from cluster_model.frontends.entries import exports, inputs
 from cluster_model.frontends.entries.exports import Destination
@@ -19,7 +19,7 @@ from cluster_model.wire import Json
 
 
 class AzureManaged(Frontend):
-    kinds = references.KINDS
+    kinds = KINDS
     # Old versions of CAPZ put the second on control planes too.
     control_plane_finalizers = (CONTROL_PLANE_FINALIZER, POOL_FINALIZER)
     pool_finalizer = POOL_FINALIZER

@@ -1,9 +1,8 @@
 """Reads the outline of a control plane or a pool from its spec."""
 
-from cluster_model.frontends import topology
-from cluster_model.frontends.metadata import annotation, name_of, text
+from cluster_model.frontends import annotations, topology
+from cluster_model.frontends.metadata import name_of, text
 from cluster_model.frontends.outlines import ControlPlaneOutline, PoolOutline
-from cluster_model.names import DELETION_POLICY_ANNOTATION
 from cluster_model.nested import dig
 from cluster_model.wire import Json
 
@@ -31,5 +30,5 @@ def of_pool(obj: Json) -> PoolOutline:
         scaling=dig(spec, "scaling"),
         has_fixed_count=not (is_spot or any(dig(spec, name) for name in _MAY_SET_THE_COUNT)),
         drain_policy=text(spec, "drainPolicy"),
-        is_orphaned=annotation(obj, DELETION_POLICY_ANNOTATION) == "Orphan",
+        is_orphaned=annotations.is_orphaned(obj),
     )

@@ -2,13 +2,14 @@
 
 from collections.abc import Iterator
 
+from cluster_model import names
 from cluster_model.api import kinds, values
 from cluster_model.api.arm import Bodies, to_arm
 from cluster_model.api.overlay import POOL_OVERLAY
 from cluster_model.api.pool import PoolSpec
 from cluster_model.api.validation import read
 from cluster_model.contract.desired import Pool, Problem
-from cluster_model.frontends import metadata, parts, pools, topology
+from cluster_model.frontends import annotations, metadata, parts, pools, topology
 from cluster_model.frontends.azuremanaged.patches import apply_changes
 from cluster_model.frontends.azuremanaged.resources import Site
 from cluster_model.frontends.objects import ClusterObjects
@@ -42,8 +43,14 @@ def _named(obj: Json) -> Json:
 
 def _declared(obj: Json, site: Site | None) -> pools.Declared:
     subject = f"{kinds.POOL.name} {metadata.name_of(obj)}"
-    reading = read(kinds.POOL, PoolSpec, obj, _PLACEHOLDERS)
-    spec, problems = reading.spec, parts.invalid(subject, reading.violations)
+    parsed = read(kinds.POOL, PoolSpec, obj, _PLACEHOLDERS)
+    spec = parsed.spec
+    fields = {
+        names.DRAIN_POLICY_ANNOTATION: ("drainPolicy", spec.drainPolicy),
+        names.REPLACEMENT_POLICY_ANNOTATION: ("replacementPolicy", spec.replacementPolicy),
+    }
+    ignored = annotations.contradicting_spec(obj, fields)
+    problems = parts.invalid(subject, [*parsed.violations, *ignored])
 
     bodies = to_arm(spec)
     bodies.put("initial", "properties.type", "VirtualMachineScaleSets")
@@ -55,7 +62,7 @@ def _declared(obj: Json, site: Site | None) -> pools.Declared:
     problems += parts.invalid(subject, violations, "InvalidPatch")
 
     name = metadata.text(obj, "spec", "name") or metadata.name_of(obj)
-    addressable = "name" not in reading.dropped and values.NAME.accepts(name)
+    addressable = "name" not in parsed.dropped and values.NAME.accepts(name)
     return pools.Declared(
         name=name,
         ref=site.cluster.child(Kind.POOL, name) if site and addressable else None,

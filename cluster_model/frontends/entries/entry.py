@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from cluster_model.contract.desired import Problem
-from cluster_model.frontends import metadata
+from cluster_model.frontends import annotations, metadata
 from cluster_model.frontends.entries.catalog import KINDS, EntryKind
 from cluster_model.nested import dig
 from cluster_model.wire import Json, digest
@@ -71,7 +71,7 @@ class Entry:
         """Its value on the entry. Raises if that is not text."""
         value = metadata.annotations_of(self.raw).get(name)
         if not isinstance(value, str | None):
-            raise EntryError(annotation_field(name), "must be text; put it in quotes")
+            raise EntryError(annotations.field(name), "must be text; put it in quotes")
         return value or ""
 
     def problem(self, error: EntryError) -> Problem:
@@ -115,10 +115,6 @@ def api_version_of(entry: Entry, kind: EntryKind) -> str:
             "apiVersion", f"must be a version of its group, such as {kind.api_version}"
         )
     return "-".join(filter(None, found.groups()))
-
-
-def annotation_field(name: str) -> str:
-    return f"metadata.annotations[{name}]"
 
 
 def quoted(text: object) -> str:

@@ -8,12 +8,11 @@ from typing import Any, Literal, NamedTuple, Self
 from cluster_model import names
 from cluster_model.api import Violation
 from cluster_model.contract.desired import Export
-from cluster_model.frontends import metadata
+from cluster_model.frontends import annotations, metadata
 from cluster_model.frontends.entries.catalog import EntryKind
 from cluster_model.frontends.entries.entry import (
     Entry,
     EntryError,
-    annotation_field,
     entries_of,
     kind_of,
 )
@@ -81,7 +80,9 @@ def of_control_plane(obj: Json) -> tuple[list[Export], list[Violation]]:
                 for key, source in sources.items()
             ]
         elif name:
-            violations.append(Violation(annotation_field(annotation), "must be a ConfigMap's name"))
+            violations.append(
+                Violation(annotations.field(annotation), "must be a ConfigMap's name")
+            )
     return found, violations
 
 

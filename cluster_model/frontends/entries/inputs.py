@@ -7,8 +7,9 @@ from typing import Any, NamedTuple
 
 from cluster_model.api.overlay import MAX_DEPTH
 from cluster_model.api.values import MAX_OBJECT_NAME, OBJECT_NAME
+from cluster_model.frontends import annotations
 from cluster_model.frontends.entries.catalog import KINDS
-from cluster_model.frontends.entries.entry import Entry, annotation_field, entries_of
+from cluster_model.frontends.entries.entry import Entry, entries_of
 from cluster_model.frontends.metadata import Key, annotation, namespace_of, text
 from cluster_model.frontends.objects import OperatorPolicy
 from cluster_model.names import ASO_SETTINGS_SECRET, CREDENTIAL_FROM_ANNOTATION
@@ -18,7 +19,7 @@ from cluster_model.wire import Json
 SECRET, CONFIG_MAP = "Secret", "ConfigMap"
 FROM_CONFIG = "FromConfig"
 NAMESPACE_CREDENTIAL = "aso-credential"
-CREDENTIAL_FIELD = annotation_field(CREDENTIAL_FROM_ANNOTATION)
+CREDENTIAL_FIELD = annotations.field(CREDENTIAL_FROM_ANNOTATION)
 _PUBLIC_KEYS = (
     "AUTH_MODE",
     "AZURE_CLIENT_ID",

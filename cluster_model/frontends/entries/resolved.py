@@ -10,10 +10,11 @@ from cluster_model.contract.desired import (
     Resource,
     SecretInput,
 )
+from cluster_model.frontends.annotations import preventing_deletion
 from cluster_model.frontends.capi import is_externally_managed
 from cluster_model.frontends.entries.accounts import Account
 from cluster_model.frontends.entries.entry import Entry, EntryError, EntryKey, kind_of
-from cluster_model.frontends.entries.settings import MANAGE, SKIP, keeping, of_entry
+from cluster_model.frontends.entries.settings import MANAGE, SKIP, of_entry
 from cluster_model.frontends.metadata import annotations_of
 from cluster_model.names import ADOPT_ANNOTATION, RECONCILE_POLICY_ANNOTATION
 from cluster_model.resources.refs import Ref
@@ -67,8 +68,11 @@ class Resolved:
     def asks_to_stay(self) -> bool:
         """Like `is_detached`, but an error elsewhere in the entry does not count."""
         policy = annotations_of(self.entry.raw).get(RECONCILE_POLICY_ANNOTATION)
-        is_external = is_externally_managed(self.entry.holder)
-        return policy not in (None, "", MANAGE) or is_external or bool(keeping(self.entry.raw))
+        return (
+            policy not in (None, "", MANAGE)
+            or is_externally_managed(self.entry.holder)
+            or bool(preventing_deletion(self.entry.raw))
+        )
 
     @property
     def is_read_only(self) -> bool:

@@ -3,46 +3,39 @@
 from cluster_model import names
 from cluster_model.frontends import annotations, capi, metadata
 from cluster_model.frontends.entries.catalog import CLUSTER, POOL, EntryKind
-from cluster_model.frontends.entries.entry import Entry, EntryError, annotation_field
-from cluster_model.wire import Json
+from cluster_model.frontends.entries.entry import Entry, EntryError
 
-MANAGE, DETACH, SKIP = "manage", "detach-on-delete", "skip"
-OF_ANY_ENTRY: annotations.Choices = {
-    names.ADOPT_ANNOTATION: annotations.BOOLEAN,
-    # ASO takes any other value as "manage", so that a misspelling deletes the resource.
-    names.RECONCILE_POLICY_ANNOTATION: (MANAGE, DETACH, SKIP),
-}
-OF_POOL: annotations.Choices = {
-    names.DELETION_POLICY_ANNOTATION: annotations.DELETION_POLICIES,
-    names.DRAIN_POLICY_ANNOTATION: ("Required", "BestEffort"),
-    names.REPLACEMENT_POLICY_ANNOTATION: ("Refuse", "Rotate"),
-}
-_KEEPING = {
-    names.DELETION_POLICY_ANNOTATION: "Delete",
-    names.DELETION_PROTECTION_ANNOTATION: "false",
-}
-"""Our annotations that keep resources in Azure, each with the one value that does not."""
-
-
-def keeping(obj: Json | None) -> list[str]:
-    """The annotations of ours by which an object or an entry asks that nothing be deleted."""
-    found = metadata.annotations_of(obj)
-    return [name for name, off in _KEEPING.items() if found.get(name) not in (None, "", off)]
+MANAGE, DETACH, SKIP = annotations.CHOICES[names.RECONCILE_POLICY_ANNOTATION]
+_OWN_PREFIX = "aksflow.io/"
+_OF_ANY_ENTRY = (names.ADOPT_ANNOTATION, names.RECONCILE_POLICY_ANNOTATION)
+_OF_POOL = (
+    *_OF_ANY_ENTRY,
+    names.DELETION_POLICY_ANNOTATION,
+    names.DRAIN_POLICY_ANNOTATION,
+    names.REPLACEMENT_POLICY_ANNOTATION,
+)
 
 
 def of_entry(entry: Entry, kind: EntryKind) -> dict[str, str]:
-    """The valid settings, by annotation. One of ours on the entry's object takes precedence."""
-    choices = {**OF_ANY_ENTRY, **(OF_POOL if kind is POOL else {})}
+    """The entry's settings, by annotation. Raises `EntryError` for an invalid one.
+
+    An aksflow.io annotation on the object that lists the entry takes precedence.
+    """
+    read = _OF_POOL if kind is POOL else _OF_ANY_ENTRY
     for name in metadata.annotations_of(entry.raw):
-        if str(name).startswith("aksflow.io/") and name not in choices:
-            fix = "move it to the object's own metadata"
-            if name in _KEEPING and kind is not CLUSTER:
-                fix = f"to keep the resource, use {names.RECONCILE_POLICY_ANNOTATION}: {DETACH}"
-            raise EntryError(annotation_field(name), f"is not read on a {kind.name}; {fix}")
-    settings = {name: entry.annotation(name) for name in choices}
-    for violation in annotations.violations(entry.raw, choices):
-        raise EntryError(violation.field, violation.message)
-    own = {n: metadata.annotation(entry.holder, n) for n in choices if n.startswith("aksflow.io/")}
+        if str(name).startswith(_OWN_PREFIX) and name not in read:
+            message = f"is not read on a {kind.name}; {_fix_for_unread(name, kind)}"
+            raise EntryError(annotations.field(name), message)
+    settings = {name: entry.annotation(name) for name in read}
+    if violations := annotations.violations(entry.raw, read):
+        raise EntryError(violations[0].field, violations[0].message)
+    inherited = {n: metadata.annotation(entry.holder, n) for n in read if n.startswith(_OWN_PREFIX)}
     if capi.is_externally_managed(entry.holder):
-        own[names.RECONCILE_POLICY_ANNOTATION] = SKIP
-    return {name: own.get(name) or value for name, value in settings.items()}
+        inherited[names.RECONCILE_POLICY_ANNOTATION] = SKIP
+    return {name: inherited.get(name) or value for name, value in settings.items()}
+
+
+def _fix_for_unread(name: str, kind: EntryKind) -> str:
+    if name in annotations.ALLOW_DELETION and kind is not CLUSTER:
+        return f"to keep the resource, use {names.RECONCILE_POLICY_ANNOTATION}: {DETACH}"
+    return "move it to the object's own metadata"

@@ -9,8 +9,8 @@ from cluster_model.api.selfmanaged.machine import AzureMachineSpec
 from cluster_model.api.validation import ParsedSpec, read
 from cluster_model.contract.desired import Resource
 from cluster_model.contract.self_managed import Compute, SelfManaged
-from cluster_model.frontends import metadata
-from cluster_model.frontends.selfmanaged import identities, profiles, settings
+from cluster_model.frontends import annotations, metadata
+from cluster_model.frontends.selfmanaged import identities, profiles
 from cluster_model.frontends.selfmanaged.balancers import IDLE_MINUTES
 from cluster_model.frontends.selfmanaged.cloud_config import cloud_config
 from cluster_model.frontends.selfmanaged.context import Context, Declared
@@ -66,7 +66,7 @@ def _is_protected(objects: Objects) -> bool:
     """A first machine that never became a Node holds no data, so a health check may replace it."""
     has_joined = objects.owner is None or bool(dig(objects.owner, "status", "nodeRef"))
     is_vital = objects.is_last_control_plane and has_joined
-    return is_vital and settings.is_protected(objects.azure_cluster)
+    return is_vital and annotations.is_protected(objects.azure_cluster)
 
 
 @dataclass(frozen=True)

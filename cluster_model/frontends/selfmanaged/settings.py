@@ -3,18 +3,20 @@
 from cluster_model import names
 from cluster_model.api import Violation
 from cluster_model.contract.field_names import FieldNames
-from cluster_model.frontends import annotations, control_planes, metadata
-from cluster_model.frontends.entries.settings import keeping
+from cluster_model.frontends import annotations, metadata
+from cluster_model.frontends.annotations import is_protected as is_protected
+from cluster_model.frontends.annotations import preventing_deletion
 from cluster_model.frontends.selfmanaged.objects import Objects
 from cluster_model.wire import Json
 
-_CHOICES: annotations.Choices = {
-    names.ADOPT_ANNOTATION: annotations.BOOLEAN,
-    names.DELETE_NOW_ANNOTATION: annotations.BOOLEAN,
-    names.DELETION_POLICY_ANNOTATION: annotations.DELETION_POLICIES,
-    names.DELETION_PROTECTION_ANNOTATION: annotations.BOOLEAN,
-    names.DRIFT_POLICY_ANNOTATION: ("Correct", "Report"),
-}
+_CHECKED = (
+    names.ADOPT_ANNOTATION,
+    names.DELETE_NOW_ANNOTATION,
+    names.DELETION_POLICY_ANNOTATION,
+    names.DELETION_PROTECTION_ANNOTATION,
+    names.DRIFT_POLICY_ANNOTATION,
+    names.DRIFT_CHECK_ANNOTATION,
+)
 _ONLY_FOR_AKS = (
     names.POWER_STATE_ANNOTATION,
     names.POWER_SCHEDULE_ANNOTATION,
@@ -46,19 +48,13 @@ def field_names(kind: str) -> FieldNames:
 
 def violations(obj: Json) -> list[Violation]:
     return [
-        *annotations.violations(obj, _CHOICES),
-        *control_planes.annotation_violations(obj),
+        *annotations.violations(obj, _CHECKED),
         *(
-            Violation(f"metadata.annotations[{name}]", "is only for AKS clusters; remove it")
+            Violation(annotations.field(name), "is only for AKS clusters; remove it")
             for name in _ONLY_FOR_AKS
             if metadata.annotation(obj, name)
         ),
     ]
-
-
-def is_protected(azure_cluster: Json | None) -> bool:
-    """A misspelt value protects."""
-    return names.DELETION_PROTECTION_ANNOTATION in keeping(azure_cluster)
 
 
 def fields_of(objects: Objects) -> Json:
@@ -71,7 +67,7 @@ def fields_of(objects: Objects) -> Json:
     return {
         "adopt_existing": setting(names.ADOPT_ANNOTATION) == "true",
         "correct_drift": setting(names.DRIFT_POLICY_ANNOTATION) in ("", "Correct"),
-        "drift_check_seconds": control_planes.seconds(setting(names.DRIFT_CHECK_ANNOTATION)),
+        "drift_check_seconds": annotations.seconds(setting(names.DRIFT_CHECK_ANNOTATION)),
         "orphan": _is_orphaned(objects),
     }
 
@@ -86,5 +82,5 @@ def is_cluster_ending(objects: Objects) -> bool:
 
 def _is_orphaned(objects: Objects) -> bool:
     """The AzureCluster's policy does not cover a scale-down or an update of a living cluster."""
-    is_inherited = is_cluster_ending(objects) and keeping(objects.azure_cluster)
-    return bool(keeping(objects.own) or is_inherited)
+    is_inherited = is_cluster_ending(objects) and preventing_deletion(objects.azure_cluster)
+    return bool(preventing_deletion(objects.own) or is_inherited)

@@ -3,14 +3,16 @@
 import pytest
 
 from aksflow.inventory import Inventory
+from cluster_model.names import RECONCILE_POLICY_ANNOTATION
 from cluster_model.status import readiness
 from k8s_bridge.cluster.conditions import Reason
 from plumbing.kube import FIELD_MANAGER
+from tests.support.aso import AsoManifest
 from tests.support.manifests import Manifest
 
 
-def cluster(*, stalled=False):
-    manifest = Manifest("team", "sub")
+def cluster(*, stalled=False, api=Manifest):
+    manifest = api("team", "sub")
     for item in manifest:
         item["metadata"]["generation"] = 2
         item["status"] = {
@@ -149,4 +151,15 @@ def test_core_seeing_an_edit_does_not_mean_that_the_pool_has_it(
     machine_pool["spec"]["template"]["spec"]["version"] = version
     pool["spec"].update(pool_spec)
     pool["status"].update(replicas=2, version="v1.33.5")
+    assert outcome(manifest) == expected
+
+
+@pytest.mark.parametrize(("policy", "expected"), [("manage", "waiting"), ("skip", "reached")])
+def test_a_read_only_pool_need_not_match_its_machine_pool(policy, expected):
+    manifest = cluster(api=AsoManifest)
+    entry, machine_pool = manifest.pool_entries["pool1"], manifest.machine_pools["pool1"]
+    entry["metadata"].setdefault("annotations", {})[RECONCILE_POLICY_ANNOTATION] = policy
+    machine_pool["metadata"]["managedFields"] = [{"manager": "manager", "subresource": "status"}]
+    machine_pool["spec"]["template"]["spec"]["version"] = "v1.34"
+    manifest.pools["pool1"]["status"].update(replicas=7, version="v1.33.5")
     assert outcome(manifest) == expected
