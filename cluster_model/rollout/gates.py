@@ -36,7 +36,7 @@ class Restrictions:
 def restrictions(
     policies: Policies, key: ClusterKey, labels: Labels, now: datetime
 ) -> Restrictions | None:
-    """Returns None if no policy selects the cluster."""
+    """Returns what the policies allow the cluster. None if no policy selects it."""
     uid = key.uid
     if policies.error:
         # A policy that has never been read may select any cluster.

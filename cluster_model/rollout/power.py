@@ -28,7 +28,7 @@ class Scheduled:
 
 
 def scheduled(control_plane: Json, now: datetime) -> Scheduled | None:
-    """Returns None if the control plane has no valid schedule."""
+    """Returns what the schedule asks for now. None if the control plane has no valid one."""
     schedule = registry.frontend_of(control_plane).power_schedule_of(control_plane)
     if schedule is None:
         return None
@@ -42,7 +42,7 @@ def scheduled(control_plane: Json, now: datetime) -> Scheduled | None:
 
 
 def with_schedule(desired: Desired, by: Scheduled | None) -> Desired:
-    """A power state that the spec declares wins over the schedule."""
+    """Returns the desired state with the scheduled power state, unless the spec declares one."""
     spec = desired.control_plane
     if by is None or spec.power is not None:
         return desired

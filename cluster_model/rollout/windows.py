@@ -23,7 +23,10 @@ def next_change(windows: Sequence[Window] | None, now: datetime) -> datetime | N
 
 
 def _periods(windows: Sequence[Window], now: datetime) -> Iterator[tuple[datetime, datetime]]:
-    """A start that the clocks skip moves forward with them. Of a repeated one, the first counts."""
+    """Yields the start and the end, in UTC, of each opening in the weeks before and after now.
+
+    A start that daylight saving skips moves forward. Of a repeated one, the first counts.
+    """
     for window in windows:
         zone, length = ZoneInfo(window.timeZone), duration(window.duration)
         today = now.astimezone(zone).date()

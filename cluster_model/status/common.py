@@ -10,10 +10,17 @@ from cluster_model.engine.state.cluster_state import ClusterState
 from cluster_model.engine.steps import Plan, since_key
 
 MAX_DRIFT = 50
+NOT_CHECKED = "Not checked. See the Ready condition for the reason"
 _SEVERITY: dict[Status, Literal["Info", "Error"]] = {Status.STALLED: "Error"}
 
 
+def severity(result: Result) -> tuple[Status, bool]:
+    """A sort key. Of two results with the same status, one that only waits is the less severe."""
+    return result.status, not result.is_waiting
+
+
 def own_results(plan: Plan) -> list[tuple[str, Result]]:
+    """Returns each result with its subject, other than those of the pools."""
     return [(conditions.READY, plan.overall)] if plan.overall else list(plan.parts.items())
 
 
@@ -36,6 +43,10 @@ def condition(plan: Plan, name: str, subject: str, result: Result) -> Condition:
         message=f"{result.message.rstrip('. ')} (since {since:%Y-%m-%dT%H:%M:%SZ})",
         severity=_SEVERITY.get(result.status, "Info"),
     )
+
+
+def not_checked(name: str) -> Condition:
+    return Condition(type=name, status="Unknown", reason="Waiting", message=NOT_CHECKED)
 
 
 def paused(state: ClusterState, is_paused: bool) -> Condition:

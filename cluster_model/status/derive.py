@@ -222,8 +222,7 @@ def _parts(spec: ControlPlane, plan: Plan, cluster: Json | None) -> Iterable[Con
         parts[conditions.RESOURCES] = embedded.summary(spec, plan)
     for name, part in parts.items():
         if part is None:
-            message = embedded.NOT_CHECKED
-            yield Condition(type=name, status="Unknown", reason="Waiting", message=message)
+            yield common.not_checked(name)
         elif name == conditions.MANAGED_CLUSTER and part[1].is_done and live.is_stopped(cluster):
             yield Condition(type=name, status="False", reason=part[1].reason, severity="Info")
         else:

@@ -5,8 +5,8 @@ from cluster_model.contract.desired import ControlPlane, Embedded, Holder, Pool
 from cluster_model.contract.report import EmbeddedReport
 from cluster_model.engine.results import Result, Status, done
 from cluster_model.engine.steps import Plan
+from cluster_model.status.common import NOT_CHECKED
 
-NOT_CHECKED = "Not checked. See the Ready condition for the reason"
 _NOTHING_DECLARED = ("ManagedByAKS", "NoneDeclared", "NotManaged")
 
 
@@ -27,7 +27,7 @@ def results(plan: Plan) -> list[tuple[str, Result]]:
 
 
 def severity(item: tuple[str, Result]) -> tuple[Status, bool]:
-    """A sort key. Of two equal results, an entry that only waits for the other is the lesser."""
+    """A sort key. Like `common.severity`, but only an entry's result is less severe if it waits."""
     subject, result = item
     return result.status, subject in conditions.CONTROL_PLANE_PARTS or not result.is_waiting
 

@@ -6,7 +6,7 @@ from cluster_model.engine.state.cluster_state import ClusterState
 from cluster_model.engine.steps import Plan, Step, since_key
 from cluster_model.nested import merged
 from cluster_model.resources import live
-from cluster_model.status import derive, self_managed
+from cluster_model.status import common, derive, self_managed
 from cluster_model.wire import Json
 
 _MAX_POOLS = 5
@@ -34,7 +34,7 @@ def describe(desired: Desired) -> str:
 def cause(plan: Plan) -> Result | None:
     """Returns the most severe open result, from a part that does not only wait for another."""
     open_ = (result for _, result in derive.results(plan) if not result.is_done)
-    return max(open_, key=lambda result: (result.status, not result.is_waiting), default=None)
+    return max(open_, key=common.severity, default=None)
 
 
 def stall_reason(plan: Plan) -> str:

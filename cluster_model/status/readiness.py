@@ -17,7 +17,7 @@ from cluster_model.wire import Json
 
 BRIDGE_FIELD_MANAGER = "aksflow"
 
-NO_REPORT_REASONS = frozenset(
+_NO_REPORT_REASONS = frozenset(
     {"Queued", "WaitingForWorkflow", "WaitingForWorker", "TemporalUnreachable"}
 )
 """Reasons of Reconciling while the bridge waits for the workflow to report on the latest spec."""
@@ -39,7 +39,7 @@ WAITING_REASONS = frozenset(
 )
 """Reasons of an object that only waits for something else, whose own reason is more useful."""
 
-_STALE_STATUS_REASONS = NO_REPORT_REASONS | {
+_STALE_STATUS_REASONS = _NO_REPORT_REASONS | {
     "Paused",
     "PausedBeforeStart",
     "FinalizerRefused",
@@ -80,63 +80,17 @@ class Readiness:
 
 def evaluate(objects: Objects) -> Readiness:
     """The cluster's readiness. Ready and Stalled count only once every status is up to date."""
-    control_plane = objects.control_plane
-    providers = _providers(objects)
-    core = [*filter(None, [objects.cluster]), *objects.machine_pools]
-    phase = dig(control_plane, "status", "phase") or "Pending"
-    if is_deleting(control_plane) or is_deleting(objects.cluster):
+    if is_deleting(objects.control_plane) or is_deleting(objects.cluster):
         return Readiness(failed=True, reason="Deleting", message="The cluster is being deleted")
-
-    # The bridge adds finalizers at once, and leaves a new cluster's status to its first report.
-    if finalizers_of(control_plane) and not dig(control_plane, "status", "conditions"):
-        return Readiness(reason="WaitingForWorkflow", message="The workflow is starting.")
-
-    if stale := next(filter(_has_stale_status, (*providers, *core)), None):
-        reconciling = find_condition(stale, conditions.RECONCILING)
-        if reconciling.get("reason") in _STALE_STATUS_REASONS:
-            return Readiness(reason=reconciling["reason"], message=reconciling.get("message", ""))
-        message = f"Waiting for the status of {title(stale)} to reflect its latest spec"
-        return Readiness(reason="StatusPending", message=message)
-
-    providers.sort(key=lambda obj: _reason(obj, conditions.READY) in WAITING_REASONS)
-    for obj in (*providers, *core):
-        reason = _reason(obj, conditions.STALLED)
-        counts = reason in _OWN_STALL_REASONS or (obj in providers and phase == "Stalled")
-        if counts and is_true(obj, conditions.STALLED):
-            message = find_condition(obj, conditions.STALLED).get("message", "")
-            return Readiness(failed=True, reason=reason, message=message)
-
-    for obj in providers:
-        if is_deleting(obj) or not is_true(obj, conditions.READY):
-            ready = find_condition(obj, conditions.READY)
-            message = ready.get("message") or f"{title(obj)} is not Ready"
-            return Readiness(reason=ready.get("reason", "Pending"), message=message)
-
-    pools = set(map(name_of, objects.pools))
-    for obj in objects.machine_pools:
-        if is_deleting(obj):
-            return Readiness(reason="Deleting", message=f"{title(obj)} is being deleted")
-        if (pool := _pool_name(obj)) and pool not in pools:
-            message = (
-                f"{title(obj)} refers to {capi.referenced_kind(obj, Role.POOL)} {pool}, which does "
-                "not exist or belongs to another cluster"
-            )
-            return Readiness(reason="DanglingReference", message=message)
-
-    if phase == "Ready" and (pending := next(_unapplied_machine_pools(objects), None)):
-        message = f"Waiting for the pool of {title(pending)} to reach its replicas and version"
-        return Readiness(reason="StatusPending", message=message)
-    if phase == "Ready" and (unfinished := _unfinished_topology(objects.cluster)):
-        return unfinished
-    if phase not in _STEADY_PHASES:
-        return Readiness(reason=phase, message=f"The cluster is {phase}")
+    for check in (_check_current, _check_stalled, _check_ready, _check_machine_pools, _check_phase):
+        if found := check(objects):
+            return found
     return Readiness(reached=True)
 
 
 def is_behind(objects: Objects) -> bool:
     """Whether the workflow has yet to report on an edit."""
-    core = filter(None, (objects.cluster, *objects.machine_pools))
-    staying = (obj for obj in core if not is_deleting(obj))
+    staying = (obj for obj in _core_objects(objects) if not is_deleting(obj))
     return any(map(_has_stale_status, (*_providers(objects), *staying)))
 
 
@@ -155,18 +109,92 @@ def is_current(obj: Json) -> bool:
     return bool(dig(obj, "status", "observedGeneration") == dig(obj, "metadata", "generation"))
 
 
+def _check_current(objects: Objects) -> Readiness | None:
+    # The bridge adds finalizers at once, and leaves a new cluster's status to its first report.
+    control_plane = objects.control_plane
+    if finalizers_of(control_plane) and not dig(control_plane, "status", "conditions"):
+        return Readiness(reason="WaitingForWorkflow", message="The workflow is starting.")
+    stale = next(filter(_has_stale_status, (*_providers(objects), *_core_objects(objects))), None)
+    if stale is None:
+        return None
+    reconciling = find_condition(stale, conditions.RECONCILING)
+    if reconciling.get("reason") in _STALE_STATUS_REASONS:
+        return Readiness(reason=reconciling["reason"], message=reconciling.get("message", ""))
+    message = f"Waiting for the status of {title(stale)} to reflect its latest spec"
+    return Readiness(reason="StatusPending", message=message)
+
+
+def _check_stalled(objects: Objects) -> Readiness | None:
+    providers = _causes_first(_providers(objects))
+    for obj in (*providers, *_core_objects(objects)):
+        reason = _reason(obj, conditions.STALLED)
+        counts = reason in _OWN_STALL_REASONS or (obj in providers and _phase(objects) == "Stalled")
+        if counts and is_true(obj, conditions.STALLED):
+            message = find_condition(obj, conditions.STALLED).get("message", "")
+            return Readiness(failed=True, reason=reason, message=message)
+    return None
+
+
+def _check_ready(objects: Objects) -> Readiness | None:
+    for obj in _causes_first(_providers(objects)):
+        if is_deleting(obj) or not is_true(obj, conditions.READY):
+            ready = find_condition(obj, conditions.READY)
+            message = ready.get("message") or f"{title(obj)} is not Ready"
+            return Readiness(reason=ready.get("reason", "Pending"), message=message)
+    return None
+
+
+def _check_machine_pools(objects: Objects) -> Readiness | None:
+    pools = set(map(name_of, objects.pools))
+    for obj in objects.machine_pools:
+        if is_deleting(obj):
+            return Readiness(reason="Deleting", message=f"{title(obj)} is being deleted")
+        if (pool := _pool_name(obj)) and pool not in pools:
+            message = (
+                f"{title(obj)} refers to {capi.referenced_kind(obj, Role.POOL)} {pool}, which does "
+                "not exist or belongs to another cluster"
+            )
+            return Readiness(reason="DanglingReference", message=message)
+    return None
+
+
+def _check_phase(objects: Objects) -> Readiness | None:
+    """Waits for a steady phase. Ready also has to cover the edits that core has accepted."""
+    phase = _phase(objects)
+    if phase not in _STEADY_PHASES:
+        return Readiness(reason=phase, message=f"The cluster is {phase}")
+    if phase != "Ready":
+        return None
+    if pending := next(_unapplied_machine_pools(objects), None):
+        message = f"Waiting for the pool of {title(pending)} to reach its replicas and version"
+        return Readiness(reason="StatusPending", message=message)
+    return _check_topology(objects.cluster)
+
+
+def _phase(objects: Objects) -> str:
+    return dig(objects.control_plane, "status", "phase") or "Pending"
+
+
 def _providers(objects: Objects) -> list[Json]:
-    """The objects that the workflow reports on. Some APIs' infrastructure stands for nothing."""
+    """The objects that the workflow reports on. An AzureManagedCluster declares nothing to it."""
+    found = [objects.control_plane, *objects.pools]
     obj = objects.managed_cluster
-    counts = registry.frontend_of(obj).infrastructure_finalizer and not capi.is_externally_managed(
-        obj
-    )
-    return [objects.control_plane, *objects.pools, *([obj] if obj and counts else [])]
+    has_entries = registry.frontend_of(obj).infrastructure_finalizer
+    return [*found, obj] if obj and has_entries and not capi.is_externally_managed(obj) else found
+
+
+def _core_objects(objects: Objects) -> list[Json]:
+    return list(filter(None, (objects.cluster, *objects.machine_pools)))
+
+
+def _causes_first(providers: list[Json]) -> list[Json]:
+    """The objects, with those last that only wait for another."""
+    return sorted(providers, key=lambda obj: _reason(obj, conditions.READY) in WAITING_REASONS)
 
 
 def _has_stale_status(obj: Json) -> bool:
     # Editing one object can outdate the status of another, whose generation does not change.
-    return not is_current(obj) or _reason(obj, conditions.RECONCILING) in NO_REPORT_REASONS
+    return not is_current(obj) or _reason(obj, conditions.RECONCILING) in _NO_REPORT_REASONS
 
 
 def _unapplied_machine_pools(objects: Objects) -> Iterator[Json]:
@@ -187,8 +215,8 @@ def _unapplied_machine_pools(objects: Objects) -> Iterator[Json]:
                 yield obj
 
 
-def _unfinished_topology(cluster: Json | None) -> Readiness | None:
-    """Between the steps of an upgrade, every object that core has generated is Ready."""
+def _check_topology(cluster: Json | None) -> Readiness | None:
+    """Waits for core to apply the topology. Between an upgrade's steps, every object is Ready."""
     found = find_condition(cluster, topology.RECONCILED)
     is_done = found.get("status") == "True" or found.get("reason") == _DEFERRED
     generation = dig(cluster, "metadata", "generation")

@@ -12,7 +12,7 @@ from cluster_model.engine.steps import Plan
 from cluster_model.nested import dig
 from cluster_model.planning.selfmanaged import cloud_config
 from cluster_model.resources import live
-from cluster_model.status import common, embedded
+from cluster_model.status import common
 
 
 def report(state: ClusterState, plan: Plan, phase: str) -> ControlPlaneReport:
@@ -62,21 +62,15 @@ def describe(desired: Desired) -> str:
 
 def _summary(results: list[tuple[str, Result]]) -> tuple[str, Result]:
     if unfinished := [item for item in results if not item[1].is_done]:
-        return max(unfinished, key=_severity)
+        return max(unfinished, key=lambda item: common.severity(item[1]))
     return conditions.READY, done()
-
-
-def _severity(item: tuple[str, Result]) -> tuple[int, bool]:
-    """A sort key. Of two equal results, one that only waits for the other is the lesser."""
-    return item[1].status, not item[1].is_waiting
 
 
 def _parts(spec: ControlPlane, plan: Plan) -> Iterator[Condition]:
     declared = [conditions.OF_SELF_MANAGED[each.ref.kind] for each in spec.resources]
     for name in dict.fromkeys([*declared, *plan.parts]):
         if name not in plan.parts:
-            message = embedded.NOT_CHECKED
-            yield Condition(type=name, status="Unknown", reason="Waiting", message=message)
+            yield common.not_checked(name)
         elif name != conditions.READY:
             yield common.condition(plan, name, name, plan.parts[name])
     if spec.self_managed and spec.self_managed.infrastructure:
