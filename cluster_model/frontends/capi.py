@@ -94,9 +94,18 @@ def replicas_managed_externally(machine_pool: Json, own: str = REPLICAS_MANAGER)
 
 
 def is_externally_managed(obj: Json | None) -> bool:
-    """Whether this is an infrastructure object with entries, which something else manages."""
+    """Whether this is an infrastructure object whose resources another controller manages.
+
+    An AzureManagedCluster never is, since it declares no resources.
+    """
     annotated = annotations_of(obj).get(EXTERNALLY_MANAGED_ANNOTATION) is not None
-    return annotated and text(obj, "kind") == kinds.ASO_CLUSTER.name
+    return annotated and text(obj, "kind") in (kinds.ASO_CLUSTER.name, kinds.AZURE_CLUSTER.name)
+
+
+def machine_spec(obj: Json | None) -> object:
+    """The spec of a MachinePool's template, or any other object's own spec."""
+    is_pool = text(obj, "kind") == kinds.MACHINE_POOL.name
+    return dig(obj, "spec", "template", "spec") if is_pool else dig(obj, "spec")
 
 
 def endpoint_of(obj: Json | None) -> Json | None:

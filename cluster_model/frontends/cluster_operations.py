@@ -6,7 +6,7 @@ from cluster_model.api import Violation, kinds, validation
 from cluster_model.api.cluster_operation import ClusterOperationSpec
 from cluster_model.contract.cluster_operations import ClusterOperation, OperationType, Phase
 from cluster_model.contract.desired import Desired
-from cluster_model.frontends.metadata import is_deleting, name_of, text, uid_of
+from cluster_model.frontends.metadata import is_deleting, name_of, oldest_first, text, uid_of
 from cluster_model.wire import Json
 
 MAX_UNFINISHED = 256
@@ -16,10 +16,11 @@ _PLACEHOLDERS = {"clusterName": "unknown", "type": OperationType.UPGRADE_NODE_IM
 
 
 def with_operations(desired: Desired, objects: Sequence[Json]) -> Desired:
-    present = sorted((obj for obj in objects if not is_deleting(obj)), key=_age)
+    """The desired state with the unfinished operations, and the latest that have failed."""
+    present = sorted((obj for obj in objects if not is_deleting(obj)), key=oldest_first)
     unfinished = [obj for obj in present if not has_ended(obj) and not violations_of(obj)]
     failed = [obj for obj in present if _phase(obj) == Phase.FAILED and not violations_of(obj)]
-    chosen = sorted([*unfinished[:MAX_UNFINISHED], *failed[-_MAX_FAILED:]], key=_age)
+    chosen = sorted([*unfinished[:MAX_UNFINISHED], *failed[-_MAX_FAILED:]], key=oldest_first)
     if not chosen:
         return desired
     spec = desired.control_plane.model_copy(update={"operations": tuple(map(_operation, chosen))})
@@ -31,7 +32,7 @@ def has_ended(obj: Json) -> bool:
 
 
 def violations_of(obj: Json) -> list[Violation]:
-    """The API server refuses these, unless its CRD is of another release."""
+    """The errors in the spec. The API server refuses them, unless its CRD is another release's."""
     return _parse(obj).violations
 
 
@@ -52,9 +53,3 @@ def _operation(obj: Json) -> ClusterOperation:
 
 def _phase(obj: Json) -> str:
     return text(obj, "status", "phase")
-
-
-def _age(obj: Json) -> tuple[bool, str, str]:
-    # An object with no timestamp has not been applied yet, so it is the newest.
-    created = text(obj, "metadata", "creationTimestamp")
-    return not created, created, name_of(obj)

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping
 
 from cluster_model import names
 from cluster_model.api import ApiKind
-from cluster_model.contract.desired import ClusterKey, ControlPlane, Desired, Pool, Problem
+from cluster_model.contract.desired import ControlPlane, Desired, Pool, Problem
 from cluster_model.contract.requests import Request
 from cluster_model.frontends import annotations, capi, metadata, parts, pools
 from cluster_model.frontends.capi import Role
@@ -14,6 +14,7 @@ from cluster_model.wire import Json
 
 
 def common_fields(objects: ClusterObjects) -> Json:
+    """The fields of a `ControlPlane` that come from metadata alone."""
     obj, cluster = objects.control_plane, objects.cluster
     interval = metadata.annotation(obj, names.DRIFT_CHECK_ANNOTATION)
     return {
@@ -29,6 +30,7 @@ def common_fields(objects: ClusterObjects) -> Json:
 
 
 def link_problems(objects: ClusterObjects, kinds: Mapping[Role, ApiKind]) -> Iterator[Problem]:
+    """Yields what is missing or unsupported in the Cluster's references."""
     if (cluster := objects.cluster) is None:
         subject = f"{kinds[Role.CONTROL_PLANE].name} {metadata.name_of(objects.control_plane)}"
         yield Problem(
@@ -51,6 +53,7 @@ def link_problems(objects: ClusterObjects, kinds: Mapping[Role, ApiKind]) -> Ite
 
 
 def cluster_only(problems: list[Problem]) -> list[Problem]:
+    """The problems, marked as concerning only the managed cluster's own body."""
     return [problem.model_copy(update={"cluster_only": True}) for problem in problems]
 
 
@@ -61,8 +64,5 @@ def desired(
     # Pools are found through the Cluster, so without one they may exist and not be listed.
     if problem := objects.cluster and pools.missing_system_pool(objects, api, part.cluster_name):
         part = part.model_copy(update={"problems": (*part.problems, problem)})
-    obj = objects.control_plane
-    key = ClusterKey(
-        namespace=metadata.namespace_of(obj), name=metadata.name_of(obj), uid=metadata.uid_of(obj)
-    )
+    key = parts.cluster_key(objects.control_plane)
     return enforce_size_limit(Desired(key=key, control_plane=part, pools=own_pools))

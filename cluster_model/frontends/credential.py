@@ -4,14 +4,14 @@ from cluster_model.api import kinds
 from cluster_model.api.identity import IdentitySpec
 from cluster_model.api.validation import read
 from cluster_model.contract.desired import Credential, CredentialType, Problem, SecretRef
-from cluster_model.frontends.entries.inputs import version_of
+from cluster_model.frontends.capi import Link
 from cluster_model.frontends.identity import (
     identity_of,
     may_use_secret,
     namespace_allowed,
     secret_of,
 )
-from cluster_model.frontends.metadata import namespace_of
+from cluster_model.frontends.metadata import namespace_of, secret_version
 from cluster_model.frontends.objects import ClusterObjects, OperatorPolicy
 from cluster_model.frontends.parts import invalid
 from cluster_model.nested import dig
@@ -29,6 +29,7 @@ _PLACEHOLDERS = {"type": "WorkloadIdentity", "tenantID": "unknown", "clientID": 
 def credential_of(
     objects: ClusterObjects, policy: OperatorPolicy, cloud: str
 ) -> Credential | Problem:
+    """The credential, or the first problem that keeps the cluster from using it."""
     namespace = namespace_of(objects.control_plane)
     link, identity = identity_of(objects.control_plane), objects.identity
     if link is None:
@@ -53,10 +54,10 @@ def credential_of(
             message=f"{subject} does not allow namespace {namespace}. "
             "Add it to the identity's spec.allowedNamespaces.",
         )
-    reading = read(kinds.IDENTITY, IdentitySpec, identity, _PLACEHOLDERS)
-    spec = reading.spec
-    if reading.violations:
-        return invalid(subject, reading.violations)[0]
+    parsed = read(kinds.IDENTITY, IdentitySpec, identity, _PLACEHOLDERS)
+    spec = parsed.spec
+    if parsed.violations:
+        return invalid(subject, parsed.violations)[0]
     if spec.type not in _TYPES:
         return Problem(
             reason="Unsupported",
@@ -66,18 +67,7 @@ def credential_of(
     kind, secret = _TYPES[spec.type], secret_of(identity)
     cert_path = spec.certPath if kind is CredentialType.CERTIFICATE and not secret else None
     if not may_use_secret(identity, policy) and not policy.trusts(link.namespace):
-        if secret:
-            privilege = f"spec.clientSecret is in another namespace, {secret.namespace}"
-        elif cert_path:
-            privilege = "spec.certPath reads a file on the worker"
-        else:
-            privilege = f"spec.type {spec.type} uses the worker's own credentials"
-        return Problem(
-            reason="NamespaceNotTrusted",
-            message=f"{subject}: {privilege}, and the operator does not trust namespace "
-            f"{link.namespace} with that. Use a service principal whose Secret is in "
-            f"{link.namespace}, or have the operator add it to the trusted namespaces.",
-        )
+        return _not_trusted(link, spec, secret, cert_path)
     if secret and objects.secret is None:
         return Problem(
             reason="SecretNotFound",
@@ -85,7 +75,7 @@ def credential_of(
             f"{subject}, does not exist. Create it.",
             awaited=True,
         )
-    version = version_of(objects.secret)
+    version = secret_version(objects.secret)
     return Credential(
         type=kind,
         namespace=link.namespace,
@@ -97,4 +87,22 @@ def credential_of(
         else None,
         cert_path=cert_path,
         cloud=cloud,
+    )
+
+
+def _not_trusted(
+    identity: Link, spec: IdentitySpec, secret: Link | None, cert_path: str | None
+) -> Problem:
+    if secret:
+        privilege = f"spec.clientSecret is in another namespace, {secret.namespace}"
+    elif cert_path:
+        privilege = "spec.certPath reads a file on the worker"
+    else:
+        privilege = f"spec.type {spec.type} uses the worker's own credentials"
+    namespace = identity.namespace
+    return Problem(
+        reason="NamespaceNotTrusted",
+        message=f"AzureClusterIdentity {namespace}/{identity.name}: {privilege}, and the operator "
+        f"does not trust namespace {namespace} with that. Use a service principal whose Secret is "
+        f"in {namespace}, or have the operator add it to the trusted namespaces.",
     )

@@ -18,6 +18,7 @@ from cluster_model.frontends.metadata import (
     key_of,
     name_of,
     namespace_of,
+    oldest_first,
     text,
 )
 from cluster_model.frontends.objects import ClusterObjects
@@ -93,7 +94,7 @@ def pool_key(machine_pool: Json) -> Key | None:
 
 def named_cluster(obj: Json) -> Key | None:
     """The Cluster that the object names: in spec.clusterName if it has that, else in its label."""
-    in_spec = obj["kind"] in (_MACHINE_POOL, _OPERATION)
+    in_spec = obj["kind"] in (kinds.MACHINE.name, _MACHINE_POOL, _OPERATION)
     name = text(obj, "spec", "clusterName") if in_spec else cluster_label(obj)
     return Key(_CLUSTER, namespace_of(obj), name) if name else None
 
@@ -124,10 +125,8 @@ def claimant(referrers: Iterable[Json], label: str = "") -> Json | None:
     comes last, so that renaming an owner deletes nothing else.
     """
 
-    def rank(obj: Json) -> tuple[bool, bool, bool, str, str]:
-        # An object with no timestamp has not been applied yet, so it is the newest.
-        created = text(obj, "metadata", "creationTimestamp")
-        return is_deleting(obj), name_of(obj) != label, not created, created, name_of(obj)
+    def rank(obj: Json) -> tuple[object, ...]:
+        return is_deleting(obj), name_of(obj) != label, oldest_first(obj)
 
     return min(referrers, key=rank, default=None)
 

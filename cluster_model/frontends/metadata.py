@@ -55,6 +55,11 @@ def version_of(obj: Json) -> int:
     return _number(obj, "resourceVersion")
 
 
+def secret_version(secret: Json | None) -> str:
+    """The Secret's `SecretRef.version`: its UID and its resourceVersion."""
+    return "/".join(text(secret, "metadata", name) for name in ("uid", "resourceVersion"))
+
+
 def generation_of(obj: Json) -> int:
     return _number(obj, "generation")
 
@@ -107,6 +112,12 @@ def time_of(obj: Json, field: str) -> datetime | None:
         return datetime.fromisoformat(text(obj, "metadata", field)).astimezone(UTC)
     except (ValueError, OverflowError):
         return None
+
+
+def oldest_first(obj: Json) -> tuple[bool, str, str]:
+    """A sort key. An object with no timestamp has not been applied yet, so it is the newest."""
+    created = text(obj, "metadata", "creationTimestamp")
+    return not created, created, name_of(obj)
 
 
 def _field(obj: Json | None, name: str, expected: type) -> Any:

@@ -4,14 +4,26 @@ from typing import Any
 
 from cluster_model.api import Violation
 from cluster_model.api.arm import Bodies
-from cluster_model.contract.desired import Problem, Resource, Source
-from cluster_model.frontends.metadata import generation_of, is_deleting, uid_of, version_of
+from cluster_model.contract.desired import ClusterKey, Problem, Resource, Source
+from cluster_model.frontends.metadata import (
+    generation_of,
+    is_deleting,
+    name_of,
+    namespace_of,
+    uid_of,
+    version_of,
+)
 from cluster_model.frontends.objects import ClusterObjects
 from cluster_model.resources.paths import to_id
 from cluster_model.resources.refs import Ref
 from cluster_model.wire import Json
 
 _MAX_VIOLATIONS = 10
+
+
+def cluster_key(obj: Json, kind: str = "") -> ClusterKey:
+    """The key of the object's workflow. Only a self-managed object has its `kind` in it."""
+    return ClusterKey(namespace=namespace_of(obj), name=name_of(obj), uid=uid_of(obj), kind=kind)
 
 
 def sources(*objects: Json | None) -> tuple[Source, ...]:
@@ -54,7 +66,7 @@ def default_node_group(cluster: Ref, location: str) -> str:
 
 
 def drop_settings_of_disabled_addons(cluster: Bodies) -> None:
-    """AKS keeps no settings for an add-on that is off."""
+    """Removes the `config` of each disabled add-on from the body, since AKS does not keep it."""
     addons = cluster.body.get("properties", {}).get("addonProfiles")
     for addon in addons.values() if isinstance(addons, dict) else ():
         if isinstance(addon, dict) and addon.get("enabled") is False:

@@ -68,7 +68,7 @@ class PoolApi:
 def assemble(
     objects: ClusterObjects, api: PoolApi, declare: Callable[[Json, Json | None], Declared]
 ) -> dict[str, Pool]:
-    """By UID. `declare` takes a pool object and its MachinePool."""
+    """Each pool's part, by UID. `declare` reads a pool object, given its MachinePool."""
     machine_pools = defaultdict(list)
     for machine_pool in sorted(objects.machine_pools, key=_precedence):
         machine_pools[api.named_by(machine_pool)].append(machine_pool)
@@ -120,7 +120,7 @@ def missing_system_pool(objects: ClusterObjects, api: PoolApi, cluster_name: str
 
 
 def version_of(machine_pool: Json | None) -> str:
-    """Without its leading v. Empty if it has none that is valid."""
+    """The MachinePool's version, without its leading v. Empty if it has no valid one."""
     version = metadata.text(machine_pool, *_VERSION)
     return version.removeprefix("v") if values.VERSION.accepts(version) else ""
 

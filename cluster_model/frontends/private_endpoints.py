@@ -14,7 +14,7 @@ _CONNECTIONS = "privateLinkServiceConnections"
 def bodies_of(
     endpoint: BasePrivateEndpoint, subnet: Ref, location: str, members: Sequence[str] = ()
 ) -> Bodies:
-    """`members` has the member of the service that each static address is for."""
+    """The endpoint's bodies. `members` names the service's member for each static address."""
     bodies = to_arm(endpoint)
     connections = [
         {"name": f"{endpoint.name}-{index}" if index else endpoint.name} | connection
@@ -31,7 +31,7 @@ def bodies_of(
 
 
 def _static_addresses(endpoint: BasePrivateEndpoint, names: Sequence[str]) -> list[Json]:
-    """Azure's own services refuse an address that does not name the group and member it is for."""
+    """The IP configurations. Azure's own services need each to name its group and member."""
     connections = endpoint.privateLinkServiceConnections
     group = next((group for each in connections for group in each.groupIDs or ()), None)
     addresses = endpoint.privateIPAddresses or []

@@ -41,20 +41,22 @@ class Frontend(Protocol):
         """The Secrets and ConfigMaps in its own namespace that one of its objects may read."""
 
     def shared_inputs(self, policy: OperatorPolicy) -> set[Key]:
-        """Those that all of its clusters read."""
+        """The Secrets and ConfigMaps that all of its clusters read."""
 
     def exports_of(self, objects: ClusterObjects) -> set[Destination]:
         """The keys of Secrets and ConfigMaps that aksflow writes, and that an entry may read."""
 
-    def outline_of(self, control_plane: Json) -> ControlPlaneOutline: ...
+    def outline_of(self, control_plane: Json) -> ControlPlaneOutline:
+        """The control plane's settings that commands show or compare."""
 
-    def pool_outline_of(self, pool: Json) -> PoolOutline: ...
+    def pool_outline_of(self, pool: Json) -> PoolOutline:
+        """The pool's settings that commands show or compare."""
 
     def is_protected(self, control_plane: Json) -> bool:
         """Whether Kubernetes must refuse to delete the cluster's objects."""
 
     def power_schedule_of(self, control_plane: Json) -> PowerSchedule | None:
-        """None also if it is invalid, which `assemble` reports."""
+        """The power schedule. None if it is missing or invalid; `assemble` reports the latter."""
 
     def is_autoscaled(self, pool: Json) -> bool:
         """Whether the spec leaves the pool's node count to the AKS autoscaler."""

@@ -30,7 +30,7 @@ def frontend_of(obj: Json | None) -> Frontend:
 
 
 def role_of(kind: str) -> Role | None:
-    """None if no front end defines the kind."""
+    """The kind's role. None if no front end defines the kind."""
     for frontend in FRONTENDS:
         for role, defined in frontend.kinds.items():
             if defined.name == kind:

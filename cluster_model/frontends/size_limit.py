@@ -1,6 +1,7 @@
 """Limits the size of a desired state, so that it fits in a payload along with Azure's copy."""
 
 import json
+import math
 
 from cluster_model.contract.desired import Desired, Embedded, Part, Problem, Resource
 from cluster_model.resources.live import prop
@@ -64,4 +65,4 @@ def _too_large(part: Part, subject: str, size: int, total: int) -> tuple[Problem
 
 
 def _kib(size: int) -> str:
-    return f"{-(-size // 1024)} KiB"
+    return f"{math.ceil(size / 1024)} KiB"

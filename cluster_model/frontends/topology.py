@@ -73,30 +73,30 @@ def adapted(desired: Desired, objects: ClusterObjects) -> Desired:
     """The desired state with what differs, in any front end, if core has generated the objects."""
     if not is_generated(objects.control_plane):
         return desired
-    holders = list(filter(None, (objects.control_plane, objects.managed_cluster)))
+    sources = list(filter(None, (objects.control_plane, objects.managed_cluster)))
     pools = {uid_of(pool): [pool] for pool in objects.pools}
     resources = tuple(map(_with_short_node_group, desired.control_plane.resources))
     control_plane = desired.control_plane.model_copy(update={"resources": resources})
     return desired.model_copy(
         update={
-            "control_plane": _advised(control_plane, holders),
+            "control_plane": _advised(control_plane, sources),
             "pools": {uid: _advised(part, pools[uid]) for uid, part in desired.pools.items()},
         }
     )
 
 
 def _with_short_node_group(resource: Resource) -> Resource:
-    """The default has the Cluster's name twice, and a template cannot give each cluster another."""
+    """Shortens the default node resource group, since a template cannot name one per cluster."""
     if not (name := text(resource.defaults, "properties", "nodeResourceGroup")):
         return resource
     short = {"properties": {"nodeResourceGroup": shortened(name, MAX_NODE_GROUP_NAME)}}
     return resource.model_copy(update={"defaults": merged(resource.defaults, short)})
 
 
-def _advised(part: PartT, holders: list[Json]) -> PartT:
+def _advised(part: PartT, sources: list[Json]) -> PartT:
     """Adds to each object's last error where to fix it, since core reverts an edit."""
     problems = list(part.problems)
-    for obj in filter(is_generated, holders):
+    for obj in filter(is_generated, sources):
         own = [i for i, each in enumerate(problems) if each.message.startswith(f"{title(obj)}:")]
         for last in own[-1:]:
             message = (

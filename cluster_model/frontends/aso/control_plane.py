@@ -9,7 +9,7 @@ from cluster_model.contract.desired import ControlPlane, Problem, Resource
 from cluster_model.contract.field_names import FieldNames
 from cluster_model.frontends import control_planes, metadata, parts
 from cluster_model.frontends.annotations import preventing_deletion
-from cluster_model.frontends.aso import injection, settings
+from cluster_model.frontends.aso import main_entry, settings
 from cluster_model.frontends.capi import Role
 from cluster_model.frontends.entries import catalog
 from cluster_model.frontends.entries.resolved import Resolved
@@ -63,10 +63,10 @@ def infrastructure_of(objects: ClusterObjects) -> Json | None:
 
 
 def part_of(objects: ClusterObjects, main: Resolved | None) -> ControlPlane:
-    """`main` is the ManagedCluster entry. The part has none of the other entries yet."""
+    """The control plane's part, from its ManagedCluster entry `main`. It has no other entry yet."""
     obj, subject = objects.control_plane, metadata.title(objects.control_plane)
     parsed = read(kinds.ASO_CONTROL_PLANE, AsoControlPlaneSpec, obj, {})
-    ref, moved = injection.address(obj, main, catalog.CLUSTER)
+    ref, moved = main_entry.address(obj, main, catalog.CLUSTER)
     problems = [
         *parts.invalid(subject, [*parsed.violations, *settings.violations(obj)]),
         *control_planes.link_problems(objects, KINDS),
@@ -88,7 +88,7 @@ def part_of(objects: ClusterObjects, main: Resolved | None) -> ControlPlane:
     # Its entries are planned with the control plane's, so pausing it pauses the whole cluster.
     fields["paused"] |= metadata.is_paused(infrastructure)
     if main is None:
-        problems.append(injection.missing_entry(obj, catalog.CLUSTER))
+        problems.append(main_entry.missing_entry(obj, catalog.CLUSTER))
         return ControlPlane(problems=tuple(problems), **fields)
 
     # With its address and its settings known, a fault is in the cluster's own body.
@@ -116,7 +116,7 @@ def part_of(objects: ClusterObjects, main: Resolved | None) -> ControlPlane:
 
 def _version(obj: Json, main: Resolved, given: str) -> tuple[str, list[Problem]]:
     given = given.removeprefix("v")
-    version, problems = injection.take_version(main, "kubernetesVersion", given, "spec.version")
+    version, problems = main_entry.take_version(main, "kubernetesVersion", given, "spec.version")
     running = metadata.text(obj, "status", "version")
     if not version and values.VERSION.accepts(running):
         version = running.removeprefix("v")
@@ -139,7 +139,7 @@ def _put_ranges(bodies: Bodies, main: Resolved, cluster: Json | None) -> list[Pr
             problems.append(Problem(reason="InvalidClusterNetwork", message=message))
             continue
         source = f"{field}[0] of {owner}"
-        problems += injection.conflict(main, f"networkProfile.{name}", given[0], source)
+        problems += main_entry.conflict(main, f"networkProfile.{name}", given[0], source)
         bodies.put("body", f"properties.networkProfile.{name}", given[0])
     return problems
 

@@ -7,7 +7,7 @@ from cluster_model.api import kinds
 from cluster_model.api.arm import Bodies
 from cluster_model.contract.desired import ControlPlane, Pool, Problem
 from cluster_model.frontends import annotations, metadata, parts, pools
-from cluster_model.frontends.aso import injection
+from cluster_model.frontends.aso import main_entry
 from cluster_model.frontends.entries import addresses, catalog
 from cluster_model.frontends.entries.entry import first_of_kind
 from cluster_model.frontends.entries.resolved import Resolved
@@ -41,14 +41,14 @@ API = pools.PoolApi(
 def declared(
     obj: Json, machine_pool: Json | None, main: Resolved | None, control_plane: ControlPlane
 ) -> pools.Declared:
-    ref, problems = injection.address(obj, main, catalog.POOL)
+    ref, problems = main_entry.address(obj, main, catalog.POOL)
     cluster = control_plane.cluster
     if ref and (cluster is None or ref.parent.key != cluster.ref.key):
         ref = None
     name = ref.name if ref else ""
     problems += parts.invalid(metadata.title(obj), annotations.violations(obj, _ANNOTATIONS))
     if main is None:
-        problems.append(injection.missing_entry(obj, catalog.POOL))
+        problems.append(main_entry.missing_entry(obj, catalog.POOL))
         return pools.Declared(name, ref, Bodies(), problems, orphan=True)
 
     bodies, setting = Bodies(body=main.body), main.settings.get
@@ -57,7 +57,7 @@ def declared(
     if "enableAutoScaling" not in bodies.body.get("properties", {}):
         bodies.put("defaults", "properties.enableAutoScaling", value=False)
     owner = f"of MachinePool {metadata.name_of(machine_pool)}"
-    version, version_problems = injection.take_version(
+    version, version_problems = main_entry.take_version(
         main,
         "orchestratorVersion",
         pools.version_of(machine_pool),
@@ -96,4 +96,4 @@ def _take_count(
     bodies.body.get("properties", {}).pop("count", None)
     if main.error or API.is_counted_elsewhere(bodies, machine_pool):
         return []
-    return injection.conflict(main, "count", replicas, f"spec.replicas {owner}")
+    return main_entry.conflict(main, "count", replicas, f"spec.replicas {owner}")

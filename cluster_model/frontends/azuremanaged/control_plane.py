@@ -7,7 +7,15 @@ from cluster_model.api import Violation, kinds, values
 from cluster_model.api.control_plane import ControlPlaneSpec, region
 from cluster_model.api.validation import ParsedSpec, read
 from cluster_model.contract.desired import ControlPlane, Credential, Problem, Resource
-from cluster_model.frontends import annotations, capi, control_planes, metadata, parts, topology
+from cluster_model.frontends import (
+    annotations,
+    capi,
+    control_planes,
+    defaults,
+    metadata,
+    parts,
+    topology,
+)
 from cluster_model.frontends.azuremanaged.entries import with_entries
 from cluster_model.frontends.azuremanaged.ranges import ranges_of
 from cluster_model.frontends.azuremanaged.resources import Site, resources_of, subnet_of
@@ -41,7 +49,7 @@ def control_plane_of(
         *control_planes.link_problems(objects, KINDS),
     ]
 
-    credential = credential_of(objects, policy, spec.azureEnvironment or "AzurePublicCloud")
+    credential = credential_of(objects, policy, spec.azureEnvironment or defaults.PUBLIC_CLOUD)
     if isinstance(credential, Problem):
         problems.append(credential)
 
@@ -50,7 +58,7 @@ def control_plane_of(
     resources: list[Resource] = []
     site = _site(obj, parsed, cluster_name, policy)
     if isinstance(site, Violation):
-        reason = "SubscriptionRequired" if site.field == "spec.subscriptionID" else "InvalidSpec"
+        reason = "SubscriptionRequired" if site is defaults.NO_SUBSCRIPTION else "InvalidSpec"
         problems += parts.invalid(subject, [site], reason)
         site = None
     elif site:
@@ -104,15 +112,10 @@ def _site(
     spec, name = parsed.spec, metadata.name_of(obj)
     if parsed.dropped & _ADDRESS_FIELDS or not values.NAME.accepts(name):
         return None
-    # A cluster that exists stays where it is, even if what its defaults came from changes.
-    path = metadata.text(obj, "status", "resourceID").split("/")
-    old_subscription, old_group = (path[2], path[4]) if len(path) > 4 else ("", "")
-    subscription = spec.subscriptionID or _recorded_or(
-        policy.default_subscription, old_subscription
-    )
-    group = spec.resourceGroupName or _recorded_or(cluster_name, old_group)
+    subscription = spec.subscriptionID or defaults.subscription(obj, policy)
+    group = spec.resourceGroupName or defaults.resource_group(obj, cluster_name)
     if not values.NAME.accepts(subscription):
-        return Violation("spec.subscriptionID", "is required, as the operator has set no default")
+        return defaults.NO_SUBSCRIPTION
     if not values.GROUP_NAME.accepts(group):
         return Violation(
             "spec.resourceGroupName", "is required, as the Cluster's name is not a valid group name"
@@ -120,10 +123,6 @@ def _site(
     cluster = Ref(kind=Kind.CLUSTER, subscription=subscription, group=group, names=(name,))
     subnet = None if "virtualNetwork" in parsed.dropped else subnet_of(spec, cluster)
     return Site(spec, cluster_name, cluster, subnet, topology.is_generated(obj))
-
-
-def _recorded_or(default: str, recorded: str) -> str:
-    return recorded if recorded and recorded.lower() != default.lower() else default
 
 
 def _duplicates(resources: list[Resource]) -> list[Violation]:

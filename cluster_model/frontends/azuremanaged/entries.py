@@ -4,7 +4,7 @@ The entries can name what the other fields declare, by the names that CAPZ gives
 """
 
 from cluster_model.contract.desired import ControlPlane, Export, Resource
-from cluster_model.frontends import control_planes, metadata, parts
+from cluster_model.frontends import control_planes, defaults, metadata, parts
 from cluster_model.frontends.azuremanaged.resources import Site
 from cluster_model.frontends.entries import catalog, embedded, exports
 from cluster_model.frontends.entries.accounts import Account, Accounts
@@ -13,8 +13,6 @@ from cluster_model.frontends.entries.resolution import Implied, Resolution
 from cluster_model.frontends.objects import ClusterObjects, OperatorPolicy
 from cluster_model.names import OIDC_ISSUER_KEY, oidc_config_map
 from cluster_model.resources.refs import Kind
-
-_KIND_NAMES = {each.kind: each.name for each in catalog.KINDS.values()}
 
 
 def with_entries(
@@ -31,7 +29,7 @@ def with_entries(
         for each in part.resources
     ]
     own = Account(None, site.cluster.subscription)
-    cloud = site.spec.azureEnvironment or "AzurePublicCloud"
+    cloud = site.spec.azureEnvironment or defaults.PUBLIC_CLOUD
     accounts = Accounts(objects.inputs, policy, own, cloud)
     resolution = Resolution(entries, accounts, objects.inputs, implied=implied)
     resolution.resolve()
@@ -56,4 +54,4 @@ def issuer_export(cluster_name: str) -> Export:
 def _key(resource: Resource) -> EntryKey:
     ref = resource.ref
     name = "-".join(ref.names) if ref.kind is Kind.SUBNET else ref.name
-    return EntryKey(_KIND_NAMES[ref.kind], name)
+    return EntryKey(catalog.BY_RESOURCE_KIND[ref.kind].name, name)

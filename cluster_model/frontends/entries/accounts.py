@@ -5,9 +5,10 @@ from dataclasses import dataclass
 
 from cluster_model.api import values
 from cluster_model.contract.desired import Credential, CredentialType, SecretRef
+from cluster_model.frontends.defaults import PUBLIC_CLOUD
 from cluster_model.frontends.entries import inputs
 from cluster_model.frontends.entries.entry import Entry, EntryError, quoted
-from cluster_model.frontends.metadata import Key, namespace_of
+from cluster_model.frontends.metadata import Key, namespace_of, secret_version
 from cluster_model.frontends.objects import OperatorPolicy
 from cluster_model.names import CREDENTIAL_FROM_ANNOTATION
 from cluster_model.nested import dig
@@ -19,10 +20,9 @@ _IDS = _SUBSCRIPTION, _TENANT, _CLIENT = (
     "AZURE_TENANT_ID",
     "AZURE_CLIENT_ID",
 )
-_PUBLIC_CLOUD = "AzurePublicCloud"
 _CLOUDS = {
-    "": _PUBLIC_CLOUD,
-    "https://management.azure.com": _PUBLIC_CLOUD,
+    "": PUBLIC_CLOUD,
+    "https://management.azure.com": PUBLIC_CLOUD,
     "https://management.usgovcloudapi.net": "AzureUSGovernmentCloud",
     "https://management.chinacloudapi.cn": "AzureChinaCloud",
 }
@@ -41,7 +41,11 @@ class Account:
 
 
 class Accounts:
-    """`default` and `cloud` are a control plane's own, which replace ASO's default Secrets."""
+    """Finds each entry's account among the Secrets in `objects`.
+
+    A control plane with an identity of its own passes `default` and `cloud`, which then take the
+    place of ASO's default Secrets.
+    """
 
     def __init__(
         self,
@@ -93,7 +97,7 @@ class Accounts:
             if not values.NAME.accepts(data.get(name)):
                 message = f"{subject} has no valid ID under the key {name}; set it"
                 raise EntryError(_FIELD, message, "SecretKeyMissing")
-        version = inputs.version_of(self._objects[key])
+        version = secret_version(self._objects[key])
         credential = Credential(
             type=kind,
             namespace=namespace,

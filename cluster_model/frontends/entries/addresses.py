@@ -37,7 +37,7 @@ def azure_name(entry: Entry, kind: EntryKind) -> str:
 
 
 def child_of(owner_id: str, kind: EntryKind, name: str) -> Ref:
-    """Raises unless the ID is of the type that this kind's owner has."""
+    """The address under the owner. Raises unless the ID is of the type that owns this kind."""
     pattern = _ANY_SCOPE if kind.owner == ANY_OWNER else _owner_pattern(kind.kind)
     if (ref := _parsed(owner_id, pattern, kind.kind, name)) is None:
         example = "/subscriptions/ID/resourceGroups/GROUP" + _owner_path(kind.kind)

@@ -1,4 +1,4 @@
-"""Works out one entry's ARM body, and finds the errors that it has whatever is around it."""
+"""Builds one entry's ARM body, and finds the errors that do not depend on other objects."""
 
 from cluster_model.arm import diff
 from cluster_model.frontends.entries import addresses, exports, settings, translation

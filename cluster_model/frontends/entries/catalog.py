@@ -200,3 +200,4 @@ KINDS = {
         ROLE_ASSIGNMENT,
     )
 }
+BY_RESOURCE_KIND = {each.kind: each for each in KINDS.values()}

@@ -1,4 +1,4 @@
-"""The order among entries: what each needs, and whether that goes in a circle."""
+"""The dependency graph of entries: its paths, and the dependencies that no field names."""
 
 from collections import deque
 from collections.abc import Mapping

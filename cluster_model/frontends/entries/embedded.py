@@ -13,7 +13,7 @@ from cluster_model.wire import Json, digest
 
 
 def listed_in(holders: Sequence[Json | None], main: Collection[Entry] = ()) -> list[Entry]:
-    """The entries other than `main`. A terminating object gives up those that another has too."""
+    """The entries other than `main`. A terminating object's is left out if another has it too."""
     taken = {(key_of(entry.holder), entry.index) for entry in main}
     listed = (entry for obj in holders for entry in entries_of(obj))
     entries = [e for e in listed if (key_of(e.holder), e.index) not in taken]
@@ -37,7 +37,7 @@ def with_entries(
 
 
 def with_digest(pool: Pool, part: ControlPlane) -> Pool:
-    """The pool's part, which an edit of any entry that its object holds then changes too."""
+    """The pool's part with a digest of its object's other entries, so that their edits show."""
     holder = Holder(role="pool", name=pool.object_name)
     held = [
         e.model_dump(mode="json", exclude_defaults=True)
@@ -59,7 +59,7 @@ def _embedded(
         holder, pool = Holder(role="pool", name=metadata.name_of(obj)), pools[metadata.uid_of(obj)]
     removed = pool is not None and pool.deleting
     # The ledger keeps `orphan`, so unreadable settings count only once a deletion has begun.
-    stays = not each.may_be_deleted if removed or part.deleting else each.asks_to_stay
+    is_kept = not each.may_be_deleted if removed or part.deleting else each.requests_retention
     return Embedded(
         holder=holder,
         name=each.entry.title,
@@ -67,7 +67,7 @@ def _embedded(
         problems=tuple(each.problems),
         role_name=each.role_name,
         adopt=each.adopts,
-        orphan=stays or bool(pool and removed and (pool.orphan or pool.unverified)),
+        orphan=is_kept or bool(pool and removed and (pool.orphan or pool.unverified)),
         removed=removed,
         entry_digest=each.entry.digest,
     )

@@ -93,7 +93,7 @@ def first_of_kind(obj: Json | None, kind: EntryKind) -> Entry | None:
 
 
 def kind_of(entry: Entry) -> EntryKind:
-    """Raises unless the entry has the outline of an object of a known kind."""
+    """The entry's kind. Raises unless it is a well-formed object of a known kind."""
     if not isinstance(entry.raw, dict):
         raise EntryError("", "must be an object with apiVersion, kind, metadata and spec")
     if (kind := KINDS.get(entry.key.kind)) is None:

@@ -1,7 +1,6 @@
 """The Secrets and ConfigMaps that entries name, and the part of each that assembly may see."""
 
 import base64
-import binascii
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
@@ -41,7 +40,7 @@ class Input(NamedTuple):
 
 
 def named_in(obj: Json) -> set[Key]:
-    """What the object's entries name. It need not exist."""
+    """The Secrets and ConfigMaps that the object's entries name. They need not exist."""
     return {each.source for entry in entries_of(obj) for each in of_entry(entry)}
 
 
@@ -90,11 +89,6 @@ def public_part(obj: Json) -> Json:
     }
 
 
-def version_of(secret: Json | None) -> str:
-    """`SecretRef.version`."""
-    return "/".join(text(secret, "metadata", name) for name in ("uid", "resourceVersion"))
-
-
 def _strings(data: Any) -> dict[str, str]:
     items = data.items() if isinstance(data, dict) else ()
     return {key: value for key, value in items if isinstance(value, str)}
@@ -103,7 +97,7 @@ def _strings(data: Any) -> dict[str, str]:
 def _decoded(value: str) -> str:
     try:
         return base64.b64decode(value).decode(errors="replace")
-    except (binascii.Error, ValueError):
+    except ValueError:
         return ""  # The API server refuses such a Secret, so it is from a file.
 
 

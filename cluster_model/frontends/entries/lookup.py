@@ -8,7 +8,7 @@ from cluster_model.contract.desired import AWAITING_EXPORT, SecretInput, SecretR
 from cluster_model.frontends.entries import inputs
 from cluster_model.frontends.entries.entry import EntryError, EntryKey
 from cluster_model.frontends.entries.exports import Destination, name_and_key
-from cluster_model.frontends.metadata import Key, text
+from cluster_model.frontends.metadata import Key, secret_version, text
 from cluster_model.nested import dig
 from cluster_model.resources.paths import parse, to_id
 from cluster_model.resources.refs import Ref
@@ -18,7 +18,10 @@ ARM_ID = re.compile(r"/(subscriptions|providers)/\S+", re.IGNORECASE)
 
 
 class EntryLookup:
-    """`follow` and `exporter_of` find the other entry that a field needs, and record the need."""
+    """The `translation.Lookup` of one entry.
+
+    `follow` and `exporter_of` find the entry that a field names, and record it as a dependency.
+    """
 
     def __init__(
         self,
@@ -30,13 +33,11 @@ class EntryLookup:
         self._namespace, self._objects = namespace, objects
         self._follow, self._exporter_of = follow, exporter_of
         self.missing: EntryError | None = None
-        """An input that does not exist yet. It is not raised, so that every need is found."""
+        """The error for a missing input. It is not raised, so that all dependencies are found."""
 
     def id_of(self, reference: Any, field: str) -> str:
-        arm_id, key = (
-            text(reference, "armId"),
-            EntryKey(*(text(reference, f) for f in EntryKey._fields)),
-        )
+        arm_id = text(reference, "armId")
+        key = EntryKey(text(reference, "kind"), text(reference, "name"))
         if arm_id and not key.name:
             if not ARM_ID.fullmatch(arm_id):
                 raise EntryError(f"{field}.armId", "must be a resource ID, /subscriptions/...")
@@ -63,7 +64,7 @@ class EntryLookup:
         else:
             raise EntryError(field, "must name a Secret, as {name: a}")
         self._value(source, field)
-        version = inputs.version_of(self._object(source))
+        version = secret_version(self._object(source))
         return SecretInput(
             path=to_id(parse(f"properties.{name}")),
             secret=SecretRef(namespace=self._namespace, name=source.name, version=version),

@@ -47,7 +47,11 @@ class Implied:
 
 
 class Resolution:
-    """`main` are the entries of the managed cluster and of the pools. No other may be one."""
+    """The entries of one cluster. `resolve` fills in a `Resolved` for each.
+
+    `main` are the entries of the managed cluster and of its pools. Among `entries`, those two kinds
+    are an error.
+    """
 
     def __init__(
         self,
@@ -71,7 +75,7 @@ class Resolution:
         self._claimed = {each.ref.key: each.key for each in self._implied.values()}
 
     def resolve(self, cluster_exports: Sequence[Export] = ()) -> None:
-        """`cluster_exports` are those of the ManagedCluster entry that it does not list itself."""
+        """Runs every stage. `cluster_exports` are added to those of the ManagedCluster entry."""
         for each in self.main:
             if each.entry.key.kind == CLUSTER.name:
                 each.exports += cluster_exports
@@ -230,7 +234,7 @@ class Resolution:
     def _named_by_id(
         self, key: EntryKey, ids: Iterable[str], needs: dependencies.Needs
     ) -> list[EntryKey]:
-        """The declared resources among the IDs. One that needs this entry is only mentioned."""
+        """The declared resources among the IDs, without any that itself depends on this entry."""
         found = filter(None, (self._claimed.get(one.lower()) for one in ids))
         return [o for o in found if o != key and not dependencies.path_between(needs, o, key)]
 

@@ -48,12 +48,12 @@ class Resolved:
 
     @property
     def may_be_deleted(self) -> bool:
-        """Whether its own settings allow that, even if an earlier error kept them unread."""
+        """Whether its settings allow a deletion. They are read even if it has another error."""
         try:
             of_entry(self.entry, kind_of(self.entry))
         except EntryError:
             return False
-        return not self.asks_to_stay
+        return not self.requests_retention
 
     @property
     def adopts(self) -> bool:
@@ -65,8 +65,8 @@ class Resolved:
         return self.settings.get(RECONCILE_POLICY_ANNOTATION) not in ("", MANAGE)
 
     @property
-    def asks_to_stay(self) -> bool:
-        """Like `is_detached`, but an error elsewhere in the entry does not count."""
+    def requests_retention(self) -> bool:
+        """Whether its annotations ask to keep it in Azure, whatever errors the entry has."""
         policy = annotations_of(self.entry.raw).get(RECONCILE_POLICY_ANNOTATION)
         return (
             policy not in (None, "", MANAGE)
@@ -78,17 +78,20 @@ class Resolved:
     def is_read_only(self) -> bool:
         return self.settings.get(RECONCILE_POLICY_ANNOTATION) == SKIP
 
-    def extras(self, usual: Credential | None) -> Json:
-        """The fields of its `Resource`, other than the address and the bodies."""
+    def extras(self, default: Credential | None) -> Json:
+        """The fields of its `Resource`, other than the address and the bodies.
+
+        `default` is the control plane's credential, which the resource does not repeat.
+        """
         credential = self.account and self.account.credential
         return {
             "api_version": self.api_version,
-            "credential": None if credential == usual else credential,
+            "credential": None if credential == default else credential,
             "secrets": tuple(self.secrets),
             "exports": tuple(self.exports),
             "depends_on": self.depends_on,
             "read_only": self.is_read_only,
         }
 
-    def resource(self, usual: Credential | None) -> Resource | None:
-        return Resource(ref=self.ref, body=self.body, **self.extras(usual)) if self.ref else None
+    def resource(self, default: Credential | None) -> Resource | None:
+        return Resource(ref=self.ref, body=self.body, **self.extras(default)) if self.ref else None

@@ -33,17 +33,17 @@ REFERENCES = {
     "vnetSubnetReference": "vnetSubnetID",
 }
 """The ARM name of each reference in a cluster or a pool. The suffix follows no rule."""
-ALL_REFERENCES = REFERENCES | {
+_ALL_REFERENCES = REFERENCES | {
     "clusterResourceReference": "clusterResourceId",
     "delegatedManagedIdentityResourceReference": "delegatedManagedIdentityResourceId",
     "privateLinkServiceReference": "privateLinkServiceId",
     "roleDefinitionReference": "roleDefinitionId",
 }
-REFERENCE_NAMES = {arm: name for name, arm in reversed(ALL_REFERENCES.items())}
+REFERENCE_NAMES = {arm: name for name, arm in reversed(_ALL_REFERENCES.items())}
 """The reference for each ARM name. Where versions differ, it is the first that is listed."""
 NOT_SENT = ("azureName", "owner", "operatorSpec", "originalVersion")
 IDENTITIES = "spec.identity.userAssignedIdentities"
-FREE_FORM_MAPS = ("tags", "nodeLabels", "config", "configurationSettings")
+_FREE_FORM_MAPS = ("tags", "nodeLabels", "config", "configurationSettings")
 
 
 class Lookup(Protocol):
@@ -94,7 +94,7 @@ def rewrite_fields(
         result: Json = {}
         for key, item in value.items():
             here = f"{field}.{key}"
-            if key in FREE_FORM_MAPS:
+            if key in _FREE_FORM_MAPS:
                 result[key] = item
             else:
                 result |= rewrite(value, key, here) or {key: visit(item, here)}
@@ -113,9 +113,9 @@ def _nested(flat: Any, top: Collection[str]) -> Any:
 
 def _arm_field(lookup: Lookup, block: Json, key: str, field: str) -> Json | None:
     item = block[key]
-    if key in ALL_REFERENCES:
-        _check_alone(block, ALL_REFERENCES[key], field)
-        return {ALL_REFERENCES[key]: _ids(item, field, lookup)}
+    if key in _ALL_REFERENCES:
+        _check_alone(block, _ALL_REFERENCES[key], field)
+        return {_ALL_REFERENCES[key]: _ids(item, field, lookup)}
     if field == IDENTITIES and isinstance(item, list):
         references = [each.get("reference") if isinstance(each, dict) else 0 for each in item]
         return {key: {identity: {} for identity in _ids(references, field, lookup)}}

@@ -7,7 +7,7 @@ from typing import Any
 from cluster_model import names
 from cluster_model.arm import diff
 from cluster_model.contract.desired import Export, Resource
-from cluster_model.frontends.entries.catalog import ANY_OWNER, KINDS, EntryKind
+from cluster_model.frontends.entries.catalog import ANY_OWNER, BY_RESOURCE_KIND, EntryKind
 from cluster_model.frontends.entries.exports import SECTIONS
 from cluster_model.frontends.entries.lookup import ARM_ID
 from cluster_model.frontends.entries.settings import SKIP
@@ -17,12 +17,10 @@ from cluster_model.resources.paths import from_id
 from cluster_model.resources.refs import Ref
 from cluster_model.wire import Json
 
-_BY_KIND = {each.kind: each for each in KINDS.values()}
-
 
 def from_resource(resource: Resource, name: str = "", owner: str = "") -> Json:
     """The entry that declares the resource, with its defaults and initial values spelt out."""
-    kind = _BY_KIND[resource.ref.kind]
+    kind = BY_RESOURCE_KIND[resource.ref.kind]
     body = merged(resource.initial, resource.defaults, resource.body)
     for each in resource.secrets:
         source = {"name": each.secret.name} | ({"key": each.key} if each.key else {})
@@ -48,7 +46,7 @@ def from_body(ref: Ref, body: Json, name: str = "", owner: str = "") -> Json:
     `name` is the entry's, by default derived from its name in Azure. `owner` is the name of its
     owner's entry. Without one, and for a role assignment, the owner is given by its ID.
     """
-    kind, name = _BY_KIND[ref.kind], name or entry_name(ref)
+    kind, name = BY_RESOURCE_KIND[ref.kind], name or entry_name(ref)
     address: Json = {} if name == ref.name else {"azureName": ref.name}
     if owner and kind.owner not in ("", ANY_OWNER):
         address["owner"] = {"name": owner}
@@ -112,7 +110,7 @@ def _references(ids: str | list[str]) -> Json | list[Json]:
 
 
 def _operator_spec(kind: EntryKind, exports: Collection[Export]) -> Json:
-    """Leaves out the exports that only an annotation on the control plane can ask for."""
+    """The `operatorSpec` of the exports, without those that only an annotation can ask for."""
     found = (
         {section: {field: {"name": export.name, "key": export.key}}}
         for export in exports

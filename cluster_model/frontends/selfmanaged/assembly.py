@@ -5,21 +5,21 @@ from dataclasses import replace
 
 from cluster_model.api import Violation, kinds
 from cluster_model.api.unsupported import unsupported_in
-from cluster_model.contract.desired import ClusterKey, ControlPlane, Credential, Desired, Problem
-from cluster_model.frontends import capi, control_planes, metadata, parts
+from cluster_model.contract.desired import ControlPlane, Credential, Desired, Problem
+from cluster_model.frontends import capi, control_planes, defaults, metadata, parts
 from cluster_model.frontends.credential import credential_of
 from cluster_model.frontends.objects import ClusterObjects, OperatorPolicy
 from cluster_model.frontends.selfmanaged import (
     azure_cluster,
     azure_machine,
     azure_machine_pool,
-    declaring,
     settings,
     site,
 )
 from cluster_model.frontends.selfmanaged.context import Context, Declared
 from cluster_model.frontends.selfmanaged.layout import layout_of
 from cluster_model.frontends.selfmanaged.objects import Objects
+from cluster_model.frontends.selfmanaged.resources import validated
 from cluster_model.frontends.size_limit import enforce_size_limit
 from cluster_model.wire import Json
 
@@ -35,7 +35,7 @@ _OWNERS = {
 
 
 def assemble(objects: Objects, policy: OperatorPolicy) -> Desired:
-    """Never raises for an object of the three kinds. Whatever is wrong becomes a problem."""
+    """The desired state of `objects.own`. It never raises: whatever is wrong becomes a problem."""
     obj, kind = objects.own, kinds.SELF_MANAGED_KINDS[objects.own["kind"]]
     if kind is kinds.AZURE_CLUSTER:
         objects = replace(objects, azure_cluster=obj)
@@ -43,11 +43,11 @@ def assemble(objects: Objects, policy: OperatorPolicy) -> Desired:
     cluster_name = capi.cluster_name_of(labelled, objects.cluster)
     context, cluster_problems = _context(objects, cluster_name, policy)
     declared = _BUILDERS[kind.name](context)
-    resources, in_resources = declaring.checked(declared.resources)
+    resources, in_resources = validated(declared.resources)
     subject, unsupported = metadata.title(obj), unsupported_in(kind, obj)
-    if kind is kinds.AZURE_CLUSTER and azure_cluster.is_externally_managed(obj):
+    if capi.is_externally_managed(obj):
         unsupported = []
-    # What follows from a field that is not supported would only distract from it.
+    # An unsupported field can cause other violations, which would only distract from it.
     violations = [] if unsupported else [*declared.violations, *in_resources]
     problems = (
         *parts.invalid(subject, unsupported, "Unsupported"),
@@ -64,17 +64,12 @@ def assemble(objects: Objects, policy: OperatorPolicy) -> Desired:
         self_managed=declared.self_managed,
         **_common_fields(objects, cluster_name),
     )
-    key = ClusterKey(
-        namespace=metadata.namespace_of(obj),
-        name=metadata.name_of(obj),
-        uid=metadata.uid_of(obj),
-        kind=kind.name,
-    )
+    key = parts.cluster_key(obj, kind.name)
     return enforce_size_limit(Desired(key=key, control_plane=part, machines=declared.machines))
 
 
-def _viewed_from(obj: Json, objects: Objects) -> ClusterObjects:
-    """The objects in the form that the code which all front ends share takes."""
+def _as_cluster_objects(obj: Json, objects: Objects) -> ClusterObjects:
+    """The objects as the code for AKS takes them, with `obj` in the control plane's place."""
     return ClusterObjects(
         control_plane=obj,
         cluster=objects.cluster,
@@ -87,7 +82,7 @@ def _viewed_from(obj: Json, objects: Objects) -> ClusterObjects:
 
 
 def _common_fields(objects: Objects, cluster_name: str) -> Json:
-    view = _viewed_from(objects.own, objects)
+    view = _as_cluster_objects(objects.own, objects)
     fields = control_planes.common_fields(view) | settings.fields_of(objects)
     if objects.azure_cluster is not objects.own:
         more = (objects.azure_cluster, objects.owner, objects.bootstrap_secret)
@@ -104,7 +99,7 @@ def _context(
         return Context(objects, None, None), []
     subject, parsed, is_own = metadata.title(obj), site.parse(obj), obj is objects.own
     found = site.site_of(obj, parsed, objects.cluster, cluster_name, policy)
-    # A machine does not wait for the correction of a field that it has no use for.
+    # An invalid field of the AzureCluster stalls a machine or a pool only if that uses it.
     matters = (
         is_own or found is None or not parsed.dropped.isdisjoint({"location", "additionalTags"})
     )
@@ -114,8 +109,8 @@ def _context(
     if not is_own:
         unsupported = unsupported_in(kinds.AZURE_CLUSTER, obj, for_machines=True)
         problems += parts.invalid(subject, unsupported, "Unsupported")
-    cloud = parsed.spec.azureEnvironment or site.PUBLIC_CLOUD
-    credential = credential_of(_viewed_from(obj, objects), policy, cloud)
+    cloud = parsed.spec.azureEnvironment or defaults.PUBLIC_CLOUD
+    credential = credential_of(_as_cluster_objects(obj, objects), policy, cloud)
     if isinstance(credential, Problem):
         message = credential.message if is_own else f"{subject}: {credential.message}"
         problems.append(credential.model_copy(update={"message": message}))

@@ -10,19 +10,13 @@ from cluster_model.contract.self_managed import (
     SelfManaged,
 )
 from cluster_model.frontends import metadata
+from cluster_model.frontends.capi import is_externally_managed as is_externally_managed
 from cluster_model.frontends.selfmanaged import azure_machine, balancers, network
 from cluster_model.frontends.selfmanaged.cloud_config import cloud_config
 from cluster_model.frontends.selfmanaged.context import Context, Declared
 from cluster_model.frontends.selfmanaged.layout import Layout
-from cluster_model.names import EXTERNALLY_MANAGED_ANNOTATION
-from cluster_model.nested import dig
-from cluster_model.wire import Json
 
 _IDENTITY_FIELDS = {"identity", "userAssignedIdentities"}
-
-
-def is_externally_managed(azure_cluster: Json) -> bool:
-    return metadata.annotations_of(azure_cluster).get(EXTERNALLY_MANAGED_ANNOTATION) is not None
 
 
 def declared_by(context: Context) -> Declared:
@@ -32,7 +26,7 @@ def declared_by(context: Context) -> Declared:
     infrastructure = Infrastructure(
         is_external=is_externally_managed(objects.own),
         templates=templates,
-        users=tuple(sorted(f"{metadata.text(u, 'kind')} {metadata.name_of(u)}" for u in users)),
+        users=tuple(sorted(map(metadata.title, users))),
     )
     if layout is None or infrastructure.is_external:
         return Declared(SelfManaged(cloud_configs=configs, infrastructure=infrastructure))
@@ -53,12 +47,12 @@ def declared_by(context: Context) -> Declared:
 
 
 def _templates(context: Context) -> tuple[tuple[MachineTemplate, ...], tuple[CloudConfig, ...]]:
-    """An invalid template stalls the machines that are cloned from it, and not the cluster."""
+    """Each template's size and azure.json. An invalid one stalls only the machines made from it."""
     templates, configs = [], []
     for obj in sorted(context.objects.templates, key=metadata.name_of):
         if metadata.is_deleting(obj):
             continue
-        parsed = azure_machine.parse({"spec": dig(obj, "spec", "template", "spec")})
+        parsed = azure_machine.parse_template(obj)
         if "vmSize" not in parsed.dropped:
             name, uid = metadata.name_of(obj), metadata.uid_of(obj)
             templates.append(MachineTemplate(name=name, uid=uid, vm_size=parsed.spec.vmSize))

@@ -14,10 +14,10 @@ from cluster_model.frontends.selfmanaged import identities, profiles
 from cluster_model.frontends.selfmanaged.balancers import IDLE_MINUTES
 from cluster_model.frontends.selfmanaged.cloud_config import cloud_config
 from cluster_model.frontends.selfmanaged.context import Context, Declared
-from cluster_model.frontends.selfmanaged.declaring import declare, link, public_ip
 from cluster_model.frontends.selfmanaged.layout import Layout
 from cluster_model.frontends.selfmanaged.objects import Objects
 from cluster_model.frontends.selfmanaged.profiles import Connection
+from cluster_model.frontends.selfmanaged.resources import declare, public_ip, sub_resource
 from cluster_model.frontends.selfmanaged.site import CONTROL_PLANE, NODE, Site, Tags
 from cluster_model.names import CONTROL_PLANE_LABEL
 from cluster_model.nested import dig, merged
@@ -33,6 +33,10 @@ _WITHOUT_CACHING = (storage.ULTRA_SSD, "PremiumV2_LRS")
 
 def parse(obj: Json) -> ParsedSpec[AzureMachineSpec]:
     return read(kinds.AZURE_MACHINE, AzureMachineSpec, obj, PLACEHOLDERS)
+
+
+def parse_template(template: Json) -> ParsedSpec[AzureMachineSpec]:
+    return parse({"spec": dig(template, "spec", "template", "spec")})
 
 
 def declared_by(context: Context) -> Declared:
@@ -63,7 +67,10 @@ def declared_by(context: Context) -> Declared:
 
 
 def _is_protected(objects: Objects) -> bool:
-    """A first machine that never became a Node holds no data, so a health check may replace it."""
+    """Whether this is the last control plane machine of a protected cluster.
+
+    A first machine that never became a Node holds no data, so a health check may replace it.
+    """
     has_joined = objects.owner is None or bool(dig(objects.owner, "status", "nodeRef"))
     is_vital = objects.is_last_control_plane and has_joined
     return is_vital and annotations.is_protected(objects.azure_cluster)
@@ -85,7 +92,7 @@ class _Machine:
 
     @property
     def labels(self) -> dict[str, str]:
-        """Core gives the AzureMachine the same ones, which outlast the Machine."""
+        """The Machine's labels. Core copies them to the AzureMachine, which outlasts it."""
         objects = self.context.objects
         return metadata.labels_of(objects.own) | metadata.labels_of(objects.owner)
 
@@ -109,7 +116,7 @@ class _Machine:
 
     @property
     def availability_set(self) -> Ref | None:
-        """Whether the cluster has zones is known only once it has been provisioned."""
+        """None if the cluster has zones, and until its provisioning has shown that it has none."""
         zones = metadata.status_of(self.context.objects.azure_cluster).get("failureDomains")
         if zones or self.zone or self.spec.spotVMOptions or not self.context.has_infrastructure:
             return None
@@ -150,7 +157,10 @@ class _Machine:
     def _interface(self, connections: list[Connection], index: int) -> Resource:
         connection, suffix = connections[index], f"-{index}" if len(connections) > 1 else ""
         ref = self.site.ref(Kind.NETWORK_INTERFACE, f"{self.ref.name}-nic{suffix}")
-        dynamic = {"subnet": link(connection.subnet.ref), "privateIPAllocationMethod": "Dynamic"}
+        dynamic = {
+            "subnet": sub_resource(connection.subnet.ref),
+            "privateIPAllocationMethod": "Dynamic",
+        }
         routes, needs = self._routes(connection) if index == 0 else ({}, None)
         configurations = [
             {"name": "pipConfig", "properties": {**dynamic, "primary": True, **routes}},
@@ -175,17 +185,19 @@ class _Machine:
         if self.role == CONTROL_PLANE:
             balancers = [api, layout.control_plane_outbound]
         elif self.address:
-            return {"publicIPAddress": link(self.address)}, self.address
+            return {"publicIPAddress": sub_resource(self.address)}, self.address
         else:
             balancers = [] if connection.subnet.nat_gateway else [layout.node_outbound]
         pools = [{"id": each.pool_id} for each in balancers if each]
         routes = {"loadBalancerBackendAddressPools": pools} if pools else {}
         if self.nat_rule and api and not api.is_internal:
-            return routes | {"loadBalancerInboundNatRules": [link(self.nat_rule)]}, self.nat_rule
+            return routes | {
+                "loadBalancerInboundNatRules": [sub_resource(self.nat_rule)]
+            }, self.nat_rule
         return routes, None
 
     def _virtual_machine(self, interfaces: list[Ref]) -> Resource:
-        """It is never updated, so only its tags are reconciled."""
+        """The VM. Only its tags are reconciled, and the rest is sent once, at creation."""
         spec, name, availability_set = self.spec, self.ref.name, self.availability_set
         properties = merged(
             profiles.profile_of(spec, name),
@@ -200,7 +212,7 @@ class _Machine:
                 "storageProfile": {"osDisk": {"name": f"{name}_OSDisk", "deleteOption": "Delete"}},
                 "networkProfile": {
                     "networkInterfaces": [
-                        link(ref) | {"properties": {"primary": index == 0}}
+                        sub_resource(ref) | {"properties": {"primary": index == 0}}
                         for index, ref in enumerate(interfaces)
                     ]
                 },
@@ -215,7 +227,7 @@ class _Machine:
             has_cache = profiles.disk_type(given) not in _WITHOUT_CACHING
             disk.setdefault("caching", "ReadWrite" if has_cache else "None")
         if availability_set:
-            properties["availabilitySet"] = link(availability_set)
+            properties["availabilitySet"] = sub_resource(availability_set)
         if group := spec.capacityReservationGroupID:
             properties["capacityReservation"] = {"capacityReservationGroup": {"id": group}}
         return declare(

@@ -1,5 +1,6 @@
 """Assembles what an AzureMachinePool declares."""
 
+import math
 from collections.abc import Iterator
 
 from cluster_model.api import Violation, kinds
@@ -19,17 +20,17 @@ from cluster_model.frontends.selfmanaged import (
 )
 from cluster_model.frontends.selfmanaged.cloud_config import cloud_config
 from cluster_model.frontends.selfmanaged.context import Context, Declared
-from cluster_model.frontends.selfmanaged.declaring import declare, link
 from cluster_model.frontends.selfmanaged.layout import Layout
 from cluster_model.frontends.selfmanaged.objects import Objects
 from cluster_model.frontends.selfmanaged.profiles import Connection
+from cluster_model.frontends.selfmanaged.resources import declare, sub_resource
 from cluster_model.frontends.selfmanaged.site import NODE
 from cluster_model.names import DELETE_NOW_ANNOTATION
 from cluster_model.nested import dig, merged
 from cluster_model.resources.refs import Kind, Ref
 from cluster_model.wire import Json
 
-HASH_TAG = "capz-custom-data-hash"
+_HASH_TAG = "capz-custom-data-hash"
 _PLACEHOLDERS = {"location": "unknown", "template": azure_machine.PLACEHOLDERS}
 _PROFILE = ("properties", "virtualMachineProfile")
 
@@ -87,8 +88,8 @@ def _scaling(spec: AzureMachinePoolSpec, machine_pool: Json | None) -> Scaling:
     given = dig(machine_pool, "spec", "replicas")
     replicas = given if type(given) is int and given >= 0 else 1
     update = (spec.strategy and spec.strategy.rollingUpdate) or RollingUpdate()
-    surge = -(-_hundredths(update.maxSurge, replicas) // 100)
-    unavailable = _hundredths(update.maxUnavailable, replicas) // 100
+    surge = math.ceil(_node_count(update.maxSurge, replicas))
+    unavailable = math.floor(_node_count(update.maxUnavailable, replicas))
     return Scaling(
         replicas=replicas,
         is_external=bool(machine_pool and capi.replicas_managed_externally(machine_pool, "false")),
@@ -110,7 +111,10 @@ def _replacement(objects: Objects) -> Json:
 
 
 def _is_new(pool: Json, old: Json) -> bool:
-    """`status.ready` comes with the instances, and the condition only with their Nodes."""
+    """Whether the pool may be replacing `old`, and cannot take its workloads yet.
+
+    `status.ready` is set once a pool has instances, and Ready only once their Nodes are ready.
+    """
     status = metadata.status_of(pool)
     listed = status.get("conditions") or ()
     is_ready = any((dig(c, "type"), dig(c, "status")) == (READY, "True") for c in listed)
@@ -118,8 +122,9 @@ def _is_new(pool: Json, old: Json) -> bool:
     return not status.get("ready") or (created > old_created and not is_ready)
 
 
-def _hundredths(amount: int | str, replicas: int) -> int:
-    return amount * 100 if isinstance(amount, int) else int(amount.rstrip("%") or 0) * replicas
+def _node_count(amount: int | str, replicas: int) -> float:
+    """The number of nodes that a count or a percentage stands for, before rounding."""
+    return amount if isinstance(amount, int) else int(amount.rstrip("%") or 0) * replicas / 100
 
 
 def _scale_set(
@@ -164,7 +169,7 @@ def _scale_set(
         **identities.identity_body(spec),
         **profiles.plan_of(template),
     }
-    secrets = context.bootstrap_data(_PROFILE, HASH_TAG)
+    secrets = context.bootstrap_data(_PROFILE, _HASH_TAG)
     for index, each in enumerate(extensions):
         secrets += each.secrets(obj, (*_PROFILE, "extensionProfile", "extensions", str(index)))
     # As a default, the unusable key does not replace one that CAPZ generated.
@@ -178,7 +183,7 @@ def _interface(layout: Layout, scale_set: Ref, index: int, connection: Connectio
             "name": f"ipConfig{number}",
             "properties": {
                 "privateIPAddressVersion": "IPv4",
-                "subnet": link(connection.subnet.ref),
+                "subnet": sub_resource(connection.subnet.ref),
                 **({} if number else {"primary": True}),
             },
         }

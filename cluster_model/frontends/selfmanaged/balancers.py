@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 
 from cluster_model.contract.desired import Resource
-from cluster_model.frontends.selfmanaged.declaring import declare, link, public_ip
 from cluster_model.frontends.selfmanaged.layout import Balancer, Frontend, Layout
+from cluster_model.frontends.selfmanaged.resources import declare, public_ip, sub_resource
 from cluster_model.frontends.selfmanaged.site import CONTROL_PLANE, Site
 from cluster_model.resources.refs import Kind, Ref
 from cluster_model.wire import Json
@@ -52,12 +52,15 @@ def _balancer(layout: Layout, balancer: Balancer) -> Resource:
 
 def _frontend(balancer: Balancer, frontend: Frontend, subnet: Ref | None) -> Json:
     if frontend.address:
-        return {"name": frontend.name, "properties": {"publicIPAddress": link(frontend.address)}}
+        return {
+            "name": frontend.name,
+            "properties": {"publicIPAddress": sub_resource(frontend.address)},
+        }
     zones = balancer.spec.availabilityZones
     properties = {
         "privateIPAllocationMethod": "Static",
         "privateIPAddress": frontend.private_ip,
-        "subnet": subnet and link(subnet),
+        "subnet": subnet and sub_resource(subnet),
     }
     body = {"name": frontend.name, "properties": properties}
     return body | ({"zones": sorted(zones)} if zones else {})
@@ -119,7 +122,7 @@ def _private_dns(layout: Layout, address: str) -> Iterator[Resource]:
     zone, vnet = _zone(layout.site), layout.vnet
     placed = {"location": "global", "tags": layout.site.tags()}
     yield declare(zone, placed)
-    properties = {"virtualNetwork": link(vnet), "registrationEnabled": False}
+    properties = {"virtualNetwork": sub_resource(vnet), "registrationEnabled": False}
     ref = zone.child(Kind.PRIVATE_DNS_LINK, f"{vnet.name}-link")
     yield declare(ref, placed | {"properties": properties}, [vnet])
     record = {"properties": {"ttl": 300, "aRecords": [{"ipv4Address": address}]}}

@@ -5,8 +5,7 @@ from dataclasses import dataclass, field
 from cluster_model.api import Violation
 from cluster_model.contract.desired import Credential, Resource, SecretInput, SecretRef
 from cluster_model.contract.self_managed import PoolMachine, SelfManaged
-from cluster_model.frontends import metadata
-from cluster_model.frontends.entries.inputs import version_of
+from cluster_model.frontends import capi, metadata
 from cluster_model.frontends.selfmanaged.layout import Layout
 from cluster_model.frontends.selfmanaged.objects import Objects
 from cluster_model.nested import dig
@@ -28,8 +27,7 @@ class Context:
     @property
     def machine_spec(self) -> object:
         """The spec of the Machine, or of the MachinePool's template."""
-        spec = dig(self.objects.owner, "spec")
-        return dig(spec, "template", "spec") or spec
+        return capi.machine_spec(self.objects.owner)
 
     @property
     def version(self) -> str:
@@ -44,9 +42,8 @@ class Context:
         name = metadata.text(self.machine_spec, "bootstrap", "dataSecretName")
         if not name or metadata.name_of(secret) != name:
             return ()
-        version = (
-            version_of(secret) if hash_tag else metadata.text(secret, "metadata", "uid") + "/0"
-        )
+        uid = metadata.text(secret, "metadata", "uid")
+        version = metadata.secret_version(secret) if hash_tag else f"{uid}/0"
         namespace = metadata.namespace_of(self.objects.own)
         return (
             SecretInput(

@@ -11,11 +11,10 @@ from cluster_model.contract.self_managed import KINDS
 from cluster_model.contract.self_managed import MACHINE as AZURE_MACHINE
 from cluster_model.contract.self_managed import MACHINE_POOL as AZURE_MACHINE_POOL
 from cluster_model.frontends import capi
-from cluster_model.frontends.grouping import Index, claimant, cluster_of
+from cluster_model.frontends.grouping import Index, claimant, cluster_of, named_cluster
 from cluster_model.frontends.identity import identity_of, secret_of
 from cluster_model.frontends.metadata import (
     Key,
-    cluster_label,
     finalizers_of,
     is_deleting,
     key_of,
@@ -61,7 +60,7 @@ def has_finalizer(obj: Json) -> bool:
 
 def infrastructure_key(obj: Json | None) -> Key | None:
     """The object of our kinds that a Cluster, a Machine or a MachinePool refers to."""
-    ref = dig(_machine_spec(obj), "infrastructureRef")
+    ref = dig(capi.machine_spec(obj), "infrastructureRef")
     kind, name, namespace = text(ref, "kind"), text(ref, "name"), namespace_of(obj)
     group = text(ref, "apiGroup") or text(ref, "apiVersion").partition("/")[0]
     referrer = _CLUSTER if kind == AZURE_CLUSTER else _OWNER_KINDS.get(kind)
@@ -72,7 +71,7 @@ def infrastructure_key(obj: Json | None) -> Key | None:
 
 def bootstrap_key(owner: Json | None) -> Key | None:
     """The Secret with the bootstrap data of a Machine or a MachinePool."""
-    name = text(_machine_spec(owner), "bootstrap", "dataSecretName")
+    name = text(capi.machine_spec(owner), "bootstrap", "dataSecretName")
     return Key(_SECRET, namespace_of(owner), name) if name else None
 
 
@@ -88,9 +87,9 @@ def references(obj: Json) -> list[Key]:
     kind, keys = obj["kind"], list[Key | None]()
     if kind == AZURE_CLUSTER:
         identity = capi.target(identity_of(obj))
-        keys = [_named_cluster(obj), identity, Key(_NAMESPACE, "", namespace_of(obj))]
+        keys = [named_cluster(obj), identity, Key(_NAMESPACE, "", namespace_of(obj))]
     elif kind in _USERS:
-        keys = [_named_cluster(obj)]
+        keys = [named_cluster(obj)]
     elif kind == TEMPLATE:
         keys = [*_owner_keys(obj, _CLUSTER)]
     elif kind == POOL_MACHINE:
@@ -100,7 +99,7 @@ def references(obj: Json) -> list[Key]:
     elif target := infrastructure_key(obj):
         keys = [target]
         if target.kind in _USERS:
-            keys += [_named_cluster(obj), bootstrap_key(obj)]
+            keys += [named_cluster(obj), bootstrap_key(obj)]
         elif target.kind == POOL_MACHINE:
             keys += _owner_keys(obj, _MACHINE_POOL)
     return list(filter(None, keys))
@@ -114,12 +113,12 @@ def owner_of(store: Index, key: Key) -> Json | None:
 
 def home_of(store: Index, own: Json) -> Key | None:
     """The Cluster of an object with a workflow. One that may exist in Azure cannot move."""
-    labelled = _named_cluster(own)
+    labelled = named_cluster(own)
     if own["kind"] == AZURE_CLUSTER:
         return key_of(cluster) if (cluster := cluster_of(store, own)) else labelled
     if labelled and has_finalizer(own):
         return labelled
-    return _named_cluster(owner) if (owner := owner_of(store, key_of(own))) else labelled
+    return named_cluster(owner) if (owner := owner_of(store, key_of(own))) else labelled
 
 
 def azure_cluster_for(store: Index, home: Key | None) -> Json | None:
@@ -139,7 +138,7 @@ def users_of(store: Index, home: Key | None) -> list[Json]:
     return [obj for _, obj in sorted(found.items()) if home_of(store, obj) == home]
 
 
-def machines_of(store: Index, pool: Key) -> list[Json]:
+def _machines_of(store: Index, pool: Key) -> list[Json]:
     """The Machines of a pool's machines, and those of its MachinePool whose machine is missing."""
     targets = [*store.by_index(pool, POOL_MACHINE), owner_of(store, pool)]
     found = (each for obj in targets if obj for each in store.by_index(key_of(obj), MACHINE))
@@ -147,7 +146,7 @@ def machines_of(store: Index, pool: Key) -> list[Json]:
 
 
 def gather(store: Index, own: Json) -> Objects:
-    """The input of assembly, but for `unverified` and `has_core`, which no object shows."""
+    """The input of `assemble`. The caller sets `unverified` and `has_core`."""
     key, home = key_of(own), home_of(store, own)
     is_cluster, is_pool = key.kind == AZURE_CLUSTER, key.kind == AZURE_MACHINE_POOL
     azure_cluster = own if is_cluster else azure_cluster_for(store, home)
@@ -175,7 +174,7 @@ def gather(store: Index, own: Json) -> Objects:
             for each in (store.by_index(key, POOL_MACHINE) if is_pool else ())
             if has_finalizer(each) or not is_deleting(each)
         ],
-        machines=machines_of(store, key) if is_pool else (),
+        machines=_machines_of(store, key) if is_pool else (),
     )
 
 
@@ -191,15 +190,18 @@ def affected(store: Index, old: Json | None, new: Json | None) -> set[Key]:
         fields = ("uid", "generation", "deletionTimestamp", "labels")
         is_same = all(dig(old, "metadata", f) == dig(new, "metadata", f) for f in fields)
         return set() if is_same else _using(store, [key])
-    is_shared = key.kind in (_CLUSTER, AZURE_CLUSTER) and _shared(old) != _shared(new)
-    found = {each for obj in versions for each in _nearest(store, obj)}
-    if is_shared:
+    affects_all = key.kind in (_CLUSTER, AZURE_CLUSTER) and _read_by_machines(
+        old
+    ) != _read_by_machines(new)
+    found = {each for obj in versions for each in _direct_readers(store, obj)}
+    if affects_all:
         homes = [key] if key.kind == _CLUSTER else [home_of(store, obj) for obj in versions]
         found |= {each for home in homes for each in _workflows_of(store, home)}
     return found
 
 
-def _nearest(store: Index, obj: Json) -> set[Key]:
+def _direct_readers(store: Index, obj: Json) -> set[Key]:
+    """The workflows that read the object itself, and not only through their cluster."""
     kind = obj["kind"]
     if kind in KINDS:
         home = home_of(store, obj)
@@ -250,23 +252,12 @@ def _azure_cluster_keys(store: Index, homes: Iterable[Key | None]) -> set[Key]:
     return {key_of(obj) for home in homes if (obj := azure_cluster_for(store, home))}
 
 
-def _shared(obj: Json | None) -> object:
-    """What the cluster's machines depend on. The rest of its status changes with each of them."""
+def _read_by_machines(obj: Json | None) -> object:
+    """The parts of a Cluster or an AzureCluster that machines depend on, for comparison."""
     if obj is None:
         return None
     status = status_of(obj)
     return obj["metadata"] | {"resourceVersion": None}, [status.get(f) for f in _SHARED_STATUS]
-
-
-def _machine_spec(obj: Json | None) -> object:
-    path = ("spec", "template", "spec") if text(obj, "kind") == _MACHINE_POOL else ("spec",)
-    return dig(obj, *path)
-
-
-def _named_cluster(obj: Json) -> Key | None:
-    in_spec = obj["kind"] in (MACHINE, _MACHINE_POOL)
-    name = text(obj, "spec", "clusterName") if in_spec else cluster_label(obj)
-    return Key(_CLUSTER, namespace_of(obj), name) if name else None
 
 
 def _owner_keys(obj: Json, kind: str) -> Iterator[Key]:

@@ -4,7 +4,7 @@ import uuid
 
 from cluster_model.api.selfmanaged.virtual_machine import Identified, Role
 from cluster_model.contract.desired import Resource
-from cluster_model.frontends.selfmanaged.declaring import declare
+from cluster_model.frontends.selfmanaged.resources import declare
 from cluster_model.resources.refs import Kind, Ref
 from cluster_model.wire import Json
 

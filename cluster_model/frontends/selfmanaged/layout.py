@@ -8,7 +8,7 @@ from cluster_model.frontends.selfmanaged.site import CONTROL_PLANE, NODE, Site
 from cluster_model.resources.refs import Kind, Ref
 from cluster_model.wire import fnv1a
 
-SHARED = "cluster"
+_SHARED = "cluster"
 """The role of a subnet for both the control plane and the nodes."""
 VNET_RANGE = "10.0.0.0/8"
 _INTERNAL_ADDRESS = "10.0.0.100"
@@ -31,7 +31,7 @@ class Subnet:
 
     @property
     def has_nodes(self) -> bool:
-        return self.spec.role in (NODE, SHARED)
+        return self.spec.role in (NODE, _SHARED)
 
     @property
     def has_default_gateway(self) -> bool:
@@ -88,7 +88,7 @@ class Layout:
     def subnets_for(self, role: str) -> list[Subnet]:
         """The subnets of this role, or else those for both roles."""
         own = [subnet for subnet in self.subnets if subnet.spec.role == role]
-        return own or [subnet for subnet in self.subnets if subnet.spec.role == SHARED]
+        return own or [subnet for subnet in self.subnets if subnet.spec.role == _SHARED]
 
 
 def layout_of(site: Site) -> Layout:
@@ -111,9 +111,9 @@ def _subnets(site: Site, vnet: Ref) -> Iterator[Subnet]:
     roles = {subnet.role for subnet in listed}
     control_plane = [api.Subnet(role=CONTROL_PLANE)] if site.spec.controlPlaneEnabled else []
     needed = [*control_plane, api.Subnet(role=NODE)]
-    added = [spec for spec in needed if not roles & {spec.role, SHARED}]
+    added = [spec for spec in needed if not roles & {spec.role, _SHARED}]
     specs = [*listed, *added]
-    tables = (_route_table(site, spec) for spec in specs if spec.role in (NODE, SHARED))
+    tables = (_route_table(site, spec) for spec in specs if spec.role in (NODE, _SHARED))
     shared_table = next(tables, "") if site.spec.controlPlaneEnabled else ""
     position = 0
     for index, spec in enumerate(specs):
@@ -121,7 +121,7 @@ def _subnets(site: Site, vnet: Ref) -> Iterator[Subnet]:
         is_listed = index < len(listed)
         prefix = _prefix(site, spec)
         suffix = f"-{position}" if spec.role == NODE and is_listed else ""
-        has_nodes = spec.role in (NODE, SHARED)
+        has_nodes = spec.role in (NODE, _SHARED)
         table = _route_table(site, spec) if has_nodes else _name(spec.routeTable) or shared_table
         gateway = _name(spec.natGateway)
         if has_nodes and not spec.id:

@@ -9,8 +9,8 @@ from cluster_model.api.arm import Bodies, entry, to_arm
 from cluster_model.api.selfmanaged import network as api
 from cluster_model.contract.desired import Resource
 from cluster_model.frontends import private_endpoints
-from cluster_model.frontends.selfmanaged.declaring import declare, link, public_ip
 from cluster_model.frontends.selfmanaged.layout import VNET_RANGE, Layout, Subnet
+from cluster_model.frontends.selfmanaged.resources import declare, public_ip, sub_resource
 from cluster_model.frontends.selfmanaged.site import CONTROL_PLANE, Site, merged_tags
 from cluster_model.nested import merged
 from cluster_model.resources.refs import Kind, Ref, unique
@@ -70,7 +70,7 @@ def _subnet(subnet: Subnet) -> Resource:
         "routeTable": subnet.route_table,
         "natGateway": subnet.nat_gateway,
     }
-    links = {"properties": {name: link(ref) for name, ref in uses.items() if ref}}
+    links = {"properties": {name: sub_resource(ref) for name, ref in uses.items() if ref}}
     return declare(subnet.ref, merged(bodies.body, links), uses.values(), initial=bodies.initial)
 
 
@@ -87,7 +87,7 @@ def _nat_gateways(layout: Layout) -> Iterator[Resource]:
             "location": site.location,
             "sku": {"name": "Standard"},
             "tags": site.tags(ref.name),
-            "properties": {"publicIpAddresses": [link(address)]},
+            "properties": {"publicIpAddresses": [sub_resource(address)]},
         }
         yield declare(ref, body | ({"zones": spec.zones} if spec.zones else {}), [address])
 

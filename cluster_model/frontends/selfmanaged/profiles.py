@@ -12,8 +12,9 @@ from cluster_model.api.selfmanaged import storage
 from cluster_model.api.selfmanaged.virtual_machine import Interface, VirtualMachine
 from cluster_model.contract.desired import SecretInput, SecretRef
 from cluster_model.frontends import metadata
+from cluster_model.frontends.defaults import PUBLIC_CLOUD
 from cluster_model.frontends.selfmanaged.layout import Layout, Subnet
-from cluster_model.frontends.selfmanaged.site import PUBLIC_CLOUD, Site, number
+from cluster_model.frontends.selfmanaged.site import Site, number
 from cluster_model.frontends.selfmanaged.ssh_keys import unusable_key
 from cluster_model.nested import merged
 from cluster_model.resources.paths import Path, to_id
@@ -147,7 +148,7 @@ class Connection:
 def connections_of(
     layout: Layout, spec: VirtualMachine, role: str, at: str
 ) -> tuple[list[Connection], list[Violation]]:
-    """With an error, an interface is still listed, so that it can be deleted."""
+    """The interfaces, and any errors. An invalid one is listed too, so that it can be deleted."""
     only = Interface(subnetName=spec.subnetName, acceleratedNetworking=spec.acceleratedNetworking)
     connections, violations = [], []
     for index, given in enumerate(spec.networkInterfaces or [only]):

@@ -10,14 +10,13 @@ from cluster_model.api.control_plane import region
 from cluster_model.api.selfmanaged.cluster import AzureClusterSpec
 from cluster_model.api.selfmanaged.network import Network
 from cluster_model.api.validation import ParsedSpec, read
-from cluster_model.frontends import metadata
+from cluster_model.frontends import defaults, metadata
 from cluster_model.frontends.objects import OperatorPolicy
 from cluster_model.names import CAPZ_TAG_PREFIX, capz_owned_tag
 from cluster_model.nested import dig
 from cluster_model.resources.refs import Kind, Ref
 from cluster_model.wire import Json
 
-PUBLIC_CLOUD = "AzurePublicCloud"
 CONTROL_PLANE: Final = "control-plane"
 NODE: Final = "node"
 """The roles of machines, which are also those of their subnets."""
@@ -32,7 +31,7 @@ Tags = dict[str, str]
 
 @dataclass(frozen=True)
 class Site:
-    """An AzureCluster's spec, with its resolved names."""
+    """An AzureCluster's spec, with the subscription, resource group and ports that it implies."""
 
     spec: AzureClusterSpec
     name: str
@@ -49,7 +48,7 @@ class Site:
 
     @property
     def cloud(self) -> str:
-        return self.spec.azureEnvironment or PUBLIC_CLOUD
+        return self.spec.azureEnvironment or defaults.PUBLIC_CLOUD
 
     @property
     def network(self) -> Network:
@@ -77,7 +76,7 @@ class Site:
 
 
 def merged_tags(*layers: Tags) -> Tags:
-    """Later layers win, in any letter case, since Azure takes no two keys that differ only so."""
+    """Merges the tags. Later layers win, and keys are case-insensitive, as they are in Azure."""
     entries = {key.lower(): (key, value) for layer in layers for key, value in layer.items()}
     return dict(entries.values())
 
@@ -103,14 +102,9 @@ def site_of(
     spec, name = parsed.spec, metadata.name_of(azure_cluster)
     if parsed.dropped & _ADDRESS_FIELDS or not values.NAME.accepts(name):
         return None
-    # A cluster that exists stays where it is, even if the operator's default changes.
-    _, _, recorded, *_ = [*metadata.text(azure_cluster, "status", "resourceID").split("/"), "", ""]
-    default = policy.default_subscription
-    subscription = spec.subscriptionID or (
-        recorded if recorded and recorded.lower() != default.lower() else default
-    )
+    subscription = spec.subscriptionID or defaults.subscription(azure_cluster, policy)
     if not values.NAME.accepts(subscription):
-        return Violation("spec.subscriptionID", "is required, as the operator has set no default")
+        return defaults.NO_SUBSCRIPTION
     group = Ref(kind=Kind.GROUP, subscription=subscription, group=spec.resourceGroup or name)
     api_port = _port(dig(cluster, "spec", "clusterNetwork", "apiServerPort")) or _API_PORT
     endpoint_port = _port(dig(azure_cluster, "spec", "controlPlaneEndpoint", "port"))

@@ -4,10 +4,9 @@ from collections.abc import Iterator
 
 from cluster_model.api import Violation, kinds
 from cluster_model.api.selfmanaged.virtual_machine import Identified, Role
-from cluster_model.frontends import metadata
+from cluster_model.frontends import capi, metadata
 from cluster_model.frontends.objects import OperatorPolicy
 from cluster_model.frontends.selfmanaged import (
-    azure_cluster,
     azure_machine,
     azure_machine_pool,
     network,
@@ -15,23 +14,22 @@ from cluster_model.frontends.selfmanaged import (
 )
 from cluster_model.frontends.selfmanaged.identities import CONTRIBUTOR
 from cluster_model.frontends.selfmanaged.layout import layout_of
-from cluster_model.nested import dig
 from cluster_model.wire import Json
 
 _ANYWHERE = {"*", "internet", "any", "0.0.0.0/0"}
+_ALLOW_SSH = ("allow_ssh", "Allow", network.SSH_PORT)
 _ANY_SUBSCRIPTION = OperatorPolicy(default_subscription="any")
 
 
 def warnings(obj: Json) -> list[Violation]:
-    """Each with its fix. A value that CAPZ has written into the object counts as its default."""
+    """The object's unsafe defaults, each with its fix. Those that CAPZ wrote into it count too."""
     match metadata.text(obj, "kind"):
-        case kinds.AZURE_CLUSTER.name if not azure_cluster.is_externally_managed(obj):
+        case kinds.AZURE_CLUSTER.name if not capi.is_externally_managed(obj):
             return list(_open_ssh(obj))
         case kinds.AZURE_MACHINE.name:
             return list(_of_identity(azure_machine.parse(obj).spec, "spec"))
         case kinds.AZURE_MACHINE_TEMPLATE.name:
-            parsed = azure_machine.parse({"spec": dig(obj, "spec", "template", "spec")})
-            return list(_of_identity(parsed.spec, "spec.template.spec"))
+            return list(_of_identity(azure_machine.parse_template(obj).spec, "spec.template.spec"))
         case kinds.AZURE_MACHINE_POOL.name:
             return list(_of_identity(azure_machine_pool.parse(obj).spec, "spec"))
     return []
@@ -44,7 +42,7 @@ def _open_ssh(obj: Json) -> Iterator[Violation]:
     layout = layout_of(found)
     for subnet in layout.subnets:
         if any(
-            (rule.name, rule.action, rule.destinationPorts) == ("allow_ssh", "Allow", "22")
+            (rule.name, rule.action, rule.destinationPorts) == _ALLOW_SSH
             and not _ANYWHERE.isdisjoint(map(str.lower, rule.sources or [rule.source or ""]))
             for rule in network.rules_of(layout, subnet)
         ):

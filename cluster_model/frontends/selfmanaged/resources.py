@@ -22,14 +22,14 @@ _LONGEST_NAME = 80
 
 
 def declare(ref: Ref, body: Json, after: Iterable[Ref | None] = (), **more: Any) -> Resource:
-    """`after` is what has to exist first, beside its resource group and its parent."""
+    """A resource that depends on its parent, and on those in `after`."""
     needs = (*after, *([] if ref.kind is Kind.GROUP or ref.scope else [ref.parent]))
     keys = dict.fromkeys(each.key for each in needs if each)
     return Resource(ref=ref, body=body, depends_on=tuple(keys), **more)
 
 
 def public_ip(site: Site, ref: Ref, spec: PublicIp | None, zones: list[str] | None) -> Resource:
-    """Without zones, the planner puts it in all of the region's."""
+    """A public IP address. Without `zones`, the planner puts it in every zone of the region."""
     spec = spec or PublicIp()
     properties: Json = {"publicIPAddressVersion": "IPv4", "publicIPAllocationMethod": "Static"}
     if spec.dnsName:
@@ -44,11 +44,12 @@ def public_ip(site: Site, ref: Ref, spec: PublicIp | None, zones: list[str] | No
     return declare(ref, merged(body, to_arm(spec).merged()), initial=initial)
 
 
-def link(ref: Ref) -> Json:
+def sub_resource(ref: Ref) -> Json:
+    """A reference to the resource, as an ARM body has it."""
     return {"id": ref.id}
 
 
-def checked(resources: list[Resource]) -> tuple[tuple[Resource, ...], list[Violation]]:
+def validated(resources: list[Resource]) -> tuple[tuple[Resource, ...], list[Violation]]:
     """The resources with valid names, each depending only on others of them, and any errors."""
     invalid = [each.ref for each in resources if not _has_valid_name(each.ref)]
     valid = {each.ref.key: each for each in resources if each.ref not in invalid}
