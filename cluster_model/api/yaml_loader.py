@@ -3,13 +3,11 @@
 import json
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any, ClassVar
 
 import yaml
 from yaml.composer import Composer
-from yaml.constructor import SafeConstructor
-from yaml.resolver import BaseResolver
 
 MAX_DEPTH = 100
 MAX_ALIASED_BYTES = 2 * 1024 * 1024
@@ -19,7 +17,19 @@ TOO_DEEP = f"is nested more than {MAX_DEPTH} deep; flatten it"
 _NOT_SPACE = re.compile(r"\S")
 _SURROGATE_PAIR = re.compile(r"\\\\|(\\u[dD][89abAB][0-9a-fA-F]{2}\\u[dD][c-fC-F][0-9a-fA-F]{2})")
 _TAG = "tag:yaml.org,2002:"
+_UNTAGGED = "?"
 _SafeLoader: Any = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
+
+_WORDS = {
+    spelling: value
+    for value, words in ((True, "y yes on true"), (False, "n no off false"), (None, "null ~"))
+    for word in words.split()
+    for spelling in (word, word.title(), word.upper())
+} | {"": None}
+_LONGEST_NUMBER = 80
+_OCTAL = re.compile("[-+]?0o?[0-7]{1,20}")
+_INTEGER = re.compile("[-+]?(0x[0-9a-fA-F]{1,16}|0b[01]{1,64}|0|[1-9][0-9]{0,18})")
+_FLOAT = re.compile(r"[-+]?(\.[0-9]+|[0-9]+(\.[0-9]*)?)([eE][-+]?[0-9]{1,2})?")
 
 
 class UnreadableError(Exception):
@@ -58,7 +68,7 @@ def load_all(text: str, duplicates: list[DuplicateKey]) -> Iterator[Node]:
     Raises `yaml.YAMLError` for bad syntax, and `UnreadableError` for unsupported input.
     """
     # Files that were joined with cat can each start with a byte order mark.
-    text = re.sub("\ufeff(?<![^\r\n]\ufeff)\ufeff*", "", text)
+    text = re.sub("(?m)^\ufeff+", "", text)
     for offset, piece in _json_values(text) or [(0, text)]:
         loader = _Loader(piece, offset, duplicates)
         while loader.check_data():
@@ -69,11 +79,23 @@ def load_all(text: str, duplicates: list[DuplicateKey]) -> Iterator[Node]:
 
 
 def scalar(text: str) -> Any:
-    """The value of an unquoted scalar, as kubectl reads it."""
-    tag = _SCALARS.resolve(yaml.ScalarNode, text, (True, False))
-    construct = SafeConstructor.yaml_constructors.get(tag)
-    value = construct(_SCALARS, yaml.ScalarNode(tag, text)) if construct else text
-    return int(value) if isinstance(value, float) and value.is_integer() else value
+    """The value of an unquoted scalar, as kubectl reads it.
+
+    Unlike in PyYAML, y and n are booleans, 1e3 is a number, and dates and times are strings.
+    """
+    if text in _WORDS:
+        return _WORDS[text]
+    if len(text) > _LONGEST_NUMBER or text.startswith("_"):
+        return text
+    digits = text.replace("_", "")
+    if _OCTAL.fullmatch(digits):
+        return int(digits, 8)
+    if _INTEGER.fullmatch(digits):
+        return int(digits, 0)
+    if _FLOAT.fullmatch(digits):
+        number = float(digits)
+        return int(number) if number.is_integer() else number
+    return text
 
 
 def _json_values(text: str) -> list[tuple[int, str]]:
@@ -105,46 +127,11 @@ def _unescape(found: re.Match[str]) -> str:
     return str(json.loads(f'"{found[1]}"')) if found[1] else found[0]
 
 
-class _KubectlResolver(BaseResolver):
-    """Unlike in PyYAML, y and n are booleans, 1e3 is a number, and dates and times are strings."""
-
-    yaml_implicit_resolvers: ClassVar[dict[str, Any]] = {}  # type: ignore[misc]
-
-    def resolve(self, kind: type[yaml.Node], value: str | None, implicit: Any) -> str:
-        if value and value[0] in _NUMBER_START and len(value) <= 80:
-            value = value.replace("_", "")
-        return str(super().resolve(kind, value, implicit))  # type: ignore[no-untyped-call]
-
-
-_NUMBER_START = "+-.0123456789"
-_BOOLEANS = dict.fromkeys(("y", "yes", "on", "true"), True)
-_BOOLEANS |= dict.fromkeys(("n", "no", "off", "false"), False)
-for _name, _pattern, _first in (
-    ("bool", "|".join(f"{w}|{w.title()}|{w.upper()}" for w in _BOOLEANS), "yYnNoOtTfF"),
-    ("null", "null|Null|NULL|~|", ["n", "N", "~", ""]),
-    ("merge", "<<", "<"),
-    (
-        "int",
-        "[-+]?(0o?[0-7]{1,20}|0x[0-9a-fA-F]{1,16}|0b[01]{1,64}|0|[1-9][0-9]{0,18})",
-        _NUMBER_START,
-    ),
-    ("float", r"(?!.{81})[-+]?(\.[0-9]+|[0-9]+(\.[0-9]*)?)([eE][-+]?[0-9]{1,2})?", _NUMBER_START),
-):
-    _KubectlResolver.add_implicit_resolver(_TAG + _name, re.compile(rf"({_pattern})\Z"), _first)
-
-
-class _Scalars(_KubectlResolver, SafeConstructor):
-    bool_values = _BOOLEANS
-
-
-_SCALARS = _Scalars()
-
-
 class _PythonComposer(Composer):
     """Takes precedence over libyaml's composer, which has no hook for limits."""
 
 
-class _Loader(_PythonComposer, _KubectlResolver, _SafeLoader):  # type: ignore[misc]
+class _Loader(_PythonComposer, _SafeLoader):  # type: ignore[misc]
     """Checks the limits while it composes, so that oversized input is refused early."""
 
     def __init__(self, text: str, offset: int, duplicates: list[DuplicateKey]) -> None:
@@ -152,6 +139,10 @@ class _Loader(_PythonComposer, _KubectlResolver, _SafeLoader):  # type: ignore[m
         Composer.__init__(self)
         self._first_line, self._duplicates = offset + 1, duplicates
         self._values = self._depth = self._aliased_bytes = 0
+
+    def resolve(self, kind: type[yaml.Node], value: str | None, implicit: Any) -> str:
+        """The tag of a node that has none. `scalar` decides the type of an unquoted one later."""
+        return f"{_TAG}merge" if value == "<<" and implicit[0] else _UNTAGGED
 
     def compose_node(self, parent: Any, index: Any) -> Any:
         event = self.peek_event()
@@ -224,9 +215,7 @@ class _Loader(_PythonComposer, _KubectlResolver, _SafeLoader):  # type: ignore[m
 
     def _construct_member(self, key: yaml.ScalarNode, item: yaml.Node) -> tuple[str, Node]:
         node, line = self.construct_object(item), key.start_mark.line + self._first_line
-        return _key_name(key), Node(
-            node.value, line, node.bare, node.children, node.size, node.depth
-        )
+        return _key_name(key), replace(node, line=line)
 
     # One constructor for every tag, so that a tag such as CloudFormation's !Ref is no error.
     yaml_constructors: ClassVar[dict[Any, Any]] = {None: _construct}
