@@ -12,8 +12,8 @@ from cluster_model.api.status import Status, StatusBlock, Time
 from cluster_model.api.values import Labels, Short
 
 Day = Literal["Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday"]
-Class = Literal["Create", "Update", "Upgrade", "RollNodes", "ScaleDown", "Stop", "Delete"]
-DEFAULT_GATE: list[Class] = ["Upgrade", "RollNodes", "Delete"]
+StepClassName = Literal["Create", "Update", "Upgrade", "RollNodes", "ScaleDown", "Stop", "Delete"]
+DEFAULT_GATE: list[StepClassName] = ["Upgrade", "RollNodes", "Delete"]
 
 _UNITS = {"h": 3600, "m": 60, "s": 1, "ms": 0.001}
 _AMOUNT = r"([0-9]{1,5}(?:\.[0-9]{1,3})?)(h|ms|m|s)"
@@ -39,7 +39,8 @@ class _KnownTimeZone(Rule):
             ZoneInfo(value)
         except (ZoneInfoNotFoundError, ValueError, OSError):
             return self.message
-        return None
+        # Python also opens files that name no zone, such as localtime.
+        return None if value[0].isupper() else self.message
 
 
 _TIME_ZONE = _KnownTimeZone(
@@ -47,7 +48,9 @@ _TIME_ZONE = _KnownTimeZone(
     " && timestamp('2000-01-01T00:00:00Z').getHours(self) >= 0",
     "must be a name from the IANA time zone database, such as Europe/Berlin or UTC",
 )
-_SHARE = Matches(r"[1-9][0-9]{0,3}|(100|[1-9][0-9]?)%", "a number, or a percentage up to 100%")
+_COUNT_OR_PERCENTAGE = Matches(
+    r"[1-9][0-9]{0,3}|(100|[1-9][0-9]?)%", "a number, or a percentage up to 100%"
+)
 
 
 class Requirement(Block):
@@ -108,7 +111,7 @@ class Stage(Block):
     """Selects clusters by the labels of their Cluster. By default, all."""
     namespaceSelector: Selector | None = None
     """Selects clusters by the labels of their namespace. By default, all. Both must match."""
-    maxConcurrent: Annotated[int | str, _SHARE, AtLeast(1)] = 1
+    maxConcurrent: Annotated[int | str, _COUNT_OR_PERCENTAGE, AtLeast(1)] = 1
     """How many of the stage's clusters may change at once. A percentage is rounded down, to no
     fewer than one."""
     soak: Duration = "0s"
@@ -120,7 +123,7 @@ class Stage(Block):
 
 
 class ChangePolicySpec(Block):
-    gate: Annotated[list[Class], NOT_EMPTY, max_length(7)] = DEFAULT_GATE
+    gate: Annotated[list[StepClassName], NOT_EMPTY, max_length(7)] = DEFAULT_GATE
     """The classes of the steps that wait for the policy."""
     settle: Duration = "1m"
     """How long no new gated change must have appeared before one is admitted. A change waits for

@@ -235,7 +235,10 @@ REFUSED = [
     ),
     _change_window("start", "2am"),
     *(_change_window("duration", length) for length in ("0s", "169h")),
-    *(_change_window("timeZone", zone) for zone in ("Mars/Olympus", "Local", "+02:00")),
+    *(
+        _change_window("timeZone", zone)
+        for zone in ("Mars/Olympus", "Local", "+02:00", "localtime")
+    ),
     _approval("digest", "latest"),
     (operation(type="Reboot"), "spec.type"),
     (operation(cluster="Demo"), "spec.clusterName"),
