@@ -39,6 +39,12 @@ def is_true(expression: str, value: object) -> bool:
         return False
 
 
+def has_path(root: str, path: str) -> str:
+    """CEL for whether a dotted path is present. A plain has() fails if a parent is missing."""
+    steps = path.split(".")
+    return " && ".join(f"has({root}.{'.'.join(steps[: end + 1])})" for end in range(len(steps)))
+
+
 @cache
 def _compile(expression: str) -> Callable[[object], object]:
     # The import takes 0.1 s and 12 MB, which the worker and most commands need not pay.

@@ -52,8 +52,8 @@ from cluster_model.wire import Json
 
 _REGION = "self.spec.location.lowerAscii().replace(' ', '')"
 _NODE_GROUP = f"'mc_' + {CEL_GROUP} + '_' + {CEL_NAME} + '_' + {_REGION}"
-# Templates that CAPZ stored have an empty group, which means the Cluster's name. Rules cannot read
-# that, but a generated control plane's name starts with it.
+# In templates that CAPZ stored, the group is empty, which means the Cluster's name. A rule cannot
+# read that name, but a generated control plane's own name starts with it.
 _OLD_GROUP = "oldSelf.spec.resourceGroupName.lowerAscii()"
 _CLUSTER_NAME = (
     f"(has(self.spec.resourceGroupName) && {CEL_NAME}.startsWith({_OLD_GROUP}) ? {_OLD_GROUP} : '')"

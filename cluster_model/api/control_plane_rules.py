@@ -21,6 +21,7 @@ _PROVISIONS_NODES = (
 
 
 def subnet_range(spec: Any) -> str:
+    """The range of the nodes' subnet in a `ControlPlaneSpec`. `_SUBNET` is the same in CEL."""
     if spec.virtualNetwork and spec.virtualNetwork.subnet:
         return str(spec.virtualNetwork.subnet.cidrBlock)
     return OVERLAY_SUBNET_CIDR if spec.networkPluginMode else SUBNET_CIDR

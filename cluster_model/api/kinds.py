@@ -28,6 +28,8 @@ OWN_GROUP = "aksflow.io"
 
 @dataclass(frozen=True)
 class ApiKind:
+    """A kind of custom resource, with all that its CRD is generated from."""
+
     name: str
     plural: str
     short_name: str
@@ -44,8 +46,8 @@ class ApiKind:
     noun: str = "cluster"
     """What messages call the thing that it declares."""
     immutable: Mapping[str, Immutable] = field(default_factory=dict, compare=False)
-    """By path below `spec`, for fields whose types are also used where they may change. A block or
-    a list of blocks is compared whole. `[]` pairs the entries that have the same name."""
+    """Immutable fields, by path below `spec`, whose types are shared with fields that may change.
+    A block or a list of blocks is compared whole. `[]` pairs the entries that have one name."""
     template_of: "ApiKind | None" = None
     """The kind whose spec is this one's `spec.template.spec`, with all of its rules."""
 

@@ -14,7 +14,9 @@ ARM_KINDS = {CONTROL_PLANE.name: Kind.CLUSTER, POOL.name: Kind.POOL}
 
 
 @dataclass(frozen=True)
-class Mapped:
+class MappedField:
+    """A field of a spec, with the ARM field that it sets."""
+
     path: Path
     """Below `spec`."""
     arm: Path
@@ -22,18 +24,18 @@ class Mapped:
     same: SameAs
 
 
-def mapped_fields(kind: ApiKind) -> list[Mapped]:
+def mapped_fields(kind: ApiKind) -> list[MappedField]:
     """Returns the fields that hold a value. A list or a map is one field."""
     spec = shape_of(kind.spec)
-    return list(_inside(spec, (), ("properties",))) if kind.name in ARM_KINDS else []
+    return list(_fields_in(spec, (), ("properties",))) if kind.name in ARM_KINDS else []
 
 
-def _inside(block: Shape, path: Path, below: Path) -> Iterator[Mapped]:
+def _fields_in(block: Shape, path: Path, below: Path) -> Iterator[MappedField]:
     for name, shape in block.fields.items():
         for marker in shape.markers_of(ArmField)[:1]:
             arm = arm_path(marker, name, below)
             if shape.fields:
-                yield from _inside(shape, (*path, name), arm)
+                yield from _fields_in(shape, (*path, name), arm)
             else:
                 same = next(iter(shape.markers_of(SameAs)), SameAs())
-                yield Mapped((*path, name), arm, shape, same)
+                yield MappedField((*path, name), arm, shape, same)

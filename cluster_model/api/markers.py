@@ -60,7 +60,7 @@ class Rule(Validator):
 
 @dataclass(frozen=True)
 class ServerRule(Rule):
-    """A rule that offline validation skips, since the object may be meant for another's CRD."""
+    """A rule that offline validation skips, since the object may be meant for Cluster API's CRD."""
 
     def error_for(self, value: Any) -> str | None:
         return None
@@ -93,7 +93,7 @@ class Matches(Validator):
 
 @dataclass(frozen=True)
 class AtLeast(Validator):
-    """A minimum for an int-or-string that is a number. CEL on one exceeds the cost limit."""
+    """A minimum for the numbers of an int-or-string. As a CEL rule it would cost too much."""
 
     ge: int
 

@@ -35,11 +35,12 @@ Ipv6Cidr = Annotated[
     Cidr, Matches(r"[0-9A-Fa-f]*:[0-9A-Fa-f:]*/\d+", "an IPv6 range such as fd00::/64")
 ]
 
+_IS_DUAL_STACK = "has(oldSelf.spec.ipFamilies) && size(oldSelf.spec.ipFamilies) > 1"
+
 # Defaults in CEL. Once the cluster exists, its ID shows the resolved subscription and group.
 _ID = "oldSelf.status.resourceID.lowerAscii()"
 CEL_NAME = "self.metadata.name"
 CEL_SUBSCRIPTION = f"{_ID}.find('/subscriptions/[^/]+').replace('/subscriptions/', '')"
-_IS_DUAL_STACK = "has(oldSelf.spec.ipFamilies) && size(oldSelf.spec.ipFamilies) > 1"
 CEL_GROUP = f"{_ID}.find('/resourcegroups/[^/]+').replace('/resourcegroups/', '')"
 CEL_NAME_IN_AZURE = f"{_ID}.find('[^/]+$')"
 

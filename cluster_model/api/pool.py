@@ -1,7 +1,6 @@
 # ruff: noqa: N815
 """AzureManagedMachinePool: one AKS node pool. Its size and version are the MachinePool's."""
 
-from decimal import Decimal
 from typing import Annotated, Literal
 
 from cluster_model.api.markers import (
@@ -19,7 +18,16 @@ from cluster_model.api.markers import (
 from cluster_model.api.network import CEL_NAME, CEL_NAME_IN_AZURE
 from cluster_model.api.node_config import KubeletConfig, LinuxOsConfig
 from cluster_model.api.overlay import POOL_OVERLAY
-from cluster_model.api.values import VM_SIZE, ArmId, Labels, Name, Patches, ProviderIds, Tags
+from cluster_model.api.values import (
+    VM_SIZE,
+    ArmId,
+    Labels,
+    Name,
+    Patches,
+    ProviderIds,
+    Tags,
+    quantity_value,
+)
 from cluster_model.resources import limits
 from cluster_model.wire import Json
 
@@ -28,7 +36,6 @@ MAX_NODES = limits.MAX_NODES_IN_A_POOL
 _OFF_BY_DEFAULT = SameAs(("false",))
 _ANY_PRICE = SameAs(("-1", "'-1'"), quantity=True)
 _FIXED_NAME = Immutable((CEL_NAME, CEL_NAME_IN_AZURE), cleared=(CEL_NAME,))
-_SUFFIXES = {"n": "e-9", "u": "e-6", "m": "e-3", "k": "e3"}
 POOL_NAME = Matches(
     r"[a-z][a-z0-9]{0,11}", "up to 12 lower-case letters and digits, starting with a letter"
 )
@@ -54,11 +61,6 @@ NodeShare = Annotated[
 OsSku = Annotated[
     str, max_length(64), Matches(r"[A-Za-z][A-Za-z0-9]*", "an OS such as Ubuntu or AzureLinux")
 ]
-
-
-def _dollars(quantity: int | str) -> float:
-    text = str(quantity)
-    return float(Decimal(text[:-1] + _SUFFIXES.get(text[-1], text[-1])))
 
 
 class Scaling(Block):
@@ -150,7 +152,9 @@ class PoolSpec(Block):
         Literal["Regular", "Spot"] | None, SameAs(("'regular'",)), ArmField()
     ] = None
     """Spot VMs cost less, and Azure may evict them."""
-    spotMaxPrice: Annotated[int | str | None, _PRICE, _ANY_PRICE, ArmField(convert=_dollars)] = None
+    spotMaxPrice: Annotated[
+        int | str | None, _PRICE, _ANY_PRICE, ArmField(convert=quantity_value)
+    ] = None
     """The maximum price of a Spot VM, in US dollars an hour. With -1, the regular price. Only a
     Spot pool uses it."""
     nodeLabels: Annotated[Labels | None, _NO_AKS_LABELS, ArmField()] = None

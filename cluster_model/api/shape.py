@@ -46,9 +46,9 @@ class Shape:
     def is_atomic(self) -> bool:
         """Whether server-side apply must replace the value whole, instead of merging its fields.
 
-        A merge turns an emptied object into a null, which in a patch removes a field. It also
-        leaves the defaults in a block that is set to null, which matters if the block then lacks
-        a required field, or is still complete.
+        A merge turns an emptied object into a null, and in an overlay a null removes a field. A
+        merge also leaves the defaults behind in a block that is set to null. What remains would be
+        refused if it lacks a required field, and would still apply if every field has a default.
         """
         fields = self.fields.values()
         has_default = [field.default is not None for field in fields]
@@ -96,7 +96,8 @@ def defaulted(shape: Shape, value: Any) -> Any:
 def without_nulls(shape: Shape, value: Any) -> Any:
     """The value without the nulls that mean omitted.
 
-    The others stay: in a patch, and those that are errors, in a list or in an unknown field.
+    A null in an overlay stays, since it removes a field. So does one in a list or in an unknown
+    field, for validation to report.
     """
     return _normalized(shape, value, fill=False)
 
@@ -118,6 +119,7 @@ def _normalized(shape: Shape, value: Any, *, fill: bool) -> Any:
 
 
 def _read(annotation: Any, markers: tuple[object, ...], max_length: int | None) -> Shape:
+    """The shape of an annotation. `max_length` is the block's default limit for strings."""
     origin, args = get_origin(annotation), get_args(annotation)
     if origin is Annotated:
         inner = [m for a in args[1:] for m in (a.metadata if isinstance(a, FieldInfo) else [a])]

@@ -21,12 +21,12 @@ SUFFIX = "Template"
 _OUTPUTS = ("controlPlaneEndpoint", "providerIDList")
 """The bridge writes these, and core would overwrite them."""
 _DEFAULTS: Json = {
-    # Core reverts edits of any field that the template has, even as a default. These must stay
-    # editable on one cluster's objects.
+    # Core reverts edits of any field that the template has, even as a default. These have no
+    # default here, so that they stay editable on a generated object.
     "deletionPolicy": None,
     "driftPolicy": None,
     "replacementPolicy": None,
-    # A generated object's name is no pool name. The pool's rules let an empty name pass.
+    # A generated object's name is not a valid pool name, but the pool's rules accept an empty one.
     "name": "",
 }
 _SCALARS = {

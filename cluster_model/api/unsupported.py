@@ -41,6 +41,8 @@ def _is_not_generated(frontend: Any) -> bool:
 
 @dataclass(frozen=True)
 class Unsupported:
+    """One row of the table. A value at `path` for which `applies` is true is not supported."""
+
     kind: ApiKind
     path: str
     """Below `spec`. `[]` stands for each entry of a list."""

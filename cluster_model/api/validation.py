@@ -85,11 +85,6 @@ def validate(obj: Json) -> list[Violation]:
     """The errors with which creating the object would fail. Unrelated kinds have none."""
     if (kind := kind_of(obj)) is None:
         return _unsupported_kind_violations(str(obj.get("kind")), str(obj.get("apiVersion")))
-    return validate_as(kind, obj)
-
-
-def validate_as(kind: ApiKind, obj: Json) -> list[Violation]:
-    """The errors with which creating the object as one of this kind would fail."""
     served = [f"{kind.group}/{version}" for version in kind.versions]
     found = [
         Violation(str(key), "is not a field; settings go under spec")
@@ -100,13 +95,11 @@ def validate_as(kind: ApiKind, obj: Json) -> list[Violation]:
         found.append(Violation("apiVersion", f"must be {' or '.join(served)}"))
     if not _name_of(obj):
         return [*found, Violation("metadata.name", "is required")]
-    given = obj.get("spec")
+    given, shape = obj.get("spec"), shape_of(kind.spec)
     try:
-        spec = kind.spec.model_validate(
-            {} if given is None else defaulted(shape_of(kind.spec), given)
-        )
+        spec = kind.spec.model_validate({} if given is None else defaulted(shape, given))
     except ValidationError as error:
-        return found + _field_violations(error, shape_of(kind.spec))
+        return found + _field_violations(error, shape)
     return [*found, *_rule_violations(kind, _name_of(obj), spec)]
 
 

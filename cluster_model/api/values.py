@@ -16,6 +16,7 @@ from cluster_model.wire import Json
 
 MAX_ENTRIES = 256
 MAX_OBJECT_NAME = 253
+_EXPONENTS = {"n": "e-9", "u": "e-6", "m": "e-3", "k": "e3"}
 
 NAME = Matches(
     r"[A-Za-z0-9](\.?[-\w])*",
@@ -26,8 +27,9 @@ GROUP_NAME = Matches(
     "a resource group name: letters, digits, hyphens, underscores, parentheses and single dots, "
     "with no dot at the end",
 )
+ID_SEGMENT = r"(\.?[^./?%#\\\s])+"
 ARM_ID = Matches(
-    r"(?i:/?subscriptions/[-\w]+/resourcegroups/(\.?[^./?%#\\\s])+/providers(/(\.?[^./?%#\\\s])+){3,})",
+    rf"(?i:/?subscriptions/[-\w]+/resourcegroups/{ID_SEGMENT}/providers(/{ID_SEGMENT}){{3,}})",
     "an Azure resource ID: /subscriptions/ID/resourceGroups/GROUP/providers/PROVIDER/TYPE/NAME",
 )
 VERSION = Matches(
@@ -68,7 +70,7 @@ Cloud = Annotated[
         "AzurePublicCloud, AzureChinaCloud or AzureUSGovernmentCloud",
     ),
 ]
-Decimal = Annotated[
+Quantity = Annotated[
     int | str,
     Matches(r"-?([0-9]{1,12}(\.[0-9]{0,12})?|\.[0-9]{1,12})[numk]?", 'a number such as 2 or "0.5"'),
 ]
@@ -89,6 +91,12 @@ Labels = Annotated[dict[str, Short], max_length(256)]
 Patches = Annotated[list[Annotated[str, max_length(32768)]], max_length(32)]
 Entries = Annotated[list[Json], max_length(MAX_ENTRIES)]
 ProviderIds = Annotated[list[Annotated[str, max_length(512)]], max_length(10000)]
+
+
+def quantity_value(quantity: int | str) -> float:
+    """The number that a valid Kubernetes quantity stands for, such as 0.5 for 500m."""
+    text = str(quantity)
+    return float(text[:-1] + _EXPONENTS.get(text[-1], text[-1]))
 
 
 class Endpoint(Block):

@@ -16,10 +16,10 @@ def may_lack_fields_of(version: str, other: str) -> bool:
 
 
 def without_hidden(request: Json, read: Sequence[Json], shown: Sequence[Json]) -> Json:
-    """Returns the request without the fields that it only repeats, and that its version hides.
+    """Returns the request without the copied fields that its api-version does not have.
 
     `read` are the bodies that the request may have been copied from, and `shown` are the same
-    resources under the request's version. A changed value stays, for Azure to refuse by name.
+    resources under the request's version. A changed value stays, so that Azure reports it.
     """
     known = {path for body in shown for path, _ in _fields(body)}
     repeated = {(path, digest(value)) for body in read for path, value in _fields(body)}

@@ -33,6 +33,7 @@ def for_creation(resource: Resource) -> Json:
 
 
 def for_update(resource: Resource, live: Json, changes: Sequence[Change]) -> Json:
+    """Returns the body of a PUT that makes the changes, and keeps what others have set."""
     kind = resource.ref.kind
     record = resource.ref.type
     body = _echo(live) if record.echoed else _as_declared(resource, live)
@@ -112,6 +113,7 @@ def _within_bounds(pool: Json, count: int) -> int:
 
 
 def _echo(value: Json, path: Path = ()) -> Json:
+    """Returns the live body without nulls, and without the fields that an update leaves out."""
     return {
         name: _echo(item, (*path, name)) if isinstance(item, dict) else item
         for name, item in value.items()
@@ -120,6 +122,7 @@ def _echo(value: Json, path: Path = ()) -> Json:
 
 
 def _as_declared(resource: Resource, live: Json) -> Json:
+    """Returns the declared body, with the live members of its collections."""
     body = for_creation(resource)
     for path, value in leaves(live):
         if path[:-1] in field_rules.COLLECTIONS:

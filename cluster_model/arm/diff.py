@@ -89,6 +89,7 @@ def compare(resource: Resource, entry: Entry, live: Json, *, settled: bool) -> C
         if not matches:
             changes.append(Change(path, want, found, was_in_place))
 
+    # The members of collections that a null in an overlay removes.
     for path in map(from_id, resource.omitted):
         if path[:-1] in field_rules.COLLECTIONS and path not in owned:
             was_absent = entry.applied.get(to_id(path)) == _ABSENT
@@ -96,7 +97,7 @@ def compare(resource: Resource, entry: Entry, live: Json, *, settled: bool) -> C
             applied[to_id(path)] = _ABSENT if was_absent or not undo else PENDING
             changes += [replace(undo, drift=was_absent)] if undo else []
 
-    # An earlier release recorded some collections as one field.
+    # The fields that are no longer declared. An earlier release recorded a collection as one field.
     still_owned = {_fold(each) for path in owned for each in (path, path[:-1] or path)}
     left = []
     for field in sorted(entry.applied.keys() - applied.keys()):
@@ -141,13 +142,14 @@ def classified(kind: Kind, changes: Sequence[Change], live: Json) -> tuple[Chang
 
 
 def _is_hidden(kind: Kind, path: Path, want: Any, have: Json) -> bool:
-    """Whether a field that Azure does not show is in place all the same."""
+    """Whether a field that is absent from the live body counts as applied."""
     if listed := field_rules.ALSO_LISTED_IN.get(path):
         return isinstance(shown := lookup(have, listed), list) and want in shown
     return TYPES[kind].write_only.covers(path)
 
 
 def owned_fields(resource: Resource, entry: Entry) -> dict[Path, Any]:
+    """The declared fields, and the defaults that we have applied or created the resource with."""
     defaults = {
         path: value
         for path, value in leaves(expand(resource.defaults))
@@ -275,6 +277,7 @@ def expand(body: Json) -> Json:
 
 
 def collapse(body: Json) -> Json:
+    """The inverse of `expand`."""
     for path in field_rules.MEMBER_LISTS:
         if isinstance(members := lookup(body, path), dict):
             body = put(body, path, list(members.values()))
@@ -282,6 +285,7 @@ def collapse(body: Json) -> Json:
 
 
 def lookup(body: Any, path: Path) -> Any:
+    """The value at the path, or None. Keys match in any case, except in `EXACT_KEYS`."""
     for depth, name in enumerate(path):
         if not isinstance(body, dict):
             return None

@@ -16,7 +16,7 @@ _BASE64 = re.compile(r"[A-Za-z0-9+/]{12,}={0,2}")
 
 
 def without_secret_fields(ref: Ref, body: Json) -> Json:
-    """Returns the body as Azure should show it: with no secret, or with only a map's keys."""
+    """Returns the body without its type's secret fields. A map of secrets keeps its keys."""
     for path in ref.type.secrets:
         if value := lookup(body, path):
             body = put(body, path, dict.fromkeys(value, "") if isinstance(value, dict) else None)
@@ -29,7 +29,10 @@ def has_message(value: Any) -> bool:
 
 
 def with_messages(value: Any, change: Callable[[str], str]) -> Any:
-    """Returns a reply with its free text changed. A setting may equal a secret, and is not."""
+    """Returns a reply with `change` applied to each `message` in it.
+
+    Other fields are left alone, since a setting's value may happen to equal a secret.
+    """
     if isinstance(value, list):
         return [with_messages(item, change) for item in value]
     if not isinstance(value, dict):

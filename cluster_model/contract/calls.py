@@ -252,7 +252,7 @@ class GetAuthority(AzureCall):
 
 class Authority(Wire):
     digest: str
-    """Of the certificate of the cluster's CA, which is public."""
+    """A digest of the certificate of the cluster's CA, which is public."""
 
 
 class GrantSubnet(Guarded):

@@ -29,7 +29,7 @@ class ClusterOperation(Wire):
     pools: tuple[str, ...] = ()
     """Empty means all."""
     failed: bool = False
-    """Its status says so. It is listed only because it may halt a change policy."""
+    """Its status is Failed. It is listed only because it may halt a change policy."""
 
     @property
     def id(self) -> str:
@@ -38,6 +38,8 @@ class ClusterOperation(Wire):
 
 
 class Progress(StrEnum):
+    """How far the request to one `Target` has got."""
+
     PENDING = "Pending"
     SENDING = "Sending"
     """The request is about to be sent, or has been. Only Azure can say whether it arrived."""
@@ -59,7 +61,7 @@ class Target(Wire):
     after: str = ""
     """The newest node image, and in the end the one that the pool has."""
     fingerprint: str = ""
-    """The resource's, when the request was planned."""
+    """The resource's fingerprint when the request was planned."""
     reason: str = ""
     message: str = ""
 
@@ -73,10 +75,12 @@ class Target(Wire):
 
 
 class Record(Wire):
+    """What the ledger keeps of one ClusterOperation."""
+
     id: str
     name: str
     uid: str
-    """Of the object that it last ran for."""
+    """The UID of the object that it last ran for."""
     type: OperationType
     phase: Phase = Phase.PENDING
     targets: tuple[Target, ...] = ()

@@ -1,7 +1,4 @@
-"""A cluster's desired state, in ARM's terms. One signal carries all of it.
-
-It holds no secrets.
-"""
+"""A cluster's desired state, in ARM's terms. One signal carries all of it, and no secrets."""
 
 from datetime import datetime
 from enum import StrEnum
@@ -105,7 +102,7 @@ class SecretInput(Wire):
     holder_kind: str = unstored_if_empty("")
     """If set, `secret` names an AzureMachine or an AzureMachinePool, and not a Secret."""
     extension: str = unstored_if_empty("")
-    """Then the value is the `protectedSettings` of its `vmExtensions` entry of this name."""
+    """With `holder_kind`: the `vmExtensions` entry whose `protectedSettings` are the value."""
 
 
 class Export(Wire):
@@ -133,7 +130,7 @@ class Resource(Wire):
     """The fields that a null in an overlay removes, as `paths.to_id` spells them."""
 
     api_version: str = unstored_if_empty("")
-    """For its writes, instead of the type's own."""
+    """The api-version of its writes, if that is not its type's usual one."""
     credential: Credential | None = unstored_if_empty(None)
     """Set only if it differs from the control plane's."""
     secrets: tuple[SecretInput, ...] = unstored_if_empty(())
@@ -169,7 +166,7 @@ class Embedded(Wire):
     removed: bool = False
     """Its holder is a pool object that is being deleted."""
     entry_digest: str = ""
-    """Of the entry as it is written. Unlike `resource`, no Secret or ConfigMap changes it."""
+    """A digest of the entry as written. Unlike `resource`, no Secret or ConfigMap changes it."""
 
     @property
     def subject(self) -> str:
@@ -237,19 +234,19 @@ class ControlPlane(Part):
     """This and the three before it are the values of each `Request`."""
     fields: FieldNames = Field(field_names.DEFAULT, exclude_if=field_names.DEFAULT.__eq__)
     operations: tuple[ClusterOperation, ...] = unstored_if_empty(())
-    """Those that have not succeeded, oldest first."""
+    """The ClusterOperations that have not succeeded, oldest first."""
     embedded: tuple[Embedded, ...] = unstored_if_empty(())
-    """From all of the cluster's objects. None of them is in `resources`."""
+    """The entries of all of the cluster's objects. None of them is in `resources`."""
     has_unread_entries: bool = unstored_if_empty(False)
-    """An entry is invalid, so a resource that seems undeclared may be the one that it means."""
+    """An entry is invalid, so a resource that seems undeclared may be the one that it declares."""
     cluster_entry: str = unstored_if_empty("")
     """The kind and the name of the managed cluster's entry, if it has one."""
     cluster_entry_digest: str = unstored_if_empty("")
-    """As `Embedded.entry_digest`."""
+    """The digest of that entry, like `Embedded.entry_digest`."""
     infrastructure_name: str = unstored_if_empty("")
     """The infrastructure object, if it exists and its kind can hold entries."""
     infrastructure_uid: str = unstored_if_empty("")
-    """It changes the digest, so that an object that replaces that one gets a report too."""
+    """It is part of the digest, so that a recreated infrastructure object gets a new report."""
     self_managed: SelfManaged | None = unstored_if_empty(None)
     """Set if `ClusterKey.kind` is."""
 
@@ -270,7 +267,7 @@ class ControlPlane(Part):
 
     @property
     def is_read_only(self) -> bool:
-        """Whether the managed cluster is. Its pools and other resources need not be."""
+        """Whether the managed cluster is read-only. Its pools and other resources may not be."""
         return self.cluster is not None and self.cluster.read_only
 
 
@@ -285,20 +282,20 @@ class Pool(Part):
     drain_optional: bool = False
     """A rotation may delete nodes that it could not drain."""
     drain_required: bool = False
-    """The pool's deletion may not either. By default it may, if the API server never answers."""
+    """A deletion waits for a drain. By default it goes ahead if the API server never answers."""
     orphan: bool = False
     """Deleting the object leaves the pool in Azure."""
     adopt_existing: bool = unstored_if_empty(False)
-    """Needed only in a read-only cluster that is not ours. Ours come with their pools."""
+    """Only for a read-only cluster that is not ours. Adopting a cluster adopts its pools too."""
     delete_now: bool = False
     """Its deletion does not wait for other pools to be created."""
     deleted_at: datetime | None = None
     missing_pools: tuple[str, ...] = ()
     """While it is being deleted: the absent pool objects that new MachinePools name."""
     entries_digest: str = unstored_if_empty("")
-    """Of the `Embedded` that its object holds, since its status covers them too."""
+    """A digest of the `Embedded` entries of its object, since its status covers them too."""
     networks: tuple[Ref, ...] = unstored_if_empty(())
-    """Those of the subnets that its entry names. Preflight reads any that is not declared."""
+    """The networks of the subnets that its entry names. Preflight reads any undeclared one."""
 
     @property
     def refs(self) -> tuple[Ref, ...]:
@@ -315,13 +312,13 @@ class Options(Wire):
     """The operator's settings. They travel in the signal so that replay sees what the run saw."""
 
     resync_seconds: float = 300
-    """Between drift checks. Zero turns them off."""
+    """The time between drift checks. Zero turns them off."""
     azure_speed: float = 1
     """How many times faster than real Azure the simulator runs. Delays are divided by it."""
     searchable: bool = False
     """Whether Temporal knows the search attributes that every release has set."""
     search_attributes: tuple[str, ...] = ()
-    """The names of the others that it knows."""
+    """The names of the other search attributes that Temporal knows."""
 
 
 class Desired(Wire):
@@ -335,7 +332,7 @@ class Desired(Wire):
     gate: Gate | None = unstored_if_empty(None)
     """None if no change policy selects the cluster."""
     machines: tuple[PoolMachine, ...] = unstored_if_empty(())
-    """For an AzureMachinePool. They are no part of its spec, so a change resets no backoff."""
+    """An AzureMachinePool's machines. They are outside its part, so a change resets no backoff."""
 
     @property
     def parts(self) -> dict[str, Part]:

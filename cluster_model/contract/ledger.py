@@ -69,11 +69,11 @@ class Entry(Wire):
     conflict: str = ""
     """A digest of the changes that we have stopped writing, because they did not persist."""
     credential: Credential | None = unstored_if_empty(None)
-    """Its own credential, if it has one, to delete it with once it is no longer declared."""
+    """Its own credential, if any. That is needed to delete it once it is no longer declared."""
     origin: Origin | None = unstored_if_empty(None)
     """Set for an embedded resource."""
     secrets: tuple[SecretInput, ...] = unstored_if_empty(())
-    """The versions of the Secrets whose values Azure has. It shows none of them."""
+    """The versions of the Secrets that were last sent, since Azure does not show their values."""
     retry: str = unstored_if_empty("")
     """A digest of the retry request when `secrets` was last current."""
     unique_id: str = unstored_if_empty("")
@@ -108,9 +108,10 @@ class Ledger(_Header):
     adopted_at_version: str = ""
     """The version declared at adoption. Until it is edited, unversioned pools are not upgraded."""
     adopted_model: str = unstored_if_empty("")
-    """Likewise for a scale set: its `model_digest`. Until then, only an image replaces a node."""
+    """A scale set's declared `model_digest` at adoption. Until that changes, only a different image
+    replaces an instance."""
     accepted_version: str = unstored_if_empty("")
-    """Where no CRD refuses a downgrade: the last declared version that was not one."""
+    """The last declared version that was not a downgrade, for kinds whose CRDs allow those."""
     route: tuple[str, ...] = ()
     """The versions of the upgrade under way, from the one that it started at."""
     verified_empty: Annotated[tuple[str, ...], stored_as("vetted")] = ()

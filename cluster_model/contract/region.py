@@ -41,9 +41,9 @@ class Region(Wire):
     """The minor versions that are in preview."""
     upgrade_profile: UpgradeProfile | None = None
     zones: tuple[str, ...] | None = Field(None, exclude_if=lambda zones: zones is None)
-    """Those that offer any VM size to this subscription."""
+    """The zones that offer any VM size to this subscription."""
     fault_domains: int = unstored_if_empty(0)
-    """The most that an aligned availability set may have. Zero if that is not known."""
+    """The most fault domains that an aligned availability set may have. Zero if not known."""
 
     def support_only(self) -> "Region":
         """Returns the versions and their plans without the upgrades, which make up most of it."""

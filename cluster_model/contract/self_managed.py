@@ -39,7 +39,7 @@ class CloudConfig(Wire):
     secret: str
     owner: ObjectRef
     settings: Json
-    """All but the values that the next two fields stand for."""
+    """The contents of azure.json, without the values that the next two fields stand for."""
     user_identity: Ref | None = None
     """The identity whose client ID is read from Azure, for `userAssignedIdentityID`."""
     with_credential: bool = False
@@ -55,7 +55,7 @@ class MachineTemplate(Wire):
 
 
 class Infrastructure(Wire):
-    """For an AzureCluster."""
+    """What only an AzureCluster declares."""
 
     is_external: bool = False
     """Another controller provisions it and writes its status. It declares no resources."""
@@ -74,20 +74,20 @@ class Infrastructure(Wire):
 
 
 class Compute(Wire):
-    """For an AzureMachine or an AzureMachinePool."""
+    """What an AzureMachine and an AzureMachinePool both declare."""
 
     has_infrastructure: bool = False
     """The AzureCluster has been provisioned."""
     has_bootstrap_data: bool = False
     """The Secret is named and exists, so the machine's or scale set's `secrets` lists it."""
     provider_id: str = ""
-    """As the spec has it. Once it is set, a machine that has gone is never created again."""
+    """The spec's `providerID`. Once it is set, a machine that has gone is never created again."""
     is_protected: bool = False
     """It is being deleted, and would leave a protected cluster with no control plane machine."""
 
 
 class Scaling(Wire):
-    """For an AzureMachinePool. Percentages have been resolved against `replicas`."""
+    """An AzureMachinePool's size and update strategy, with percentages turned into counts."""
 
     replicas: int = 1
     is_external: bool = False
@@ -98,7 +98,7 @@ class Scaling(Wire):
     deleted_at: datetime | None = None
     """Set if the pool is being deleted from a cluster that stays, and not with `delete-now`."""
     new_pools: tuple[str, ...] = ()
-    """With that: the cluster's other pools that may replace it, and are not Ready yet."""
+    """With `deleted_at`: the cluster's other pools that may replace it, and are not Ready yet."""
 
 
 class SelfManaged(Wire):
@@ -124,7 +124,7 @@ class PoolMachine(Wire):
     is_draining: bool = False
     """Its Machine is being deleted."""
     deleting: bool = False
-    """It is being deleted, so its instance is to be."""
+    """It is being deleted, so its instance has to be deleted too."""
     unverified: bool = False
     """See `Part.unverified`."""
 
@@ -155,7 +155,7 @@ class SelfManagedReport(Wire):
     """None, or an empty text, means not known, which leaves that field of the object as it is."""
 
     port: int = 0
-    """With `ControlPlaneReport.host`."""
+    """The API server's port. Its host is `ControlPlaneReport.host`."""
     failure_domains: dict[str, bool] | None = None
     """By zone, whether it is for control plane machines too."""
     capacities: dict[str, Capacity] = Field(default_factory=dict)

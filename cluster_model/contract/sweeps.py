@@ -44,7 +44,7 @@ class Watch(Wire):
 
 
 class Passes(Wire):
-    """A pass of a sweep, with those before it that were missed. The clock numbers them."""
+    """A pass of a sweep, with any missed before it. Passes are numbered from the Unix epoch."""
 
     seconds: float
     first: int

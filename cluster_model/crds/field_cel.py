@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from cluster_model.api.cel import has_path
 from cluster_model.api.markers import SameAs
 from cluster_model.api.shape import Shape
 from cluster_model.resources.paths import Path, show
@@ -12,6 +13,8 @@ _ACTUAL = "oldSelf.status.actual"
 
 @dataclass(frozen=True)
 class Field:
+    """A field below a CEL variable, such as `self.spec`. Its methods return CEL."""
+
     root: str
     path: tuple[str, ...] = ()
 
@@ -23,11 +26,10 @@ class Field:
 
     def is_set(self, shape: Shape) -> str:
         """Whether the field is set. An empty string or list counts as unset."""
-        steps = [Field(self.root, self.path[: end + 1]) for end in range(len(self.path))]
-        tests = [f"has({step})" for step in steps]
-        if shape.form in ("string", "list"):
-            tests.append(f"size({self}) > 0")
-        return " && ".join(tests)
+        is_present = has_path(self.root, ".".join(self.path))
+        return (
+            f"{is_present} && size({self}) > 0" if shape.form in ("string", "list") else is_present
+        )
 
     def has_value(self, shape: Shape) -> str:
         """Whether the field is set, and not to false."""
@@ -51,6 +53,7 @@ def in_azure(arm: Path, otherwise: str) -> str:
 
 
 def is_as_in_azure(shape: Shape, new: Field, arm: Path) -> str:
+    """Whether the new value is the one that `status.actual` shows."""
     # Both sides of the comparison are plain fields, whose size the cost estimator knows.
     key, default = show(arm), as_text(arm, None)
     is_equal = f"'{key}' in {_ACTUAL} && {_ACTUAL}['{key}'] == {new.text(shape)}"
@@ -60,6 +63,8 @@ def is_as_in_azure(shape: Shape, new: Field, arm: Path) -> str:
 
 
 def is_unchanged(shape: Shape, new: Field, old: Field, same: SameAs) -> str:
+    """Whether the old and the new value mean the same, apart from letter case and order."""
+
     def normalized(field: object) -> str:
         ignored = f".replace('{same.ignoring}', '')" if same.ignoring else ""
         return f"{field}.lowerAscii(){ignored}" if "string" in forms else str(field)

@@ -42,7 +42,7 @@ _CASE = """
 ## Letter case
 
 Azure ignores case in field names, resource names and IDs, regions, VM sizes and enums, and may show
-them in another case than it was sent. aksflow does the same: such a difference is no drift, and
+them in another case than it was sent. aksflow does the same: such a difference is not drift, and
 such an edit causes no write. These fields are the exceptions:
 
 | Fields | Keys | Values | Why |
@@ -71,5 +71,5 @@ def _case_rows() -> Iterator[str]:
     for rule in CASE_RULES:
         fields = ", ".join(dict.fromkeys(f"`{show(path)}`" for path in rule.paths))
         keys = "Case-sensitive" if rule.exact_keys else "Any case"
-        values = "Case-sensitive" + ", except resource IDs" * rule.may_hold_ids
+        values = "Case-sensitive, except resource IDs" if rule.may_hold_ids else "Case-sensitive"
         yield f"| {fields} | {keys} | {values} | {rule.why} |"

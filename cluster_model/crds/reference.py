@@ -79,7 +79,13 @@ def _section(kind: ApiKind) -> Iterator[str]:
     versions = " and ".join(f"`{kind.group}/{version}`" for version in kind.versions)
     short = f" Its short name is `{kind.short_name}`." if kind.short_name else ""
     yield f"## {kind.name}\n\n{kind.description} It is served as {versions}.{short}\n"
-    columns = ["Field of `spec`", "Type", "Default", "Meaning", *["ARM"] * _shows_arm(kind)]
+    columns = [
+        "Field of `spec`",
+        "Type",
+        "Default",
+        "Meaning",
+        *(["ARM"] if _shows_arm(kind) else []),
+    ]
     yield f"| {' | '.join(columns)} |\n{'|---' * len(columns)}|"
     yield from _rows(kind, spec, "", ("properties",), None, ARM_KINDS.get(kind.name))
     rules = [(rule.field, rule.message) for rule in kind.rules]
@@ -110,6 +116,7 @@ def _rows(
     immutable: Immutable | None,
     kind: Kind | None,
 ) -> Iterator[str]:
+    """A row for each field of a block, whose path is `prefix` in the spec and `below` in ARM."""
     for name, shape in block.fields.items():
         markers = shape.markers_of(ArmField)
         paths = [arm_path(marker, name, below) for marker in markers]

@@ -7,9 +7,10 @@ from cluster_model.api import kinds
 from cluster_model.api.kinds import ApiKind
 from cluster_model.api.shape import Shape, shape_of
 from cluster_model.api.templates import TemplateKind, template_kinds
+from cluster_model.crds.columns import printer_columns
 from cluster_model.crds.schema import VALIDATIONS, schema_of, validation
 from cluster_model.crds.transitions import transition_rules
-from cluster_model.names import CLUSTER_NAME_LABEL, MANAGED_BY_LABEL
+from cluster_model.names import MANAGED_BY_LABEL
 from cluster_model.wire import Json
 
 LABELS = {MANAGED_BY_LABEL: "aksflow"}
@@ -19,108 +20,6 @@ _PROVIDER_LABELS = {
     "cluster.x-k8s.io/v1beta2": "v1beta1",
     "cluster.x-k8s.io/provider": "infrastructure-aksflow",
     "clusterctl.cluster.x-k8s.io": "",
-}
-
-
-def _column(name: str, path: str, kind: str = "string", *, wide: bool = False) -> Json:
-    return {"name": name, "type": kind, "jsonPath": path} | ({"priority": 1} if wide else {})
-
-
-_READY = ".status.conditions[?(@.type=='Ready')]"
-_STATE = [_column("Ready", f"{_READY}.status"), _column("Reason", f"{_READY}.reason")]
-_MESSAGE = _column("Message", f"{_READY}.message", wide=True)
-_AGE = _column("Age", ".metadata.creationTimestamp", "date")
-_PHASE = _column("Phase", ".status.phase")
-_VERSION = _column("Version", ".status.version")
-_REPLICAS = _column("Replicas", ".status.replicas", "integer")
-_PROVISIONING_STATE = _column("State", ".status.provisioningState")
-_CLUSTER = _column("Cluster", ".metadata.labels." + CLUSTER_NAME_LABEL.replace(".", r"\."))
-_COLUMNS = {
-    kinds.CLUSTER.name: [_PHASE, *_STATE, _AGE, _MESSAGE],
-    kinds.MACHINE_POOL.name: [
-        _column("Cluster", ".spec.clusterName"),
-        _PHASE,
-        *_STATE,
-        _column("Desired", ".spec.replicas", "integer"),
-        _REPLICAS,
-        _column("Version", ".spec.template.spec.version"),
-        _AGE,
-        _MESSAGE,
-    ],
-    kinds.CONTROL_PLANE.name: [
-        _CLUSTER,
-        _PHASE,
-        *_STATE,
-        _VERSION,
-        _AGE,
-        _column("Location", ".spec.location", wide=True),
-        _MESSAGE,
-    ],
-    kinds.MANAGED_CLUSTER.name: [_CLUSTER, *_STATE, _AGE, _MESSAGE],
-    kinds.POOL.name: [
-        _CLUSTER,
-        _column("Mode", ".spec.mode"),
-        *_STATE,
-        _REPLICAS,
-        _VERSION,
-        _AGE,
-        _column("Size", ".spec.sku", wide=True),
-        _MESSAGE,
-    ],
-    kinds.ASO_CONTROL_PLANE.name: [_CLUSTER, _PHASE, *_STATE, _VERSION, _AGE, _MESSAGE],
-    kinds.ASO_CLUSTER.name: [_CLUSTER, *_STATE, _AGE, _MESSAGE],
-    kinds.ASO_POOL.name: [_CLUSTER, *_STATE, _REPLICAS, _VERSION, _AGE, _MESSAGE],
-    kinds.AZURE_CLUSTER.name: [
-        _CLUSTER,
-        _PHASE,
-        *_STATE,
-        _AGE,
-        _column("Location", ".spec.location", wide=True),
-        _column("Endpoint", ".spec.controlPlaneEndpoint.host", wide=True),
-        _MESSAGE,
-    ],
-    kinds.AZURE_MACHINE.name: [
-        _CLUSTER,
-        *_STATE,
-        _column("State", ".status.vmState"),
-        _AGE,
-        _column("Size", ".spec.vmSize", wide=True),
-        _MESSAGE,
-    ],
-    kinds.AZURE_MACHINE_TEMPLATE.name: [_column("Size", ".spec.template.spec.vmSize"), _AGE],
-    kinds.AZURE_MACHINE_POOL.name: [
-        _CLUSTER,
-        *_STATE,
-        _REPLICAS,
-        _PROVISIONING_STATE,
-        _AGE,
-        _column("Size", ".spec.template.vmSize", wide=True),
-        _MESSAGE,
-    ],
-    kinds.POOL_MACHINE.name: [
-        _CLUSTER,
-        _column("Ready", ".status.ready", "boolean"),
-        _PROVISIONING_STATE,
-        _column("Current", ".status.latestModelApplied", "boolean"),
-        _VERSION,
-        _AGE,
-    ],
-    kinds.IDENTITY.name: [_column("Type", ".spec.type"), _AGE],
-    kinds.CHANGE_POLICY.name: [_PHASE, _column("Stage", ".status.stage"), _AGE, _MESSAGE],
-    kinds.APPROVAL.name: [
-        _column("Cluster", ".spec.clusterName"),
-        _column("Decision", ".spec.decision"),
-        _column("Approver", ".spec.approver"),
-        _AGE,
-    ],
-    kinds.CLUSTER_OPERATION.name: [
-        _column("Cluster", ".spec.clusterName"),
-        _column("Type", ".spec.type"),
-        _PHASE,
-        _column("Reason", f"{_READY}.reason"),
-        _AGE,
-        _MESSAGE,
-    ],
 }
 
 
@@ -163,7 +62,7 @@ def _definition(kind: ApiKind) -> Json:
                     "storage": version == kind.versions[-1],
                     **({"deprecated": True} if _is_deprecated(kind, version) else {}),
                     "subresources": subresources,
-                    "additionalPrinterColumns": _COLUMNS.get(kind.name, [_AGE]),
+                    "additionalPrinterColumns": printer_columns(kind),
                     "schema": {"openAPIV3Schema": _object_schema(kind)},
                 }
                 for version in kind.versions

@@ -6,7 +6,7 @@ A rule refuses only what it is sure of. The planner checks the rest against Azur
 from collections.abc import Iterator
 
 from cluster_model.api.kinds import ApiKind
-from cluster_model.api.mapping import ARM_KINDS, Mapped, mapped_fields
+from cluster_model.api.mapping import ARM_KINDS, MappedField, mapped_fields
 from cluster_model.api.markers import TransitionRule
 from cluster_model.crds.field_cel import Field, in_azure, is_as_in_azure, is_unchanged
 from cluster_model.resources import transition_table
@@ -23,6 +23,7 @@ _ROTATE = (
 def refusal(
     field: str, accepted: str, noun: str, *, replaceable: bool, how: str = ""
 ) -> TransitionRule:
+    """The rule that refuses an edit of the field, unless the CEL in `accepted` is true."""
     if replaceable:
         return TransitionRule(
             field, f"({accepted}) || self.spec.replacementPolicy == 'Rotate'", _ROTATE
@@ -32,8 +33,10 @@ def refusal(
 
 
 class TableRules:
-    def __init__(self, kind: ApiKind, noun: str) -> None:
-        self._kind, self._noun = kind, noun
+    """The rules that the table of transitions gives one kind."""
+
+    def __init__(self, kind: ApiKind) -> None:
+        self._kind = kind
         self._fields = {field.arm: field for field in mapped_fields(kind)}
         self._has_actual = "actual" in kind.status.model_fields
 
@@ -46,7 +49,7 @@ class TableRules:
                 yield from self._of_row(field, row, rows[:position])
 
     def no_change(self, path: Path) -> list[str]:
-        """CEL for the new value being Azure's, if status shows that for this field of the spec."""
+        """CEL for whether the field's new value is Azure's. Empty if status does not show that."""
         return [
             is_as_in_azure(field.shape, Field(NEW.root, path), arm)
             for arm, field in self._fields.items()
@@ -54,12 +57,10 @@ class TableRules:
         ]
 
     def _of_row(
-        self, field: Mapped, row: Transition, earlier: tuple[Transition, ...]
+        self, field: MappedField, row: Transition, earlier: tuple[Transition, ...]
     ) -> Iterator[TransitionRule]:
-        name, new, old = (
-            ".".join(("spec", *field.path)),
-            *(Field(o.root, field.path) for o in (NEW, OLD)),
-        )
+        name = ".".join(("spec", *field.path))
+        new, old = Field(NEW.root, field.path), Field(OLD.root, field.path)
         accepted = [is_unchanged(field.shape, new, old, field.same), *self.no_change(field.path)]
         if not row.is_unconditional or earlier:
             default = as_text(field.arm, None)
@@ -72,7 +73,7 @@ class TableRules:
         if row.effect.is_refused:
             replaceable = row.effect is Effect.NEEDS_NEW_POOL
             how = _describe(row, earlier)
-            yield refusal(name, cel, self._noun, replaceable=replaceable, how=how)
+            yield refusal(name, cel, self._kind.noun, replaceable=replaceable, how=how)
         for need in row.needs:
             if isinstance(need, Has) and (other := self._fields.get(need.path)):
                 # The other field may change in an earlier or a later write of the same edit.
@@ -80,7 +81,7 @@ class TableRules:
                 met = f"{self._before(need.path)} in {values} || {self._after(other)} in {values}"
                 yield TransitionRule(name, f"{cel} || {met}", f"cannot change yet; {need.fix}")
 
-    def _matches(self, field: Mapped, row: Transition) -> str:
+    def _matches(self, field: MappedField, row: Transition) -> str:
         tests = [(self._before(field.arm), row.old), (self._after(field), row.new)]
         if isinstance(row.when, Has):
             tests.append((self._before(row.when.path), row.when.values))
@@ -95,7 +96,7 @@ class TableRules:
             declared = Field(OLD.root, field.path).text_or_default(field.shape, arm)
         return in_azure(arm, declared) if self._is_in_status(arm) else declared
 
-    def _after(self, field: Mapped) -> str:
+    def _after(self, field: MappedField) -> str:
         return Field(NEW.root, field.path).text_or_default(field.shape, field.arm)
 
     def _is_in_status(self, arm: Path) -> bool:

@@ -7,7 +7,7 @@ from cluster_model.api.mapping import ARM_KINDS, mapped_fields
 from cluster_model.resources import field_rules
 from cluster_model.resources.paths import Path, Paths, show
 from cluster_model.resources.resource_type import Kind
-from cluster_model.resources.transition_table import TRANSITIONS, rows_for
+from cluster_model.resources.transition_table import ANY_OTHER, TRANSITIONS, rows_for
 from cluster_model.resources.transitions import Check, Has, Stage, Transition
 from cluster_model.resources.types import TYPES
 
@@ -50,13 +50,13 @@ which workflow history would store.
 |---|---|"""
 
 _ALTERED = """
-Azure shows these otherwise than they were sent, which is no drift:
+Azure shows these differently from how they were sent, and that is not drift:
 
 | Sent | Shown |
 |---|---|
 | An empty list or map, `false` or zero | It may be left out. |
 | The `config` of an add-on that is off | Left out, so aksflow does not send it. |
-| `spotMaxPrice` of a regular pool | The same. |
+| `spotMaxPrice` of a regular pool | Left out, so aksflow does not send it. |
 | An extension's `configurationProtectedSettings` | The keys, with empty values. No field sets it. |
 | A service endpoint's `locations` | As Azure chooses. |
 | `httpProxyConfig.noProxy`, and a Spot pool's labels and taints | With AKS's own entries added. |
@@ -82,9 +82,9 @@ def _row(kind: Kind, row: Transition, spec_names: dict[Path, str]) -> str:
 
     has_earlier = rows_for(kind, row.paths[-1])[0] is not row
     change = f"{_values(row.old)} → {_values(row.new)}" if row.old or row.new else "any"
-    change += " other" * (has_earlier and row.is_unconditional)
+    change += " other" if has_earlier and row.is_unconditional else ""
     change += f", if {_condition(row.when)}" if row.when else ""
-    effect = row.effect + ", one-way" * _is_one_way(kind, row)
+    effect = f"{row.effect}, one-way" if _is_one_way(kind, row) else row.effect
     needs = " and ".join(map(_condition, row.needs))
     notes = " ".join(filter(None, [needs and f"Only if {needs}.", row.note]))
     source = row.source and f"[docs]({_DOCS}/{row.source})"
@@ -96,7 +96,7 @@ def _is_one_way(kind: Kind, row: Transition) -> bool:
         return False
     old = row.old[0] if row.old else "another value"
     back = (r for r in rows_for(kind, row.paths[0]) if not r.when and r.takes(row.new[0], old))
-    return any(first.effect.is_refused for first in [*back][:1])
+    return next(back, ANY_OTHER).effect.is_refused
 
 
 def _values(values: tuple[str, ...]) -> str:

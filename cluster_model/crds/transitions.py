@@ -26,9 +26,10 @@ _NOT_CREATED = "oldSelf.?status.?resourceID.orValue('') == ''"
 
 
 def transition_rules(kind: ApiKind) -> list[Json]:
+    """The rules on updates: from the table of transitions, the markers, and the kind itself."""
     if kind.template_of:
         return []  # See `machine_templates`.
-    table = TableRules(kind, kind.noun)
+    table = TableRules(kind)
     from_markers = _marker_rules(shape_of(kind.spec), NEW, OLD, kind.noun, None, table)
     by_path = (_path_rule(kind, path, marker) for path, marker in kind.immutable.items())
     gated = "resourceID" in kind.status.model_fields
@@ -43,6 +44,7 @@ def transition_rules(kind: ApiKind) -> list[Json]:
 
 
 def _path_rule(kind: ApiKind, path: str, immutable: Immutable) -> TransitionRule:
+    """The rule for one entry of `ApiKind.immutable`."""
     outer, _, inner = path.partition("[].")
     shape, new, old = _follow(shape_of(kind.spec), outer, NEW, OLD)
     if inner and shape.item:
@@ -79,6 +81,7 @@ def _is_same(shape: Shape, new: Field, old: Field, immutable: Immutable) -> str:
 def _marker_rules(
     shape: Shape, new: Field, old: Field, noun: str, immutable: Immutable | None, table: TableRules
 ) -> Iterator[TransitionRule]:
+    """The rules of a field and those inside it. `immutable` is an enclosing block's marker."""
     immutable = next(iter(shape.markers_of(Immutable)), immutable)
     field = ".".join(("spec", *new.path))
     for unremovable in shape.markers_of(Unremovable):
@@ -108,7 +111,7 @@ def _marker_rules(
 
 def _stays(shape: Shape, new: Field, old: Field, unremovable: Unremovable) -> str:
     now = new.is_set(shape)
-    if shape.fields.get("enabled"):  # A feature that is off can go.
+    if shape.fields.get("enabled"):  # A feature that is disabled may be removed.
         switch = old.child("enabled")
         now = f"{now} || has({switch}) && !{switch}"
     for keyed in shape.markers_of(ListMapKey):

@@ -119,7 +119,7 @@ def service_range(widest: int) -> Rule:
 def port_multiple(factor: int) -> Rule:
     def rule(subject: Subject) -> Iterator[Excess]:
         if (ports := get(subject.body, _PORTS, int)) % factor:
-            problem = f"would give each node {ports} SNAT ports, which is no multiple of {factor}"
+            problem = f"would give each node {ports} SNAT ports, not a multiple of {factor}"
             yield Excess(parse(_PORTS), problem, "Change {outbound_ports}")
 
     return rule
@@ -157,7 +157,7 @@ def pool_count(most: int) -> Rule:
 def node_count(
     most: int, when: tuple[str, str] | None, fix: str, count: Callable[[Json], int] = nodes_now
 ) -> Rule:
-    """`when` is the path and the value of the cluster's setting that brings the limit."""
+    """`when` is the path and the value of the cluster setting under which the limit applies."""
 
     def rule(subject: Subject) -> Iterator[Excess]:
         if when and get(subject.cluster, when[0], str).lower() != when[1].lower():
@@ -202,7 +202,7 @@ def snat_ports(per_address: int, count: Callable[[Json], int] = nodes_now, spare
 def room_for_pods(least: int, mode: str) -> Rule:
     def rule(subject: Subject) -> Iterator[Excess]:
         pool, path = subject.body, parse("properties.maxPods")
-        # A pool may have no node at all.
+        # A pool with no nodes is within the limit.
         nodes, each = nodes_now(pool), get(pool, path, int)
         if get(pool, field_rules.MODE, str).lower() == mode.lower() and 0 < nodes * each < least:
             problem = (

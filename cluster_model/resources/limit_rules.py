@@ -38,7 +38,7 @@ class Excess:
     problem: str
     """A sentence without its subject, such as "would have 54 tags, and Azure allows 50"."""
     fix: str
-    """A format string, whose fields are those of `FieldNames`. It holds no text of a user's."""
+    """A format string, whose fields are those of `FieldNames`. It never holds user input."""
     over: int = 1
     """By how much, to tell whether a write makes it worse."""
 
@@ -91,7 +91,7 @@ def too_many(path: Path, count: int, most: int, noun: str, setting: str) -> Iter
 
 
 def second_spellings(body: Json, path: Path = ()) -> Iterator[tuple[Path, str, str]]:
-    """Each key that Azure takes for an earlier one: their parent, the first and the second."""
+    """Yields each pair of keys that differ only in case, as their parent's path and both keys."""
     if path in field_rules.EXACT_KEYS:
         return
     first: dict[str, str] = {}
@@ -102,7 +102,7 @@ def second_spellings(body: Json, path: Path = ()) -> Iterator[tuple[Path, str, s
             yield from second_spellings(value, (*path, key))
 
 
-def one_spelling(subject: Subject) -> Iterator[Excess]:
+def distinct_keys(subject: Subject) -> Iterator[Excess]:
     settings = {subject.ref.type.tags: "{tags}", parse("properties.addonProfiles"): "{addons}"}
     for parent, first, second in second_spellings(subject.body):
         where = f" in {show(parent)}" if parent and show(parent) else ""

@@ -66,7 +66,7 @@ LIMITS: tuple[Limit, ...] = (
         "No two keys that differ only in case: tags, add-ons, identities or an overlay's fields",
         f"{_AKS}use-tags",
         TAGGED,
-        rules.one_spelling,
+        rules.distinct_keys,
         merged_on_update=True,
     ),
     Limit(

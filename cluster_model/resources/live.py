@@ -12,7 +12,7 @@ from cluster_model.wire import Json, Wire, digest
 
 _TERMINAL_STATES = {"succeeded", "failed", "canceled", "cancelled"}
 _VOLATILE = {"systemData", "ipConfigurations", "ipConfigurationCount"}
-"""Fields that change with no one changing the resource, such as a subnet's users."""
+"""Fields that change without a write to the resource, such as the list of a subnet's users."""
 
 
 class Reading(Wire):
@@ -66,7 +66,7 @@ def is_spot(pool: Json | None) -> bool:
 
 
 def is_above_zero(share: object) -> bool:
-    """For a count or a percentage."""
+    """Whether a count or a percentage, such as "2" or "33%", is more than zero."""
     return bool(re.search("[1-9]", str(share or "")))
 
 
@@ -94,15 +94,19 @@ def comparable(ref: Ref, body: Json | None) -> Any:
     if ref.type.used_by or ref.type.volatile:
         # Every part of a Network resource repeats its ETag.
         body = _without(body, {"etag", *ref.type.used_by, *ref.type.volatile})
-    own = _steady(body.get("properties")) | {name: prop(body, name) for name in ref.type.content}
+    own = _without_volatile(body.get("properties")) | {
+        name: prop(body, name) for name in ref.type.content
+    }
     for kind, listing in listed_in(ref.kind).items():
         children = listed(kind, body).items()
-        own[listing.property] = {name: _steady(child.get("properties")) for name, child in children}
+        own[listing.property] = {
+            name: _without_volatile(child.get("properties")) for name, child in children
+        }
     significant = {"etag": etag(body) if ref.type.etag_is_significant else None, "properties": own}
-    return _normalized(_steady(body) | significant)
+    return _normalized(_without_volatile(body) | significant)
 
 
-def _steady(fields: Json | None) -> Json:
+def _without_volatile(fields: Json | None) -> Json:
     return {k: v for k, v in (fields or {}).items() if k not in _VOLATILE and k.lower() != "etag"}
 
 

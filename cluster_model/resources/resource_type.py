@@ -127,13 +127,14 @@ class ResourceType:
     write_only: Paths = field(default_factory=Paths)
     """Fields that Azure takes but does not show, so their absence is not a difference."""
     secrets: Paths = field(default_factory=Paths)
-    """Fields whose values are kept out of workflow history, even if Azure should show them."""
+    """Fields whose values are kept out of workflow history, even if Azure shows them. Those of
+    VMs and scale sets are in `activities.resources.trimming`, since they can be inside lists."""
     rotatable: bool = False
     """A rotation can replace it, to change an immutable field."""
     fixed: Paths = field(default_factory=Paths)
     """What an embedded resource cannot change, beside `field_rules.PLACE`."""
     identified_by: Paths = field(default_factory=Paths)
-    """For a type without tags: the fields that tell ours from another of the same name."""
+    """For a type without tags: the fields that distinguish our resource from one of its name."""
     named_by: tuple[Kind, ...] = ()
     """The types whose bodies can name it, and then keep it in use."""
     used_by: tuple[str, ...] = ()
@@ -141,7 +142,7 @@ class ResourceType:
     volatile: tuple[str, ...] = ()
     """Other fields, at any depth, that change with no write to it, and so wake no workflow."""
     content: tuple[str, ...] = ()
-    """Properties that it is written with, although in other types they only list users."""
+    """Properties that are settings of this type, although in others they are read-only lists."""
     one_at_a_time: bool = False
     """Its parent takes one write at a time, to itself or to any child."""
 

@@ -1,6 +1,6 @@
-"""Says which settings of a scale set make its nodes differ, and which instances are outdated.
+"""Which settings of a scale set need new instances, and which instances are outdated.
 
-Azure's `latestModelApplied` cannot say so alone: any write to the model clears it, even one that
+Azure's `latestModelApplied` is not enough: any write to the model clears it, even one that
 only carries a new bootstrap token.
 """
 

@@ -99,7 +99,7 @@ class Transition:
     """Dotted paths below `properties`, separated by spaces. Each covers the fields inside it."""
     effect: Effect
     source: str
-    """The name of a page of AKS's documentation. Empty if none says."""
+    """The name of the page of AKS's documentation that states it. Empty if there is none."""
     old: tuple[str, ...] = ()
     """The values that it applies to, as `as_text` spells them. Empty means any."""
     new: tuple[str, ...] = ()

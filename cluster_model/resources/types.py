@@ -35,8 +35,6 @@ _CLUSTER_SECRETS = Paths(
     "windowsProfile.adminPassword",
     under="properties",
 )
-_MACHINE_SECRETS = Paths("adminPassword", "customData", under="properties.osProfile")
-_PROTECTED_SETTINGS = Paths("properties.protectedSettings")
 _OPTIONAL_POOL_FIELDS = Paths(
     "availabilityZones",
     "capacityReservationGroupID",
@@ -381,8 +379,7 @@ TYPES: dict[Kind, ResourceType] = {
         owned_by=OwnedBy.TAG,
         patches_tags=True,
         echoed=True,
-        write_only=_MACHINE_SECRETS,
-        secrets=_MACHINE_SECRETS,
+        write_only=Paths("adminPassword", "customData", under="properties.osProfile"),
         volatile=("resources", "dataDisks"),
     ),
     Kind.VM_EXTENSION: ResourceType(
@@ -393,8 +390,7 @@ TYPES: dict[Kind, ResourceType] = {
         owned_by=OwnedBy.PARENT,
         parent=Kind.VIRTUAL_MACHINE,
         requires=Kind.VIRTUAL_MACHINE,
-        write_only=_PROTECTED_SETTINGS,
-        secrets=_PROTECTED_SETTINGS,
+        write_only=Paths("properties.protectedSettings"),
         fixed=Paths("publisher", "type", under="properties"),
         one_at_a_time=True,
     ),

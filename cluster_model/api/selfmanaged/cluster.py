@@ -3,6 +3,7 @@
 
 from typing import Annotated, Literal
 
+from cluster_model.api.cel import has_path
 from cluster_model.api.markers import (
     NOT_EMPTY,
     Block,
@@ -17,13 +18,13 @@ from cluster_model.api.selfmanaged.network import Network, PublicIp, Subnet
 from cluster_model.api.shape import Atomic
 from cluster_model.api.values import (
     Cloud,
-    Decimal,
     Endpoint,
     GroupName,
     Labels,
     Location,
     Name,
     ObjectReference,
+    Quantity,
     Tags,
 )
 
@@ -60,22 +61,22 @@ class BackOffs(Block):
     """Retry failed calls."""
     cloudProviderBackoffRetries: Count | None = None
     """The most retries."""
-    cloudProviderBackoffExponent: Decimal | None = None
+    cloudProviderBackoffExponent: Quantity | None = None
     """The factor by which the wait grows."""
     cloudProviderBackoffDuration: Count | None = None
     """The first wait, in seconds."""
-    cloudProviderBackoffJitter: Decimal | None = None
+    cloudProviderBackoffJitter: Quantity | None = None
     """The random part of a wait."""
 
 
 class RateLimitConfig(Block):
     cloudProviderRateLimit: bool | None = None
     """Limit the rate of calls."""
-    cloudProviderRateLimitQPS: Decimal | None = None
+    cloudProviderRateLimitQPS: Quantity | None = None
     """Reads a second."""
     cloudProviderRateLimitBucket: Count | None = None
     """The most reads in a burst."""
-    cloudProviderRateLimitQPSWrite: Decimal | None = None
+    cloudProviderRateLimitQPSWrite: Quantity | None = None
     """Writes a second."""
     cloudProviderRateLimitBucketWrite: Count | None = None
     """The most writes in a burst."""
@@ -159,14 +160,14 @@ NAME_RULE = Rule(
 
 
 def _named(*suffixes: str) -> Immutable:
+    """An immutable name, whose default is the object's name with one of these suffixes."""
     return Immutable(tuple(f"{CEL_NAME} + '{suffix}'" for suffix in suffixes))
 
 
 def _outbound(field: str, suffix: str) -> dict[str, Immutable]:
-    """An outbound load balancer may be added and removed."""
+    """The immutable fields of an outbound load balancer, which may itself be added and removed."""
     exists = " && ".join(
-        f"has({root}.spec.networkSpec) && has({root}.spec.networkSpec.{field})"
-        for root in ("self", "oldSelf")
+        has_path(f"{root}.spec", f"networkSpec.{field}") for root in ("self", "oldSelf")
     )
     defaults = {
         "name": _named(suffix).unset,
@@ -201,17 +202,12 @@ IMMUTABLE = {
 }
 
 
-def _has(root: str, path: str) -> str:
-    steps = path.split(".")
-    return " && ".join(f"has({root}.{'.'.join(steps[: end + 1])})" for end in range(len(steps)))
-
-
 def _endpoint_stays(name: str, empty: str) -> TransitionRule:
     path = f"spec.controlPlaneEndpoint.{name}"
     return TransitionRule(
         path,
-        f"!({_has('oldSelf', path)}) || oldSelf.{path} == {empty}"
-        f" || {_has('self', path)} && self.{path} == oldSelf.{path}",
+        f"!({has_path('oldSelf', path)}) || oldSelf.{path} == {empty}"
+        f" || {has_path('self', path)} && self.{path} == oldSelf.{path}",
         "cannot change once it is set, since the cluster's certificates and kubeconfigs name it",
     )
 
@@ -222,9 +218,9 @@ def _frontend_stays(name: str, default: str) -> TransitionRule:
 
     def is_within(one: str, other: str) -> str:
         return (
-            f"(!({_has(one, path)}) || {one}.{path}.all(a, !({_has('a', name)}) || a.{name} == ''"
-            f" || a.{name} == usual || {_has(other, path)}"
-            f" && {other}.{path}.exists(b, {_has('b', name)} && a.{name} == b.{name})))"
+            f"(!({has_path(one, path)}) || {one}.{path}.all(a, !({has_path('a', name)})"
+            f" || a.{name} == '' || a.{name} == usual || {has_path(other, path)}"
+            f" && {other}.{path}.exists(b, {has_path('b', name)} && a.{name} == b.{name})))"
         )
 
     return TransitionRule(
@@ -240,5 +236,5 @@ TRANSITION_RULES = (
     _endpoint_stays("port", "0"),
     _frontend_stays("privateIP", "'10.0.0.100'"),
     _frontend_stays("publicIP.name", f"'pip-' + {CEL_NAME} + '-apiserver'"),
-    _frontend_stays("publicIP.dnsName", f"{_has('oldSelf', _HOST)} ? oldSelf.{_HOST} : ''"),
+    _frontend_stays("publicIP.dnsName", f"{has_path('oldSelf', _HOST)} ? oldSelf.{_HOST} : ''"),
 )

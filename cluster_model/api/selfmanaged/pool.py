@@ -16,7 +16,7 @@ from cluster_model.api.markers import (
 from cluster_model.api.selfmanaged.virtual_machine import Identified, ProviderId, VirtualMachine
 from cluster_model.api.values import Location, ProviderIds
 
-Amount = Annotated[
+CountOrPercentage = Annotated[
     int | str, AtLeast(0), Matches("[0-9]{1,4}%", "a number, or a percentage such as 25%")
 ]
 
@@ -27,9 +27,9 @@ class InstanceTemplate(VirtualMachine):
 
 
 class RollingUpdate(Block):
-    maxSurge: Amount = 1
+    maxSurge: CountOrPercentage = 1
     """How many instances may be added during an update. A percentage is rounded up."""
-    maxUnavailable: Amount = 0
+    maxUnavailable: CountOrPercentage = 0
     """How many instances may be missing during an update. A percentage is rounded down."""
     deletePolicy: Literal["Random", "Newest", "Oldest"] = "Oldest"
     """Which instances are removed first."""

@@ -31,14 +31,14 @@ class AzureClusterStatus(WorkflowStatus):
     """The part of `change` that is this object's, and not its machines' or pools'."""
 
 
-class Failure(StatusBlock):
+class FailureStatus(StatusBlock):
     failureReason: str | None = None
     """Set once it can never work again, as when its virtual machine has gone."""
     failureMessage: str | None = None
     """What happened."""
 
 
-class AzureMachineStatus(Failure, WorkflowStatus):
+class AzureMachineStatus(FailureStatus, WorkflowStatus):
     vmState: str | None = None
     """The virtual machine's provisioning state."""
     addresses: list[MachineAddress] | None = None
@@ -54,7 +54,7 @@ class AzureMachineTemplateStatus(Status):
     """The architecture and the operating system, likewise."""
 
 
-class AzureMachinePoolStatus(Failure, WorkflowStatus):
+class AzureMachinePoolStatus(FailureStatus, WorkflowStatus):
     replicas: int | None = None
     """The number of instances."""
     provisioningState: str | None = None
@@ -71,7 +71,7 @@ class AzureMachinePoolStatus(Failure, WorkflowStatus):
     """Left by CAPZ. aksflow does not set it."""
 
 
-class PoolMachineStatus(Failure, ProviderStatus):
+class PoolMachineStatus(FailureStatus, ProviderStatus):
     provisioningState: str | None = None
     """The instance's provisioning state."""
     latestModelApplied: bool | None = None

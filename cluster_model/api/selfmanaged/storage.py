@@ -25,32 +25,32 @@ _IS_ULTRA = (
 )
 
 Caching = Literal["None", "ReadOnly", "ReadWrite"]
-Text = Annotated[Short, NOT_EMPTY]
-ImageName = Annotated[Name, NOT_EMPTY]
+RequiredText = Annotated[Short, NOT_EMPTY]
+RequiredName = Annotated[Name, NOT_EMPTY]
 
 
 class PurchasePlan(Block):
-    publisher: Text
+    publisher: RequiredText
     """The publisher of the Marketplace image."""
-    offer: Text
+    offer: RequiredText
     """Its offer."""
-    sku: Text
+    sku: RequiredText
     """Its SKU."""
 
 
 class MarketplaceImage(PurchasePlan):
-    version: Text
+    version: RequiredText
     """Its version, or latest."""
     thirdPartyImage: bool = False
     """Whether it needs a purchase plan, whose terms the subscription must have accepted."""
 
 
 class GalleryImage(Block):
-    gallery: ImageName
+    gallery: RequiredName
     """The gallery."""
-    name: ImageName
+    name: RequiredName
     """The image definition."""
-    version: ImageName
+    version: RequiredName
     """The image version, or latest."""
 
 
@@ -71,7 +71,7 @@ class ComputeGalleryImage(GalleryImage):
 
 
 class SharedGalleryImage(GalleryImage):
-    subscriptionID: ImageName
+    subscriptionID: RequiredName
     """The gallery's subscription."""
     resourceGroup: Annotated[GroupName, NOT_EMPTY]
     """The gallery's resource group."""

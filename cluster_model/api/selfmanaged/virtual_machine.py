@@ -12,15 +12,14 @@ from cluster_model.api.markers import (
     between,
     max_length,
 )
-from cluster_model.api.selfmanaged.storage import DataDisks, Image, OsDisk, Text
+from cluster_model.api.selfmanaged.storage import DataDisks, Image, OsDisk, RequiredText
 from cluster_model.api.shape import Atomic
-from cluster_model.api.values import SSH_KEY, VM_SIZE, Decimal, Name, Settings, Tags
+from cluster_model.api.values import ID_SEGMENT, SSH_KEY, VM_SIZE, Name, Quantity, Settings, Tags
 
-_SEGMENT = r"(\.?[^./?%#\\\s])+"
-_PATH = Matches(f"(/{_SEGMENT})+/?", "an ID in Azure, which starts with a slash")
+_PATH = Matches(f"(/{ID_SEGMENT})+/?", "an ID in Azure, which starts with a slash")
 _IDENTITY = Matches(
-    rf"(?i:(azure://)?/?subscriptions/[-\w]+/resourcegroups/{_SEGMENT}"
-    rf"/providers/Microsoft\.ManagedIdentity/userAssignedIdentities/{_SEGMENT})",
+    rf"(?i:(azure://)?/?subscriptions/[-\w]+/resourcegroups/{ID_SEGMENT}"
+    rf"/providers/Microsoft\.ManagedIdentity/userAssignedIdentities/{ID_SEGMENT})",
     "the ID of a user-assigned identity: azure:///subscriptions/ID/resourceGroups/GROUP/providers/"
     "Microsoft.ManagedIdentity/userAssignedIdentities/NAME",
 )
@@ -98,7 +97,7 @@ class SecurityProfile(Block):
 
 
 class Spot(Block):
-    maxPrice: Decimal | None = None
+    maxPrice: Quantity | None = None
     """The most to pay for an hour, in US dollars. By default, the regular price."""
     evictionPolicy: Literal["Deallocate", "Delete"] | None = None
     """By default, Deallocate, or Delete with an ephemeral OS disk."""
@@ -107,9 +106,9 @@ class Spot(Block):
 class Extension(Block):
     name: Annotated[Name, NOT_EMPTY, ArmField("type")]
     """The extension's type, which is also its name."""
-    publisher: Annotated[Text, ArmField()]
+    publisher: Annotated[RequiredText, ArmField()]
     """Its publisher."""
-    version: Annotated[Text, ArmField("typeHandlerVersion")]
+    version: Annotated[RequiredText, ArmField("typeHandlerVersion")]
     """Its version, such as "2.1"."""
     settings: Annotated[Settings | None, ArmField()] = None
     """Its settings."""

@@ -7,7 +7,7 @@ import pytest
 
 from cluster_model.api.kinds import SELF_MANAGED_KINDS
 from cluster_model.api.selfmanaged.machine import IMMUTABLE
-from cluster_model.api.validation import validate_as
+from cluster_model.api.validation import validate
 from cluster_model.crds import definitions
 from cluster_model.crds.transitions import transition_rules
 from cluster_model.names import DELETION_PROTECTION_ANNOTATION
@@ -71,7 +71,7 @@ def test_every_rule_refuses_the_same_on_the_server_and_offline(crds):
     on_updates = messages_in([transition_rules(kind) for kind in SELF_MANAGED_KINDS.values()])
     untested = messages_in(own) - messages_in(others) - on_updates
     for obj, field in REFUSED:
-        offline = " ".join(map(str, validate_as(SELF_MANAGED_KINDS[obj["kind"]], obj)))
+        offline = " ".join(map(str, validate(obj)))
         refusal = crds.refusal(obj)
         assert field in refusal, field
         assert field in offline, field

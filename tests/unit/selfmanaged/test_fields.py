@@ -13,7 +13,7 @@ from hypothesis import strategies as st
 from cluster_model.api.kinds import SELF_MANAGED_KINDS
 from cluster_model.api.shape import leaves, shape_of
 from cluster_model.api.unsupported import UNSUPPORTED
-from cluster_model.api.validation import validate_as
+from cluster_model.api.validation import validate
 from cluster_model.contract.desired import Desired
 from cluster_model.frontends.selfmanaged import azure_machine, azure_machine_pool, site
 from cluster_model.frontends.selfmanaged.assembly import assemble
@@ -52,10 +52,6 @@ def leaves_of(kind):
     return leaves(shape_of(SELF_MANAGED_KINDS[kind].spec), "spec")
 
 
-def violations(obj):
-    return validate_as(SELF_MANAGED_KINDS[obj["kind"]], obj)
-
-
 def test_the_types_have_exactly_capzs_fields(reference_dir):
     with (reference_dir / "capz" / "self-managed-fields.tsv").open() as table:
         rows = list(csv.DictReader(table, delimiter="\t", quoting=csv.QUOTE_NONE))
@@ -86,7 +82,7 @@ def test_every_field_is_described():
 
 @pytest.mark.parametrize("obj", EXAMPLES, ids=lambda obj: f"{obj['kind']}/{name_of(obj)}")
 def test_the_examples_are_valid_and_assemble(obj):
-    assert violations(obj) == []
+    assert validate(obj) == []
     assert errors(assembled(obj)) == ""
 
 
@@ -171,7 +167,7 @@ def test_an_unsupported_field_is_accepted_and_stalls_by_name(row, case):
     cluster, own = cluster_with(obj)
     (problem,) = cluster.desired(own).control_plane.problems
 
-    assert violations(obj) == []
+    assert validate(obj) == []
     assert problem.reason == "Unsupported"
     assert re.sub(r"\[\d\]", "[]", problem.message).startswith(
         f"{obj['kind']} demo: spec.{row.path}:"
@@ -232,7 +228,7 @@ def test_capzs_templates_are_valid_and_assemble(reference_dir, template):
         added = (cluster.add_pool if is_pool else cluster.add_machine)(name_of(obj))
         added["spec"] = obj["spec"] if is_pool else obj["spec"]["template"]["spec"]
 
-    assert [violations(obj) for obj in own] == [[]] * 3
+    assert [validate(obj) for obj in own] == [[]] * 3
     states = [cluster.desired(obj, TRUSTING) for obj in (None, *cluster.machines, *cluster.pools)]
     assert list(map(errors, states)) == [""] * 3
     assert len(states[0].resources) == 11
