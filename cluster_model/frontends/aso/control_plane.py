@@ -1,6 +1,6 @@
 """Assembles the control plane's part from its ManagedCluster entry and the Cluster."""
 
-from cluster_model.api import Violation, kinds, values
+from cluster_model.api import Violation, addresses, kinds, values
 from cluster_model.api.arm import Bodies
 from cluster_model.api.aso import AsoControlPlaneSpec
 from cluster_model.api.control_plane import region
@@ -134,7 +134,7 @@ def _put_ranges(bodies: Bodies, main: Resolved, cluster: Json | None) -> list[Pr
         if not (given := dig(cluster, *field.split("."))):
             continue
         owner = f"Cluster {metadata.name_of(cluster)}"
-        if not isinstance(given, list) or values.network(given[0]) is None:
+        if not isinstance(given, list) or addresses.network(given[0]) is None:
             message = f"{owner}: {field} must be a list of ranges, such as [10.0.0.0/16]."
             problems.append(Problem(reason="InvalidClusterNetwork", message=message))
             continue

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from cluster_model.api import values
+from cluster_model.api import addresses
 from cluster_model.api.control_plane import ControlPlaneSpec
 from cluster_model.contract.desired import Problem
 from cluster_model.frontends import metadata
@@ -42,7 +42,7 @@ def dns_address(service_range: str) -> str:
 
 
 def _error_in(given: object, block: str, *, dual_stack: bool) -> str | None:
-    networks = list(map(values.network, given)) if isinstance(given, list) else [None]
+    networks = list(map(addresses.network, given)) if isinstance(given, list) else [None]
     families = [network and network.version for network in networks]
     if len(networks) == 1 and networks[0]:
         return None
@@ -61,14 +61,14 @@ def _error_in(given: object, block: str, *, dual_stack: bool) -> str | None:
 def _dns_errors(
     services: str | None, spec: ControlPlaneSpec, subject: str, owner: str
 ) -> Iterator[str]:
-    if spec.dnsServiceIP and not (services and values.inside(spec.dnsServiceIP, services)):
+    if spec.dnsServiceIP and not (services and addresses.inside(spec.dnsServiceIP, services)):
         yield (
             f"{subject}: spec.dnsServiceIP {spec.dnsServiceIP} must be inside {_SERVICES} of "
             f"{owner}, which is {services or 'not set'}. Correct that range, or remove "
             "spec.dnsServiceIP."
         )
     elif services and not (
-        spec.dnsServiceIP or ("." in services and values.inside(dns_address(services), services))
+        spec.dnsServiceIP or ("." in services and addresses.inside(dns_address(services), services))
     ):
         yield (
             f"{owner}: {_SERVICES} must be an IPv4 range that contains the DNS address, which "

@@ -3,12 +3,12 @@
 from cluster_model.api.markers import Block
 from cluster_model.api.selfmanaged.cluster import CloudProviderOverrides
 from cluster_model.api.selfmanaged.virtual_machine import Identified
+from cluster_model.api.values import quantity_value
 from cluster_model.contract.desired import Credential, CredentialType
 from cluster_model.contract.self_managed import CloudConfig, ObjectRef
 from cluster_model.frontends import metadata
 from cluster_model.frontends.selfmanaged.identities import user_identities
 from cluster_model.frontends.selfmanaged.layout import Layout
-from cluster_model.frontends.selfmanaged.site import number
 from cluster_model.wire import Json
 
 
@@ -64,4 +64,4 @@ def _overrides(overrides: CloudProviderOverrides | None) -> Json:
 
 def _values(block: Block | None) -> Json:
     given = block.model_dump() if block else {}
-    return {name: number(v) if isinstance(v, str) else v for name, v in given.items() if v}
+    return {name: quantity_value(v) if isinstance(v, str) else v for name, v in given.items() if v}

@@ -4,7 +4,8 @@ from collections import Counter
 from collections.abc import Iterator
 from itertools import combinations
 
-from cluster_model.api import Violation, values
+from cluster_model.api import Violation
+from cluster_model.api.addresses import inside, network
 from cluster_model.api.arm import Bodies, entry, to_arm
 from cluster_model.api.selfmanaged import network as api
 from cluster_model.contract.desired import Resource
@@ -171,13 +172,13 @@ def violations_in(layout: Layout) -> Iterator[Violation]:
 
 
 def _is_within(inner: str, outer: str) -> bool:
-    small, large = values.network(inner), values.network(outer)
+    small, large = network(inner), network(outer)
     return bool(small and large and small[0] in large and small.prefixlen >= large.prefixlen)
 
 
 def _outside(field: str, addresses: list[str], subnet: Subnet) -> Iterator[Violation]:
     for address in addresses:
-        if not any(values.inside(address, cidr) for cidr in subnet.ranges):
+        if not any(inside(address, cidr) for cidr in subnet.ranges):
             ranges = ", ".join(subnet.ranges)
             yield Violation(field, f"{address} is outside {subnet.ref}; use an address in {ranges}")
 

@@ -10,11 +10,12 @@ from cluster_model.api import Violation
 from cluster_model.api.arm import entry
 from cluster_model.api.selfmanaged import storage
 from cluster_model.api.selfmanaged.virtual_machine import Interface, VirtualMachine
+from cluster_model.api.values import quantity_value
 from cluster_model.contract.desired import SecretInput, SecretRef
 from cluster_model.frontends import metadata
 from cluster_model.frontends.defaults import PUBLIC_CLOUD
 from cluster_model.frontends.selfmanaged.layout import Layout, Subnet
-from cluster_model.frontends.selfmanaged.site import Site, number
+from cluster_model.frontends.selfmanaged.site import Site
 from cluster_model.frontends.selfmanaged.ssh_keys import unusable_key
 from cluster_model.nested import merged
 from cluster_model.resources.paths import Path, to_id
@@ -88,7 +89,7 @@ def _spot(spec: VirtualMachine) -> Json:
     if (spot := spec.spotVMOptions) is None:
         return {}
     usual = "Delete" if spec.osDisk.diffDiskSettings else "Deallocate"
-    price = {"billingProfile": {"maxPrice": number(spot.maxPrice)}} if spot.maxPrice else {}
+    price = {"billingProfile": {"maxPrice": quantity_value(spot.maxPrice)}} if spot.maxPrice else {}
     return {"priority": "Spot", "evictionPolicy": spot.evictionPolicy or usual, **price}
 
 

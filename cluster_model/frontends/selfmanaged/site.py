@@ -1,8 +1,6 @@
 """Where a self-managed cluster is in Azure, and the names and tags that its resources get."""
 
-import re
 from dataclasses import dataclass
-from decimal import Decimal
 from typing import Final
 
 from cluster_model.api import Violation, kinds, values
@@ -24,7 +22,6 @@ NODE: Final = "node"
 _API_PORT = 6443
 # If one of these is invalid, its default could point at someone else's resources.
 _ADDRESS_FIELDS = {"subscriptionID", "resourceGroup", "azureEnvironment", "networkSpec"}
-_EXPONENTS = {"n": -9, "u": -6, "m": -3, "k": 3}
 
 Tags = dict[str, str]
 
@@ -79,12 +76,6 @@ def merged_tags(*layers: Tags) -> Tags:
     """Merges the tags. Later layers win, and keys are case-insensitive, as they are in Azure."""
     entries = {key.lower(): (key, value) for layer in layers for key, value in layer.items()}
     return dict(entries.values())
-
-
-def number(quantity: int | str) -> float:
-    """The value of a `values.Decimal`."""
-    digits = re.sub("[a-z]$", "", str(quantity))
-    return float(Decimal(digits).scaleb(_EXPONENTS.get(str(quantity)[-1], 0)))
 
 
 def parse(azure_cluster: Json) -> ParsedSpec[AzureClusterSpec]:
