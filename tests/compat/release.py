@@ -7,9 +7,6 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import yaml
-from temporalio.client import WorkflowHistory
-
-from tests.support.histories import Run
 
 FOLDER = Path(__file__).parent / "releases"
 CHECKSUMS = "SHA256SUMS"
@@ -27,14 +24,11 @@ class Release:
         return yaml.load((self.folder / f"{part}.yaml").read_text(), yaml.CSafeLoader)
 
     def names(self, kind):
-        """Of the recordings in histories/, ledgers/ or objects/."""
+        """Of the recordings in ledgers/ or objects/."""
         return sorted(path.name.partition(".")[0] for path in (self.folder / kind).glob("[!.]*"))
 
-    def runs(self, name):
-        """Oldest first."""
-        recording = self._unzipped(f"histories/{name}")
-        found = (WorkflowHistory.from_json(recording["workflowId"], r) for r in recording["runs"])
-        return [Run(history.run_id, list(history.events)) for history in found]
+    def histories(self):
+        return sorted((self.folder / "histories").glob("*.json.gz"))
 
     def ledger(self, name):
         return (self.folder / f"ledgers/{name}.txt").read_text()

@@ -3,12 +3,13 @@
 Released code runs these too, so they wait on Azure and on conditions, never on a message's words.
 """
 
-LARGER = "Standard_D4s_v3"
+LARGER, _RESTRICTED = "Standard_D4s_v3", "Standard_D8s_v3"
 _POOLS = {"pool0": {"replacementPolicy": "Rotate"}}
 
 
 def begin(env):
     """Applies a cluster with one pool, and does not wait."""
+    env.azure.configure(restricted_sizes=[_RESTRICTED])  # Before a worker can cache the sizes.
     manifest = env.manifest(pools=_POOLS)
     env.apply_at_once(manifest)
     return manifest
@@ -16,8 +17,7 @@ def begin(env):
 
 def stall(env, manifest):
     """Adds a pool that preflight holds back. That makes no write, however often it is tried."""
-    env.azure.configure(restricted_sizes=[LARGER])
-    env.apply(manifest.add_pool("pool1", sku=LARGER))
+    env.apply(manifest.add_pool("pool1", sku=_RESTRICTED))
     env.wait_condition("ammp", "demo-pool1", "Stalled")
 
 

@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.compat.release import RELEASES
+from tests.compat.release import RELEASES, Release
 from tests.compat.surface import snapshot
 
 
@@ -11,3 +11,11 @@ from tests.compat.surface import snapshot
 def test_the_released_surface_is_still_there(release, part):
     breaks = snapshot.breaks(release, part)
     assert not breaks, "\n".join(["Keep the old form working beside the new one:", *breaks])
+
+
+@pytest.mark.long
+def test_a_snapshot_of_todays_code_shows_no_break(tmp_path):
+    snapshot.write(tmp_path)
+    assert [
+        each for part in snapshot.PARTS for each in snapshot.breaks(Release(tmp_path), part)
+    ] == []

@@ -74,9 +74,9 @@ class Env(BaseEnv, Namespace):
         runs = histories.runs(self.stack, self.workflow_id(name))
         return [event for run in runs for event in run.events]
 
-    def continue_as_new(self, name="demo"):
+    def continue_as_new(self, name="demo", *, workflow_id=None):
         """Has an idle workflow start a new run, as a sweep does after a change of keys."""
-        workflow_id, request = self.workflow_id(name), Drift(new_run=True)
+        workflow_id, request = workflow_id or self.workflow_id(name), Drift(new_run=True)
         first = histories.describe(self.stack, workflow_id).run_id
 
         def has_continued():

@@ -74,8 +74,9 @@ def _public_names(module):
         if isinstance(node, ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef):
             names[node.name] = True
         elif isinstance(node, ast.Assign | ast.AnnAssign):
-            stored = (n for n in ast.walk(node) if isinstance(getattr(n, "ctx", None), ast.Store))
-            names |= {n.id: False for n in stored if hasattr(module, getattr(n, "id", ""))}
+            found = (n for n in ast.walk(node) if isinstance(n, ast.Name))
+            stored = (n.id for n in found if isinstance(n.ctx, ast.Store))
+            names |= {name: False for name in stored if name in vars(module)}
     return {
         name: is_definition
         for name, is_definition in names.items()
@@ -124,7 +125,7 @@ def _class_breaks(was, cls):
     for base in was.get("bases", "").split():
         module, _, name = base.rpartition(".")
         try:
-            derives = issubclass(cls, getattr(importlib.import_module(module), name))
+            derives = getattr(importlib.import_module(module), name) in cls.__mro__
         except (ImportError, AttributeError):
             derives = False
         if not derives:

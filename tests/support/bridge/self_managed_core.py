@@ -7,6 +7,7 @@ first. Bootstrap data is made only once the azure.json Secret that it would embe
 import contextlib
 import copy
 
+from cluster_model.contract.self_managed import KINDS
 from cluster_model.frontends.metadata import is_deleting, labels_of, name_of, owners_of
 from cluster_model.names import CLUSTER_NAME_LABEL, POOL_NAME_LABEL
 from cluster_model.nested import dig
@@ -84,6 +85,17 @@ class SelfManagedCore(Core):
 
     def running_machines(self):
         return [name_of(each) for each in self._env.list("Machine") if _has_node(each)]
+
+    def await_running(self, machines):
+        """Acts until so many Machines have a Node, and every Azure object is Ready."""
+        __tracebackhide__ = True
+
+        def is_running():
+            kinds = (*KINDS, "AzureMachinePoolMachine")
+            objects = (each for kind in kinds for each in self._env.list(kind))
+            return len(self.running_machines()) == machines and all(map(is_ready, objects))
+
+        self.until(is_running, f"{machines} Machines to run, and every object to be Ready")
 
     def _reconcile(self):
         cluster = self._env.get("Cluster", self._name)
@@ -216,6 +228,13 @@ class SelfManagedCore(Core):
 
 class _VanishedError(Exception):
     """An object was deleted during a pass, which the next pass will see."""
+
+
+def is_ready(obj):
+    """Whether it is Ready at its current generation."""
+    conditions = {each["type"]: each for each in dig(obj, "status", "conditions") or ()}
+    ready, generation = conditions.get("Ready", {}), obj["metadata"]["generation"]
+    return (ready.get("status"), ready.get("observedGeneration")) == ("True", generation)
 
 
 def _has_node(machine):
