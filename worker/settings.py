@@ -17,6 +17,7 @@ class WorkerSettings(AzureSettings):
     sticky_seconds: float = Field(
         10,
         ge=1,
+        allow_inf_nan=False,
         description="How long a workflow waits for the worker that has it in memory. After a kill, "
         "that is a delay. Under load, a shorter wait costs a replay.",
     )
