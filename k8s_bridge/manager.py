@@ -8,7 +8,7 @@ from functools import cached_property
 
 from cluster_model.contract import self_managed
 from cluster_model.contract.desired import ClusterKey
-from cluster_model.frontends.metadata import Key, labels_of
+from cluster_model.frontends.metadata import Key, labels_of, uid_of
 from cluster_model.names import WATCH_FILTER_LABEL as WATCH_FILTER_LABEL
 from cluster_model.rollout.rollout import Hold
 from cluster_model.wire import Json
@@ -81,3 +81,15 @@ class Manager:
     def matches_filter(self, obj: Json) -> bool:
         """Whether the object has the watch-filter label that this bridge is set to, if any."""
         return self.settings.watch_filter in ("", labels_of(obj).get(WATCH_FILTER_LABEL))
+
+    def serves(self, key: ClusterKey) -> bool:
+        """Whether the workflow's object is in the cache, and is this installation's to serve."""
+        found = filter(None, map(self.store.get, control_plane_keys(key)))
+        return any(uid_of(obj) == key.uid and self.matches_filter(obj) for obj in found)
+
+    async def read_served(self, key: ClusterKey) -> Json | None:
+        """The workflow's live object. None if it was deleted, or is another installation's now."""
+        if not self.settings.watches(key.namespace):
+            return None
+        obj = await self.client.read_control_plane(key)
+        return obj if obj and self.matches_filter(obj) else None

@@ -107,7 +107,7 @@ class KubeActivities:
 
     async def _read_control_plane(self, key: ClusterKey) -> Json | None:
         """None also if its finalizer was removed, since then a late signal started this run."""
-        obj = await self._client.read_control_plane(key)
+        obj = await self._manager.read_served(key)
         if obj and is_deleting(obj) and not has_workflow_finalizer(obj):
             return None
         return obj
@@ -117,7 +117,7 @@ class KubeActivities:
         lock = self._manager.cluster_lock(report.key)
         async with heartbeating(HEARTBEAT_SECONDS), _retry_when_unavailable(report.key), lock:
             # Read live. After another bridge's write, the cache could make this one look redundant.
-            if (obj := await self._client.read_control_plane(report.key)) is None:
+            if (obj := await self._manager.read_served(report.key)) is None:
                 return Presence(exists=False)
             key, pool_kind = key_of(obj), registry.frontend_of(obj).kinds[Role.POOL].name
             live: dict[Key, Json | None] = {key: obj}

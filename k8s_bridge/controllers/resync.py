@@ -13,9 +13,8 @@ from datetime import UTC, datetime
 import structlog
 
 from cluster_model.contract.desired import ClusterKey
-from cluster_model.frontends.metadata import Key, uid_of
+from cluster_model.frontends.metadata import Key
 from k8s_bridge.controllers import handover
-from k8s_bridge.kinds import control_plane_keys
 from k8s_bridge.manager import Manager
 from k8s_bridge.runtime.work_queue import TransientError, Urgency
 from k8s_bridge.temporal.client import Run
@@ -78,7 +77,7 @@ class WorkflowResync:
             self._listed_at = time.monotonic()
         others = runs.keys() - expected.keys()
         for id in others - self._notified:
-            if self._has_no_object(runs[id].key):
+            if not self._manager.serves(runs[id].key):
                 await self._stop_orphan(runs[id])
                 self._notified.add(id)
         self._notified &= others
@@ -98,9 +97,9 @@ class WorkflowResync:
         manager = self._manager
         if run.revision >= REVISION:
             await manager.workflows.recheck(run.key, Recheck(object_gone=True))
-        elif await manager.client.read_control_plane(run.key) is None:
+        elif await manager.read_served(run.key) is None:
             # It may have no worker left to end it.
-            await manager.workflows.terminate(run.key, "Its control plane object no longer exists")
+            await manager.workflows.terminate(run.key, "Its object is gone, or no longer watched")
 
     async def _check_search_attributes(self, maybe_wiped: bool) -> None:
         """Requeues every cluster when `options.searchable` changes, to signal the new value."""
@@ -130,9 +129,3 @@ class WorkflowResync:
         signal_state.sent = None
         manager.queue.add(key, Urgency.RESYNC)
         return None
-
-    def _has_no_object(self, key: ClusterKey) -> bool:
-        if not self._manager.settings.watches(key.namespace):
-            return False
-        candidates = map(self._manager.store.get, control_plane_keys(key))
-        return not any(obj and uid_of(obj) == key.uid for obj in candidates)

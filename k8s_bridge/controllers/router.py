@@ -12,7 +12,6 @@ from cluster_model.frontends.metadata import (
     key_of,
     status_of,
     text,
-    uid_of,
 )
 from cluster_model.frontends.selfmanaged import grouping
 from cluster_model.names import LEDGER_ANNOTATION
@@ -118,7 +117,7 @@ class Router:
             await reconcile_secret(self._manager, key)
         else:
             async with self._manager.cluster_lock(key):
-                await self._forget_deleted_cluster(key)
+                await self._end_unserved_workflow(key)
                 if (new := self._new_control_plane(key)) and not self._limiter.admits(key):
                     return await self._report_queued(new)
                 is_aks = key.kind not in self_managed.KINDS
@@ -150,13 +149,13 @@ class Router:
     def _is_provisioned(self, key: Key) -> bool:
         return bool(status_of(self._manager.store.get(key)).get("ready"))
 
-    async def _forget_deleted_cluster(self, key: Key) -> None:
+    async def _end_unserved_workflow(self, key: Key) -> None:
+        """Ends the workflow of an object that was deleted, or that has left the watch filter."""
         manager = self._manager
         if (signal_state := manager.signal_states.get(key)) is None:
             return
-        obj = manager.store.get(key)
-        if obj and uid_of(obj) == signal_state.key.uid:
-            if not manager.matches_filter(obj) or not has_workflow_finalizer(obj):
+        if (obj := manager.store.get(key)) and manager.serves(signal_state.key):
+            if not has_workflow_finalizer(obj):
                 signal_state.sent = None
             return
         del manager.signal_states[key]

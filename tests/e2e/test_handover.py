@@ -14,10 +14,11 @@ from workflows import interface
 
 def start_on(env, revision, workflow_id):
     """No worker serves that revision's queue."""
+    key = interface.cluster_key(workflow_id)
     return env.stack.temporal(
         lambda client: client.start_workflow(
-            interface.WORKFLOW_TYPE,
-            interface.Start(key=interface.cluster_key(workflow_id)),
+            interface.workflow_type(key),
+            interface.Start(key=key),
             id=workflow_id,
             task_queue=interface.revision_queue("aksflow", revision),
             id_conflict_policy=WorkflowIDConflictPolicy.TERMINATE_EXISTING,

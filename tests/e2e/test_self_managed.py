@@ -7,33 +7,36 @@ import pytest
 
 from aksflow.install import CAPZ
 from cluster_model.contract.self_managed import KINDS
-from cluster_model.frontends.metadata import finalizers_of, name_of, status_of
-from cluster_model.names import AZURE_CLUSTER_FINALIZER, CONTROL_PLANE_FINALIZER, RETRY_ANNOTATION
+from cluster_model.frontends.metadata import finalizers_of, name_of, status_of, uid_of
+from cluster_model.names import (
+    AZURE_CLUSTER_FINALIZER,
+    CONTROL_PLANE_FINALIZER,
+    RETRY_ANNOTATION,
+    WATCH_FILTER_LABEL,
+)
 from k8s_bridge.core import AZURE_CLUSTER_CRD, PROVIDER_LABEL
+from tests.e2e.test_handover import start_on
 from tests.support import histories
 from tests.support.base_env import DRIFT_CHECKS
-from tests.support.bridge.core_cluster_api import installed, is_verified
-from tests.support.bridge.self_managed_core import KUBEADM_SECRETS, MACHINE_CRD, SelfManagedCore
+from tests.support.bridge.core_cluster_api import is_verified
+from tests.support.bridge.self_managed_core import (
+    KUBEADM_SECRETS,
+    SelfManagedCore,
+    installed_with_machines,
+)
 from tests.support.change_policies import approval, stage
 from tests.support.kube import SELF_MANAGED_KINDS, RefusedError
 from tests.support.markers import assert_absent, marker
 from tests.support.self_managed import SelfManagedCluster
+from workflows import interface
 
 POOL = "demo-mp-0"
 
 
 @pytest.fixture
 def core(env, disrupt):
-    env.apply(MACHINE_CRD)
-    env.described_kinds = SELF_MANAGED_KINDS
-    try:
-        with installed(env, disrupt):
-            yield SelfManagedCore(env)
-    finally:
-        for machine in env.list("Machine"):
-            env.patch("Machine", name_of(machine), {"metadata": {"finalizers": None}})
-        env.delete("crd", name_of(MACHINE_CRD))
-        env.wait_gone("crd", name_of(MACHINE_CRD))
+    with installed_with_machines(env, disrupt):
+        yield SelfManagedCore(env)
 
 
 def manifest_for(env, replicas=2):
@@ -72,6 +75,12 @@ def run_ids(env):
         return histories.describe(env.stack, obj["status"]["workflowID"]).run_id
 
     return {name_of(obj): run_id(obj) for obj in with_workflows(env)}
+
+
+def remove_and_await_return(env, kind, name):
+    uid = uid_of(env.get(kind, name))
+    env.delete(kind, name)
+    env.wait_for(lambda: (new := env.get(kind, name)) and uid_of(new) != uid, f"a new {name}")
 
 
 def check_each_for_drift(env, seconds):
@@ -166,6 +175,8 @@ def test_a_pool_is_woken_by_its_secret_moved_and_held_by_a_policy(env, core, pol
     await_running(env, core, 2)
 
     before = len(env.azure.requests())
+    for owner in ("demo-control-plane", POOL):
+        remove_and_await_return(env, "Secret", f"{owner}-azure-json")
     core.move()
     await_running(env, core, 2)
     assert env.azure.writes(since=before) == []
@@ -194,6 +205,52 @@ def test_a_pool_is_woken_by_its_secret_moved_and_held_by_a_policy(env, core, pol
     core.until(lambda: not env.get("Cluster", "demo"), "the cluster to go")
     assert env.azure.resources() == {}
     assert env.warnings() == []
+
+
+@pytest.mark.long
+def test_each_workflow_moves_to_the_current_revision_and_follows_the_watch_filter(
+    env, core, disrupt
+):
+    def label(colour, objects):
+        for each in objects:
+            labels = {WATCH_FILTER_LABEL: colour}
+            env.patch(each["kind"], name_of(each), {"metadata": {"labels": labels}})
+
+    def await_runs_on(task_queue):
+        def has_moved(obj):
+            run = histories.describe(env.stack, obj["status"]["workflowID"])
+            return (run.task_queue, run.close_time) == (interface.revision_queue(task_queue), None)
+
+        env.wait_for(lambda: all(map(has_moved, with_workflows(env))), f"runs on {task_queue}")
+
+    disrupt.restart("bridge", AKSFLOW_WATCH_FILTER="blue")
+    manifest, core.control_plane_machines = manifest_for(env, replicas=1), ["demo-cp-0"]
+    env.apply(manifest)
+    label("blue", [manifest.azure_cluster])
+    core.until(lambda: env.get("AzureMachine", "demo-cp-0"), "the control plane's machine")
+    unlabelled = [*env.list("AzureMachine"), *env.list("AzureMachinePool")]
+    assert not any(finalizers_of(each) or status_of(each).get("conditions") for each in unlabelled)
+    label("blue", unlabelled)
+    await_running(env, core, 2)
+    before = len(env.azure.requests())
+
+    for each in with_workflows(env):
+        start_on(env, interface.REVISION - 1, each["status"]["workflowID"])
+    await_runs_on("aksflow")
+
+    disrupt.second("worker", AKSFLOW_TASK_QUEUE="green")
+    disrupt.second("bridge", AKSFLOW_TASK_QUEUE="green", AKSFLOW_WATCH_FILTER="green")
+    label("green", with_workflows(env))
+    await_runs_on("green")
+    check_each_for_drift(env, 7200)
+    (pool_machine,) = env.list("AzureMachinePoolMachine")
+    assert pool_machine["metadata"]["labels"][WATCH_FILTER_LABEL] == "green"
+    assert env.azure.writes(since=before) == []
+
+    env.delete_all(manifest)
+    core.until(lambda: not env.get("Cluster", "demo"), "the cluster to go")
+    env.wait_all_gone(manifest)
+    assert env.azure.resources() == {}
 
 
 @pytest.mark.long

@@ -1,9 +1,11 @@
 """The activities that save the ledger and read the intent, against the real API server."""
 
 import pytest
+from temporalio.testing import ActivityEnvironment
 
 from cluster_model.contract import ledger
 from cluster_model.contract.bridge_calls import IntentQuery, PlannedWrite, SaveLedger
+from cluster_model.contract.report import Report
 from cluster_model.names import LEDGER_ANNOTATION, POOL_FINALIZER
 from k8s_bridge import kinds
 from k8s_bridge.activities.handlers import KubeActivities
@@ -18,12 +20,17 @@ from tests.support import edits
 
 
 @pytest.fixture
-async def activities(kube_env):
+def settings():
+    return BridgeSettings()
+
+
+@pytest.fixture
+async def activities(kube_env, settings):
     """The activities of a bridge whose cache is empty."""
     async with kubernetes.connect(kube_env.stack.info["kubeconfig"]) as kube:
         store = Store(relations.index_keys)
         client = KubeClient(kube, store, kinds.resources("v1beta2") | kinds.OWN_RESOURCES)
-        yield KubeActivities(Manager(BridgeSettings(), store, client, None, WorkQueue(), True))
+        yield KubeActivities(Manager(settings, store, client, None, WorkQueue(), True))
 
 
 async def test_a_late_save_does_not_replace_a_newer_ledger(kube_env, activities):
@@ -59,3 +66,25 @@ async def test_read_intent_adds_the_finalizer_before_it_returns_a_pool(kube_env,
 
     assert [pool.object_name for pool in answer.desired.pools.values()] == ["demo-pool0"]
     assert POOL_FINALIZER in kube_env.get("ammp", "demo-pool0")["metadata"]["finalizers"]
+
+
+@pytest.mark.parametrize(
+    "settings",
+    [BridgeSettings(watch_filter="blue"), BridgeSettings(watch_namespaces=("elsewhere",))],
+    ids=["filter", "namespaces"],
+)
+async def test_a_workflow_is_told_that_another_installations_object_is_gone(kube_env, activities):
+    control_plane = kube_env.manifest(pools=edits.ONE_POOL).control_plane
+    control_plane["metadata"]["annotations"] = {"cluster.x-k8s.io/paused": ""}
+    kube_env.apply(control_plane)
+    key = kinds.cluster_key(kube_env.get("amcp", "demo"))
+
+    replies = [
+        await activities.load_ledger(key),
+        await activities.read_intent(IntentQuery(**key.model_dump())),
+        await activities.save_ledger(SaveLedger(key=key, ledger=ledger.Ledger())),
+        await ActivityEnvironment().run(activities.publish, Report(key=key)),
+    ]
+
+    assert [reply.exists for reply in replies] == [False] * 4
+    assert LEDGER_ANNOTATION not in kube_env.get("amcp", "demo")["metadata"]["annotations"]

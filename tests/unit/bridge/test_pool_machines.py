@@ -104,6 +104,14 @@ def test_a_released_object_comes_back_only_once_its_machine_has_gone(scene):
     assert names(scene.settle()) == ["pool-0", "pool-1"]
 
 
+def test_an_object_that_was_removed_by_force_wakes_the_pool_and_comes_back(scene):
+    machine, uid = scene.add_machine_of(FIRST), scene[FIRST]["metadata"]["uid"]
+    scene.patch(FIRST, {"metadata": {"finalizers": []}})
+    assert scene.woken_by(lambda: scene.delete(FIRST)) == {AMP}
+    assert scene.settle()[FIRST]["metadata"]["uid"] != uid
+    assert not is_deleting(scene[machine])
+
+
 @pytest.mark.parametrize("policy", ["Delete", "Orphan"])
 def test_machines_go_with_the_pool_unless_its_scale_set_stays(scene, policy):
     machine = scene.add_machine_of(FIRST)

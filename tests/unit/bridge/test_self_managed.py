@@ -8,7 +8,7 @@ from cluster_model.contract.self_managed import Address, Capacity
 from cluster_model.crds import PROTECTION_LABEL
 from cluster_model.frontends.metadata import key_of
 from cluster_model.names import DELETION_PROTECTION_ANNOTATION, SECRET_FINALIZER
-from k8s_bridge.cluster import conditions, identity_finalizers
+from k8s_bridge.cluster import conditions, identity_finalizers, relations
 from k8s_bridge.standalone import status as standalone_status
 from tests.support.bridge.scene import ACI, CL, CREDENTIAL, NAMESPACE, NOW, POLICY, key
 from tests.support.bridge.self_managed_scene import (
@@ -77,6 +77,16 @@ def test_a_change_wakes_only_the_workflows_that_depend_on_it(scene, changed, pat
     scene.add(BOOTSTRAP)
     scene.patch(MACHINE, NAMED)
     assert scene.woken_by(lambda: scene.patch(changed, patch)) == woken
+
+
+@pytest.mark.parametrize("writer", sorted(ALL), ids=lambda key: key.kind)
+def test_a_deleted_azure_json_secret_wakes_the_object_that_wrote_it(scene, writer):
+    output = key("Secret", "its-azure-json")
+    scene.add({"kind": "Secret", "metadata": {"name": output.name, "namespace": NAMESPACE}})
+    scene.publish(writer, {"secrets": [output.name]})
+    assert output not in relations.lost_outputs(scene.store, writer)
+    assert scene.woken_by(lambda: scene.delete(output)) == {writer}
+    assert output in relations.lost_outputs(scene.store, writer)
 
 
 def test_a_deleted_pool_is_woken_by_the_pool_that_it_waits_for():
