@@ -1,8 +1,6 @@
 """Builds the bridge's components, starts them in order, and stops them together."""
 
-import asyncio
 from collections.abc import Sequence
-from contextlib import suppress
 from datetime import timedelta
 from functools import partial
 
@@ -26,7 +24,6 @@ from k8s_bridge.runtime.client import KubeClient
 from k8s_bridge.runtime.informer import Informer
 from k8s_bridge.runtime.optional import OptionalKinds
 from k8s_bridge.runtime.store import Store
-from k8s_bridge.runtime.tasks import until_one_ends
 from k8s_bridge.runtime.work_queue import WorkQueue
 from k8s_bridge.settings import BridgeSettings
 from k8s_bridge.temporal.client import WorkflowClient
@@ -35,6 +32,7 @@ from plumbing import temporal
 from plumbing.kube import Kube, KubeError, Resource
 from plumbing.service import Service, run_service
 from plumbing.settings import load
+from plumbing.tasks import until_one_ends, wait_at_most
 from plumbing.temporal_runtime import MeteredRuntime
 from workflows.interface import bridge_queue, revision_queue, rollout_queue
 
@@ -121,8 +119,7 @@ async def _reconcile(
     manager: Manager, router: Router, rollouts: RolloutController, sources: Sources
 ) -> None:
     await _synced(sources)
-    with suppress(TimeoutError):
-        await asyncio.wait_for(manager.workflows.connected.wait(), _CONNECT_GRACE_SECONDS)
+    await wait_at_most(manager.workflows.connected, _CONNECT_GRACE_SECONDS)
     manager.store.on_change = router.on_change
     manager.store.on_rewind = partial(_after_rewind, router, sources)
     manager.store.on_new_kinds = router.enqueue_all
@@ -164,17 +161,7 @@ async def _run_activities(
         max_concurrent_activities=ROLLOUT_SLOTS,
         activity_task_poller_behavior=PollerBehaviorSimpleMaximum(1),
     )
-    await until_one_ends(_work(for_clusters), _work(for_rollouts))
-
-
-async def _work(worker: Worker) -> None:
-    running = asyncio.create_task(worker.run())
-    try:
-        await asyncio.shield(running)
-    finally:
-        if not running.done():
-            await worker.shutdown()
-            await running
+    await until_one_ends(temporal.run_worker(for_clusters), temporal.run_worker(for_rollouts))
 
 
 async def _follow_core(manager: Manager, router: Router, kube: Kube) -> None:

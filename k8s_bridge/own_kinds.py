@@ -7,9 +7,9 @@ from k8s_bridge.kinds import OWN_RESOURCES
 from k8s_bridge.manager import Manager
 from k8s_bridge.rollouts.listing import check_approvals, read_policies
 from k8s_bridge.runtime.informer import Informer
-from k8s_bridge.runtime.tasks import until_one_ends
 from k8s_bridge.runtime.work_queue import TransientError
 from plumbing.kube import Kube, KubeError
+from plumbing.tasks import until_one_ends
 
 _CHECK_SECONDS = 5
 _SYNC_POLL_SECONDS = 0.02

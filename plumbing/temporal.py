@@ -7,7 +7,7 @@ from collections.abc import AsyncIterator, Iterable, Sequence
 from contextlib import asynccontextmanager
 from datetime import UTC, datetime, timedelta
 from importlib.metadata import version
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import structlog
 from temporalio import activity
@@ -32,6 +32,9 @@ from plumbing.converter import DATA_CONVERTER
 from plumbing.errors import UserError
 from plumbing.settings import ServiceSettings
 from plumbing.temporal_runtime import default_runtime
+
+if TYPE_CHECKING:  # The command line runs no worker, and should not pay for the import.
+    from temporalio.worker import Worker
 
 DEFAULT_ADDRESS = "127.0.0.1:7233"
 _RPC_TIMEOUT = timedelta(seconds=10)
@@ -119,6 +122,17 @@ async def connect(
             log.info("Waiting for Temporal", address=address, error=str(error))
         await asyncio.sleep(delay)
         delay = min(delay * 2, 2)
+
+
+async def run_worker(worker: "Worker") -> None:
+    """Runs the worker. If this is cancelled, it first shuts the worker down gracefully."""
+    running = asyncio.create_task(worker.run())
+    try:
+        await asyncio.shield(running)
+    finally:
+        if not running.done():
+            await worker.shutdown()
+            await running
 
 
 async def check_namespace(client: Client) -> None:

@@ -7,7 +7,6 @@ is next signalled or queried.
 
 import threading
 from collections.abc import Callable
-from typing import Any
 
 from temporalio.bridge.proto.workflow_activation import WorkflowActivation
 from temporalio.bridge.proto.workflow_completion import WorkflowActivationCompletion
@@ -17,6 +16,8 @@ from temporalio.worker import (
     WorkflowInstance,
     WorkflowInstanceDetails,
 )
+
+from worker.activations import Activate, intercepted
 
 
 class IdleRuns:
@@ -59,18 +60,15 @@ class EvictingRunner(UnsandboxedWorkflowRunner):
         self._runs, self._evict = IdleRuns(keep), evict
 
     def create_instance(self, det: WorkflowInstanceDetails) -> WorkflowInstance:
-        instance: Any = super().create_instance(det)
-        activate = instance.activate
+        return intercepted(super().create_instance(det), self._activate)
 
-        def observed(activation: WorkflowActivation) -> WorkflowActivationCompletion:
-            completion: WorkflowActivationCompletion = activate(activation)
-            if surplus := self._runs.observe(activation, completion):
-                self._evict(surplus)
-            return completion
-
-        # A delegating class would break whenever the SDK adds a method to the interface.
-        instance.activate = observed
-        return instance  # type: ignore[no-any-return]
+    def _activate(
+        self, activate: Activate, activation: WorkflowActivation
+    ) -> WorkflowActivationCompletion:
+        completion = activate(activation)
+        if surplus := self._runs.observe(activation, completion):
+            self._evict(surplus)
+        return completion
 
 
 def request_eviction(worker: Worker, run_id: str) -> None:

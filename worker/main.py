@@ -1,6 +1,5 @@
 """Wires the workflows and the Azure activities into one Temporal worker."""
 
-import asyncio
 import math
 from datetime import timedelta
 from functools import partial
@@ -14,6 +13,7 @@ from activities.temporal import definitions
 from plumbing import kube, temporal
 from plumbing.service import STOP_SECONDS, Service, run_service
 from plumbing.settings import load
+from plumbing.tasks import until_one_ends
 from plumbing.temporal_runtime import MeteredRuntime
 from worker import sweep
 from worker.idle_runs import request_eviction
@@ -40,37 +40,28 @@ async def serve(settings: WorkerSettings, service: Service) -> None:
         kube.connect() as cluster,
         connection.connect(settings, partial(cluster.get, kube.SECRETS), cluster.get) as azure,
     ):
-        sdk = MeteredRuntime("worker")
-        service.add_metrics(sdk.metrics)
-        stopping = asyncio.create_task(service.stopping.wait())
-        # With no limit: a pod that exited would be backing off by the time Temporal is up.
-        connecting = asyncio.create_task(
-            temporal.connect(settings, retry_for=math.inf, runtime=sdk.runtime)
-        )
-        await asyncio.wait([connecting, stopping], return_when=asyncio.FIRST_COMPLETED)
-        if not connecting.done():
-            connecting.cancel()
-            return
-        client = connecting.result()
-        worker = build_worker(client, settings, azure, cluster)
-        running = asyncio.create_task(worker.run())
+        await until_one_ends(service.stopping.wait(), _work(settings, service, azure, cluster))
 
-        async def is_running() -> bool:
-            return worker.is_running
 
-        reach_temporal = partial(temporal.check_namespace, client)
-        service.add_check("worker", is_running)
-        service.add_check("poller", PollerCheck(sdk.metrics, reach_temporal), liveness=True)
-        service.add_check("temporal", reach_temporal)
-        service.add_check("kubernetes", partial(cluster.request, "GET", "/version"))
-        log.info("Working", task_queue=worker.task_queue)
-        try:
-            await asyncio.wait([running, stopping], return_when=asyncio.FIRST_COMPLETED)
-            if not running.done():
-                await worker.shutdown()
-            await running
-        finally:
-            stopping.cancel()
+async def _work(
+    settings: WorkerSettings, service: Service, azure: connection.Azure, cluster: kube.Kube
+) -> None:
+    sdk = MeteredRuntime("worker")
+    service.add_metrics(sdk.metrics)
+    # With no limit: a pod that exited would be backing off by the time Temporal is up.
+    client = await temporal.connect(settings, retry_for=math.inf, runtime=sdk.runtime)
+    worker = build_worker(client, settings, azure, cluster)
+
+    async def is_running() -> bool:
+        return worker.is_running
+
+    reach_temporal = partial(temporal.check_namespace, client)
+    service.add_check("worker", is_running)
+    service.add_check("poller", PollerCheck(sdk.metrics, reach_temporal), liveness=True)
+    service.add_check("temporal", reach_temporal)
+    service.add_check("kubernetes", partial(cluster.request, "GET", "/version"))
+    log.info("Working", task_queue=worker.task_queue)
+    await temporal.run_worker(worker)
 
 
 def build_worker(

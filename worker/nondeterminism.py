@@ -7,8 +7,8 @@ the worker has none left.
 """
 
 import asyncio
-from collections.abc import Callable, Sequence
-from typing import Any, cast
+from collections.abc import Sequence
+from typing import Any
 
 import structlog
 from temporalio.bridge.proto.workflow_activation import RemoveFromCache, WorkflowActivation
@@ -17,7 +17,10 @@ from temporalio.client import Client
 from temporalio.service import RPCError, RPCStatusCode
 from temporalio.worker import WorkflowInstance, WorkflowInstanceDetails, WorkflowRunner
 
+from worker.activations import Activate, intercepted
+
 REASON = "Nondeterminism: the run's history does not match the worker's code or cache"
+_NONDETERMINISM = RemoveFromCache.EvictionReason.NONDETERMINISM
 
 log = structlog.get_logger()
 
@@ -44,11 +47,14 @@ class TerminatingRunner(WorkflowRunner):
             det.info.run_id,
         )
 
-        def terminate() -> None:
-            # Activations run on another thread.
-            asyncio.run_coroutine_threadsafe(self._terminate(workflow_id, run_id), loop)
+        def terminate_if_evicted(
+            activate: Activate, activation: WorkflowActivation
+        ) -> WorkflowActivationCompletion:
+            if any(job.remove_from_cache.reason == _NONDETERMINISM for job in activation.jobs):
+                asyncio.run_coroutine_threadsafe(self._terminate(workflow_id, run_id), loop)
+            return activate(activation)
 
-        return cast(WorkflowInstance, _Watched(self._runner.create_instance(det), terminate))
+        return intercepted(self._runner.create_instance(det), terminate_if_evicted)
 
     async def _terminate(self, workflow_id: str, run_id: str) -> None:
         about = log.bind(workflow_id=workflow_id, run_id=run_id)
@@ -62,20 +68,3 @@ class TerminatingRunner(WorkflowRunner):
                 about.warning("Cannot terminate a nondeterministic run", error=str(error))
         else:
             about.warning("Terminated a nondeterministic run; the bridge starts a new one")
-
-
-class _Watched:
-    """A proxy for a workflow instance. The SDK's interface for those gains methods often."""
-
-    def __init__(self, instance: WorkflowInstance, on_nondeterminism: Callable[[], None]) -> None:
-        self._instance = instance
-        self._on_nondeterminism = on_nondeterminism
-
-    def __getattr__(self, name: str) -> Any:
-        return getattr(self._instance, name)
-
-    def activate(self, activation: WorkflowActivation) -> WorkflowActivationCompletion:
-        nondeterminism = RemoveFromCache.EvictionReason.NONDETERMINISM
-        if any(job.remove_from_cache.reason == nondeterminism for job in activation.jobs):
-            self._on_nondeterminism()
-        return self._instance.activate(activation)

@@ -18,7 +18,7 @@ from k8s_bridge.kinds import CLUSTER, MACHINE_POOL, NAMESPACE, OPERATION
 from k8s_bridge.manager import Manager
 from k8s_bridge.rollouts import listing
 from k8s_bridge.runtime import edits
-from k8s_bridge.runtime.tasks import until_all_end
+from plumbing.tasks import until_all_end
 
 
 def stored_ledger(control_plane: Json, key: ClusterKey) -> ledger.Ledger:

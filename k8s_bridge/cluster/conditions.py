@@ -7,7 +7,7 @@ from enum import StrEnum
 from cluster_model.contract import kstatus
 from cluster_model.contract.conditions import READY
 from cluster_model.contract.report import Condition
-from cluster_model.frontends.metadata import status_of
+from cluster_model.frontends.metadata import generation_of, status_of
 from cluster_model.wire import Json
 
 MAX_MESSAGE = 10240
@@ -135,6 +135,19 @@ def render(
             entry["message"] = truncate(condition.message, MAX_MESSAGE)
         entries.append(entry)
     return entries
+
+
+def status_fields(
+    obj: Json, conditions: Iterable[Condition], now: datetime, *, is_current: bool = True
+) -> Json:
+    """The status fields `conditions` and `observedGeneration`.
+
+    The generation advances only if the conditions are about the current spec. Otherwise
+    `kubectl wait` would take an outdated Ready for the result of the latest edit.
+    """
+    before = max(status_of(obj).get("observedGeneration", 0), 0)
+    observed = generation_of(obj) if is_current else before
+    return {"observedGeneration": observed, "conditions": render(obj, conditions, observed, now)}
 
 
 def truncate(text: str, size: int) -> str:

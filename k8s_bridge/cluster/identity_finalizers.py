@@ -100,7 +100,7 @@ def secret_edits(
     )
     if needed:
         return edits.patch(secret, edits.finalizers(secret, add=[SECRET_FINALIZER]))
-    return edits.patch(secret, edits.finalizers(secret, drop=[SECRET_FINALIZER]))
+    return edits.remove_finalizers(secret, SECRET_FINALIZER)
 
 
 def _may_use(store: Store, control_plane: Json, identity: Json) -> bool:

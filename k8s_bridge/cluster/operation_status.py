@@ -6,7 +6,7 @@ from cluster_model.contract.cluster_operations import Phase, Target
 from cluster_model.contract.conditions import READY
 from cluster_model.contract.report import Condition, OperationReport
 from cluster_model.frontends.cluster_operations import has_ended, violations_of
-from cluster_model.frontends.metadata import generation_of, status_of
+from cluster_model.frontends.metadata import status_of
 from cluster_model.wire import Json
 from k8s_bridge.cluster import conditions, holds
 from k8s_bridge.cluster.conditions import Reason
@@ -60,11 +60,10 @@ def _without_report(scope: ClusterScope, obj: Json, now: datetime) -> Json:
 def _fields(
     scope: ClusterScope, obj: Json, phase: str, state: list[Condition], now: datetime
 ) -> Json:
-    entries = conditions.render(obj, state, generation_of(obj), now)
-    return {
+    fields = conditions.status_fields(obj, state, now)
+    return fields | {
         "phase": str(phase),
-        "observedGeneration": generation_of(obj),
-        "conditions": holds.with_message(scope, entries),
+        "conditions": holds.with_message(scope, fields["conditions"]),
     }
 
 

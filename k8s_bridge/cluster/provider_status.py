@@ -145,8 +145,4 @@ def _without_cluster(scope: ClusterScope, pool: Json) -> list[Condition]:
 
 
 def _set_status(obj: Json, state: Sequence[Condition], fields: Json, now: datetime) -> list[Patch]:
-    generation = generation_of(obj)
-    entries = conditions.render(obj, state, generation, now)
-    return edits.set_status(
-        obj, {**fields, "observedGeneration": generation, "conditions": entries}
-    )
+    return edits.set_status(obj, fields | conditions.status_fields(obj, state, now))

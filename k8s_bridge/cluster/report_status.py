@@ -5,9 +5,9 @@ from datetime import UTC, datetime, timedelta
 
 from cluster_model.api.status import Change
 from cluster_model.contract.conditions import STALLED
-from cluster_model.contract.report import ControlPlaneReport, PartReport, Report
+from cluster_model.contract.report import Condition, ControlPlaneReport, PartReport, Report
 from cluster_model.frontends import topology
-from cluster_model.frontends.metadata import generation_of, status_of
+from cluster_model.frontends.metadata import status_of
 from cluster_model.nested import dig
 from cluster_model.rollout import changes
 from cluster_model.status import last_known
@@ -52,7 +52,8 @@ def of_workflow(
 def common(
     scope: ClusterScope, obj: Json, reported: PartReport, change: Change | None, now: datetime
 ) -> Json:
-    status, observed = status_of(obj), observed_generation(scope, obj, reported)
+    """The status fields that a control plane, a pool and a self-managed object all have."""
+    status = status_of(obj)
     activities = [
         {
             "summary": conditions.truncate(one.summary, 1024),
@@ -62,11 +63,8 @@ def common(
     ]
     before = conditions.stored(obj)
     state = [last_known.carried_over(one, before.get(one.type, {})) for one in reported.conditions]
-    entries = conditions.render(obj, state, observed, now)
     return {
-        "specDigest": reported.digest,
-        "observedGeneration": observed,
-        "conditions": holds.explained(scope, obj, entries, change, now),
+        **conditions_and_digest(scope, obj, reported, state, change, now),
         "ready": reported.provisioned or status.get("ready", False),
         "resourceID": reported.resource_id or None,
         "version": reported.version or status.get("version"),
@@ -74,13 +72,25 @@ def common(
     }
 
 
-def observed_generation(scope: ClusterScope, obj: Json, reported: PartReport) -> int:
-    before: int = max(status_of(obj).get("observedGeneration", 0), 0)
-    return generation_of(obj) if reported.digest == scope.digest(obj) else before
+def conditions_and_digest(
+    scope: ClusterScope,
+    obj: Json,
+    reported: PartReport,
+    state: list[Condition],
+    change: Change | None,
+    now: datetime,
+) -> Json:
+    """The conditions, with the digest and the generation of the spec that they are about."""
+    is_current = reported.digest == scope.digest(obj)
+    fields = conditions.status_fields(obj, state, now, is_current=is_current)
+    return fields | {
+        "specDigest": reported.digest,
+        "conditions": holds.explained(scope, obj, fields["conditions"], change, now),
+    }
 
 
 def keeps_refusal(obj: Json, reported: PartReport, is_released: bool) -> bool:
-    """WriteRefused stays while a finalizer's removal is retried, or Stalled would flap."""
+    """Whether to keep WriteRefused, so that it does not flap while a release is retried."""
     reason = conditions.stored(obj).get(STALLED, {}).get("reason")
     repeated = any(each.reason == Reason.WRITE_REFUSED for each in reported.conditions)
     return is_released and reason == Reason.WRITE_REFUSED and not repeated

@@ -1,6 +1,6 @@
 """Turns a workflow's report into writes: outputs first, then the status that announces them."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from datetime import datetime
 from typing import TypeVar
 
@@ -9,7 +9,6 @@ from cluster_model.contract.conditions import STALLED
 from cluster_model.contract.failure import Failure
 from cluster_model.contract.report import (
     ControlPlaneReport,
-    Event,
     Identity,
     PartReport,
     PoolReport,
@@ -17,18 +16,18 @@ from cluster_model.contract.report import (
 )
 from cluster_model.frontends import capi, registry
 from cluster_model.frontends.cluster_operations import has_ended
-from cluster_model.frontends.metadata import is_deleting, key_of, status_of, uid_of
-from cluster_model.wire import Json, digest
+from cluster_model.frontends.metadata import is_deleting, status_of, uid_of
+from cluster_model.wire import Json
 from k8s_bridge.cluster import (
     conditions,
     entry_status,
     history,
-    holds,
     infrastructure,
     operation_status,
     report_status,
 )
 from k8s_bridge.cluster.conditions import Reason
+from k8s_bridge.cluster.events import event_for
 from k8s_bridge.cluster.report_status import follow_count, is_outdated, set_status
 from k8s_bridge.cluster.scope import ClusterScope
 from k8s_bridge.cluster.topology import version_before_creation
@@ -37,8 +36,6 @@ from k8s_bridge.runtime import edits
 from k8s_bridge.runtime.edits import Patch
 
 API_SERVER_PORT = 443
-_MAX_EVENT_MESSAGE = 1024
-_MAX_NAME = 253
 
 PartT = TypeVar("PartT", bound=PartReport)
 
@@ -117,7 +114,7 @@ def pool_releases(scope: ClusterScope, report: Report) -> list[Patch]:
         patch
         for pool in scope.pools
         if uid_of(pool) in released and is_deleting(pool)
-        for patch in _without_finalizers(pool, [registry.frontend_of(pool).pool_finalizer])
+        for patch in edits.remove_finalizers(pool, registry.frontend_of(pool).pool_finalizer)
     ]
 
 
@@ -125,7 +122,7 @@ def control_plane_release(scope: ClusterScope) -> list[Patch]:
     obj = scope.control_plane
     if obj is None or not is_deleting(obj):
         return []  # A restore of etcd has undone the deletion.
-    return _without_finalizers(obj, workflow_finalizers(obj))
+    return edits.remove_finalizers(obj, *workflow_finalizers(obj))
 
 
 def reported_stalls(scope: ClusterScope) -> dict[str, ReportedStall]:
@@ -167,13 +164,7 @@ def _infrastructure_status(scope: ClusterScope, report: Report, now: datetime) -
     fields = entry_status.fields(scope, obj, report)
     if scope.digest(obj):
         state, flags = infrastructure.from_report(scope, obj, report)
-        observed = report_status.observed_generation(scope, obj, own)
-        entries = conditions.render(obj, state, observed, now)
-        fields |= flags | {
-            "specDigest": own.digest,
-            "observedGeneration": observed,
-            "conditions": holds.explained(scope, obj, entries, None, now),
-        }
+        fields |= flags | report_status.conditions_and_digest(scope, obj, own, state, None, now)
     return set_status(obj, fields, report)
 
 
@@ -186,10 +177,6 @@ def _operation_statuses(scope: ClusterScope, report: Report, now: datetime) -> l
         if (one := reported.get(uid_of(obj))) and not (has_ended(obj) or is_outdated(obj, report))
         for patch in set_status(obj, operation_status.from_report(scope, obj, one, now), report)
     ]
-
-
-def _without_finalizers(obj: Json, names: Iterable[str]) -> list[Patch]:
-    return edits.patch(obj, edits.finalizers(obj, drop=names))
 
 
 def _released(scope: ClusterScope, report: Report) -> set[str]:
@@ -263,30 +250,3 @@ def _pool(scope: ClusterScope, pool: Json, reported: PoolReport) -> Json:
     if reported.provisioned:
         fields["initialization"] = {"provisioned": True}
     return fields
-
-
-def event_for(subject: Json, event: Event, cluster_uid: str) -> Json:
-    """A Kubernetes Event. Its name comes from the event's ID, so a duplicate is rejected."""
-    kind, namespace, name = key_of(subject)
-    suffix = f".{digest([cluster_uid, event.id])}"
-    time = conditions.timestamp(event.time)
-    return {
-        "metadata": {
-            "namespace": namespace,
-            "name": name[: _MAX_NAME - len(suffix)].rstrip(".-") + suffix,
-        },
-        "involvedObject": {
-            "apiVersion": subject["apiVersion"],
-            "kind": kind,
-            "namespace": namespace,
-            "name": name,
-            "uid": uid_of(subject),
-        },
-        "type": "Warning" if event.warning else "Normal",
-        "reason": event.reason,
-        "message": conditions.truncate(event.message, _MAX_EVENT_MESSAGE),
-        "source": {"component": "aksflow"},
-        "firstTimestamp": time,
-        "lastTimestamp": time,
-        "count": 1,
-    }

@@ -11,9 +11,9 @@ from k8s_bridge.controllers.cluster import ClusterReconciler
 from k8s_bridge.kinds import CLUSTER, MACHINE, NAMESPACE, POOL_MACHINE
 from k8s_bridge.manager import Manager
 from k8s_bridge.runtime.edits import Patch
-from k8s_bridge.runtime.tasks import until_all_end
 from k8s_bridge.selfmanaged import changes, pool_machines
 from k8s_bridge.selfmanaged.scope import SelfManagedScope
+from plumbing.tasks import until_all_end
 
 
 class SelfManagedReconciler(ClusterReconciler):

@@ -4,7 +4,6 @@ import asyncio
 import time
 from collections import defaultdict
 from collections.abc import Mapping
-from contextlib import suppress
 from datetime import UTC, datetime
 
 import structlog
@@ -14,6 +13,7 @@ from cluster_model.contract.desired import ClusterKey
 from k8s_bridge.manager import Manager
 from k8s_bridge.metrics import SWEEPS_MISSED, UNLISTED_CHECKS
 from k8s_bridge.temporal.errors import TemporalError
+from plumbing.tasks import wait_at_most
 from workflows.interface import REVISION, Drift
 
 CHECK_SECONDS = 15
@@ -53,8 +53,7 @@ class SweepSupervisor:
             except TemporalError:
                 self._checked_at.clear()  # No sweep could run. The resync logs the outage.
             await asyncio.sleep(1)  # A fleet's clusters can all change at once.
-            with suppress(TimeoutError):
-                await asyncio.wait_for(changed.wait(), CHECK_SECONDS)
+            await wait_at_most(changed, CHECK_SECONDS)
 
     async def run_once(self, now: float) -> None:
         in_use: dict[float, list[ClusterKey]] = defaultdict(list)

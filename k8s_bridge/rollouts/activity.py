@@ -19,7 +19,7 @@ from cluster_model.frontends import registry
 from cluster_model.frontends.capi import Role
 from cluster_model.frontends.metadata import Key, uid_of
 from cluster_model.rollout.policy import Policy
-from k8s_bridge.cluster import reports
+from k8s_bridge.cluster.events import event_for
 from k8s_bridge.kinds import CHANGE_POLICY, control_plane_keys
 from k8s_bridge.manager import Manager
 from k8s_bridge.rollouts import status
@@ -106,7 +106,7 @@ class RolloutActivity:
         event_id = f"{policy.name}/{record.admittedAt}"
         event = Event(id=event_id, time=datetime.now(UTC), reason="Admitted", message=message)
         for subject in filter(None, map(self._manager.store.get, self._keys_of(record))):
-            await self._client.record(reports.event_for(subject, event, record.uid))
+            await self._client.record(event_for(subject, event, record.uid))
 
     def _keys_of(self, record: Admission) -> list[Key]:
         """The objects that the record may be about. It has a UID, but no kind."""

@@ -17,10 +17,10 @@ from k8s_bridge.kinds import CHANGE_POLICY, control_plane_keys
 from k8s_bridge.manager import Manager
 from k8s_bridge.rollouts import status
 from k8s_bridge.rollouts.fleet import FleetReader
-from k8s_bridge.runtime.tasks import until_one_ends
 from k8s_bridge.runtime.work_queue import Urgency
 from k8s_bridge.selfmanaged import changes
 from k8s_bridge.temporal.errors import TemporalError
+from plumbing.tasks import until_one_ends, wait_at_most
 
 _CHECK_SECONDS = 5
 _DEBOUNCE_SECONDS = 0.03
@@ -81,9 +81,8 @@ class RolloutController:
             self._evaluated.set()
             self._evaluated = asyncio.Event()
             await asyncio.sleep(max(_DEBOUNCE_SECONDS, _REST_FACTOR * (time.monotonic() - started)))
-            with suppress(TimeoutError):
-                wait = (wake_at - datetime.now(UTC)).total_seconds() if wake_at else None
-                await asyncio.wait_for(changed.wait(), wait)
+            wait = (wake_at - datetime.now(UTC)).total_seconds() if wake_at else None
+            await wait_at_most(changed, wait)
 
     async def _supervise(self) -> None:
         while True:
@@ -95,8 +94,7 @@ class RolloutController:
                 if outcome := self.verdict.outcomes.get(name):
                     await self._summarize(name, outcome)
                     await self._ensure_workflow(name, outcome)
-            with suppress(TimeoutError):
-                await asyncio.wait_for(evaluated.wait(), _CHECK_SECONDS if outcomes else None)
+            await wait_at_most(evaluated, _CHECK_SECONDS if outcomes else None)
 
     async def _summarize(self, name: str, outcome: Outcome) -> None:
         """Writes only what is news to this process, so that two installations do not fight."""

@@ -7,7 +7,6 @@ from cluster_model.contract.gates import HoldReason
 from cluster_model.contract.kstatus import from_ready
 from cluster_model.contract.report import Condition
 from cluster_model.contract.rollouts import Phase, Position
-from cluster_model.frontends.metadata import generation_of
 from cluster_model.rollout.policy import Policy
 from cluster_model.wire import Json
 from k8s_bridge.cluster import conditions
@@ -34,12 +33,10 @@ def records(obj: Json, policy: Policy) -> list[Patch]:
 def summary(
     obj: Json, policy: Policy, position: Position, workflow_id: str, now: datetime
 ) -> list[Patch]:
-    generation = generation_of(obj)
     fields = {
         "phase": "Halted" if position.halted_by else position.phase.value,
         "stage": position.stage or None,
-        "observedGeneration": generation,
-        "conditions": conditions.render(obj, _conditions(policy, position), generation, now),
+        **conditions.status_fields(obj, _conditions(policy, position), now),
     }
     return edits.set_status(
         obj, fields | ({"workflowID": workflow_id} if position.is_active else {})

@@ -13,9 +13,9 @@ from cluster_model.wire import Json
 from k8s_bridge.kinds import INPUTS, METADATA_ONLY, control_plane_keys
 from k8s_bridge.runtime.edits import Create, Delete, Edit, Patch
 from k8s_bridge.runtime.store import Store
-from k8s_bridge.runtime.tasks import until_all_end
 from k8s_bridge.runtime.work_queue import TransientError
 from plumbing.kube import EVENTS, Kube, KubeError, KubeUnreachableError, Resource
+from plumbing.tasks import until_all_end
 
 REQUEST_SECONDS = 5
 _MAX_CONCURRENT = 8

@@ -49,6 +49,10 @@ def finalizers(target: Json, add: Iterable[str] = (), drop: Iterable[str] = ()) 
     return {} if wanted == current else {"metadata": {"finalizers": wanted}}
 
 
+def remove_finalizers(target: Json, *names: str) -> list[Patch]:
+    return patch(target, finalizers(target, drop=names))
+
+
 def labels(values: Mapping[str, str | None]) -> Json:
     return {"metadata": {"labels": dict(values)}}
 

@@ -12,8 +12,8 @@ import structlog
 
 from k8s_bridge.kinds import METADATA_ONLY
 from k8s_bridge.runtime.store import Store
-from k8s_bridge.runtime.tasks import until_one_ends
 from plumbing.kube import Kube, KubeError, KubeUnreachableError, Resource
+from plumbing.tasks import until_one_ends
 
 MIN_BACKOFF_SECONDS = 0.1
 MAX_BACKOFF_SECONDS = 1.5

@@ -13,8 +13,8 @@ import structlog
 from k8s_bridge.runtime.client import REQUEST_SECONDS
 from k8s_bridge.runtime.informer import Informer
 from k8s_bridge.runtime.store import Store
-from k8s_bridge.runtime.tasks import until_all_end, until_one_ends
 from plumbing.kube import Kube, KubeError, KubeUnreachableError, Resource
+from plumbing.tasks import until_all_end, until_one_ends
 
 CHECK_SECONDS = 5
 _RETRY_SECONDS = 0.5

@@ -12,7 +12,6 @@ from datetime import datetime
 from cluster_model.contract.conditions import READY
 from cluster_model.contract.report import Condition
 from cluster_model.frontends.metadata import (
-    generation_of,
     is_deleting,
     labels_of,
     name_of,
@@ -94,16 +93,19 @@ def additions_and_removals(scope: SelfManagedScope) -> list[Edit]:
 
 
 def removals_with_pool(scope: SelfManagedScope) -> list[Edit]:
-    """Where the scale set stays in Azure, so do the Machines, or core would drain their Nodes."""
+    """The next writes that remove a deleted pool's machines.
+
+    If the scale set stays in Azure, the Machines stay too, or core would drain their Nodes.
+    """
     spec = scope.desired.control_plane if scope.desired else None
     if spec is None or spec.orphan or spec.unverified:
-        held = filter(grouping.has_finalizer, scope.pool_machines)
-        return [patch for obj in held for patch in _without_finalizer(obj)]
+        return _without_finalizers(scope.pool_machines)
     return _removals(list(scope.pool_machines), list(_machines(scope).values()))
 
 
 def releases(objects: Iterable[Json]) -> list[Edit]:
-    return [patch for obj in filter(is_deleting, objects) for patch in _without_finalizer(obj)]
+    """The patches that let those objects go which are being deleted."""
+    return _without_finalizers(filter(is_deleting, objects))
 
 
 def statuses(scope: SelfManagedScope, now: datetime) -> list[Patch]:
@@ -117,18 +119,23 @@ def statuses(scope: SelfManagedScope, now: datetime) -> list[Patch]:
 
 
 def _removals(pool_machines: list[Json], machines: list[Json]) -> list[Edit]:
-    """The finalizers go first, so that no deletion here is taken for one of an instance."""
-    if held := [patch for obj in pool_machines for patch in _without_finalizer(obj)]:
-        return [*held]
-    return [Delete(obj) for obj in (*machines, *pool_machines) if not is_deleting(obj)]
+    """Removes the finalizers first, or the workflow would take a deletion for a user's request."""
+    return _without_finalizers(pool_machines) or [
+        Delete(obj) for obj in (*machines, *pool_machines) if not is_deleting(obj)
+    ]
 
 
-def _without_finalizer(obj: Json) -> list[Patch]:
-    return edits.patch(obj, edits.finalizers(obj, drop=[POOL_MACHINE_FINALIZER]))
+def _without_finalizers(objects: Iterable[Json]) -> list[Edit]:
+    return [
+        each for obj in objects for each in edits.remove_finalizers(obj, POOL_MACHINE_FINALIZER)
+    ]
 
 
 def _instances(scope: SelfManagedScope) -> dict[str, Json] | None:
-    """By ID. None until this object's own workflow has listed them: a copy's list is outdated."""
+    """The instances by ID, or None until the pool's own workflow has listed them.
+
+    A restored or moved pool may have the outdated list of the object that it was copied from.
+    """
     pool, status = scope.control_plane, status_of(scope.control_plane)
     if pool is None or status.get("workflowID") != workflow_id(cluster_key(pool)):
         return None
@@ -144,7 +151,7 @@ def _machines(scope: SelfManagedScope) -> dict[str, Json]:
 
 
 def _new(scope: SelfManagedScope, pool: Json, name: str, instance: Json) -> Json:
-    """The finalizer follows with the annotation that verifies it, which needs its UID."""
+    """A new object. Its finalizer is added later, with the annotation that holds its UID."""
     named = {"name": name, "namespace": namespace_of(pool), "labels": _labels(scope, pool)}
     return {
         "apiVersion": pool["apiVersion"],
@@ -191,8 +198,7 @@ def _status(obj: Json, instance: Json, machine: Json | None, now: datetime) -> J
         "latestModelApplied": instance["latestModelApplied"],
         "nodeRef": {"apiVersion": "v1", "kind": "Node", "name": node} if node else None,
         "version": text(machine, "status", "nodeInfo", "kubeletVersion") or None,
-        "observedGeneration": generation_of(obj),
-        "conditions": conditions.render(obj, shown, generation_of(obj), now),
+        **conditions.status_fields(obj, shown, now),
     }
 
 

@@ -61,7 +61,7 @@ def cascade(scope: ClusterScope) -> list[Edit]:
         elif uid_of(owner) not in scope.owner_uids:
             # While a former dependent still names this owner, removing it would delete that too.
             finalizer = CLUSTER_FINALIZER if owner["kind"] == CLUSTER else MACHINE_POOL_FINALIZER
-            writes += edits.patch(owner, edits.finalizers(owner, drop=[finalizer]))
+            writes += edits.remove_finalizers(owner, finalizer)
     return writes
 
 

@@ -8,7 +8,7 @@ from cluster_model.contract.conditions import PAUSED, READY, RECONCILING, STALLE
 from cluster_model.contract.report import Condition
 from cluster_model.frontends import capi, grouping, links, registry, topology
 from cluster_model.frontends.capi import Role
-from cluster_model.frontends.metadata import Key, generation_of, is_deleting, status_of, title
+from cluster_model.frontends.metadata import Key, is_deleting, status_of, title
 from cluster_model.frontends.selfmanaged.grouping import infrastructure_key
 from cluster_model.nested import dig
 from cluster_model.wire import Json
@@ -265,11 +265,8 @@ def _workers(lagging: Sequence[tuple[Json, Condition]]) -> Condition:
 def _write(
     obj: Json, state: Sequence[Condition], fields: Json, current: bool, now: datetime
 ) -> list[Patch]:
-    """observedGeneration advances only if `current`, or `kubectl wait` would see a stale Ready."""
-    before = max(status_of(obj).get("observedGeneration", 0), 0)
-    observed = generation_of(obj) if current else before
-    entries = conditions.render(obj, state, observed, now)
-    return edits.set_status(obj, {**fields, "observedGeneration": observed, "conditions": entries})
+    shown = conditions.status_fields(obj, state, now, is_current=current)
+    return edits.set_status(obj, fields | shown)
 
 
 def _desired_replicas(machine_pool: Json) -> int:

@@ -1,7 +1,8 @@
-"""Runs coroutines concurrently."""
+"""Runs coroutines concurrently, and waits for events with a time limit."""
 
 import asyncio
 from collections.abc import Coroutine
+from contextlib import suppress
 from typing import Any
 
 
@@ -23,3 +24,9 @@ async def until_all_end(*coroutines: Coroutine[Any, Any, object]) -> None:
     for outcome in await asyncio.gather(*coroutines, return_exceptions=True):
         if isinstance(outcome, BaseException):
             raise outcome
+
+
+async def wait_at_most(event: asyncio.Event, seconds: float | None) -> None:
+    """Returns when the event is set or the time is up, whichever is first. None is no limit."""
+    with suppress(TimeoutError):
+        await asyncio.wait_for(event.wait(), seconds)
