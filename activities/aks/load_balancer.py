@@ -5,7 +5,7 @@ from string import ascii_lowercase, digits
 from typing import Literal
 
 from activities.arm.client import ArmClient
-from activities.arm.routes import Service, segment
+from activities.arm.routes import Service
 from activities.errors import FailureError
 from cluster_model.contract import conditions
 from cluster_model.contract.calls import NodeQuery
@@ -21,10 +21,7 @@ async def membership(arm: ArmClient, query: NodeQuery, nodes: Nodes) -> Conditio
     if not nodes.count:
         return _condition("True", "NoNodes", f"Pool {query.pool.name} has no nodes")
     group = query.node_group
-    path = (
-        f"/subscriptions/{segment(arm.subscription)}/resourceGroups/{segment(group)}"
-        f"/providers/Microsoft.Network/loadBalancers/{NAME}"
-    )
+    path = f"{arm.path(group)}/providers/Microsoft.Network/loadBalancers/{NAME}"
     try:
         balancer = await arm.shared(path.lower(), partial(arm.get, Service.NETWORK, path))
     except FailureError as error:

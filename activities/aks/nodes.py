@@ -87,8 +87,7 @@ def serves(scale_set: Json, pool: str) -> bool:
 async def _from_compute(arm: ArmClient, query: NodeQuery) -> Nodes:
     if query.count == 0:
         return Nodes()
-    group = f"/subscriptions/{segment(arm.subscription)}/resourceGroups/{segment(query.node_group)}"
-    path = f"{group}/{_SCALE_SETS}"
+    path = f"{arm.path(query.node_group)}/{_SCALE_SETS}"
     everything = await arm.shared(path.lower(), lambda: arm.list(Service.COMPUTE, path))
     scale_sets = [each for each in everything if serves(each, query.pool.name)]
     if not scale_sets:

@@ -2,14 +2,13 @@
 
 from dataclasses import dataclass, field
 
+from activities import provider_kinds
 from activities.arm.connection import Azure
 from activities.errors import FailureError, calling_kubernetes, fail
 from cluster_model.contract.calls import WriteOutputs
 from cluster_model.contract.failure import ErrorClass
 from cluster_model.names import CLUSTER_NAME_LABEL, EXPORTED_KEYS_ANNOTATION, MANAGED_BY_LABEL
 from plumbing.kube import SECRETS, Kube, Object, Resource
-
-_OWNER_API_VERSION = "infrastructure.cluster.x-k8s.io/v1beta1"
 
 
 @dataclass(frozen=True)
@@ -18,7 +17,7 @@ class Content:
     secret_type: str = "Opaque"
     """For a Secret that has to be created."""
     is_export: bool = False
-    """An annotation lists its keys, which tells them from keys that others have added."""
+    """If set, an annotation lists the keys, to tell them from those that others have added."""
     declared: tuple[str, ...] | None = None
     """If set, any other key that was exported before is removed."""
 
@@ -102,7 +101,7 @@ class OwnedObjects:
         if any(owner["uid"] == key.uid and owner.get("controller") for owner in owners):
             return owners
         controller = {
-            "apiVersion": _OWNER_API_VERSION,
+            "apiVersion": provider_kinds.API_VERSION,
             "kind": self.call.owner_kind,
             "name": key.name,
             "uid": key.uid,

@@ -130,7 +130,10 @@ async def _upgrade_profile(arm: ArmClient, cluster: Ref | None) -> UpgradeProfil
 
 
 async def _skus(azure: Azure, arm: ArmClient, names: set[str], *, placement: bool) -> _Skus | None:
-    """Returns None if they cannot be read. With `placement` that fails, as nothing else has it."""
+    """Returns the region's VM sizes, or None if they cannot be read.
+
+    With `placement` it raises instead, since zones and fault domains have no other source.
+    """
 
     def shrink(sku: Json) -> Json:
         if sku.get("resourceType") == "virtualMachines":
@@ -140,7 +143,7 @@ async def _skus(azure: Azure, arm: ArmClient, names: set[str], *, placement: boo
         return {}
 
     async def fetch() -> _Skus:
-        path = f"/subscriptions/{segment(arm.subscription)}/providers/Microsoft.Compute/skus"
+        path = f"{arm.path()}/providers/Microsoft.Compute/skus"
         query = {"api-version": "2021-07-01", "$filter": f"location eq '{segment(arm.region)}'"}
         items = await arm.list(Service.COMPUTE, path, query, keep=shrink)
         sizes = {item["name"]: item["size"] for item in items if "size" in item}
@@ -211,5 +214,4 @@ async def _cached(
 
 
 def _regional(arm: ArmClient, provider: str, collection: str) -> str:
-    subscription, region = segment(arm.subscription), segment(arm.region)
-    return f"/subscriptions/{subscription}/providers/{provider}/locations/{region}/{collection}"
+    return f"{arm.path()}/providers/{provider}/locations/{segment(arm.region)}/{collection}"

@@ -8,19 +8,19 @@ from http import HTTPStatus
 
 from activities.arm.client import ArmClient
 from activities.arm.connection import Azure
-from activities.arm.routes import Service, path_of, segment
+from activities.arm.routes import Service, path_of
 from activities.errors import FailureError
+from activities.resources.role_lookup import list_at
 from cluster_model.arm.errors import role_is_assigned
 from cluster_model.contract.calls import GrantSubnet, SubnetAccess
 from cluster_model.resources import live
-from cluster_model.resources.refs import Ref
+from cluster_model.resources.refs import Kind, Ref
 from cluster_model.wire import Json
 
 NETWORK_CONTRIBUTOR = "4d97b98b-1d4f-4787-a291-c67834d212e7"
 _CONTRIBUTOR = "b24988ac-6180-42a0-ab88-20f7382dd24c"
 _OWNER = "8e3af657-a8ff-443c-a75c-2fe8c4bcb635"
 _PROVIDER = "providers/Microsoft.Authorization"
-_VERSION = {"api-version": "2022-04-01"}
 
 
 async def grant_subnet(azure: Azure, call: GrantSubnet) -> SubnetAccess:
@@ -56,10 +56,9 @@ def covers(assignment: Json, subnet: Ref, principal_id: str) -> bool:
 
 
 async def _check_access(arm: ArmClient, call: GrantSubnet) -> SubnetAccess:
-    path = f"{path_of(call.subnet)}/{_PROVIDER}/roleAssignments"
-    query = {**_VERSION, "$filter": f"principalId eq '{segment(call.principal_id)}'"}
+    scope = path_of(call.subnet)
     try:
-        assignments = await arm.list(Service.RESOURCES, path, query)
+        assignments = await list_at(arm, scope, "roleAssignments", "principalId", call.principal_id)
     except FailureError as error:
         if error.status != HTTPStatus.FORBIDDEN:
             raise
@@ -74,7 +73,7 @@ async def _check_access(arm: ArmClient, call: GrantSubnet) -> SubnetAccess:
 async def _assign(arm: ArmClient, call: GrantSubnet) -> None:
     subject = f"{call.subnet.key} {call.principal_id.lower()} {NETWORK_CONTRIBUTOR}"
     name = uuid.uuid5(uuid.NAMESPACE_URL, subject)
-    role = f"/subscriptions/{arm.subscription}/{_PROVIDER}/roleDefinitions/{NETWORK_CONTRIBUTOR}"
+    role = f"{arm.path()}/{_PROVIDER}/roleDefinitions/{NETWORK_CONTRIBUTOR}"
     properties = {
         "roleDefinitionId": role,
         "principalId": call.principal_id,
@@ -82,4 +81,5 @@ async def _assign(arm: ArmClient, call: GrantSubnet) -> None:
         "principalType": "ServicePrincipal",
     }
     path = f"{path_of(call.subnet)}/{_PROVIDER}/roleAssignments/{name}"
-    await arm.request(Service.RESOURCES, "PUT", path, _VERSION, {"properties": properties})
+    query = {"api-version": arm.usual_version(Kind.ROLE_ASSIGNMENT)}
+    await arm.request(Service.RESOURCES, "PUT", path, query, {"properties": properties})

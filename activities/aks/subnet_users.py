@@ -5,7 +5,7 @@ from collections import defaultdict
 import structlog
 
 from activities.arm.connection import Azure
-from activities.arm.routes import Service, segment
+from activities.arm.routes import Service
 from activities.errors import FailureError
 from cluster_model.contract.calls import ListSubnetUsers, SubnetUsers
 from cluster_model.resources import live
@@ -18,10 +18,8 @@ log = structlog.get_logger()
 
 async def list_subnet_users(azure: Azure, call: ListSubnetUsers) -> SubnetUsers:
     """Returns no users if listing is denied. Azure still rejects deleting a subnet in use."""
-    subscription = call.network.subscription
-    arm = azure.arm(call.access, subscription)
-    provider = f"/subscriptions/{segment(subscription)}/providers/Microsoft.ContainerService"
-    path = f"{provider}/managedClusters"
+    arm = azure.arm(call.access, call.network.subscription)
+    path = f"{arm.path()}/providers/Microsoft.ContainerService/managedClusters"
     try:
         clusters = await arm.shared(path, lambda: arm.list(Service.AKS, path, keep=_summary))
     except FailureError as error:

@@ -35,6 +35,7 @@ from activities.arm.routes import (
     Service,
     path_of,
     sdk_client,
+    segment,
 )
 from activities.arm.singleflight import SingleFlight
 from activities.auth.secret_values import SecretValues
@@ -76,6 +77,11 @@ class ArmClient:
     def low_priority(self) -> Self:
         """A copy whose calls leave part of each rate limit free for user-requested changes."""
         return replace(self, urgent=False)
+
+    def path(self, group: str | None = None) -> str:
+        """Returns the quoted ID of the subscription, or of one of its resource groups."""
+        subscription = f"/subscriptions/{segment(self.subscription)}"
+        return subscription if group is None else f"{subscription}/resourceGroups/{segment(group)}"
 
     def client(self, service: Service, preview: bool = False) -> Any:
         return self.clients(self.identity, self.subscription, service.client, preview)

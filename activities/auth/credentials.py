@@ -129,7 +129,7 @@ async def load(credential: Credential, settings: AzureSettings, read: SecretRead
 
 
 async def client_secret(credential: Credential, settings: AzureSettings, read: SecretReader) -> str:
-    """Empty for a credential of another type. The worker's own secret is never returned."""
+    """Returns the client secret, or "" for another type. The worker's own is never returned."""
     check_trust(credential, settings)
     if credential.type is not CredentialType.SECRET:
         return ""
@@ -176,10 +176,12 @@ async def _secret_data(credential: Credential, read: SecretReader) -> dict[str, 
     if credential.secret is None:
         message = f"AzureClusterIdentity {credential.name} does not reference a Secret"
         raise unusable(message, "Set its spec.clientSecret.")
-    return await data_of(credential.secret, read, _secret_of(credential))
+    return await read_secret_data(credential.secret, read, _secret_of(credential))
 
 
-async def data_of(reference: SecretRef, read: SecretReader, described: str) -> dict[str, bytes]:
+async def read_secret_data(
+    reference: SecretRef, read: SecretReader, described: str
+) -> dict[str, bytes]:
     """Returns a Secret's values. `described` names it in an error."""
     with calling_kubernetes(f"read {described}"):
         secret = await read(reference.namespace, reference.name)

@@ -5,7 +5,7 @@ import hashlib
 from functools import partial
 from typing import Any
 
-from activities.auth.credentials import SecretReader, data_of
+from activities.auth.credentials import SecretReader, read_secret_data
 from activities.auth.protected_settings import ObjectReader, protected_settings
 from activities.errors import FailureError, fail
 from cluster_model.arm import redaction
@@ -69,7 +69,7 @@ class SecretValues:
             raise fail(ErrorClass.NEEDS_OPERATOR, "NamespaceNotTrusted", message, advice)
         if each.holder_kind:
             return await protected_settings(each, self._read_object)
-        data = await data_of(each.secret, self._read, described)
+        data = await read_secret_data(each.secret, self._read, described)
         if each.key and not data.get(each.key):
             message = f"{described} has no value for the key {each.key}"
             raise fail(ErrorClass.NEEDS_OPERATOR, "SecretKeyMissing", message, "Add it.")

@@ -3,6 +3,7 @@
 import base64
 import json
 
+from activities import provider_kinds
 from activities.arm.connection import Azure
 from activities.errors import calling_kubernetes, fail
 from activities.resources.reads import read
@@ -19,7 +20,6 @@ from plumbing.kube import SECRETS, Kube, Object
 
 KEYS = ("control-plane-azure.json", "worker-node-azure.json", "azure.json")
 _OWNED = "owned"
-_OWNER_API_VERSION = "infrastructure.cluster.x-k8s.io/v1beta1"
 
 
 async def write_cloud_config(kube: Kube, azure: Azure, call: WriteCloudConfig) -> Exported:
@@ -69,7 +69,7 @@ async def _settings(azure: Azure, call: WriteCloudConfig) -> Json:
 
 
 def _matches(secret: Object, settings: Json, owner: ObjectRef) -> bool:
-    """Compares values and not bytes, so that a Secret that CAPZ wrote is left as it is."""
+    """Whether the Secret is up to date. It compares values, so CAPZ's formatting is kept."""
     found = (parse_json(base64.b64decode(dig(secret, "data", key) or "")) for key in KEYS)
     owners = secret["metadata"].get("ownerReferences") or ()
     return all(each == settings for each in found) and any(o["uid"] == owner.uid for o in owners)
@@ -84,7 +84,10 @@ def _with(secret: Object, settings: Json, call: WriteCloudConfig) -> Object:
     ]
     metadata = {
         "labels": {cluster: _OWNED, CLUSTER_NAME_LABEL: cluster, MANAGED_BY_LABEL: "aksflow"},
-        "ownerReferences": [*others, {"apiVersion": _OWNER_API_VERSION, **owner.model_dump()}],
+        "ownerReferences": [
+            *others,
+            {"apiVersion": provider_kinds.API_VERSION, **owner.model_dump()},
+        ],
     }
     content = base64.b64encode(json.dumps(settings, indent=4).encode()).decode()
     return merged(secret, {"metadata": metadata, "data": dict.fromkeys(KEYS, content)})

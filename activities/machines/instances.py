@@ -40,7 +40,7 @@ async def list_instances(azure: Azure, call: ListInstances) -> Instances:
 
 
 def is_complete(found: Instances) -> bool:
-    """The capacity may or may not still count an instance that is being deleted."""
+    """Whether the list matches the capacity, which may or may not count deleting instances."""
     staying = sum(each.state.lower() != "deleting" for each in found.each)
     return staying <= found.capacity <= len(found.each)
 

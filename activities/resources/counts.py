@@ -2,7 +2,7 @@
 
 The counts in a list of clusters have been seen to stay wrong for days, and those in a cluster's own
 body may too. A read of a pool is under the subscription's rate limit, so it is only for a count
-that is in doubt, or about to be written back.
+that looks wrong, or is about to be written back.
 """
 
 from collections.abc import Iterable, Mapping
@@ -39,7 +39,9 @@ async def own_counts(arm: ArmClient, cluster: Ref, pools: Iterable[str]) -> dict
     return {name: count for name, count in zip(names, counts, strict=True) if count is not None}
 
 
-async def with_current(arm: ArmClient, ref: Ref, body: Json, copied: Mapping[str, str]) -> Json:
+async def with_current_counts(
+    arm: ArmClient, ref: Ref, body: Json, copied: Mapping[str, str]
+) -> Json:
     """Returns the body of a write to a cluster or a pool, with its copied counts read again."""
     found = await own_counts(arm, ref.source, copied.values())
     return with_counts(ref, body, {name: found[of] for name, of in copied.items() if of in found})

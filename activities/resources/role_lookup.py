@@ -10,7 +10,7 @@ from cluster_model.contract.calls import FindRole, FoundRole
 from cluster_model.contract.failure import ErrorClass
 from cluster_model.resources.field_rules import role_guid
 from cluster_model.resources.live import prop
-from cluster_model.resources.refs import Ref
+from cluster_model.resources.refs import Kind
 from cluster_model.wire import Json
 
 
@@ -21,7 +21,8 @@ async def find_role(azure: Azure, call: FindRole) -> FoundRole:
 
 
 async def _built_in_role(arm: ArmClient, call: FindRole) -> str:
-    for role in await _list(arm, call.assignment, "roleDefinitions", "roleName", call.role_name):
+    scope = scope_of(call.assignment)
+    for role in await list_at(arm, scope, "roleDefinitions", "roleName", call.role_name):
         if prop(role, "type") == "BuiltInRole":
             return str(role["id"])
     raise fail(
@@ -35,7 +36,7 @@ async def _built_in_role(arm: ArmClient, call: FindRole) -> str:
 async def _equivalent(arm: ArmClient, call: FindRole, role_id: str) -> str:
     ref, principal = call.assignment, call.principal_id
     try:
-        found = await _list(arm, ref, "roleAssignments", "principalId", principal)
+        found = await list_at(arm, scope_of(ref), "roleAssignments", "principalId", principal)
     except FailureError as error:
         if error.status != HTTPStatus.BAD_REQUEST:
             raise
@@ -50,9 +51,14 @@ async def _equivalent(arm: ArmClient, call: FindRole, role_id: str) -> str:
     return next((name for name in names if name.lower() != ref.name.lower()), "")
 
 
-async def _list(arm: ArmClient, ref: Ref, collection: str, field: str, value: str) -> list[Json]:
-    """Lists at the assignment's scope, since the caller may have no rights above it."""
-    route, literal = ROUTES[ref.kind], value.replace("'", "''")
-    path = f"{scope_of(ref)}/providers/Microsoft.Authorization/{collection}"
+async def list_at(
+    arm: ArmClient, scope: str, collection: str, field: str, value: str
+) -> list[Json]:
+    """Lists the role definitions or assignments whose field has this value.
+
+    `scope` is the quoted ID of what the role is for, since the caller may have no rights above it.
+    """
+    route, literal = ROUTES[Kind.ROLE_ASSIGNMENT], value.replace("'", "''")
+    path = f"{scope}/providers/Microsoft.Authorization/{collection}"
     query = {"api-version": route.api_version, "$filter": f"{field} eq '{literal}'"}
     return await arm.list(route.service, path, query)

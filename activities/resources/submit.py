@@ -61,9 +61,9 @@ async def _submit(azure: Azure, call: Submit, before_sending: Callable[[], None]
 
     body = _body(call, current)
     if body and call.verb is Verb.PUT:
-        body = await _fitted(arm, ref, body, fresh[0])
+        body = await _for_write_version(arm, ref, body, fresh[0])
     if body and call.copied_counts:
-        body = await counts.with_current(arm, ref, body, call.copied_counts)
+        body = await counts.with_current_counts(arm, ref, body, call.copied_counts)
     if call.secrets:
         assert arm.secrets
         body = await arm.secrets.added_to(body or {}, call.secrets)
@@ -147,7 +147,7 @@ def _has_two_versions(arm: ArmClient, ref: Ref) -> bool:
     return arm.version_for(ArmAction.PUT, ref.kind) != arm.version_for(ArmAction.GET, ref.kind)
 
 
-async def _fitted(arm: ArmClient, ref: Ref, body: Json, source: Reading) -> Json:
+async def _for_write_version(arm: ArmClient, ref: Ref, body: Json, source: Reading) -> Json:
     """Returns the body without what it repeats from a reading with another api-version."""
 
     def bodies_in(reading: Reading) -> list[Json]:
@@ -165,7 +165,7 @@ async def _fitted(arm: ArmClient, ref: Ref, body: Json, source: Reading) -> Json
 
 
 async def _read_back(arm: ArmClient, ref: Ref) -> tuple[Reading, ...]:
-    """Returns the resource as later reads will show it, or nothing: the write has succeeded."""
+    """Returns the resource as later reads will show it. A failed read does not fail the write."""
     with suppress(FailureError):
         reading = await read(arm, ref)
         return (reading,) if reading.body else ()

@@ -8,7 +8,7 @@ from cluster_model.resources.refs import Kind, Ref
 from cluster_model.wire import Json
 
 _SECRET_FIELDS = {"customdata", "userdata", "protectedsettings", "adminpassword"}
-"""Compute should not show most of these. They can be inside lists, at any depth."""
+"""Removed at any depth, even inside lists, which `ResourceType.secrets` cannot reach."""
 _USERS_KEPT = 5
 
 
@@ -31,12 +31,15 @@ def trimmed(ref: Ref, body: Json) -> Json:
 
 
 def _first(users: list[Json]) -> list[Json]:
-    """A few are enough to show that the resource is in use."""
+    """Returns the first few users, which are enough to show that the resource is in use."""
     return sorted(users, key=lambda user: user["id"].lower())[:_USERS_KEPT]
 
 
 def _few_members(pool: Json) -> Json:
-    """A network interface joins by its own write. Only members given by address belong to a PUT."""
+    """Returns the backend pool with a few of its network interfaces, and all its IP addresses.
+
+    An interface joins by a write of its own, but a PUT of the pool must repeat the addresses.
+    """
     addresses = live.prop(pool, "loadBalancerBackendAddresses") or ()
     own = [each for each in addresses if not live.prop(each, "networkInterfaceIPConfiguration")]
     members = _first(live.prop(pool, "backendIPConfigurations") or [])

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 import structlog
 
 from activities.arm.client import ArmClient
-from activities.arm.routes import ROUTES, segment
+from activities.arm.routes import ROUTES
 from activities.errors import FailureError
 from activities.resources.reads import storable
 from cluster_model.contract import sweeps
@@ -67,6 +67,6 @@ async def _digests(arm: ArmClient, kind: Kind, refs: Collection[Ref]) -> dict[st
         ref = wanted.get(str(body.get("id")).lower())
         return {ref.key: digest_of(Reading(ref=ref, body=storable(ref, body)))} if ref else {}
 
-    path = f"/subscriptions/{segment(arm.subscription)}{TYPES[kind].api.collection}"
+    path = arm.path() + TYPES[kind].api.collection
     items = await arm.list(route.service, path, {"api-version": arm.usual_version(kind)}, keep)
     return {key: digest for item in items for key, digest in item.items()}

@@ -81,7 +81,7 @@ def is_denied(error: Exception) -> bool:
     return status_of(error) in _UNAUTHORISED
 
 
-def may_pass(error: Exception, cluster: Json | None) -> bool:
+def may_recover(error: Exception, cluster: Json | None) -> bool:
     """Whether an API server that is out of reach is worth another try before that is reported."""
     if isinstance(error, KubeUnreachableError):
         return not api_access.network_limit(cluster)

@@ -12,7 +12,7 @@ from activities.concurrency import together
 from activities.errors import FailureError
 from activities.resources.reads import read
 from activities.workload import client
-from activities.workload.drain_progress import Progress
+from activities.workload.drain_progress import Progress, pod_name
 from cluster_model.arm.errors import sanitize
 from cluster_model.contract.calls import Drain, Drained
 from cluster_model.contract.failure import ErrorClass, Failure
@@ -49,7 +49,7 @@ async def drain(azure: Azure, call: Drain) -> Drained:
                     await _cordon(kube, node)
                     begun = True
             begun = True
-            returned = await _evict_all(azure, kube, call, nodes)
+            returned = await _Evictor(kube, nodes).run(azure, call)
     except client.ERRORS as error:
         # An outage in mid-drain gets one more try, even where the drain may be left out.
         is_interrupted = begun and not client.is_denied(error)
@@ -91,75 +91,76 @@ async def _pods_on(kube: Kube, node: str) -> list[Object]:
     return list(filter(must_move, found))
 
 
-async def _first_tolerant_pods(kube: Kube, node: Object, slots: asyncio.Semaphore) -> list[str]:
-    """Returns the UIDs of the pods that tolerated the cordon when the node's drain began.
+class _Evictor:
+    """Evicts the pods of cordoned nodes, in passes, until none is left or the time is up."""
 
-    Only those are evicted, since a replacement may land on the same node again and again. The node
-    keeps the list, because a drain can take many attempts.
-    """
-    if (recorded := _annotations(node).get(EVICT_ONCE_ANNOTATION)) is not None:
-        return recorded.split()
-    async with slots:
-        pods = await _pods_on(kube, node["metadata"]["name"])
-        uids = [pod["metadata"]["uid"] for pod in pods if tolerates_cordon(pod)]
-        await _patch(kube, node, {EVICT_ONCE_ANNOTATION: " ".join(uids)})
-    return uids
+    def __init__(self, kube: Kube, cordoned: list[Object]) -> None:
+        self._kube, self._cordoned = kube, cordoned
+        self._down = {node["metadata"]["name"] for node in cordoned if not client.is_ready(node)}
+        self._slots = asyncio.Semaphore(_CONCURRENT_NODES)
+        self._progress = Progress()
+        self._evicted_at = time.monotonic()
+        self._evict_once: set[str] = set()
+        self._blocked: list[str] = []
+        """The pods that a disruption budget has kept in the current pass."""
+        self._returned: dict[str, list[str]] = {}
+        """By node: the pods that have come back in spite of the cordon."""
 
+    async def run(self, azure: Azure, call: Drain) -> list[str]:
+        """Empties the nodes, and returns the pods that have come back."""
+        started, time_limit = time.monotonic(), azure.scaled(_DRAIN_SECONDS, at_least=2)
+        recorded = await together(map(self._first_tolerant_pods, self._cordoned))
+        self._evict_once = {uid for uids in recorded for uid in uids}
+        nodes = [node["metadata"]["name"] for node in self._cordoned]
+        while any(found := await together(map(self._evict_from, nodes))):
+            if not self._evict_once:  # Otherwise a pod may yet return to an emptied node.
+                nodes = [node for node, pods in zip(nodes, found, strict=True) if pods]
+            remaining = [pod for pods in found for pod in pods]
+            self._progress.found(remaining)
+            if (now := time.monotonic()) - started > time_limit:
+                # A PDB that allows one eviction at a time is not blocking the drain.
+                blocked = self._blocked if now - self._evicted_at > time_limit / 2 else []
+                failure = _unfinished(call, blocked, list(map(pod_name, remaining)))
+                progressed = self._progress.is_moving(datetime.now(UTC))
+                raise FailureError(failure.model_copy(update={"progressed": progressed}))
+            self._blocked.clear()
+            await asyncio.sleep(azure.scaled(3, at_least=0.2))
+        return [name for names in self._returned.values() for name in names]
 
-async def _evict_all(azure: Azure, kube: Kube, call: Drain, cordoned: list[Object]) -> list[str]:
-    """Empties the nodes, and returns the pods that have come back in spite of the cordon."""
-    time_limit = azure.scaled(_DRAIN_SECONDS, at_least=2)
-    started = evicted_at = time.monotonic()
-    slots = asyncio.Semaphore(_CONCURRENT_NODES)
-    remaining: list[Object] = []
-    blocked: list[str] = []
-    progress = Progress()
-    recorded = await together(_first_tolerant_pods(kube, node, slots) for node in cordoned)
-    evict_once = {uid for uids in recorded for uid in uids}
-    nodes = [node["metadata"]["name"] for node in cordoned]
-    down = {node["metadata"]["name"] for node in cordoned if not client.is_ready(node)}
-    returned: dict[str, list[str]] = {}
+    async def _first_tolerant_pods(self, node: Object) -> list[str]:
+        """Returns the UIDs of the pods that tolerated the cordon when the node's drain began.
 
-    def has_returned(pod: Object) -> bool:
-        return tolerates_cordon(pod) and pod["metadata"]["uid"] not in evict_once
+        Only those are evicted, since a replacement may land on the same node again and again. The
+        node keeps the list, because a drain can take many attempts.
+        """
+        if (recorded := _annotations(node).get(EVICT_ONCE_ANNOTATION)) is not None:
+            return recorded.split()
+        async with self._slots:
+            pods = await _pods_on(self._kube, node["metadata"]["name"])
+            uids = [pod["metadata"]["uid"] for pod in pods if tolerates_cordon(pod)]
+            await _patch(self._kube, node, {EVICT_ONCE_ANNOTATION: " ".join(uids)})
+        return uids
 
-    async def evict_from(node: str) -> bool:
-        """Evicts the node's pods, and returns whether it still had any."""
-        nonlocal evicted_at
-        async with slots:
-            found = await _pods_on(kube, node)
-            # No kubelet will confirm that these have stopped.
-            found = [pod for pod in found if not (node in down and _is_past_its_grace_period(pod))]
-            returned[node] = [_name(pod) for pod in found if has_returned(pod)]
-            pods = [pod for pod in found if not has_returned(pod)]
+    async def _evict_from(self, node: str) -> list[Object]:
+        """Evicts the node's pods, and returns those that it still had."""
+        async with self._slots:
+            found = await _pods_on(self._kube, node)
+            if node in self._down:  # No kubelet will confirm that its pods have stopped.
+                found = [pod for pod in found if not _is_past_its_grace_period(pod)]
+            self._returned[node] = [pod_name(pod) for pod in found if self._has_returned(pod)]
+            pods = [pod for pod in found if not self._has_returned(pod)]
             for pod in pods:
-                remaining.append(pod)
                 if pod["metadata"].get("deletionTimestamp"):
                     continue
-                if await _evict(kube, pod):
-                    evicted_at = time.monotonic()
-                    progress.evicted(pod)
+                if await _evict(self._kube, pod):
+                    self._evicted_at = time.monotonic()
+                    self._progress.evicted(pod)
                 else:
-                    blocked.append(_name(pod))
-            return bool(pods)
+                    self._blocked.append(pod_name(pod))
+            return pods
 
-    while True:
-        occupied = await together(map(evict_from, nodes))
-        if not any(occupied):
-            return [name for names in returned.values() for name in names]
-        if not evict_once:  # Otherwise a pod may yet return to a node that has been emptied.
-            nodes = [node for node, has_pods in zip(nodes, occupied, strict=True) if has_pods]
-        progress.found(remaining)
-        now = time.monotonic()
-        if now - started > time_limit:
-            # A PDB that allows one eviction at a time is not blocking the drain.
-            stuck = now - evicted_at > time_limit / 2
-            moving = progress.is_moving(datetime.now(UTC))
-            failure = _unfinished(call, blocked if stuck else [], list(map(_name, remaining)))
-            raise FailureError(failure.model_copy(update={"progressed": moving}))
-        remaining.clear()
-        blocked.clear()
-        await asyncio.sleep(azure.scaled(3, at_least=0.2))
+    def _has_returned(self, pod: Object) -> bool:
+        return tolerates_cordon(pod) and pod["metadata"]["uid"] not in self._evict_once
 
 
 async def _evict(kube: Kube, pod: Object) -> bool:
@@ -240,10 +241,6 @@ def _unfinished(call: Drain, blocked: list[str], remaining: list[str]) -> Failur
         message=sanitize(message),
         advice=advice,
     )
-
-
-def _name(pod: Object) -> str:
-    return "{namespace}/{name}".format_map(pod["metadata"])
 
 
 def _abbreviated(names: list[str]) -> str:

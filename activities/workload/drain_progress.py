@@ -37,11 +37,15 @@ class Progress:
         return len(leaving) > len(self._seen - first)
 
 
+def pod_name(pod: Object) -> str:
+    return "{namespace}/{name}".format_map(pod["metadata"])
+
+
 def _key(pod: Object) -> str:
-    return str(pod["metadata"].get("uid") or "{namespace}/{name}".format_map(pod["metadata"]))
+    return str(pod["metadata"].get("uid") or pod_name(pod))
 
 
 def _is_in_grace(pod: Object, now: datetime) -> bool:
-    """A pod's deletionTimestamp is the end of its grace period, which can be hours away."""
+    """Whether the pod is terminating within its grace period, which can last for hours."""
     deadline = pod["metadata"].get("deletionTimestamp")
     return bool(deadline) and now < datetime.fromisoformat(deadline)

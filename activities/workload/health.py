@@ -44,7 +44,7 @@ def _out_of_reach(error: Exception, call: CheckNodes, cluster: Json | None) -> N
     failure = client.as_failure(error, call.cluster)
     if cluster is None or not client.is_unreachable(error):
         raise failure from error
-    if client.may_pass(error, cluster) and not call.last_try:
+    if client.may_recover(error, cluster) and not call.last_try:
         transient = failure.failure.model_copy(update={"error_class": ErrorClass.TRANSIENT})
         raise FailureError(transient) from error
     log.info("The cluster's API server is unreachable", reason=str(error))
