@@ -37,7 +37,7 @@ def resource(kind: api.ApiKind, version: str | None = None) -> Resource:
 OWN_RESOURCES = {name: resource(kind) for name, kind in api.OWN_KINDS.items()}
 """These are watched apart from the others, since an installation may lack their CRDs."""
 SELF_MANAGED_RESOURCES = {name: resource(kind) for name, kind in api.SELF_MANAGED_KINDS.items()}
-"""So are these, whose CRDs may also still be CAPZ's."""
+"""These are watched apart too, since their CRDs may be missing or may still be CAPZ's."""
 
 
 def resources(core_version: str) -> dict[str, Resource]:
@@ -69,7 +69,7 @@ def has_workflow(kind: str) -> bool:
 
 
 def workflow_finalizers(obj: Json) -> tuple[str, ...]:
-    """What holds an object for its workflow. The bridge adds the first, and honours the others."""
+    """The finalizers of an object's workflow. The bridge adds the first, and honours the rest."""
     if (kind := metadata.text(obj, "kind")) in self_managed.KINDS:
         return (grouping.FINALIZERS[kind],)
     return registry.frontend_of(obj).control_plane_finalizers

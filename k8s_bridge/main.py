@@ -64,12 +64,16 @@ async def _bridge(settings: BridgeSettings, service: Service, kube: Kube) -> Non
     service.add_metrics(sdk.metrics)
     store, workflows = Store(relations.index_keys), WorkflowClient(settings, sdk.runtime)
     machines = kinds.resource(MACHINE, found.version)
-    apart = kinds.OWN_RESOURCES | kinds.SELF_MANAGED_RESOURCES | {machines.kind: machines}
-    client = KubeClient(kube, store, resources | apart)
+    optional_resources = (
+        kinds.OWN_RESOURCES | kinds.SELF_MANAGED_RESOURCES | {machines.kind: machines}
+    )
+    client = KubeClient(kube, store, resources | optional_resources)
     queue = WorkQueue(expected=(KubeError,))
     manager = Manager(settings, store, client, workflows, queue, found.standalone)
     router = Router(manager)
-    optional = [OptionalKinds(kube, store, of, settings.scopes) for of in kinds.optional_groups()]
+    optional = [
+        OptionalKinds(kube, store, group, settings.scopes) for group in kinds.optional_groups()
+    ]
     optional += _self_managed_kinds(manager, kube, machines)
     informers = [
         Informer(kube, store, resource, scope)
@@ -121,8 +125,8 @@ async def _reconcile(
     await _synced(sources)
     await wait_at_most(manager.workflows.connected, _CONNECT_GRACE_SECONDS)
     manager.store.on_change = router.on_change
-    manager.store.on_rewind = partial(_after_rewind, router, sources)
-    manager.store.on_new_kinds = router.enqueue_all
+    manager.store.on_restore = partial(_after_restore, router, sources)
+    manager.store.on_kinds_changed = router.enqueue_all
     router.enqueue_all()
     log.info("Watching", standalone=manager.standalone)
     await until_one_ends(
@@ -133,11 +137,11 @@ async def _reconcile(
     )
 
 
-def _after_rewind(router: Router, sources: Sources) -> None:
+def _after_restore(router: Router, sources: Sources) -> None:
     log.warning("Kubernetes was restored to an earlier state; listing all objects again")
     for source in sources:
         source.relist()
-    router.after_rewind()
+    router.after_restore()
 
 
 async def _run_activities(

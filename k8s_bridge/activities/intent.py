@@ -12,7 +12,7 @@ from cluster_model.frontends.metadata import Key, annotations_of, is_deleting, k
 from cluster_model.names import LEDGER_ANNOTATION
 from cluster_model.wire import Json
 from k8s_bridge.cluster import credential_finalizers, metadata_patches, verification
-from k8s_bridge.controllers.identity import hold_credentials
+from k8s_bridge.controllers.identity import add_credential_finalizers
 from k8s_bridge.controllers.self_managed import read_objects
 from k8s_bridge.kinds import CLUSTER, MACHINE_POOL, NAMESPACE, OPERATION
 from k8s_bridge.manager import Manager
@@ -70,7 +70,7 @@ async def _read_desired(manager: Manager, key: Key, query: IntentQuery) -> Desir
         await manager.client.retry_on_conflict(lambda: _finalizers(manager, key))
     scope = await manager.read_scope(key)
     if query.writes and credential_finalizers.needed(manager.store, scope):
-        await hold_credentials(manager, key)
+        await add_credential_finalizers(manager, key)
         scope = await manager.read_scope(key)
     desired = scope.desired
     if desired is None or desired.key.uid != query.uid:

@@ -95,7 +95,7 @@ class Publication:
         for unread in authors.objects_to_read(scope, steps) - live.keys():
             with suppress(KubeError):  # The status matters more than the manager's name.
                 live[unread] = await self._client.read(unread)
-        return authors.of(scope, steps, live, self._manager.policies.current.each)
+        return authors.find(scope, steps, live, self._manager.policies.current.each)
 
     async def _try_write_statuses(self, report: Report, by: Authors) -> KubeError | None:
         now = datetime.now(UTC)

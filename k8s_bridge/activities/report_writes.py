@@ -27,7 +27,7 @@ def statuses(
 
 
 def releases(scope: ClusterScope, report: Report) -> Sequence[Edit]:
-    """For the objects that go before the one with the workflow: pools, or a pool's machines."""
+    """The writes that release an AKS cluster's pools, or a self-managed pool's machines."""
     if isinstance(scope, SelfManagedScope):
         return self_managed.pool_releases(scope, report)
     return aks.pool_releases(scope, report)

@@ -26,11 +26,11 @@ _POOL_VERSION = (*_SPEC, "template", "spec", "version")
 
 
 def objects_to_read(scope: ClusterScope, steps: Sequence[TakenStep]) -> set[Key]:
-    """The objects whose managed fields `of` needs. The store drops those."""
+    """The objects whose managed fields `find` needs. The store drops those."""
     return {key_of(obj) for step in steps for obj, _ in _edited(scope, step)}
 
 
-def of(
+def find(
     scope: ClusterScope,
     steps: Sequence[TakenStep],
     live: Mapping[Key, Json | None],
@@ -86,7 +86,10 @@ def _last_managers(fields: Iterable[tuple[Json | None, Path]]) -> list[str]:
 
 
 def _approvers(scope: ClusterScope, step: TakenStep, policies: Sequence[Policy]) -> Iterator[str]:
-    """While a window is closed, an admission covers only steps of its own classes."""
+    """Yields who approved the step.
+
+    While a window is closed, an admission covers only steps of its own classes.
+    """
     key = scope.member_key
     if scope.desired is None or key is None or (gate := scope.desired.gate) is None:
         return

@@ -11,7 +11,7 @@ from k8s_bridge.runtime.store import Store
 
 
 def needed(store: Store, scope: ClusterScope) -> list[Patch]:
-    """Adds it to the cluster's credentials. The Secret's own reconciler removes it."""
+    """The patches that add the finalizer. The Secret's own reconciler removes it."""
     obj, desired = scope.control_plane, scope.desired
     if not (scope.inputs and obj and desired and scope.has_finalizer) or scope.paused(obj):
         return []

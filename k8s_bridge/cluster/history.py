@@ -58,7 +58,7 @@ class Authors:
 
 
 def stored(control_plane: Json) -> list[PastChange]:
-    """An entry that cannot be read is dropped, so that it cannot block the cluster's status."""
+    """The changes in status. An unreadable one is dropped, so that it cannot block a report."""
     found = []
     for entry in status_of(control_plane).get("history") or ():
         try:
@@ -126,7 +126,7 @@ def _with_step(changes: list[PastChange], step: TakenStep, authors: Authors) -> 
 
 
 def _appended(before: Sequence[str] | None, more: Sequence[str]) -> list[str]:
-    """A repeated item moves to the end, so that retries take no room."""
+    """The list with `more` added. A repeated item moves to the end, so retries take no room."""
     added = list(dict.fromkeys(conditions.truncate(text, _MAX_TEXT) for text in more))
     return [*(text for text in before or () if text not in added), *added]
 

@@ -39,7 +39,7 @@ def as_patch(change: Change | None) -> Json | None:
     return dict.fromkeys(Change.model_fields) | change.model_dump(mode="json", exclude_none=True)
 
 
-def explained(
+def with_reason(
     scope: ClusterScope, obj: Json, entries: list[Json], change: Change | None, now: datetime
 ) -> list[Json]:
     """Returns the object's conditions with the hold's reason and, on the control plane, Held."""
@@ -69,7 +69,7 @@ def with_message(scope: ClusterScope, entries: list[Json]) -> list[Json]:
 
 
 def _last_shown(scope: ClusterScope) -> Hold:
-    """Keeps the reason from an admission until the workflow reports that it has started."""
+    """The hold that status shows, which stays until an admitted workflow reports its start."""
     shown = conditions.read(scope.control_plane, HELD)
     if shown and shown.reason in list(HoldReason):
         return Hold(HoldReason(shown.reason), shown.message)

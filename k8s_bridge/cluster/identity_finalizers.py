@@ -89,7 +89,10 @@ def secret_edits(
     in_use: bool = False,
     unwatched: Container[str] = (),
 ) -> list[Patch]:
-    """`in_use` is whether a cluster's entries sign in with it, with no identity."""
+    """The patch that adds or removes the Secret's finalizer.
+
+    `in_use` is whether a cluster's entries sign in with the Secret directly, with no identity.
+    """
     # What is held for AzureClusters stays held, even while they cannot be watched.
     ignored = () if SECRET_FINALIZER in finalizers_of(secret) else unwatched
     needed = in_use or any(
@@ -129,7 +132,7 @@ def _has_finalizer_for(identity: Json, control_plane: Json) -> bool:
 
 
 def _cluster_finalizers(identity: Json, unwatched: Container[str]) -> list[str]:
-    """Those of AzureClusters are CAPZ's own for as long as this bridge does not serve the kind."""
+    """The identity's finalizers for clusters. Those of unwatched AzureClusters are CAPZ's."""
     names = [frontend.control_plane_finalizers[0] for frontend in registry.FRONTENDS]
     names += [] if AZURE_CLUSTER in unwatched else [AZURE_CLUSTER_FINALIZER]
     prefixes = tuple(f"{name}/" for name in names)

@@ -40,7 +40,7 @@ def without_report(scope: ClusterScope, obj: Json) -> list[Condition]:
             Reason.NOT_REFERENCED,
             f"No Cluster refers to {title(obj)}. Name it in a Cluster's spec.infrastructureRef.",
         )
-    if why := scope.mixes_apis(obj):
+    if why := scope.mixed_api_error(obj):
         return conditions.stalled(Reason.UNSUPPORTED, why)
     if is_deleting(obj) and has_finalizer(obj) and scope.control_plane:
         return _deleting(scope, scope.control_plane)

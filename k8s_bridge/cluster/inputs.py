@@ -85,7 +85,7 @@ def has_finalizer(secret: Json | None) -> bool:
 
 
 def _is_withdrawn(obj: Json | None, control_plane: Json) -> bool:
-    """A terminating Secret serves only while we hold it, and no cluster that came after."""
+    """Whether a terminating Secret lacks our finalizer, or was deleted before the cluster began."""
     if obj is None or obj["kind"] != SECRET or not is_deleting(obj):
         return False
     created = text(control_plane, "metadata", "creationTimestamp")

@@ -79,7 +79,7 @@ def _held_for_control_plane(
     """Holds an object while a workflow may act on it, and releases it once none can."""
     control_plane = scope.control_plane
     is_gone = control_plane is None or (is_deleting(control_plane) and not scope.has_finalizer)
-    if is_gone or (scope.mixes_apis(obj) and is_deleting(obj)):
+    if is_gone or (scope.mixed_api_error(obj) and is_deleting(obj)):
         release = edits.finalizers(obj, drop=[finalizer])
         return edits.patch(obj, release, edits.annotations({BLOCK_MOVE_ANNOTATION: None}))
     finalizers = edits.finalizers(obj, [finalizer] if _wants_finalizer(scope, obj) else [])

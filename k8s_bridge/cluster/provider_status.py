@@ -54,7 +54,7 @@ def needed(
         elif pending := pending_reasons.get(uid_of(obj)):
             patches += _set_pending(obj, pending, now)
     for pool in scope.pools:
-        if why := scope.mixes_apis(pool):
+        if why := scope.mixed_api_error(pool):
             patches += _set_status(pool, conditions.stalled(Reason.UNSUPPORTED, why), {}, now)
         elif scope.control_plane is None and not is_deleting(pool):
             state = conditions.stalled_if_overdue(pool, _without_cluster(scope, pool), now)
@@ -101,7 +101,7 @@ def _refresh(scope: ClusterScope, obj: Json, now: datetime) -> list[Patch]:
     observed = {"observedGeneration": generation_of(obj)}
     entries = [entry | observed for entry in conditions.stored(obj).values()]
     change = changes.stored(obj) if HELD in conditions.stored(obj) else None
-    entries = holds.explained(scope, obj, entries, change, now)
+    entries = holds.with_reason(scope, obj, entries, change, now)
     fields = {**observed, "conditions": entries, **entry_status.fields(scope, obj)}
     return edits.set_status(obj, fields)
 

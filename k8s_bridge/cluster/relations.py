@@ -98,7 +98,7 @@ def watched_owners(obj: Json) -> dict[Key, str]:
 
 
 def identity_users(store: Store, identity: Key) -> list[Json]:
-    """An AzureCluster stands for its machines too, since it is deleted after them."""
+    """The objects that name the identity. An AzureCluster covers its machines, which go first."""
     control_planes = grouping.referring_to(store, identity, Role.CONTROL_PLANE)
     return control_planes + store.by_index(identity, AZURE_CLUSTER)
 

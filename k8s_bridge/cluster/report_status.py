@@ -22,7 +22,7 @@ from workflows.interface import workflow_id
 _CLOCK_SKEW = timedelta(minutes=1)
 
 
-def of_workflow(
+def workflow_object_status(
     scope: ClusterScope,
     report: Report,
     now: datetime,
@@ -37,7 +37,7 @@ def of_workflow(
     if own and not keeps_refusal(obj, own, own.released):
         change = holds.change_after(scope, own.change, now)
         shown = change if scope.change_field == "change" else change and changes.stored(obj)
-        fields |= common(scope, obj, own, shown, now) | {
+        fields |= common_fields(scope, obj, own, shown, now) | {
             scope.change_field: holds.as_patch(change),
             "workflowID": workflow_id(report.key),
             "phase": own.phase,
@@ -49,7 +49,7 @@ def of_workflow(
     return set_status(obj, fields, report)
 
 
-def common(
+def common_fields(
     scope: ClusterScope, obj: Json, reported: PartReport, change: Change | None, now: datetime
 ) -> Json:
     """The status fields that a control plane, a pool and a self-managed object all have."""
@@ -85,7 +85,7 @@ def conditions_and_digest(
     fields = conditions.status_fields(obj, state, now, is_current=is_current)
     return fields | {
         "specDigest": reported.digest,
-        "conditions": holds.explained(scope, obj, fields["conditions"], change, now),
+        "conditions": holds.with_reason(scope, obj, fields["conditions"], change, now),
     }
 
 

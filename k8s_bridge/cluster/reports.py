@@ -92,7 +92,7 @@ def statuses(
         return fields | entry_status.fields(scope, obj, report)
 
     released = _released(scope, report)
-    patches = report_status.of_workflow(scope, report, now, authors, of_control_plane)
+    patches = report_status.workflow_object_status(scope, report, now, authors, of_control_plane)
     for pool in scope.pools:
         if is_outdated(pool, report):
             continue
@@ -101,7 +101,7 @@ def statuses(
             # The entries beside its own are reported on with the control plane.
             patches += edits.set_status(pool, entry_status.fields(scope, pool, report))
         elif reported and not report_status.keeps_refusal(pool, reported, uid_of(pool) in released):
-            fields = report_status.common(scope, pool, reported, None, now)
+            fields = report_status.common_fields(scope, pool, reported, None, now)
             fields |= _pool(scope, pool, reported) | entry_status.fields(scope, pool, report)
             patches += set_status(pool, fields, report)
     patches += _infrastructure_status(scope, report, now)

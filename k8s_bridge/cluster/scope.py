@@ -141,7 +141,7 @@ class ClusterScope(grouping.Members):
         assert self.desired is not None
         return replace(self, desired=gates.restricted(self.desired, by))
 
-    def mixes_apis(self, obj: Json) -> str:
+    def mixed_api_error(self, obj: Json) -> str:
         """Why the control plane cannot use this provider object, with the fix. Empty if it can."""
         frontend, role = registry.frontend_of(self.control_plane), registry.role_of(obj["kind"])
         if self.control_plane is None or role is None or frontend is registry.frontend_of(obj):

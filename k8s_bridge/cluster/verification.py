@@ -99,7 +99,7 @@ def _is_copy(obj: Json) -> bool:
 
 
 def _needs_verification(obj: Json) -> bool:
-    """Deleting an infrastructure object deletes nothing: its entries go with the control plane."""
+    """False for an infrastructure object, whose entries are deleted with the control plane."""
     return registry.role_of(obj["kind"]) is not Role.INFRASTRUCTURE
 
 

@@ -14,7 +14,7 @@ from k8s_bridge.cluster import (
 )
 from k8s_bridge.cluster.conditions import Reason, seconds_to_stalls
 from k8s_bridge.cluster.provider_status import PendingReason
-from k8s_bridge.controllers.identity import ensure_finalizers, hold_credentials
+from k8s_bridge.controllers.identity import add_credential_finalizers, ensure_finalizers
 from k8s_bridge.kinds import cluster_key
 from k8s_bridge.manager import Manager
 from k8s_bridge.runtime import edits
@@ -165,7 +165,7 @@ class ClusterReconciler:
             await ensure_finalizers(manager, control_plane)
             self._scope = manager.scope(self._key)
         if credential_finalizers.needed(manager.store, self._scope):
-            await hold_credentials(manager, self._key)
+            await add_credential_finalizers(manager, self._key)
             self._scope = await manager.read_scope(self._key)
         return not (
             metadata_patches.lacks_finalizer(self._scope)
@@ -201,10 +201,10 @@ class ClusterReconciler:
         manager, control_plane = self._manager, self._scope.control_plane
         if control_plane is None or is_deleting(control_plane):
             return
-        if signal_state.rewound:
+        if signal_state.restored:
             # The restored Secrets may hold credentials that have expired since.
             await manager.workflows.recheck(signal_state.key, Recheck(outputs_lost=True))
-            signal_state.rewound = False
+            signal_state.restored = False
         lost = relations.lost_outputs(manager.store, self._key)
         if not lost <= signal_state.lost_outputs:
             for key in lost:

@@ -29,7 +29,7 @@ async def ensure_finalizers(manager: Manager, control_plane: Json) -> None:
         await reconcile_secret(manager, secret)
 
 
-async def hold_credentials(manager: Manager, key: Key) -> None:
+async def add_credential_finalizers(manager: Manager, key: Key) -> None:
     """Adds the finalizer to the Secrets that the entries of this control plane's cluster use."""
     await manager.client.retry_on_conflict(
         lambda: credential_finalizers.needed(manager.store, manager.scope(key))

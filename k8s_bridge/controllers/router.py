@@ -45,7 +45,7 @@ _IDENTITY_DEBOUNCE_SECONDS = 0.25
 # A new object with no control plane was most likely applied just before it.
 _NEW_OBJECT_DEBOUNCE_SECONDS = 0.5
 # Time for the other kinds to be listed again.
-_REWIND_DEBOUNCE_SECONDS = 1
+_RESTORE_DEBOUNCE_SECONDS = 1
 _EDITED = ("generation", "annotations")
 
 
@@ -77,11 +77,11 @@ class Router:
                 for key in relations.touched(store, None, obj, policy):
                     self._manager.queue.add(key, Urgency.EDIT if missed else Urgency.RESYNC, 0)
 
-    def after_rewind(self) -> None:
+    def after_restore(self) -> None:
         """Signals every workflow again, since any status, ledger or Secret may now be older."""
         for key, signal_state in self._manager.signal_states.items():
-            signal_state.sent, signal_state.rewound = None, True
-            self._manager.queue.add(key, Urgency.RESYNC, _REWIND_DEBOUNCE_SECONDS)
+            signal_state.sent, signal_state.restored = None, True
+            self._manager.queue.add(key, Urgency.RESYNC, _RESTORE_DEBOUNCE_SECONDS)
 
     def on_change(self, old: Json | None, new: Json | None) -> None:
         manager = self._manager

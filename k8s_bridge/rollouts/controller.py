@@ -97,17 +97,17 @@ class RolloutController:
             await wait_at_most(evaluated, _CHECK_SECONDS if outcomes else None)
 
     async def _summarize(self, name: str, outcome: Outcome) -> None:
-        """Writes only what is news to this process, so that two installations do not fight."""
+        """Writes the status only when it changes here, so that two installations do not fight."""
         manager, position = self._manager, outcome.position
         obj = manager.store.get(Key(CHANGE_POLICY, "", name))
-        news = obj and (outcome.followed.uid, generation_of(obj), position)
-        if obj and news != self._summarized.get(name):
+        shown = obj and (outcome.followed.uid, generation_of(obj), position)
+        if obj and shown != self._summarized.get(name):
             workflow_id = manager.workflows.rollout_id(name)
             patches = status.summary(
                 obj, outcome.followed, position, workflow_id, datetime.now(UTC)
             )
             if await manager.client.apply(patches) is None:
-                self._summarized[name] = news
+                self._summarized[name] = shown
 
     async def _ensure_workflow(self, name: str, outcome: Outcome) -> None:
         now = time.monotonic()

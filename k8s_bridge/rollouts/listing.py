@@ -55,7 +55,7 @@ async def check_approvals(manager: Manager) -> None:
 
 
 def _replace_policies(store: Store, cached: Iterable[Json], listed: list[Json]) -> None:
-    """`cached` is from before the request, so a policy that was created since is kept."""
+    """Stores the list. `cached` is from before the request, so a newer policy is kept."""
     for obj in listed:
         store.upsert(CHANGE_POLICY, obj)
     uids = set(map(uid_of, listed))

@@ -51,7 +51,7 @@ class KubeClient:
                 metadata_only=key.kind in METADATA_ONLY and not is_input,
             )
         if live and cached and version_of(live) < version_of(cached):
-            self._store.rewind(key.kind, live)
+            self._store.upsert_restored(key.kind, live)
         elif live:
             self._store.upsert(key.kind, live)
         elif cached:

@@ -63,14 +63,14 @@ class OptionalKinds:
             log.info("Some kinds are no longer served", kinds=self._kinds)
             self._informers = []
             self._store.unwatched.update(self._kinds)
-            self._store.on_new_kinds()
+            self._store.on_kinds_changed()
 
     async def _announce(self) -> None:
         for informer in self._informers:
             await informer.synced.wait()
         self._store.unwatched.difference_update(self._kinds)
         self.synced.set()
-        self._store.on_new_kinds()
+        self._store.on_kinds_changed()
         if self._only_if is None:
             await asyncio.Event().wait()
             return

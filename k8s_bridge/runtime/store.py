@@ -41,9 +41,9 @@ class Store:
     def __init__(self, index_keys: Callable[[Json], Iterable[Key]]) -> None:
         """`index_keys` returns the keys that `by_index` finds an object by."""
         self.on_change: Listener = lambda old, new: None
-        self.on_rewind: Callable[[], None] = lambda: None
+        self.on_restore: Callable[[], None] = lambda: None
         """Called on finding that etcd was restored from a backup."""
-        self.on_new_kinds: Callable[[], None] = lambda: None
+        self.on_kinds_changed: Callable[[], None] = lambda: None
         """Called once kinds have left `unwatched`, or are back in it."""
         self.unwatched: set[str] = set()
         """The kinds that this installation lacks, or that have yet to be listed."""
@@ -88,7 +88,7 @@ class Store:
         The list is authoritative up to its version. A restore may have raised that version past
         the store's, so a listed object that is older than the cached one also indicates a restore.
         """
-        rewound = version < self.position(kind, scope)
+        restored = version < self.position(kind, scope)
         listed = {key_of(obj): obj for obj in (slim(item, kind) for item in items)}
         self._positions[kind, scope] = version
         # The next watch reports any that were deleted after the list.
@@ -98,22 +98,22 @@ class Store:
         went_back = False
         for key, cached in list(self._objects[kind].items()):
             superseded = scope in (None, key.namespace) and (
-                rewound or version_of(cached) <= version
+                restored or version_of(cached) <= version
             )
             if superseded and (obj := listed.get(key)) != cached:
                 went_back |= obj is not None and version_of(obj) < version_of(cached)
                 self._set(key, None if obj is None or _is_finalized(obj) else obj)
         for obj in listed.values():
             self._put(obj)
-        if rewound or went_back:
-            self.on_rewind()
+        if restored or went_back:
+            self.on_restore()
 
-    def rewind(self, kind: str, item: Json) -> None:
+    def upsert_restored(self, kind: str, item: Json) -> None:
         """Stores a live read that is older than what was cached before the read began."""
         obj = slim(item, kind)
         self._tombstones.pop(uid_of(obj), None)
         self._set(key_of(obj), obj)
-        self.on_rewind()
+        self.on_restore()
 
     def on_watch_event(self, kind: str, scope: str | None, event: str, item: Json) -> None:
         self._positions[kind, scope] = version_of(item)

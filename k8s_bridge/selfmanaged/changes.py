@@ -31,5 +31,5 @@ def needed(store: Store, scope: SelfManagedScope, now: datetime) -> list[Patch]:
     if gate:
         parts = parts_of(store, obj)
         change = whole_cluster.change(obj, scope.cluster, parts, gate, scope.settle, now)
-    entries = holds.explained(scope, obj, list(conditions.stored(obj).values()), change, now)
+    entries = holds.with_reason(scope, obj, list(conditions.stored(obj).values()), change, now)
     return edits.set_status(obj, {"change": holds.as_patch(change), "conditions": entries})

@@ -173,7 +173,7 @@ def _labels(scope: SelfManagedScope, pool: Json) -> dict[str, str]:
 
 
 def _owners(obj: Json, pool: Json) -> Json:
-    """A reference to an earlier pool of that name is replaced. Core adds the Machine's."""
+    """The owner references, with this pool in place of any earlier one. Core adds the Machine."""
     owners = owners_of(obj)
     if all(each["uid"] != uid_of(pool) for each in owners):
         own = {field: pool[field] for field in ("apiVersion", "kind")}
@@ -183,7 +183,7 @@ def _owners(obj: Json, pool: Json) -> Json:
 
 
 def _status(obj: Json, instance: Json, machine: Json | None, now: datetime) -> Json:
-    """`ready` is about the instance alone, since core looks for the Node only after that."""
+    """The object's status. `ready` ignores the Node, since core looks for it only afterwards."""
     state, node = instance["provisioningState"], text(machine, "status", "nodeRef", "name")
     provisioned = state == "Succeeded" or bool(status_of(obj).get("ready"))
     ready = _readiness(obj, state, provisioned)

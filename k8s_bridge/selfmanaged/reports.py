@@ -44,7 +44,7 @@ def statuses(
     own = report.control_plane
     if scope.control_plane is None or report_status.is_outdated(scope.control_plane, report):
         return []
-    patches = report_status.of_workflow(
+    patches = report_status.workflow_object_status(
         scope, report, now, authors, lambda obj, reported: _fields(scope, obj, reported)
     )
     capacities = own.self_managed.capacities if own and own.self_managed else {}
@@ -65,7 +65,7 @@ def pool_releases(scope: SelfManagedScope, report: Report) -> list[Edit]:
 
 
 def _endpoint(obj: Json, host: str, port: int) -> Json:
-    """What the spec has is kept: it may be the user's own name for the load balancer."""
+    """The patch that completes the endpoint. A declared host stays: it may be the user's alias."""
     declared = dig(obj, "spec", "controlPlaneEndpoint") or {}
     endpoint = {"host": declared.get("host") or host, "port": declared.get("port") or port}
     return capi.endpoint_patch(endpoint) if host and endpoint["port"] else {}
@@ -88,7 +88,7 @@ def _fields(scope: SelfManagedScope, obj: Json, reported: ControlPlaneReport) ->
 
 
 def _failure_domains(scope: SelfManagedScope, obj: Json, zones: dict[str, bool] | None) -> object:
-    """Both contracts use this one field. Core's own version says which shape it reads."""
+    """`status.failureDomains`: a map if core stores Clusters as v1beta1, and otherwise a list."""
     if zones is None:
         return None
     if not text(scope.cluster, "apiVersion").endswith("/v1beta1"):

@@ -28,7 +28,10 @@ from k8s_bridge.runtime.store import Store
 
 @dataclass(frozen=True)
 class SelfManagedScope(ClusterScope):
-    """`control_plane` is the object with the workflow. Only a pool's machines outlast it."""
+    """The scope of one self-managed object, which takes the place of `control_plane`.
+
+    Once a pool is gone, its scope has only the `pool_machines` that remain.
+    """
 
     objects: Objects | None = None
     """Set whenever that object exists."""
@@ -38,7 +41,7 @@ class SelfManagedScope(ClusterScope):
 
     @property
     def members(self) -> list[Json]:
-        """Core's objects are left out. Each Cluster has a scope of its own."""
+        """The object and its pool machines. Core's objects are in the scope of their Cluster."""
         return [*filter(None, [self.control_plane]), *self.pool_machines]
 
     @property
@@ -51,7 +54,7 @@ class SelfManagedScope(ClusterScope):
 
     @property
     def protectable(self) -> list[Json]:
-        """No machine is, since an update replaces machines."""
+        """Only a pool is protected. A machine is not, since every update replaces machines."""
         return [obj for obj in self.members if obj["kind"] == self_managed.MACHINE_POOL]
 
     @property
@@ -113,7 +116,7 @@ def _for_assembly(store: Store, own: Json, policy: OperatorPolicy) -> Objects:
 
 
 def _unverified(store: Store, objects: Objects) -> frozenset[str]:
-    """An unverified Cluster or MachinePool counts for all that core deletes with it."""
+    """The UIDs of the objects whose deletion, or whose owner's or Cluster's, is unverified."""
 
     def is_unverified(obj: Json | None) -> bool:
         if obj is None or key_of(obj).kind == MACHINE:

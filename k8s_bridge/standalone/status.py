@@ -151,7 +151,7 @@ def _machine_pool_blocked(scope: ClusterScope, machine_pool: Json) -> list[Condi
         return _deleting(scope, machine_pool, pool)
     if infrastructure_key(machine_pool):
         return _needs_core(Role.POOL)
-    if message := links.unsupported(machine_pool) or (pool and scope.mixes_apis(pool)):
+    if message := links.unsupported(machine_pool) or (pool and scope.mixed_api_error(pool)):
         return conditions.stalled(Reason.UNSUPPORTED, message)
     if scope.cluster is None:
         key = grouping.named_cluster(machine_pool)

@@ -41,7 +41,7 @@ class SignalState:
     """The missing outputs that the workflow already knows of."""
     unanswered_since: dict[tuple[str, str | None], datetime] = field(default_factory=dict)
     """When each wait for a report began, by the object's UID and its last reported digest."""
-    rewound: bool = False
+    restored: bool = False
     """Whether the workflow has yet to be notified that etcd was restored."""
     checked_at: datetime | None = None
     """When the workflow was last checked for being stuck."""

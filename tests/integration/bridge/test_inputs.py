@@ -225,7 +225,7 @@ async def test_kinds_that_are_installed_later_are_picked_up(kube, kube_env, monk
         },
     }
     store, announced = Store(lambda obj: ()), asyncio.Event()
-    store.on_new_kinds = announced.set
+    store.on_kinds_changed = announced.set
     group = OptionalKinds(kube, store, [late], [None])
     key = Key(late.kind, kube_env.namespace, "demo")
     async with running(group.run()):

@@ -172,7 +172,7 @@ def test_the_manager_is_that_of_the_edited_field(scene, cause, of_pool, pinned, 
     uid = scene[AMMP]["metadata"]["uid"] if of_pool else None
     steps, scope = [scene.step("A", cause=cause, pool_uid=uid)], scene.scope()
     live = {key: LIVE[key] for key in authors.objects_to_read(scope, steps)}
-    assert authors.of(scope, steps, live, []).managers == {steps[0]: expected}
+    assert authors.find(scope, steps, live, []).managers == {steps[0]: expected}
 
 
 @pytest.mark.parametrize(
@@ -193,4 +193,4 @@ def test_the_approver_is_that_of_the_admission(scene, step_class, admitted, is_o
     gate = Gate(classes=("Upgrade",), admitted=admitted if is_open else ())
     scope = replace(scope, desired=scope.desired.model_copy(update={"gate": gate}))
     step = scene.step("A", step_class=step_class)
-    assert authors.of(scope, [step], {}, [parsed]).approvers == {step: expected}
+    assert authors.find(scope, [step], {}, [parsed]).approvers == {step: expected}

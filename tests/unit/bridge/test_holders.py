@@ -266,4 +266,4 @@ def test_a_step_is_credited_to_the_last_edit_that_could_have_asked_for_it(scene,
     }
     live = {each: {"metadata": {"managedFields": fields}} for each, fields in managed.items()}
     step = TakenStep(summary="A step", time=NOW, cause=cause)
-    assert authors.of(scene.scope(), [step], live, []).managers[step] == [author]
+    assert authors.find(scene.scope(), [step], live, []).managers[step] == [author]

@@ -58,15 +58,15 @@ def test_the_latest_version_wins(steps, version):
 
 
 @pytest.mark.parametrize(
-    ("relisted", "rewinds"),
+    ("relisted", "restores"),
     [(listing(7), 1), (listing(900, thing(4)), 1), (listing(900, thing(60)), 0), (listing(900), 0)],
 )
-def test_a_list_shows_whether_etcd_was_restored(relisted, rewinds):
+def test_a_list_shows_whether_etcd_was_restored(relisted, restores):
     store, reported = Store(lambda obj: ()), []
-    store.on_rewind = lambda: reported.append(True)
+    store.on_restore = lambda: reported.append(True)
     event("ADDED", 50)(store)
     relisted(store)
-    assert len(reported) == rewinds
+    assert len(reported) == restores
 
 
 def test_the_index_follows_a_repointed_reference():
