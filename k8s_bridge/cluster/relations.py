@@ -134,8 +134,8 @@ def touched(
     key, keys = key_of(versions[0]), self_managed_grouping.affected(store, old, new)
     if key.kind == AZURE_CLUSTER and not _same(old, new, "uid", "generation", "finalizers"):
         keys |= _keys(map(identity_key, versions))
-    if key.kind == AZURE_CLUSTER and not _same(old, new, "annotations"):
-        # Its deletion protection covers the Cluster and the MachinePools.
+    if key.kind == AZURE_CLUSTER and not _same(old, new, "annotations", "labels"):
+        # Its deletion protection and its watch filter cover the Cluster and the MachinePools.
         keys |= _keys(self_managed_grouping.home_of(store, obj) for obj in versions)
     if key.kind == MACHINE or key.kind in SELF_MANAGED_RESOURCES:
         return keys

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from datetime import UTC, datetime
 
 from cluster_model.frontends.metadata import Key, is_deleting
+from cluster_model.wire import Json
 from k8s_bridge.cluster import (
     credential_finalizers,
     identity_finalizers,
@@ -47,9 +48,9 @@ class ClusterReconciler:
 
     async def run(self) -> float | None:
         """Returns the seconds after which to reconcile again, if a timeout is pending."""
-        manager, control_plane = self._manager, self._scope.control_plane
+        manager, filtered_by = self._manager, self._filtered_by
         is_empty = not (self._scope.members or self._scope.operations)
-        if is_empty or (control_plane and not manager.matches_filter(control_plane)):
+        if is_empty or (filtered_by and not manager.matches_filter(filtered_by)):
             return None
         if any(obj["kind"] in manager.store.unwatched for obj in self._scope.members):
             return None  # Others may be missing from the cache. It is queued again once listed.
@@ -70,6 +71,11 @@ class ClusterReconciler:
         if scheduled:
             delays.append(max((scheduled.check_at - _now()).total_seconds(), DEBOUNCE_SECONDS))
         return min(filter(None, delays), default=None)
+
+    @property
+    def _filtered_by(self) -> Json | None:
+        """The object whose watch-filter label counts for all members. If None, each has its own."""
+        return self._scope.control_plane or self._scope.azure_cluster
 
     @property
     def _stands_in_for_core(self) -> bool:
@@ -234,7 +240,7 @@ class ClusterReconciler:
 
     async def _write(self, writes: Sequence[Edit]) -> bool:
         manager = self._manager
-        if self._scope.control_plane is None:
+        if self._filtered_by is None:
             writes = [write for write in writes if manager.matches_filter(write.target)]
         if not writes:
             return True

@@ -232,6 +232,7 @@ def test_each_workflow_moves_to_the_current_revision_and_follows_the_watch_filte
     assert not any(finalizers_of(each) or status_of(each).get("conditions") for each in unlabelled)
     label("blue", unlabelled)
     await_running(env, core, 2)
+    await_verified(env)  # The Cluster and the MachinePool follow the AzureCluster's label.
     before = len(env.azure.requests())
 
     for each in with_workflows(env):
