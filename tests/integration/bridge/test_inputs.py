@@ -13,7 +13,9 @@ from cluster_model.contract.report import ControlPlaneReport, EmbeddedReport, Re
 from cluster_model.frontends.metadata import Key
 from k8s_bridge import kinds
 from k8s_bridge.activities.handlers import KubeActivities
+from k8s_bridge.activities.publication import Publication
 from k8s_bridge.cluster import conditions, relations
+from k8s_bridge.cluster.history import Authors
 from k8s_bridge.controllers.router import Router
 from k8s_bridge.manager import Manager
 from k8s_bridge.runtime import optional
@@ -185,7 +187,7 @@ async def test_the_api_server_keeps_all_of_a_report(kube, kube_env, manifest):
         own = ControlPlaneReport(
             digest=spec.digest, conditions=conditions.ready(), host="demo.test", embedded=entries
         )
-        await KubeActivities(manager)._write(key, Report(key=desired.key, control_plane=own), None)
+        await Publication(manager, key, Report(key=desired.key, control_plane=own)).write(Authors())
 
     assert kube_env.status("asocp", "demo")["controlPlaneEndpoint"]["host"] == "demo.test"
     status = kube_env.status("asoc", "demo")
