@@ -1,5 +1,6 @@
 """The start date of a maintenance window, which Azure treats unlike any other field."""
 
+import re
 from datetime import timedelta
 
 from cluster_model.arm import diff
@@ -8,10 +9,21 @@ from cluster_model.contract.desired import Resource
 from cluster_model.contract.ledger import PENDING
 from cluster_model.engine.planner import convergence
 from cluster_model.engine.planner.builder import PlanBuilder
+from cluster_model.engine.results import Blocker, stalled
 from cluster_model.resources import live
 from cluster_model.resources.field_rules import START_DATE
 from cluster_model.resources.paths import to_id
 from cluster_model.wire import Json
+
+_OFFSET = re.compile(r"([-+])([0-9]{2}):([0-9]{2})")
+
+
+def check_offset(window: Resource) -> Blocker:
+    """Stalls on a malformed time zone, which no CRD refuses in an entry of `spec.resources`."""
+    if _offset(window.body) is not None:
+        return None
+    message = f'The `maintenanceWindow.utcOffset` of the {window.ref} must be like "+01:00".'
+    return stalled("InvalidSpec", message)
 
 
 def without_a_past_date(ctx: PlanBuilder, window: Resource) -> Resource:
@@ -40,8 +52,14 @@ def record_diff(ctx: PlanBuilder, resource: Resource, body: Json) -> list[Change
 
 def _starts_later(ctx: PlanBuilder, window: Json) -> bool:
     """Whether the start date is in the future, in the window's own time zone."""
-    offset = str(live.prop(window, "maintenanceWindow", "utcOffset") or "+00:00")
-    hours, _, minutes = offset[1:].partition(":")
-    shift = timedelta(hours=int(hours), minutes=int(minutes))
-    today = (ctx.now - shift if offset.startswith("-") else ctx.now + shift).date()
+    today = (ctx.now + (_offset(window) or timedelta())).date()
     return str(diff.lookup(window, START_DATE) or "") > today.isoformat()
+
+
+def _offset(window: Json) -> timedelta | None:
+    """Returns the window's offset from UTC, or None if that is malformed."""
+    found = _OFFSET.fullmatch(str(live.prop(window, "maintenanceWindow", "utcOffset") or "+00:00"))
+    if found is None:
+        return None
+    shift = timedelta(hours=int(found[2]), minutes=int(found[3]))
+    return -shift if found[1] == "-" else shift

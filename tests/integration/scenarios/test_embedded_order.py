@@ -123,6 +123,23 @@ def test_attachments_wait_for_a_running_cluster_and_drop_past_dates(env):
     assert (env.azure.resources(), env.azure.refused()) == ({}, [])
 
 
+def test_a_malformed_utc_offset_is_no_internal_error(env):
+    manifest = env.aso_manifest(pools=ONE_POOL)
+    window = {"schedule": {"daily": {"intervalDays": 1}}, "durationHours": 4, "startTime": "02:00"}
+    entry = add(
+        manifest,
+        "MaintenanceConfiguration",
+        "os",
+        owner="demo",
+        azureName="aksManagedNodeOSUpgradeSchedule",
+        maintenanceWindow=window | {"utcOffset": "UTC"},
+    )
+    assert_mentions(stall(env, manifest, "InvalidSpec"), "utcOffset", "+01:00")
+
+    entry["spec"]["maintenanceWindow"]["utcOffset"] = "-05:30"
+    settle(env, manifest)
+
+
 def test_edits_that_no_crd_refuses_stall_before_any_write(env):
     manifest = env.create_aso(pools=ONE_POOL)
     before, spec = len(env.azure.requests()), manifest.cluster_entry["spec"]

@@ -17,7 +17,14 @@ from cluster_model.engine.results import (
     stalled,
     waiting_for,
 )
-from cluster_model.planning.aks import gated_work, generic, observation, origins, ownership
+from cluster_model.planning.aks import (
+    gated_work,
+    generic,
+    maintenance,
+    observation,
+    origins,
+    ownership,
+)
 from cluster_model.planning.aks.embedded import adoption, dependencies, removal
 from cluster_model.planning.shared import order, roles
 from cluster_model.resources.refs import Kind, Ref
@@ -103,6 +110,8 @@ class _EntryPlanner:
         if resource.read_only:
             wait = None if ctx.body(ref) else dependencies.await_all(ctx, resource)
             return wait or read_only.result(ref, ctx.body(ref))
+        if ref.kind is Kind.MAINTENANCE and (invalid := maintenance.check_offset(resource)):
+            return invalid
         resource = generic.as_written(ctx, resource)
         if ctx.body(ref) is None:
             return self._create(entry, resource)
