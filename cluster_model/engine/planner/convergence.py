@@ -149,12 +149,9 @@ def finish_without_write(ctx: PlanBuilder, ref: Ref, changes: Sequence[Change]) 
         return secret_inputs.refusal(ctx, ref) or done()
     if immutable := [change for change in changes if change.immutable]:
         frozen = advice.is_frozen(ctx.plan.ledger, ref)
-        return stalled(
-            "ImmutableFieldDiffers",
-            f"Azure cannot change the {ref} in place: {describe_changes(immutable)}. "
-            + "".join(f"{c.transition.note} " for c in immutable[:1] if c.transition.note)
-            + advice.for_immutable_fields(ref, immutable, ctx.fields, frozen=frozen),
-        )
+        fix = advice.for_immutable_fields(ref, immutable, ctx.fields, frozen=frozen)
+        note = immutable[0].transition.note
+        return refuse_in_place(ref, immutable, f"{note} {fix}" if note else fix)
     if changes and _has_given_up(ctx, ref, changes):
         ctx.record(ref, conflict=_conflict_id(ctx, changes))
         return conflict(ref, changes, ctx.fields)
@@ -165,6 +162,14 @@ def fixed_among(ref: Ref, changes: Sequence[Change]) -> list[Change]:
     """Returns the changes that Azure refuses on an existing resource, by its type's record."""
     fixed = ref.type.fixed | field_rules.PLACE
     return [change for change in changes if fixed.covers(change.path)]
+
+
+def refuse_in_place(ref: Ref, refused: Sequence[Change], fix: str) -> Blocker:
+    """Stalls if there are changes that Azure refuses on an existing resource."""
+    if not refused:
+        return None
+    message = f"Azure cannot change the {ref} in place: {describe_changes(refused)}. {fix}"
+    return stalled("ImmutableFieldDiffers", message)
 
 
 def conflict(

@@ -70,10 +70,5 @@ def adopt(ctx: PlanBuilder, entry: Embedded, resource: Resource) -> Blocker:
 
 
 def check_fixed(ref: Ref, changes: Sequence[Change]) -> Blocker:
-    if not (refused := convergence.fixed_among(ref, changes)):
-        return None
-    return stalled(
-        "ImmutableFieldDiffers",
-        f"Azure cannot change the {ref} in place: {convergence.describe_changes(refused)}. "
-        f"To keep it, declare the value that Azure has. {TO_REPLACE}",
-    )
+    fix = f"To keep it, declare the value that Azure has. {TO_REPLACE}"
+    return convergence.refuse_in_place(ref, convergence.fixed_among(ref, changes), fix)

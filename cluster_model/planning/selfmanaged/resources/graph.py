@@ -189,10 +189,5 @@ def _not_found(ref: Ref) -> Result:
 
 
 def _check_fixed(ref: Ref, changes: Sequence[Change]) -> Blocker:
-    if not (refused := convergence.fixed_among(ref, changes)):
-        return None
-    return stalled(
-        "ImmutableFieldDiffers",
-        f"Azure cannot change the {ref} in place: {convergence.describe_changes(refused)}. "
-        "Declare the value that Azure has, or give the resource another name.",
-    )
+    fix = "Declare the value that Azure has, or give the resource another name."
+    return convergence.refuse_in_place(ref, convergence.fixed_among(ref, changes), fix)
