@@ -14,6 +14,7 @@ from cluster_model.contract.desired import Desired
 from cluster_model.contract.machine_calls import Instances, InstanceView
 from cluster_model.nested import dig, merge_patch
 from cluster_model.planning.aks.prediction import UNKNOWN, PredictedState
+from cluster_model.planning.shared.capacity import vcpus_by_quota
 from cluster_model.resources import live, scale_sets
 from cluster_model.resources.live import Reading, prop
 from cluster_model.resources.refs import Kind, Ref
@@ -155,10 +156,8 @@ class PredictedMachines(PredictedState):
                 name = dig(profile, "hardwareProfile", "vmSize")
             else:
                 continue
-            if size := self._sizes.get(str(name).lower()):
-                is_spot = dig(profile, "priority") == "Spot"
-                for quota in ["lowPriorityCores"] if is_spot else [size.family, "cores"]:
-                    used[quota.lower()] += size.vcpus * number
+            size, is_spot = self._sizes.get(str(name).lower()), dig(profile, "priority") == "Spot"
+            used += vcpus_by_quota(size, number, is_spot=is_spot)
         return used
 
 

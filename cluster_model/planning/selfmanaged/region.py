@@ -7,11 +7,11 @@ from cluster_model.contract import calls
 from cluster_model.contract.desired import Problem
 from cluster_model.contract.region import Region, VmSize
 from cluster_model.engine.planner.builder import PlanBuilder
-from cluster_model.engine.results import Result, in_progress, stalled
+from cluster_model.engine.results import Result, in_progress
+from cluster_model.planning.shared import capacity
 from cluster_model.wire import digest
 
 STEP_KEY = "region"
-_RECHECK_REFUSAL = 120
 _MIN_VCPUS, _MIN_MEMORY_GIB = 2, 2
 
 
@@ -24,6 +24,10 @@ class Demand:
     count: int
     zones: tuple[str, ...] = ()
     is_spot: bool = False
+    freed_size: str = ""
+    """The size of a VM that is deleted first, so that its quota can be used."""
+    less: str = "fewer or smaller machines"
+    """What to ask for if the quota is too small."""
 
 
 def fetch(ctx: PlanBuilder, sizes: Iterable[str], placement: bool = False) -> Region | Result:
@@ -41,57 +45,38 @@ def fetch(ctx: PlanBuilder, sizes: Iterable[str], placement: bool = False) -> Re
 
 def admit(ctx: PlanBuilder, demand: Demand, placement: bool = False) -> Region | Result:
     """Returns the region if the VMs fit, as far as that can be known."""
-    region = fetch(ctx, [demand.size], placement)
+    sizes = list(filter(None, (demand.size, demand.freed_size)))
+    region = fetch(ctx, sizes, placement)
     if isinstance(region, Result) or not (problem := check(region, ctx.spec.location, demand)):
         return region
-    ctx.refresh_after(
-        calls.GET_REGION_CAPABILITIES,
-        _call(ctx, [demand.size], placement),
-        _summary(ctx),
-        step_key=STEP_KEY,
-        after=ctx.azure_time(_RECHECK_REFUSAL),
-    )
-    return stalled(problem.reason, problem.message)
-
-
-def size_of(region: Region, name: str | None) -> VmSize | None:
-    return (region.sizes or {}).get(str(name).lower())
+    return capacity.refuse(ctx, problem, _call(ctx, sizes, placement), _summary(ctx), STEP_KEY)
 
 
 def check(region: Region, location: str, demand: Demand) -> Problem | None:
     """Returns why the VMs cannot be created. A check whose data is unavailable passes."""
-    if (size := size_of(region, demand.size)) is None:
+    if (size := capacity.size_of(region, demand.size)) is None:
         return None
-    if not size.offered:
-        message = (
-            f"{demand.name}: this subscription cannot have VM size {demand.size} in {location}. "
-            f"Choose another `vmSize`: `az vm list-skus --location {location}` lists them."
-        )
-        return Problem(reason="VMSizeNotAvailable", message=message)
-    if 0 < size.vcpus < _MIN_VCPUS or 0 < size.memory_gib < _MIN_MEMORY_GIB:
-        message = (
-            f"{demand.name}: a node needs {_MIN_VCPUS} vCPUs and {_MIN_MEMORY_GIB} GB of memory, "
-            f"but {demand.size} has {size.vcpus} and {size.memory_gib:g}. Choose a larger `vmSize`."
-        )
-        return Problem(reason="VMSizeTooSmall", message=message)
-    if missing := sorted(set(demand.zones) - set(size.zones)):
-        message = (
-            f"{demand.name}: {demand.size} is not offered in zone {', '.join(missing)} of "
-            f"{location} (offered: {', '.join(size.zones) or 'no zones'}). Change the failure "
-            "domain or `vmSize`."
-        )
-        return Problem(reason="ZoneNotAvailable", message=message)
-    needed = demand.count * size.vcpus
-    for name in ["lowPriorityCores"] if demand.is_spot else [size.family, "cores"]:
-        quota = region.quotas.get(name.lower())
-        if quota and needed > (free := max(0, quota.limit - quota.used)):
-            message = (
-                f"{demand.name} needs {needed} more vCPUs ({demand.count} of {demand.size}), but "
-                f"quota {name} in {location} has {free} free of {quota.limit}. Raise the quota, "
-                "or ask for fewer or smaller machines."
-            )
-            return Problem(reason="InsufficientQuota", message=message)
-    return None
+    checks = capacity.SizeCheck(demand.name, location, demand.size, size, demand.is_spot)
+    problem = checks.availability(demand.zones, "vmSize", "the failure domain")
+    if problem := problem or _check_large_enough(demand, size):
+        return problem
+    needs = capacity.vcpus_by_quota(size, demand.count, is_spot=demand.is_spot)
+    breakdown = f"{demand.count} of {demand.size}"
+    if freed := capacity.size_of(region, demand.freed_size):
+        needs -= capacity.vcpus_by_quota(freed, 1, is_spot=demand.is_spot)
+        breakdown += f", in place of a {demand.freed_size}"
+    shortage = checks.shortage(region, needs, taken={})
+    return checks.insufficient_quota(shortage, breakdown, demand.less) if shortage else None
+
+
+def _check_large_enough(demand: Demand, size: VmSize) -> Problem | None:
+    if not (0 < size.vcpus < _MIN_VCPUS or 0 < size.memory_gib < _MIN_MEMORY_GIB):
+        return None
+    message = (
+        f"{demand.name}: a node needs {_MIN_VCPUS} vCPUs and {_MIN_MEMORY_GIB} GB of memory, "
+        f"but {demand.size} has {size.vcpus} and {size.memory_gib:g}. Choose a larger `vmSize`."
+    )
+    return Problem(reason="VMSizeTooSmall", message=message)
 
 
 def _call(ctx: PlanBuilder, sizes: Iterable[str], placement: bool) -> calls.GetRegionCapabilities:

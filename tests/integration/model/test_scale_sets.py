@@ -405,6 +405,45 @@ async def test_an_edit_that_cannot_work_stalls_and_the_token_stays_current(runni
     assert pool.classes == [("Update scale set pool with new bootstrap data", StepClass.UPDATE)]
 
 
+async def test_with_the_quota_used_up_a_pool_gets_a_smaller_size_as_the_message_advises(running):
+    pool = await running(spec={"template": LARGER})
+    pool.control(quotas={"cores": 8})
+    pool.edit(template={"vmSize": "Standard_D2s_v3"})
+    assert "InsufficientQuota" in await pool.rests()
+    assert any("maxSurge" in each.message for each in pool.unfinished())
+
+    pool.edit(**strategy(maxSurge=0))
+    await pool.settles()
+    assert [each["sku"]["name"] for each in pool.listed().values()] == ["Standard_D2s_v3"] * 2
+
+
+async def test_no_node_is_given_up_for_a_size_that_would_not_fit_in_its_place(running):
+    pool = await running(spec=strategy(maxSurge=0))
+    pool.control(quotas={"cores": 5})
+    pool.edit(template=LARGER)
+    assert "InsufficientQuota" in await pool.rests()
+    assert pool.classes == []
+
+
+async def test_an_empty_pool_needs_no_quota_for_another_size(running):
+    pool = await running(replicas=0)
+    pool.control(quotas={"cores": 1})
+    pool.edit(template=LARGER)
+    assert await pool.settles() == [PATCH]
+
+
+async def test_a_pool_of_an_invalid_cluster_is_deleted_under_a_change_policy(running):
+    pool = await running()
+    pool.gate = Gate(classes=(StepClass.ROLL_NODES,))
+    pool.objects.azure_cluster["spec"]["resourceGroup"] = "not/valid"
+    deleted(pool.own)
+    pool.signal()
+    assert pool.state.desired.control_plane.main is None
+
+    assert await pool.run(), pool.unfinished()
+    assert pool.deleted_instances() == {"pool"}
+
+
 async def test_one_admission_covers_a_whole_roll_and_ungated_steps_do_not_wait(running):
     pool = await running()
     classes = (StepClass.ROLL_NODES, StepClass.SCALE_DOWN, StepClass.DELETE)

@@ -16,6 +16,7 @@ from cluster_model.contract.field_names import FieldNames
 from cluster_model.contract.region import Region, VmSize
 from cluster_model.planning.aks.preflight import addresses
 from cluster_model.planning.aks.preflight.network_checks import Network, prefixes
+from cluster_model.planning.shared import capacity
 from cluster_model.resources.live import is_spot, prop
 from cluster_model.wire import Json
 
@@ -57,15 +58,13 @@ class Headroom:
 
     def admit(self, demand: Demand, *, keep: bool = True) -> Problem | None:
         """Returns why the demand does not fit. With `keep`, one that fits is subtracted."""
-        size = self._size_of(demand.pool)
         had = None if demand.new_pool else demand.before or demand.pool
         needs = self._needs(demand.pool, demand.nodes, had)
         if demand.replaces:
             freed = self._needs(demand.replaces, prop(demand.replaces, "count") or 0, None)
             needs += needs - freed
         problem = (
-            (self._check_size(demand, size) if size and demand.new_pool else None)
-            or (self._check_quota(demand, size, needs) if size else None)
+            self._check_size(demand, needs)
             or self._check_subnets(demand, needs)
             or self._check_pod_ranges(demand, needs[_POD_BLOCKS])
         )
@@ -78,7 +77,7 @@ class Headroom:
         self._taken.update(self._needs(pool, nodes, before))
 
     def _size_of(self, pool: Json) -> VmSize | None:
-        return (self.region.sizes or {}).get(str(prop(pool, "vmSize")).lower())
+        return capacity.size_of(self.region, prop(pool, "vmSize"))
 
     def _needs(self, pool: Json, nodes: int, before: Json | None) -> Counter[str]:
         """Returns the vCPUs by quota name, the addresses by subnet ID, and the pod blocks."""
@@ -86,42 +85,21 @@ class Headroom:
         needs = Counter({subnet_id: nodes * count for subnet_id, count in each.items()})
         peak = with_properties(pool, count=(prop(before, "count") or 0) + nodes)
         needs[_POD_BLOCKS] = self._pod_blocks(peak) - self._pod_blocks(before)
-        if size := self._size_of(pool):
-            needs.update({name.lower(): nodes * size.vcpus for name in quotas_of(pool, size)})
+        needs.update(capacity.vcpus_by_quota(self._size_of(pool), nodes, is_spot=is_spot(pool)))
         return +needs
 
-    def _check_size(self, demand: Demand, size: VmSize) -> Problem | None:
-        name = prop(demand.pool, "vmSize")
-        if not size.offered:
-            message = (
-                f"Pool {demand.name}: this subscription cannot have VM size {name} in "
-                f"{self.location}. Choose another `{self.fields.vm_size}`: "
-                f"`az vm list-skus --location {self.location}` lists them."
-            )
-            return Problem(reason="VMSizeNotAvailable", message=message)
-        if missing := sorted(set(prop(demand.pool, "availabilityZones") or ()) - set(size.zones)):
-            message = (
-                f"Pool {demand.name}: {name} is not offered in zone {', '.join(missing)} of "
-                f"{self.location} (offered: {', '.join(sorted(size.zones)) or 'no zones'}). "
-                f"Change `availabilityZones` or `{self.fields.vm_size}`."
-            )
-            return Problem(reason="ZoneNotAvailable", message=message)
-        return None
-
-    def _check_quota(self, demand: Demand, size: VmSize, needs: Counter[str]) -> Problem | None:
-        for name in quotas_of(demand.pool, size):
-            vcpus, quota = needs[name.lower()], self.region.quotas.get(name.lower())
-            if quota is None:
-                continue
-            free = max(0, quota.limit - quota.used - self._taken[name.lower()])
-            if vcpus > free:
-                message = (
-                    f"Pool {demand.name} needs {vcpus} more vCPUs "
-                    f"({_breakdown(demand, size.vcpus, vcpus)}), but quota {name} in "
-                    f"{self.location} has {free} free of {quota.limit}. "
-                    f"Raise the quota, or ask for {_smaller_request(demand)}."
-                )
-                return Problem(reason="InsufficientQuota", message=message)
+    def _check_size(self, demand: Demand, needs: Counter[str]) -> Problem | None:
+        pool = demand.pool
+        if (size := self._size_of(pool)) is None:
+            return None
+        name, zones = prop(pool, "vmSize"), prop(pool, "availabilityZones") or ()
+        check = capacity.SizeCheck(f"Pool {demand.name}", self.location, name, size, is_spot(pool))
+        problem = check.availability(zones, self.fields.vm_size, "`availabilityZones`")
+        if problem and demand.new_pool:
+            return problem
+        if shortage := check.shortage(self.region, needs, self._taken):
+            breakdown = _breakdown(demand, size.vcpus, shortage.needed)
+            return check.insufficient_quota(shortage, breakdown, _smaller_request(demand))
         return None
 
     def _check_subnets(self, demand: Demand, needs: Counter[str]) -> Problem | None:
@@ -221,4 +199,4 @@ def _breakdown(demand: Demand, each: int, total: int) -> str:
 
 
 def quotas_of(pool: Json | None, size: VmSize) -> list[str]:
-    return ["lowPriorityCores"] if is_spot(pool) else [size.family, "cores"]
+    return capacity.quota_names(size, is_spot=is_spot(pool))

@@ -4,19 +4,19 @@ from cluster_model.contract import calls
 from cluster_model.contract.desired import Problem, Resource
 from cluster_model.contract.region import Region
 from cluster_model.engine.planner.builder import PlanBuilder
-from cluster_model.engine.results import Blocker, Result, in_progress, stalled
+from cluster_model.engine.results import Blocker, Result, in_progress
 from cluster_model.planning.aks import support
 from cluster_model.planning.aks.preflight.headroom import Demand, Headroom
 from cluster_model.planning.aks.preflight.version_checks import Routes
 from cluster_model.planning.aks.step_keys import CAPACITY_KEY, VERSIONS_KEY
 from cluster_model.planning.aks.support import SupportPlan
 from cluster_model.planning.aks.versions import AvailableVersions, Version
+from cluster_model.planning.shared import capacity
 from cluster_model.resources.live import prop
 from cluster_model.resources.refs import Kind
 from cluster_model.wire import Json, digest
 
 _MAX_AGE = 3600
-_RECHECK_REFUSAL = 120
 _DECIDE_UPGRADES = ("currentKubernetesVersion", "supportPlan")
 
 
@@ -130,12 +130,8 @@ class Preflight:
         )
 
     def _refuse(self, step_key: str, problem: Problem) -> Result:
-        after = self._ctx.azure_time(_RECHECK_REFUSAL)
         call, subject = self._call(step_key)
-        self._ctx.refresh_after(
-            calls.GET_REGION_CAPABILITIES, call, f"Check {subject}", step_key=step_key, after=after
-        )
-        return stalled(problem.reason, problem.message)
+        return capacity.refuse(self._ctx, problem, call, f"Check {subject}", step_key)
 
     def _call(self, step_key: str) -> tuple[calls.GetRegionCapabilities, str]:
         ctx, subscription = self._ctx, self._ref.subscription

@@ -12,6 +12,7 @@ from cluster_model.planning.selfmanaged.hooks import SelfManagedHooks
 from cluster_model.planning.selfmanaged.resources import gated_work, inventory
 from cluster_model.planning.selfmanaged.resources.graph import Graph
 from cluster_model.planning.selfmanaged.runbook import Runbook
+from cluster_model.planning.shared import capacity
 from cluster_model.resources import live
 
 
@@ -57,7 +58,7 @@ def _report_endpoint(ctx: PlanBuilder) -> bool:
 
 def _details(declared: Infrastructure, offered: Region, *, has_host: bool) -> SelfManagedReport:
     zones = offered.zones
-    sizes = {each.uid: region.size_of(offered, each.vm_size) for each in declared.templates}
+    sizes = {each.uid: capacity.size_of(offered, each.vm_size) for each in declared.templates}
     return SelfManagedReport(
         port=declared.api_port if has_host else 0,
         failure_domains=None

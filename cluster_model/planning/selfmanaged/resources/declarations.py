@@ -5,9 +5,8 @@ from cluster_model.contract.desired import Resource
 from cluster_model.contract.region import Region
 from cluster_model.engine.planner.builder import PlanBuilder
 from cluster_model.nested import merged
-from cluster_model.planning.selfmanaged import region as regions
 from cluster_model.planning.selfmanaged.resources import role_assignments
-from cluster_model.planning.shared import owners, ranges
+from cluster_model.planning.shared import capacity, owners, ranges
 from cluster_model.resources import live
 from cluster_model.resources.paths import to_id
 from cluster_model.resources.refs import Kind
@@ -78,6 +77,6 @@ def _from_region(ctx: PlanBuilder, resource: Resource, region: Region) -> Json:
             return {"properties": {"platformFaultDomainCount": region.fault_domains}}
         case Kind.NETWORK_INTERFACE if vm := ctx.spec.main:
             name = live.prop(bodies.for_creation(vm), "hardwareProfile", "vmSize")
-            size = regions.size_of(region, name)
+            size = capacity.size_of(region, name)
             return diff.put({}, _ACCELERATED, size.accelerated_networking) if size else {}
     return {}

@@ -39,7 +39,8 @@ class ScaleSetWork(gated_work.SelfManagedWork):
         return super().of_change(ctx, ref, change)
 
     def of_step(self, ctx: PlanBuilder, step: Step) -> list[Work]:
-        assert ctx.spec.main is not None
+        if ctx.spec.main is None:  # The spec is invalid, so only a teardown plans any step.
+            return super().of_step(ctx, step)
         ref = ctx.spec.main.ref
         match step.call:
             case DeleteMachines(is_replacement=True):

@@ -9,6 +9,7 @@ from cluster_model.contract.self_managed import PoolMachine, Scaling
 from cluster_model.engine.planner import refresh
 from cluster_model.engine.planner.builder import PlanBuilder
 from cluster_model.engine.results import Result, in_progress, waiting
+from cluster_model.planning.selfmanaged.scale_set.adoption import replacing_settings
 from cluster_model.planning.selfmanaged.scale_set.rolling_update import Choice, Member, choose
 from cluster_model.resources import scale_sets
 from cluster_model.resources.refs import Kind, Ref
@@ -53,18 +54,6 @@ def matches(listed: Instances, scale_set: Json | None) -> bool:
     """Whether the list was made while the scale set was as this body shows it."""
     seen = scale_sets.capacity(scale_set), scale_sets.model_digest(scale_set)
     return (listed.capacity, listed.model) == seen
-
-
-def replacing_settings(ctx: PlanBuilder, resource: Resource) -> dict[str, str]:
-    """Returns the declared settings for which an instance is replaced.
-
-    CAPZ replaces one only for its image. So that a take-over touches no node, the others count
-    once any of them has been edited.
-    """
-    declared = scale_sets.node_settings(resource.body)
-    if ctx.plan.ledger.adopted_model == scale_sets.model_digest(resource.body):
-        return {name: value for name, value in declared.items() if name == scale_sets.IMAGE}
-    return declared
 
 
 def find_members(ctx: PlanBuilder, resource: Resource) -> Members | Result:

@@ -19,7 +19,7 @@ from cluster_model.planning.selfmanaged.hooks import SelfManagedHooks
 from cluster_model.planning.selfmanaged.resources import removal
 from cluster_model.planning.selfmanaged.resources.graph import Graph
 from cluster_model.planning.selfmanaged.runbook import Runbook
-from cluster_model.planning.selfmanaged.scale_set import instance_removal, writes
+from cluster_model.planning.selfmanaged.scale_set import adoption, instance_removal, writes
 from cluster_model.planning.selfmanaged.scale_set.gated_work import ScaleSetWork, classify
 from cluster_model.planning.selfmanaged.scale_set.instance_removal import named
 from cluster_model.planning.selfmanaged.scale_set.members import (
@@ -40,7 +40,7 @@ RUNNING, REPLICAS, MODEL = "ScaleSetRunning", "ScaleSetDesiredReplicas", "ScaleS
 def converge(ctx: PlanBuilder) -> None:
     resource, parts = _scale_set(ctx), ctx.plan.parts
     ref = resource.ref
-    _record_take_over(ctx, resource)
+    adoption.record(ctx, resource)
     found = find_members(ctx, resource)
     members = found if isinstance(found, Members) else None
 
@@ -81,14 +81,6 @@ def _start(ctx: PlanBuilder) -> None:
 def _scale_set(ctx: PlanBuilder) -> Resource:
     (resource,) = ctx.spec.of_kind(Kind.SCALE_SET)
     return resource
-
-
-def _record_take_over(ctx: PlanBuilder, resource: Resource) -> None:
-    body, model = ctx.body(resource.ref), scale_sets.model_digest(resource.body)
-    if body and not ctx.entry(resource.ref).applied:
-        ctx.record_for_cluster(adopted_model=model)
-    elif ctx.plan.ledger.adopted_model != model:
-        ctx.record_for_cluster(adopted_model="")
 
 
 def _replicas(ctx: PlanBuilder, ref: Ref, members: Members) -> Iterator[Result]:

@@ -6,28 +6,30 @@ from cluster_model.arm.diff import Change, lookup, put
 from cluster_model.contract import machine_calls
 from cluster_model.contract.calls import Verb
 from cluster_model.contract.desired import Resource, SecretInput
-from cluster_model.contract.region import Region
+from cluster_model.contract.region import Region, VmSize
 from cluster_model.engine.planner import convergence
 from cluster_model.engine.planner.builder import PlanBuilder
-from cluster_model.engine.results import Blocker, Result, Status, done, in_progress, stalled, worst
+from cluster_model.engine.results import Blocker, Result, Status, done, in_progress, worst
 from cluster_model.engine.steps import Action
 from cluster_model.planning.selfmanaged import compute, region
 from cluster_model.planning.selfmanaged.resources.graph import Graph
 from cluster_model.planning.selfmanaged.scale_set import bodies
+from cluster_model.planning.selfmanaged.scale_set.adoption import replacing_settings
 from cluster_model.planning.selfmanaged.scale_set.members import (
     Members,
-    replacing_settings,
     scaling_of,
 )
+from cluster_model.planning.shared import capacity
 from cluster_model.resources import live, scale_sets
 from cluster_model.resources.paths import from_id
 from cluster_model.resources.refs import Ref
-from cluster_model.resources.scale_sets import CAPACITY, IMAGE_REFERENCE, PROFILE, SIZE
+from cluster_model.resources.scale_sets import CAPACITY, CUSTOM_DATA, IMAGE_REFERENCE, PROFILE, SIZE
 from cluster_model.resources.transitions import Effect, Transition
 from cluster_model.wire import Json, digest
 
 _HASH_KEY = "bootstrap-hash"
 _NEW_DATA = "with new bootstrap data"
+_LOWER_SURGE = "a lower `strategy.rollingUpdate.maxSurge`, which may be 0"
 _ROLLS = Transition("virtualMachineProfile", Effect.ROLLS_NODES, "")
 
 
@@ -48,7 +50,7 @@ def _create(graph: Graph, resource: Resource) -> Result:
     """Prepares all that it can while the bootstrap data is missing, so that the write is next."""
     ctx, replicas = graph.ctx, scaling_of(graph.ctx).replicas
     compared = bodies.comparable(resource)
-    offered = _preflight(ctx, resource, replicas)
+    offered = region.admit(ctx, _demand(ctx, resource, replicas))
     if blocker := graph.claim(compared):
         return blocker
     if isinstance(offered, Result):
@@ -56,7 +58,7 @@ def _create(graph: Graph, resource: Resource) -> Result:
     wait = compute.await_infrastructure(ctx) or compute.await_bootstrap_data(ctx)
     if blocker := wait or _await_old_machines(ctx) or graph.before_write(resource):
         return blocker
-    size = region.size_of(offered, lookup(resource.body, SIZE))
+    size = capacity.size_of(offered, lookup(resource.body, SIZE))
     return convergence.create(ctx, compared, bodies.for_creation(resource, replicas, size))
 
 
@@ -69,45 +71,61 @@ def _await_old_machines(ctx: PlanBuilder) -> Blocker:
 
 
 def _update(graph: Graph, resource: Resource, body: Json, members: Members | None) -> Result:
+    """Writes what may be written. An edit that is refused holds back no bootstrap data."""
     ctx, ref = graph.ctx, resource.ref
-    found = convergence.record_changes(ctx, bodies.comparable(resource), body)
-    found = [_classified(ctx, resource, body, change) for change in found]
-    refusal = _check_fixed(ref, found)
-    # Half of an edit would replace the nodes twice.
-    edits = [c for c in found if not (c.immutable or (refusal and c.path[0] != "tags"))]
-    edits = convergence.admitted(ctx, ref, edits)
-    growth = _growth(ctx, ref, members)
-
-    size, has_new_size = None, any(change.path == SIZE for change in edits)
-    if growth or has_new_size:
-        added = growth[0].want - growth[0].have if growth else 1
-        name = lookup(resource.body if has_new_size else body, SIZE)
-        offered = _preflight(ctx, resource, added, name)
+    edits, refusal = _edits(ctx, resource, body)
+    growth, new_size = _growth(ctx, ref, members), None
+    if demand := _demand_of_update(ctx, resource, edits, growth):
+        offered = region.admit(ctx, demand)
         if isinstance(offered, Region):
-            size = region.size_of(offered, name)
+            new_size = capacity.size_of(offered, demand.size)
         elif offered.status is Status.IN_PROGRESS:
             return offered
         else:
-            refusal, growth, edits = offered, [], [c for c in edits if c.path[0] == "tags"]
+            refusal, growth, edits = offered, None, _of_tags(edits)
     if growth and (blocker := compute.await_bootstrap_data(ctx)):
-        refusal, growth = refusal or blocker, []
+        refusal, growth = refusal or blocker, None
 
     data, hashing = _bootstrap_data(ctx, resource, body)
     if hashing and not growth:
         is_settled = not edits and live.has_succeeded(body) and hashing.status is Status.IN_PROGRESS
         return refusal or (done() if is_settled else hashing)
+    changes = [*edits, *filter(None, [growth]), *data]
     # The same capacity is written again and again in a rolling update, and is no conflict.
-    result = None if growth else convergence.finish_without_write(ctx, ref, [*edits, *data])
-    result = result or graph.before_write(resource)
-    if result is None:
-        changes = [*edits, *growth, *data]
-        action = Action.UPDATE if changes else Action.RECOVER
-        detail = _NEW_DATA if data and changes == data and live.has_succeeded(body) else ""
-        if growth:
-            action, detail = Action.SCALE, f"to {growth[0].want} instances"
-        request = bodies.for_patch(resource, body, changes, size)
-        result = ctx.write(ref, action, Verb.PATCH, request, changes=changes, detail=detail)
+    result = None if growth else convergence.finish_without_write(ctx, ref, changes)
+    result = result or graph.before_write(resource) or _patch(ctx, resource, changes, new_size)
     return worst(filter(None, (refusal, result)))
+
+
+def _edits(ctx: PlanBuilder, resource: Resource, body: Json) -> tuple[list[Change], Blocker]:
+    """Returns the declared changes that may be written, and the stall for any that cannot be."""
+    ref = resource.ref
+    found = convergence.record_changes(ctx, bodies.comparable(resource), body)
+    found = [_classified(ctx, resource, body, change) for change in found]
+    refusal = convergence.refuse_in_place(
+        ref,
+        [change for change in found if change.immutable],
+        "Declare the value that Azure has, or move the nodes to a new MachinePool.",
+    )
+    # Writing the rest of a refused edit now would replace the nodes twice.
+    return convergence.admitted(ctx, ref, _of_tags(found) if refusal else found), refusal
+
+
+def _of_tags(changes: list[Change]) -> list[Change]:
+    return [change for change in changes if change.path[0] == "tags"]
+
+
+def _patch(
+    ctx: PlanBuilder, resource: Resource, changes: list[Change], new_size: VmSize | None
+) -> Result:
+    ref, body = resource.ref, ctx.body(resource.ref) or {}
+    action, detail = Action.UPDATE if changes else Action.RECOVER, ""
+    if growth := next((change for change in changes if change.path == CAPACITY), None):
+        action, detail = Action.SCALE, f"to {growth.want} instances"
+    elif [change.path for change in changes] == [CUSTOM_DATA] and live.has_succeeded(body):
+        detail = _NEW_DATA
+    request = bodies.for_patch(resource, body, changes, new_size)
+    return ctx.write(ref, action, Verb.PATCH, request, changes=changes, detail=detail)
 
 
 def _classified(ctx: PlanBuilder, resource: Resource, body: Json, change: Change) -> Change:
@@ -127,25 +145,15 @@ def _removes_a_zone(change: Change) -> bool:
     return change.path == ("zones",) and not set(change.have or ()) <= set(change.want or ())
 
 
-def _check_fixed(ref: Ref, changes: list[Change]) -> Blocker:
-    if not (refused := [change for change in changes if change.immutable]):
-        return None
-    return stalled(
-        "ImmutableFieldDiffers",
-        f"The {ref} cannot be changed in place: {convergence.describe_changes(refused)}. Declare "
-        "the value that Azure has, or move the nodes to a new MachinePool.",
-    )
-
-
-def _growth(ctx: PlanBuilder, ref: Ref, members: Members | None) -> list[Change]:
+def _growth(ctx: PlanBuilder, ref: Ref, members: Members | None) -> Change | None:
     """Returns the change of capacity, if any. A write never lowers that."""
     if members is None or members.is_shrinking:
-        return []
+        return None
     have, choice = members.listed.capacity, members.choice
     surge = Change(CAPACITY, have + choice.missing + choice.surge, have, transition=_ROLLS)
     missing = Change(CAPACITY, have + choice.missing, have)
     wanted = [surge] * bool(choice.surge) + [missing] * bool(choice.missing)
-    return next(([change] for change in wanted if not ctx.hold_change(ref, change)), [])
+    return next((change for change in wanted if not ctx.hold_change(ref, change)), None)
 
 
 def _bootstrap_data(
@@ -178,13 +186,31 @@ def _short(sha256: str) -> str | None:
     return f"SHA-256 {sha256[:12]}" if sha256 else None
 
 
-def _preflight(ctx: PlanBuilder, resource: Resource, count: int, size: str = "") -> Region | Result:
+def _demand_of_update(
+    ctx: PlanBuilder, resource: Resource, edits: list[Change], growth: Change | None
+) -> region.Demand | None:
+    """Returns the instances that a write adds or, for a new size, the first that will have it."""
+    old_size, scaling = lookup(ctx.body(resource.ref), SIZE), scaling_of(ctx)
+    has_new_size = any(change.path == SIZE for change in edits)
+    if growth:
+        demand = _demand(ctx, resource, growth.want - growth.have)
+        demand = demand if has_new_size else replace(demand, size=old_size)
+        return replace(demand, less=_LOWER_SURGE) if growth.rolls_nodes else demand
+    if not has_new_size:
+        return None
+    if scaling.is_external or not scaling.replicas:
+        return _demand(ctx, resource, 0)  # No instance is replaced.
+    if scaling.max_surge:
+        return replace(_demand(ctx, resource, 1), less=_LOWER_SURGE)
+    return replace(_demand(ctx, resource, 1), freed_size=old_size)
+
+
+def _demand(ctx: PlanBuilder, resource: Resource, count: int) -> region.Demand:
     key, declared = ctx.desired.key, resource.body
-    demand = region.Demand(
+    return region.Demand(
         name=f"{key.kind} {key.name}",
-        size=size or lookup(declared, SIZE),
+        size=lookup(declared, SIZE),
         count=count,
         zones=tuple(declared.get("zones") or ()),
         is_spot=lookup(declared, (*PROFILE, "priority")) == "Spot",
     )
-    return region.admit(ctx, demand)
