@@ -103,6 +103,11 @@ def worst(results: Iterable[Result], otherwise: Result | None = None) -> Result:
     return max(results, key=severity, default=otherwise or done())
 
 
+def worst_cause(results: Iterable[Result]) -> Result:
+    """Like `worst`, but prefers a result to one of the same status that only waits for it."""
+    return worst(sorted(results, key=lambda result: result.is_waiting))
+
+
 def unless_done(*results: Result | None) -> Blocker:
     """Blocks with the `worst` of the results, unless that is DONE."""
     result = worst(filter(None, results))

@@ -17,6 +17,7 @@ from cluster_model.engine.planner.builder import PlanBuilder
 from cluster_model.engine.results import Blocker, Result, Status, done, stalled
 from cluster_model.engine.state import stalls
 from cluster_model.engine.steps import Action, changes_digest
+from cluster_model.engine.wording import abridged
 from cluster_model.resources import field_rules, live
 from cluster_model.resources.paths import Path, from_id, show, to_id
 from cluster_model.resources.refs import Ref
@@ -237,8 +238,7 @@ def _drift(ref: Ref, change: Change) -> Drift:
 
 
 def describe_changes(changes: Sequence[Change]) -> str:
-    shown = [
-        "{} is {}, declared {}".format(c.field, *describe_both(c.have, c.want)) for c in changes[:5]
+    each = [
+        "{} is {}, declared {}".format(c.field, *describe_both(c.have, c.want)) for c in changes
     ]
-    more = len(changes) - len(shown)
-    return "; ".join(shown) + (f"; and {more} more" if more else "")
+    return abridged(each, separator="; ")

@@ -24,6 +24,7 @@ from cluster_model.engine.results import Blocker, Result, Status, in_progress, s
 from cluster_model.engine.state import intent
 from cluster_model.engine.state.cluster_state import ClusterState
 from cluster_model.engine.steps import Step
+from cluster_model.engine.wording import abridged
 from cluster_model.resources import live
 from cluster_model.wire import digest
 
@@ -107,11 +108,11 @@ def _hold(ctx: PlanBuilder, step: Step, step_class: StepClass) -> Blocker:
     keep = ", or edit the object to declare what you want now"
     if step_class is StepClass.DELETE and step.pool_uid:
         keep = f". To keep the pool, annotate it with {names.DELETION_POLICY_ANNOTATION}=Orphan"
-    holder = ctx.desired.key.kind or "control plane"
+    kind = ctx.desired.key.kind or "control plane"
     return stalled(
         "Restored",
         f"This object went back to an earlier version, as after a restore of etcd, so this step "
-        f"is held: {step.summary} ({step_class}). To run it, annotate the {holder} with "
+        f"is held: {step.summary} ({step_class}). To run it, annotate the {kind} with "
         f"{names.RETRY_ANNOTATION}=<any new value>{keep}.",
     )
 
@@ -139,8 +140,7 @@ def _confirm(ctx: PlanBuilder, writes: tuple[bridge_calls.PlannedWrite, ...]) ->
         return
     summary = "Read the cluster's objects"
     if writes:
-        more = f" and {len(writes) - 1} more" if len(writes) > 1 else ""
-        summary = f"Confirm in Kubernetes: {writes[0].summary}{more}"
+        summary = f"Confirm in Kubernetes: {abridged([each.summary for each in writes], most=1)}"
     step = Step(intent.STEP_KEY, bridge_calls.READ_INTENT, query, summary, digest(ctx.spec.retry))
     result = ctx.schedule(step, in_progress("Confirming", summary), even_if_paused=True)
     if result.status is Status.STALLED:

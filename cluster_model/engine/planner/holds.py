@@ -5,8 +5,7 @@ from cluster_model.engine.planner.builder import PlanBuilder
 from cluster_model.engine.results import Result, Status, held
 from cluster_model.engine.state import intent
 from cluster_model.engine.steps import Step
-
-_MAX_SHOWN = 5
+from cluster_model.engine.wording import abridged
 
 
 def report(ctx: PlanBuilder) -> None:
@@ -51,6 +50,4 @@ def _may_reveal_work(step: Step) -> bool:
 
 
 def _held(summaries: list[str]) -> Result:
-    more = len(summaries) - _MAX_SHOWN
-    listed = "; ".join(summaries[:_MAX_SHOWN]) + (f"; and {more} more" if more > 0 else "")
-    return held(f"Held by a change policy: {listed}")
+    return held(f"Held by a change policy: {abridged(summaries, separator='; ')}")

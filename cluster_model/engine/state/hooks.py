@@ -24,7 +24,7 @@ class Hooks:
     def on_ledger_loaded(self, state: ClusterState, loaded: bridge_calls.LoadedLedger) -> None:
         """The workflow has started from the stored ledger."""
 
-    def on_result(self, state: ClusterState, step: Running, result: Wire, now: datetime) -> None:
+    def on_result(self, state: ClusterState, running: Running, result: Wire, now: datetime) -> None:
         """A step has succeeded. This is called before its result is stored."""
 
     def on_operation_ended(

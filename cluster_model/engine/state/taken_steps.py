@@ -7,10 +7,10 @@ from cluster_model.contract.machine_calls import DeleteMachines
 from cluster_model.contract.report import Cause, TakenStep
 from cluster_model.engine.state.cluster_state import ClusterState, Running
 from cluster_model.engine.steps import Action, Plan, Step
+from cluster_model.engine.wording import abridged
 from cluster_model.wire import Wire, digest
 
 _MAX_UNPUBLISHED = 100
-_MAX_FIELDS = 5
 _CAUSES: dict[Action | None, Cause] = {
     Action.CREATE: Cause.SPEC,
     Action.CLAIM: Cause.SPEC,
@@ -68,9 +68,7 @@ def _summary(step: Step) -> str:
     fields = [change.field for change in step.changes]
     if step.action in (Action.SCALE, Action.UPGRADE) and len(fields) == 1:
         fields = []  # The summary says it already.
-    if len(fields) > _MAX_FIELDS:
-        fields[_MAX_FIELDS:] = [f"and {len(fields) - _MAX_FIELDS} more"]
-    return f"{step.summary}: {', '.join(fields)}" if fields else step.summary
+    return f"{step.summary}: {abridged(fields)}" if fields else step.summary
 
 
 def _repairs_drift(state: ClusterState, step: Step) -> bool:

@@ -2,7 +2,7 @@
 
 from datetime import datetime
 
-from cluster_model.arm.errors import may_concern_a_pool, role_is_assigned
+from cluster_model.arm.errors import may_concern_a_pool
 from cluster_model.contract import bridge_calls, calls
 from cluster_model.contract.failure import Failure
 from cluster_model.contract.region import Region
@@ -22,7 +22,7 @@ from cluster_model.planning.aks.step_keys import (
     VERSIONS_KEY,
     drain_key,
 )
-from cluster_model.planning.shared.roles import role_key
+from cluster_model.planning.shared import roles
 from cluster_model.resources import live
 from cluster_model.resources.refs import Kind, Ref
 from cluster_model.wire import Wire
@@ -62,12 +62,12 @@ class AksHooks(Hooks):
             if is_lone_subnet and entry.made and entry.is_pending:
                 state.unsent[key] = True
 
-    def on_result(self, state: ClusterState, step: Running, result: Wire, now: datetime) -> None:
-        key, pool_uid = step.step.key, step.step.pool_uid
+    def on_result(self, state: ClusterState, running: Running, result: Wire, now: datetime) -> None:
+        key, pool_uid = running.step.key, running.step.pool_uid
         _expire_lost_nodes(state)
-        match step.step.call, result:
+        match running.step.call, result:
             case _, calls.Observation(nodes=found):
-                _refresh_nodes(state, found, step.tick, now)
+                _refresh_nodes(state, found, running.tick, now)
             case calls.Drain(uncordon_only=True, pool=ref), _:
                 for table in (state.cached_results, state.backoffs):
                     table.pop(drain_key(ref), None)  # Pods may return, so a drain starts anew.
@@ -111,8 +111,7 @@ class AksHooks(Hooks):
         self, state: ClusterState, step: Step, failure: Failure, now: datetime
     ) -> bool:
         """Retries a refused cluster creation without its User pools, if one may be the cause."""
-        if isinstance(step.call, calls.Submit) and role_is_assigned(failure):
-            state.expire_result(role_key(step.call.ref))
+        roles.expire_if_duplicate(state, step, failure)
         if not isinstance(step.call, calls.Submit) or not _blames_a_user_pool(step.call, failure):
             return False
         state.system_pools_only = True

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable
 
-from cluster_model.contract.gates import HELD
 from cluster_model.engine.planner import read_only, refresh
 from cluster_model.engine.planner.builder import PlanBuilder
 from cluster_model.engine.results import Blocker, Result, Status
@@ -22,9 +21,9 @@ def read(ctx: PlanBuilder, cluster: Ref) -> Blocker:
 
 def check_for_drift(ctx: PlanBuilder, cluster: Ref, overall: Blocker) -> None:
     """Schedules the next drift check."""
-    results = [*filter(None, [overall]), *ctx.plan.parts.values(), *ctx.plan.pools.values()]
-    statuses = {result.status for result in results if result.reason != HELD}
-    if any(result.reason == read_only.NOT_FOUND for result in results):
+    results = [overall, *ctx.plan.parts.values(), *ctx.plan.pools.values()]
+    statuses = drift.statuses_of(results)
+    if any(result and result.reason == read_only.NOT_FOUND for result in results):
         statuses.add(Status.STALLED)  # It soon will be, and only a read can end that.
     ready_pools = [
         pool.resource.ref
@@ -34,27 +33,18 @@ def check_for_drift(ctx: PlanBuilder, cluster: Ref, overall: Blocker) -> None:
     ]
     stopped = live.is_stopped(ctx.body(cluster))
     nodes = [] if stopped else [outputs.node_query(ctx, pool) for pool in ready_pools]
-    refresh.check_for_drift(
-        ctx,
-        [*network.refs(ctx), cluster],
-        drift.interval(ctx, ctx.drift_check_seconds, statuses),
-        nodes=nodes,
-        with_timer=Status.STALLED in statuses,
-    )
+    drift.check(ctx, [*network.refs(ctx), cluster], statuses, nodes=nodes)
     for ref in _readable_networks(ctx) if Status.STALLED in statuses else ():
-        every = drift.interval(ctx, ctx.drift_check_seconds, statuses)
-        refresh.check_for_drift(ctx, [ref], every, generic.read_key(ref), with_timer=True)
+        drift.check(ctx, [ref], statuses, step_key=generic.read_key(ref))
 
 
 def check_one_for_drift(ctx: PlanBuilder, source: Ref, results: Iterable[Result]) -> None:
-    """Likewise, for a resource that is read by itself. One that is missing will soon stall."""
-    statuses = {result.status for result in results if result.reason != HELD}
-    statuses |= {Status.STALLED} if Status.MISSING_OBJECT in statuses else set()
-    every = drift.interval(
-        ctx, ctx.drift_check_seconds * source.type.drift_checks_per_read, statuses
-    )
-    key, is_stalled = generic.read_key(source), Status.STALLED in statuses
-    refresh.check_for_drift(ctx, [source], every, key, with_timer=is_stalled)
+    """Schedules the next drift check of a resource that is read by a step of its own."""
+    statuses = drift.statuses_of(results)
+    if Status.MISSING_OBJECT in statuses:
+        statuses.add(Status.STALLED)  # It soon will be.
+    key, checks_per_read = generic.read_key(source), source.type.drift_checks_per_read
+    drift.check(ctx, [source], statuses, step_key=key, checks_per_read=checks_per_read)
 
 
 def _readable_networks(ctx: PlanBuilder) -> list[Ref]:

@@ -41,7 +41,7 @@ def of_cluster(ctx: PlanBuilder, ref: Ref, body: Json) -> Ownership:
     if owns_cluster(ledger, ref, body):
         return Ownership.OWNED
     if owner := cluster_owner(ledger, ref, body):
-        asked = owner == ctx.spec.take_over_from and requests.is_pending(ctx, Request.TAKE_OVER)
+        asked = owners.may_take_over_from(ctx, owner)
         return Ownership.ADOPTABLE if asked else Ownership.OWNED_BY_OTHER
     # Once we have had a cluster, CAPZ's tag on a later one of that name is not inherited.
     inherited = not ledger.cluster_uid and owners.has_capz_tag(ctx, ref, body)
@@ -132,8 +132,7 @@ def owns(ctx: PlanBuilder, ref: Ref) -> bool:
         return False
     is_embedded = ref.key in ctx.embedded or ctx.entry(ref).origin
     if is_embedded and ref.type.owned_by is not OwnedBy.TAG:
-        is_only_claimed = ctx.entry(ref).made and owners.is_unsent(ctx, ref)
-        is_listed = ref.key in ctx.plan.ledger.entries and not is_only_claimed
+        is_listed = ref.key in ctx.plan.ledger.entries and not owners.is_only_claimed(ctx, ref)
         return is_listed or _came_with_take_over(ctx, ref)
     if ref.type.owned_by is OwnedBy.LEDGER:
         # Subnets have no tags. If CAPZ created the network, it created the declared subnet too.
@@ -148,10 +147,8 @@ def owns(ctx: PlanBuilder, ref: Ref) -> bool:
 
 def is_unadopted(ctx: PlanBuilder, pool: Ref) -> bool:
     """Whether the ledger lists the pool, but aksflow neither created nor adopted it."""
-    entry = ctx.entry(pool)
-    return entry.declined or (
-        entry.made and owners.is_unsent(ctx, pool) and ctx.body(pool) is not None
-    )
+    is_someone_elses = owners.is_only_claimed(ctx, pool) and ctx.body(pool) is not None
+    return ctx.entry(pool).declined or is_someone_elses
 
 
 def with_owner_tag(ctx: PlanBuilder, resource: Resource) -> Resource:

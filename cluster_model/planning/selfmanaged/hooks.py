@@ -2,14 +2,12 @@
 
 from datetime import datetime
 
-from cluster_model.arm.errors import role_is_assigned
-from cluster_model.contract import calls
 from cluster_model.contract.failure import Failure
 from cluster_model.engine.state.cluster_state import ClusterState
 from cluster_model.engine.state.hooks import Hooks
 from cluster_model.engine.steps import Step
 from cluster_model.planning.selfmanaged import cloud_config
-from cluster_model.planning.shared.roles import role_key
+from cluster_model.planning.shared import roles
 
 
 class SelfManagedHooks(Hooks):
@@ -19,6 +17,5 @@ class SelfManagedHooks(Hooks):
     def handle_failure(
         self, state: ClusterState, step: Step, failure: Failure, now: datetime
     ) -> bool:
-        if isinstance(step.call, calls.Submit) and role_is_assigned(failure):
-            state.expire_result(role_key(step.call.ref))
+        roles.expire_if_duplicate(state, step, failure)
         return False

@@ -8,10 +8,9 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from cluster_model.contract.conditions import READY
-from cluster_model.contract.gates import HELD
 from cluster_model.engine.planner import refresh
 from cluster_model.engine.planner.builder import PlanBuilder
-from cluster_model.engine.results import Blocker, Result, Status, done, from_problems, in_progress
+from cluster_model.engine.results import Blocker, Result, done, from_problems, in_progress
 from cluster_model.planning.selfmanaged import cloud_config, teardown
 from cluster_model.planning.selfmanaged.resources import inventory, ownership, removal
 from cluster_model.planning.shared import deletion, drift
@@ -43,18 +42,17 @@ class Runbook:
             return None
         self.start(ctx)
         blocker = (
-            refresh.read(ctx, inventory.to_read(ctx)) or ownership.settle(ctx) or self.converge(ctx)
+            refresh.read(ctx, inventory.to_read(ctx))
+            or ownership.check_and_record(ctx)
+            or self.converge(ctx)
         )
         _check_for_drift(ctx, blocker)
         return blocker
 
 
 def _check_for_drift(ctx: PlanBuilder, overall: Blocker) -> None:
-    results = [*filter(None, [overall]), *ctx.plan.parts.values()]
-    statuses = {result.status for result in results if result.reason != HELD}
-    every = drift.interval(ctx, ctx.drift_check_seconds, statuses)
+    statuses = drift.statuses_of([overall, *ctx.plan.parts.values()])
     # The sweep ignores a resource's users, so it would not show that the last has gone.
     left = (ref for ref in inventory.undeclared(ctx) if ref.kind is not Kind.ROLE_ASSIGNMENT)
     awaits_users = not all(map(ownership.is_shareable, left))
-    with_timer = awaits_users or Status.STALLED in statuses
-    refresh.check_for_drift(ctx, inventory.to_read(ctx), every, with_timer=with_timer)
+    drift.check(ctx, inventory.to_read(ctx), statuses, with_timer=awaits_users)

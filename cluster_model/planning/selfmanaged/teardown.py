@@ -14,11 +14,10 @@ from cluster_model.engine.results import (
     waiting,
 )
 from cluster_model.engine.steps import Action
+from cluster_model.engine.wording import abridged
 from cluster_model.planning.selfmanaged import compute
 from cluster_model.planning.selfmanaged.resources import gated_work, inventory, ownership
 from cluster_model.planning.shared import deletion
-
-_MAX_USERS_SHOWN = 5
 
 
 def tear_down(ctx: PlanBuilder, remove: Callable[[PlanBuilder], Result]) -> Result:
@@ -34,7 +33,7 @@ def tear_down(ctx: PlanBuilder, remove: Callable[[PlanBuilder], Result]) -> Resu
         return from_problems(ctx.spec.problems)
     if blocker := deletion.read_fresh(ctx, inventory.to_read(ctx), doing):
         return blocker
-    if lost := ownership.lost(ctx):
+    if lost := ownership.lost_to_another(ctx):
         ctx.emit("Kept", f"Another object has taken over the {lost}, so everything stays in Azure")
         return done()
     ownership.record(ctx)
@@ -67,6 +66,4 @@ def _check_anything_owned(ctx: PlanBuilder) -> Blocker:
 def _await_users(ctx: PlanBuilder) -> Blocker:
     if not (users := inventory.infrastructure(ctx).users):
         return None
-    more = len(users) - _MAX_USERS_SHOWN
-    listed = ", ".join(users[:_MAX_USERS_SHOWN]) + (f" and {more} more" if more > 0 else "")
-    return waiting("WaitingForMachines", f"Waiting for the deletion of {listed}")
+    return waiting("WaitingForMachines", f"Waiting for the deletion of {abridged(users)}")

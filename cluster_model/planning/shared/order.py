@@ -15,7 +15,7 @@ Dependencies = Mapping[str, Sequence[str]]
 REASON = "WaitingForResource"
 
 
-def in_order(graph: Dependencies) -> list[str]:
+def dependencies_first(graph: Dependencies) -> list[str]:
     """Returns the graph's keys, each after those that it depends on."""
     return [key for key in TopologicalSorter(graph).static_order() if key in graph]
 

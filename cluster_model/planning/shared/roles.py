@@ -1,19 +1,25 @@
 """Role assignments, which may name their role, and which Azure refuses to have twice."""
 
 from cluster_model.arm import diff
+from cluster_model.arm.errors import role_is_assigned
 from cluster_model.contract import calls
 from cluster_model.contract.desired import Embedded, Resource
+from cluster_model.contract.failure import Failure
 from cluster_model.engine.planner import refresh
 from cluster_model.engine.planner.builder import PlanBuilder
 from cluster_model.engine.results import Result, done, in_progress
+from cluster_model.engine.state.cluster_state import ClusterState
+from cluster_model.engine.steps import Step
 from cluster_model.resources import live
 from cluster_model.resources.field_rules import ROLE_DEFINITION
 from cluster_model.resources.refs import Ref
 from cluster_model.wire import digest
 
 
-def role_key(assignment: Ref) -> str:
-    return f"role:{assignment.key}"
+def expire_if_duplicate(state: ClusterState, step: Step, failure: Failure) -> None:
+    """Looks for an equal assignment again, after Azure has refused a write as a duplicate."""
+    if isinstance(step.call, calls.Submit) and role_is_assigned(failure):
+        state.expire_result(_role_key(step.call.ref))
 
 
 def resolve(
@@ -30,7 +36,7 @@ def resolve(
         call,
         summary,
         in_progress("ReadingAzure", f"Looking up the role of {name}"),
-        step_key=role_key(ref),
+        step_key=_role_key(ref),
         input_hash=_input_hash(call),
     )
     if isinstance(found, Result):
@@ -40,7 +46,7 @@ def resolve(
         return resource.model_copy(update={"body": body})
     if within := ctx.drift_check_seconds:
         refresh.keep_current(
-            ctx, calls.FIND_ROLE, call, summary, step_key=role_key(ref), within=within
+            ctx, calls.FIND_ROLE, call, summary, step_key=_role_key(ref), within=within
         )
     ctx.plan.converged.add(ref.key)
     ctx.forget(ref)
@@ -55,11 +61,15 @@ def relies_on(ctx: PlanBuilder, entry: Embedded, other: Ref) -> bool | None:
         return False
     if ctx.body(resource.ref) is not None:
         return False
-    key = role_key(resource.ref)
+    key = _role_key(resource.ref)
     cached = ctx.state.cached_results.get(key)
     if cached is None or cached.input_hash != _input_hash(_call(ctx, resource, entry.role_name)):
         return None
     return calls.FoundRole.model_validate(cached.result).assigned_as.lower() == other.name.lower()
+
+
+def _role_key(assignment: Ref) -> str:
+    return f"role:{assignment.key}"
 
 
 def _call(ctx: PlanBuilder, resource: Resource, role_name: str) -> calls.FindRole:

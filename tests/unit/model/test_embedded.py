@@ -35,7 +35,7 @@ def test_each_resource_comes_after_its_dependencies(seed):
     rng, keys = random.Random(seed), [f"r{n}" for n in range(12)]
     graph = {key: rng.sample(["outside", *keys[:n]], min(n, 2)) for n, key in enumerate(keys)}
     graph = dict(rng.sample(list(graph.items()), len(graph)))
-    ordered = order.in_order(graph)
+    ordered = order.dependencies_first(graph)
     assert sorted(ordered) == sorted(keys)
     assert all(
         ordered.index(d) < ordered.index(k) for k in keys for d in graph[k] if d != "outside"

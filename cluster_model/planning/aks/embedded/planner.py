@@ -89,7 +89,7 @@ class _EntryPlanner:
     def plan_all(self, leave_out: set[str]) -> None:
         ctx, skipped = self._ctx, leave_out | self._ctx.plan.subjects.keys()
         graph = {key: e.resource.depends_on for key, e in ctx.embedded.items() if e.resource}
-        for key in order.in_order(graph):
+        for key in order.dependencies_first(graph):
             entry = ctx.embedded[key]
             if entry.resource and not (entry.removed or key in skipped):
                 plan = partial(self._plan, entry, entry.resource)

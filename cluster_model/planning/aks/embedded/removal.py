@@ -20,6 +20,7 @@ from cluster_model.engine.results import (
     waiting,
     waiting_for,
     worst,
+    worst_cause,
 )
 from cluster_model.planning.aks import generic, origins, ownership
 from cluster_model.planning.aks.network import removal as network_removal
@@ -82,7 +83,7 @@ def read_for_teardown(ctx: PlanBuilder) -> Blocker:
     for ref, origin in origins.recorded(ctx):
         if ref.type.owned_by is OwnedBy.PARENT:
             continue
-        if ctx.entry(ref).made and owners.is_unsent(ctx, ref):
+        if owners.is_only_claimed(ctx, ref):
             ctx.forget(ref)
         elif origin.orphan:
             waits.append(_try_reading(ctx, ref))
@@ -155,7 +156,7 @@ def _remove_all(ctx: PlanBuilder, refs: Iterable[Ref], cluster: Ref | None) -> R
         for ref in left:
             del ctx.plan.parts[ctx.plan.subjects[ref.key]]
         return _remove_all(ctx, left, cluster)
-    return worst(sorted(results, key=lambda result: result.is_waiting))
+    return worst_cause(results)
 
 
 class _Removal:

@@ -1,7 +1,7 @@
 """Settings of a cluster, its pools and their subnets that AKS refuses together."""
 
 import shlex
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 from functools import partial
 from typing import Self
@@ -11,7 +11,11 @@ from cluster_model.contract.field_names import FieldNames
 from cluster_model.engine.planner.builder import PlanBuilder
 from cluster_model.engine.results import Blocker, from_problems, stalled
 from cluster_model.planning.aks.preflight import requirements
-from cluster_model.planning.aks.preflight.network_checks import pods_use_the_subnet, prefixes
+from cluster_model.planning.aks.preflight.network_checks import (
+    parse_networks,
+    pods_use_the_subnet,
+    prefixes,
+)
 from cluster_model.resources.live import is_above_zero, is_spot, prop
 from cluster_model.resources.refs import Kind, Ref
 from cluster_model.wire import Json
@@ -180,9 +184,8 @@ def check_pod_range(before: Json, after: Json, vnet: Json | None) -> Blocker:
     """Blocks a migration from Azure CNI to overlay if the pod range is inside the network."""
     if not pods_use_the_subnet(before) or pods_use_the_subnet(after):
         return None
-    space: Sequence[str] = prop(vnet, "addressSpace", "addressPrefixes") or ()
-    pods = prefixes({"properties": {"addressPrefix": prop(after, "networkProfile", "podCidr")}})
-    for block in prefixes({"properties": {"addressPrefixes": space}}):
+    pods = parse_networks([prop(after, "networkProfile", "podCidr")])
+    for block in parse_networks(prop(vnet, "addressSpace", "addressPrefixes") or ()):
         if any(block.overlaps(own) for own in pods):
             return stalled(
                 "AddressRangesOverlap",

@@ -35,10 +35,10 @@ def _overlaps(cluster: Json, vnet: Json, subnet: Json, fields: FieldNames) -> It
     name = subnet["name"].lower()
     own = {f"subnet {name}": prefixes(subnet)}
     others = {f"subnet {n}": prefixes(s) for n, s in subnets_of(vnet).items() if n != name}
-    reserved = {"a range that AKS reserves": _networks(_RESERVED)}
+    reserved = {"a range that AKS reserves": parse_networks(_RESERVED)}
     services = ranges_of(cluster, "serviceCidr", _DEFAULT_SERVICE_CIDR)
     pods = ranges_of(cluster, "podCidr")
-    space = _networks(prop(vnet, "addressSpace", "addressPrefixes") or ())
+    space = parse_networks(prop(vnet, "addressSpace", "addressPrefixes") or ())
 
     for block in prefixes(subnet):
         if space and not any(block.overlaps(r) and block.prefixlen >= r.prefixlen for r in space):
@@ -62,14 +62,15 @@ def _overlaps(cluster: Json, vnet: Json, subnet: Json, fields: FieldNames) -> It
 def ranges_of(cluster: Json, field: str, default: str = "") -> list[Network]:
     """Returns the cluster's `podCidr` or `serviceCidr` and, with dual stack, its IPv6 range."""
     listed = prop(cluster, "networkProfile", f"{field}s") or [default]
-    return _networks([prop(cluster, "networkProfile", field) or listed[0], *listed[1:]])
+    return parse_networks([prop(cluster, "networkProfile", field) or listed[0], *listed[1:]])
 
 
 def prefixes(subnet: Json | None) -> list[Network]:
-    return _networks(prop(subnet, "addressPrefixes") or [prop(subnet, "addressPrefix")])
+    return parse_networks(prop(subnet, "addressPrefixes") or [prop(subnet, "addressPrefix")])
 
 
-def _networks(texts: Iterable[object]) -> list[Network]:
+def parse_networks(texts: Iterable[object]) -> list[Network]:
+    """Returns the valid address ranges among the texts."""
     found = []
     for text in texts:
         try:

@@ -15,7 +15,14 @@ from cluster_model.contract.region import Region
 from cluster_model.engine.planner import convergence, read_only
 from cluster_model.engine.planner.builder import PlanBuilder
 from cluster_model.engine.planner.containment import contained
-from cluster_model.engine.results import Blocker, Result, done, stalled, unless_done, worst
+from cluster_model.engine.results import (
+    Blocker,
+    Result,
+    done,
+    stalled,
+    unless_done,
+    worst_cause,
+)
 from cluster_model.planning.selfmanaged.resources import (
     declarations,
     gated_work,
@@ -46,9 +53,11 @@ class Graph:
         self, planners: Mapping[Kind, Planner] | None = None, leave_out: Collection[str] = ()
     ) -> None:
         """Plans every resource, and gives each condition type the worst result of its kind."""
-        ctx, left_out = self.ctx, {*leave_out, *ownership.skipped(self.ctx)}
+        ctx, left_out = self.ctx, {*leave_out, *ownership.unmanaged_network_parts(self.ctx)}
         planners = {Kind.ROLE_ASSIGNMENT: _role_assignment, **(planners or {})}
-        for key in order.in_order({e.ref.key: e.depends_on for e in inventory.written(ctx)}):
+        for key in order.dependencies_first(
+            {e.ref.key: e.depends_on for e in inventory.written(ctx)}
+        ):
             resource = ctx.declared[key]
             ref = resource.ref
             plan = partial(self._plan, resource, planners.get(ref.kind, Graph.converge))
@@ -139,8 +148,7 @@ class Graph:
     def _report(self, ref: Ref, result: Result) -> None:
         plan, condition = self.ctx.plan, OF_SELF_MANAGED[ref.kind]
         self.results[ref.key], plan.subjects[ref.key] = result, condition
-        both = filter(None, [plan.parts.get(condition), result])
-        plan.parts[condition] = worst(sorted(both, key=lambda each: each.is_waiting))
+        plan.parts[condition] = worst_cause(filter(None, [plan.parts.get(condition), result]))
 
 
 def _role_assignment(graph: Graph, resource: Resource) -> Result:

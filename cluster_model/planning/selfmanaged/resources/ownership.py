@@ -19,12 +19,12 @@ from cluster_model.resources.resource_type import OwnedBy
 from cluster_model.wire import Json, digest
 
 _SHAREABLE = (Kind.GROUP, Kind.VNET, Kind.PRIVATE_DNS_ZONE, Kind.AVAILABILITY_SET)
-"""Used whoever owns them, and never adopted."""
+"""These are used whoever owns them, and are never adopted."""
 _NEVER_SHARED = (Kind.LOAD_BALANCER, Kind.NETWORK_INTERFACE, Kind.VIRTUAL_MACHINE, Kind.SCALE_SET)
-"""Of no use unless they are ours. Any other type is used if it matches its declaration."""
+"""We have to own these. Any other type is used as it is, if it matches its declaration."""
 _OF_THE_NETWORK = (Kind.SECURITY_GROUP, Kind.ROUTE_TABLE, Kind.NAT_GATEWAY)
 _ALWAYS_MADE_BY_CAPZ = (Kind.NAT_GATEWAY, Kind.PUBLIC_IP)
-"""It creates them even beside a network that is not its own."""
+"""CAPZ creates these even beside a network that is not its own."""
 
 
 class Owner(Enum):
@@ -34,11 +34,12 @@ class Owner(Enum):
 
 
 def owner_of(ctx: PlanBuilder, ref: Ref, body: Json) -> Owner:
-    """For a type with tags. What this object may inherit, adopt or take over counts as its own."""
+    """Returns the owner of a tagged resource. One that this object may adopt counts as its own."""
     is_live = not ctx.spec.deleting
     if owner := live.owner(ref, body):
-        is_asked = owner == ctx.spec.take_over_from and requests.is_pending(ctx, Request.TAKE_OVER)
-        is_ours = owner == ctx.plan.ledger.owner or (is_asked and is_live)
+        is_ours = owner == ctx.plan.ledger.owner or (
+            is_live and owners.may_take_over_from(ctx, owner)
+        )
         return Owner.THIS_OBJECT if is_ours else Owner.OTHER_OBJECT
     has_lost_tags = ctx.entry(ref).unique_id == _unique_id(body) != ""
     may_adopt = ctx.spec.adopt_existing and is_live and ref.kind not in _SHAREABLE
@@ -47,7 +48,7 @@ def owner_of(ctx: PlanBuilder, ref: Ref, body: Json) -> Owner:
 
 
 def owns(ctx: PlanBuilder, ref: Ref) -> bool:
-    """Whether the resource exists and is ours. Call `settle` first."""
+    """Whether the resource exists and is ours. Call `check_and_record` first."""
     body = ctx.body(ref)
     if body is None or ctx.is_read_only(ref):
         return False
@@ -55,12 +56,11 @@ def owns(ctx: PlanBuilder, ref: Ref) -> bool:
     if ref.type.owned_by is OwnedBy.TAG:
         is_left_by_capz = ref.kind in _ALWAYS_MADE_BY_CAPZ and owners.has_capz_tag(ctx, ref, body)
         is_known = is_recorded or (is_left_by_capz and ctx.spec.deleting)
-        is_skipped = not is_known and ref.key in skipped(ctx)
+        is_skipped = not is_known and ref.key in unmanaged_network_parts(ctx)
         return not is_skipped and owner_of(ctx, ref, body) is Owner.THIS_OBJECT
     if ref.type.owned_by is OwnedBy.PARENT:
         return owns(ctx, ref.parent)
-    is_only_claimed = ctx.entry(ref).made and owners.is_unsent(ctx, ref)
-    return is_recorded and not is_only_claimed and _may_be_ours(ctx, ref)
+    return is_recorded and not owners.is_only_claimed(ctx, ref) and _may_be_ours(ctx, ref)
 
 
 def is_foreign(ctx: PlanBuilder, ref: Ref) -> bool:
@@ -71,8 +71,8 @@ def is_shareable(ref: Ref) -> bool:
     return ref.kind in _SHAREABLE
 
 
-def skipped(ctx: PlanBuilder) -> set[str]:
-    """Returns the keys of what belongs to a network that is not ours, and so is never written."""
+def unmanaged_network_parts(ctx: PlanBuilder) -> set[str]:
+    """Returns the keys of the security groups, routes and gateways of someone else's network."""
     if not any(is_foreign_network(ctx, each.ref) for each in ctx.spec.of_kind(Kind.VNET)):
         return set()
     parts = [each for each in ctx.spec.resources if each.ref.kind in _OF_THE_NETWORK]
@@ -87,9 +87,9 @@ def is_foreign_network(ctx: PlanBuilder, vnet: Ref) -> bool:
     return ctx.is_read_only(vnet) or not is_ours
 
 
-def settle(ctx: PlanBuilder) -> Blocker:
-    """Blocks every write if a resource that has to be ours is not. Else records what is ours."""
-    left_out = skipped(ctx)
+def check_and_record(ctx: PlanBuilder) -> Blocker:
+    """Records which resources we own. Blocks if one that cannot be shared is someone else's."""
+    left_out = unmanaged_network_parts(ctx)
     declared = (each.ref for each in ctx.spec.resources if not each.read_only)
     for ref in declared:
         if ref.key not in left_out and (blocker := _refusal(ctx, ref)):
@@ -108,7 +108,7 @@ def settle(ctx: PlanBuilder) -> Blocker:
 
 
 def record(ctx: PlanBuilder) -> None:
-    """Puts what is ours in the ledger. What has no tags comes along with what has."""
+    """Records the resources that we own in the ledger, including those that have no tags."""
     refs, entries = inventory.known(ctx), ctx.plan.ledger.entries
     tagged = [ref for ref in refs if ref.type.owned_by is OwnedBy.TAG and owns(ctx, ref)]
     exclusive = [ref for ref in tagged if ref.kind is not Kind.AVAILABILITY_SET]
@@ -124,7 +124,7 @@ def record(ctx: PlanBuilder) -> None:
         ctx.record_for_cluster(cluster_uid=UNKNOWN_CLUSTER)
     if is_inheriting or (ctx.spec.adopt_existing and not ctx.spec.deleting):
         for ref in refs:
-            if is_foreign(ctx, ref) and _comes_along(ctx, ref):
+            if is_foreign(ctx, ref) and _is_adopted_too(ctx, ref):
                 ctx.record(ref, made=False)
     for vm in (ref for ref in tagged if ref.kind is Kind.VIRTUAL_MACHINE):
         for disk in inventory.disks(ctx):
@@ -132,7 +132,7 @@ def record(ctx: PlanBuilder) -> None:
                 ctx.record(disk)
 
 
-def lost(ctx: PlanBuilder) -> Ref | None:
+def lost_to_another(ctx: PlanBuilder) -> Ref | None:
     """Returns a resource of the ledger that another object has taken over, if there is one."""
     for entry in ctx.plan.ledger.entries.values():
         ref, body = entry.ref, ctx.body(entry.ref)
@@ -171,7 +171,8 @@ def _refusal(ctx: PlanBuilder, ref: Ref) -> Blocker:
     return None
 
 
-def _comes_along(ctx: PlanBuilder, ref: Ref) -> bool:
+def _is_adopted_too(ctx: PlanBuilder, ref: Ref) -> bool:
+    """Whether a resource with no tags is adopted along with those that have them."""
     if ref.type.owned_by is not OwnedBy.LEDGER or ctx.is_read_only(ref) or ref.kind is Kind.DISK:
         return False
     if ref.key not in ctx.declared:

@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterator, Mapping
 from cluster_model.arm import errors
 from cluster_model.contract import calls
 from cluster_model.engine.planner.builder import PlanBuilder
-from cluster_model.engine.results import Blocker, Result, Status, done, waiting, worst
+from cluster_model.engine.results import Blocker, Result, Status, done, waiting, worst_cause
 from cluster_model.planning.selfmanaged.resources import inventory, ownership, role_assignments
 from cluster_model.planning.shared import deletion, order
 from cluster_model.resources import live
@@ -36,7 +36,7 @@ def remove_all(ctx: PlanBuilder) -> Result:
     removal = _Removal(ctx, refs)
     if blocker := removal.check_groups():
         return blocker
-    return worst(sorted(map(removal.remove, refs), key=lambda result: result.is_waiting))
+    return worst_cause(map(removal.remove, refs))
 
 
 class _Removal:

@@ -10,22 +10,18 @@ from cluster_model.contract import machine_calls
 from cluster_model.contract.self_managed import PoolMachine
 from cluster_model.engine.planner import refresh
 from cluster_model.engine.planner.builder import PlanBuilder
-from cluster_model.engine.results import Blocker, Result, in_progress, waiting
-from cluster_model.names import DELETE_NOW_ANNOTATION
+from cluster_model.engine.results import Result, in_progress, waiting
+from cluster_model.engine.wording import abridged
 from cluster_model.planning.selfmanaged.scale_set.members import (
     Members,
     has_gone,
     machines_of,
-    scaling_of,
 )
 from cluster_model.planning.selfmanaged.scale_set.rolling_update import Member
-from cluster_model.planning.shared import deletion
-from cluster_model.resources import live
 from cluster_model.resources.refs import Kind, Ref
 from cluster_model.wire import digest
 
 SURPLUS_KEY, REPLACED_KEY = "machines:surplus", "machines:replaced"
-_MAX_NAMED = 5
 
 
 def delete_machines(ctx: PlanBuilder, ref: Ref, members: Members) -> Result | None:
@@ -41,7 +37,7 @@ def delete_machines(ctx: PlanBuilder, ref: Ref, members: Members) -> Result | No
         and not (member.instance_id in machines and machines[member.instance_id].machine)
     ]
     if unmatched:
-        message = f"Waiting for Cluster API to create the Machine of instance {named(unmatched)}"
+        message = f"Waiting for Cluster API to create the Machine of instance {abridged(unmatched)}"
         return in_progress("WaitingForMachines", message)
     if _is_writing(ctx, ref):
         return waiting("WaitingForScaleSet", f"Waiting for {ref}")
@@ -71,20 +67,6 @@ def delete_instances(ctx: PlanBuilder, ref: Ref, members: Members | None) -> Ite
             yield ctx.delete(instance)
 
 
-def await_replacements(ctx: PlanBuilder) -> Blocker:
-    """Blocks the deletion of the whole scale set while its pods may have nowhere else to go."""
-    scaling, ref = scaling_of(ctx), ctx.spec.main.ref if ctx.spec.main else None
-    if ref is None or ctx.body(ref) is None or live.is_being_deleted(ctx.body(ref)):
-        return None
-    if not scaling.new_pools or ctx.is_being_deleted(ref):
-        return deletion.await_grace_period(ctx, ref, scaling.deleted_at)
-    return waiting(
-        "WaitingForNewPools",
-        f"The {ref} is deleted once the new AzureMachinePool {named(scaling.new_pools)} is Ready. "
-        f"To delete it now, annotate its AzureMachinePool with {DELETE_NOW_ANNOTATION}=true",
-    )
-
-
 def is_released(ctx: PlanBuilder, ref: Ref, machine: PoolMachine) -> bool:
     if machine.unverified:
         return True
@@ -94,11 +76,6 @@ def is_released(ctx: PlanBuilder, ref: Ref, machine: PoolMachine) -> bool:
     return has_gone(ctx, instance) and not ctx.has_operation(instance)
 
 
-def named(names: Sequence[str]) -> str:
-    more = len(names) - _MAX_NAMED
-    return ", ".join(names[:_MAX_NAMED]) + (f" and {more} more" if more > 0 else "")
-
-
 def _delete(ctx: PlanBuilder, chosen: Sequence[Member], *, is_replacement: bool) -> Result:
     by_id = machines_of(ctx)
     machines = tuple(filter(None, (by_id[member.instance_id].machine for member in chosen)))
@@ -106,7 +83,7 @@ def _delete(ctx: PlanBuilder, chosen: Sequence[Member], *, is_replacement: bool)
         access=ctx.access, machines=machines, is_replacement=is_replacement
     )
     summary = f"{'Replace' if is_replacement else 'Remove'} Machine "
-    summary += named([machine.name for machine in machines])
+    summary += abridged([machine.name for machine in machines])
     result = ctx.cached_result(
         machine_calls.DELETE_MACHINES,
         call,

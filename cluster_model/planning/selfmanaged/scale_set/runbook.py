@@ -11,9 +11,20 @@ from cluster_model.contract.machine_calls import Instances
 from cluster_model.contract.self_managed import Instance, SelfManagedReport
 from cluster_model.engine.loop import Engine
 from cluster_model.engine.planner.builder import PlanBuilder
-from cluster_model.engine.results import Result, Status, done, in_progress, stalled, worst
+from cluster_model.engine.results import (
+    Blocker,
+    Result,
+    Status,
+    done,
+    in_progress,
+    stalled,
+    waiting,
+    worst,
+)
 from cluster_model.engine.state.cluster_state import ClusterState, Operation, Running
 from cluster_model.engine.steps import Action
+from cluster_model.engine.wording import abridged
+from cluster_model.names import DELETE_NOW_ANNOTATION
 from cluster_model.planning.selfmanaged import compute, region
 from cluster_model.planning.selfmanaged.hooks import SelfManagedHooks
 from cluster_model.planning.selfmanaged.resources import removal
@@ -21,7 +32,6 @@ from cluster_model.planning.selfmanaged.resources.graph import Graph
 from cluster_model.planning.selfmanaged.runbook import Runbook
 from cluster_model.planning.selfmanaged.scale_set import adoption, instance_removal, writes
 from cluster_model.planning.selfmanaged.scale_set.gated_work import ScaleSetWork, classify
-from cluster_model.planning.selfmanaged.scale_set.instance_removal import named
 from cluster_model.planning.selfmanaged.scale_set.members import (
     LIST_KEY,
     Members,
@@ -30,6 +40,7 @@ from cluster_model.planning.selfmanaged.scale_set.members import (
     matches,
     scaling_of,
 )
+from cluster_model.planning.shared import deletion
 from cluster_model.resources import live, scale_sets
 from cluster_model.resources.refs import Kind, Ref
 from cluster_model.wire import Wire
@@ -65,11 +76,26 @@ def converge(ctx: PlanBuilder) -> None:
 
 def remove(ctx: PlanBuilder) -> Result:
     """The instances go with their scale set, undrained, as under CAPZ."""
-    result = instance_removal.await_replacements(ctx) or removal.remove_all(ctx)
+    result = _await_replacements(ctx) or removal.remove_all(ctx)
     if result.is_done:
         released = tuple(machine.uid for machine in ctx.desired.machines)
         ctx.plan.self_managed = SelfManagedReport(instances=(), released_machines=released)
     return result
+
+
+def _await_replacements(ctx: PlanBuilder) -> Blocker:
+    """Blocks the deletion of the whole scale set while its pods may have nowhere else to go."""
+    scaling, ref = scaling_of(ctx), ctx.spec.main.ref if ctx.spec.main else None
+    if ref is None or ctx.body(ref) is None or live.is_being_deleted(ctx.body(ref)):
+        return None
+    if not scaling.new_pools or ctx.is_being_deleted(ref):
+        return deletion.await_grace_period(ctx, ref, scaling.deleted_at)
+    return waiting(
+        "WaitingForNewPools",
+        f"The {ref} is deleted once the new AzureMachinePool {abridged(scaling.new_pools)} is "
+        "Ready. To delete it now, annotate its AzureMachinePool with "
+        f"{DELETE_NOW_ANNOTATION}=true",
+    )
 
 
 def _start(ctx: PlanBuilder) -> None:
@@ -91,24 +117,22 @@ def _replicas(ctx: PlanBuilder, ref: Ref, members: Members) -> Iterator[Result]:
     if failed := [each.instance_id for each in staying if each.has_failed and not each.is_ready]:
         yield stalled(
             "InstanceFailed",
-            f"Instance {named(failed)} of {ref} has failed. See its status and boot diagnostics "
+            f"Instance {abridged(failed)} of {ref} has failed. See its status and boot diagnostics "
             "in Azure. To have it replaced, delete its Machine, or correct the image or size.",
         )
     leaving = (machines.get(each.instance_id) for each in members.each if each.is_leaving)
     if draining := [each.machine.name for each in leaving if each and each.machine]:
-        message = f"Waiting for Machine {named(draining)} to be drained and deleted"
+        message = f"Waiting for Machine {abridged(draining)} to be drained and deleted"
         yield in_progress("ScaleSetScalingDown", message)
     elif any(each.is_leaving for each in members.each):
         yield in_progress("ScaleSetScalingDown", f"Azure is deleting an instance of {ref}")
     if choice.missing:
         counts = f"{len(members.each)} of {scaling_of(ctx).replicas}"
-        yield Result(
-            Status.IN_PROGRESS, "ScaleSetScalingUp", f"The {ref} has {counts}", is_waiting=True
-        )
+        yield waiting("ScaleSetScalingUp", f"The {ref} has {counts} instances")
     if unready := [each.instance_id for each in staying if not each.is_ready]:
         yield in_progress(
             "WaitingForNodes",
-            f"The Node of instance {named(unready)} of {ref} is not Ready. A cluster needs a "
+            f"The Node of instance {abridged(unready)} of {ref} is not Ready. A cluster needs a "
             "network plugin and Azure's cloud provider for that",
         )
 
@@ -120,7 +144,7 @@ def _model(ctx: PlanBuilder, ref: Ref, members: Members) -> Result:
     message = f"{outdated} of the {len(members.each)} instances of {ref} have an earlier model"
     if scaling_of(ctx).is_external:
         return done("ExternallyManaged", f"{message}. To replace one, delete its Machine")
-    return Result(Status.IN_PROGRESS, "ScaleSetModelOutOfDate", message, is_waiting=True)
+    return waiting("ScaleSetModelOutOfDate", message)
 
 
 def _report(ctx: PlanBuilder, ref: Ref, members: Members | None) -> None:
@@ -146,7 +170,7 @@ def _report(ctx: PlanBuilder, ref: Ref, members: Members | None) -> None:
         # Status still lists their instances, for which the bridge would create objects again.
         released = [each for each in released if each.unverified]
     is_followed = members is not None and scaling_of(ctx).is_external
-    ctx.plan.provisioned = instances is not None and members is not None and _works(members)
+    ctx.plan.provisioned = instances is not None and members is not None and _is_usable(members)
     ctx.plan.self_managed = SelfManagedReport(
         provider_id=compute.provider_id(ref) if body else "",
         provisioning_state=live.state(body) if body else "",
@@ -156,12 +180,13 @@ def _report(ctx: PlanBuilder, ref: Ref, members: Members | None) -> None:
     )
 
 
-def _works(members: Members) -> bool:
+def _is_usable(members: Members) -> bool:
+    """Whether it is meant to be empty, or has an instance that has not failed."""
     return not members.each or not all(each.has_failed for each in members.each)
 
 
 class ScaleSetHooks(SelfManagedHooks):
-    def on_result(self, state: ClusterState, step: Running, result: Wire, now: datetime) -> None:
+    def on_result(self, state: ClusterState, running: Running, result: Wire, now: datetime) -> None:
         assert state.desired is not None
         if not (isinstance(result, Instances) and (main := state.desired.control_plane.main)):
             return
@@ -182,9 +207,8 @@ class ScaleSetHooks(SelfManagedHooks):
             state.expire_result(region.STEP_KEY)  # The use of quota has changed.
         if operation.action is Action.CREATE:
             # The new instances have the IDs of any that an earlier scale set had.
-            for key in [
-                key for key in state.bodies if key.startswith(ref.child(Kind.INSTANCE, "").key)
-            ]:
+            prefix = ref.child(Kind.INSTANCE, "").key
+            for key in [key for key in state.bodies if key.startswith(prefix)]:
                 del state.bodies[key]
 
 
