@@ -1,26 +1,24 @@
-"""The plan under construction, and the operations that runbooks build it with.
+"""The commands that runbooks build a plan with.
 
-The queries have no side effects. Each command asks for a step and returns a result to report. The
-builder decides whether the step starts, is already running, or waits for a backoff, a pause or a
-change policy.
+Each command asks for a step and returns a result to report. The builder decides whether the step
+starts, is already running, or waits for a backoff, a pause or a change policy.
 """
 
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from datetime import datetime, timedelta
-from functools import cached_property
 from itertools import takewhile
 from typing import Any, Protocol
 
 from cluster_model.arm import diff
 from cluster_model.arm.diff import Change
 from cluster_model.contract import calls
-from cluster_model.contract.desired import Desired, Embedded, Pool, Resource, SecretInput
+from cluster_model.contract.desired import Desired, SecretInput
 from cluster_model.contract.gates import GatedStep
-from cluster_model.contract.ledger import Entry, Ledger
 from cluster_model.engine import admission
 from cluster_model.engine.admission import Work
-from cluster_model.engine.planner import access, limit_checks, read_only
+from cluster_model.engine.planner import limit_checks, read_only
+from cluster_model.engine.planner.context import PlanContext
 from cluster_model.engine.results import (
     Blocker,
     Result,
@@ -30,17 +28,15 @@ from cluster_model.engine.results import (
     stalled,
     waiting,
 )
-from cluster_model.engine.state.backoff import Backoff
 from cluster_model.engine.state.cluster_state import ClusterState
-from cluster_model.engine.steps import Action, Plan, PlannedEvent, Step
+from cluster_model.engine.steps import Action, PlannedEvent, Step
 from cluster_model.resources import live
 from cluster_model.resources.paths import Path, from_id
-from cluster_model.resources.refs import Kind, Ref
+from cluster_model.resources.refs import Ref
 from cluster_model.resources.resource_type import OwnedBy
 from cluster_model.wire import Json
 
 PAUSED = Result(Status.SUSPENDED, "Paused", "Nothing is changed while this is paused")
-_SHORTEST_RECHECK = 2.0
 
 
 class WorkRules(Protocol):
@@ -51,159 +47,29 @@ class WorkRules(Protocol):
     def of_step(self, ctx: "PlanBuilder", step: Step) -> list[Work]: ...
 
 
-class PlanBuilder:
+class PlanBuilder(PlanContext):
     def __init__(
         self, state: ClusterState, desired: Desired, now: datetime, work: WorkRules | None = None
     ) -> None:
-        self.state = state
-        self.desired = desired
-        self.spec = desired.control_plane
-        self.now = now
-        ledger = state.ledger or Ledger()
-        self.plan = Plan(ledger=ledger.model_copy(update={"entries": dict(ledger.entries)}))
-        self.fields = self.spec.fields
+        super().__init__(state, desired, now)
         self.gated: dict[str, tuple[Work, GatedStep]] = {}
         """The gated work that this plan has come across, by step ID."""
         self._work = work
         self._reserved: set[str] = set()
         self._step_keys: set[str] = set()
 
-    # Queries
-
-    def body(self, ref: Ref) -> Json | None:
-        return self.state.bodies.get(ref.key)
-
-    def is_fresh(self, ref: Ref) -> bool:
-        return self.state.is_fresh(ref)
-
-    def must_reread(self, ref: Ref) -> bool:
-        """Whether a write that copies from other resources has to wait for a fresh read.
-
-        A retry does not: its failure already caused a read, and waiting would hide that failure.
-        """
-        return not self.is_fresh(ref) and self.failed_write(ref) is None
-
-    def failed_write(self, ref: Ref) -> Backoff | None:
-        """Returns the last write's failure, unless the resource's object has been edited since."""
-        backoff = self.state.backoffs.get(ref.key)
-        return backoff if backoff and backoff.input_hash == self._input_hash(ref) else None
-
-    def compare(self, resource: Resource, body: Json, *, settled: bool) -> diff.Comparison:
-        """Returns the diff. It is cached, since most resources are the same from plan to plan."""
-        key, entry = resource.ref.key, self.entry(resource.ref)
-        inputs = resource, entry, body, settled
-        last = self.state.comparisons.get(key)
-        if last is None or last[0] != inputs:
-            comparison = diff.compare(resource, entry, body, settled=settled)
-            last = self.state.comparisons[key] = inputs, comparison
-        return last[1]
-
-    def has_operation(self, ref: Ref) -> bool:
-        """Whether a write is being sent to it or an operation is running, whoever started it."""
-        running = self.state.running.get(ref.key)
-        is_sending = running is not None and running.step.action is not None
-        return is_sending or ref.key in self.state.operations or live.is_busy(self.body(ref))
-
     def is_changing(self, ref: Ref) -> bool:
         """Whether it has an operation, or this plan starts one."""
         return ref.key in self._step_keys or self.has_operation(ref)
 
-    def is_refreshing(self, step_key: str) -> bool:
-        running = self.state.running.get(step_key)
-        return running is not None and running.step.is_refresh
-
-    def is_paused(self, ref: Ref | None = None) -> bool:
-        """Whether the cluster is paused, or the pool that `ref` names."""
-        return self._is_paused(self.pool_uid(ref))
-
-    def is_read_only(self, ref: Ref) -> bool:
-        resource = self.declared.get(ref.key)
-        return resource is not None and resource.read_only
-
     def is_reserved(self, ref: Ref) -> bool:
         return ref.key in self._reserved
 
-    def is_being_deleted(self, ref: Ref) -> bool:
-        """Whether Azure has accepted our request to delete it, and has not finished."""
-        operation = self.state.operations.get(ref.key)
-        return operation is not None and operation.action is Action.DELETE
-
-    def azure_time(self, seconds: float) -> float:
-        """Scales a delay that suits real Azure to the speed of a simulator."""
-        return max(seconds / self.desired.options.azure_speed, _SHORTEST_RECHECK)
-
-    def pool_of(self, ref: Ref) -> Pool | None:
-        """Returns the declared pool that `ref` is, or is the temporary pool of."""
-        return self.pool_objects.get(ref.key, ("", None))[1]
-
-    def pool_uid(self, ref: Ref | None) -> str | None:
-        return self.pool_objects.get(ref.key, (None,))[0] if ref else None
+    # Change policies
 
     @property
     def has_held_work(self) -> bool:
         return any(step.held for _, step in self.gated.values())
-
-    @property
-    def drift_check_seconds(self) -> float:
-        return self.desired.drift_check_seconds
-
-    @cached_property
-    def access(self) -> calls.Access:
-        """For calls about the cluster as a whole, its nodes or its region."""
-        return access.to_cluster(self.desired)
-
-    def access_for(self, ref: Ref, *, background: bool = False) -> calls.Access:
-        """For every call about one resource, which may have a credential of its own."""
-        found = access.to_resource(self.desired, self.declared, self.plan.ledger, ref)
-        return found.model_copy(update={"background": True}) if background else found
-
-    @cached_property
-    def declared(self) -> dict[str, Resource]:
-        return self.desired.resources
-
-    @cached_property
-    def background_access(self) -> calls.Access:
-        return self.access.model_copy(update={"background": True})
-
-    @cached_property
-    def spec_hash(self) -> str:
-        """A digest that changes with every edit to the cluster or its pools."""
-        return self.desired.digest
-
-    @cached_property
-    def pool_objects(self) -> dict[str, tuple[str, Pool]]:
-        """The UID and the spec of each declared pool and its temporary pool, by `Ref.key`."""
-        return {
-            ref.key: (uid, pool) for uid, pool in self.desired.pools.items() for ref in pool.refs
-        }
-
-    @cached_property
-    def embedded(self) -> dict[str, Embedded]:
-        """The items of `spec.resources` whose ID is known, by `Ref.key`."""
-        return {each.resource.ref.key: each for each in self.spec.embedded if each.resource}
-
-    # The ledger
-
-    def entry(self, ref: Ref) -> Entry:
-        return self.plan.ledger.entries.get(ref.key) or Entry(ref=ref)
-
-    def recorded(self, kind: Kind) -> list[Ref]:
-        """Returns the ledger's resources of this kind, other than embedded ones."""
-        entries = self.plan.ledger.entries.values()
-        return [entry.ref for entry in entries if entry.ref.kind is kind and not entry.origin]
-
-    def record(self, ref: Ref, **fields: Any) -> None:
-        if resource := self.declared.get(ref.key):
-            fields["credential"] = access.to_remember(resource)
-        self.plan.ledger.entries[ref.key] = self.entry(ref).model_copy(update=fields)
-
-    def forget(self, ref: Ref) -> None:
-        self.plan.ledger.entries.pop(ref.key, None)
-
-    def record_for_cluster(self, **fields: Any) -> None:
-        self.plan.ledger = self.plan.ledger.model_copy(update=fields)
-
-    # Change policies
 
     def hold(self, work: Iterable[Work | None]) -> Blocker:
         """Asks for the work to be admitted. Blocks until all of it that is gated has been."""
@@ -416,13 +282,6 @@ class PlanBuilder:
         is_whole = self.body(ref) is None or not ref.type.echoed
         secrets = resource.secrets if resource else ()
         return tuple(each for each in secrets if is_whole or _is_within(each, changed))
-
-    def _input_hash(self, ref: Ref) -> str:
-        """Returns the digest of the resource's part, so that an edit resets its backoff."""
-        return (self.pool_of(ref) or self.spec).digest
-
-    def _is_paused(self, pool_uid: str | None) -> bool:
-        return self.spec.paused or (pool_uid is not None and self.desired.pools[pool_uid].paused)
 
 
 def _is_within(secret: SecretInput, changed: set[Path]) -> bool:
