@@ -127,7 +127,7 @@ def bridge_queue(task_queue: str) -> str:
 
 
 def rollout_queue(task_queue: str) -> str:
-    """A rollout's activities last long, so they have slots of their own in the bridge."""
+    """Returns the queue of a rollout's activities, which last long and so have their own slots."""
     return f"{task_queue}-rollouts"
 
 

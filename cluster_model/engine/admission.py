@@ -11,7 +11,10 @@ from cluster_model.resources.refs import Ref
 
 @dataclass(frozen=True)
 class Work:
-    """What a policy admits as one step. It follows from the spec, so it outlasts each write."""
+    """A change that a policy admits as a whole, such as an upgrade with all of its hops.
+
+    It is derived from the spec, so its ID stays the same however many writes it takes.
+    """
 
     step_class: StepClass
     ref: Ref

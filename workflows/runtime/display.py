@@ -46,7 +46,7 @@ def step_label(step: Step) -> str:
 
 
 def report_label(state: ClusterState, plan: Plan) -> str:
-    """A report is the newest row, so it says what the cluster waits for if no step shows that."""
+    """Returns a report's label. It says what the cluster waits for, unless a step shows that."""
     phase, cause = derive.phase(state, plan), overview.cause(plan)
     if cause and (cause.status is Status.STALLED or not state.running):
         return f"{phase}: {cause.message}"

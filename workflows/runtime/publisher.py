@@ -26,7 +26,7 @@ _FIRST_BACKOFF, _LONGEST_BACKOFF = timedelta(seconds=5), timedelta(minutes=5)
 
 
 def _outlines(report: Report) -> dict[str, str]:
-    """By UID, a digest of what a program may wait for: the spec reported on, and each status."""
+    """Returns, by UID, a digest of what a client may wait for: the spec and each status."""
     parts: dict[str, PartReport | None] = {report.key.uid: report.control_plane, **report.pools}
     return {
         uid: digest([part.digest, [(one.type, one.status) for one in part.conditions]], 8)
@@ -67,7 +67,7 @@ class Publisher:
             self.task = asyncio.create_task(attempt)
 
     def _needs_timer(self) -> bool:
-        """A report that only tells of progress can wait for the next quick step to end."""
+        """Whether the report needs a timer. One of mere progress waits for a quick step to end."""
         report, state = self._report, self._store.state
         if report is None:
             return False

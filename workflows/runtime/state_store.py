@@ -11,7 +11,7 @@ class StateStore:
 
     @property
     def state(self) -> ClusterState:
-        """Do not keep the result across a call of `pack`."""
+        """The unpacked state. Do not keep it across a call of `pack`."""
         if isinstance(self._stored, str):
             self._stored = wire.unpack(ClusterState, self._stored)
         return self._stored

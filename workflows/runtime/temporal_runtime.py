@@ -73,7 +73,7 @@ class TemporalRuntime:
         return self._collect()
 
     def _wake_at(self, plan: Plan) -> datetime | None:
-        """A distant time needs no timer yet while a step runs, since its end leads to a plan."""
+        """Returns the timer's time. A distant one needs no timer while a step is running."""
         if self._tasks and plan.wake_at and plan.wake_at > self.now() + _LONGER_THAN_ANY_STEP:
             return None
         return plan.wake_at

@@ -15,7 +15,7 @@ def to_cluster(desired: Desired) -> Access:
 def to_resource(
     desired: Desired, declared: Mapping[str, Resource], ledger: Ledger, ref: Ref
 ) -> Access:
-    """A resource that is no longer declared has the credential that the ledger remembers."""
+    """Returns the access to one resource. An undeclared one has the credential in the ledger."""
     if resource := declared.get(ref.key):
         return _access(desired, resource.credential, resource)
     if entry := ledger.entries.get(ref.key):
@@ -38,7 +38,10 @@ def to_remember(resource: Resource) -> Credential | None:
 
 
 def _remembered(desired: Desired, entry: Entry) -> Credential | None:
-    """Anyone who edits the object can edit the ledger, so it has no say in what is trusted."""
+    """Returns the ledger's credential, without the fields that decide what it may be used for.
+
+    Anyone who can edit the object can edit the ledger, so it is not trusted for those.
+    """
     if entry.credential is None:
         return None
     own = {"namespace": desired.key.namespace, "name": "", "cert_path": None}

@@ -285,7 +285,10 @@ class PlanBuilder(PlanContext):
 
 
 def _is_within(secret: SecretInput, changed: set[Path]) -> bool:
-    """A list is written whole, so a change anywhere in it carries all of its secrets."""
+    """Whether a write of these changes has to carry the secret.
+
+    A list is written whole, so a change anywhere in it carries all of its secrets.
+    """
     path = from_id(secret.path)
     field = tuple(takewhile(lambda name: not name.isdecimal(), path))
     return path in changed or (field != path and any(c[: len(field)] == field for c in changed))

@@ -112,7 +112,7 @@ def _timestamped(
 
 
 def _deadline_hours(result: Result) -> int | None:
-    """How long work that should end by itself may take. In real time, whatever Azure's speed."""
+    """Returns how long the work may take before it is Stalled, whatever a simulator's speed."""
     if result.reason in _NO_DEADLINE:
         return None
     is_long = result.reason in _MAY_ROLL_NODES or result.is_waiting

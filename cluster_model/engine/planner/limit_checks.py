@@ -46,7 +46,7 @@ class Breach:
 
 
 def in_declared(desired: Desired) -> Iterator[Breach]:
-    """Every breach in a new cluster. The managed cluster's come first, with the shared limits."""
+    """Yields every breach in a new cluster, beginning with those of the managed cluster itself."""
     spec = desired.control_plane
     if spec.cluster is None:
         return
@@ -61,7 +61,7 @@ def in_declared(desired: Desired) -> Iterator[Breach]:
 
 
 def in_entries(desired: Desired) -> Iterator[Breach]:
-    """Every breach in the other resources that valid entries would create."""
+    """Yields every breach in the other resources that valid entries would create."""
     for each in desired.control_plane.embedded:
         if (resource := each.resource) and not (each.problems or resource.read_only):
             found = limits.excesses(Subject(resource.ref, _as_created(resource)))
@@ -115,7 +115,7 @@ def check_write(
 
 
 def _with_count(request: Json, current: Json | None) -> Json:
-    """An update of an autoscaled pool leaves out the count, which Azure then keeps."""
+    """Adds the current count if the request has none, as Azure does for an autoscaled pool."""
     return {
         **request,
         "properties": {"count": live.prop(current, "count"), **request.get("properties", {})},
@@ -150,7 +150,7 @@ def _with_siblings(
 
 
 def _clashes(declared: Resource, changes: Sequence[Change]) -> Iterator[tuple[Limit, Excess]]:
-    """The declared entries that clash, where the write would have to choose between them."""
+    """Yields the declared entries that clash, where the write would have to choose between them."""
     changed = [tuple(name.lower() for name in change.path) for change in changes]
     for limit, excess in limits.excesses(Subject(declared.ref, declared.body), _MERGED):
         path = tuple(name.lower() for name in excess.path)
@@ -159,7 +159,7 @@ def _clashes(declared: Resource, changes: Sequence[Change]) -> Iterator[tuple[Li
 
 
 def _declaration(desired: Desired, ref: Ref) -> tuple[Resource | None, tuple[Ref, ...]]:
-    """The resource that declares `ref`, and the pools that a rotation of it uses."""
+    """Returns the resource that declares `ref`, and the pools that a rotation of it uses."""
     for pool in desired.pools.values() if ref.kind is Kind.POOL else ():
         if ref in pool.refs:
             return pool.resource, pool.refs

@@ -43,8 +43,8 @@ def save(ctx: PlanBuilder) -> None:
     """
     newly_unsent = _record_unsent(ctx)
     plan, saved = ctx.plan, ctx.state.saved
-    if overtaken := _being_saved_as_unsent(ctx):
-        plan.steps = [step for step in plan.steps if overtaken.isdisjoint(step.claims)]
+    if withheld := _being_saved_as_unsent(ctx):
+        plan.steps = [step for step in plan.steps if withheld.isdisjoint(step.claims)]
     is_used = any(each.entries or each.exported for each in (plan.ledger, saved))
     # The bridge expects one for every cluster that has come up.
     is_used |= ctx.spec.is_read_only

@@ -79,7 +79,10 @@ def refusal(ctx: PlanBuilder, ref: Ref) -> Blocker:
 
 
 def _other_principal(resource: Resource, body: Json | None) -> Blocker:
-    """With a managed identity, Azure shows the client ID `msi` whatever it was sent."""
+    """Stalls if the declared service principal is not the one that Azure shows.
+
+    With a managed identity, Azure shows the client ID `msi` whatever it was sent.
+    """
     ref, field = resource.ref, ("servicePrincipalProfile", "clientId")
     want, have = (str(live.prop(each, *field) or "") for each in (resource.initial, body))
     has_identity = dig(resource.body, "identity", "type") not in (None, "None")
@@ -116,7 +119,10 @@ def _transition(ctx: PlanBuilder, cluster: Ref, wanted: SecretInput) -> Transiti
 
 
 def _is_same(last: SecretInput, wanted: SecretInput) -> bool:
-    """A Secret in a file has no version, so `aksflow plan` cannot tell that it has changed."""
+    """Whether the Secret is unchanged, as far as that can be known.
+
+    A Secret in a file has no version, so `aksflow plan` cannot tell that it has changed.
+    """
     return last == wanted or (_source(last) == _source(wanted) and not _version(wanted)[0])
 
 

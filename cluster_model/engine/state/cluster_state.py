@@ -156,7 +156,7 @@ class ClusterState(BaseModel):
     flagged: dict[str, bool] = Field(default_factory=dict)
     """The keys of the steps whose results the sweep has found outdated. Used as an ordered set."""
     started: dict[str, str] = Field(default_factory=dict)
-    """By `Ref.key`, the class of the operation that we last started, until the resource is well."""
+    """By `Ref.key`, the class of the operation that we last started, until it has converged."""
 
     @cached_property
     def running(self) -> dict[str, Running]:

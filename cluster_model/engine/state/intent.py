@@ -56,7 +56,7 @@ def confirm(state: ClusterState, sent: bridge_calls.IntentQuery, read_at: dateti
 
 
 def use_confirmation(state: ClusterState, step: Step) -> None:
-    """A confirmation covers each named write once, so a retry is confirmed again."""
+    """Removes the write from the confirmation, so that a retry is confirmed again."""
     if confirmation := state.confirmation:
         used = write_id(step)
         writes = tuple(write for write in confirmation.writes if write != used)

@@ -19,7 +19,7 @@ def input_hash(desired: Desired, uid: str) -> str:
 
 
 def current(state: ClusterState, uid: str) -> Stall | None:
-    """The part's remembered stall, unless it has been edited or the failed step has succeeded."""
+    """Returns the part's stall, unless it has been edited or the failed step has succeeded."""
     stall = state.stalls.get(uid)
     if stall is None or state.desired is None or stall.input_hash != input_hash(state.desired, uid):
         return None

@@ -25,14 +25,20 @@ _CAUSES: dict[Action | None, Cause] = {
 
 
 def note_missing(state: ClusterState, plan: Plan) -> None:
-    """Only the first plan after a resource has vanished can tell its re-creation from an edit."""
+    """Records the resources that were deleted in Azure, until the cluster has converged.
+
+    Only the first plan after a resource has vanished can tell its re-creation from an edit.
+    """
     if not plan.since:
         state.found_missing.clear()
     state.found_missing.update({each.resource: True for each in plan.drift if each.is_gone})
 
 
 def record(state: ClusterState, running: Running, outcome: Wire) -> None:
-    """Call it once the outcome has been applied to the state."""
+    """Adds a finished step to the history, if it changed something or has stalled.
+
+    Call it once the outcome has been applied to the state.
+    """
     step = running.step
     if not isinstance(step.call, calls.Submit | calls.Drain | DeleteMachines) or not state.desired:
         return
@@ -64,7 +70,7 @@ def edit_digest(desired: Desired) -> str:
 
 
 def _summary(step: Step) -> str:
-    """Values are left out, since a setting may hold a password."""
+    """Returns the step's summary with its fields. Values are left out, as one may be a password."""
     fields = [change.field for change in step.changes]
     if step.action in (Action.SCALE, Action.UPGRADE) and len(fields) == 1:
         fields = []  # The summary says it already.

@@ -100,7 +100,7 @@ def _by_object(ctx: PlanBuilder) -> tuple[dict[str, list[_Item]], list[Result]]:
 
 
 def _reserved(cluster_name: str) -> dict[tuple[str, str, str], tuple[str, ...]]:
-    """The keys that are written with the kubeconfig, each with the exports that agree with it.
+    """Returns the keys that are written with the kubeconfig, each with the exports that match it.
 
     Such an export needs no step, except that only some clusters get a user's kubeconfig unasked.
     """
@@ -179,7 +179,10 @@ def _value(ctx: PlanBuilder, resource: Resource, export: Export) -> str | Result
 
 
 def _kubeconfig(ctx: PlanBuilder, export: Export, cluster: Json | None) -> str | Result:
-    """It follows the cluster's own kubeconfig, which is never one of somebody else's cluster."""
+    """Returns a text that changes with the kubeconfig, or a blocker until aksflow has written one.
+
+    aksflow writes none for someone else's cluster, so none is exported from that either.
+    """
     usual = ctx.state.cached_results.get(OUTPUTS_KEY)
     if usual is None or not usual.input_hash or cluster is None:
         return waiting("WaitingForValue", f"Waiting for a kubeconfig for {_destination(export)}")

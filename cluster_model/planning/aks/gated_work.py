@@ -98,7 +98,7 @@ def pool_upgrade(ctx: PlanBuilder, ref: Ref, detail: str = "") -> Work:
 
 
 def node_image_upgrade(pool: Ref, operation_id: str, name: str = "") -> Work:
-    """The image is no part of it, since Azure takes the one that is newest at the time."""
+    """Returns a pool's image upgrade. It names no image, since Azure takes the newest."""
     summary = f"Upgrade {pool} to the newest node image{_for_operation(name)}"
     return Work(StepClass.ROLL_NODES, pool, operation_id, summary)
 

@@ -26,7 +26,10 @@ IfUnreachable = Callable[[NodeHealth], Blocker]
 
 
 def _stall_if_unauthorized(health: NodeHealth) -> Blocker:
-    """A private network or a missing role can be meant, but refused credentials cannot."""
+    """Stalls if the API server refuses the credentials.
+
+    A private network or a missing role may be deliberate, so those only skip the check.
+    """
     if not health.unauthorized:
         return None
     return stalled(

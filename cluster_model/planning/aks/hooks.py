@@ -124,7 +124,7 @@ class AksHooks(Hooks):
 
 
 def _expire_embedded_children(state: ClusterState, parent: Ref) -> None:
-    """What was in a resource before it was created again has gone with it."""
+    """Marks the children of a newly created resource as stale, since any earlier ones have gone."""
     for entry in state.desired.control_plane.embedded if state.desired else ():
         ref = entry.resource.ref.source if entry.resource else None
         if ref and parent.contains(ref) and state.body(ref) is not None:
@@ -132,7 +132,10 @@ def _expire_embedded_children(state: ClusterState, parent: Ref) -> None:
 
 
 def _expire_lost_nodes(state: ClusterState) -> None:
-    """A start or a rebuild brings new nodes to pools that otherwise look as they did before."""
+    """Expires the node lists of a cluster that is stopped or absent.
+
+    A start or a rebuild brings new nodes to pools that otherwise look as they did before.
+    """
     if not (state.desired and (cluster := state.desired.control_plane.cluster)):
         return
     body = state.body(cluster.ref)

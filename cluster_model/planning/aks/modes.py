@@ -9,5 +9,5 @@ def is_system(resource: Resource) -> bool:
 
 
 def system_first(pool: Resource) -> tuple[bool, str]:
-    """The order in which pools are planned, as a sort key."""
+    """Returns the sort key for the order in which pools are planned."""
     return not is_system(pool), pool.ref.name

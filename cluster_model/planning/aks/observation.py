@@ -48,7 +48,10 @@ def check_one_for_drift(ctx: PlanBuilder, source: Ref, results: Iterable[Result]
 
 
 def _readable_networks(ctx: PlanBuilder) -> list[Ref]:
-    """A cluster needs no right to read these. One that failed is skipped until the next edit."""
+    """Returns the networks that pools name by ID, without those that could not be read.
+
+    The identity needs no right to read them, so a failed read is not repeated until the next edit.
+    """
 
     def has_failed(ref: Ref) -> bool:
         backoff = ctx.state.backoffs.get(generic.read_key(ref))

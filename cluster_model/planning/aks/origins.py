@@ -61,7 +61,7 @@ def signature(ref: Ref, body: Json | None) -> str:
 
 
 def _detach_for_invalid_entries(ctx: PlanBuilder) -> None:
-    """An entry that does not give its resource's ID can still say that the resource is to stay."""
+    """Honours the detach policy of an entry that is too invalid to give its resource's ID."""
     staying = [entry for entry in ctx.spec.embedded if entry.orphan]
     taken = {entry.name for entry in ctx.spec.embedded}
     for ref, origin in recorded(ctx) if staying else ():

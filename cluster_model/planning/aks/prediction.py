@@ -226,7 +226,7 @@ class PredictedState:
         self._set(ref, put(body, field_rules.POWER, code))
 
     def _size(self, pool: Ref, body: Json) -> int:
-        """The size that a stopped pool comes back with: its last known one, or a best guess."""
+        """Returns a stopped pool's node count after a start: the last known one, or a guess."""
         if pool.key in self._counts:
             return self._counts[pool.key]
         resources = (one.resource for one in self._desired.pools.values() if one.resource)

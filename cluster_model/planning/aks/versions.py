@@ -49,7 +49,7 @@ class NotOfferedError(Exception):
 
 
 def resolve(version: Version, available: AvailableVersions | None) -> Version:
-    """The patch that Azure would pick. With no list of versions, it is returned unchanged."""
+    """Returns the patch that Azure would pick, or `version` itself if no versions are known."""
     if available is None:
         return version
     matching = [v for v in _parsed(available) if version in (v, v.line)]
@@ -59,7 +59,7 @@ def resolve(version: Version, available: AvailableVersions | None) -> Version:
 
 
 def route(current: Version, target: Version, available: AvailableVersions | None) -> list[Version]:
-    """The hops from one to the other: a minor version at a time, each at its newest patch."""
+    """Returns the hops to the target: one minor version at a time, each at its newest patch."""
     last = resolve(target, available)
     hops: list[Version] = []
     while current.minor + 1 < last.minor:

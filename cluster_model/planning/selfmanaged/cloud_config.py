@@ -27,7 +27,11 @@ def written(state: ClusterState) -> tuple[str, ...]:
 
 
 def forget_undeclared(state: ClusterState) -> None:
-    """Each rollout brings a new template. Kubernetes deletes a Secret along with its owner."""
+    """Drops the state of the Secrets that are no longer declared.
+
+    Each rollout brings a new template with a Secret of its own, which Kubernetes deletes along with
+    the template.
+    """
     assert state.desired is not None
     declared = set(map(_step_key, _declared(state.desired.control_plane)))
     for table in (state.cached_results, state.backoffs):

@@ -39,7 +39,7 @@ class PredictedMachines(PredictedState):
         self._copies: dict[str, int] = {}
 
     def learn(self, readings: Iterable[Reading]) -> None:
-        """Another object's dry run may have read the same resource, and changed it since."""
+        """Stores only new readings, since another object's dry run may have changed the rest."""
         super().learn(each for each in readings if self.unread([each.ref]))
         self._forget_gone_users()
 
@@ -57,7 +57,7 @@ class PredictedMachines(PredictedState):
         self._resize(scale_set, len(staying) - listed.capacity)
 
     def instance_ids(self, scale_set: Ref) -> list[str] | None:
-        """None while they have not been read."""
+        """Returns the IDs of the scale set's instances, or None until they have been read."""
         if self.unread([scale_set]) or self.needs_instances(scale_set):
             return None
         return [each.instance_id for each in self._list(scale_set).each]

@@ -1,7 +1,7 @@
 """What the life of an AzureCluster, an AzureMachine and an AzureMachinePool has in common.
 
-Each object has a workflow of its own. `cluster`, `machine` and `scale_set` say what is special
-about each kind. As for AKS, no call here acts: each adds steps and results to the plan.
+Each object has a workflow of its own. The packages `cluster`, `machine` and `scale_set` add what is
+special about each kind. No call here acts: each adds steps and results to the plan.
 """
 
 from collections.abc import Callable

@@ -41,7 +41,11 @@ def tear_down(ctx: PlanBuilder, remove: Callable[[PlanBuilder], Result]) -> Resu
 
 
 def _check_protection(ctx: PlanBuilder) -> Blocker:
-    """No admission policy covers the control plane's own object, whose deletion would lose etcd."""
+    """Blocks the deletion of a protected cluster's last control plane VM.
+
+    Deleting the control plane's own object would lose etcd, and no admission policy covers that
+    object.
+    """
     if not (compute.declared(ctx).is_protected and ctx.spec.main):
         return None
     vm = ctx.spec.main.ref
@@ -57,7 +61,7 @@ def _check_protection(ctx: PlanBuilder) -> Blocker:
 
 
 def _check_anything_owned(ctx: PlanBuilder) -> Blocker:
-    """A provider ID shows that there is a VM, such as one of CAPZ's that we have yet to read."""
+    """DONE if nothing was created or adopted. A provider ID shows that a VM exists, even unread."""
     if compute.declared(ctx).provider_id and ctx.spec.main:
         return None
     return deletion.check_anything_owned(ctx)

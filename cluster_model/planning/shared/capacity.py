@@ -86,7 +86,7 @@ class SizeCheck:
         return None
 
     def insufficient_quota(self, shortage: Shortage, breakdown: str, less: str) -> Problem:
-        """`breakdown` says how the vCPUs add up, and `less` what to ask for instead."""
+        """Words a shortage. `breakdown` adds the vCPUs up, and `less` is what to ask for."""
         message = (
             f"{self.subject} needs {shortage.needed} more vCPUs ({breakdown}), but quota "
             f"{shortage.quota} in {self.location} has {shortage.free} free of {shortage.limit}. "

@@ -15,7 +15,7 @@ def of_network(vnet: Json) -> list[str]:
     return list(diff.lookup(vnet, PATH) or ())
 
 
-def with_foreign_ones(ctx: PlanBuilder, vnet: Resource, body: Json) -> Resource:
+def with_foreign_ranges(ctx: PlanBuilder, vnet: Resource, body: Json) -> Resource:
     """Adds the ranges that others gave the network, so that only those we applied are replaced."""
     declared, present = of_network(vnet.body), of_network(body)
     if not declared:

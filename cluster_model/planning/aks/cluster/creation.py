@@ -67,7 +67,10 @@ class Creation:
         return result
 
     def _await_dependencies(self) -> Blocker:
-        """A User pool that would have to wait for long is left out, and added later."""
+        """Blocks until all that the cluster and its pools depend on exists.
+
+        A User pool that would have to wait for long is left out, and added later.
+        """
         ctx, cluster = self._ctx, self._cluster
         if not ctx.embedded:
             return None

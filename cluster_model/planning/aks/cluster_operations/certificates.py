@@ -42,7 +42,11 @@ class CertificateRotation(Procedure):
         return self._hold(target, work)
 
     def _await_turn(self, target: Target) -> Blocker:
-        """A cluster that has failed does not wait to recover: expired certificates may be why."""
+        """Blocks while the cluster or any of its pools is changing.
+
+        A cluster that has failed does not have to recover first, since expired certificates may be
+        the cause.
+        """
         ctx, ref = self._ctx, self._cluster
         results = [*ctx.plan.parts.values(), *ctx.plan.pools.values()]
         drains = (step.call for step in (*ctx.plan.steps, *ctx.state.running_steps()))

@@ -60,7 +60,7 @@ class Procedure(ABC):
                 self._wait(target, self._follow(target))
 
     def forget_unsent(self) -> None:
-        """Call it after `follow`, for an operation that will send nothing more."""
+        """Resets the targets whose request was never sent. Call it after `follow`."""
         for target in self._idle_targets():
             self._update(target, progress=Progress.PENDING, fingerprint="")
 

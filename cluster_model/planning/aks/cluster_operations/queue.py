@@ -29,7 +29,10 @@ _LOOK_AHEAD = 5
 
 
 def run(ctx: PlanBuilder, cluster: Ref) -> None:
-    """Call it after the cluster and its pools have been planned, since their edits go first."""
+    """Plans the cluster's operations.
+
+    Call it after the cluster and its pools have been planned, since their edits go first.
+    """
     if not (ctx.spec.operations or ctx.plan.ledger.operations):
         return
     claim = ctx.state.operations.get(cluster.key)

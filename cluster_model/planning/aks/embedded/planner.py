@@ -61,7 +61,7 @@ def report_problems(ctx: PlanBuilder) -> None:
 
 
 def _check_for_drift(ctx: PlanBuilder) -> None:
-    """Subnets are read with their network, so one check can serve several entries."""
+    """Schedules the drift checks. A network's check covers the entries of its subnets too."""
     by_source: dict[str, tuple[Ref, list[Result]]] = {}
     for entry in ctx.embedded.values():
         assert entry.resource is not None

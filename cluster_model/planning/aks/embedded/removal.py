@@ -117,7 +117,7 @@ def remove_after_cluster(ctx: PlanBuilder) -> Result:
 
 
 def _to_tear_down(ctx: PlanBuilder) -> list[Ref]:
-    """Azure deletes the cluster's children along with it."""
+    """Returns the resources to delete. Azure deletes the cluster's own children along with it."""
     return [
         ref
         for ref, origin in origins.recorded(ctx)
@@ -205,7 +205,10 @@ class _Removal:
         return ctx.hold([gated_work.deletion(ref)]) or self._await_own_pool()
 
     def _await_own_pool(self) -> Blocker:
-        """A deleted pool's pods may need its object's entries, and the pool may yet be kept."""
+        """Blocks until the pool is deleted, if its deleted object declared the resource.
+
+        A deleted pool's pods may need its object's entries, and the pool may yet be kept.
+        """
         ctx, uid = self._ctx, _pool_uid(self._ctx, self._origin.holder)
         if uid is None or not ctx.desired.pools[uid].deleting or uid in ctx.plan.released_pools:
             return None
@@ -227,7 +230,7 @@ class _Removal:
         return None
 
     def _check_signature(self) -> Blocker:
-        """Without a tag, only its values can confirm what the ledger says."""
+        """Keeps a resource with no tags unless its identifying fields match the ledger's."""
         ctx, ref = self._ctx, self._ref
         if ref.type.owned_by is OwnedBy.PARENT:
             is_ours = self._cluster is not None and ref.parent.key == self._cluster.key

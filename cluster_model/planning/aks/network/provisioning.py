@@ -94,7 +94,10 @@ def _used_subnets(ctx: PlanBuilder) -> set[str]:
 
 
 def _with_embedded(ctx: PlanBuilder, kind: Kind) -> list[Resource]:
-    """An entry with problems is left out, since its body may be incomplete."""
+    """Returns the resources of this kind that fields or entries declare.
+
+    An entry with problems is left out, since its body may be incomplete.
+    """
     entries = (each for each in ctx.embedded.values() if not each.problems and not each.removed)
     embedded = (each.resource for each in entries if each.resource)
     expected = (each for each in embedded if not each.read_only or ctx.body(each.ref))
@@ -254,7 +257,7 @@ def _ensure_vnet(ctx: PlanBuilder, vnet: Resource) -> Result:
         inline_subnets = list(map(_named, declared))
         request = bodies.with_properties(bodies.for_creation(vnet), subnets=inline_subnets)
         return convergence.create(ctx, vnet, request, carries=[each.ref for each in declared])
-    vnet = ranges.with_foreign_ones(ctx, vnet, body)
+    vnet = ranges.with_foreign_ranges(ctx, vnet, body)
     changes = [c for c in convergence.record_diff(ctx, vnet, body) if c.path[0] != "tags"]
     changes = changes or _missing_ipv6(ctx, vnet)
     if result := convergence.finish_without_write(ctx, vnet.ref, changes):

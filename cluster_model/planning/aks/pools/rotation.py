@@ -99,7 +99,7 @@ class Rotation:
     def both(
         self, changes: Sequence[Change], temp_changes: Sequence[Change]
     ) -> list[tuple[Ref, list[Change]]]:
-        """The pool and its temporary pool, each with the changes that it can take in place."""
+        """Returns the pool and its temporary pool, each with its in-place changes."""
         wanted = [c for c in temp_changes if self._ctx.spec.correct_drift or not c.drift]
         return [(self._ref, _in_place(changes)), (self._temp_ref, _in_place(wanted))]
 

@@ -175,7 +175,7 @@ class Headroom:
 
 
 def surge(pool: Json) -> int:
-    """The extra nodes that AKS is certain to add while it rolls a pool."""
+    """Returns the extra nodes that AKS is certain to add while it rolls a pool."""
     count = int(prop(pool, "count") or 0)
     setting = str(prop(pool, "upgradeSettings", "maxSurge") or (0 if is_spot(pool) else 1))
     if not re.fullmatch(r"[0-9]{1,9}%?", setting):

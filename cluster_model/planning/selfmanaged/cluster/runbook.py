@@ -31,7 +31,7 @@ def converge(ctx: PlanBuilder) -> Blocker:
 
 
 def _fetch_region(ctx: PlanBuilder) -> Region | Result:
-    """A new template's size is looked up in the background, since nothing here waits for it."""
+    """Returns the region. Once the cluster exists, the last reading is used while it is renewed."""
     found = region.fetch(
         ctx, (each.vm_size for each in inventory.infrastructure(ctx).templates), placement=True
     )

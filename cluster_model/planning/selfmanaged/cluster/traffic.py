@@ -67,7 +67,10 @@ def _fix_for_rule(ctx: PlanBuilder, ref: Ref) -> str:
 
 
 def _out_of_subnets(ctx: PlanBuilder) -> Iterator[tuple[Ref, Result]]:
-    """A default name follows from a subnet's position, so an edit of another subnet can move it."""
+    """Yields a stall for each subnet that would move to another NAT gateway or route table.
+
+    A default name follows from a subnet's position, so an edit of another subnet can move it.
+    """
     recorded = ctx.plan.ledger.entries
     for subnet in (each for each in ctx.spec.of_kind(Kind.SUBNET) if each.ref.key in recorded):
         for field, loss in _EXITS.items():
@@ -83,7 +86,10 @@ def _out_of_subnets(ctx: PlanBuilder) -> Iterator[tuple[Ref, Result]]:
 
 
 def _new_gateways(ctx: PlanBuilder) -> Iterator[tuple[Ref, Result]]:
-    """A subnet's `id` turns the default gateway off. CAPZ writes it, and an apply can drop it."""
+    """Yields a stall for each existing subnet that would get the default NAT gateway.
+
+    A subnet's `id` turns that gateway off. CAPZ writes the `id`, and a later apply can remove it.
+    """
     for key in inventory.infrastructure(ctx).default_gateways:
         ref, want = ctx.declared[key].ref, _linked(ctx.declared[key].body, "natGateway")
         has_drifted = ctx.entry(ref).applied.get(to_id(_GATEWAY)) == digest(want, 6)

@@ -24,7 +24,10 @@ _ROLE_TAG = f"{names.CAPZ_TAG_PREFIX}role"
 
 
 def await_pools(ctx: PlanBuilder, results: Mapping[str, Result]) -> None:
-    """`results` are those of the machine's resources, by `Ref.key`."""
+    """Reports whether a control plane machine is in its backend pools.
+
+    `results` are those of the machine's resources, by `Ref.key`.
+    """
     vm = ctx.spec.main
     if vm is None or live.tags(vm.ref, bodies.for_creation(vm)).get(_ROLE_TAG) != "control-plane":
         return

@@ -21,7 +21,10 @@ _MEMBERSHIPS = ("loadBalancerBackendAddressPools", "loadBalancerInboundNatRules"
 
 
 def nat_rule(graph: Graph, rule: Resource) -> Result:
-    """If another machine takes the port first, the write is not sent and the next one is tried."""
+    """Plans the machine's inbound NAT rule for SSH, on the first free port.
+
+    If another machine takes that port first, the write is not sent and the next port is tried.
+    """
     ctx, balancer = graph.ctx, rule.ref.parent
     if ctx.body(rule.ref):
         return graph.update(rule)

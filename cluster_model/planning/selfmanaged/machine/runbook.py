@@ -118,7 +118,11 @@ def _has_run(ctx: PlanBuilder, vm: Ref) -> bool:
 
 
 def _report_loss(ctx: PlanBuilder, vm: Ref) -> Result:
-    """Its bootstrap data cannot be used twice, and its Node's identity has gone with it."""
+    """Returns the stall for a VM that has run and no longer exists.
+
+    It is never created again: its bootstrap data cannot be used twice, and its Node's identity has
+    gone with it.
+    """
     if ctx.entry(vm).is_pending and (blocker := inventory.await_reading(ctx, vm)):
         return blocker
     given, expected = compute.declared(ctx).provider_id, compute.provider_id(vm)

@@ -36,7 +36,7 @@ def as_written(ctx: PlanBuilder, resource: Resource, region: Region | None) -> R
         case Kind.LOAD_BALANCER if body:
             resource = _without_inherited_probe(ctx, resource, body)
         case Kind.VNET if body:
-            resource = ranges.with_foreign_ones(ctx, resource, body)
+            resource = ranges.with_foreign_ranges(ctx, resource, body)
         case kind if kind in _ONLY_TAGS_CHANGE:
             resource = _demoted(resource, "initial")
             resource = resource.model_copy(update={"secrets": () if body else resource.secrets})

@@ -43,7 +43,7 @@ class Graph:
     def __init__(
         self, ctx: PlanBuilder, refusal: Blocker = None, region: Region | None = None
     ) -> None:
-        """With a `refusal` nothing is written, and it is the result of what needs a write."""
+        """With a `refusal`, nothing is written, and each resource that needs a write reports it."""
         self.ctx = ctx
         self.results: dict[str, Result] = {}
         """By `Ref.key`."""
@@ -56,7 +56,7 @@ class Graph:
         ctx, left_out = self.ctx, {*leave_out, *ownership.unmanaged_network_parts(self.ctx)}
         planners = {Kind.ROLE_ASSIGNMENT: _role_assignment, **(planners or {})}
         for key in order.dependencies_first(
-            {e.ref.key: e.depends_on for e in inventory.written(ctx)}
+            {e.ref.key: e.depends_on for e in inventory.declared(ctx)}
         ):
             resource = ctx.declared[key]
             ref = resource.ref
@@ -105,9 +105,13 @@ class Graph:
     def before_write(self, resource: Resource) -> Blocker:
         """Blocks until its dependencies exist, and its parent can take another write."""
         ref = resource.ref
-        return self._refusal or self._await_needs(resource) or order.await_siblings(self.ctx, ref)
+        return (
+            self._refusal
+            or self._await_dependencies(resource)
+            or order.await_siblings(self.ctx, ref)
+        )
 
-    def _await_needs(self, resource: Resource) -> Blocker:
+    def _await_dependencies(self, resource: Resource) -> Blocker:
         ctx = self.ctx
         needs = (ctx.declared[key].ref for key in resource.depends_on if key in ctx.declared)
         waits = (order.await_dependency(ctx, resource.ref, n, self.results[n.key]) for n in needs)
@@ -119,13 +123,13 @@ class Graph:
             ref.kind is Kind.SUBNET and ownership.is_foreign_network(ctx, ref.parent)
         )
         if is_only_read or ownership.is_foreign(ctx, ref):
-            return self._use(declared, must_match=not is_only_read)
+            return self._use_as_it_is(declared, must_match=not is_only_read)
         resource = declarations.as_written(ctx, declared, self._region)
         if blocker := ctx.await_operation(ref):
             return done() if _is_only_busy(ctx, resource) else blocker
         return planner(self, resource)
 
-    def _use(self, resource: Resource, *, must_match: bool) -> Result:
+    def _use_as_it_is(self, resource: Resource, *, must_match: bool) -> Result:
         """Returns the result of a resource that is not ours, and so is never written."""
         ctx, ref, body = self.ctx, resource.ref, self.ctx.body(resource.ref)
         if _is_being_written(ctx, ref) and (blocker := ctx.await_operation(ref)):
@@ -135,8 +139,8 @@ class Graph:
             return self._refusal or inventory.await_reading(ctx, ref) or _not_found(ref)
         if (blocker := ctx.await_operation(ref)) and live.is_being_deleted(body):
             return blocker
-        if ref.kind is Kind.ROLE_ASSIGNMENT and not role_assignments.is_for_its_holder(ctx, ref):
-            return self._await_needs(resource) or role_assignments.name_in_use(ref)
+        if ref.kind is Kind.ROLE_ASSIGNMENT and not role_assignments.is_for_own_identity(ctx, ref):
+            return self._await_dependencies(resource) or role_assignments.name_in_use(ref)
         if must_match and not ownership.is_shareable(ref):
             untagged = resource.model_copy(update={"body": resource.body | {"tags": {}}})
             if changes := ctx.compare(untagged, body, settled=False).changes:
@@ -153,7 +157,7 @@ class Graph:
 
 def _role_assignment(graph: Graph, resource: Resource) -> Result:
     ctx, ref = graph.ctx, resource.ref
-    if ctx.body(ref) and role_assignments.is_for_its_holder(ctx, ref):
+    if ctx.body(ref) and role_assignments.is_for_own_identity(ctx, ref):
         return graph.update(resource)
     wait = graph.before_write(resource)
     if not (wait or role_assignments.principal(ctx)):
@@ -163,7 +167,7 @@ def _role_assignment(graph: Graph, resource: Resource) -> Result:
             "in Azure, or replace the machine.",
         )
     if ctx.body(ref):
-        # Its holder was created again, with a new principal. Azure cannot change that in place.
+        # A VM or scale set that is created again has a new principal, which needs a new assignment.
         return wait or ctx.delete(ref)
     if wait:
         return graph.claim(resource) or wait

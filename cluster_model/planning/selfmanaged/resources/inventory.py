@@ -21,15 +21,15 @@ def is_external(ctx: PlanBuilder) -> bool:
     return infrastructure(ctx).is_external
 
 
-def written(ctx: PlanBuilder) -> list[Resource]:
+def declared(ctx: PlanBuilder) -> list[Resource]:
     """Returns the declared resources, but for disks, which Azure creates with their VM."""
     return [each for each in ctx.spec.resources if each.ref.kind is not Kind.DISK]
 
 
 def known(ctx: PlanBuilder) -> list[Ref]:
-    """Returns them all. Disks count only in a teardown."""
-    declared = [resource.ref for resource in written(ctx)]
-    return unique([*declared, *undeclared(ctx), *(disks(ctx) if ctx.spec.deleting else ())])
+    """Returns the declared and the recorded resources. Disks are included only in a teardown."""
+    refs = [resource.ref for resource in declared(ctx)]
+    return unique([*refs, *undeclared(ctx), *(disks(ctx) if ctx.spec.deleting else ())])
 
 
 def undeclared(ctx: PlanBuilder) -> list[Ref]:
@@ -38,7 +38,7 @@ def undeclared(ctx: PlanBuilder) -> list[Ref]:
 
 
 def to_read(ctx: PlanBuilder) -> list[Ref]:
-    """Returns what to read for `known`. The last one names the step."""
+    """Returns what to read for `known`. The main resource is last, so that it names the step."""
     main = [ctx.spec.main.ref] if ctx.spec.main else []
     return unique([*main, *(ref.source for ref in reversed(known(ctx)))])[::-1]
 

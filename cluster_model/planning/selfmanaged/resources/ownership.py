@@ -193,7 +193,7 @@ def _may_be_ours(ctx: PlanBuilder, ref: Ref) -> bool:
         return ref.key in ctx.declared
     if ref.kind is Kind.ROLE_ASSIGNMENT:
         has_worked = ref.key in ctx.declared and not ctx.entry(ref).is_pending
-        return has_worked or role_assignments.is_for_its_holder(ctx, ref)
+        return has_worked or role_assignments.is_for_own_identity(ctx, ref)
     return ref.key in ctx.declared or owners.has_capz_tag(ctx, ref.parent, ctx.body(ref.parent))
 
 

@@ -17,7 +17,7 @@ _HAVE_PARTS = (Kind.LOAD_BALANCER, Kind.NETWORK_INTERFACE)
 def remove_undeclared(ctx: PlanBuilder, results: Mapping[str, Result]) -> list[tuple[Ref, Result]]:
     """Plans the deletion of what the ledger lists and the object no longer declares.
 
-    `results` are those of the declared resources. One that is unfinished may yet let go of it.
+    `results` are those of the declared resources. An unfinished one may yet stop using these.
     """
     refs = inventory.undeclared(ctx)
     if not (refs := [r for r in refs if not role_assignments.is_still_needed(ctx, r, results)]):
@@ -85,9 +85,10 @@ class _Removal:
         return None
 
     def _check_group(self, group: Ref) -> Blocker:
-        """Lists it while ours are in it, which shows that the listing works, and again if empty.
+        """Decides from its listings whether the group is deleted in one call, or stays.
 
-        A listing can lag and still show a deleted machine, so only the second one is final.
+        It is listed while our resources are in it, which shows that the listing works, and again
+        once they have gone. A listing can lag and show a deleted machine, so the second is final.
         """
         ctx = self._ctx
         inside = [ref for ref in self._leaving.values() if group.contains(ref)]
@@ -162,7 +163,11 @@ class _Removal:
         return self._why_aks_needs(ref) if ref.kind is Kind.SUBNET else ""
 
     def _why_zone_is_used(self, zone: Ref) -> str:
-        """Azure deletes a zone's records with it. It counts its own SOA record too."""
+        """Returns a clause if the DNS zone has records or links of others.
+
+        Azure would delete those records with the zone. Its count includes the zone's own SOA
+        record.
+        """
         body, kinds = self._ctx.body(zone), [r.kind for r in self._existing if zone.contains(r)]
         records = live.prop(body, "numberOfRecordSets") or 0
         links = live.prop(body, "numberOfVirtualNetworkLinks") or 0
@@ -171,7 +176,7 @@ class _Removal:
         return "it has other links" if links > kinds.count(Kind.PRIVATE_DNS_LINK) else ""
 
     def _why_aks_needs(self, subnet: Ref) -> str:
-        """A subnet does not list an AKS cluster that is stopped."""
+        """Returns a clause if an AKS cluster uses the subnet, which does not list a stopped one."""
         if any(each.contains(subnet) for each in self._ctx.state.being_written()):
             return ""
         users = deletion.list_clusters_in(self._ctx, subnet.parent, subnet)
@@ -192,7 +197,7 @@ class _Removal:
         return is_part or any(key == ref.key for ref in self._known)
 
     def _interfaces_of_endpoints(self) -> list[str]:
-        """Azure creates and deletes a private endpoint's network interface along with it."""
+        """Returns the network interfaces that Azure creates and deletes with private endpoints."""
         endpoints = (ref for ref in self._existing if ref.kind is Kind.PRIVATE_ENDPOINT)
         lists = (live.prop(self._ctx.body(ref), "networkInterfaces") or () for ref in endpoints)
         return [str(nic.get("id")).lower() for nics in lists for nic in nics]

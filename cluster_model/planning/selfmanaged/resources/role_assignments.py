@@ -15,11 +15,12 @@ from cluster_model.wire import Json
 
 def principal(ctx: PlanBuilder) -> str:
     """Returns the principal of the object's VM or scale set. Empty while that has none."""
-    holder = ctx.spec.main and ctx.body(ctx.spec.main.ref)
-    return str(dig(holder, "identity", "principalId") or "")
+    main = ctx.spec.main and ctx.body(ctx.spec.main.ref)
+    return str(dig(main, "identity", "principalId") or "")
 
 
-def is_for_its_holder(ctx: PlanBuilder, assignment: Ref) -> bool:
+def is_for_own_identity(ctx: PlanBuilder, assignment: Ref) -> bool:
+    """Whether Azure shows the assignment with the principal of this VM or scale set."""
     has = str(live.prop(ctx.body(assignment), "principalId"))
     return has.lower() == principal(ctx).lower()
 
@@ -30,7 +31,7 @@ def is_still_needed(ctx: PlanBuilder, old: Ref, results: Mapping[str, Result]) -
     Azure refuses the same grant under a second name, as when the one that CAPZ generated is dropped
     from the manifest. Any other grant replaces it only once that is in place.
     """
-    if old.kind is not Kind.ROLE_ASSIGNMENT or not is_for_its_holder(ctx, old):
+    if old.kind is not Kind.ROLE_ASSIGNMENT or not is_for_own_identity(ctx, old):
         return False
     return any(
         not results[each.ref.key].is_done
@@ -52,7 +53,11 @@ def name_in_use(assignment: Ref) -> Result:
 
 
 def with_principal(ctx: PlanBuilder, assignment: Resource) -> Resource:
-    """It is in `initial`, so that the ledger can claim the assignment before its holder exists."""
+    """Adds the principal's ID to the assignment, once Azure shows one.
+
+    It goes in `initial`, so that the ledger can claim the assignment before the VM or scale set
+    exists.
+    """
     found = principal(ctx) or None
     initial = bodies.with_properties(assignment.initial, principalId=found)
     return assignment.model_copy(update={"initial": initial})

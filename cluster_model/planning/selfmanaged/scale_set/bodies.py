@@ -52,7 +52,7 @@ def for_creation(resource: Resource, capacity: int, size: VmSize | None) -> Json
 def for_patch(
     resource: Resource, scale_set: Json, changes: Sequence[Change], size: VmSize | None
 ) -> Json:
-    """`size` is the new VM size, if that changes."""
+    """Returns the PATCH that makes these changes. `size` is the new VM size, if that changes."""
     declared = bodies.for_creation(resource)
     of_extensions = [each for each in changes if each.path[: len(_EXTENSIONS)] == _EXTENSIONS]
     patch = merged(*(_part(declared, scale_set, c) for c in changes if c not in of_extensions))
@@ -85,7 +85,7 @@ def _part(declared: Json, scale_set: Json, change: Change) -> Json:
 
 
 def _extensions(declared: Json, scale_set: Json, changes: Sequence[Change]) -> list[Json]:
-    """The list is written whole. Ours come first, since their secrets are placed by index."""
+    """Returns all the extensions. Ours come first, since their secrets are placed by index."""
     ours = lookup(declared, _EXTENSIONS) or []
     names = [each["name"] for each in ours] + [c.path[-1] for c in changes if c.want is None]
     known = {name.lower() for name in names}
@@ -94,7 +94,7 @@ def _extensions(declared: Json, scale_set: Json, changes: Sequence[Change]) -> l
 
 
 def _nested(path: Path, value: Any) -> Json:
-    """Unlike `put`, it keeps None."""
+    """Returns an object with the value at this path. Unlike `put`, it keeps None."""
     return {path[0]: _nested(path[1:], value) if path[1:] else value}
 
 

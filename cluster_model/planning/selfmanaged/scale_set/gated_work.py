@@ -59,7 +59,7 @@ def _is_growth(change: Change) -> bool:
 
 
 def _roll(ctx: PlanBuilder, ref: Ref, *, may_finish: bool = False) -> Work:
-    """One admission covers the new model, each surge and each replacement.
+    """Returns the rolling update: the new model, each surge and each replacement.
 
     When its window closes, it still removes what the last surge has replaced.
     """

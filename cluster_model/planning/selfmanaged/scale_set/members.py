@@ -99,7 +99,7 @@ def _is_valid(ctx: PlanBuilder, ref: Ref, listed: Instances) -> bool:
 
 
 def _keep_current(ctx: PlanBuilder, ref: Ref, members: Members) -> Result | None:
-    """Azure sends no event for an instance, so this sets how soon a change is noticed."""
+    """Schedules the next list of the instances, since Azure sends no event when one changes."""
     if ctx.has_operation(ref):
         return None
     if any(each.state.lower() not in _SETTLED_STATES for each in members.listed.each):

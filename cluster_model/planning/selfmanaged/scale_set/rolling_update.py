@@ -57,7 +57,7 @@ def choose(members: Sequence[Member], scaling: Scaling) -> Choice:
 
 
 def fewest_ready(scaling: Scaling) -> int:
-    """With no surge, one node at least has to be given up, or no update could begin."""
+    """Returns how many nodes have to stay Ready. With no surge, at least one may be unavailable."""
     unavailable = max(scaling.max_unavailable, 0 if scaling.max_surge else 1)
     return max(scaling.replicas - unavailable, 0)
 

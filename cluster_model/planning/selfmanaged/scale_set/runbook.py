@@ -75,7 +75,7 @@ def converge(ctx: PlanBuilder) -> None:
 
 
 def remove(ctx: PlanBuilder) -> Result:
-    """The instances go with their scale set, undrained, as under CAPZ."""
+    """Deletes the scale set with its instances. As under CAPZ, their nodes are not drained."""
     result = _await_replacements(ctx) or removal.remove_all(ctx)
     if result.is_done:
         released = tuple(machine.uid for machine in ctx.desired.machines)

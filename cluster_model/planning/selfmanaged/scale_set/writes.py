@@ -63,7 +63,7 @@ def _create(graph: Graph, resource: Resource) -> Result:
 
 
 def _await_old_machines(ctx: PlanBuilder) -> Blocker:
-    """A scale set that is created again numbers its instances from the start."""
+    """Blocks while Machines of an earlier scale set exist, since a new one reuses instance IDs."""
     if not ctx.desired.machines:
         return None
     message = "Waiting for the Machines of the scale set that was deleted to be deleted too"
