@@ -22,7 +22,7 @@ def check_offset(window: Resource) -> Blocker:
     """Stalls on a malformed time zone, which no CRD refuses in an entry of `spec.resources`."""
     if _offset(window.body) is not None:
         return None
-    message = f'The `maintenanceWindow.utcOffset` of the {window.ref} must be like "+01:00".'
+    message = f'The `utcOffset` of the {window.ref} is invalid. Write it as in "+01:00".'
     return stalled("InvalidSpec", message)
 
 

@@ -412,13 +412,13 @@ async def test_with_the_quota_used_up_a_pool_gets_a_smaller_size_as_the_message_
     assert "InsufficientQuota" in await pool.rests()
     assert any("maxSurge" in each.message for each in pool.unfinished())
 
-    pool.edit(**strategy(maxSurge=0))
+    pool.edit(**strategy(maxSurge=0, maxUnavailable=1))
     await pool.settles()
     assert [each["sku"]["name"] for each in pool.listed().values()] == ["Standard_D2s_v3"] * 2
 
 
 async def test_no_node_is_given_up_for_a_size_that_would_not_fit_in_its_place(running):
-    pool = await running(spec=strategy(maxSurge=0))
+    pool = await running(spec=strategy(maxSurge=0, maxUnavailable=1))
     pool.control(quotas={"cores": 5})
     pool.edit(template=LARGER)
     assert "InsufficientQuota" in await pool.rests()

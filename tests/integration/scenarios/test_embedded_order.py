@@ -134,7 +134,7 @@ def test_a_malformed_utc_offset_is_no_internal_error(env):
         azureName="aksManagedNodeOSUpgradeSchedule",
         maintenanceWindow=window | {"utcOffset": "UTC"},
     )
-    assert_mentions(stall(env, manifest, "InvalidSpec"), "utcOffset", "+01:00")
+    assert_mentions(stall(env, manifest, "InvalidSpec"), "utcOffset", "01:00")
 
     entry["spec"]["maintenanceWindow"]["utcOffset"] = "-05:30"
     settle(env, manifest)

@@ -29,7 +29,7 @@ from cluster_model.wire import Json, digest
 
 _HASH_KEY = "bootstrap-hash"
 _NEW_DATA = "with new bootstrap data"
-_LOWER_SURGE = "a lower `strategy.rollingUpdate.maxSurge`, which may be 0"
+_LOWER_SURGE = "a lower `maxSurge`, which may be 0 if `maxUnavailable` is not"
 _ROLLS = Transition("virtualMachineProfile", Effect.ROLLS_NODES, "")
 
 
