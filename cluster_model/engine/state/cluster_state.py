@@ -11,6 +11,7 @@ from typing import Annotated, TypeVar
 
 from pydantic import BaseModel, ConfigDict, Field
 
+from cluster_model.arm.advice import reworded_for
 from cluster_model.arm.diff import Comparison
 from cluster_model.contract import calls
 from cluster_model.contract.desired import ClusterKey, Desired
@@ -209,7 +210,10 @@ class ClusterState(BaseModel):
             self.cached_results[step_key] = cached.model_copy(update={"input_hash": ""})
 
     def back_off(self, step_key: str, failure: Failure, input_hash: str, now: datetime) -> None:
-        speed = self.desired.options.azure_speed if self.desired else 1
+        speed = 1.0
+        if self.desired:
+            speed = self.desired.options.azure_speed
+            failure = reworded_for(self.desired.control_plane, failure)
         previous = self.backoffs.get(step_key)
         self.backoffs[step_key] = Backoff.after(previous, failure, input_hash, now, speed)
 

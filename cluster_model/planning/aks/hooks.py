@@ -2,6 +2,7 @@
 
 from datetime import datetime
 
+from cluster_model.arm.advice import reworded_for
 from cluster_model.arm.errors import may_concern_a_pool
 from cluster_model.contract import bridge_calls, calls
 from cluster_model.contract.failure import Failure
@@ -114,7 +115,9 @@ class AksHooks(Hooks):
         roles.expire_if_duplicate(state, step, failure)
         if not isinstance(step.call, calls.Submit) or not _blames_a_user_pool(step.call, failure):
             return False
+        assert state.desired is not None
         state.system_pools_only = True
+        failure = reworded_for(state.desired.control_plane, failure)
         message = f"Azure refused the cluster, so its User pools will be added later. {failure}"
         state.emit(PlannedEvent("CreatingWithSystemPools", message), now)
         return True

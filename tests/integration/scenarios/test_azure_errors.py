@@ -125,3 +125,11 @@ def test_a_pool_that_azure_refuses_stalls_only_itself(env):
     env.delete("mp", "demo-odd")
     env.wait_gone("ammp", "demo-odd")
     env.assert_quiet()
+
+
+def test_advice_names_a_setting_that_the_pools_kind_has(env):
+    manifest = env.create(pools=ONE_POOL)
+    env.azure.fault("PUT", "/agentPools/pool1$", times=None, fail="SubnetIsFull")
+    env.apply(manifest.add_pool("pool1"))
+    stalled = env.wait_condition("ammp", "demo-pool1", "Stalled", reason="SubnetIsFull")
+    assert f"`{env.field_names.pool_subnet}`" in stalled["message"]

@@ -7,6 +7,7 @@ it is sent, and that is read again before any second try.
 from abc import ABC, abstractmethod
 from typing import Any
 
+from cluster_model.arm.advice import reworded_for
 from cluster_model.arm.errors import failure_shown_by
 from cluster_model.contract import calls
 from cluster_model.contract.cluster_operations import Phase, Progress, Record, Target
@@ -134,11 +135,13 @@ class Procedure(ABC):
         """Returns why the request failed, if it was accepted or may have been."""
         ref = self.ref_of(target.pool)
         body, backoff = self._ctx.body(ref), self._ctx.state.backoffs.get(ref.key)
+        if shown := failure_shown_by(body):
+            shown = reworded_for(self._ctx.spec, shown)
         if target.progress is Progress.SENDING:
-            return failure_shown_by(body) if live.fingerprint(body) != target.fingerprint else None
+            return shown if live.fingerprint(body) != target.fingerprint else None
         # The operation has a fuller error than the resource, but only this workflow has seen it.
         is_own = backoff and backoff.input_hash == self._record.id
-        return backoff.failure if backoff and is_own else failure_shown_by(body)
+        return backoff.failure if backoff and is_own else shown
 
     def _compare(self, target: Target) -> Blocker:
         found = self._await_reading(target) or self._read(target)
