@@ -3,6 +3,7 @@
 import asyncio
 import difflib
 import re
+import shlex
 from collections.abc import AsyncIterator, Awaitable, Sequence
 from contextlib import asynccontextmanager, suppress
 from typing import TypeGuard, TypeVar
@@ -12,7 +13,7 @@ from aksflow.install import CAPZ
 from aksflow.inventory import KNOWN_KINDS, Inventory, cluster_name, lacks_control_plane
 from aksflow.selfmanaged import kinds as self_managed
 from aksflow.target import Target
-from aksflow.terminal import listed
+from aksflow.terminal import first_line, listed
 from cluster_model.api import KINDS, kinds
 from cluster_model.frontends import registry, topology
 from cluster_model.frontends.capi import Role
@@ -37,11 +38,11 @@ class NoKubernetesError(UserError):
 
 
 class ForbiddenError(UserError):
-    pass
+    """The API server has denied the request."""
 
 
 class UnknownClusterError(UserError):
-    pass
+    """The namespace has no cluster with this name."""
 
 
 class NotGeneratedError(UserError):
@@ -64,7 +65,7 @@ def unlisted_clusters(inventory: Inventory) -> str:
     }
     if not errors:
         return ""
-    why = str(next(iter(errors.values()))).partition("\n")[0]
+    why = first_line(next(iter(errors.values())))
     return f"These clusters are left out: {listed(list(errors))}. {why}"
 
 
@@ -75,8 +76,13 @@ def resource_of(obj: Json) -> kube.Resource:
 class Management:
     def __init__(self, client: kube.Kube, target: Target) -> None:
         self.kube = client
+        self.target = target
         self.namespace = kube_context.namespace_for(target)
         self.request_timeout = target.request_timeout
+
+    def command(self, *words: str) -> str:
+        """An `aksflow` command for a message, which reaches this namespace and this server."""
+        return shlex.join(["aksflow", *words, "-n", self.namespace, *self.target.flags()])
 
     async def call(self, request: Awaitable[T]) -> T:
         """Awaits a request, and raises a `UserError` if the server is unreachable or denies access.
@@ -141,7 +147,7 @@ class Management:
         return inventory
 
     async def _list_self_managed(self, namespace: str | None, inventory: Inventory) -> list[Json]:
-        """Notes in the inventory what it cannot list. If a provider kind fails, all are noted."""
+        """The self-managed objects. The kinds that cannot be listed go in `inventory.unlisted`."""
         if await self._capz_owns_self_managed_crds():
             inventory.is_shared_with_capz = True
             error = UserError(

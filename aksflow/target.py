@@ -13,3 +13,8 @@ class Target:
     context: str | None = None
     namespace: str | None = None
     request_timeout: float = DEFAULT_REQUEST_TIMEOUT
+
+    def flags(self, context_flag: str = "--context") -> list[str]:
+        """The flags with which another command reaches the same Kubernetes cluster."""
+        given = {"--kubeconfig": self.kubeconfig, context_flag: self.context}
+        return [word for flag, value in given.items() if value for word in (flag, str(value))]

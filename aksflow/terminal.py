@@ -45,6 +45,11 @@ def printable(text: str) -> str:
     return _CONTROL.sub(" ", text)
 
 
+def first_line(error: Exception | str) -> str:
+    """What a `UserError` says went wrong, without the advice on the following lines."""
+    return str(error).partition("\n")[0]
+
+
 def line(*parts: str | tuple[str, str]) -> Text:
     """One printable line. Each part is a string, or a string and its style."""
     styled = [(part, "") if isinstance(part, str) else part for part in parts]
@@ -92,5 +97,6 @@ def count(number: int, noun: str) -> str:
 
 
 def listed(names: Sequence[str], most: int = 10) -> str:
+    """The names with commas between them. Those beyond `most` are only counted."""
     rest = len(names) - most
     return ", ".join(names[:most]) + (f" and {rest} more" if rest > 0 else "")

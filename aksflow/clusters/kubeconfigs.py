@@ -27,7 +27,8 @@ async def fetch(cluster: Management, name: str, *, user: bool) -> bytes:
         return base64.b64decode(value)
     if user and is_true(objects.control_plane, conditions.KUBECONFIG):
         raise UserError(f"Cluster {name} does not use Entra ID. Run again without --user.")
-    raise UserError(f"Secret {secret_name} does not exist yet. Run `aksflow wait {name}`.")
+    wait = cluster.command("wait", name)
+    raise UserError(f"Secret {secret_name} does not exist yet. Run `{wait}`.")
 
 
 def save(content: bytes, path: Path, *, force: bool) -> None:

@@ -1,5 +1,6 @@
 """Polls a cluster's objects, for `status --watch` and `wait`."""
 
+import time
 from collections.abc import AsyncIterator
 from contextlib import suppress
 from datetime import UTC, datetime
@@ -29,6 +30,20 @@ async def poll(cluster: Management, name: str) -> AsyncIterator[ClusterObjects |
     with suppress(UnknownClusterError):
         async for reading in readings:
             yield reading
+
+
+async def poll_for(
+    cluster: Management, name: str, seconds: float
+) -> AsyncIterator[ClusterObjects | None]:
+    """Yields the objects until the time has passed, or None once the cluster is deleted."""
+    deadline = time.monotonic() + seconds
+    with suppress(UnknownClusterError):
+        async for objects in poll(cluster, name):
+            if not isinstance(objects, str):
+                yield objects
+            if time.monotonic() > deadline:
+                return
+    yield None
 
 
 def show(details: Json, output: str | None) -> None:
@@ -61,7 +76,7 @@ async def wait(
     cluster: Management, name: str, limit: float, if_held: IfHeld = IfHeld.WAIT
 ) -> ClusterObjects:
     """Returns the objects once the cluster has reached its spec. Progress goes to stderr."""
-    progress = waiting.Progress(limit)
+    progress = watching.Progress(limit)
     async for objects in poll(cluster, name):
         if isinstance(objects, str):
             status = objects

@@ -1,7 +1,7 @@
 """Pause, resume, retry and abort. Each edits the objects, so Kubernetes RBAC applies to it."""
 
 import asyncio
-import time
+import shlex
 from collections.abc import Callable
 from datetime import UTC, datetime
 from http import HTTPStatus
@@ -21,7 +21,6 @@ from cluster_model.wire import Json
 from plumbing.errors import UserError
 from plumbing.kube import KubeError
 
-_UNCONFIRMED = "The workflow has not confirmed the request yet. Run `aksflow status {}` to see why."
 _ABORT_OUTCOMES = ("Aborted", "NothingToAbort")
 
 
@@ -29,7 +28,7 @@ async def pause(cluster: Management, name: str) -> list[str]:
     await _set_paused(cluster, await cluster.find(name))
     if await _confirmed(cluster, name, lambda o: is_true(o.control_plane, conditions.PAUSED)):
         return [f"Cluster {name} is paused. Any operation already running in Azure will finish."]
-    return [f"Requested a pause of cluster {name}.", _UNCONFIRMED.format(name)]
+    return [f"Requested a pause of cluster {name}.", _unconfirmed(cluster, name)]
 
 
 async def resume(cluster: Management, name: str) -> list[str]:
@@ -42,20 +41,19 @@ async def resume(cluster: Management, name: str) -> list[str]:
     if not await _confirmed(
         cluster, name, lambda o: not is_true(o.control_plane, conditions.PAUSED)
     ):
-        lines.append(_UNCONFIRMED.format(name))
-    return lines + [
-        f"{title(obj)} has its own pause annotation. To resume it, run `{unpause_command(obj)}`."
-        for obj in pausable_parts(objects)
-        if is_paused(obj)
-    ]
+        lines.append(_unconfirmed(cluster, name))
+    for obj in filter(is_paused, pausable_parts(objects)):
+        command = unpause_command(obj, *cluster.target.flags())
+        lines.append(f"{title(obj)} has its own pause annotation. To resume it, run `{command}`.")
+    return lines
 
 
-def unpause_command(obj: Json) -> str:
+def unpause_command(obj: Json, *flags: str) -> str:
     """The command that resumes one pool or machine."""
     # Include the group, since other projects also have a kind called MachinePool.
     kind = KNOWN_KINDS[obj["kind"]]
-    target = f"{kind.plural}.{kind.group} {name_of(obj)} -n {namespace_of(obj)}"
-    return f"kubectl annotate {target} {names.PAUSED_ANNOTATION}-"
+    subject = f"{kind.plural}.{kind.group}", name_of(obj), "-n", namespace_of(obj)
+    return shlex.join(["kubectl", "annotate", *subject, f"{names.PAUSED_ANNOTATION}-", *flags])
 
 
 async def retry(cluster: Management, name: str) -> list[str]:
@@ -71,12 +69,13 @@ async def retry(cluster: Management, name: str) -> list[str]:
     edited = await cluster.patch(objects.control_plane, request)
     before = text(edited, "status", "specDigest")
     if any(map(_pauses_cluster, (edited, *pausable(objects)))):
-        return [f"Cluster {name} is paused. It will be retried after `aksflow resume {name}`."]
+        command = cluster.command("resume", name)
+        return [f"Cluster {name} is paused. It will be retried after `{command}`."]
     if await _confirmed(
         cluster, name, lambda o: text(o.control_plane, "status", "specDigest") != before
     ):
         return [f"Retrying cluster {name}."]
-    return [f"Requested a retry of cluster {name}.", _UNCONFIRMED.format(name)]
+    return [f"Requested a retry of cluster {name}.", _unconfirmed(cluster, name)]
 
 
 async def abort(cluster: Management, name: str) -> list[str]:
@@ -85,12 +84,13 @@ async def abort(cluster: Management, name: str) -> list[str]:
     if isinstance(objects, SelfManagedCluster):
         raise UserError(
             f"Cluster {name} is self-managed, and only an operation of AKS can be aborted. "
-            f"To start nothing new, run `aksflow pause {name}`."
+            f"To start nothing new, run `{cluster.command('pause', name)}`."
         )
     earlier = {name_of(event) for event in await cluster.events(objects)}
     await _set_paused(cluster, objects)
     await cluster.patch(objects.control_plane, _annotation_patch(Request.ABORT.annotation, request))
-    paused = f"Cluster {name} is paused. Fix or revert the spec, then run `aksflow resume {name}`."
+    command = cluster.command("resume", name)
+    paused = f"Cluster {name} is paused. Fix or revert the spec, then run `{command}`."
     try:
         async with asyncio.timeout(cluster.request_timeout):
             async for _ in polling.poll(cluster, name):
@@ -101,7 +101,7 @@ async def abort(cluster: Management, name: str) -> list[str]:
                     return [*(f"{message}." for message in outcomes), paused]
     except TimeoutError:
         pass
-    return [f"Requested an abort. {_UNCONFIRMED.format(name)}", paused]
+    return [f"Requested an abort. {_unconfirmed(cluster, name)}", paused]
 
 
 BY_VERB = {"pause": pause, "resume": resume, "retry": retry, "abort": abort}
@@ -124,6 +124,11 @@ def _annotation_patch(key: str, value: str | None) -> Json:
     return {"metadata": {"annotations": {key: value}}}
 
 
+def _unconfirmed(cluster: Management, name: str) -> str:
+    status = cluster.command("status", name)
+    return f"The workflow has not confirmed the request yet. Run `{status}` to see why."
+
+
 def _request_id() -> str:
     return datetime.now(UTC).isoformat()
 
@@ -132,10 +137,7 @@ async def _confirmed(
     cluster: Management, name: str, check: Callable[[ClusterObjects], bool]
 ) -> bool:
     """Whether the check passes, or the cluster is deleted, within the request timeout."""
-    deadline = time.monotonic() + cluster.request_timeout
-    async for objects in polling.poll(cluster, name):
-        if not isinstance(objects, str) and check(objects):
+    async for objects in polling.poll_for(cluster, name, cluster.request_timeout):
+        if objects is None or check(objects):
             return True
-        if time.monotonic() > deadline:
-            return False
-    return True
+    return False

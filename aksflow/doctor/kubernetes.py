@@ -94,9 +94,7 @@ async def check_cluster_api(cluster: Management, request: Request) -> Result:
             return skipped(str(error))
     if not missing:
         return passed("Core and both kubeadm providers have their CRDs installed")
-    target = request.target
-    given = {"--kubeconfig": target.kubeconfig, "--kubeconfig-context": target.context}
-    flags = [word for flag, value in given.items() if value for word in (flag, str(value))]
+    flags = request.target.flags("--kubeconfig-context")
     message = f"Self-managed clusters need what is not installed: {', '.join(missing)}."
     return failed(message, command("clusterctl", "init", *flags))
 

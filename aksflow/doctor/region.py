@@ -73,7 +73,7 @@ def judge_quota(request: Request, region: Region) -> Result:
             _az(
                 request, "vm list-skus --resource-type virtualMachines --output table", "-l", where
             ),
-            _generate("--vm-size", "SIZE"),
+            *([] if request.self_managed else [_generate("--vm-size", "SIZE")]),
         )
     if not size or not region.quotas:
         return skipped(f"Cannot read the VM sizes and quota of {where}.")

@@ -71,9 +71,7 @@ class Request:
     def in_cluster(self, program: str, *arguments: str) -> str:
         """Returns a kubectl, helm or aksflow command for the cluster that was checked."""
         context = "--kube-context" if program == "helm" else "--context"
-        given = {"--kubeconfig": self.target.kubeconfig, context: self.target.context}
-        flags = [word for flag, value in given.items() if value for word in (flag, str(value))]
-        return command(program, *flags, *arguments)
+        return command(program, *self.target.flags(context), *arguments)
 
     def applied(self, create: str) -> str:
         """Returns a `kubectl create` command in a form that also replaces an existing object."""

@@ -1,14 +1,13 @@
 """Records a person's decision on a cluster's held steps, as an Approval."""
 
 import asyncio
-import time
 from collections.abc import AsyncIterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 
 from aksflow.clusters import polling, state
 from aksflow.inventory import cluster_name
-from aksflow.management import FIELD_MANAGER, ForbiddenError, Management, UnknownClusterError
+from aksflow.management import FIELD_MANAGER, ForbiddenError, Management
 from aksflow.selfmanaged.cluster import SelfManagedCluster
 from cluster_model.api import kinds
 from cluster_model.api.status import Change
@@ -34,7 +33,7 @@ from k8s_bridge.kinds import resource
 from plumbing import kube
 from plumbing.errors import UserError
 
-KEPT = 10
+MAX_KEPT = 10
 """How many of the Approvals that this command made for one cluster are not deleted."""
 
 _APPROVALS = resource(kinds.APPROVAL)
@@ -48,7 +47,7 @@ _ROLE = "the chart's ClusterRole for approvers, such as aksflow-approver"
 
 @dataclass(frozen=True)
 class Proposal:
-    """A decision that has been checked, and that only needs a yes."""
+    """A decision that has been checked, and that the user has yet to confirm."""
 
     objects: ClusterObjects
     approval: Json
@@ -73,7 +72,10 @@ class Proposal:
 
     @property
     def is_redundant(self) -> bool:
-        """In another namespace, the earlier decision may be where the bridge does not look."""
+        """Whether the same decision has been recorded already.
+
+        Not so in another namespace, since the bridge may not watch the earlier Approval's.
+        """
         is_same = self.earlier is not None and self.earlier.approved == self.approves
         return is_same and namespace_of(self.approval) == self.namespace
 
@@ -87,7 +89,10 @@ async def propose(
     digest: str | None = None,
     comment: str | None = None,
 ) -> Proposal:
-    """Changes nothing. `elsewhere` holds the Approval if the cluster's namespace is going."""
+    """Checks a decision, and changes nothing.
+
+    The Approval goes in the namespace `elsewhere` if the cluster's own is being deleted.
+    """
     objects = await _with_current_status(cluster, name)
     held = changes.stored(objects.control_plane).digest
     if held is None:
@@ -130,20 +135,20 @@ async def record(cluster: Management, proposal: Proposal) -> Json:
 
 async def effect(cluster: Management, proposal: Proposal) -> str:
     """Waits a few seconds for the bridge to act on the decision, and says what it has done."""
-    async for objects in _briefly(cluster, proposal.name):
+    async for objects in _poll(cluster, proposal.name):
         if objects is None:
             return f"The objects of cluster {proposal.name} are gone."
-        if seen := _effect_in(objects.control_plane, proposal):
+        if seen := _effect_in(cluster, objects.control_plane, proposal):
             return seen
     hint = ""
     if (namespace := namespace_of(proposal.approval)) != proposal.namespace:
         hint = f" If it does not watch namespace {namespace}, use --approval-namespace."
-    status = _command("status", proposal)
+    status = cluster.command("status", proposal.name)
     return f"The bridge has not acted on it yet. Follow it with `{status}`.{hint}"
 
 
-def _effect_in(control_plane: Json, proposal: Proposal) -> str:
-    """Empty if the status shows none yet."""
+def _effect_in(cluster: Management, control_plane: Json, proposal: Proposal) -> str:
+    """What the status shows of the decision's effect. Empty if it shows nothing yet."""
     change, hold = changes.stored(control_plane), state.held(control_plane)
     decided = {step.id for step in proposal.change.steps or () if step.held}
     left = [step for step in change.steps or () if step.id in decided]
@@ -151,24 +156,21 @@ def _effect_in(control_plane: Json, proposal: Proposal) -> str:
         raise UserError(f"The held steps have changed since, which voids the decision. {_AGAIN}")
     if not proposal.approves:
         if not all(step.held for step in left):
-            stop = _command(_stopping_verb(proposal.objects), proposal)
+            stop = cluster.command(_stopping_verb(proposal.objects), proposal.name)
             raise UserError(f"The steps had just been admitted. To cancel them, run `{stop}`.")
         if any(step.deletes for step in left):
             return ""
         if hold is None:
             return "The steps are no longer pending."
     elif hold is None:
-        return f"The steps have been admitted. Follow them with `{_command('wait', proposal)}`."
+        wait = cluster.command("wait", proposal.name)
+        return f"The steps have been admitted. Follow them with `{wait}`."
     before = readiness.find_condition(proposal.objects.control_plane, HELD).get("message")
     # The status gives only the first reason to wait, and that may not be the approval.
     waits_for_more = proposal.approves and hold["reason"] != HoldReason.APPROVAL
     if waits_for_more or hold["message"] != before:
         return f"The steps are still held. {hold['reason']}: {hold['message']}"
     return ""
-
-
-def _command(verb: str, proposal: Proposal) -> str:
-    return f"aksflow {verb} {proposal.name} -n {proposal.namespace}"
 
 
 def _stopping_verb(objects: ClusterObjects) -> str:
@@ -179,27 +181,19 @@ def _decided(decision: Decision) -> str:
     return f"{decision.approver} {'approved' if decision.approved else 'rejected'} these steps"
 
 
-async def _briefly(cluster: Management, name: str) -> AsyncIterator[ClusterObjects | None]:
-    """Yields the objects until the request timeout has passed, or None once they are gone."""
-    deadline = time.monotonic() + min(cluster.request_timeout, _LONGEST_WAIT)
-    with suppress(UnknownClusterError):
-        async for objects in polling.poll(cluster, name):
-            if not isinstance(objects, str):
-                yield objects
-            if time.monotonic() > deadline:
-                return
-    yield None
+def _poll(cluster: Management, name: str) -> AsyncIterator[ClusterObjects | None]:
+    return polling.poll_for(cluster, name, min(cluster.request_timeout, _LONGEST_WAIT))
 
 
 async def _with_current_status(cluster: Management, name: str) -> ClusterObjects:
     """Gives the workflow a few seconds to report, in case the edit has only just been applied."""
-    async for objects in _briefly(cluster, name):
+    async for objects in _poll(cluster, name):
         if objects is None:
             break
         change = changes.stored(objects.control_plane)
         is_gated = readiness.find_condition(objects.control_plane, HELD)
-        is_looking = is_gated and not (change.complete or change.running)
-        if not (readiness.is_behind(objects) or is_looking):
+        is_planning = is_gated and not (change.complete or change.running)
+        if not (readiness.is_behind(objects) or is_planning):
             return objects
     return await cluster.find(name)
 
@@ -227,7 +221,10 @@ async def _terminating_namespace(cluster: Management) -> Json | None:
 def _approval(
     objects: ClusterObjects, spec: Json, terminating: Json | None, elsewhere: str
 ) -> Json:
-    """An owner must be in the same namespace or in none, so it may have to be the Namespace."""
+    """The Approval to create. Its owner is the control plane, or the terminating Namespace.
+
+    An owner must be in the same namespace as its dependent, or in none.
+    """
     namespace, owner = namespace_of(objects.control_plane), terminating or objects.control_plane
     metadata: Json = {
         "generateName": f"{spec['clusterName'][:40].rstrip('.-')}-",
@@ -256,8 +253,8 @@ async def _create(cluster: Management, approval: Json, *, dry_run: bool = False)
         return await cluster.call(request)
     except ForbiddenError as error:
         # A namespace that is being deleted loses its RoleBindings.
-        is_going = is_elsewhere or "being terminated" in str(error)
-        binding = "a ClusterRoleBinding" if is_going else "a binding"
+        is_terminating = is_elsewhere or "being terminated" in str(error)
+        binding = "a ClusterRoleBinding" if is_terminating else "a binding"
         raise ForbiddenError(f"{error}\nDeciding needs {binding} to {_ROLE}.{other}") from error
     except kube.KubeError as error:
         raise UserError(f"Kubernetes refused the Approval: {error.message}.{other}") from error
@@ -287,7 +284,7 @@ def _effective(related: Sequence[Json], approval: Json) -> Decision | None:
 
 
 async def _prune(cluster: Management, related: Sequence[Json], created: Json) -> None:
-    """Others' Approvals are left, since a GitOps tool would create them again."""
+    """Deletes this command's oldest Approvals. A GitOps tool would create the others again."""
     ours = (each for each in related if labels_of(each).get(MANAGED_BY_LABEL) == FIELD_MANAGER)
     older = sorted(
         (each for each in ours if uid_of(each) != uid_of(created)),
@@ -295,6 +292,6 @@ async def _prune(cluster: Management, related: Sequence[Json], created: Json) ->
         reverse=True,
     )
     with suppress(UserError, kube.KubeError):  # The decision has been recorded.
-        for each in older[KEPT - 1 :]:
+        for each in older[MAX_KEPT - 1 :]:
             namespace, name = namespace_of(each), name_of(each)
             await cluster.call(cluster.kube.delete(_APPROVALS, namespace, name, uid=uid_of(each)))

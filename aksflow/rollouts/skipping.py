@@ -1,5 +1,6 @@
 """Edits the list of clusters that a policy skips."""
 
+import shlex
 from collections.abc import Sequence
 from http import HTTPStatus
 
@@ -30,10 +31,11 @@ async def edit(
         raise UserError(f"Cluster {min(both)} is given to both --skip and --unskip. Choose one.")
     before = await _update(cluster, name, added, removed)
     title = f"ChangePolicy {name}"
+    undo = shlex.join(["aksflow", "rollout", name, *cluster.target.flags(), "--unskip"])
     return [
         *(
             f"{title} {'already ' * (each in before)}skips {each}. Its gated steps stay held "
-            f"until you run `aksflow rollout {name} --unskip {each}`."
+            f"until you run `{undo} {each}`."
             for each in sorted(added)
         ),
         *(

@@ -324,6 +324,8 @@ def test_an_unknown_region_and_a_restricted_size(doctor, subscription):
     assert doctor("-l", "atlantis").problems == {"Version": "Failed", "Quota": "Skipped"}
     subscription.configure(restricted_sizes=["Standard_D2s_v5"])
     assert doctor().problems == {"Quota": "Failed"}
+    # That command writes only AKS clusters.
+    assert "aksflow generate" not in str(doctor("--self-managed")["Quota"]["commands"])
     assert doctor("-l", "East US", "--vm-size", "standard_d2s_v3").problems == {}
 
 

@@ -3,7 +3,7 @@
 import pytest
 
 from aksflow import terminal
-from aksflow.rollouts.approvals import KEPT
+from aksflow.rollouts.approvals import MAX_KEPT
 from cluster_model.rollout.fleet import decisions
 from tests.support.bridge.scene import MP
 from tests.support.change_policies import approval
@@ -219,7 +219,7 @@ def test_only_its_own_old_approvals_of_that_cluster_are_deleted(api, demo):
 
     api.run("approve", "demo", "--yes")
 
-    assert api.all("Approval")[:-1] == [by_hand, other, *old[1 - KEPT :]]
+    assert api.all("Approval")[:-1] == [by_hand, other, *old[1 - MAX_KEPT :]]
 
 
 def test_a_role_that_may_only_create_approvals_is_enough(api, demo):
