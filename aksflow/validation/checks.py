@@ -104,6 +104,8 @@ def _other_kind_violations(obj: Json) -> list[Violation]:
     kind, known = text(obj, "kind"), {name.lower(): name for name in served}
     if kind in KINDS:
         return []
+    if kind == "Namespace":  # Identities and change policies select it by its labels.
+        return [v for v in metadata_violations(obj) if v.field.startswith("metadata.labels")]
     if found := _own_kind_violations(kind, text(obj, "apiVersion")):
         return found
     plain = unicodedata.normalize("NFKC", kind).lower()  # Full-width letters look the same.

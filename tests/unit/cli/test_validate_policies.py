@@ -90,3 +90,11 @@ def test_what_has_no_effect_gets_a_warning(offline, old, new, line, advice):
     ((found_line, _, message),) = faults(offline, POLICY.replace(old, new), exits=0)
     assert found_line == line
     assert advice in message
+
+
+@pytest.mark.parametrize("command", ["validate", "plan"])
+@pytest.mark.parametrize("value", ["true", "[a]"])
+def test_the_labels_that_a_stage_selects_a_namespace_by_must_be_text(offline, command, value):
+    namespace = f"apiVersion: v1\nkind: Namespace\nmetadata: {{name: a, labels: {{prod: {value}}}}}"
+    printed = offline(command, "-f", "-", stdin=f"{POLICY}---\n{namespace}", exits=1).stdout
+    assert "Namespace a: metadata.labels[prod]: must be text" in printed
