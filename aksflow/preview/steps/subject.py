@@ -41,7 +41,7 @@ def findings_of(objects: ClusterObjects, applied: Applied, *, destroy: bool) -> 
     findings += [finding for key, finding in applied.findings if key in own]
     findings += holds.pause_findings(objects, applied.files)
     field = protection_of(objects.control_plane)
-    if destroy and field and any(map(is_protectable, applied.declared)):
+    if destroy and field and any(map(is_protectable, own & applied.declared)):
         message = f"Kubernetes would refuse the deletion. Set {field} to false first."
         findings.append(Finding("DeletionProtection", message, blocks=True))
     undeclared = [

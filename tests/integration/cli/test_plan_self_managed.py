@@ -229,7 +229,10 @@ async def test_a_prune_a_policy_a_pause_and_protection(world):
     world.patch(files.azure_cluster, protection)
     refused = await world.plan([files.cluster], "--destroy", exits=1)
     assert (refused["steps"], reasons(refused, "blocks")) == ([], ["DeletionProtection"])
-    assert effects(await world.plan([files.deployment], "--destroy")) == {("Delete", "removes"): 2}
+    # Protection covers neither machines nor what else is in their file.
+    settings = {"apiVersion": "v1", "kind": "ConfigMap", "metadata": {"name": "settings"}}
+    workers = await world.plan([files.deployment, settings], "--destroy")
+    assert effects(workers) == {("Delete", "removes"): 2}
 
 
 async def test_what_capz_has_left_is_only_tagged(self_managed):
