@@ -22,11 +22,11 @@ from plumbing.errors import UserError
 Key = tuple[str, str, str]
 """Kind, namespace and name."""
 KNOWN_KINDS = kinds.ALL_KINDS | OF_CLUSTER_API
-"""All that the commands read."""
+"""Every kind that the commands read, by name."""
 
 
 def key_of(obj: Json) -> Key:
-    """Typed as a plain tuple, since the CLI also writes keys as literals."""
+    """The object's key, typed as a plain tuple since the CLI also writes keys as literals."""
     return metadata.key_of(obj)
 
 
@@ -39,7 +39,7 @@ def is_ours(obj: Json) -> bool:
 
 
 def is_for_aks(obj: Json) -> bool:
-    """Whether it is ours, and no part of a self-managed cluster."""
+    """Whether aksflow handles the object, and it is no part of a self-managed cluster."""
     return is_ours(obj) and not is_self_managed(obj)
 
 
@@ -49,7 +49,15 @@ def is_own_kind(obj: Json) -> bool:
 
 
 def is_known(obj: Json) -> bool:
+    """Whether it belongs to a cluster that aksflow handles, or has one of aksflow's own kinds."""
     return is_ours(obj) or is_own_kind(obj)
+
+
+def permissive_policy(default_subscription: str = "") -> OperatorPolicy:
+    """An operator's policy that allows everything, for a command that cannot read the real one."""
+    return OperatorPolicy(
+        frozenset("*"), default_identity=True, default_subscription=default_subscription
+    )
 
 
 def cluster_name(objects: ClusterObjects) -> str:
@@ -87,7 +95,7 @@ def protection_of(control_plane: Json) -> str:
 
 
 def is_protectable(key: Key) -> bool:
-    """Whether its cluster's protection covers it. Machines have to be replaceable."""
+    """Whether deletion protection covers the object. Machines have to stay replaceable."""
     of_machines = (*OF_CLUSTER_API, kinds.AZURE_MACHINE.name, kinds.AZURE_MACHINE_TEMPLATE.name)
     return key[0] not in of_machines
 
@@ -158,7 +166,7 @@ class Inventory:
         return [self_managed.around(self, obj) for obj in self.of_kind(kinds.AZURE_CLUSTER)]
 
     def clusters(self) -> list[ClusterObjects]:
-        """Those in AKS."""
+        """The AKS clusters. `all_clusters` has the self-managed ones too."""
         return [
             self.around(obj)
             for frontend in registry.FRONTENDS
@@ -194,6 +202,7 @@ class Inventory:
         return name_of(grouping.cluster_of(self, obj))
 
     def around(self, control_plane: Json) -> ClusterObjects:
+        """The objects of the cluster that has this control plane, or this AzureCluster."""
         if control_plane["kind"] == kinds.AZURE_CLUSTER.name:
             return self_managed.around(self, control_plane)
         identity = self.follow(links.identity_of(control_plane))

@@ -2,6 +2,7 @@
 
 import asyncio
 import sys
+import time
 from collections.abc import AsyncIterator, Awaitable, Callable
 from typing import TypeVar
 
@@ -21,6 +22,12 @@ _FIRST_INTERVAL, _MAX_INTERVAL = 0.2, 2.0
 async def repeatedly(read: Callable[[], Awaitable[T]]) -> AsyncIterator[T | str]:
     """Yields each reading, or why there is none now. Only the first must succeed."""
     yield await read()
+    async for reading in after_pauses(read):
+        yield reading
+
+
+async def after_pauses(read: Callable[[], Awaitable[T]]) -> AsyncIterator[T | str]:
+    """Like `repeatedly`, for a caller that has the first reading already."""
     interval = _FIRST_INTERVAL
     while True:
         await asyncio.sleep(interval)
@@ -28,7 +35,7 @@ async def repeatedly(read: Callable[[], Awaitable[T]]) -> AsyncIterator[T | str]
         try:
             yield await read()
         except (NoKubernetesError, KubeError) as error:
-            yield str(error).partition("\n")[0]
+            yield terminal.first_line(error)
 
 
 async def display(
@@ -59,3 +66,23 @@ async def display(
     finally:
         if screen:
             screen.stop()
+
+
+class Progress:
+    """Times a wait, and prints each subject's status to stderr whenever it changes."""
+
+    def __init__(self, limit: float) -> None:
+        self._started, self._limit = time.monotonic(), limit
+        self._shown: dict[str, str] = {}
+
+    @property
+    def is_over(self) -> bool:
+        return time.monotonic() - self._started >= self._limit
+
+    def show(self, status: str, subject: str = "") -> None:
+        if self._shown.get(subject) != status:
+            self._shown[subject] = status
+            elapsed = f"{terminal.duration(time.monotonic() - self._started):>7}  "
+            about = (f"{subject}  " if subject else "", "bold")
+            printed = terminal.line((elapsed, "dim"), about, status)
+            terminal.console(stderr=True).print(printed, soft_wrap=True)

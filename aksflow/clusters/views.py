@@ -63,35 +63,18 @@ def status_tree(cluster: Json, now: datetime) -> RenderableType:
         root.add(_power_schedule(schedule, now))
     if hold := cluster.get("held"):
         _add_hold(root, hold, now)
-    steps = [step for step in cluster["steps"] if _is_relevant(step)]
-    overall = cluster["controlPlane"]
-    below = filter(None, (*steps, cluster.get("resourcesReady")))
-    repeated_below = overall and any(each["message"] == overall["message"] for each in below)
-    is_aks = "machineGroups" not in cluster
-    top, labels = ("Control plane", _STEPS) if is_aks else ("Infrastructure", self_managed.STEPS)
-    plane = root.add(_entry(top, "", overall, now, explain=not repeated_below))
-    exists = bool(cluster["resourceID"])
-    for step in steps:
-        if step["status"] == "Unknown" and (exists or step.get("lastKnown")):
-            plane.add(_unchecked(labels[step["type"]], step, now))
-        else:
-            plane.add(
-                _entry(labels[step["type"]], _REASON_NOTES.get(step["reason"], ""), step, now)
-            )
+    _add_control_plane(root, cluster, now)
     groups, machines = cluster.get("machineGroups", []), cluster.get("machines", [])
     for group in groups:
         _add_group(root, group, now)
     _add_machines(root, machines, now)
-    stale = is_aks and exists and bool(steps) and all(step["status"] == "Unknown" for step in steps)
-    for pool in sorted(cluster["pools"], key=lambda pool: (pool["mode"], pool["name"])):
-        prefix = "last known: " if stale and pool["version"] else ""
-        root.add(_entry(f"Pool {pool['name']}", prefix + _pool_details(pool), pool["ready"], now))
+    _add_pools(root, cluster, now)
     _add_entries(root, cluster.get("resources") or (), cluster.get("resourcesReady"), now)
     for advisory in cluster["advisories"]:
         message = advisory["message"] or advisory["reason"]
         root.add(line((f"! {advisory['type']}: ", "yellow"), message))
     parts = (*cluster["pools"], *groups, *machines, *(m for g in groups for m in g["machines"]))
-    shown_above = [overall, *(part["ready"] for part in parts)]
+    shown_above = [cluster["controlPlane"], *(part["ready"] for part in parts)]
     if cluster["message"] and all(cluster["message"] != c["message"] for c in shown_above if c):
         root.add(line((f"! {cluster['reason']}: ", "yellow"), cluster["message"]))
     return Group(root, *_footer(cluster, now))
@@ -102,6 +85,29 @@ def held_step_lines(hold: Json) -> list[Text]:
     steps = ((step["class"], " ".join(step["summary"].split())) for step in hold["steps"])
     rows = [[line((step_class, "bold")), line(summary)] for step_class, summary in steps]
     return terminal.table(rows)
+
+
+def _add_control_plane(root: Tree, cluster: Json, now: datetime) -> None:
+    steps, overall = list(filter(_is_relevant, cluster["steps"])), cluster["controlPlane"]
+    below = filter(None, (*steps, cluster.get("resourcesReady")))
+    is_repeated = overall and any(each["message"] == overall["message"] for each in below)
+    is_aks = "machineGroups" not in cluster
+    top, labels = ("Control plane", _STEPS) if is_aks else ("Infrastructure", self_managed.STEPS)
+    branch = root.add(_entry(top, "", overall, now, explain=not is_repeated))
+    for step in steps:
+        label = labels[step["type"]]
+        if step["status"] == "Unknown" and (cluster["resourceID"] or step.get("lastKnown")):
+            branch.add(_unchecked(label, step, now))
+        else:
+            branch.add(_entry(label, _REASON_NOTES.get(step["reason"], ""), step, now))
+
+
+def _add_pools(root: Tree, cluster: Json, now: datetime) -> None:
+    statuses = {step["status"] for step in cluster["steps"] if _is_relevant(step)}
+    is_stale = "machineGroups" not in cluster and cluster["resourceID"] and statuses == {"Unknown"}
+    for pool in sorted(cluster["pools"], key=lambda pool: (pool["mode"], pool["name"])):
+        prefix = "last known: " if is_stale and pool["version"] else ""
+        root.add(_entry(f"Pool {pool['name']}", prefix + _pool_details(pool), pool["ready"], now))
 
 
 def _add_hold(root: Tree, hold: Json, now: datetime) -> None:

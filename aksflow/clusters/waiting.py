@@ -1,6 +1,5 @@
 """Decides when `aksflow wait` is over, and waits for several clusters at once."""
 
-import time
 from collections.abc import Mapping
 from dataclasses import dataclass
 from enum import Enum
@@ -42,26 +41,6 @@ def _is_only_held(objects: ClusterObjects) -> bool:
     return bool(hold and hold["complete"]) and is_waiting and not readiness.is_behind(objects)
 
 
-class Progress:
-    """Prints each subject's status to stderr whenever it changes."""
-
-    def __init__(self, limit: float) -> None:
-        self._started, self._limit = time.monotonic(), limit
-        self._shown: dict[str, str] = {}
-
-    @property
-    def is_over(self) -> bool:
-        return time.monotonic() - self._started >= self._limit
-
-    def show(self, status: str, subject: str = "") -> None:
-        if self._shown.get(subject) != status:
-            self._shown[subject] = status
-            elapsed = f"{terminal.duration(time.monotonic() - self._started):>7}  "
-            about = (f"{subject}  " if subject else "", "bold")
-            printed = terminal.line((elapsed, "dim"), about, status)
-            terminal.console(stderr=True).print(printed, soft_wrap=True)
-
-
 @dataclass(frozen=True)
 class _Entry:
     row: Json
@@ -76,7 +55,7 @@ async def for_all(
     cluster: Management, namespace: str | None, selector: str | None, limit: float, if_held: IfHeld
 ) -> list[Json]:
     """Returns the summaries, once every selected cluster is done at the same time."""
-    progress, entries = Progress(limit), dict[str, _Entry]()
+    progress, entries = watching.Progress(limit), dict[str, _Entry]()
     readings = watching.repeatedly(lambda: _read(cluster, namespace, selector, if_held))
     while True:
         reading, outage = await anext(readings), ""

@@ -5,11 +5,13 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from aksflow.commands import options
+from aksflow.commands.connection import run
 from aksflow.commands.options import Format
 from aksflow.target import Target
 from plumbing.errors import UserError
 
 if TYPE_CHECKING:
+    from aksflow.management import Management
     from aksflow.operations.creating import Request
 
 app = typer.Typer()
@@ -70,7 +72,7 @@ def upgrade_node_image(
 
     kind = OperationType.UPGRADE_NODE_IMAGE
     request = Request(kind, name, selector, every, all_namespaces, id_, tuple(pools or ()))
-    _run(target, request, dry_run=dry_run, wait=wait, timeout=timeout, output=output)
+    _create(target, request, dry_run=dry_run, wait=wait, timeout=timeout, output=output)
 
 
 @app.command("rotate-certificates")
@@ -93,10 +95,12 @@ def rotate_certificates(
     from cluster_model.contract.cluster_operations import OperationType
 
     request = Request(OperationType.ROTATE_CERTIFICATES, name, selector, every, all_namespaces, id_)
-    _run(target, request, dry_run=dry_run, wait=wait, timeout=timeout, output=output, ask=not yes)
+    _create(
+        target, request, dry_run=dry_run, wait=wait, timeout=timeout, output=output, ask=not yes
+    )
 
 
-def _run(
+def _create(
     target: Target,
     request: "Request",
     *,
@@ -106,9 +110,7 @@ def _run(
     output: Format | None,
     ask: bool = False,
 ) -> None:
-    import asyncio
-
-    from aksflow import management, terminal
+    from aksflow import terminal
     from aksflow.manifests import writing
     from aksflow.operations import creating, waiting
     from cluster_model.wire import Json
@@ -119,19 +121,14 @@ def _run(
         raise UserError("--timeout needs --wait.")
     request.check()
 
-    async def draft() -> list[creating.Draft]:
-        async with management.connect(target) as cluster:
-            return await creating.draft(cluster, request)
+    async def create(cluster: "Management") -> list[Json]:
+        made = [await creating.create(cluster, each, quiet=bool(output)) for each in drafts]
+        return await waiting.wait(cluster, made, timeout) if wait else made
 
-    async def create() -> list[Json]:
-        async with management.connect(target) as cluster:
-            made = [await creating.create(cluster, each, quiet=bool(output)) for each in drafts]
-            return await waiting.wait(cluster, made, timeout) if wait else made
-
-    drafts = asyncio.run(draft())
+    drafts = run(target, lambda cluster: creating.draft(cluster, request))
     if ask and not dry_run:
         _confirm([each.title for each in drafts])
-    objects = [each.object for each in drafts] if dry_run else asyncio.run(create())
+    objects = [each.object for each in drafts] if dry_run else run(target, create)
     if dry_run and output is not Format.JSON:
         typer.echo(writing.to_yaml(*objects), nl=False)
     elif output:

@@ -92,10 +92,7 @@ async def _connect(request: Request, stack: AsyncExitStack) -> tuple[Result, Man
 
 
 async def _azure_checks(session: Session, login: Login) -> AsyncIterator[Check]:
-    is_aks = not session.request.self_managed
-    of_roles = ["Permissions", "Subnet access" if is_aks else "Node roles"]
-    of_roles += ["Entries"] * bool(session.request.entries)
-    of_region = ("Providers", *["Version"] * is_aks, "Quota")
+    of_roles, of_subscription = _role_checks(session.request), _subscription_checks(session.request)
     try:
         signed_in = await session.sign_in()
     except FailureError as error:
@@ -103,47 +100,58 @@ async def _azure_checks(session: Session, login: Login) -> AsyncIterator[Check]:
     yield Check("Sign-in", login.stand_in or signed_in)
     if signed_in.status is Status.FAILED:
         # Other checks can do with the user's own login.
-        blocked = skipped("Needs a sign-in.", *(["az login"] if login.stand_in else []))
-        for index, name in enumerate(("Subscription", *of_roles, *of_region)):
-            yield Check(name, _needs("a sign-in") if index else blocked)
+        advice = ["az login"] if login.stand_in else []
+        yield Check("Subscription", skipped("Needs a sign-in.", *advice))
+        for name in (*of_roles, *of_subscription):
+            yield Check(name, _needs("a sign-in"))
         return
 
     subscription = await subscriptions.check_subscription(session, as_identity=not login.stand_in)
     yield Check("Subscription", subscription)
     if subscription.status is Status.FAILED:
-        for name in (*of_roles, *of_region):
+        for name in (*of_roles, *of_subscription):
             yield Check(name, _needs("the subscription"))
         return
 
-    results = [_needs("a sign-in as the identity")] * len(of_roles)
-    if not login.stand_in:
+    if login.stand_in:
+        results = dict.fromkeys(of_roles, _needs("a sign-in as the identity"))
+    else:
         results = await _check_roles(session)
-    for name, result in zip(of_roles, results, strict=False):
-        yield Check(name, result)
-    yield Check("Providers", await _or_skipped(subscriptions.check_providers(session)))
-    if is_aks:
-        yield Check("Version", await _or_skipped(region.check_version(session)))
-    yield Check("Quota", await _or_skipped(region.check_quota(session)))
+    for name in of_roles:
+        yield Check(name, results.get(name) or _needs("the permissions"))
+    for name, check in of_subscription.items():
+        yield Check(name, await _or_skipped(check(session)))
 
 
-async def _check_roles(session: Session) -> list[Result]:
-    """Returns the results for permissions, subnet access or node roles, and entries."""
+def _role_checks(request: Request) -> list[str]:
+    """Returns the names of the checks that depend on the identity's roles."""
+    if request.self_managed:
+        return ["Permissions", "Node roles"]
+    return ["Permissions", "Subnet access", *(["Entries"] if request.entries else [])]
+
+
+def _subscription_checks(request: Request) -> dict[str, Callable[[Session], Awaitable[Result]]]:
+    """Returns the checks that anyone who can read the subscription can make, by name."""
+    version = {} if request.self_managed else {"Version": region.check_version}
+    return {"Providers": subscriptions.check_providers, **version, "Quota": region.check_quota}
+
+
+async def _check_roles(session: Session) -> dict[str, Result]:
+    """Returns the results by name. If the roles cannot be read, only Permissions has one."""
     try:
         subscription, group = await permissions.read(session)
     except FailureError as error:
-        return [skipped(describe(error)), *[_needs("the permissions")] * 2]
-    principal, request = session.principal, session.request
-    if request.self_managed:
-        needs = permissions.SELF_MANAGED
-        return [
-            permissions.judge_permissions(principal, subscription, group, request.group, needs),
-            permissions.judge_node_roles(principal, group or subscription),
-        ]
-    return [
-        permissions.judge_permissions(principal, subscription, group, request.group),
-        permissions.judge_subnet_access(principal, group or subscription),
-        permissions.judge_entries(principal, group or subscription, request.resource_types),
-    ]
+        return {"Permissions": skipped(describe(error))}
+    principal, request, scope = session.principal, session.request, group or subscription
+    needs = permissions.SELF_MANAGED if request.self_managed else permissions.AKS
+    return {
+        "Permissions": permissions.judge_permissions(
+            principal, subscription, group, request.group, needs
+        ),
+        "Subnet access": permissions.judge_subnet_access(principal, scope),
+        "Node roles": permissions.judge_node_roles(principal, scope),
+        "Entries": permissions.judge_entries(principal, scope, request.resource_types),
+    }
 
 
 async def _or_skipped(check: Awaitable[Result]) -> Result:

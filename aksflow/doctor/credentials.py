@@ -3,11 +3,13 @@
 from dataclasses import replace
 
 from aksflow import azure_access
-from aksflow.doctor.identity import ANYTHING, Login, sign_in_on_worker, without_identity
+from aksflow.doctor.identity import Login, sign_in_on_worker, without_identity
 from aksflow.doctor.installation import Installation, Unknown
 from aksflow.doctor.request import Request
-from aksflow.doctor.results import failed, first_line, passed, skipped
+from aksflow.doctor.results import failed, passed, skipped
+from aksflow.inventory import permissive_policy
 from aksflow.management import ForbiddenError, Management, NoKubernetesError
+from aksflow.terminal import first_line
 from cluster_model.contract.desired import Credential, CredentialType
 from cluster_model.frontends.entries import inputs
 from cluster_model.frontends.entries.accounts import Accounts
@@ -45,7 +47,7 @@ def judge(
     if secret is None:
         fix = _create(request, namespace, CredentialType.SECRET)
         return without_identity(request, failed(f"There is no {subject}.", fix))
-    policy = installation.policy if installation else ANYTHING
+    policy = installation.policy if installation else permissive_policy()
     accounts = Accounts({key: inputs.public_part(secret)}, policy, cloud=request.cloud)
     naming = {"metadata": {"annotations": {CREDENTIAL_FROM_ANNOTATION: key.name}}}
     try:

@@ -6,21 +6,22 @@ from dataclasses import dataclass
 from aksflow import azure_access
 from aksflow.doctor.installation import Installation, Unknown
 from aksflow.doctor.request import Request
-from aksflow.doctor.results import Result, command, failed, first_line, passed, skipped
+from aksflow.doctor.results import Result, command, failed, passed, skipped
+from aksflow.inventory import permissive_policy
 from aksflow.management import ForbiddenError, Management, NoKubernetesError
 from aksflow.manifests.writing import identity_reference
+from aksflow.terminal import first_line
 from cluster_model.api import kinds
 from cluster_model.contract.desired import Credential, CredentialType, Problem
 from cluster_model.frontends.credential import credential_of
 from cluster_model.frontends.identity import secret_of
 from cluster_model.frontends.metadata import labels_of, name_of, namespace_of
-from cluster_model.frontends.objects import ClusterObjects, OperatorPolicy
+from cluster_model.frontends.objects import ClusterObjects
 from cluster_model.nested import dig
 from cluster_model.wire import Json
 from k8s_bridge.kinds import resource
 from plumbing import kube
 
-ANYTHING = OperatorPolicy(frozenset("*"), default_identity=True)
 _IDENTITIES = resource(kinds.IDENTITY)
 
 
@@ -69,7 +70,7 @@ async def resolve(
 
 
 def judge(request: Request, objects: ClusterObjects, installation: Installation | None) -> Login:
-    policy = installation.policy if installation else ANYTHING
+    policy = installation.policy if installation else permissive_policy()
     found = credential_of(objects, policy, request.cloud)
     if isinstance(found, Problem):
         return without_identity(request, _explain(request, found, objects, installation))

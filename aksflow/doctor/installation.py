@@ -4,9 +4,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from aksflow.doctor.request import Request
-from aksflow.doctor.results import first_line
 from aksflow.install import DEPLOYMENTS
 from aksflow.management import ForbiddenError, Management
+from aksflow.terminal import first_line
 from cluster_model.frontends.metadata import labels_of, name_of, namespace_of
 from cluster_model.frontends.objects import OperatorPolicy
 from cluster_model.nested import dig

@@ -4,9 +4,10 @@ from collections.abc import Iterator, Mapping, Sequence
 
 from aksflow import install
 from aksflow.doctor.request import Request
-from aksflow.doctor.results import Result, command, failed, first_line, passed, skipped
+from aksflow.doctor.results import Result, command, failed, passed, skipped
 from aksflow.management import ForbiddenError, Management, NoKubernetesError
 from aksflow.selfmanaged import kinds as self_managed
+from aksflow.terminal import first_line
 from cluster_model.api.kinds import CORE_GROUP, MACHINE, SELF_MANAGED_KINDS
 from cluster_model.crds import admission_policies, definitions
 from cluster_model.frontends.metadata import annotation, labels_of, name_of, text

@@ -51,8 +51,3 @@ def skipped(message: str, *commands: str) -> Result:
 def command(*words: str) -> str:
     """Returns a command line in which the shell takes each word literally."""
     return shlex.join(words)
-
-
-def first_line(error: Exception) -> str:
-    """Returns what a `UserError` says went wrong, without the advice that follows."""
-    return str(error).partition("\n")[0]

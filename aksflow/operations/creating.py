@@ -9,7 +9,7 @@ import typer
 
 from aksflow import terminal
 from aksflow.inventory import cluster_name
-from aksflow.management import Management, resource_of, unlisted_clusters
+from aksflow.management import FIELD_MANAGER, Management, resource_of, unlisted_clusters
 from aksflow.selfmanaged.cluster import SelfManagedCluster
 from cluster_model.api import kinds
 from cluster_model.contract.cluster_operations import OperationType
@@ -92,7 +92,7 @@ async def create(management: Management, each: Draft, *, quiet: bool) -> Json:
     obj, kube = each.object, management.kube
     namespace, name = namespace_of(obj), name_of(obj)
     request = kube.request(
-        "POST", OPERATIONS.path(namespace), body=obj, query={"fieldManager": "aksflow-cli"}
+        "POST", OPERATIONS.path(namespace), body=obj, query={"fieldManager": FIELD_MANAGER}
     )
     try:
         stored, outcome = await management.call(request), f"created{_note(each.cluster)}"

@@ -1,11 +1,10 @@
 """Waits for ClusterOperations to end, and prints each change of their state."""
 
-import asyncio
-import time
+import math
 from collections.abc import Sequence
 
-from aksflow import terminal
-from aksflow.management import Management, NoKubernetesError
+from aksflow import terminal, watching
+from aksflow.management import Management
 from aksflow.operations.creating import OPERATIONS
 from cluster_model.contract.cluster_operations import Phase
 from cluster_model.contract.conditions import READY
@@ -13,35 +12,26 @@ from cluster_model.frontends.metadata import name_of, namespace_of, text, uid_of
 from cluster_model.status.readiness import find_condition
 from cluster_model.wire import Json
 from plumbing.errors import UserError
-from plumbing.kube import KubeError
-
-_FIRST_INTERVAL, _MAX_INTERVAL = 0.2, 5.0
 
 
 async def wait(management: Management, created: Sequence[Json], limit: float | None) -> list[Json]:
     """Returns the objects once all have succeeded. Raises once one has failed or been deleted."""
-    started, interval, objects = time.monotonic(), _FIRST_INTERVAL, list(created)
-    printed: dict[str, str] = {}
+    progress, objects = watching.Progress(math.inf if limit is None else limit), list(created)
+    readings = watching.after_pauses(lambda: _read_again(management, objects))
     while True:
-        elapsed = time.monotonic() - started
         for obj in objects:
-            if (state := _state(obj)) != printed.get(uid_of(obj)):
-                printed[uid_of(obj)] = state
-                progress = terminal.line((f"{terminal.duration(elapsed):>7}  ", "dim"), state)
-                terminal.console(stderr=True).print(progress, soft_wrap=True)
+            progress.show(_state(obj), _title(obj))
         if failed := [obj for obj in objects if _phase(obj) == Phase.FAILED]:
-            raise UserError("\n".join(map(_state, failed)))
+            raise UserError("\n".join(map(_line, failed)))
         if not (left := [obj for obj in objects if _phase(obj) != Phase.SUCCEEDED]):
             return objects
-        if limit is not None and elapsed >= limit:
+        if limit is not None and progress.is_over:
             headline = f"After {terminal.duration(limit)}, these have not ended, and will go on:"
-            raise UserError("\n".join([headline, *map(_state, left)]))
-        await asyncio.sleep(interval)
-        interval = min(interval * 1.2, _MAX_INTERVAL)
-        try:
-            objects = await _read_again(management, objects)
-        except (NoKubernetesError, KubeError) as error:
-            terminal.warn(str(error).partition("\n")[0])
+            raise UserError("\n".join([headline, *map(_line, left)]))
+        if isinstance(reading := await anext(readings), str):
+            progress.show(reading)
+        else:
+            objects = reading
 
 
 async def _read_again(management: Management, objects: list[Json]) -> list[Json]:
@@ -58,7 +48,11 @@ async def _read_again(management: Management, objects: list[Json]) -> list[Json]
 def _state(obj: Json) -> str:
     ready = find_condition(obj, READY)
     why = f" ({ready['reason']}): {ready.get('message', '')}" if ready else ""
-    return f"{_title(obj)}: {_phase(obj)}{why}"
+    return f"{_phase(obj)}{why}"
+
+
+def _line(obj: Json) -> str:
+    return f"{_title(obj)}: {_state(obj)}"
 
 
 def _phase(obj: Json) -> str:

@@ -39,7 +39,7 @@ async def report(
     if applied.errors:
         return Report(errors=applied.errors)
     if applied.offline:  # Warn now, since the request to Azure may time out as well.
-        terminal.warn(applied.offline.partition("\n")[0])
+        terminal.warn(terminal.first_line(applied.offline))
     clusters = applied.clusters()
     if not destroy:
         applied.findings += notes.for_clusters(documents, clusters)

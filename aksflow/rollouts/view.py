@@ -9,11 +9,10 @@ from rich.tree import Tree
 
 from aksflow.clusters import summaries, views
 from aksflow.rollouts.overview import UP_TO_DATE
-from aksflow.terminal import count, duration, line
+from aksflow.terminal import count, duration, line, listed
 from cluster_model.contract.gates import HoldReason
 from cluster_model.wire import Json
 
-_MAX_NAMED = 10
 _BUSY, _HELD, _DONE = ("●", "yellow"), ("○", "yellow"), ("✓", "green")
 _FAILED, _LEFT_OUT = ("✗", "red"), ("-", "blue")
 _SIGNS: dict[str, tuple[str, str]] = {
@@ -50,8 +49,8 @@ def _policy(policy: Json, now: datetime) -> Iterator[RenderableType]:
             if cluster["state"] != UP_TO_DATE:
                 branch.add(_cluster(cluster, now))
         if idle := [_title(each) for each in stage["clusters"] if each["state"] == UP_TO_DATE]:
-            more = f" and {len(idle) - _MAX_NAMED} more" if len(idle) > _MAX_NAMED else ""
-            branch.add(line((f"No change pending: {', '.join(idle[:_MAX_NAMED])}{more}", "dim")))
+            branch.add(line((f"No change pending: {listed(idle)}", "dim")))
+
     shown = {_title(each) for stage in policy["stages"] for each in stage["clusters"]}
     if unknown := [title for title in policy["skipped"] if title not in shown]:
         root.add(line((f"Also skipped: {', '.join(unknown)}", "dim")))

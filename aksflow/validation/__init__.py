@@ -1,6 +1,6 @@
 """`aksflow validate`: finds what Kubernetes would refuse, or a condition would report later."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from aksflow.inventory import Inventory, Key, is_known, is_ours, is_own_kind, key_of
 from aksflow.manifests.reader import Document, ManifestError, Manifests
@@ -59,29 +59,25 @@ def all_errors(manifests: Manifests) -> list[ManifestError]:
     documents = {key_of(document.object): document for document in relevant(manifests)}
     inventory = Inventory(with_defaults(document.object) for document in documents.values())
     own = (document for document in manifests.documents if is_own_kind(document.object))
-    cross_object = list(references.dangling([*documents.values(), *own], inventory))
-    clusters, over_limits = inventory.clusters(), list[ManifestError]()
-    missing = list[ManifestError]()
+    broken = list(references.dangling([*documents.values(), *own], inventory))
+    clusters = inventory.clusters()
+    over_limits, warnings = list[ManifestError](), list[ManifestError]()
     for objects in clusters:
         # Clusters can share an input, and an identity's Secret can be one.
         errors += {e for _, e in assembly.unfilled_inputs(objects, documents)}.difference(errors)
         desired = assembly.desired_offline(assembly.with_readable_inputs(objects, documents))
-        cross_object += assembly.errors(objects, desired, documents)
-        missing += assembly.missing_inputs(objects, documents)
+        broken += assembly.errors(objects, desired, documents)
         over_limits += _over_limits(objects, desired, documents)
-    cross_object += self_managed.errors(inventory, documents)
-    for error in cross_object:
-        # Assembly validates each object again, so skip what is already reported.
-        if not any(_overlap(error, known) for known in errors):
-            errors.append(error)
-    errors += [new for new in over_limits if not any(_overlap(new, known) for known in errors)]
+        warnings += assembly.missing_inputs(objects, documents)
+    # Assembly validates each object again, so it repeats what is already reported.
+    for error in (*broken, *self_managed.errors(inventory, documents)):
+        errors += _unreported([error], errors)
+    errors += _unreported(over_limits, errors)
     errors += [warning for _, warning in fields.warnings(manifests.documents, clusters)]
-    unsafe = (warning for _, warning in self_managed.warnings(documents.values()))
-    errors += [new for new in unsafe if not any(_overlap(new, known) for known in errors)]
-    errors += [*missing, *entries.standalone(manifests.documents)]
-    errors += policies.warnings(manifests.documents)
-    errors += class_rules.errors(manifests.documents)
-    return sorted(errors)
+    errors += _unreported((each for _, each in self_managed.warnings(documents.values())), errors)
+    warnings += entries.standalone(manifests.documents)
+    warnings += policies.warnings(manifests.documents)
+    return sorted([*errors, *warnings, *class_rules.errors(manifests.documents)])
 
 
 def _over_limits(
@@ -95,7 +91,12 @@ def _over_limits(
         yield documents[found.key].error(found.field, found.message.rstrip("."), warning=warning)
 
 
+def _unreported(new: Iterable[ManifestError], known: list[ManifestError]) -> list[ManifestError]:
+    return [error for error in new if not any(_overlap(error, each) for each in known)]
+
+
 def _overlap(error: ManifestError, known: ManifestError) -> bool:
+    """Whether both are about the same field of an object, and so probably have one cause."""
     if (error.file, error.object) != (known.file, known.object):
         return False
     if not error.field or not known.field:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
 
-from aksflow.inventory import Key, key_of, members
+from aksflow.inventory import Key, key_of, members, permissive_policy
 from aksflow.manifests import entry_inputs
 from aksflow.manifests.reader import Document, ManifestError
 from aksflow.validation import checks
@@ -14,7 +14,7 @@ from cluster_model.frontends import registry
 from cluster_model.frontends.capi import Role
 from cluster_model.frontends.entries.inputs import CREDENTIAL_FIELD
 from cluster_model.frontends.metadata import name_of, namespace_of, title
-from cluster_model.frontends.objects import ClusterObjects, OperatorPolicy
+from cluster_model.frontends.objects import ClusterObjects
 from cluster_model.nested import dig
 
 Documents = Mapping[Key, Document]
@@ -28,7 +28,6 @@ _CONSEQUENCES = (
     *("ManagedClusterNotFound", "MachinePoolNotFound", "ClusterNotFound"),
     "DependencyInvalid",
 )
-_ELSEWHERE = "{} is not in the files; it must exist in Kubernetes"
 _SUBJECT = re.compile(rf"({'|'.join(KINDS)}) (?:(\S+)/)?([-.\w]+)")
 _FIELD = re.compile(r"spec(\.\w+|\[\d+\])+")
 _FREE_FORM_FIELD = re.compile(
@@ -44,12 +43,8 @@ def desired_offline(objects: ClusterObjects) -> Desired:
         or entry_inputs.subscription_of_owners(entry_inputs.entries(objects))
         or "any"
     )
-    policy = OperatorPolicy(
-        frozenset("*"), default_identity=True, default_subscription=subscription
-    )
-    return registry.assemble(
-        entry_inputs.with_stand_ins(objects, subscription, lambda key: True), policy
-    )
+    completed = entry_inputs.with_stand_ins(objects, subscription, lambda key: True)
+    return registry.assemble(completed, permissive_policy(subscription))
 
 
 def with_readable_inputs(objects: ClusterObjects, documents: Documents) -> ClusterObjects:
@@ -81,7 +76,7 @@ def missing_inputs(objects: ClusterObjects, documents: Documents) -> Iterator[Ma
     for need in entry_inputs.needs(objects):
         if not need.is_exported and (key := need.source) not in seen:
             seen.add(key)
-            message = _ELSEWHERE.format(f"{key.kind} {key.namespace}/{key.name}")
+            message = checks.not_in_files(f"{key.kind} {key.namespace}/{key.name}")
             yield documents[key_of(need.entry.holder)].error(need.path, message, warning=True)
 
 
@@ -133,7 +128,7 @@ def _locate(problem: Problem, default: Document, known: Documents) -> ManifestEr
         return document.error(found[1], message[found.end() :].rstrip("."))
     if path := _OFTEN_IN_OTHER_FILES.get(problem.reason):
         owner = next((d for d in known.values() if d.find(path)[2]), default)
-        return owner.error(path, _ELSEWHERE.format(message.partition(",")[0]), warning=True)
+        return owner.error(path, checks.not_in_files(message.partition(",")[0]), warning=True)
     found = None if problem.reason == "NoSystemPool" else _FIELD.search(message)
     path = found[0] if found else ""
     if path and message.startswith(path):

@@ -98,6 +98,11 @@ def variables_in(document: Document) -> list[ManifestError]:
     return [document.error(v.field, v.message) for v in _variables(document.node, "")]
 
 
+def not_in_files(title: str) -> str:
+    """The warning for a reference to an object that is often declared in other files."""
+    return f"{title} is not in the files; it must exist in Kubernetes"
+
+
 def _other_kind_violations(obj: Json) -> list[Violation]:
     templates = (name + SUFFIX for name in KINDS if registry.role_of(name))
     served = (*KINDS, *kinds.SELF_MANAGED_KINDS, CLASS, *templates)

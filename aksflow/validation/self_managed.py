@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 
-from aksflow.inventory import Inventory, cluster_name, key_of, members
+from aksflow.inventory import Inventory, cluster_name, key_of, members, permissive_policy
 from aksflow.manifests.reader import Document, ManifestError
 from aksflow.selfmanaged.cluster import SelfManagedCluster, control_plane_key
 from aksflow.selfmanaged.groups import MachineGroup
@@ -14,14 +14,12 @@ from cluster_model.api.unsupported import unsupported_in
 from cluster_model.contract.desired import Problem
 from cluster_model.frontends.capi import Link, Role
 from cluster_model.frontends.metadata import Key, namespace_of, text, title
-from cluster_model.frontends.objects import OperatorPolicy
 from cluster_model.frontends.selfmanaged import grouping, unsafe_defaults
 from cluster_model.frontends.selfmanaged.assembly import assemble
 from cluster_model.frontends.selfmanaged.objects import Objects
 from cluster_model.nested import dig
 from cluster_model.wire import Json
 
-_ALLOW_ALL = OperatorPolicy(frozenset("*"), default_identity=True, default_subscription="any")
 _OWNERS = {
     kinds.AZURE_CLUSTER.name: kinds.CLUSTER.name,
     kinds.AZURE_MACHINE.name: kinds.MACHINE.name,
@@ -106,4 +104,4 @@ def _in_cluster(cluster: SelfManagedCluster, documents: Documents) -> Iterator[M
 
 
 def _problems(objects: Objects) -> tuple[Problem, ...]:
-    return assemble(objects, _ALLOW_ALL).control_plane.problems
+    return assemble(objects, permissive_policy("any")).control_plane.problems

@@ -19,7 +19,7 @@ from cluster_model.api.validation import kind_of
 from cluster_model.frontends import links, registry
 from cluster_model.frontends.entries import inputs
 from cluster_model.frontends.entries.entry import entries_of
-from cluster_model.frontends.metadata import labels_of, namespace_of
+from cluster_model.frontends.metadata import labels_of, name_of, namespace_of
 from cluster_model.frontends.objects import ClusterObjects, OperatorPolicy
 from cluster_model.wire import Json
 from k8s_bridge.kinds import resource
@@ -90,12 +90,7 @@ async def _apply_live(
     prune_all: bool,
 ) -> None:
     supported = [document.object for document in documents if is_ours(document.object)]
-    namespaces = {namespace_of(o) for o in supported if o["kind"] != kinds.IDENTITY.name}
-    operations = (d.object for d in documents if kind_of(d.object) is kinds.CLUSTER_OPERATION)
-    namespaces |= set(map(namespace_of, operations))
-    if prune_all:
-        namespaces |= set(map(namespace_of, supported))
-        namespaces |= {name for kind, _, name in applied.declared if kind == "Namespace"}
+    namespaces = _namespaces_to_read(documents, prune_all)
     for namespace in sorted(namespaces):
         own = (obj for obj in supported if namespace_of(obj) == namespace)
         wanted = any(map(self_managed.is_self_managed, own))
@@ -104,25 +99,50 @@ async def _apply_live(
         await _fetch(cluster, applied, ("Namespace", "", namespace))
     await _load_policies(cluster, applied)
     before = applied.clusters()
-    holders = (obj for obj in (*applied.inventory, *supported) if registry.role_of(obj["kind"]))
-    named: set[Key] = {each.source for obj in holders for each in _values_read_by(obj)}
-    applied.inputs = set() if destroy else named & applied.declared
-    for document in () if destroy else documents:
-        # A Secret or a ConfigMap in the files is read only if an entry takes a value from it.
-        if (key := key_of(document.object)) in named or key[0] not in ("Secret", "ConfigMap"):
-            await _fetch(cluster, applied, key)
-        applied.inventory.add(await server_dry_run.object_after(cluster, document, applied))
     if destroy:
         applied.deleted_from = {key_of(objects.control_plane) for objects in before}
         deletions.delete(applied.inventory, map(key_of, supported))
         policies = (key for key, obj in applied.files.items() if _is_policy(obj))
         deletions.set_terminating(applied.inventory, policies)
     else:
+        await _apply_each(cluster, documents, applied)
         await _load_relabelled(cluster, applied, namespaces)
     if applied.prune:
         await _load_same_owners(cluster, applied)
         # An edited reference can leave an object behind, which then only `before` has.
         _prune(applied, [*before, *applied.clusters()], namespaces, prune_all)
+    await _load_inputs(cluster, applied)
+    _note_hidden_namespaces(applied)
+
+
+def _namespaces_to_read(documents: Sequence[Document], prune_all: bool) -> set[str]:
+    """The namespaces in which the files may change a cluster."""
+    namespaces = set()
+    for obj in (document.object for document in documents):
+        if prune_all and obj["kind"] == "Namespace":
+            namespaces.add(name_of(obj))
+        elif kind_of(obj) is kinds.CLUSTER_OPERATION or (
+            is_ours(obj) and (prune_all or obj["kind"] != kinds.IDENTITY.name)
+        ):
+            namespaces.add(namespace_of(obj))
+    return namespaces
+
+
+async def _apply_each(cluster: Management, documents: Sequence[Document], applied: Applied) -> None:
+    """Replaces each declared object in the inventory with what the API server would store."""
+    known = (*applied.inventory, *filter(is_ours, applied.files.values()))
+    holders = (obj for obj in known if registry.role_of(obj["kind"]))
+    named: set[Key] = {each.source for obj in holders for each in _values_read_by(obj)}
+    applied.inputs = named & applied.declared
+    for document in documents:
+        # A Secret or a ConfigMap in the files is read only if an entry takes a value from it.
+        if (key := key_of(document.object)) in named or key[0] not in ("Secret", "ConfigMap"):
+            await _fetch(cluster, applied, key)
+        applied.inventory.add(await server_dry_run.object_after(cluster, document, applied))
+
+
+async def _load_inputs(cluster: Management, applied: Applied) -> None:
+    """Reads the identities, Secrets and ConfigMaps that the planned clusters use."""
     for objects in applied.clusters():
         if link := links.identity_of(objects.control_plane):
             identity = await _fetch(cluster, applied, (link.kind, link.namespace, link.name))
@@ -130,6 +150,9 @@ async def _apply_live(
                 await _fetch(cluster, applied, (secret.kind, secret.namespace, secret.name))
         for key in sorted(registry.inputs_of(objects, OperatorPolicy())):
             await _fetch(cluster, applied, key)
+
+
+def _note_hidden_namespaces(applied: Applied) -> None:
     hidden = sorted(name for kind, _, name in applied.hidden if kind == "Namespace")
     stages = (s for policy in policies_in(applied.inventory) for s in policy.spec.stages)
     if hidden and any(stage.namespaceSelector for stage in stages):
@@ -140,7 +163,7 @@ async def _apply_live(
 
 
 def _complete(live: Inventory, declared: Sequence[Json], applied: Applied) -> Inventory:
-    """Raises if the files need a kind that could not be listed, since they would seem to be new."""
+    """Returns `live`. Raises if it lacks a kind that the files need, which would then seem new."""
     if error := next(filter(None, map(live.why_unlisted, declared)), None):
         raise error
     if any(map(self_managed.is_self_managed, declared)):

@@ -6,7 +6,7 @@ from dataclasses import replace
 from typing import TypeVar
 
 from aksflow import azure_access
-from aksflow.inventory import Inventory, Key
+from aksflow.inventory import Inventory, Key, permissive_policy
 from aksflow.manifests import entry_inputs
 from aksflow.preview.objects.applied import Applied
 from aksflow.preview.outcome import Finding
@@ -36,9 +36,8 @@ def assemble(objects: ClusterObjects, applied: Applied) -> Desired:
 
 
 def policy_for(objects: ClusterObjects) -> OperatorPolicy:
-    """One that allows everything. The CLI cannot read the operator's."""
-    subscription = _default_subscription(objects)
-    return OperatorPolicy(frozenset("*"), default_identity=True, default_subscription=subscription)
+    """The operator's policy that a plan assumes, with the cluster's likely subscription."""
+    return permissive_policy(_default_subscription(objects))
 
 
 def as_usable(objects: Objects, applied: Applied) -> Objects:

@@ -1,6 +1,5 @@
 """Plans each cluster that the files touch, several at a time."""
 
-import asyncio
 from datetime import UTC, datetime
 
 from aksflow import azure_access
@@ -9,6 +8,7 @@ from aksflow.preview.gating import Placement, policies_in
 from aksflow.preview.objects.applied import Applied
 from aksflow.preview.outcome import Preview
 from aksflow.preview.steps import subject
+from aksflow.preview.steps.concurrency import map_concurrently
 from aksflow.preview.steps.runtime import DryRun, Setting
 from aksflow.preview.steps.self_managed.cluster import ClusterRun
 from aksflow.selfmanaged.cluster import SelfManagedCluster
@@ -21,7 +21,6 @@ from cluster_model.resources.refs import Kind
 from cluster_model.wire import Json
 from plumbing.errors import UserError
 
-_CONCURRENCY = 8
 _NEVER_SHARED = (Kind.CLUSTER, Kind.LOAD_BALANCER, Kind.VIRTUAL_MACHINE, Kind.SCALE_SET)
 
 
@@ -33,18 +32,11 @@ async def dry_run(applied: Applied, timeout_seconds: float, *, destroy: bool) ->
         placement = Placement.of(objects, applied.inventory, policies)
         reported = subject.last_reported(objects)
         setting = Setting(azure, applied.inventory, placement, timeout_seconds, reported)
-        async with slots:
-            return await _plan(setting, objects, applied, destroy=destroy)
+        return await _plan(setting, objects, applied, destroy=destroy)
 
-    policies, slots = policies_in(applied.inventory), asyncio.Semaphore(_CONCURRENCY)
+    policies = policies_in(applied.inventory)
     async with azure_access.connect(read_secret) as azure:
-        done = await asyncio.gather(*map(one, applied.clusters()), return_exceptions=True)
-    previews = []
-    for result in done:
-        if isinstance(result, BaseException):
-            raise result
-        previews.append(result)
-    return previews
+        return await map_concurrently(one, applied.clusters())
 
 
 async def _plan(

@@ -1,8 +1,9 @@
 """Runs the engine in virtual time, without Temporal. Reads are real, and writes are predicted."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Awaitable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime, timedelta
+from typing import TypeVar
 
 from activities.aks.one_shots import get_newest_node_image
 from activities.aks.region import get_region_capabilities
@@ -35,6 +36,8 @@ from cluster_model.resources import live
 from cluster_model.resources.refs import Kind, Ref
 from cluster_model.wire import Json, Wire
 from plumbing.errors import UserError
+
+T = TypeVar("T")
 
 _MAX_ITERATIONS = 5000
 _TIMEOUT_AFTER_FIRST_REPLY = 120
@@ -142,6 +145,7 @@ class DryRun:
         return quick or [step for step in steps if ends_at(step) <= self._elapsed]
 
     async def _result_of(self, step: Step) -> Wire:
+        """Reads Azure for a step that only reads, and predicts the result of any other."""
         call, azure, predicted = step.call, self._setting.azure, self._predicted
         if step.signature is bridge_calls.LOAD_LEDGER:
             return bridge_calls.LoadedLedger(exists=True, annotation=self._ledger)
@@ -150,41 +154,40 @@ class DryRun:
         if not isinstance(call, calls.AzureCall):
             return step.signature.gives(exists=True)  # type: ignore[no-any-return]
         call = credentials.signed(call, self._setting.inventory)
-        credential = call.access.credential
         match call:
             case calls.Observe() if refs := predicted.unread(call.refs):
                 reading = observe(azure, call.model_copy(update={"refs": refs, "nodes": ()}))
-                predicted.learn(
-                    (await azure_access.ask(reading, credential, self._timeout)).readings
-                )
+                predicted.learn((await self._ask(call, reading)).readings)
                 self._timeout = max(self._timeout, _TIMEOUT_AFTER_FIRST_REPLY)
             case calls.GetRegionCapabilities():
-                if call not in self._setting.regions:
-                    asking = get_region_capabilities(azure, call)
-                    self._setting.regions[call] = await azure_access.ask(
-                        asking, credential, self._timeout
-                    )
-                region = self._setting.regions[call]
-                asked = region.versions if call.versions else region.sizes
-                if asked is None and (call.versions or call.sizes):
-                    message = f"Azure did not answer, so this was skipped: {step.summary}."
-                    self._add([Finding("Unchecked", message)])
-                return predicted.region(region)
+                return predicted.region(await self._region(step, call))
             case calls.GetNewestNodeImage():
                 newest = calls.NodeImage(version=UNKNOWN)
                 if any(ref.key == call.pool.key for ref in predicted.real):
-                    lookup = get_newest_node_image(azure, call)
-                    newest = await azure_access.ask(lookup, credential, self._timeout)
+                    newest = await self._ask(call, get_newest_node_image(azure, call))
                 return predicted.node_image(call.pool, newest)
             case calls.ListGroup() | calls.ListFederatedCredentials():
-                return await azure_access.ask(self._list(call), credential, self._timeout)
+                return await self._ask(call, self._list(call))
             case calls.FindRole():
-                return await azure_access.ask(self._find_role(call), credential, self._timeout)
+                return await self._ask(call, self._find_role(call))
             case calls.ListSubnetUsers():
-                listing = list_subnet_users(azure, call)
-                return await azure_access.ask(listing, credential, self._timeout)
+                return await self._ask(call, list_subnet_users(azure, call))
         self._record(step)
         return predicted.answer(call)
+
+    async def _ask(self, call: calls.AzureCall, request: Awaitable[T]) -> T:
+        return await azure_access.ask(request, call.access.credential, self._timeout)
+
+    async def _region(self, step: Step, call: calls.GetRegionCapabilities) -> Region:
+        known = self._setting.regions
+        if call not in known:
+            known[call] = await self._ask(call, get_region_capabilities(self._setting.azure, call))
+        region = known[call]
+        asked = region.versions if call.versions else region.sizes
+        if asked is None and (call.versions or call.sizes):
+            message = f"Azure did not answer, so this was skipped: {step.summary}."
+            self._add([Finding("Unchecked", message)])
+        return region
 
     async def _list(self, call: calls.ListGroup | calls.ListFederatedCredentials) -> Wire:
         """Lists what a resource holds. On a lasting failure, the planner keeps it and says why."""

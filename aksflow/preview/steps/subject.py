@@ -6,6 +6,7 @@ from aksflow.inventory import is_protectable, key_of, members, protection_of
 from aksflow.preview.objects.applied import Applied
 from aksflow.preview.outcome import Finding
 from aksflow.preview.steps import credentials, holds
+from aksflow.terminal import first_line
 from cluster_model.contract.desired import Desired, Options
 from cluster_model.frontends import links
 from cluster_model.frontends.metadata import is_deleting, name_of, text
@@ -34,7 +35,7 @@ def findings_of(objects: ClusterObjects, applied: Applied, *, destroy: bool) -> 
     """Those that follow from the objects alone."""
     findings = [Finding("Unchecked", warning) for warning in applied.warnings]
     if applied.offline:
-        why = applied.offline.partition("\n")[0]
+        why = first_line(applied.offline)
         findings.append(Finding("NoKubernetes", f"Planned from the files alone. {why}"))
     findings += credentials.assumptions(objects, applied)
     own = set(map(key_of, members(objects)))

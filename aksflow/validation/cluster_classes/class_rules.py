@@ -8,6 +8,7 @@ from collections.abc import Iterator, Mapping, Sequence
 
 from aksflow.inventory import is_ours
 from aksflow.manifests.reader import Document, ManifestError
+from aksflow.validation.checks import not_in_files
 from aksflow.validation.cluster_classes import classes
 from aksflow.validation.cluster_classes.classes import TemplateRef, entries
 from aksflow.validation.cluster_classes.templates import Template
@@ -125,5 +126,4 @@ def _unsupported(document: Document, fields: Mapping[str, str]) -> Iterator[Mani
 
 
 def _elsewhere(document: Document, field: str, key: Key) -> ManifestError:
-    message = f"{key.kind} {key.name} is not in the files; it must exist in Kubernetes"
-    return document.error(field, message, warning=True)
+    return document.error(field, not_in_files(f"{key.kind} {key.name}"), warning=True)

@@ -137,7 +137,7 @@ def test_a_rotation_asks_first(fleet, answer, count):
 @pytest.mark.parametrize(
     ("phase", "limit", "exits", "last"),
     [
-        ("Succeeded", "1m", 0, "team/web-a: Succeeded (Why): Because"),
+        ("Succeeded", "1m", 0, "team/web-a  Succeeded (Why): Because"),
         ("Failed", "1m", 1, "Error: team/web-a: Failed (Why): Because"),
         ("Running", "0", 1, "team/web-a: Pending"),
     ],

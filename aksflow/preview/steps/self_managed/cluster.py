@@ -1,6 +1,5 @@
 """Plans a self-managed cluster: one dry run for each of its objects, in the order of their work."""
 
-import asyncio
 from collections.abc import Iterable
 from dataclasses import replace
 from datetime import UTC, datetime
@@ -10,6 +9,7 @@ from aksflow.preview.objects.applied import Applied
 from aksflow.preview.objects.deletions import terminating
 from aksflow.preview.outcome import Finding, Planned, Preview
 from aksflow.preview.steps import credentials, subject
+from aksflow.preview.steps.concurrency import map_concurrently
 from aksflow.preview.steps.runtime import Setting
 from aksflow.preview.steps.self_managed import machine_groups
 from aksflow.preview.steps.self_managed.runtime import ObjectRun
@@ -27,8 +27,6 @@ from cluster_model.planning.selfmanaged.prediction import PredictedMachines
 from cluster_model.resources.resource_type import Kind
 from cluster_model.resources.types import TYPES
 from cluster_model.wire import Json
-
-_CONCURRENCY = 8
 
 
 class ClusterRun:
@@ -113,22 +111,15 @@ class ClusterRun:
         return not preview.is_blocked
 
     async def _machines(self, members: Iterable[Member]) -> None:
-        """Those that exist and stay share nothing, so they are read side by side."""
-        slots, staying = asyncio.Semaphore(_CONCURRENCY), []
-
-        async def one(member: Member) -> Preview:
-            async with slots:
-                return (await self._run(self._objects(*member)))[1]
-
+        """Plans these machines. Those that exist and stay are independent, so run concurrently."""
+        staying = []
         for member in members:
             if member.is_deleting or not text(member.own, "spec", "providerID"):
                 await self._object(*member)
             else:
                 staying.append(member)
-        for result in await asyncio.gather(*map(one, staying), return_exceptions=True):
-            if isinstance(result, BaseException):
-                raise result
-            self._add_to_preview(result)
+        for _, preview in await map_concurrently(self._run, (self._objects(*m) for m in staying)):
+            self._add_to_preview(preview)
 
     async def _object(self, own: Json, owner: Json | None = None) -> None:
         self._add_to_preview((await self._run(self._objects(own, owner)))[1])

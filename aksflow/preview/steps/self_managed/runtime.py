@@ -3,7 +3,6 @@
 from dataclasses import replace
 
 from activities.machines.instances import list_instances
-from aksflow import azure_access
 from aksflow.preview.outcome import Finding, Planned, Preview
 from aksflow.preview.steps import credentials
 from aksflow.preview.steps.runtime import DryRun, Setting
@@ -115,7 +114,7 @@ class ObjectRun(DryRun):
             case machine_calls.ListInstances() if self._predicted.needs_instances(call.scale_set):
                 signed = credentials.signed(call, self._setting.inventory)
                 listing = list_instances(self._setting.azure, signed)
-                listed = await azure_access.ask(listing, signed.access.credential, self._timeout)
+                listed = await self._ask(signed, listing)
                 self._predicted.learn_instances(call.scale_set, listed)
         result = await super()._result_of(step)
         if isinstance(result, Region) and self._adds > 1:
