@@ -1,4 +1,4 @@
-"""The values of `wait --if-held`. They are apart so that help imports nothing slow."""
+"""The values of `wait --if-held`. They have their own module, so that help loads quickly."""
 
 from enum import StrEnum
 

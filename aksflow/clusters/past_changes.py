@@ -18,7 +18,7 @@ _COLOURS = {Outcome.SUCCEEDED: "green", Outcome.FAILED: "red", Outcome.STALLED: 
 
 
 def of_cluster(objects: ClusterObjects, now: datetime) -> list[Json]:
-    """In a self-managed cluster, each machine and pool keeps its own changes."""
+    """The cluster's changes, oldest first. Self-managed machines and pools keep their own."""
     if not isinstance(objects, SelfManagedCluster):
         return of(objects.control_plane, now)
     found = (each | {"object": title(obj)} for obj in objects.holders for each in of(obj, now))

@@ -24,7 +24,10 @@ from cluster_model.wire import Json
 
 
 def evaluate(cluster: SelfManagedCluster) -> Readiness:
-    """Between two machines of an update, aksflow's objects are all Ready, so core's count too."""
+    """The cluster's readiness, by aksflow's objects and Cluster API's.
+
+    Between two machines of an update, aksflow's objects are all Ready.
+    """
     own, *parts = cluster.holders
     whole = merged(own, {"status": {"phase": _phase_of_workflows(cluster)}})
     found = readiness.evaluate(ClusterObjects(whole, cluster.cluster, pools=parts))
@@ -81,7 +84,7 @@ def _unfinished(cluster: SelfManagedCluster) -> Iterator[Readiness]:
 
 
 def of_group(group: MachineGroup) -> Readiness | None:
-    """None once it has all of its machines, and no other."""
+    """Why the group is not ready. None once it has all of its machines, and no other."""
     settled = group.settled_replicas
     if settled == len(group.members) == group.replicas:
         return None
@@ -95,13 +98,19 @@ def of_group(group: MachineGroup) -> Readiness | None:
 
 
 def _is_reported(obj: Json) -> bool:
-    """A control plane's own observedGeneration lags for as long as any part of its work fails."""
+    """Whether Cluster API has reported on the latest spec.
+
+    A control plane's own observedGeneration lags for as long as any part of its work fails.
+    """
     seen = readiness.find_condition(obj, "MachinesUpToDate").get("observedGeneration")
     return readiness.is_current(obj) or seen == generation_of(obj)
 
 
 def _is_behind_its_owner(pool: Objects) -> bool:
-    """Core updates a MachinePool's observedGeneration before the workflow sees the edit."""
+    """Whether the pool has yet to reach its MachinePool's replicas or version.
+
+    Core updates a MachinePool's observedGeneration before the workflow sees the edit.
+    """
     if pool.owner is None or capi.replicas_managed_externally(pool.owner, "false"):
         return False
     if dig(pool.owner, "spec", "replicas") not in (None, status_of(pool.own).get("replicas") or 0):

@@ -157,7 +157,7 @@ def _step(entry: Json) -> Json:
 
 
 def _entries(holder: Json, stalls: Collection[str]) -> list[Json]:
-    """`stalls` are the reasons of the cluster's Stalled conditions, which entries lack."""
+    """The state of each entry. `stalls` are the reasons of the cluster's Stalled conditions."""
     reported = {
         EntryKey(text(each, "resource", "kind"), text(each, "resource", "name")): each
         for each in dig(holder, "status", "resources") or ()

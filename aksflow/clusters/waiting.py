@@ -76,7 +76,7 @@ async def for_all(
 async def _read(
     cluster: Management, namespace: str | None, selector: str | None, if_held: IfHeld
 ) -> dict[str, _Entry]:
-    """Clusters that are being deleted are left out, so that a prune does not fail the wait."""
+    """The selected clusters, but for terminating ones, so that a prune does not fail the wait."""
     inventory, found, unlisted = await cluster.inventory(namespace), {}, {}
     for objects in inventory.all_clusters():
         if not (is_deleting(objects.cluster) or is_deleting(objects.control_plane)):

@@ -17,7 +17,7 @@ from aksflow.doctor import (
 )
 from aksflow.doctor import subscription as subscriptions
 from aksflow.doctor.identity import Login
-from aksflow.doctor.installation import Installation, Unknown
+from aksflow.doctor.installation import Installation, UnknownInstallation
 from aksflow.doctor.request import Request
 from aksflow.doctor.results import Check, Result, Status, skipped
 from aksflow.doctor.session import Session, describe, explain_sign_in
@@ -45,7 +45,7 @@ async def _checks(
     request: Request, areas: Collection[str], stack: AsyncExitStack
 ) -> AsyncIterator[Check]:
     cluster = None
-    release: Installation | Unknown | None = None
+    release: Installation | UnknownInstallation | None = None
     # With only these flags, the command also runs in the worker's pod, which has few rights.
     if set(areas) != {"azure"} or request.identity or request.credential:
         result, cluster = await _connect(request, stack)
@@ -58,7 +58,9 @@ async def _checks(
             providers = await kubernetes.check_cluster_api(cluster, request) if cluster else None
             yield Check("Cluster API", providers or _needs("Kubernetes"))
         release = (
-            await installation.find(cluster) if cluster else Unknown("Kubernetes is out of reach")
+            await installation.find(cluster)
+            if cluster
+            else UnknownInstallation("Kubernetes is out of reach")
         )
     if "services" in areas:
         namespace = kube_context.namespace_for(request.target)
@@ -97,23 +99,25 @@ async def _azure_checks(session: Session, login: Login) -> AsyncIterator[Check]:
         signed_in = await session.sign_in()
     except FailureError as error:
         signed_in = explain_sign_in(session.request, login.credential, error)
-    yield Check("Sign-in", login.stand_in or signed_in)
+    yield Check("Sign-in", login.sign_in_result or signed_in)
     if signed_in.status is Status.FAILED:
         # Other checks can do with the user's own login.
-        advice = ["az login"] if login.stand_in else []
+        advice = ["az login"] if login.sign_in_result else []
         yield Check("Subscription", skipped("Needs a sign-in.", *advice))
         for name in (*of_roles, *of_subscription):
             yield Check(name, _needs("a sign-in"))
         return
 
-    subscription = await subscriptions.check_subscription(session, as_identity=not login.stand_in)
+    subscription = await subscriptions.check_subscription(
+        session, as_identity=not login.sign_in_result
+    )
     yield Check("Subscription", subscription)
     if subscription.status is Status.FAILED:
         for name in (*of_roles, *of_subscription):
             yield Check(name, _needs("the subscription"))
         return
 
-    if login.stand_in:
+    if login.sign_in_result:
         results = dict.fromkeys(of_roles, _needs("a sign-in as the identity"))
     else:
         results = await _check_roles(session)

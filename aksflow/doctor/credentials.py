@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from aksflow import azure_access
 from aksflow.doctor.identity import Login, sign_in_on_worker, without_identity
-from aksflow.doctor.installation import Installation, Unknown
+from aksflow.doctor.installation import Installation, UnknownInstallation
 from aksflow.doctor.request import Request
 from aksflow.doctor.results import failed, passed, skipped
 from aksflow.inventory import permissive_policy
@@ -19,15 +19,18 @@ from cluster_model.names import CREDENTIAL_FROM_ANNOTATION
 from cluster_model.wire import Json
 from plumbing import kube
 
-_PROOFS = {
+_SECRET_KEYS = {
     CredentialType.SECRET: "AZURE_CLIENT_SECRET",
     CredentialType.CERTIFICATE: "AZURE_CLIENT_CERTIFICATE",
 }
 
 
 async def resolve(
-    request: Request, cluster: Management | None, installation: Installation | Unknown | None
+    request: Request,
+    cluster: Management | None,
+    installation: Installation | UnknownInstallation | None,
 ) -> Login:
+    """Reads the Secret that --credential names, and returns the login that it gives."""
     if cluster is None:
         return without_identity(request, skipped("Needs Kubernetes."))
     try:
@@ -60,14 +63,14 @@ def judge(
     credential, subscription = account.credential, account.subscription
     assert credential is not None
     result = passed(f"{subject}, for subscription {subscription}")
-    if credential.type in _PROOFS:
+    if credential.type in _SECRET_KEYS:
         return Login(result, credential, secret, subscription=subscription)
     there = sign_in_on_worker(replace(request, subscription=subscription), credential, installation)
     return Login(result, azure_access.own_login(request.cloud), None, there, subscription)
 
 
 def rewrite(request: Request, credential: Credential) -> str:
-    """Returns the command that replaces the Secret's IDs and proof."""
+    """Returns the command that replaces the Secret's IDs and its client secret or certificate."""
     return request.applied(_create(request, credential.namespace, credential.type))
 
 
@@ -76,5 +79,5 @@ def _create(request: Request, namespace: str, kind: CredentialType) -> str:
         *("kubectl", "-n", namespace, "create", "secret", "generic", request.credential),
         f"--from-literal=AZURE_SUBSCRIPTION_ID={request.subscription or 'SUBSCRIPTION'}",
         *("--from-literal=AZURE_TENANT_ID=TENANT", "--from-literal=AZURE_CLIENT_ID=CLIENT"),
-        f"--from-file={_PROOFS[kind]}=FILE",
+        f"--from-file={_SECRET_KEYS[kind]}=FILE",
     )

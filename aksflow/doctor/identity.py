@@ -4,7 +4,7 @@ import json
 from dataclasses import dataclass
 
 from aksflow import azure_access
-from aksflow.doctor.installation import Installation, Unknown
+from aksflow.doctor.installation import Installation, UnknownInstallation
 from aksflow.doctor.request import Request
 from aksflow.doctor.results import Result, command, failed, passed, skipped
 from aksflow.inventory import permissive_policy
@@ -33,22 +33,25 @@ class Login:
     """Whether the bridge would accept the identity."""
     credential: Credential
     secret: Json | None = None
-    stand_in: Result | None = None
-    """Set if `credential` is the user's own and not the cluster's: the result of signing in."""
+    sign_in_result: Result | None = None
+    """What to report for the sign-in, if the user's own login is used in the cluster's place."""
     subscription: str = ""
     """Set if the credential names one."""
 
 
 def without_identity(request: Request, result: Result) -> Login:
     """Returns the user's own login, for the checks that do not depend on who makes them."""
-    stand_in = skipped("Needs the identity.")
-    return Login(result, azure_access.own_login(request.cloud), stand_in=stand_in)
+    sign_in_result = skipped("Needs the identity.")
+    return Login(result, azure_access.own_login(request.cloud), sign_in_result=sign_in_result)
 
 
 async def resolve(
-    request: Request, cluster: Management | None, installation: Installation | Unknown | None
+    request: Request,
+    cluster: Management | None,
+    installation: Installation | UnknownInstallation | None,
 ) -> Login:
-    if isinstance(installation, Unknown):
+    """Reads the identity that --identity names, or takes the worker's, and returns its login."""
+    if isinstance(installation, UnknownInstallation):
         if not request.identity:
             message = (
                 f"{installation.message} Its worker would not use your login. Name an "
@@ -81,12 +84,12 @@ def judge(request: Request, objects: ClusterObjects, installation: Installation 
         result = passed(f"AzureClusterIdentity {found.namespace}/{found.name}, of type {kind}")
     if found.secret:
         return Login(result, found, objects.secret)
-    stand_in = sign_in_on_worker(request, found, installation)
-    return Login(result, azure_access.own_login(request.cloud), stand_in=stand_in)
+    sign_in_result = sign_in_on_worker(request, found, installation)
+    return Login(result, azure_access.own_login(request.cloud), sign_in_result=sign_in_result)
 
 
 def update_secret(request: Request, credential: Credential) -> str:
-    """Returns the command that replaces the proof in an identity's Secret."""
+    """Returns the command that replaces an identity's client secret or certificate."""
     assert credential.secret
     namespace, name = credential.secret.namespace, credential.secret.name
     create = _create_secret(request, namespace, name, credential.type is CredentialType.CERTIFICATE)
@@ -163,7 +166,7 @@ def _create_secret(request: Request, namespace: str, name: str, by_certificate: 
 def sign_in_on_worker(
     request: Request, credential: Credential, installation: Installation | None
 ) -> Result:
-    """Returns the command that signs in where the identity's proof is."""
+    """Returns a skipped result, with the command that signs in from the worker's pod."""
     variables = {}
     if credential.type is not CredentialType.WORKER:
         managed = credential.type is CredentialType.MANAGED

@@ -78,7 +78,7 @@ class Installation:
 
 
 @dataclass(frozen=True)
-class Unknown:
+class UnknownInstallation:
     """The chart may be installed or not: its Deployments could not be listed."""
 
     reason: str
@@ -88,8 +88,8 @@ class Unknown:
         return f"Cannot tell whether the chart is installed. {self.reason.rstrip('.')}."
 
 
-async def find(cluster: Management) -> Installation | Unknown | None:
-    """Returns None only if no namespace has a release."""
+async def find(cluster: Management) -> Installation | UnknownInstallation | None:
+    """Returns the chart's release. None means that no namespace has one."""
 
     async def look(namespace: str | None) -> Installation | None:
         listing = cluster.kube.list(DEPLOYMENTS, namespace, label_selector=SELECTOR)
@@ -100,9 +100,9 @@ async def find(cluster: Management) -> Installation | Unknown | None:
             return await look(None)
         except ForbiddenError as error:
             # A release that is not in the usual namespace may be in another.
-            return await look(_DEFAULT_NAMESPACE) or Unknown(first_line(error))
+            return await look(_DEFAULT_NAMESPACE) or UnknownInstallation(first_line(error))
     except (UserError, KubeError) as error:
-        return Unknown(first_line(error))
+        return UnknownInstallation(first_line(error))
 
 
 def choose(deployments: Sequence[Json], namespace: str) -> Installation | None:

@@ -58,7 +58,7 @@ async def check_api(cluster: Management, request: Request) -> Result:
 
 
 def judge_api(request: Request, crds: Mapping[str, Json], absent_policies: Sequence[str]) -> Result:
-    """`crds` holds those of ours that are installed, by name."""
+    """Compares the installed CRDs, given by name, with those that this command would install."""
     # An installation for AKS may lack the self-managed kinds, or leave them to CAPZ.
     optional = set() if request.self_managed else _SELF_MANAGED
     crds = {name: crd for name, crd in crds.items() if not (name in optional and _is_capzs(crd))}

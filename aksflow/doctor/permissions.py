@@ -129,7 +129,10 @@ def judge_permissions(
     group_name: str,
     needed: Needs = AKS,
 ) -> Result:
-    """`group_name` is the group that the user named, and `group` is None unless it exists."""
+    """Checks that the roles allow the needed actions.
+
+    `group_name` is the group that the user named, and `group` is None unless it exists.
+    """
     on_group, on_subscription = needed
     if group:
         needs = [(group, on_group, "Contributor"), (subscription, on_subscription, "Reader")]
@@ -154,7 +157,7 @@ def judge_permissions(
 
 
 def judge_entries(principal: Principal, scope: Scope, resource_types: Sequence[str]) -> Result:
-    """An entry may be in another scope, which this cannot know."""
+    """Checks that the roles allow managing these types. An entry may be in another scope."""
     actions = [f"{each}/{verb}" for each in resource_types for verb in ("read", "write", "delete")]
     if not (missing := scope.lacks(actions)):
         return passed(f"It may create and delete them in {scope.id}")

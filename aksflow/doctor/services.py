@@ -12,7 +12,7 @@ from collections.abc import AsyncIterator
 from temporalio.client import Client
 from temporalio.service import RPCError, RPCStatusCode
 
-from aksflow.doctor.installation import SELECTOR, Installation, Unknown, helm_list
+from aksflow.doctor.installation import SELECTOR, Installation, UnknownInstallation, helm_list
 from aksflow.doctor.request import Request
 from aksflow.doctor.results import Check, Result, command, failed, passed, skipped
 from aksflow.terminal import count
@@ -29,7 +29,7 @@ _REFUSALS = (RPCStatusCode.PERMISSION_DENIED, RPCStatusCode.UNAUTHENTICATED)
 
 
 async def check(
-    request: Request, installation: Installation | Unknown | None, namespace: str
+    request: Request, installation: Installation | UnknownInstallation | None, namespace: str
 ) -> AsyncIterator[Check]:
     client = None
     if os.environ.get("TEMPORAL_ADDRESS") or os.environ.get("TEMPORAL_PROFILE"):
@@ -47,8 +47,10 @@ async def check(
         yield Check(service.capitalize(), result)
 
 
-def infer_temporal(request: Request, installation: Installation | Unknown | None) -> Result:
-    if isinstance(installation, Unknown):
+def infer_temporal(
+    request: Request, installation: Installation | UnknownInstallation | None
+) -> Result:
+    if isinstance(installation, UnknownInstallation):
         return skipped(f"{installation.message} To check Temporal from here, set:", _SET_ADDRESS)
     if installation is None:
         return failed(
@@ -139,7 +141,7 @@ def _refused(message: str) -> Result:
 
 
 async def _check_pollers(
-    request: Request, client: Client, service: str, unknown: Unknown | None
+    request: Request, client: Client, service: str, unknown: UnknownInstallation | None
 ) -> Result:
     queue = revision_queue(load(ServiceSettings).task_queue)
     queue = bridge_queue(queue) if service == "bridge" else queue

@@ -21,7 +21,7 @@ from cluster_model.wire import Json
 
 T = TypeVar("T")
 
-_PROOF_CODES = (
+_BAD_SECRET_CODES = (
     *("AADSTS7000215", "AADSTS7000222", "AADSTS700027"),
     *("SecretKeyMissing", "CredentialUnusable"),
 )
@@ -42,7 +42,7 @@ class Principal:
 
 
 class Session:
-    """Each method raises `FailureError` if Azure refuses, or does not answer in time."""
+    """Reads one subscription. A method raises `FailureError` if Azure refuses or times out."""
 
     def __init__(self, azure: Azure, credential: Credential, request: Request) -> None:
         self.azure, self.request = azure, request
@@ -111,7 +111,7 @@ def explain_sign_in(request: Request, credential: Credential, error: FailureErro
         return unanswered(error)
     if credential.secret and request.credential:
         return failed(str(failure), credentials.rewrite(request, credential))
-    if credential.secret and failure.code in _PROOF_CODES:
+    if credential.secret and failure.code in _BAD_SECRET_CODES:
         return failed(str(failure), identity.update_secret(request, credential))
     if credential.secret:
         return failed(str(failure), identity.edit(request, credential.namespace, credential.name))

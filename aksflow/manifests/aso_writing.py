@@ -23,8 +23,9 @@ def cluster_objects(
     credential: str | None = None,
     annotations: Json | None = None,
 ) -> list[Json]:
-    """`cluster` is an entry, and so is each pool's spec. `around` go in the infrastructure object.
+    """The objects of one cluster. `cluster` is an entry, and so is each pool's spec.
 
+    The entries in `around` go in the infrastructure object.
     Without a `credential`, which is a Secret's name, the entries take the default one.
     """
     if credential and not is_object_name(credential):

@@ -1,6 +1,6 @@
-"""The Secrets and ConfigMaps that a cluster's entries need, and stand-ins for those not at hand.
+"""The Secrets and ConfigMaps that a cluster's entries need, and placeholders for missing ones.
 
-Assembly stops at an entry's first missing input. With a stand-in it goes on, so that `validate`
+Assembly stops at an entry's first missing input. With a placeholder it goes on, so that `validate`
 finds the entry's other errors and `plan` its steps.
 """
 
@@ -23,6 +23,8 @@ _SUBSCRIPTION = "AZURE_SUBSCRIPTION_ID"
 
 @dataclass(frozen=True)
 class Need:
+    """A Secret or a ConfigMap that one field of an entry reads."""
+
     entry: Entry
     input: inputs.Input
     is_exported: bool
@@ -55,12 +57,12 @@ def needs(objects: ClusterObjects) -> list[Need]:
     ]
 
 
-def with_stand_ins(
+def with_placeholders(
     objects: ClusterObjects, subscription: str, may_exist: Callable[[Key], bool]
 ) -> ClusterObjects:
     """Adds the values that will be exported, and each absent input for which `may_exist` holds.
 
-    A credential's stand-in has no secret, and has `subscription` unless its entries show another.
+    A placeholder credential has no secret. It has `subscription`, unless its entries show another.
     """
     found, wanted = dict(objects.inputs), needs(objects)
     for need in wanted:
@@ -73,8 +75,8 @@ def with_stand_ins(
             data = dict.fromkeys(("AZURE_TENANT_ID", "AZURE_CLIENT_ID"), "unknown")
             data[_SUBSCRIPTION] = subscription_of_owners(users) or subscription
         metadata = {"name": key.name, "namespace": key.namespace}
-        stand_in = {"kind": key.kind, "metadata": metadata, "data": data}
-        found[key] = merged(stand_in, found.get(key, {}))
+        placeholder = {"kind": key.kind, "metadata": metadata, "data": data}
+        found[key] = merged(placeholder, found.get(key, {}))
     return replace(objects, inputs=found)
 
 
@@ -86,7 +88,7 @@ def likely_subscription(objects: ClusterObjects) -> str:
 
 
 def subscription_of_owners(listed: Iterable[Entry]) -> str:
-    """That of the first owner that is given by its ID. An entry's credential has to match it."""
+    """The subscription in the first owner's resource ID, which the credential has to match."""
     found = (_subscription_in(text(entry.spec, "owner", "armId")) for entry in listed)
     return next(filter(None, found), "")
 

@@ -86,6 +86,11 @@ class Document:
         line = self.find(path)[0].line
         return ManifestError(self.file, line, title, path, message, warning, entry)
 
+    def not_in_files(self, path: str, target: str) -> ManifestError:
+        """The warning for a reference to an object that is often declared in other files."""
+        message = f"{target} is not in the files; it must exist in Kubernetes"
+        return self.error(path, message, warning=True)
+
 
 @dataclass
 class Manifests:

@@ -35,7 +35,10 @@ def cluster_objects(
     infrastructure: Json | None = None,
     annotations: Json | None = None,
 ) -> list[Json]:
-    """`control_plane` and `infrastructure` are specs. `annotations` go on the control plane."""
+    """The objects of one cluster, in the kinds of `api`.
+
+    `control_plane` and `infrastructure` are specs. `annotations` go on the control plane.
+    """
 
     def make(kind: kinds.ApiKind, object_name: str, spec: Json | None, **more: Any) -> Json:
         metadata = {"name": object_name, "namespace": namespace, **more}

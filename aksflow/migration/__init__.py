@@ -1,1 +1,1 @@
-"""`aksflow migrate`: takes a management cluster's clusters out of CAPZ's hands."""
+"""`aksflow migrate`: takes over a management cluster's clusters from CAPZ."""

@@ -50,7 +50,7 @@ async def run(cluster: Management, limit: float, announce: Callable[[Step], None
 
 
 async def _take(cluster: Management, action: Action) -> None:
-    """Each write applies only to the version that was read, in which the policy was checked."""
+    """Patches or deletes the object, but only at the version whose policy was checked."""
     resource, obj = action.target
     path = resource.path(namespace_of(obj) if resource.namespaced else None, name_of(obj))
     if action.patch:

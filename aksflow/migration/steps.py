@@ -77,7 +77,7 @@ def obstacles(found: Installation) -> list[str]:
 
 
 def invalid_entries(found: Installation) -> Iterator[str]:
-    """These are no obstacle, since some can be replaced only once aksflow runs."""
+    """A warning for each invalid entry. Some can be replaced only once aksflow runs."""
     for holder in found.provider_objects:
         for entry in entries_of(holder.object):
             if error := own_error(entry):
@@ -103,7 +103,7 @@ def _unsupported(found: Installation) -> Iterator[str]:
 
 
 def _detached_without_entries(found: Installation) -> Iterator[str]:
-    """The other kinds have no place for the policy until aksflow's CRDs are installed."""
+    """Finds each detach policy whose owner has no place for it until aksflow is installed."""
     for each in found.aso_objects:
         owner = provider_owner(each.object)
         if (kind := metadata.text(owner, "kind")) in _ASO_KINDS:
@@ -144,7 +144,7 @@ def _unrecorded_policies(found: Installation) -> Iterator[str]:
 
 
 def _is_skipped_by_user(found: Installation, aso_object: Json, holder: Json) -> bool:
-    """CAPZ sets `skip` too, during a pause, and so does this command."""
+    """Whether a user set `skip`. CAPZ sets it too, during a pause, and so does this command."""
     managers = {
         each.get("manager")
         for each in dig(aso_object, "metadata", "managedFields") or ()
@@ -162,7 +162,7 @@ def _is_skipped_by_user(found: Installation, aso_object: Json, holder: Json) -> 
 
 
 def remaining(found: Installation) -> list[Step]:
-    """In order. Only the first is sure to be right, since each changes what the next must do."""
+    """The steps that are left, in order. Each may change what the later ones have to do."""
     steps = [
         _step("Pause the clusters", _pauses(found)),
         _step(
@@ -254,7 +254,7 @@ def _kept(found: Installation) -> Iterator[Action]:
 
 
 def _adoptions(found: Installation) -> Iterator[Action]:
-    """CAPZ tags nothing for these kinds, so only their ASO objects show that it managed them."""
+    """Annotates the AzureASOManaged objects whose ASO objects show that CAPZ managed them."""
     owners = {metadata.text(provider_owner(each.object), "uid") for each in found.aso_objects}
     marks = dict.fromkeys((names.ADOPT_ANNOTATION, MIGRATING_ANNOTATION), "true")
     for each in found.provider_objects:
@@ -272,7 +272,7 @@ def _removals(found: Installation) -> Iterator[Action]:
 
 
 def _finished_adoptions(found: Installation) -> Iterator[Action]:
-    """The annotation would also adopt whatever a later entry names."""
+    """Removes the adopt annotation once Ready, since it would also adopt what is added later."""
     if found.has_capz_crds:
         return
     marks = dict.fromkeys((names.ADOPT_ANNOTATION, MIGRATING_ANNOTATION))

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from datetime import datetime
 
 from aksflow.inventory import Inventory, cluster_name
-from aksflow.preview.outcome import Selecting, Wait
+from aksflow.preview.outcome import SelectingPolicy, Wait
 from aksflow.terminal import listed
 from cluster_model.api import kinds
 from cluster_model.api.change_policy import Stage, duration
@@ -56,14 +56,16 @@ class Placement:
         return gates.restricted(desired, found) if found else desired
 
     def restrict_part(self, desired: Desired, objects: Objects, now: datetime) -> Desired:
-        """Likewise, for an object of a self-managed cluster. It has the whole cluster's gate."""
+        """Adds the gate of a self-managed cluster to the desired state of one of its objects."""
         key = cluster_key(objects.azure_cluster or objects.own)
         found = gates.restrictions(gates.Policies(self.policies), key, self.labels, now)
         return whole_cluster.restricted(desired, objects, found) if found else desired
 
-    def describe(self, now: datetime) -> list[Selecting]:
+    def describe(self, now: datetime) -> list[SelectingPolicy]:
         return [
-            Selecting(p.name, stage.name, tuple(p.spec.gate), tuple(self._waits(p, stage, now)))
+            SelectingPolicy(
+                p.name, stage.name, tuple(p.spec.gate), tuple(self._waits(p, stage, now))
+            )
             for p, stage in self.stages
         ]
 
@@ -80,7 +82,7 @@ class Placement:
         return tuple(policy.name for policy, _ in self.stages if policy.classes & classes)
 
     def _waits(self, policy: Policy, stage: Stage, now: datetime) -> Iterator[Wait]:
-        """In the order in which a rollout checks them."""
+        """What a held step waits for, in the order in which a rollout checks it."""
         if policy.error:
             yield Wait(HoldReason.HALTED, f"the policy to be made valid ({policy.error})")
             return
@@ -104,7 +106,7 @@ class Placement:
 
 
 def policies_in(inventory: Inventory) -> list[Policy]:
-    """Those that the plan does not delete."""
+    """The change policies that the plan does not delete."""
     return [
         Policy.of(obj) for obj in inventory.of_kind(kinds.CHANGE_POLICY) if not is_deleting(obj)
     ]

@@ -34,7 +34,7 @@ class _Section:
 
 
 def render(report: Report) -> str:
-    """At most `MAX_BYTES` long. The sections are in the order in which they get room."""
+    """The comment, of at most `MAX_BYTES`. If it is too long, the last sections are cut first."""
     top = f"### aksflow plan\n\n**{_headline(report)}**\n"
     findings = list(_findings(report))
     errors = [_code(terminal.line(*each.parts()).plain) for each in report.errors]

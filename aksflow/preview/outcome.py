@@ -56,7 +56,7 @@ class Planned:
     class_: str = ""
     """A value of `StepClass`."""
     policies: tuple[str, ...] = ()
-    """The change policies that must admit it. None if it only follows such a step."""
+    """The change policies that must admit it. Empty if it only follows such a step."""
     node_count: int = 0
     """How many nodes `nodes` concerns. Zero if that is not known."""
     times: int = 1
@@ -80,7 +80,7 @@ class Wait:
 
 
 @dataclass(frozen=True)
-class Selecting:
+class SelectingPolicy:
     """A change policy that selects the cluster."""
 
     name: str
@@ -99,7 +99,7 @@ class Preview:
     """The existing resources that a deletion removes. `kept` lists those that it leaves."""
     kept: list[str] = field(default_factory=list)
     typical_seconds: float = 0
-    policies: list[Selecting] = field(default_factory=list)
+    policies: list[SelectingPolicy] = field(default_factory=list)
 
     @property
     def each_step(self) -> list[Planned]:
@@ -118,7 +118,7 @@ class Report:
     previews: list[Preview] = field(default_factory=list)
     errors: list[ManifestError] = field(default_factory=list)
     findings: list[Finding] = field(default_factory=list)
-    """Those that are about no planned cluster."""
+    """The findings that are about no planned cluster."""
 
 
 def of_write(

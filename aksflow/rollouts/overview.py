@@ -50,7 +50,7 @@ async def read_policies(cluster: Management, name: str | None) -> list[Json]:
 
 
 async def read_clusters(cluster: Management, namespace: str | None) -> Clusters:
-    """Falls back on the current namespace if the caller may not list them all."""
+    """Reads the clusters of a namespace. None means all, or the current one if that is denied."""
     if namespace is None:
         with suppress(ForbiddenError):
             listing = cluster.kube.list(kube.NAMESPACES, metadata_only=True)

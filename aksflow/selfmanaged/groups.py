@@ -65,7 +65,7 @@ class MachineGroup:
 
     @property
     def template_key(self) -> Key | None:
-        """None unless it refers to an AzureMachineTemplate."""
+        """The key of its AzureMachineTemplate. None if it refers to another kind."""
         ref = dig(self.object, *self.reference_field.split("."))
         is_ours = text(ref, "kind") == _TEMPLATE.name and text(ref, "name")
         return Key(_TEMPLATE.name, namespace_of(self.object), ref["name"]) if is_ours else None
@@ -84,18 +84,18 @@ class MachineGroup:
 
     @property
     def replicas(self) -> int:
-        """Cluster API keeps the count of a group that declares none, and starts with one."""
+        """The wanted count. If none is declared, Cluster API keeps it, and starts with one."""
         given = dig(self.object, "spec", "replicas")
         return given if type(given) is int and given >= 0 else len(self.staying) or 1
 
     @property
     def ready(self) -> list[Member]:
-        """Those that stay, and whose Node is Ready."""
+        """The machines that are not being deleted, and whose Node is Ready."""
         return [member for member in self.staying if is_node_ready(member.owner)]
 
     @property
     def settled_replicas(self) -> int:
-        """How many of those are up to date. Only Cluster API knows that of their bootstrap data."""
+        """How many ready machines are up to date, also by Cluster API's own count."""
         status = status_of(self.object)
         reported = status.get("upToDateReplicas", status.get("updatedReplicas")) or 0
         return min(reported, sum(not self.is_outdated(member) for member in self.ready))

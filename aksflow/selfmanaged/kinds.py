@@ -17,7 +17,7 @@ CONTROL_PLANE = _of_cluster_api("KubeadmControlPlane", f"controlplane.{CORE_GROU
 BOOTSTRAP_CONFIG = _of_cluster_api("KubeadmConfig", f"bootstrap.{CORE_GROUP}")
 
 OF_CLUSTER_API = {kind.name: kind for kind in (kinds.MACHINE, DEPLOYMENT, CONTROL_PLANE)}
-"""Those that aksflow reads, and has no CRD for."""
+"""The kinds that aksflow reads, and has no CRD for."""
 LISTED_KINDS = kinds.SELF_MANAGED_KINDS | OF_CLUSTER_API
 """The kinds that a command lists to find a self-managed cluster's objects."""
 

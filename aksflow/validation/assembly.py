@@ -43,12 +43,12 @@ def desired_offline(objects: ClusterObjects) -> Desired:
         or entry_inputs.subscription_of_owners(entry_inputs.entries(objects))
         or "any"
     )
-    completed = entry_inputs.with_stand_ins(objects, subscription, lambda key: True)
+    completed = entry_inputs.with_placeholders(objects, subscription, lambda key: True)
     return registry.assemble(completed, permissive_policy(subscription))
 
 
 def with_readable_inputs(objects: ClusterObjects, documents: Documents) -> ClusterObjects:
-    """Without the inputs whose values in the files are not those that Kubernetes will have."""
+    """The objects without the inputs that are encrypted or have unfilled variables."""
     unfilled = {key for key, _ in unfilled_inputs(objects, documents)}
     readable = {
         key: obj
@@ -61,7 +61,10 @@ def with_readable_inputs(objects: ClusterObjects, documents: Documents) -> Clust
 def unfilled_inputs(
     objects: ClusterObjects, documents: Documents
 ) -> Iterator[tuple[Key, ManifestError]]:
-    """A ConfigMap's other keys do not count: they may hold a script."""
+    """An error for each unfilled variable in an input, with the input's key.
+
+    Of a ConfigMap, only the keys that entries read count, since another may hold a script.
+    """
     needs = entry_inputs.needs(objects)
     for key in objects.inputs:
         used = {f"data.{need.input.key}" for need in needs if need.source == key}
@@ -76,8 +79,8 @@ def missing_inputs(objects: ClusterObjects, documents: Documents) -> Iterator[Ma
     for need in entry_inputs.needs(objects):
         if not need.is_exported and (key := need.source) not in seen:
             seen.add(key)
-            message = checks.not_in_files(f"{key.kind} {key.namespace}/{key.name}")
-            yield documents[key_of(need.entry.holder)].error(need.path, message, warning=True)
+            target = f"{key.kind} {key.namespace}/{key.name}"
+            yield documents[key_of(need.entry.holder)].not_in_files(need.path, target)
 
 
 def errors(objects: ClusterObjects, desired: Desired, documents: Documents) -> list[ManifestError]:
@@ -104,7 +107,7 @@ def located(
 
 
 def _cause(error: ManifestError) -> object:
-    """The same for all entries of a cycle, and for all that use one invalid credential."""
+    """A key that is equal for all entries of a cycle, and all that use one invalid credential."""
     if cycle := _CYCLE.match(error.message):
         return frozenset(cycle[1].split(" needs "))
     if error.field.endswith(CREDENTIAL_FIELD) and error.message.startswith("Secret "):
@@ -113,7 +116,7 @@ def _cause(error: ManifestError) -> object:
 
 
 def _foreign_pools(objects: ClusterObjects, documents: Documents) -> Iterator[ManifestError]:
-    """Assembly skips a pool of another API than its control plane's."""
+    """An error for each pool of another API than its control plane's, which assembly skips."""
     expected = registry.frontend_of(objects.control_plane).kinds[Role.POOL].name
     for obj in objects.machine_pools:
         kind = dig(obj, *Role.POOL.value.split("."), "kind")
@@ -128,7 +131,7 @@ def _locate(problem: Problem, default: Document, known: Documents) -> ManifestEr
         return document.error(found[1], message[found.end() :].rstrip("."))
     if path := _OFTEN_IN_OTHER_FILES.get(problem.reason):
         owner = next((d for d in known.values() if d.find(path)[2]), default)
-        return owner.error(path, checks.not_in_files(message.partition(",")[0]), warning=True)
+        return owner.not_in_files(path, message.partition(",")[0])
     found = None if problem.reason == "NoSystemPool" else _FIELD.search(message)
     path = found[0] if found else ""
     if path and message.startswith(path):

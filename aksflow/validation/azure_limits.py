@@ -20,16 +20,16 @@ from cluster_model.wire import Json
 
 
 @dataclass(frozen=True)
-class OverLimit:
+class BrokenRule:
     key: Key
-    """Of the object that declares the resource."""
+    """The key of the object that declares the resource."""
     field: str
     message: str
     enforced: bool
 
 
-def in_cluster(objects: ClusterObjects, desired: Desired) -> Iterator[OverLimit]:
-    """One for each cause, although a control plane's tags go on several resources."""
+def in_cluster(objects: ClusterObjects, desired: Desired) -> Iterator[BrokenRule]:
+    """The limits that the cluster exceeds, once each even if several resources share a field."""
     fields, declared, seen = desired.control_plane.fields, _declarations(objects, desired), set()
     for breach in (*limit_checks.in_declared(desired), *limit_checks.in_entries(desired)):
         obj, entry = declared.get(breach.ref, (objects.control_plane, None))
@@ -38,10 +38,10 @@ def in_cluster(objects: ClusterObjects, desired: Desired) -> Iterator[OverLimit]
             field = f"{entry.path}.{_in_spec(breach.excess.path, field)}"
         if (cause := (key_of(obj), field, breach.excess.path)) not in seen:
             seen.add(cause)
-            yield OverLimit(key_of(obj), field, breach.message(fields), breach.limit.enforced)
+            yield BrokenRule(key_of(obj), field, breach.message(fields), breach.limit.enforced)
 
 
-def incompatible(objects: ClusterObjects, desired: Desired) -> Iterator[OverLimit]:
+def incompatible(objects: ClusterObjects, desired: Desired) -> Iterator[BrokenRule]:
     """The settings of the cluster's and pools' entries that AKS refuses together."""
     spec = desired.control_plane
     if not (spec.cluster and spec.cluster_entry) or spec.problems or spec.is_read_only:
@@ -58,7 +58,7 @@ def incompatible(objects: ClusterObjects, desired: Desired) -> Iterator[OverLimi
         assert entry is not None
         for problem in [each for each in combinations.problems(settings) if each not in seen]:
             seen.append(problem)
-            yield OverLimit(key_of(obj), f"{entry.path}.spec", problem.message, enforced=True)
+            yield BrokenRule(key_of(obj), f"{entry.path}.spec", problem.message, enforced=True)
 
 
 def _in_spec(path: tuple[str, ...], setting: str) -> str:

@@ -98,11 +98,6 @@ def variables_in(document: Document) -> list[ManifestError]:
     return [document.error(v.field, v.message) for v in _variables(document.node, "")]
 
 
-def not_in_files(title: str) -> str:
-    """The warning for a reference to an object that is often declared in other files."""
-    return f"{title} is not in the files; it must exist in Kubernetes"
-
-
 def _other_kind_violations(obj: Json) -> list[Violation]:
     templates = (name + SUFFIX for name in KINDS if registry.role_of(name))
     served = (*KINDS, *kinds.SELF_MANAGED_KINDS, CLASS, *templates)
@@ -121,7 +116,7 @@ def _other_kind_violations(obj: Json) -> list[Violation]:
 
 
 def _own_kind_violations(kind: str, api_version: str) -> list[Violation]:
-    """A mistyped policy must not pass as some other project's object."""
+    """The errors of a mistyped aksflow.io object, which could pass for another project's."""
     group = api_version.rpartition("/")[0]
     is_near = not group or "aksflow" in group.lower() or group.endswith(kinds.CORE_GROUP)
     if own := kinds.OWN_KINDS.get(kind):

@@ -85,7 +85,7 @@ def _in_cluster(cluster: SelfManagedCluster, documents: Documents) -> Iterator[M
     yield from assembly.located(of_cluster, known[key_of(cluster.control_plane)], known)
 
     def own_problems(objects: Objects) -> list[Problem]:
-        """A machine repeats those of its AzureCluster."""
+        """The object's problems, without those that it repeats from its AzureCluster."""
         prefix = f"{title(objects.own)}: "
         return [each for each in _problems(objects) if each.message.startswith(prefix)]
 

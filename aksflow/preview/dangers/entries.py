@@ -28,7 +28,7 @@ def stops_detaching(before: Entries, after: Entries) -> Iterator[str]:
 
 
 def _trusts_the_same(old: Embedded | None, new: Embedded) -> bool:
-    """Unlike a role assignment, a federated credential can be edited to admit someone else."""
+    """Whether the entry existed, and admits the same. A federated credential can be edited."""
     if not (old and old.resource and new.resource) or old.resource.read_only:
         return False
     was, now = old.resource.body, new.resource.body

@@ -61,7 +61,7 @@ def _opens(before: Json, after: Json, protocol: str, source: str, ports: str) ->
 
 
 def _rules(group: Json) -> list[_Rule]:
-    """In the order in which Azure tries them."""
+    """The group's inbound rules, in the order in which Azure tries them."""
     found = (
         _Rule(
             prop(rule, "priority") or 0,

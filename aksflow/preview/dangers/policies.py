@@ -41,7 +41,7 @@ def weakens_a_policy(before: Json, after: Json) -> Iterator[str]:
 
 
 def leaves_a_policy(before: PlacedCluster, after: PlacedCluster) -> Iterator[str]:
-    """A policy that is edited or deleted has a row of its own, so only labels count here."""
+    """Finds moves that a changed label causes. An edited policy has a row of its own."""
     old_labels, new_labels = before.placement.labels, after.placement.labels
     for policy in after.placement.policies:
         old, new = policy.stage_of(old_labels), policy.stage_of(new_labels)

@@ -24,7 +24,7 @@ from cluster_model.wire import Json
 
 
 def of_objects(applied: Applied, *, destroy: bool) -> Iterator[tuple[Key, Finding]]:
-    """Each warning comes with the key of the object that it is about."""
+    """The warnings for the edited objects, each with the key of the object that it is about."""
     for before in applied.before:
         key = key_of(before)
         after = applied.inventory.get(key)
@@ -43,7 +43,10 @@ def of_objects(applied: Applied, *, destroy: bool) -> Iterator[tuple[Key, Findin
 def of_write(
     step: Step, call: calls.Submit, current: Json | None, real: Json | None
 ) -> list[Finding]:
-    """`current` is the resource just before the write, and `real` the one that Azure has now."""
+    """The warnings for one write.
+
+    `current` is the resource just before the write, and `real` the one that Azure has now.
+    """
     if real is None:
         return []
     after = call.body or {}  # A rotation creates the pool again.
@@ -57,7 +60,7 @@ def of_write(
 
 
 def _of_entries(applied: Applied) -> Iterator[tuple[Key, Finding]]:
-    """Compares resources, so that an entry may be renamed or moved to another object."""
+    """The warnings for entries. They are matched by resource, so one may be renamed or moved."""
     for objects in applied.clusters():
         key = key_of(objects.control_plane)
         if not (live := applied.before.get(key)) or is_deleting(objects.control_plane):
@@ -80,7 +83,7 @@ def _entries(part: ControlPlane) -> dict[str, Embedded]:
 
 
 def _of_placements(applied: Applied) -> Iterator[tuple[Key, Finding]]:
-    """Covers clusters outside the files too, since a namespace or a policy may have changed."""
+    """The warnings for each cluster's place in the policies, even if it is not in the files."""
     old_policies, new_policies = policies_in(applied.before), policies_in(applied.inventory)
     if not new_policies:
         return

@@ -59,7 +59,7 @@ WITHOUT_MARKS: Json = {
 
 
 def owner_of(obj: Json | None) -> str:
-    """Such as "Helm release team/web". Empty if the object has no mark."""
+    """What applied the object, such as "Helm release team/web". Empty if it has no mark."""
     tool = _tool_of(obj)
     return f"{tool.unit} {'/'.join(_names(tool, obj))}" if tool else ""
 

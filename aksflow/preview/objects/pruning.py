@@ -17,11 +17,11 @@ from cluster_model.wire import Json
 @dataclass
 class Selection:
     clusters: list[ClusterObjects] = field(default_factory=list)
-    """Those that the files touch, and those that lose an object."""
+    """The clusters that the files touch, and those that lose an object."""
     kept: set[Key] = field(default_factory=set)
     """Their members that stay, though the files lack them."""
     others: list[Key] = field(default_factory=list)
-    """The ChangePolicies and Namespaces that go."""
+    """The ChangePolicies and Namespaces that are pruned."""
     findings: list[tuple[Key | None, Finding]] = field(default_factory=list)
 
 
@@ -38,13 +38,14 @@ def select(
     *,
     everything: bool,
 ) -> Selection:
-    """`touched` has the clusters with an object in the files, before and after they are applied.
+    """What a prune deletes and keeps.
 
+    `touched` has the clusters with an object in the files, before and after they are applied.
     With `everything`, all clusters in `namespaces` are candidates, whoever applied them.
     """
     ours, selection, unknown = owners_of(inventory, declared), Selection(), []
 
-    def goes(obj: Json, *, whatever_its_owner: bool = False) -> bool:
+    def is_pruned(obj: Json, *, whatever_its_owner: bool = False) -> bool:
         is_ours = whatever_its_owner or owners.owner_of(obj) in ours
         return is_ours and key_of(obj) not in declared and not owners.is_kept(obj)
 
@@ -53,7 +54,7 @@ def select(
     for objects in (*touched, *rest):
         cluster_key, keys = key_of(objects.control_plane), set(map(key_of, members(objects)))
         is_touched = cluster_key in touched_keys
-        is_near = namespace_of(objects.control_plane) in namespaces
+        is_in_namespaces = namespace_of(objects.control_plane) in namespaces
         # With no mark to go by, the files are taken to be all that there is of this cluster.
         is_unmarked = bool(keys & declared) and not owners_of(inventory, keys & declared)
         # No file declares what core generates from a ClusterClass. It goes only with its Cluster.
@@ -61,13 +62,18 @@ def select(
         selection.kept |= set(map(key_of, generated))
         lacking = [o for o in members(objects) if key_of(o) not in declared and not is_deleting(o)]
         lacking = [o for o in lacking if o not in generated]
-        presumed = is_unmarked or (everything and is_near)
-        staying = [obj for obj in lacking if not goes(obj, whatever_its_owner=presumed)]
+        presumed = is_unmarked or (everything and is_in_namespaces)
+        staying = [obj for obj in lacking if not is_pruned(obj, whatever_its_owner=presumed)]
         if is_touched or len(staying) < len(lacking):
             selection.clusters.append(objects)
             selection.kept |= set(map(key_of, staying))
             selection.findings += [(cluster_key, _not_pruned(staying))] if staying else []
-        elif is_near and staying and not presumed and not (ours and owners.owner_of(staying[0])):
+        elif (
+            is_in_namespaces
+            and staying
+            and not presumed
+            and not (ours and owners.owner_of(staying[0]))
+        ):
             unknown.append(f"{cluster_key[1]}/{cluster_name(objects)}")
     if unknown:
         message = (
@@ -77,7 +83,7 @@ def select(
         )
         selection.findings.append((None, Finding("ClustersNotInFiles", message)))
     others = (obj for obj in inventory if obj["kind"] in (kinds.CHANGE_POLICY.name, "Namespace"))
-    selection.others = [key_of(obj) for obj in others if goes(obj)]
+    selection.others = [key_of(obj) for obj in others if is_pruned(obj)]
     return selection
 
 

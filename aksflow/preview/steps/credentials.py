@@ -29,8 +29,10 @@ _WITH_A_SECRET = (CredentialType.SECRET, CredentialType.CERTIFICATE)
 def assemble(objects: ClusterObjects, applied: Applied) -> Desired:
     """The desired state of an AKS cluster."""
     policy = policy_for(objects)
-    assumed = entry_inputs.with_stand_ins(objects, policy.default_subscription, applied.may_exist)
-    desired = registry.assemble(as_usable(assumed, applied), policy)
+    assumed = entry_inputs.with_placeholders(
+        objects, policy.default_subscription, applied.may_exist
+    )
+    desired = registry.assemble(without_unusable_identity(assumed, applied), policy)
     require_subscription(objects, applied, desired)
     return desired
 
@@ -40,15 +42,15 @@ def policy_for(objects: ClusterObjects) -> OperatorPolicy:
     return permissive_policy(_default_subscription(objects))
 
 
-def as_usable(objects: Objects, applied: Applied) -> Objects:
-    """Without an identity that cannot sign in here, so that the user's login stands in for it."""
+def without_unusable_identity(objects: Objects, applied: Applied) -> Objects:
+    """The objects without an identity that cannot sign in here, so the user's login is used."""
     if not _lacks_identity(objects, applied):
         return objects
     spec = {k: v for k, v in objects.control_plane["spec"].items() if k != "identityRef"}
     return replace(objects, control_plane=objects.control_plane | {"spec": spec})
 
 
-def signed(call: Call, inventory: Inventory) -> Call:
+def with_usable_login(call: Call, inventory: Inventory) -> Call:
     """The call, with the user's login for each credential whose Secret is not at hand."""
 
     def usable(access: Access) -> Access:

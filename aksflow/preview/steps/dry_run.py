@@ -9,7 +9,7 @@ from aksflow.preview.objects.applied import Applied
 from aksflow.preview.outcome import Preview
 from aksflow.preview.steps import subject
 from aksflow.preview.steps.concurrency import map_concurrently
-from aksflow.preview.steps.runtime import DryRun, Setting
+from aksflow.preview.steps.runtime import DryRun, RunContext
 from aksflow.preview.steps.self_managed.cluster import ClusterRun
 from aksflow.selfmanaged.cluster import SelfManagedCluster
 from cluster_model import names
@@ -31,8 +31,8 @@ async def dry_run(applied: Applied, timeout_seconds: float, *, destroy: bool) ->
     async def one(objects: ClusterObjects) -> Preview:
         placement = Placement.of(objects, applied.inventory, policies)
         reported = subject.last_reported(objects)
-        setting = Setting(azure, applied.inventory, placement, timeout_seconds, reported)
-        return await _plan(setting, objects, applied, destroy=destroy)
+        context = RunContext(azure, applied.inventory, placement, timeout_seconds, reported)
+        return await _plan(context, objects, applied, destroy=destroy)
 
     policies = policies_in(applied.inventory)
     async with azure_access.connect(read_secret) as azure:
@@ -40,24 +40,24 @@ async def dry_run(applied: Applied, timeout_seconds: float, *, destroy: bool) ->
 
 
 async def _plan(
-    setting: Setting, objects: ClusterObjects, applied: Applied, *, destroy: bool
+    context: RunContext, objects: ClusterObjects, applied: Applied, *, destroy: bool
 ) -> Preview:
     own, now = objects.control_plane, datetime.now(UTC)
     preview = Preview(namespace_of(own), cluster_name(objects))
-    preview.policies = setting.placement.describe(now)
+    preview.policies = context.placement.describe(now)
     run: ClusterRun | DryRun
     predicted: PredictedState
     if isinstance(objects, SelfManagedCluster):
         preview.findings += subject.findings_of(objects, applied, destroy=destroy)
-        run = ClusterRun(setting, objects, applied, preview)
+        run = ClusterRun(context, objects, applied, preview)
         predicted, is_deleted = run.predicted, is_deleting(own) or is_deleting(objects.cluster)
     else:
         desired, preview.findings = subject.desired_state(objects, applied, destroy=destroy)
-        desired = setting.placement.restrict(desired, now)
-        counts = {key: s["replicas"] for key, s in setting.reported.items() if "replicas" in s}
+        desired = context.placement.restrict(desired, now)
+        counts = {key: s["replicas"] for key, s in context.reported.items() if "replicas" in s}
         predicted, is_deleted = PredictedState(desired, counts), is_deleting(own)
         ledger = annotation(own, names.LEDGER_ANNOTATION) or None
-        run = DryRun(setting, desired, ledger, predicted, preview)
+        run = DryRun(context, desired, ledger, predicted, preview)
     # A refused prune does not stop the apply that comes before it.
     if destroy and preview.is_blocked:
         return preview

@@ -45,7 +45,7 @@ _TIMEOUT_AFTER_FIRST_REPLY = 120
 
 
 @dataclass
-class Setting:
+class RunContext:
     """What the dry runs of one cluster share."""
 
     azure: connection.Azure
@@ -60,19 +60,19 @@ class Setting:
 class DryRun:
     """The engine's runtime for one workflow."""
 
-    passing_reasons: tuple[str, ...] = ()
-    """Those of a result that ends by itself, and so does not block the plan."""
+    transient_reasons: tuple[str, ...] = ()
+    """The reasons of results that end by themselves, and so do not block the plan."""
 
     def __init__(
         self,
-        setting: Setting,
+        context: RunContext,
         desired: Desired,
         ledger: str | None,
         predicted: PredictedState,
         preview: Preview,
     ) -> None:
-        self._setting, self._desired, self._ledger = setting, desired, ledger
-        self._predicted, self._preview, self._timeout = predicted, preview, setting.timeout
+        self._context, self._desired, self._ledger = context, desired, ledger
+        self._predicted, self._preview, self._timeout = predicted, preview, context.timeout
         self._engine = engine_for(desired.key)
         self._gate = desired.gate
         """What the policies have really admitted."""
@@ -146,14 +146,14 @@ class DryRun:
 
     async def _result_of(self, step: Step) -> Wire:
         """Reads Azure for a step that only reads, and predicts the result of any other."""
-        call, azure, predicted = step.call, self._setting.azure, self._predicted
+        call, azure, predicted = step.call, self._context.azure, self._predicted
         if step.signature is bridge_calls.LOAD_LEDGER:
             return bridge_calls.LoadedLedger(exists=True, annotation=self._ledger)
         if isinstance(call, bridge_calls.SaveLedger):
             self._ledger = encode(call.ledger)
         if not isinstance(call, calls.AzureCall):
             return step.signature.gives(exists=True)  # type: ignore[no-any-return]
-        call = credentials.signed(call, self._setting.inventory)
+        call = credentials.with_usable_login(call, self._context.inventory)
         match call:
             case calls.Observe() if refs := predicted.unread(call.refs):
                 reading = observe(azure, call.model_copy(update={"refs": refs, "nodes": ()}))
@@ -179,9 +179,9 @@ class DryRun:
         return await azure_access.ask(request, call.access.credential, self._timeout)
 
     async def _region(self, step: Step, call: calls.GetRegionCapabilities) -> Region:
-        known = self._setting.regions
+        known = self._context.regions
         if call not in known:
-            known[call] = await self._ask(call, get_region_capabilities(self._setting.azure, call))
+            known[call] = await self._ask(call, get_region_capabilities(self._context.azure, call))
         region = known[call]
         asked = region.versions if call.versions else region.sizes
         if asked is None and (call.versions or call.sizes):
@@ -193,9 +193,9 @@ class DryRun:
         """Lists what a resource holds. On a lasting failure, the planner keeps it and says why."""
         try:
             if isinstance(call, calls.ListGroup):
-                return self._predicted.contents(await list_group(self._setting.azure, call))
+                return self._predicted.contents(await list_group(self._context.azure, call))
             return self._predicted.credentials(
-                await list_federated_credentials(self._setting.azure, call)
+                await list_federated_credentials(self._context.azure, call)
             )
         except FailureError as error:
             if error.is_transient:
@@ -205,7 +205,7 @@ class DryRun:
     async def _find_role(self, call: calls.FindRole) -> Wire:
         """Looks a role up. Azure cannot answer for a scope that this plan has yet to create."""
         try:
-            return await find_role(self._setting.azure, call)
+            return await find_role(self._context.azure, call)
         except FailureError as error:
             if error.is_transient:
                 raise
@@ -214,7 +214,7 @@ class DryRun:
     def _record(self, step: Step) -> None:
         if (planned := self._planned(step)) is None:
             return
-        policies = self._setting.placement.holding(step, self.state, self._gate, self.now())
+        policies = self._context.placement.holding(step, self.state, self._gate, self.now())
         held_by = tuple(dict.fromkeys(self._held_by + (holds.POLICY,) * bool(policies)))
         class_ = str(self._engine.classify(step, self.state) or "")
         self._preview.steps.append(
@@ -222,7 +222,7 @@ class DryRun:
         )
 
     def _planned(self, step: Step) -> Planned | None:
-        """None for a step that the plan does not show."""
+        """The step as the plan shows it. None if it is not shown."""
         at = self._elapsed
         match step.call:
             case calls.Submit(ref=ref) as call:
@@ -230,7 +230,7 @@ class DryRun:
                 step_class = self._engine.classify(step, self.state)
                 planned = outcome.of_write(step, call, at, rotating=rotating, step_class=step_class)
                 if call.verb is calls.Verb.PUT:
-                    body, reported = self.state.body(ref), self._setting.reported.get(ref.key, {})
+                    body, reported = self.state.body(ref), self._context.reported.get(ref.key, {})
                     planned = outcome.with_resumed_upgrade(planned, ref, body, reported)
                     self._add(review.of_write(step, call, body, self._real(ref)))
                 self._ends_at[ref.key] = at + (planned.typical_seconds or 0)
@@ -274,7 +274,7 @@ class DryRun:
         # A result that only waits for another would repeat that one's cause.
         causes = [result for result in unfinished if not result.is_waiting] or unfinished
         self._add(
-            Finding(each.reason, each.message, blocks=each.reason not in self.passing_reasons)
+            Finding(each.reason, each.message, blocks=each.reason not in self.transient_reasons)
             for each in causes
         )
         if (support := plan.version_support) and support.status == "False":

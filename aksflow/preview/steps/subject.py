@@ -32,7 +32,7 @@ def for_dry_run(desired: Desired) -> Desired:
 
 
 def findings_of(objects: ClusterObjects, applied: Applied, *, destroy: bool) -> list[Finding]:
-    """Those that follow from the objects alone."""
+    """The cluster's findings that follow from the objects alone, without reading Azure."""
     findings = [Finding("Unchecked", warning) for warning in applied.warnings]
     if applied.offline:
         why = first_line(applied.offline)

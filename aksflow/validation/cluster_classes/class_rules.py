@@ -8,7 +8,6 @@ from collections.abc import Iterator, Mapping, Sequence
 
 from aksflow.inventory import is_ours
 from aksflow.manifests.reader import Document, ManifestError
-from aksflow.validation.checks import not_in_files
 from aksflow.validation.cluster_classes import classes
 from aksflow.validation.cluster_classes.classes import TemplateRef, entries
 from aksflow.validation.cluster_classes.templates import Template
@@ -54,7 +53,7 @@ def errors(documents: Sequence[Document]) -> list[ManifestError]:
 def _template(
     document: Document | None, use: tuple[Document, TemplateRef] | None
 ) -> Template | None:
-    """None for one that is missing, or whose errors `checks` reports."""
+    """The template as this class uses it. None if it is missing, or `checks` has errors for it."""
     kind = classes.template_kind(document.object) if document else None
     if document is None or kind is None or validate(document.object):
         return None
@@ -70,7 +69,7 @@ def _class_errors(document: Document, known: Documents) -> Iterator[ManifestErro
         if ref.key.kind != expected or not ref.key.name:
             yield document.error(ref.field, f"must name an {expected}")
         elif ref.key not in known:
-            yield _elsewhere(document, f"{ref.field}.name", ref.key)
+            yield document.not_in_files(f"{ref.field}.name", f"{ref.key.kind} {ref.key.name}")
         elif template := _template(known[ref.key], (document, ref)):
             yield from template.errors()
             yield from template.patch_errors(document)
@@ -84,7 +83,7 @@ def _topology_errors(cluster: Document, known: Documents) -> Iterator[ManifestEr
     if not key.name:
         yield cluster.error("spec.topology", "must name a ClusterClass, in classRef.name")
     elif key not in known:
-        yield _elsewhere(cluster, "spec.topology", key)
+        yield cluster.not_in_files("spec.topology", f"{key.kind} {key.name}")
     else:
         yield from _pool_errors(cluster, known[key], known)
 
@@ -123,7 +122,3 @@ def _unsupported(document: Document, fields: Mapping[str, str]) -> Iterator[Mani
     for field, message in fields.items():
         if dig(document.object, *field.split(".")):
             yield document.error(field, message)
-
-
-def _elsewhere(document: Document, field: str, key: Key) -> ManifestError:
-    return document.error(field, not_in_files(f"{key.kind} {key.name}"), warning=True)

@@ -110,7 +110,7 @@ def _selects(selector: Any, ref: TemplateRef) -> bool:
 
 
 def _matches(pattern: str, name: str) -> bool:
-    """Core allows one `*`, at either end."""
+    """Whether the name matches the pattern, in which core allows one `*` at either end."""
     if pattern.startswith("*"):
         return name.endswith(pattern[1:])
     return name.startswith(pattern[:-1]) if pattern.endswith("*") else name == pattern

@@ -17,7 +17,7 @@ _HOLDERS = {CLUSTER: "an AzureASOManagedControlPlane", POOL: "an AzureASOManaged
 
 
 class _AnyValue:
-    """Only the names of the fields matter here."""
+    """Resolves every reference to nothing, since only the names of the fields are checked."""
 
     def id_of(self, reference: Any, field: str) -> str:
         return ""

@@ -37,7 +37,7 @@ _DROPPED = (
 def warnings(
     documents: Sequence[Document], clusters: Sequence[ClusterObjects]
 ) -> Iterator[tuple[Document, ManifestError]]:
-    """`clusters` tell which of the documents are sent to AKS's preview API."""
+    """Each warning with its document. `clusters` tell which are sent to AKS's preview API."""
     in_preview = {
         key_of(obj)
         for objects in clusters
@@ -67,7 +67,7 @@ def _null_fields(obj: Json) -> Iterator[tuple[str, str]]:
 
 
 def _patches(obj: Json, preview: bool) -> Iterator[tuple[str, str]]:
-    """Skips an invalid patch, which is an error."""
+    """The warnings for the overlay and the patches. An invalid one is an error, and is skipped."""
     if obj["kind"] not in _PATCHED:
         return
     kind, validator, field = _PATCHED[obj["kind"]]

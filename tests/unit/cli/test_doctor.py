@@ -196,8 +196,8 @@ def test_workload_identity_needs_a_trusted_namespace_unless_the_setting_is_hidde
 def test_an_identity_without_a_secret_is_checked_in_the_workers_pod(spec, variable):
     release = release_of(deployment("worker"), deployment("bridge", AKSFLOW_TRUSTED_NAMESPACES="*"))
     found = login(release, **spec)
-    assert (found.credential.type, found.stand_in.status) == ("worker", "Skipped")
-    (command,) = found.stand_in.commands
+    assert (found.credential.type, found.sign_in_result.status) == ("worker", "Skipped")
+    (command,) = found.sign_in_result.commands
     assert command.startswith("kubectl -n ops exec deployment/aksflow-worker -- env ")
     assert {variable, "AZURE_CLIENT_ID=c"} <= set(shlex.split(command))
 

@@ -10,7 +10,15 @@ from markdown_it import MarkdownIt
 
 from aksflow.manifests.reader import ManifestError
 from aksflow.preview import markdown
-from aksflow.preview.outcome import FieldChange, Finding, Planned, Preview, Report, Selecting, Wait
+from aksflow.preview.outcome import (
+    FieldChange,
+    Finding,
+    Planned,
+    Preview,
+    Report,
+    SelectingPolicy,
+    Wait,
+)
 from tests.support.bridge.scene import manifest
 
 PIECES = [
@@ -60,7 +68,7 @@ def cluster(text, name=None, fields=1):
     step = Planned("Update", text, text, 0, changes=(change,) * fields, class_="Update")
     held = replace(step, held_by=("ChangePolicy",), policies=(text,))
     findings = [Finding(text, text, warning=True), Finding(text, text, True), Finding(text, text)]
-    policies = [Selecting(text, text, ("Update",), (Wait(text, text),))]
+    policies = [SelectingPolicy(text, text, ("Update",), (Wait(text, text),))]
     return Preview(text, name or text, [step, held], findings, [text], [text], policies=policies)
 
 

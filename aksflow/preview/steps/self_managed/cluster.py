@@ -10,7 +10,7 @@ from aksflow.preview.objects.deletions import terminating
 from aksflow.preview.outcome import Finding, Planned, Preview
 from aksflow.preview.steps import credentials, subject
 from aksflow.preview.steps.concurrency import map_concurrently
-from aksflow.preview.steps.runtime import Setting
+from aksflow.preview.steps.runtime import RunContext
 from aksflow.preview.steps.self_managed import machine_groups
 from aksflow.preview.steps.self_managed.runtime import ObjectRun
 from aksflow.selfmanaged.cluster import SelfManagedCluster, control_plane_key
@@ -30,12 +30,14 @@ from cluster_model.wire import Json
 
 
 class ClusterRun:
+    """Plans one self-managed cluster. Its objects share one predicted state of Azure."""
+
     def __init__(
-        self, setting: Setting, cluster: SelfManagedCluster, applied: Applied, preview: Preview
+        self, context: RunContext, cluster: SelfManagedCluster, applied: Applied, preview: Preview
     ) -> None:
-        self._setting, self._applied, self._preview = setting, applied, preview
+        self._context, self._applied, self._preview = context, applied, preview
         self._policy = credentials.policy_for(cluster)
-        self._cluster = credentials.as_usable(cluster, applied)
+        self._cluster = credentials.without_unusable_identity(cluster, applied)
         desired = self._desired(self._cluster.for_assembly(self._cluster.control_plane))
         credentials.require_subscription(cluster, applied, desired)
         self.predicted = PredictedMachines(desired)
@@ -52,7 +54,7 @@ class ClusterRun:
         self._preview.findings = list(dict.fromkeys(self._preview.findings))
 
     async def _tear_down(self) -> None:
-        """Core deletes the workers first, then the control plane, and the AzureCluster last."""
+        """Plans a deletion in core's order: the workers, the control plane, the AzureCluster."""
         cluster = self._cluster
         for pool in cluster.pool_objects:
             await self._object(terminating(pool.own), pool.owner)
@@ -62,7 +64,7 @@ class ClusterRun:
         await self._object(terminating(cluster.control_plane))
 
     async def _infrastructure(self) -> bool:
-        """Returns whether machines and pools can be planned."""
+        """Plans the AzureCluster, and returns whether its machines and pools can be planned."""
         cluster, own = self._cluster, self._cluster.control_plane
         users = list(filter(grouping.has_finalizer, cluster.holders[1:]))
         objects = replace(cluster.for_assembly(own), users=users)
@@ -101,7 +103,7 @@ class ClusterRun:
             self._add_to_preview(preview)
 
     async def _add_machines(self, group: MachineGroup, created: int, added: int) -> bool:
-        """Plans one for all. Returns whether they can be created."""
+        """Plans one new machine, and repeats its steps for the rest. False if it is blocked."""
         objects = self._objects(*group.next_member(cluster_name(self._cluster)))
         if vm := self._desired(objects).control_plane.main:
             self.predicted.count_as(vm.ref, added)
@@ -130,17 +132,17 @@ class ClusterRun:
 
     def _desired(self, objects: Objects) -> Desired:
         desired = subject.for_dry_run(assemble(objects, self._policy))
-        return self._setting.placement.restrict_part(desired, objects, datetime.now(UTC))
+        return self._context.placement.restrict_part(desired, objects, datetime.now(UTC))
 
     async def _run(self, objects: Objects, adds: int = 1) -> tuple[Plan, Preview]:
         preview = Preview(self._preview.namespace, self._preview.name)
         ledger = annotation(objects.own, names.LEDGER_ANNOTATION) or None
         desired = self._desired(objects)
-        run = ObjectRun(self._setting, desired, ledger, self.predicted, preview, adds)
+        run = ObjectRun(self._context, desired, ledger, self.predicted, preview, adds)
         return await run.run(), preview
 
     def _add_to_preview(self, preview: Preview) -> None:
-        """No times are given, since most of them are spent in booting and draining nodes."""
+        """Adds one object's plan, without times: booting and draining nodes take most of them."""
         untimed = (replace(s, starts_after_seconds=0, typical_seconds=None) for s in preview.steps)
         self._preview.steps += untimed
         self._preview.findings += preview.findings
@@ -150,7 +152,7 @@ class ClusterRun:
 
 
 def _with_bootstrap_data(objects: Objects) -> Objects:
-    """Assumes that the bootstrap provider writes it, or has."""
+    """The objects as they are once the bootstrap provider has written its Secret."""
     if (owner := objects.owner) is None:
         return objects
     key = grouping.bootstrap_key(owner)
@@ -162,6 +164,6 @@ def _with_bootstrap_data(objects: Objects) -> Objects:
 
 
 def _repeated(step: Planned, times: int) -> Planned:
-    """A group's machines share their availability set."""
+    """The step for `times` machines. They share an availability set, so its step is taken once."""
     is_shared = TYPES[Kind.AVAILABILITY_SET].path.format("") in step.resource
     return step if is_shared else replace(step, times=times)

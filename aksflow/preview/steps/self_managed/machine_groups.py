@@ -18,7 +18,7 @@ _STRATEGY = (("spec", "strategy", "type"), ("spec", "rollout", "strategy", "type
 @dataclass(frozen=True)
 class GroupChange:
     added: int = 0
-    """Beside those that replace another."""
+    """The number of new machines, not counting those that replace another."""
     replaced: Sequence[Member] = ()
     removed: Sequence[Member] = ()
 
@@ -28,7 +28,7 @@ class GroupChange:
 
 
 def of(group: MachineGroup, before: Json | None) -> GroupChange:
-    """`before` is the group's object as it is now, in the same API version."""
+    """The change to the group. `before` is its object as it is now, in the same API version."""
     obj, staying = group.object, group.staying
     wanted = 0 if is_deleting(obj) else group.replicas
     has_new_bootstrap = before is not None and any(

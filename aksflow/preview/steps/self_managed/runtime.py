@@ -5,7 +5,7 @@ from dataclasses import replace
 from activities.machines.instances import list_instances
 from aksflow.preview.outcome import Finding, Planned, Preview
 from aksflow.preview.steps import credentials
-from aksflow.preview.steps.runtime import DryRun, Setting
+from aksflow.preview.steps.runtime import DryRun, RunContext
 from aksflow.terminal import count
 from cluster_model.arm import bodies
 from cluster_model.contract import calls, machine_calls
@@ -29,11 +29,11 @@ _NODES = (Kind.VIRTUAL_MACHINE, Kind.INSTANCE)
 
 class ObjectRun(DryRun):
     _predicted: PredictedMachines
-    passing_reasons = ("WaitingForNodes",)
+    transient_reasons = ("WaitingForNodes",)
 
     def __init__(
         self,
-        setting: Setting,
+        context: RunContext,
         desired: Desired,
         ledger: str | None,
         predicted: PredictedMachines,
@@ -47,7 +47,7 @@ class ObjectRun(DryRun):
             for each in desired.machines
         )
         desired = desired.model_copy(update={"machines": tuple(machines)})
-        super().__init__(setting, desired, ledger, predicted, preview)
+        super().__init__(context, desired, ledger, predicted, preview)
         self._adds = adds
         self._plan: Plan | None = None
         self._removed: set[str] = set()
@@ -112,9 +112,9 @@ class ObjectRun(DryRun):
             case calls.FindRole(principal_id=principal) if principal == UNKNOWN:
                 return self._predicted.answer(call)
             case machine_calls.ListInstances() if self._predicted.needs_instances(call.scale_set):
-                signed = credentials.signed(call, self._setting.inventory)
-                listing = list_instances(self._setting.azure, signed)
-                listed = await self._ask(signed, listing)
+                usable = credentials.with_usable_login(call, self._context.inventory)
+                listing = list_instances(self._context.azure, usable)
+                listed = await self._ask(usable, listing)
                 self._predicted.learn_instances(call.scale_set, listed)
         result = await super()._result_of(step)
         if isinstance(result, Region) and self._adds > 1:
@@ -122,7 +122,7 @@ class ObjectRun(DryRun):
         return result
 
     def _check_quota(self, offered: Region) -> None:
-        """The planner checks the one machine that stands for them all."""
+        """Checks the quota for all of a group's new machines. The planner checks it for one."""
         spec = self._desired.control_plane
         assert spec.main is not None
         body = bodies.for_creation(spec.main)
@@ -147,7 +147,7 @@ class ObjectRun(DryRun):
         return replace(planned, nodes="removes" if nodes else "", node_count=nodes)
 
     def _of_machines(self, step: Step, call: machine_calls.DeleteMachines) -> Planned | None:
-        """One step stands for a whole rolling update, however many rounds that takes."""
+        """The step that deletes Machines. A rolling update is one step, whatever its rounds."""
         machines, scaling = self._desired.machines, self._scaling
         assert scaling is not None and self._plan is not None
         chosen = {each.instance_id for each in machines if each.machine in call.machines}
