@@ -102,9 +102,10 @@ class Management:
             ) from error
         except kube.KubeError as error:
             if error.reason == "NotServed":
+                install = shlex.join(["aksflow", "install", *self.target.flags()])
                 raise NoKubernetesError(
                     f"Kubernetes at {self.kube.server} does not have aksflow's CRDs.\n"
-                    "Check --context, or install them: aksflow install"
+                    f"Check --context, or install them: {install}"
                 ) from error
             if error.status == 401:
                 message = f"Kubernetes at {self.kube.server} rejected your credentials."

@@ -1,5 +1,6 @@
 """`aksflow migrate`."""
 
+import shlex
 from typing import TYPE_CHECKING, Annotated
 
 import typer
@@ -13,12 +14,6 @@ if TYPE_CHECKING:
     from aksflow.migration.installation import Installation
 
 app = typer.Typer()
-
-_INSTALL = """CAPZ no longer manages the clusters, and they are paused. Next:
-  clusterctl delete --infrastructure azure     (never with --include-crd or --include-namespace)
-  aksflow install
-  helm install aksflow ...
-  aksflow resume NAME                          (one cluster at a time)"""
 
 
 @app.command()
@@ -57,10 +52,10 @@ def migrate(
             target,
             lambda cluster: running.run(cluster, timeout, lambda s: typer.echo(f"{s.summary}...")),
         )
-    typer.echo(_what_is_next(found))
+    typer.echo(_what_is_next(found, target))
 
 
-def _what_is_next(found: "Installation") -> str:
+def _what_is_next(found: "Installation", target: Target) -> str:
     from aksflow import terminal
     from aksflow.migration import steps
 
@@ -68,5 +63,17 @@ def _what_is_next(found: "Installation") -> str:
     again = "Run this command again once their clusters are Ready"
     adopting = f"\n{again}, to end the adoption on: {terminal.listed(waiting)}." if waiting else ""
     if found.has_capz_crds:
-        return _INSTALL + adopting
+        return _how_to_install(target) + adopting
     return "Nothing of CAPZ's acts on the clusters." + adopting
+
+
+def _how_to_install(target: Target) -> str:
+    delete = ["clusterctl", "delete", "--infrastructure", "azure"]
+    delete += target.flags("--kubeconfig-context")
+    return (
+        "CAPZ no longer manages the clusters, and they are paused. Next:\n"
+        f"  {shlex.join(delete)}   (never with --include-crd or --include-namespace)\n"
+        f"  {shlex.join(['aksflow', 'install', *target.flags()])}\n"
+        f"  {shlex.join(['helm', 'install', 'aksflow', *target.flags('--kube-context')])} ...\n"
+        f"  {shlex.join(['aksflow', 'resume', 'NAME', *target.flags()])}   (one cluster at a time)"
+    )

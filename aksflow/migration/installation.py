@@ -1,5 +1,6 @@
 """Reads what a migration concerns: CAPZ, its objects, and the ASO objects that those own."""
 
+import shlex
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -57,9 +58,10 @@ async def read(cluster: Management) -> Installation:
     served = [kind for frontend in registry.FRONTENDS for kind in frontend.kinds.values()]
     served += kinds.SELF_MANAGED_KINDS.values()
     if not (own := [name for name in map(_crd_name, served) if name in crds]):
+        install = shlex.join(["aksflow", "install", *cluster.target.flags()])
         raise UserError(
             f"Kubernetes at {cluster.kube.server} has none of CAPZ's kinds, so there is nothing to "
-            "migrate. Check --context, or install aksflow: aksflow install"
+            f"migrate. Check --context, or install aksflow: {install}"
         )
     clusters = await of_crds([_crd_name(kinds.CLUSTER)])
     aso_objects = await of_crds([name for name in crds if name.endswith(_ASO_GROUPS)], whole=False)
