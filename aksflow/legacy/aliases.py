@@ -29,7 +29,7 @@ def add_to_module(module: ModuleType, renames: Renames) -> None:
         if name == "__all__":
             return [*_public_names(vars(module)), *_public_names(moved()), *renames.names]
         # Python asks for a submodule here before it imports it, which must load nothing else.
-        may_have_moved = name[0] != "_" and not _is_submodule(module, name)
+        may_have_moved = not name.startswith("_") and not _is_submodule(module, name)
         if name not in renames.names and not (may_have_moved and name in _public_names(moved())):
             raise AttributeError(f"module {module.__name__!r} has no attribute {name!r}")
         value = _resolve(module, name, moved() or vars(module), renames)
