@@ -72,5 +72,8 @@ BOOTSTRAP_CHECK_INTERVAL: Final = 5
 # How long a new identity stays unknown to role assignments.
 PRINCIPAL_REPLICATION: Final = 35
 
+# How long a NIC stays reserved for a VM that was refused, as Azure's error says.
+NIC_RESERVATION: Final = 180
+
 # How long `kubeadm join` tries to find its cluster and to have its token accepted, by default.
 KUBEADM_DISCOVERY: Final = 300

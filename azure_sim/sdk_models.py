@@ -35,6 +35,7 @@ class Dialect(NamedTuple):
     offered: Mapping[str, bool] = {}
     rejects_unknown_fields: bool = True
     checks_enums: bool = True
+    allows_empty_enums: bool = False
     # The enums that list only some of their values.
     open_enums: Collection[str] = ()
 
@@ -96,7 +97,7 @@ def _read_enum(value: Any, kind: type[Enum], path: str, dialect: Dialect) -> Any
     _expect(value, (str,), path, dialect)
     allowed = {str(member.value).lower(): member.value for member in kind}
     checked = dialect.checks_enums and kind.__name__ not in dialect.open_enums
-    if value and checked and value.lower() not in allowed:
+    if checked and value.lower() not in allowed and (value or not dialect.allows_empty_enums):
         field, choices = path.lstrip("."), ", ".join(allowed.values())
         raise dialect.invalid(f"The value '{value}' of {field} is not one of: {choices}.")
     return allowed.get(value.lower(), value)

@@ -6,9 +6,10 @@ import secrets
 import trustme
 
 from azure_sim import operations
-from azure_sim.aks import capacity, clusters, identity, pools, rules, transitions, upgrades
+from azure_sim.aks import capacity, clusters, pools, rules, transitions, upgrades
 from azure_sim.cloud import Cloud, Operation
 from azure_sim.infrastructure import nodes
+from azure_sim.passwords import digest
 from azure_sim.routing import Router
 from azure_sim.store import Resource
 from azure_sim.wire import CLUSTER, POOL, Call, Reply, aks_error, invalid
@@ -55,7 +56,7 @@ def reset_service_principal(cloud: Cloud, call: Call) -> Reply:
     if not all(sent.get(name) and isinstance(sent[name], str) for name in ("clientId", "secret")):
         raise invalid("A service principal needs a clientId and a secret.")
     cluster.props["servicePrincipalProfile"] = {"clientId": sent["clientId"]}
-    cluster.hidden["client_secret"] = identity.digest(sent["secret"])
+    cluster.hidden["client_secret"] = digest(sent["secret"])
     for pool in nodes.pools_of(cloud, cluster):
         transitions.mark_outdated(pool)
     return _begin(cloud, call, cluster, "cluster_upgrade", "Updating")

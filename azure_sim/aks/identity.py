@@ -1,13 +1,12 @@
 """Who a cluster acts as: its managed identities or service principal, and its Windows account."""
 
-import hashlib
-import re
 import uuid
 
 from azure_sim import rbac
 from azure_sim.aks import node_group, rules
 from azure_sim.aks.schema import same
 from azure_sim.cloud import Cloud
+from azure_sim.passwords import digest, password_problem
 from azure_sim.store import Resource
 from azure_sim.wire import Json, aks_error, dig, gateway_error, invalid, subscription_of
 
@@ -25,13 +24,9 @@ def apply(cloud: Cloud, cluster: Resource, current: Resource | None, sent: Json)
     if dig(sent, f"properties.{_KUBELET}"):
         _set_kubelet(cloud, cluster, current)
     if password := cluster.props.get("windowsProfile", {}).pop("adminPassword", None):
-        _check_password(password, shortest=14 if current else 8)
+        if problem := password_problem(password, 14 if current else 8, 123):
+            raise invalid(f"windowsProfile.{problem}")
         cluster.hidden["windows_password"] = digest(password)
-
-
-def digest(secret: str) -> str:
-    """Returns what is stored of a secret: enough to tell whether a later one differs."""
-    return hashlib.sha256(secret.encode()).hexdigest()
 
 
 def _set_control_plane(cloud: Cloud, cluster: Resource, sent: Json) -> None:
@@ -112,12 +107,3 @@ def ids_of(cloud: Cloud, identity_id: str) -> Json | None:
     if group and group.hidden.get("had_identities"):
         return None
     return node_group.identity_ids(identity_id)
-
-
-def _check_password(password: str, shortest: int) -> None:
-    kinds = sum(bool(re.search(kind, password)) for kind in ("[a-z]", "[A-Z]", r"\d", r"[\W_]"))
-    if not shortest <= len(password) <= 123 or kinds < 3:
-        raise invalid(
-            f"windowsProfile.adminPassword must have {shortest} to 123 characters, and three of: "
-            "lower case, upper case, a digit, a special character."
-        )

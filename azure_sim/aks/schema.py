@@ -47,8 +47,16 @@ def _unreadable(problem: str) -> ApiError:
 
 
 @cache
-def _dialect(model: str, name: str) -> Dialect:
-    offered = {f".{path.lower()}": has for path, has in api_fields.offered(model, name).items()}
+def _dialect(model: str, version: str) -> Dialect:
+    offered = {f".{path.lower()}": has for path, has in api_fields.offered(model, version).items()}
     # The SDK's enums lack the values of previews, and those that old versions had.
-    checks_enums = "preview" not in name and name >= api_fields.OLDEST
-    return Dialect(models.__name__, _unreadable, invalid, offered, name >= "2024-01", checks_enums)
+    checks_enums = "preview" not in version and version >= api_fields.OLDEST
+    return Dialect(
+        models.__name__,
+        _unreadable,
+        invalid,
+        offered,
+        rejects_unknown_fields=version >= "2024-01",
+        checks_enums=checks_enums,
+        allows_empty_enums=True,
+    )

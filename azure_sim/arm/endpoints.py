@@ -62,13 +62,21 @@ def put_endpoint(cloud: Cloud, call: Call) -> Reply:
 def _check_static_addresses(props: Json) -> None:
     """An address for one of Azure's own services must name the group and member that it serves."""
     connections = [c for field in _CONNECTIONS for c in vnets.objects(props.get(field), field)]
-    groups = {g.lower() for c in connections for g in dig(c, "properties.groupIds") or []}
+    groups = {group.lower() for connection in connections for group in _group_ids(connection)}
     for configuration in vnets.objects(props["ipConfigurations"], "ipConfigurations"):
         group, member = (dig(configuration, f"properties.{n}") for n in ("groupId", "memberName"))
         if groups and not (member and str(group).lower() in groups):
             message = f"IP configuration {configuration.get('name')} lacks a group or member name."
             code = "PrivateEndpointIpConfigurationMissingMemberNamesRequiredByFps"
             raise vnets.network_error(400, code, message)
+
+
+def _group_ids(connection: Json) -> list[str]:
+    listed = dig(connection, "properties.groupIds") or []
+    if not (isinstance(listed, list) and all(isinstance(group, str) for group in listed)):
+        message = "groupIds must be a list of strings."
+        raise vnets.network_error(400, "InvalidRequestFormat", message)
+    return listed
 
 
 @routes.on("DELETE", _ENDPOINT)

@@ -9,7 +9,7 @@ from azure_sim import operations, store
 from azure_sim.arm import network
 from azure_sim.cloud import Cloud, Operation
 from azure_sim.infrastructure import links, vnets
-from azure_sim.network import balancer_rules, fields, kinds
+from azure_sim.network import balancer_rules, fields, interfaces, kinds
 from azure_sim.network.kinds import KINDS, Kind
 from azure_sim.routing import Router
 from azure_sim.store import Resource
@@ -47,6 +47,7 @@ def delete(cloud: Cloud, call: Call) -> Reply:
     if (resource := cloud.resources.get(call.path)) is None:
         return Reply(204)
     vnets.check_preconditions(call, resource, {})
+    interfaces.check_not_reserved(cloud, resource)
     # Only a NIC that no VM has had is deleted at once.
     if resource.type != store.INTERFACES or resource.hidden.get("was_attached"):
         return network.delete_resource(cloud, call)

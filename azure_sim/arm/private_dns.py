@@ -99,13 +99,15 @@ def put_link(cloud: Cloud, call: Call) -> Reply:
     current = cloud.resources.get(link.id)
     if current and str(dig(current.props, "virtualNetwork.id")).lower() != vnet.key:
         raise bad_request(f"The virtual network of the link '{link.name}' cannot be changed.")
-    claims = {f"{vnet.key} resolves {zone.name}": f"a zone named '{zone.name}'"}
+    resolves, registers = f"{vnet.key} resolves {zone.name}", f"{vnet.key} registers"
+    if cloud.resources.claimed(resolves, by_other_than=link):
+        raise bad_request(f"{vnet.id} is already linked to a zone named '{zone.name}'.")
+    link.hidden["claims"] = [resolves]
     if props["registrationEnabled"]:
-        claims[f"{vnet.key} registers"] = "a zone with auto-registration"
-    for claim, what in claims.items():
-        if cloud.resources.claimed(claim, by_other_than=link):
-            raise arm_error(409, "Conflict", f"{vnet.id} is already linked to {what}.")
-    link.hidden["claims"] = list(claims)
+        if cloud.resources.claimed(registers, by_other_than=link):
+            message = f"{vnet.id} is already linked to a zone with auto-registration."
+            raise arm_error(409, "Conflict", message)
+        link.hidden["claims"].append(registers)
     return _begin_put(cloud, call, link, "dns_link_put")
 
 

@@ -33,6 +33,8 @@ def write(cloud: Cloud, call: Call) -> Reply:
             raise errors.invalid(name, message)
     if before:
         errors.check_unchanged(before.props, after.props, (_FAULT_DOMAINS, _UPDATE_DOMAINS))
+        if (before.body["sku"]["name"], sku) == ("Aligned", "Classic"):
+            raise errors.not_allowed("An availability set cannot go from Aligned to Classic.")
     return Reply(200, cloud.resources.save(after).body)
 
 

@@ -100,7 +100,8 @@ def _existing(cloud: Cloud, machine: Resource, entry: Json) -> Resource:
     if disk is None or disk.type != store.DISKS:
         raise arm_error(404, "NotFound", f"Disk {entry['managedDisk']['id']} is not found.")
     if (holder := _machine_of(cloud, disk)) and holder.key != machine.key:
-        raise errors.not_allowed(f"Disk {disk.name} is already attached to VM {holder.id}.")
+        message = f"Disk {disk.name} cannot be attached, since VM {holder.id} owns it."
+        raise arm_error(409, "ConflictingUserInput", message)
     if any(disk.body.get(name) != machine.body.get(name) for name in ("location", "zones")):
         raise bad_request(f"Disk {disk.id} is not in the region and zone of the VM.")
     entry |= {"name": disk.name, "diskSizeGB": disk.props["diskSizeGB"]}

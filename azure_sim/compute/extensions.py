@@ -4,12 +4,12 @@ import json
 from collections.abc import Sequence
 
 from azure_sim import operations
-from azure_sim.aks.identity import digest
 from azure_sim.aks.schema import same
 from azure_sim.cloud import Cloud, Operation
 from azure_sim.compute import errors, guests, writes
 from azure_sim.durations import BOOTSTRAP_CHECK_INTERVAL, BOOTSTRAP_CHECKS
 from azure_sim.kubeadm import boot
+from azure_sim.passwords import digest
 from azure_sim.routing import Router
 from azure_sim.store import Resource
 from azure_sim.wire import GROUP, ApiError, Call, Json, Reply, arm_error, bad_request, dig

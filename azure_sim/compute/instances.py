@@ -6,11 +6,11 @@ import uuid
 from collections import Counter
 
 from azure_sim import operations
-from azure_sim.aks.identity import digest
 from azure_sim.cloud import Cloud, Operation
 from azure_sim.compute import extensions, guests, images, profiles, sizes
 from azure_sim.infrastructure import nodes
 from azure_sim.network import interfaces
+from azure_sim.passwords import digest
 from azure_sim.store import Resource
 from azure_sim.wire import ApiError, Json, dig, timestamp, without
 

@@ -21,7 +21,7 @@ from azure_sim.infrastructure.catalog import Size
 from azure_sim.network import interfaces
 from azure_sim.routing import Router
 from azure_sim.store import Resource
-from azure_sim.wire import GROUP, Call, Json, Reply, dig, timestamp, without
+from azure_sim.wire import GROUP, ApiError, Call, Json, Reply, dig, timestamp, without
 
 routes = Router()
 MACHINE = GROUP + writes.PROVIDER + "/virtualMachines/{name}"
@@ -87,7 +87,12 @@ def write(cloud: Cloud, call: Call) -> Reply:
     profiles.check_accelerated([nic.body for nic in nics], size)
     availability_sets.join(cloud, machine)
     new_disks, conflict = disks.attach(cloud, machine, call.now)
-    over_quota = sizes.check_quota(cloud, machine, [machine], [before] if before else [])
+    try:
+        over_quota = sizes.check_quota(cloud, machine, [machine], [before] if before else [])
+    except ApiError:
+        if before is None:
+            interfaces.reserve(cloud, machine, nics)
+        raise
 
     for disk in new_disks:
         cloud.resources.save(disk)

@@ -8,6 +8,7 @@ import re
 
 from azure_sim.compute import errors, images
 from azure_sim.infrastructure.catalog import Size
+from azure_sim.passwords import password_problem
 from azure_sim.wire import Json, arm_error, bad_request, dig
 
 _MAX_CUSTOM_DATA = 87_380  # 64 KiB, in base64
@@ -123,7 +124,9 @@ def _complete_os(profile: Json, hidden: Json, name_field: str) -> None:
     windows = profile["storageProfile"]["osDisk"]["osType"] == "Windows"
     if "customData" in system:
         hidden["custom_data"] = _custom_data(system.pop("customData"))
-    if system.pop("adminPassword", None):
+    if password := system.pop("adminPassword", None):
+        if problem := password_problem(password, *((8, 123) if windows else (6, 72))):
+            raise errors.invalid("adminPassword", problem)
         hidden["has_password"] = True
     if system["adminUsername"].lower() in _RESERVED_USERS.split():
         raise errors.invalid("adminUsername", "The Admin Username specified is not allowed.")

@@ -32,11 +32,13 @@ def link(
 def link_public_ip(cloud: Cloud, user: Resource, region: str, reference: object) -> Resource:
     """As `link`, for a public IP address, which can be used only once."""
     target = find(cloud, user, region, str(dig(reference, "id")), store.PUBLIC_IPS)
-    holders = [other for other in users(cloud, target) if other.key != user.key]
-    if holders or target.key in user.hidden.get("uses", ()):
-        holder = holders[0] if holders else user
-        message = f"Public IP address {target.id} is already allocated to {holder.id}."
-        raise _refused("PublicIPAddressInUse", message)
+    if target.key in user.hidden.get("uses", ()):
+        message = f"{user.id} refers to the public IP address {target.id} more than once."
+        raise _refused("PublicIPReferencedByMultipleIPConfigs", message)
+    for other in users(cloud, target):
+        if other.key != user.key:
+            message = f"Public IP address {target.id} is already allocated to {other.id}."
+            raise _refused("PublicIPAddressInUse", message)
     return link(cloud, user, region, reference, store.PUBLIC_IPS)
 
 

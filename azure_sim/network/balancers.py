@@ -14,6 +14,7 @@ from azure_sim.wire import Json, dig
 _RULE_FIELDS = (RULES, NAT_RULES, NAT_POOLS, OUTBOUND_RULES)
 CHILDREN = (FRONTENDS, POOLS, "probes", *_RULE_FIELDS)
 _ADDRESSES, _MEMBERS = "loadBalancerBackendAddresses", "backendIPConfigurations"
+_NO_ADDRESS_ON_FRONTEND = "FrontendIPConfigurationHasNoSubnetOrPublicIPAddressOrPublicIPPrefix"
 _ZONES_ON_PUBLIC_FRONTEND = (
     "LoadBalancerFrontendIPConfigCannotHaveZoneWhenReferencingPublicIPAddress"
 )
@@ -86,7 +87,7 @@ def _build_frontends(cloud: Cloud, balancer: Resource, before: Resource | None) 
         public = props.get("publicIPAddress") or props.get("publicIPPrefix")
         if bool(public) == bool(props.get("subnet")):
             message = f"{name} must refer to either a subnet or a public IP address."
-            raise refused("FrontendIPConfigurationHasNoSubnetOrPublicIP", message)
+            raise refused(_NO_ADDRESS_ON_FRONTEND, message)
         if public and sent.get("zones"):
             message = f"{name} takes the zones of its public IP address, and cannot name its own."
             raise refused(_ZONES_ON_PUBLIC_FRONTEND, message)

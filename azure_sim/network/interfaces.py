@@ -9,6 +9,7 @@ from collections import Counter
 
 from azure_sim import store
 from azure_sim.cloud import Cloud
+from azure_sim.durations import NIC_RESERVATION
 from azure_sim.entra import guid
 from azure_sim.infrastructure import links, vnets
 from azure_sim.network import addresses, fields, membership
@@ -20,7 +21,8 @@ CONFIGURATIONS = "ipConfigurations"
 _POOLS, _NAT_RULES = "loadBalancerBackendAddressPools", "loadBalancerInboundNatRules"
 _JOINED = {_POOLS: membership.POOLS, _NAT_RULES: membership.NAT_RULES}
 _OUTPUTS = ("macAddress", "primary", "virtualMachine")
-_KEPT = ("in_load_balancer", "was_attached")
+_KEPT = ("in_load_balancer", "was_attached", "reservation")
+_BACKEND_PORT_IN_USE = "RulesOfSameLoadBalancerTypeUseSameBackendPortProtocolAndIPConfig"
 _DEFAULTS: Json = {
     "enableAcceleratedNetworking": False,
     "vnetEncryptionSupported": False,
@@ -97,14 +99,32 @@ def attach(cloud: Cloud, vm: Resource, references: list[Json]) -> list[Resource]
         links.check_provisioned(cloud, vm, nic, nic.key)
         if (other := machine_of(cloud, nic)).lower() not in ("", vm.key):
             raise refused("NicInUse", f"Network Interface {nic.id} is used by {other}.")
+        check_not_reserved(cloud, nic, unless_for=vm)
         nics.append(nic)
     for nic in nics:
         nic.hidden["was_attached"] = True
+        nic.hidden.pop("reservation", None)
         cloud.resources.save(nic)
     kept = [key for key in vm.hidden.get("uses", ()) if key not in vm.hidden.get("interfaces", ())]
     vm.hidden["interfaces"] = [nic.key for nic in nics]
     vm.hidden["uses"] = kept + vm.hidden["interfaces"]
     return nics
+
+
+def reserve(cloud: Cloud, vm: Resource, nics: list[Resource]) -> None:
+    """Reserves the NICs for a while, for a VM whose creation was refused."""
+    for nic in nics:
+        nic.hidden["reservation"] = {"vm": vm.key, "end": cloud.now + NIC_RESERVATION / cloud.speed}
+        cloud.resources.save(nic)
+
+
+def check_not_reserved(cloud: Cloud, nic: Resource, *, unless_for: Resource | None = None) -> None:
+    reservation = nic.hidden.get("reservation")
+    if not reservation or cloud.now >= reservation["end"]:
+        return
+    if not (unless_for and unless_for.key == reservation["vm"]):
+        message = f"{nic.id} is reserved for {NIC_RESERVATION} seconds for {reservation['vm']}."
+        raise refused("NicReservedForAnotherVm", message)
 
 
 def link_scale_set(
@@ -237,7 +257,7 @@ def _take_port(ports: dict[tuple[str, int], str], rule: Json) -> None:
         other = ports.setdefault((props["protocol"], props["backendPort"]), rule["id"])
         if other != rule["id"]:
             message = f"Rules {other} and {rule['id']} use the same backend port and protocol."
-            raise refused("RulesUseSameBackendPortProtocolAndIPConfig", message)
+            raise refused(_BACKEND_PORT_IN_USE, message)
 
 
 def _check_member(

@@ -93,9 +93,17 @@ def test_conflicts_and_dangling_references_are_refused(azure, lb):
         ("probes", [], "InvalidResourceReference"),
         ("backendAddressPools", None, "InvalidResourceReference"),
         ("frontendIPConfigurations", [], "InvalidResourceReference"),
-        ("frontendIPConfigurations", [public, public | {"name": "b"}], "PublicIPAddressInUse"),
+        (
+            "frontendIPConfigurations",
+            [public, public | {"name": "b"}],
+            "PublicIPReferencedByMultiple",
+        ),
         ("frontendIPConfigurations", [public, private], "LoadBalancerHasPublicAndPrivate"),
-        ("frontendIPConfigurations", [named("front")], "FrontendIPConfigurationHasNoSubnet"),
+        (
+            "frontendIPConfigurations",
+            [named("front")],
+            "FrontendIPConfigurationHasNoSubnetOrPublicIPAddressOr",
+        ),
     ):
         refused = lb.put(**{field: children})
         assert (refused.status, refused.code[: len(code)]) == (400, code)
@@ -129,7 +137,7 @@ def test_a_put_that_omits_a_nat_rule_takes_it_from_its_nic_for_good(azure, lb):
     assert lb.join("other", rules=[lb.ssh]).code == "InboundNatRuleInUse"
     azure.do("PUT", lb.ssh + "2", lb.rule("ssh2", 2201, 22))
     both = lb.join("cp", rules=[lb.ssh, lb.ssh + "2"])
-    assert both.code == "RulesUseSameBackendPortProtocolAndIPConfig"
+    assert both.code == "RulesOfSameLoadBalancerTypeUseSameBackendPortProtocolAndIPConfig"
 
     azure.sim.finish(lb.put())
     assert azure.call("GET", lb.ssh).code == "NotFound"

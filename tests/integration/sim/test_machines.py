@@ -85,6 +85,9 @@ def test_an_image_of_any_form_is_shown_with_its_version(azure, vm, image, versio
         ({"osProfile.adminUsername": "other"}, 400, "/home/other/"),
         ({"osProfile.computerName": "a_b"}, 400, "computerName"),
         ({"osProfile.linuxConfiguration": {}}, 400, "adminPassword"),
+        ({"osProfile.adminPassword": "only-lower-case"}, 400, "three of"),
+        ({"osProfile.adminPassword": "Aa1" * 25}, 400, "6 to 72"),
+        ({"storageProfile.osDisk.managedDisk.storageAccountType": ""}, 400, "storageAccountType"),
         ({"evictionPolicy": "Delete"}, 400, "priority Spot"),
         ({"securityProfile.uefiSettings.vTpmEnabled": True}, 400, "securityType"),
         ({"securityProfile.securityType": "ConfidentialVM"}, 400, "not supported"),
@@ -197,9 +200,15 @@ def test_a_disk_is_attached_to_one_machine_at_a_time(azure, vm):
     azure.do("PUT", vm, machine_body(azure, changes=changes))
     assert [each["id"] for each in azure.get(disk.rpartition("/")[0])["value"]] == [disk]
     other = (azure.path(MACHINES, "other"), machine_body(azure, "other", changes))
-    assert azure.call("PUT", *other).status == 409
+    refused = azure.call("PUT", *other)
+    assert (refused.status, refused.code) == (409, "ConflictingUserInput")
     azure.do("PATCH", vm, {"properties": {"storageProfile": {"dataDisks": []}}})
     assert azure.do("PUT", *other)["status"] == "Succeeded"
+
+
+def test_a_disk_needs_a_known_sku(azure):
+    body = resource(creationData={"createOption": "Empty"}, diskSizeGB=8) | {"sku": {"name": ""}}
+    assert azure.call("PUT", azure.path(DISKS, "data"), body).code == "InvalidParameter"
 
 
 def test_an_availability_set_has_limits_and_stays_while_it_has_machines(azure, vm):
@@ -212,6 +221,7 @@ def test_an_availability_set_has_limits_and_stays_while_it_has_machines(azure, v
     member = machine_body(azure, changes={"availabilitySet.id": group})
     assert azure.call("PUT", vm, member).code == "OperationNotAllowed"
     azure.do("PUT", group, body())
+    assert azure.call("PUT", group, body("Classic")).code == "OperationNotAllowed"
     fewer = {"properties": {"platformFaultDomainCount": 2}}
     assert azure.call("PATCH", group, fewer).code == "PropertyChangeNotAllowed"
     assert azure.call("PUT", vm, member | {"zones": ["1"]}).status == 400

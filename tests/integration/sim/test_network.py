@@ -197,7 +197,7 @@ def test_private_dns_links_and_records(azure):
     azure.do("PUT", other, {"location": "global"})
     assert link(zone, "net", azure.vnet + "2").code == "BadRequest"
     azure.sim.finish(link(zone, "net"))
-    assert [link(zone, "again").code, link(other, "net").code] == ["Conflict", "Conflict"]
+    assert [link(zone, "again").code, link(other, "net").code] == ["BadRequest", "Conflict"]
 
     record = f"{zone}/A/api"
     bad, good = (resource(TTL=5, aRecords=[{"ipv4Address": a}]) for a in ("::1", "10.0.0.9"))

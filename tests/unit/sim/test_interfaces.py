@@ -10,6 +10,7 @@ from azure_sim.network import balancers, interfaces
 from azure_sim.settings import Subscription
 from azure_sim.store import Resource
 from azure_sim.wire import ApiError, Call
+from tests.support.sim.compute import SIZE
 from tests.support.sim.network import (
     balancer_body,
     inbound_rule,
@@ -157,3 +158,24 @@ def test_a_malformed_write_is_refused_or_leaves_a_readable_resource(cloud, path,
     for corrupted in corruptions(body):
         if refusal(cloud, "PUT", path, corrupted) is None:
             assert send(cloud, "GET", path)["properties"]["provisioningState"] == "Succeeded"
+
+
+def test_a_vm_that_is_over_quota_reserves_its_nic_for_three_minutes(cloud):
+    body = resource(
+        hardwareProfile={"vmSize": SIZE},
+        storageProfile={"imageReference": {"id": f"{COMPUTE}/images/ubuntu"}},
+        osProfile={"computerName": "cp", "adminUsername": "capi", "adminPassword": "Pa55-word"},
+        networkProfile={"networkInterfaces": [{"id": NIC}]},
+    )
+    vm, other = (f"{COMPUTE}/virtualMachines/{name}" for name in ("cp", "other"))
+    cloud.subscriptions.put("sub", Subscription(quotas={"cores": 0}))
+    send(cloud, "PUT", NIC, nic_body(SUBNET))
+    assert refusal(cloud, "PUT", vm, body) == "OperationNotAllowed"
+    assert refusal(cloud, "PUT", other, body) == "NicReservedForAnotherVm"
+    assert [refusal(cloud, "DELETE", NIC) for _ in range(2)] == ["NicReservedForAnotherVm", None]
+
+
+def test_a_private_endpoint_with_malformed_groups_is_refused(cloud):
+    connections = [named("vault", groupIds=[1])]
+    body = resource(subnet={"id": SUBNET}, privateLinkServiceConnections=connections)
+    assert refusal(cloud, "PUT", f"{NETWORK}/privateEndpoints/e", body) == "InvalidRequestFormat"
