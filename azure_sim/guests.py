@@ -28,7 +28,7 @@ class Machine:
 class Guest(Machine):
     """A machine that has booted. Field names are stored in SQLite, so they cannot change."""
 
-    # Tells its holder from a later resource with the same ID.
+    # Distinguishes `holder` from a resource that is created later with the same ID.
     holder_uid: str = ""
     running: bool = True
     healthy: bool = True

@@ -32,6 +32,11 @@ def on_finish(*kinds: str) -> Callable[[Effect], Effect]:
     return register
 
 
+def remove_on_finish(*kinds: str) -> None:
+    """Makes operations of these kinds end by removing their resource."""
+    on_finish(*kinds)(lambda cloud, operation, targets: cloud.resources.remove(targets[0]))
+
+
 def begin(
     cloud: Cloud,
     call: Call,
@@ -163,7 +168,7 @@ def _apply(cloud: Cloud, operation: Operation) -> Json | None:
         try:
             _EFFECTS[operation.kind](cloud, operation, targets)
         except ApiError as error:
-            return {"code": error.code, "message": error.message}
+            return error.as_operation_error()
     return None
 
 

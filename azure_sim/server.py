@@ -97,7 +97,7 @@ async def _listen_for_cluster(
 
 
 async def _run_machines(cloud: Cloud, listeners: Listeners, stopping: asyncio.Event) -> None:
-    """Lets machines join and serve their API, which no request may be there to set off."""
+    """Finishes due operations, retries joins and opens API listeners, even with no requests."""
     while not stopping.is_set():
         try:
             operations.advance(cloud, now := time.time())

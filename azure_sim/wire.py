@@ -80,6 +80,10 @@ class ApiError(Exception):
         super().__init__(message)
         self.reply, self.code, self.message = reply, code, message
 
+    def as_operation_error(self) -> Json:
+        """Returns the `error` of an operation that fails for this reason."""
+        return {"code": self.code, "message": self.message}
+
 
 def arm_error(status: int, code: str, message: str, **more: Any) -> ApiError:
     """Returns an error in the wrapped format of ARM, Network and Compute."""

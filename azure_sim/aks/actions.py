@@ -6,7 +6,7 @@ import secrets
 import trustme
 
 from azure_sim import operations
-from azure_sim.aks import capacity, clusters, pools, rules, transitions, upgrades
+from azure_sim.aks import capacity, clusters, pools, rules, upgrades
 from azure_sim.cloud import Cloud, Operation
 from azure_sim.infrastructure import nodes
 from azure_sim.passwords import digest
@@ -23,7 +23,7 @@ def stop(cloud: Cloud, call: Call) -> Reply:
     rules.check_writable(cloud, cluster, nodes.pools_of(cloud, cluster))
     if rules.provisions_nodes(cluster.props):
         message = "A cluster with node auto-provisioning cannot be stopped."
-        raise aks_error(400, "OperationNotAllowed", message)
+        raise rules.not_allowed(message)
     return _begin(cloud, call, cluster, "cluster_stop", "Stopping")
 
 
@@ -58,7 +58,7 @@ def reset_service_principal(cloud: Cloud, call: Call) -> Reply:
     cluster.props["servicePrincipalProfile"] = {"clientId": sent["clientId"]}
     cluster.hidden["client_secret"] = digest(sent["secret"])
     for pool in nodes.pools_of(cloud, cluster):
-        transitions.mark_outdated(pool)
+        nodes.mark_outdated(pool)
     return _begin(cloud, call, cluster, "cluster_upgrade", "Updating")
 
 
@@ -68,7 +68,7 @@ def upgrade_node_image(cloud: Cloud, call: Call) -> Reply:
     rules.check_writable(cloud, nodes.cluster_of(cloud, pool), [pool])
     if nodes.stopped(pool):
         message = f"Agent pool {pool.name} is stopped. Start it before upgrading its node image."
-        raise aks_error(400, "OperationNotAllowed", message)
+        raise rules.not_allowed(message)
     if (newest := upgrades.newest_node_image(cloud, pool)) != pool.props["nodeImageVersion"]:
         nodes.reimage(pool, newest)
     late_error = capacity.check(cloud, [pool])

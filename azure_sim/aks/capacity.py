@@ -29,7 +29,7 @@ def check(cloud: Cloud, pools: Sequence[Resource]) -> Json | None:
     if error := _over_quota(cloud, growing):
         if not cloud.settings(pools[0].subscription).quota_fails_late:
             raise error
-        return {"code": error.code, "message": error.message}
+        return error.as_operation_error()
     return None
 
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from azure_sim.aks import rules
+from azure_sim.aks import network_profile, rules
 from azure_sim.cloud import Cloud
 from azure_sim.infrastructure import cidr
 from azure_sim.store import Resource
@@ -49,7 +49,7 @@ def check_pool(cloud: Cloud, cluster: Resource, pool: Resource) -> None:
         network.get("networkDataplane") == "cilium" or rules.provisions_nodes(cluster.props)
     ):
         raise invalid(f"Windows pool {pool.name} cannot run with Cilium or node auto-provisioning.")
-    flat = network["networkPlugin"] == "azure" and "networkPluginMode" not in network
+    flat = network_profile.is_flat(network)
     if props.get("podSubnetID") and (not flat or rules.provisions_nodes(cluster.props)):
         raise invalid(
             f"The podSubnetID of pool {pool.name} needs Azure CNI without overlay, and without "

@@ -1,4 +1,4 @@
-"""Who a cluster acts as: its managed identities or service principal, and its Windows account."""
+"""A cluster's managed identities or service principal, and its Windows account."""
 
 import uuid
 
@@ -8,7 +8,7 @@ from azure_sim.aks.schema import same
 from azure_sim.cloud import Cloud
 from azure_sim.passwords import digest, password_problem
 from azure_sim.store import Resource
-from azure_sim.wire import Json, aks_error, dig, gateway_error, invalid, subscription_of
+from azure_sim.wire import Json, dig, gateway_error, invalid, subscription_of
 
 _KUBELET = "identityProfile.kubeletidentity"
 _ASSIGN = "Microsoft.ManagedIdentity/userAssignedIdentities/assign/action"
@@ -41,9 +41,7 @@ def _set_control_plane(cloud: Cloud, cluster: Resource, sent: Json) -> None:
         if len(sent.get("userAssignedIdentities", {})) != 1:
             raise invalid("A UserAssigned identity needs exactly one of userAssignedIdentities.")
         [identity_id] = sent["userAssignedIdentities"]
-        if (ids := ids_of(cloud, identity_id)) is None:
-            message = f"Identity operation for {cluster.id} failed: {identity_id} was not found."
-            raise gateway_error(400, "FailedIdentityOperation", message)
+        ids = require_ids(cloud, cluster, identity_id)
         cluster.body["identity"] = {"type": kind, "userAssignedIdentities": {identity_id: ids}}
 
 
@@ -55,16 +53,14 @@ def _set_service_principal(cluster: Resource, current: Resource | None) -> None:
     elif not (principal.get("clientId") and secret):
         raise invalid("A cluster needs an identity, or a servicePrincipalProfile with its secret.")
     if secret and cluster.hidden.setdefault("client_secret", digest(secret)) != digest(secret):
-        field = "servicePrincipalProfile.secret"
-        message = f"Changing property '{field}' is not allowed."
-        raise aks_error(400, "PropertyChangeNotAllowed", message, target=field)
+        raise rules.cannot_change("servicePrincipalProfile.secret")
 
 
 def _set_kubelet(cloud: Cloud, cluster: Resource, current: Resource | None) -> None:
     kubelet = dig(cluster.props, _KUBELET)
     identity_id = kubelet.get("resourceId", "")
     in_node_group = identity_id.lower().startswith(f"{node_group.group_id(cluster).lower()}/")
-    ids = ids_of(cloud, identity_id)
+    ids = _ids_of(cloud, identity_id)
     if ids is None and not in_node_group:
         message = f"The kubelet identity {identity_id} was not found."
         raise invalid(message, "CustomKubeletIdentityPropertyError")
@@ -94,7 +90,15 @@ def _check_may_assign(cloud: Cloud, cluster: Resource, kubelet_id: str) -> None:
         )
 
 
-def ids_of(cloud: Cloud, identity_id: str) -> Json | None:
+def require_ids(cloud: Cloud, owner: Resource, identity_id: str) -> Json:
+    """Returns the client and principal IDs of an identity that is assigned to `owner`."""
+    if (ids := _ids_of(cloud, identity_id)) is None:
+        message = f"Identity operation for {owner.id} failed: {identity_id} was not found."
+        raise gateway_error(400, "FailedIdentityOperation", message)
+    return ids
+
+
+def _ids_of(cloud: Cloud, identity_id: str) -> Json | None:
     """Returns an identity's client and principal IDs, or None if it is missing.
 
     An ID in a group that never had an identity stands for one that exists.

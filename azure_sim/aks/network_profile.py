@@ -15,10 +15,9 @@ def build(current: Json | None, sent: Json) -> Json:
     if _overlay(profile) and profile["networkPlugin"] != "azure":
         raise invalid("networkPluginMode overlay needs networkPlugin azure.")
     _set_dataplane(profile, current)
-    if profile["networkPlugin"] == "azure" and not _overlay(profile):
+    if is_flat(profile):
         if "IPv6" in profile["ipFamilies"]:
             raise invalid("Dual stack needs networkPluginMode overlay.")
-        # Pods take their addresses from the subnet.
         profile = without(profile, ["podCidr", "podCidrs"])
     else:
         if current and not any(name in profile for name in ("podCidr", "podCidrs")):
@@ -27,7 +26,7 @@ def build(current: Json | None, sent: Json) -> Json:
         _set_ranges(profile, sent, "podCidr", "fd12:3456:789a::/64")
     _set_ranges(profile, sent, "serviceCidr", "fd12:3456:789a:1::/108")
     _check_ranges(profile)
-    _set_load_balancer(profile, sent.get("loadBalancerProfile", {}))
+    _set_outbound_profile(profile, sent.get("loadBalancerProfile", {}))
     return profile
 
 
@@ -36,6 +35,11 @@ def parse_range(field: str, text: str) -> IPv4Network | IPv6Network:
         return ip_network(text, strict=False)
     except ValueError:
         raise invalid(f"The value '{text}' of {field} is not an address or a CIDR.") from None
+
+
+def is_flat(profile: Json) -> bool:
+    """Whether pods take their addresses from a subnet, as with Azure CNI without overlay."""
+    return profile["networkPlugin"] == "azure" and not _overlay(profile)
 
 
 def _overlay(profile: Json) -> bool:
@@ -101,7 +105,7 @@ def _check_ranges(profile: Json) -> None:
         raise invalid(message, "DnsServiceIpOutOfServiceCidr")
 
 
-def _set_load_balancer(profile: Json, sent: Json) -> None:
+def _set_outbound_profile(profile: Json, sent: Json) -> None:
     balancer = profile.pop("loadBalancerProfile", {})
     if profile["outboundType"] == "managedNATGateway":
         gateway = {"managedOutboundIPProfile": {"count": 1}, "idleTimeoutInMinutes": 4}

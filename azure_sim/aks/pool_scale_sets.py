@@ -23,7 +23,7 @@ def find(cloud: Cloud, call: Call) -> Resource | None:
 def _pools(cloud: Cloud, group: Resource) -> list[Resource]:
     cluster = node_group.owner(cloud, group)
     pools = nodes.pools_of(cloud, cluster) if cluster else []
-    return [pool for pool in pools if "image" in pool.hidden]
+    return [pool for pool in pools if nodes.has_scale_set(pool)]
 
 
 def view(cloud: Cloud, pool: Resource) -> Json:

@@ -6,7 +6,7 @@ import secrets
 from ipaddress import ip_network
 
 from azure_sim import store, tags
-from azure_sim.aks import combinations, node_group, transitions, upgrades
+from azure_sim.aks import combinations, network_profile, node_group, transitions, upgrades
 from azure_sim.aks.schema import merge, same
 from azure_sim.cloud import Cloud
 from azure_sim.infrastructure import cidr, nodes
@@ -45,7 +45,7 @@ def build(cloud: Cloud, call: Call, cluster: Resource, name: str, sent: Json) ->
     else:
         _check_name(pool)
         _place(cloud, cluster, pool)
-    _check_role(cluster, pool)
+    _check_os_and_mode(cluster, pool)
     combinations.check_upgrade_settings(call, pool)
     combinations.check_pool(cloud, cluster, pool)
     combinations.check_pod_subnets([pool.props, *(p.props for p in nodes.pools_of(cloud, cluster))])
@@ -67,13 +67,12 @@ def _without_ignored(sent: Json) -> Json:
     return without(sent, ignored)
 
 
-def _flat_network(cluster: Resource) -> bool:
-    network = cluster.props["networkProfile"]
-    return network["networkPlugin"] == "azure" and not network.get("networkPluginMode")
+def _pods_use_node_subnet(cluster: Resource, pool: Json) -> bool:
+    return network_profile.is_flat(cluster.props["networkProfile"]) and not pool.get("podSubnetID")
 
 
 def _defaults(cluster: Resource, sent: Json) -> Json:
-    shares_subnet = _flat_network(cluster) and not sent.get("podSubnetID")
+    shares_subnet = _pods_use_node_subnet(cluster, sent)
     kubenet = cluster.props["networkProfile"]["networkPlugin"] == "kubenet"
     defaults = {
         "count": sent.get("minCount", 1) if sent.get("enableAutoScaling") else 1,
@@ -129,6 +128,8 @@ def _set_scaling(pool: Resource, *, new: bool) -> None:
         props.pop("maxCount", None)
     if not least <= props["count"] <= 1000:
         raise invalid(f"The count of pool {pool.name} must be between {least} and 1000.")
+    if not 10 <= props["maxPods"] <= 250:
+        raise invalid(f"The maxPods of pool {pool.name} must be between 10 and 250.")
     if not re.fullmatch(r"(\d+%?)?", dig(props, "upgradeSettings.maxSurge") or ""):
         raise invalid(f"The maxSurge of pool {pool.name} must be a number or a percentage.")
 
@@ -159,7 +160,7 @@ def _check_name(pool: Resource) -> None:
         )
 
 
-def _check_role(cluster: Resource, pool: Resource) -> None:
+def _check_os_and_mode(cluster: Resource, pool: Resource) -> None:
     props = pool.props
     windows = props["osType"] == "Windows"
     if windows and "windowsProfile" not in cluster.props:
@@ -167,8 +168,6 @@ def _check_role(cluster: Resource, pool: Resource) -> None:
         raise invalid(message, "WindowsProfileMissing")
     if windows != props["osSKU"].startswith("Windows"):
         raise invalid(f"osSKU {props['osSKU']} does not go with osType {props['osType']}.")
-    if not 10 <= props["maxPods"] <= 250:
-        raise invalid(f"The maxPods of pool {pool.name} must be between 10 and 250.")
     if props["mode"] == "System" and (windows or props.get("scaleSetPriority") == "Spot"):
         raise invalid(f"System pool {pool.name} must be Linux, and not Spot.")
 
@@ -182,7 +181,7 @@ def _place(cloud: Cloud, cluster: Resource, pool: Resource) -> None:
     digits = secrets.randbelow(10**8)
     windows = pool.props["osType"] == "Windows"
     name = f"aks{pool.name}" if windows else f"aks-{pool.name}-{digits:08}-vmss"
-    pods_in_subnet = _flat_network(cluster) and not pool.props.get("podSubnetID")
+    pods_in_subnet = _pods_use_node_subnet(cluster, pool.props)
     pool.hidden = {
         "region": cluster.body["location"],
         "subnet": subnet_id,

@@ -64,7 +64,7 @@ def put(cloud: Cloud, call: Call) -> Reply:
     rules.check_writable(cloud, cluster, [current] if current else [])
     others = [pool for pool in nodes.pools_of(cloud, cluster) if pool is not current]
     if len(others) >= cluster.props["maxAgentPools"]:
-        raise invalid("A cluster has at most 100 agent pools.", "OperationNotAllowed")
+        raise rules.not_allowed("A cluster has at most 100 agent pools.")
     pool = pool_spec.build(cloud, call, cluster, call["pool"], sent)
     rules.check_system_pool_remains([*others, pool])
     limits.check(cloud, cluster, [pool])
@@ -112,7 +112,7 @@ def provision(cloud: Cloud, cluster: Resource, pool: Resource) -> None:
 def _classify(current: Resource | None, pool: Resource) -> tuple[str, str]:
     if current is None:
         return "pool_create", "Creating"
-    if "image" not in pool.hidden:
+    if not nodes.has_scale_set(pool):
         return "pool_create", "Updating"
     if nodes.needs_roll(pool):
         return "pool_upgrade", "Upgrading"
@@ -122,7 +122,7 @@ def _classify(current: Resource | None, pool: Resource) -> tuple[str, str]:
 
 
 def _vnet_race_error(cloud: Cloud, pool: Resource, others: list[Resource]) -> Json | None:
-    joining = "image" not in pool.hidden and "vnetSubnetID" in pool.props
+    joining = not nodes.has_scale_set(pool) and "vnetSubnetID" in pool.props
     racing = any(other.state == "Creating" for other in others)
     if joining and racing and cloud.settings(pool.subscription).vnet_races:
         message = "Setting ownership failed: VirtualNetworkNotInSucceededState."

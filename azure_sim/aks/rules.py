@@ -6,7 +6,7 @@ from azure_sim.aks.schema import same
 from azure_sim.cloud import Cloud
 from azure_sim.infrastructure import nodes
 from azure_sim.store import Resource
-from azure_sim.wire import Call, Json, aks_error, dig, invalid
+from azure_sim.wire import ApiError, Call, Json, aks_error, dig, invalid
 
 
 def find_cluster(cloud: Cloud, call: Call) -> Resource:
@@ -39,8 +39,16 @@ def check_preconditions(call: Call, resource: Resource | None) -> None:
 def check_unchanged(before: Json, after: Json, paths: Iterable[str], prefix: str = "") -> None:
     for path in paths:
         if not same(dig(before, path), dig(after, path)):
-            message = f"Changing property '{prefix}{path}' is not allowed."
-            raise aks_error(400, "PropertyChangeNotAllowed", message, target=prefix + path)
+            raise cannot_change(prefix + path)
+
+
+def cannot_change(field: str) -> ApiError:
+    message = f"Changing property '{field}' is not allowed."
+    return aks_error(400, "PropertyChangeNotAllowed", message, target=field)
+
+
+def not_allowed(message: str) -> ApiError:
+    return invalid(message, "OperationNotAllowed")
 
 
 def check_idle(cloud: Cloud, resources: Iterable[Resource]) -> None:

@@ -9,7 +9,7 @@ from azure_sim.aks.schema import same
 from azure_sim.cloud import Cloud
 from azure_sim.infrastructure import cidr, nodes
 from azure_sim.store import Resource
-from azure_sim.wire import ApiError, Call, Json, aks_error, dig, invalid
+from azure_sim.wire import Call, Json, dig, invalid
 
 _FIXED_ON_A_CLUSTER = (
     "dnsPrefix",
@@ -90,8 +90,8 @@ def check_cluster(cloud: Cloud, current: Resource, cluster: Resource) -> None:
     rules.check_unchanged(old, new, fixed, "properties.")
     for feature in _STAYS_ON:
         if dig(old, feature) and not dig(new, feature):
-            raise invalid(f"{feature} cannot be turned off once it is on.", "OperationNotAllowed")
-    _check_detours(old["networkProfile"], new["networkProfile"])
+            raise rules.not_allowed(f"{feature} cannot be turned off once it is on.")
+    _check_direct_change(old["networkProfile"], new["networkProfile"])
     _check_address_mode(cloud, current, new["networkProfile"])
     _check_dataplane(old, new["networkProfile"])
     _check_ranges(cloud, current, new["networkProfile"])
@@ -108,7 +108,7 @@ def with_reimaged_pools(
     pools = {pool.name: pool for pool in listed}
     for pool in nodes.pools_of(cloud, current):
         if every or (windows and pool.props["osType"] == "Windows"):
-            mark_outdated(pools.setdefault(pool.name, copy.deepcopy(pool)))
+            nodes.mark_outdated(pools.setdefault(pool.name, copy.deepcopy(pool)))
     return list(pools.values())
 
 
@@ -126,14 +126,17 @@ def update_pool(call: Call, current: Resource, pool: Resource) -> None:
     rules.check_unchanged(old, new, fixed, "agentPoolProfile.")
     new.update({name: old[name] for name in fixed if name in old})
     if _differ(old, new, _REIMAGES_A_POOL):
-        mark_outdated(pool)
+        nodes.mark_outdated(pool)
 
 
-def _check_detours(old: Json, new: Json) -> None:
+def _check_direct_change(old: Json, new: Json) -> None:
+    """Raises if a network setting cannot go straight from its old value to the new one."""
     if {old["networkPolicy"], new["networkPolicy"]} == {"azure", "calico"}:
-        raise _refused("Set the network policy to none before changing to another engine.")
+        raise rules.not_allowed("Set the network policy to none before changing to another engine.")
     if (old["outboundType"], new["outboundType"]) == ("managedNATGateway", "loadBalancer"):
-        raise _refused("The outbound type cannot go from managedNATGateway to loadBalancer.")
+        raise rules.not_allowed(
+            "The outbound type cannot go from managedNATGateway to loadBalancer."
+        )
 
 
 def _check_address_mode(cloud: Cloud, current: Resource, new: Json) -> None:
@@ -142,15 +145,17 @@ def _check_address_mode(cloud: Cloud, current: Resource, new: Json) -> None:
     if old["networkPlugin"] != new["networkPlugin"] and not (
         migrating and old["networkPlugin"] == "kubenet"
     ):
-        raise _fixed("networkPlugin")
+        raise rules.cannot_change("networkProfile.networkPlugin")
     if not migrating:
         return
     if old["networkPolicy"] in ("azure", "calico") or old["networkPolicy"] != new["networkPolicy"]:
-        raise _refused("Uninstall the network policy engine before migrating to overlay.")
+        raise rules.not_allowed("Uninstall the network policy engine before migrating to overlay.")
     if new.get("networkDataplane", "azure") != old.get("networkDataplane", "azure"):
-        raise _refused("The IPAM mode and the data plane cannot be updated in one operation.")
+        raise rules.not_allowed(
+            "The IPAM mode and the data plane cannot be updated in one operation."
+        )
     if any(pool.props.get("podSubnetID") for pool in nodes.pools_of(cloud, current)):
-        raise _refused("A cluster that uses pod subnets cannot be migrated to overlay.")
+        raise rules.not_allowed("A cluster that uses pod subnets cannot be migrated to overlay.")
     if old["networkPlugin"] == "azure":
         vnet = cloud.resources.get(current.hidden.get("customer_subnet", "").rsplit("/", 2)[0])
         space = dig(vnet.props, "addressSpace.addressPrefixes") if vnet else ["10.224.0.0/12"]
@@ -161,9 +166,11 @@ def _check_address_mode(cloud: Cloud, current: Resource, new: Json) -> None:
 def _check_dataplane(cluster: Json, new: Json) -> None:
     was, now = (p.get("networkDataplane") == "cilium" for p in (cluster["networkProfile"], new))
     if was and not now:
-        raise _fixed("networkDataplane")
+        raise rules.cannot_change("networkProfile.networkDataplane")
     if now and not was and rules.provisions_nodes(cluster):
-        raise _refused("Disable node auto-provisioning before updating the data plane to Cilium.")
+        raise rules.not_allowed(
+            "Disable node auto-provisioning before updating the data plane to Cilium."
+        )
 
 
 def _check_ranges(cloud: Cloud, current: Resource, new: Json) -> None:
@@ -171,13 +178,13 @@ def _check_ranges(cloud: Cloud, current: Resource, new: Json) -> None:
     if "IPv6" in old["ipFamilies"]:
         rules.check_unchanged(old, new, ["ipFamilies", "serviceCidrs"], "networkProfile.")
         if not same(old.get("podCidrs", [])[1:], new.get("podCidrs", [])[1:]):
-            raise _fixed("podCidrs")
+            raise rules.cannot_change("networkProfile.podCidrs")
     if "podCidr" not in old or old["podCidr"] == new["podCidr"]:
         return
     before, after = (ip_network(p["podCidr"], strict=False) for p in (old, new))
     windows = any(pool.props["osType"] == "Windows" for pool in nodes.pools_of(cloud, current))
     if "networkPluginMode" not in new or windows or not cidr.within(before, after):
-        raise _fixed("podCidr")
+        raise rules.cannot_change("networkProfile.podCidr")
 
 
 def _reimages_all_pools(old: Json, new: Json) -> bool:
@@ -187,17 +194,3 @@ def _reimages_all_pools(old: Json, new: Json) -> bool:
 
 def _differ(old: Json, new: Json, paths: Iterable[str]) -> bool:
     return not all(same(dig(old, path), dig(new, path)) for path in paths)
-
-
-def mark_outdated(pool: Resource) -> None:
-    if "image" in pool.hidden:
-        pool.hidden["image"] = pool.hidden["image"] | {"outdated": True}
-
-
-def _fixed(field: str) -> ApiError:
-    message = f"Changing property 'networkProfile.{field}' is not allowed."
-    return aks_error(400, "PropertyChangeNotAllowed", message)
-
-
-def _refused(message: str) -> ApiError:
-    return invalid(message, "OperationNotAllowed")

@@ -106,7 +106,7 @@ def newest_node_image(cloud: Cloud, pool: Resource) -> str:
 
 def set_node_image(cloud: Cloud, current: Resource | None, pool: Resource) -> None:
     """Gives a new pool the newest image. Any other pool gets it when its nodes are reimaged."""
-    if current is None or "image" not in pool.hidden:
+    if current is None or not nodes.has_scale_set(pool):
         pool.props["nodeImageVersion"] = newest_node_image(cloud, pool)
     elif nodes.needs_roll(pool):
         nodes.reimage(pool, newest_node_image(cloud, pool))

@@ -14,6 +14,7 @@ routes = Router()
 _MEMBER = GROUP + "/providers/Microsoft.ContainerService/fleets/{fleet}/members/{name}"
 _EXTENSIONS = "/providers/Microsoft.KubernetesConfiguration/extensions"
 _EXTENSION = CLUSTER + _EXTENSIONS + "/{name}"
+operations.remove_on_finish("attachment_delete")
 
 
 @routes.on("GET", _MEMBER)

@@ -25,6 +25,7 @@ _FEATURES = {
     "enablePrivateOnlyBastion": "Premium",
     "enableSessionRecording": "Premium",
 }
+operations.remove_on_finish("bastion_delete")
 
 
 @routes.on("PUT", _HOST)

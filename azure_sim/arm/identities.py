@@ -61,7 +61,7 @@ def get_credential(cloud: Cloud, call: Call) -> Reply:
 def put_credential(cloud: Cloud, call: Call) -> Reply:
     identity, current = _parent(cloud, call), cloud.resources.get(call.path)
     _check_name("Federated Identity Credential", call["name"], 120)
-    props = _trust(call.json().get("properties"))
+    props = _credential_properties(call.json().get("properties"))
     _check_idle(call, identity)
     collection = f"{identity.id}/federatedIdentityCredentials"
     others = [other for other in cloud.resources.children(collection) if other is not current]
@@ -78,7 +78,7 @@ def put_credential(cloud: Cloud, call: Call) -> Reply:
         "properties": props,
     }
     cloud.resources.save(credential)
-    return _occupy(cloud, call, identity, _written(credential.body, created=current is None))
+    return _delay_reply(cloud, call, identity, _written(credential.body, created=current is None))
 
 
 @routes.on("DELETE", _CREDENTIAL)
@@ -88,7 +88,7 @@ def delete_credential(cloud: Cloud, call: Call) -> Reply:
         return Reply(204)
     _check_idle(call, identity)
     cloud.resources.remove(credential)
-    return _occupy(cloud, call, identity, Reply(200))
+    return _delay_reply(cloud, call, identity, Reply(200))
 
 
 def _new_identity(call: Call, group: Resource, region: str) -> Resource:
@@ -119,7 +119,7 @@ def _parent(cloud: Cloud, call: Call) -> Resource:
     raise gateway_error(404, "ParentResourceNotFound", message)
 
 
-def _trust(sent: object) -> Json:
+def _credential_properties(sent: object) -> Json:
     """Returns a credential's properties, or raises."""
     props = {name: dig(sent, name) for name in ("issuer", "subject", "audiences")}
     if not all(props.values()):
@@ -151,7 +151,7 @@ def _check_idle(call: Call, identity: Resource) -> None:
         raise arm_error(409, code, message)
 
 
-def _occupy(cloud: Cloud, call: Call, identity: Resource, reply: Reply) -> Reply:
+def _delay_reply(cloud: Cloud, call: Call, identity: Resource, reply: Reply) -> Reply:
     """Delays the reply to a credential's write. The identity takes no other until it is sent."""
     reply.not_before = call.now + max(CREDENTIAL_WRITE / cloud.speed, _SHORTEST_WRITE)
     identity.hidden["busy_until"] = reply.not_before

@@ -1,11 +1,9 @@
 """NAT gateways."""
 
-import uuid
-
-from azure_sim.aks.schema import same
 from azure_sim.arm import network
 from azure_sim.cloud import Cloud
 from azure_sim.infrastructure import links, vnets
+from azure_sim.network import fields
 from azure_sim.routing import Router
 from azure_sim.store import Resource
 from azure_sim.wire import GROUP, Call, Json, Reply
@@ -16,8 +14,8 @@ routes.on("DELETE", _GATEWAY)(network.delete_resource)
 
 
 def view(cloud: Cloud, gateway: Resource) -> Json:
-    subnets = [{"id": subnet.id} for subnet in links.users(cloud, gateway)]
-    return gateway.body | {"properties": gateway.props | ({"subnets": subnets} if subnets else {})}
+    outputs = {"subnets": fields.references(user.id for user in links.users(cloud, gateway))}
+    return gateway.body | {"properties": gateway.props | fields.non_empty(outputs)}
 
 
 @routes.on("PUT", _GATEWAY)
@@ -25,16 +23,10 @@ def put(cloud: Cloud, call: Call) -> Reply:
     sent, current = call.json(), cloud.resources.get(call.path)
     gateway = network.build_resource(cloud, call, "natGateways", {"idleTimeoutInMinutes": 4})
     props, region = gateway.props, gateway.body["location"]
-    props["resourceGuid"] = current.props["resourceGuid"] if current else str(uuid.uuid4())
+    fields.keep_guid(gateway, current)
     gateway.body["sku"] = {"name": "Standard", "tier": "Regional"} | vnets.inputs(sent.get("sku"))
-    if sent.get("zones"):
-        gateway.body["zones"] = sent["zones"]
-    if current and not same(current.body.get("zones"), sent.get("zones")):
-        message = f"The zones of NAT gateway {gateway.name} cannot be changed."
-        raise vnets.network_error(400, "ResourceAvailabilityZonesCannotBeModified", message)
-    if props["idleTimeoutInMinutes"] not in range(4, 121):
-        message = "The idleTimeoutInMinutes of a NAT gateway must be between 4 and 120."
-        raise vnets.network_error(400, "InvalidParameter", message)
+    fields.set_zones(gateway.body, sent.get("zones"), region, current.body if current else None)
+    fields.number(gateway.id, props, "idleTimeoutInMinutes", 4, 120, "InvalidParameter")
     addresses = vnets.objects(props.get("publicIpAddresses"), "publicIpAddresses")
     if len(addresses) > 16:
         message = "A NAT gateway can have at most 16 public IP addresses."

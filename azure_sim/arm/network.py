@@ -9,7 +9,7 @@ from ipaddress import ip_network
 from azure_sim import operations, store
 from azure_sim.aks import capacity
 from azure_sim.aks.schema import same
-from azure_sim.cloud import Cloud, Operation
+from azure_sim.cloud import Cloud
 from azure_sim.infrastructure import catalog, cidr, links, vnets
 from azure_sim.routing import Router
 from azure_sim.store import Resource
@@ -26,6 +26,7 @@ _SUBNET_REFERENCES = {
     "networkSecurityGroup": store.SECURITY_GROUPS,
     "routeTable": store.ROUTE_TABLES,
 }
+operations.remove_on_finish("network_delete")
 
 
 @routes.on("GET", GROUP + _VNETS, SUBSCRIPTION + _VNETS)
@@ -201,8 +202,3 @@ def _link_subnet(cloud: Cloud, vnet: Resource, subnet: Resource) -> None:
 def _differs(cloud: Cloud, resource: Resource) -> bool:
     before = cloud.resources.get(resource.id)
     return before is None or not same(before.props, resource.props)
-
-
-@operations.on_finish("network_delete", "bastion_delete", "attachment_delete", "dns_delete")
-def _remove(cloud: Cloud, operation: Operation, targets: list[Resource]) -> None:
-    cloud.resources.remove(targets[0])

@@ -167,7 +167,7 @@ def _child_view(cloud: Cloud, call: Call, parent: Resource, field: str) -> Json:
 
 
 def _with_etag(body: Json) -> Reply:
-    return Reply(200, body, fields.present({"ETag": body.get("etag")}))
+    return Reply(200, body, fields.non_empty({"ETag": body.get("etag")}))
 
 
 @operations.on_finish("network_child_delete")

@@ -1,4 +1,4 @@
-"""What a caller may do: all but `denied_actions`, and whatever its assigned built-in roles add."""
+"""Authorizes a call. An action in `denied_actions` needs a built-in role that allows it."""
 
 from azure_sim import rbac, store
 from azure_sim.cloud import Cloud

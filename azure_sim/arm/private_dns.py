@@ -42,6 +42,7 @@ _SOA = {
     "retryTime": 300,
     "serialNumber": 1,
 }
+operations.remove_on_finish("dns_delete")
 
 
 def view(cloud: Cloud, resource: Resource) -> Json:

@@ -118,8 +118,8 @@ def _check_api_version(settings: Subscription, call: Call) -> None:
     is_other = is_group and "/resourcegroups" not in call.path.lower()
     known = None if is_other else api_versions.of(resource_type)
     # So that a script can use one version for all its calls, the operator may use any type's.
-    lent = call.client_id == OPERATOR and version in api_versions.OF_ANY_TYPE
-    if (known is None or version in known or lent) and _serves(settings, version):
+    is_exempt = call.client_id == OPERATOR and version in api_versions.OF_ANY_TYPE
+    if (known is None or version in known or is_exempt) and _serves(settings, version):
         return
     supported = ", ".join(reversed(_api_versions(settings, resource_type)))
     if is_group:

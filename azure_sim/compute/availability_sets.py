@@ -52,7 +52,7 @@ def delete(cloud: Cloud, call: Call) -> Reply:
     return Reply(200)
 
 
-def join(cloud: Cloud, machine: Resource) -> None:
+def add_machine(cloud: Cloud, machine: Resource) -> None:
     """Checks the set that a machine names, if any, and notes it as in use."""
     if not (set_id := dig(machine.props, "availabilitySet.id")):
         return

@@ -3,7 +3,7 @@
 import uuid
 
 from azure_sim import operations, store
-from azure_sim.cloud import Cloud, Operation
+from azure_sim.cloud import Cloud
 from azure_sim.compute import errors, guests, profiles, writes
 from azure_sim.infrastructure import links
 from azure_sim.routing import Router
@@ -12,6 +12,7 @@ from azure_sim.wire import GROUP, Call, Json, Reply, arm_error, bad_request, dig
 
 routes = Router()
 _DISK = GROUP + writes.PROVIDER + "/disks/{name}"
+operations.remove_on_finish("disk_delete")
 
 
 def view(cloud: Cloud, disk: Resource) -> Json:
@@ -46,25 +47,21 @@ def delete(cloud: Cloud, call: Call) -> Reply:
     return writes.delete(cloud, call, "disk_delete")
 
 
-@operations.on_finish("disk_delete")
-def _remove(cloud: Cloud, operation: Operation, targets: list[Resource]) -> None:
-    cloud.resources.remove(targets[0])
-
-
 def attach(cloud: Cloud, machine: Resource, now: float) -> tuple[list[Resource], Json | None]:
     """Completes a machine's disk entries, and notes the disks as in use.
 
     Returns the disks to save, and the error to fail with if a new disk's name is taken.
     """
     new, failure = [], None
-    for entry in _entries(machine):
-        label = f"disk{entry['lun'] + 2}" if "lun" in entry else "OsDisk_1"
+    for entry in profiles.disks_of(machine.props):
         entry.setdefault("deleteOption", "Delete" if profiles.is_ephemeral(entry) else "Detach")
         if entry["createOption"] == "Attach":
             disk = _existing(cloud, machine, entry)
         else:
-            name = entry.setdefault("name", f"{machine.name}_{label}_{uuid.uuid4().hex}")
-            disk = _implicit(machine, entry, now)
+            name = entry.setdefault(
+                "name", profiles.disk_name(machine.name, entry, uuid.uuid4().hex)
+            )
+            disk = _new_disk(machine, entry, now)
             entry["managedDisk"]["id"] = disk.id
             found = cloud.resources.get(disk.id)
             if found and getattr(_machine_of(cloud, found), "key", "") != machine.key:
@@ -79,16 +76,11 @@ def attach(cloud: Cloud, machine: Resource, now: float) -> tuple[list[Resource],
 
 def release(cloud: Cloud, machine: Resource, *, everything: bool) -> None:
     """Deletes the disks that go with their machine."""
-    for entry in _entries(machine):
+    for entry in profiles.disks_of(machine.props):
         disk = cloud.resources.get(entry["managedDisk"]["id"])
-        goes = everything or entry["deleteOption"] == "Delete"
-        if disk and goes and disk.key in machine.hidden["uses"]:
+        is_deleted = everything or entry["deleteOption"] == "Delete"
+        if disk and is_deleted and disk.key in machine.hidden["uses"]:
             cloud.resources.remove(disk)
-
-
-def _entries(machine: Resource) -> list[Json]:
-    storage = machine.props["storageProfile"]
-    return [storage["osDisk"], *storage["dataDisks"]]
 
 
 def _machine_of(cloud: Cloud, disk: Resource) -> Resource | None:
@@ -109,7 +101,7 @@ def _existing(cloud: Cloud, machine: Resource, entry: Json) -> Resource:
     return disk
 
 
-def _implicit(machine: Resource, entry: Json, now: float) -> Resource:
+def _new_disk(machine: Resource, entry: Json, now: float) -> Resource:
     disk_id = f"{machine.parent_id}/disks/{entry['name']}"
     props: Json = {
         "provisioningState": "Succeeded",

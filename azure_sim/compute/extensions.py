@@ -17,6 +17,7 @@ from azure_sim.wire import GROUP, ApiError, Call, Json, Reply, arm_error, bad_re
 routes = Router()
 _EXTENSION = GROUP + writes.PROVIDER + "/virtualMachines/{machine}/extensions/{name}"
 _SENTINEL_FILE = "bootstrap-success.complete"
+operations.remove_on_finish("vm_extension_delete")
 
 
 @routes.on("PUT", _EXTENSION)
@@ -78,7 +79,7 @@ def has_finished(cloud: Cloud, machine: Resource, hidden: Json) -> bool:
     return not hidden.get("waits") or boot.has_joined(cloud, machine.id)
 
 
-def keep_waiting(cloud: Cloud, operation: Operation) -> operations.NotYet | ApiError:
+def delay_or_failure(cloud: Cloud, operation: Operation) -> operations.NotYet | ApiError:
     """Returns what to raise for an extension that has not finished: a delay, or its failure."""
     operation.options["checks"] = checks = operation.options.get("checks", 0) + 1
     if checks <= BOOTSTRAP_CHECKS:
@@ -101,9 +102,4 @@ def _run(cloud: Cloud, operation: Operation, targets: list[Resource]) -> None:
     machine = cloud.resources.rows[targets[0].parent_id.lower()]
     _check_running(machine)
     if not has_finished(cloud, machine, targets[0].hidden):
-        raise keep_waiting(cloud, operation)
-
-
-@operations.on_finish("vm_extension_delete")
-def _remove(cloud: Cloud, operation: Operation, targets: list[Resource]) -> None:
-    cloud.resources.remove(targets[0])
+        raise delay_or_failure(cloud, operation)

@@ -2,6 +2,8 @@
 
 from azure_sim import store
 from azure_sim.cloud import Cloud
+from azure_sim.compute import profiles
+from azure_sim.guests import Machine
 from azure_sim.kubeadm import boot
 from azure_sim.network import interfaces
 from azure_sim.store import Resource
@@ -29,7 +31,7 @@ def _start(cloud: Cloud, machine: Resource, now: float) -> None:
     machine.hidden.setdefault("provisioned", now)
     cloud.resources.save(machine)
     nics = interfaces.of_machine(cloud, machine)
-    description = boot.Machine(
+    description = Machine(
         id=machine.id,
         hostname=dig(machine.props, "osProfile.computerName") or machine.name,
         custom_data=machine.hidden.get("custom_data", ""),
@@ -41,22 +43,22 @@ def _start(cloud: Cloud, machine: Resource, now: float) -> None:
         ip_configurations=[each["id"] for nic in nics for each in nic.props["ipConfigurations"]],
         holder=machine.parent_id if machine.type == store.INSTANCES else machine.id,
     )
-    boot.booted(cloud, description, now)
+    boot.start(cloud, description, now)
 
 
 def stop(cloud: Cloud, machine: Resource, state: str) -> None:
     machine.hidden["power"] = state
     cloud.resources.save(machine)
-    boot.gone(cloud, machine.id, stopped=True)
+    boot.stop(cloud, machine.id)
 
 
 def reimage(cloud: Cloud, machine: Resource, now: float) -> None:
-    boot.gone(cloud, machine.id)
+    boot.remove(cloud, machine.id)
     _start(cloud, machine, now)
 
 
 def remove(cloud: Cloud, machine: Resource) -> None:
-    boot.gone(cloud, machine.id)
+    boot.remove(cloud, machine.id)
     cloud.resources.remove(machine)
 
 
@@ -69,9 +71,8 @@ def instance_view(cloud: Cloud, machine: Resource) -> Json:
         agent = _status("ProvisioningState/succeeded", "Ready")
         view |= {"vmAgent": {"statuses": [agent]}, "hyperVGeneration": "V2"}
         view["computerName"] = dig(machine.props, "osProfile.computerName")
-    storage = machine.props["storageProfile"]
     ready = [_status("ProvisioningState/succeeded", "Provisioning succeeded")]
-    disks = (storage["osDisk"], *storage["dataDisks"])
+    disks = profiles.disks_of(machine.props)
     return view | {"disks": [{"name": disk["name"], "statuses": ready} for disk in disks]}
 
 

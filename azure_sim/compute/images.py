@@ -16,7 +16,7 @@ _IDS = {
 _NEWEST = "1.0.0"
 
 
-def replace(profile: Json, sent: Json) -> None:
+def drop_other_forms(profile: Json, sent: Json) -> None:
     """After a merge, drops the old image if the request names one in another form."""
     if image := dig(sent, "storageProfile.imageReference"):
         forms, merged = _forms(image), profile["storageProfile"]["imageReference"]

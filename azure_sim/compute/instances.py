@@ -14,7 +14,7 @@ from azure_sim.passwords import digest
 from azure_sim.store import Resource
 from azure_sim.wire import ApiError, Json, dig, timestamp, without
 
-_OF_THE_SET = (
+_NOT_SHOWN_ON_INSTANCES = (
     "networkProfile",
     "extensionProfile",
     "priority",
@@ -39,7 +39,7 @@ def scale_set_of(cloud: Cloud, instance: Resource) -> Resource:
 
 
 def model_digest(scale_set: Resource) -> str:
-    """Returns what tells one model from another. Secrets count, and tags and capacity do not."""
+    """Returns a hash of the scale set's model. Secrets count, and tags and capacity do not."""
     secrets = [scale_set.hidden.get(name) for name in ("custom_data", "extensions")]
     model = [scale_set.body["sku"]["name"], scale_set.props["virtualMachineProfile"], secrets]
     return digest(json.dumps(model, sort_keys=True))
@@ -75,7 +75,7 @@ def view(cloud: Cloud, instance: Resource) -> Json:
 
 
 def new(scale_set: Resource, existing: list[Resource], count: int, now: float) -> list[Resource]:
-    """Returns further instances, not yet saved. An instance ID is never used twice."""
+    """Returns `count` new instances, not yet saved. Unlike Azure, it never reuses an ID."""
     in_zone = Counter(_zone(instance) for instance in existing)
     made = []
     for _ in range(count):
@@ -121,16 +121,17 @@ def apply_model(instance: Resource, scale_set: Resource) -> None:
     old_image = dig(instance.props, "storageProfile.imageReference")
     if guests.power(instance) and old_image != storage["imageReference"]:
         instance.hidden["reimage"] = True
-    for disk in (storage["osDisk"], *storage.setdefault("dataDisks", [])):
-        label = f"disk{disk['lun'] + 2}" if "lun" in disk else "OsDisk_1"
-        disk["name"] = f"{instance.body['name']}_{label}_{uuid.UUID(instance.props['vmId']).hex}"
+    storage.setdefault("dataDisks", [])
+    unique = uuid.UUID(instance.props["vmId"]).hex
+    for disk in profiles.disks_of(profile):
+        disk["name"] = profiles.disk_name(instance.body["name"], disk, unique)
         disk["managedDisk"]["id"] = f"{scale_set.parent_id}/disks/{disk['name']}"
     nics = [
         {"id": f"{instance.id}/networkInterfaces/{nic['name']}"} for nic in network_of(scale_set)
     ]
     instance.body["sku"] = without(scale_set.body["sku"], ["capacity"])
     instance.props.update(
-        without(profile, _OF_THE_SET),
+        without(profile, _NOT_SHOWN_ON_INSTANCES),
         modelDefinitionApplied="VirtualMachineScaleSet",
         hardwareProfile={"vmSize": scale_set.body["sku"]["name"]},
         networkProfileConfiguration=profile["networkProfile"],
@@ -187,7 +188,7 @@ def converge(cloud: Cloud, operation: Operation, targets: list[Resource]) -> Non
         else:
             waiting = True
     if waiting:
-        raise extensions.keep_waiting(cloud, operation)
+        raise extensions.delay_or_failure(cloud, operation)
 
 
 def _zone(instance: Resource) -> str:

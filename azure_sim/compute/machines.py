@@ -85,7 +85,7 @@ def write(cloud: Cloud, call: Call) -> Reply:
     references = machine.props["networkProfile"]["networkInterfaces"]
     nics = interfaces.attach(cloud, machine, references)
     profiles.check_accelerated([nic.body for nic in nics], size)
-    availability_sets.join(cloud, machine)
+    availability_sets.add_machine(cloud, machine)
     new_disks, conflict = disks.attach(cloud, machine, call.now)
     try:
         over_quota = sizes.check_quota(cloud, machine, [machine], [before] if before else [])
@@ -133,7 +133,7 @@ def _complete(machine: Resource, before: Resource | None, sent: Json, now: float
     storage["dataDisks"] = [
         merge(attached.get(disk.get("lun"), {}), disk) for disk in storage.get("dataDisks", ())
     ]
-    images.replace(props, sent)
+    images.drop_other_forms(props, sent)
     profiles.complete(props, machine.hidden, size, "computerName")
     if "imageReference" in storage:
         storage["imageReference"] = images.resolved(storage["imageReference"])

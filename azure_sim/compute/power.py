@@ -55,7 +55,7 @@ def evict(cloud: Cloud, call: Call) -> Reply:
 
 def _machine(cloud: Cloud, call: Call) -> Resource:
     if "instance" in call.args:
-        [machine] = scale_sets.chosen(cloud, call, scale_sets.require(cloud, call))
+        [machine] = scale_sets.requested_instances(cloud, call, scale_sets.require(cloud, call))
     else:
         machine = cloud.require(call, call.path.rsplit("/", 1)[0])
     writes.check_not_deleting(machine)

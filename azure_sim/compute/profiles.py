@@ -17,6 +17,7 @@ _RESERVED_USERS = """
     owner root server sql support support_388945a0 sys test test1 test2 test3 user user1 user2
     user3 user4 user5
 """
+_REQUIRED_BY_CREATE_OPTION = {"Empty": "diskSizeGB", "Attach": "managedDisk.id"}
 _PUBLIC_KEY = re.compile(r"(ssh-rsa|ssh-ed25519) AAAA[A-Za-z0-9+/]+=*(\s|$)|-+ ?BEGIN ")
 
 
@@ -26,7 +27,8 @@ def complete(profile: Json, hidden: Json, size: Size, name_field: str) -> None:
     `name_field` is the field of `osProfile` that the host name comes from.
     """
     errors.require(profile, "storageProfile")
-    _complete_storage(profile, size)
+    _complete_os_disk(profile, size)
+    _complete_data_disks(profile["storageProfile"].get("dataDisks", []), size)
     if profile["storageProfile"]["osDisk"]["createOption"] != "Attach":
         errors.require(profile, "osProfile", "osProfile.adminUsername", f"osProfile.{name_field}")
         _complete_os(profile, hidden, name_field)
@@ -44,6 +46,18 @@ def is_ephemeral(disk: Json) -> bool:
     return bool(dig(disk, "diffDiskSettings.option"))
 
 
+def disks_of(profile: Json) -> list[Json]:
+    """Returns the entries of the OS disk and the data disks."""
+    storage = profile["storageProfile"]
+    return [storage["osDisk"], *storage.get("dataDisks", ())]
+
+
+def disk_name(machine_name: str, disk: Json, unique: str) -> str:
+    """Returns the name that Azure gives a disk whose entry has none."""
+    label = f"disk{disk['lun'] + 2}" if "lun" in disk else "OsDisk_1"
+    return f"{machine_name}_{label}_{unique}"
+
+
 def check_accelerated(interfaces: list[Json], size: Size) -> None:
     """Raises if one of these NICs, or NIC configurations, asks for more than the size has."""
     for nic in interfaces:
@@ -55,7 +69,7 @@ def check_accelerated(interfaces: list[Json], size: Size) -> None:
             raise arm_error(400, "VMSizeIsNotPermittedToEnableAcceleratedNetworking", message)
 
 
-def _complete_storage(profile: Json, size: Size) -> None:
+def _complete_os_disk(profile: Json, size: Size) -> None:
     storage = profile["storageProfile"]
     disk = storage.setdefault("osDisk", {"createOption": "FromImage"})
     errors.require(storage, "osDisk.createOption")
@@ -80,7 +94,8 @@ def _complete_storage(profile: Json, size: Size) -> None:
             raise errors.invalid("osDisk.caching", message)
         disk["diffDiskSettings"].setdefault("placement", "CacheDisk")
 
-    data_disks = storage.get("dataDisks", [])
+
+def _complete_data_disks(data_disks: list[Json], size: Size) -> None:
     if len(data_disks) > size.max_data_disks:
         raise errors.not_allowed(
             "The maximum number of data disks allowed to be attached to a VM of this size is "
@@ -88,10 +103,8 @@ def _complete_storage(profile: Json, size: Size) -> None:
         )
     for number, data in enumerate(data_disks):
         errors.require({"dataDisk": data}, "dataDisk.lun", "dataDisk.createOption")
-        needed = {"Empty": "diskSizeGB", "Attach": "managedDisk.id"}.get(
-            data["createOption"], "lun"
-        )
-        errors.require({"dataDisk": data}, f"dataDisk.{needed}")
+        if needed := _REQUIRED_BY_CREATE_OPTION.get(data["createOption"]):
+            errors.require({"dataDisk": data}, f"dataDisk.{needed}")
         if data["lun"] not in range(64) or data["lun"] in [d["lun"] for d in data_disks[:number]]:
             message = f"The LUN {data['lun']} is out of range, or another disk has it."
             raise errors.invalid("dataDisk.lun", message)

@@ -50,7 +50,7 @@ def require(cloud: Cloud, call: Call) -> Resource:
     return scale_set
 
 
-def chosen(cloud: Cloud, call: Call, scale_set: Resource) -> list[Resource]:
+def requested_instances(cloud: Cloud, call: Call, scale_set: Resource) -> list[Resource]:
     """Returns the instances that the path or the body names. Without any, returns all."""
     if "instance" in call.args:
         names = [call["instance"]]
@@ -97,16 +97,8 @@ def write(cloud: Cloud, call: Call) -> Reply:
     instances.connect(cloud, added, upgraded)
     for instance in removed:
         instance.hidden["deleted"] = True
-    kind = "scale_set_scale_out" if added else "scale_set_scale_in" if removed else ""
-    kind = kind or ("instance_upgrade" if upgraded else "scale_set_update")
-    operation = _begin(
-        cloud,
-        call,
-        kind if before else "scale_set_create",
-        scale_set,
-        [*added, *removed, *upgraded],
-        over_quota,
-    )
+    kind = _kind_of_update(added, removed, upgraded) if before else "scale_set_create"
+    operation = _begin(cloud, call, kind, scale_set, [*added, *removed, *upgraded], over_quota)
     return writes.accepted(cloud, call, operation, 200 if before else 201, view(cloud, scale_set))
 
 
@@ -137,7 +129,7 @@ def delete_instance(cloud: Cloud, call: Call) -> Reply:
 def delete_instances(cloud: Cloud, call: Call) -> Reply:
     scale_set = require(cloud, call)
     errors.require(call.json(), "instanceIds")
-    targets = chosen(cloud, call, scale_set)
+    targets = requested_instances(cloud, call, scale_set)
     instances.mark_deleted(cloud, scale_set, targets)
     operation = _begin(cloud, call, "scale_set_scale_in", scale_set, targets)
     return writes.accepted(cloud, call, operation)
@@ -147,7 +139,7 @@ def delete_instances(cloud: Cloud, call: Call) -> Reply:
 def upgrade_instances(cloud: Cloud, call: Call) -> Reply:
     scale_set = require(cloud, call)
     errors.require(call.json(), "instanceIds")
-    outdated = chosen(cloud, call, scale_set)
+    outdated = requested_instances(cloud, call, scale_set)
     upgraded = _upgraded(scale_set, outdated)
     over_quota = sizes.check_quota(cloud, scale_set, upgraded, outdated)
     instances.connect(cloud, [], upgraded)
@@ -158,10 +150,20 @@ def upgrade_instances(cloud: Cloud, call: Call) -> Reply:
 @routes.on("POST", SCALE_SET + "/reimage", INSTANCE + "/reimage")
 def reimage_instances(cloud: Cloud, call: Call) -> Reply:
     scale_set = require(cloud, call)
-    targets = chosen(cloud, call, scale_set)
+    targets = requested_instances(cloud, call, scale_set)
     for instance in targets:
         instance.hidden["reimage"] = True
     return writes.accepted(cloud, call, _begin(cloud, call, "instance_upgrade", scale_set, targets))
+
+
+def _kind_of_update(
+    added: list[Resource], removed: list[Resource], upgraded: list[Resource]
+) -> str:
+    if added:
+        return "scale_set_scale_out"
+    if removed:
+        return "scale_set_scale_in"
+    return "instance_upgrade" if upgraded else "scale_set_update"
 
 
 def _begin(
@@ -172,13 +174,13 @@ def _begin(
     changed: list[Resource],
     failure: Json | None = None,
 ) -> Operation:
-    """Starts an operation on a scale set, which also takes up what the last one left undone."""
-    undone = [
+    """Starts an operation on a scale set, which also finishes the work of the last one."""
+    unfinished = [
         instance
         for instance in instances.of(cloud, scale_set)
         if instance.last_operation == scale_set.last_operation and instance.state != "Succeeded"
     ]
-    targets = list({instance.key: instance for instance in (*undone, *changed)}.values())
+    targets = list({instance.key: instance for instance in (*unfinished, *changed)}.values())
     state = "Creating" if kind == "scale_set_create" else "Updating"
     operation = writes.begin(cloud, call, kind, state, [scale_set, *targets], failure=failure)
     for instance in targets:
@@ -213,7 +215,7 @@ def _complete(scale_set: Resource, sent_profile: Json, now: float) -> Size:
     profile, sku = props["virtualMachineProfile"], scale_set.body["sku"]
     errors.require(profile, "osProfile", "networkProfile.networkInterfaceConfigurations")
     size = sizes.named(sku["name"], "sku.name")
-    images.replace(profile, sent_profile)
+    images.drop_other_forms(profile, sent_profile)
     profiles.complete(profile, scale_set.hidden, size, "computerNamePrefix")
     _complete_network(instances.network_of(scale_set), size)
     _complete_extensions(scale_set, dig(profile, "extensionProfile.extensions") or [])

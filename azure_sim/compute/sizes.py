@@ -52,7 +52,7 @@ def check_quota(
             )
             if not settings.quota_fails_late:
                 raise error
-            return {"code": error.code, "message": error.message}
+            return error.as_operation_error()
     return None
 
 

@@ -18,7 +18,7 @@ from azure_sim.durations import SECONDS
 from azure_sim.infrastructure import catalog, vnets
 from azure_sim.sdk_models import Dialect
 from azure_sim.store import Resource
-from azure_sim.wire import ApiError, Call, Json, Reply, bad_request, dig, gateway_error, without
+from azure_sim.wire import ApiError, Call, Json, Reply, bad_request, dig, without
 
 PROVIDER = "/providers/Microsoft.Compute"
 _RETRY_AFTER = 10
@@ -159,8 +159,6 @@ def _set_identity(cloud: Cloud, call: Call, resource: Resource, sent: Json) -> N
         shown["principalId"] = before.get("principalId") or str(uuid.uuid4())
         shown["tenantId"] = before.get("tenantId") or call.tenant_id
     for identity_id in named:
-        if (ids := identity.ids_of(cloud, identity_id)) is None:
-            message = f"Identity operation for {resource.id} failed: {identity_id} was not found."
-            raise gateway_error(400, "FailedIdentityOperation", message)
+        ids = identity.require_ids(cloud, resource, identity_id)
         shown.setdefault("userAssignedIdentities", {})[identity_id] = ids
     resource.body["identity"] = shown

@@ -2,8 +2,9 @@
 
 from azure_sim import store
 from azure_sim.cloud import Cloud
+from azure_sim.infrastructure.vnets import network_error
 from azure_sim.store import Resource
-from azure_sim.wire import ApiError, arm_error, dig
+from azure_sim.wire import ApiError, dig
 
 _IN_USE = {
     store.NAT_GATEWAYS: "CannotDeleteNatGatewayAssociatedToSubnet",
@@ -16,14 +17,20 @@ _IN_USE = {
 
 
 def link(
-    cloud: Cloud, user: Resource, region: str, reference: object, kind: str, *, wait: bool = True
+    cloud: Cloud,
+    user: Resource,
+    region: str,
+    reference: object,
+    kind: str,
+    *,
+    provisioned: bool = True,
 ) -> Resource:
     """Returns the resource that an `{id}` names, and notes on `user` that it is in use.
 
-    With `wait`, a new use needs a resource that has succeeded.
+    If `provisioned` is true, a new reference needs a resource in the state Succeeded.
     """
     target = find(cloud, user, region, str(dig(reference, "id")), kind)
-    if wait:
+    if provisioned:
         check_provisioned(cloud, user, target, target.key)
     note_use(user, target.key)
     return target
@@ -34,11 +41,11 @@ def link_public_ip(cloud: Cloud, user: Resource, region: str, reference: object)
     target = find(cloud, user, region, str(dig(reference, "id")), store.PUBLIC_IPS)
     if target.key in user.hidden.get("uses", ()):
         message = f"{user.id} refers to the public IP address {target.id} more than once."
-        raise _refused("PublicIPReferencedByMultipleIPConfigs", message)
+        raise network_error(400, "PublicIPReferencedByMultipleIPConfigs", message)
     for other in users(cloud, target):
         if other.key != user.key:
             message = f"Public IP address {target.id} is already allocated to {other.id}."
-            raise _refused("PublicIPAddressInUse", message)
+            raise network_error(400, "PublicIPAddressInUse", message)
     return link(cloud, user, region, reference, store.PUBLIC_IPS)
 
 
@@ -61,7 +68,7 @@ def not_found(target_id: str, user: Resource) -> ApiError:
         f"Resource {target_id} referenced by resource {user.id} was not found. Please make "
         "sure that it exists, and that both resources are in the same region."
     )
-    return _refused("InvalidResourceReference", message)
+    return network_error(400, "InvalidResourceReference", message)
 
 
 def check_provisioned(cloud: Cloud, user: Resource, target: Resource, key: str) -> None:
@@ -69,11 +76,11 @@ def check_provisioned(cloud: Cloud, user: Resource, target: Resource, key: str) 
     before = cloud.resources.get(user.id)
     if target.state != "Succeeded" and not (before and key in before.hidden.get("uses", ())):
         message = f"Resource {target.id} used by {user.id} is in state {target.state}."
-        raise _refused("ReferencedResourceNotProvisioned", message)
+        raise network_error(400, "ReferencedResourceNotProvisioned", message)
 
 
 def note_use(user: Resource, key: str) -> None:
-    """The use counts once `user` is saved."""
+    """Records that `user` keeps this key in use, from when the caller saves it."""
     if key not in user.hidden.setdefault("uses", []):
         user.hidden["uses"].append(key)
 
@@ -89,15 +96,11 @@ def check_unused(cloud: Cloud, resource: Resource) -> None:
     if resource.type in _IN_USE and (found := users(cloud, resource)):
         message = f"{resource.id} cannot be deleted, since {found[0].id} still uses it."
         if resource.type == store.SECURITY_GROUPS and "/virtualmachinescalesets/" in found[0].key:
-            raise _refused("NetworkSecurityGroupInUseByVirtualMachineScaleSet", message)
-        raise _refused(_IN_USE[resource.type], message)
+            raise network_error(400, "NetworkSecurityGroupInUseByVirtualMachineScaleSet", message)
+        raise network_error(400, _IN_USE[resource.type], message)
 
 
 def _region_of(cloud: Cloud, resource: Resource) -> str:
     if resource.type == store.SUBNETS:
         resource = cloud.resources.rows[resource.parent_id.lower()]
     return str(resource.body["location"])
-
-
-def _refused(code: str, message: str) -> ApiError:
-    return arm_error(400, code, message, details=[])

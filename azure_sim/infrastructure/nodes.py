@@ -87,8 +87,19 @@ def image_of(pool: Resource) -> Json:
     return {name: pool.props.get(name) for name in _IMAGE_FIELDS}
 
 
+def has_scale_set(pool: Resource) -> bool:
+    """Whether the pool has ever been provisioned."""
+    return "image" in pool.hidden
+
+
+def mark_outdated(pool: Resource) -> None:
+    """Makes the nodes roll for a change that is not one of the image's fields."""
+    if has_scale_set(pool):
+        pool.hidden["image"] = pool.hidden["image"] | {"outdated": True}
+
+
 def needs_roll(pool: Resource) -> bool:
-    outdated = "image" in pool.hidden and pool.hidden["image"] != image_of(pool)
+    outdated = has_scale_set(pool) and pool.hidden["image"] != image_of(pool)
     return outdated or "next_node_image" in pool.hidden
 
 
@@ -116,5 +127,5 @@ def converge(pool: Resource) -> None:
 
 def autoscale(pool: Resource, count: int) -> None:
     pool.props["count"] = count
-    if "image" in pool.hidden:
+    if has_scale_set(pool):
         resize(pool, wanted_count(pool))

@@ -1,4 +1,4 @@
-"""Who may call an AKS cluster's API server: its local account, and identities from Entra ID.
+"""Authenticates callers of an AKS cluster's API server: its local account, or Entra ID.
 
 The local account has a token and a client certificate. Either is enough, as in Kubernetes.
 """

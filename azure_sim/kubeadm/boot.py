@@ -9,14 +9,12 @@ from azure_sim.kubeadm import cloud_init, manifests, pki
 from azure_sim.kubeadm.cloud_init import BootError, Init, Join, NodeRegistration, TokenDiscovery
 from azure_sim.kubeadm.cluster import KubeadmCluster, by_address, cluster_of
 
-__all__ = ["Machine", "advance", "booted", "gone", "has_joined"]
-
 
 class _DiscoveryError(BootError):
     """A failure after which `kubeadm join` tries again."""
 
 
-def booted(cloud: Cloud, machine: Machine, now: float) -> None:
+def start(cloud: Cloud, machine: Machine, now: float) -> None:
     """Runs cloud-init on a machine's first boot, and only the kubelet on a later one."""
     guest = cloud.guests.get(machine.id)
     if guest and not _is_deleted(cloud, guest):
@@ -26,7 +24,7 @@ def booted(cloud: Cloud, machine: Machine, now: float) -> None:
             manifests.register(guest, now)
         cloud.guests.put(guest.id, guest)
         return
-    gone(cloud, machine.id)
+    remove(cloud, machine.id)
     holder = cloud.resources.rows[machine.holder.lower()]
     uid = holder.hidden.setdefault("holder_uid", str(uuid.uuid4()))
     cloud.resources.save(holder)
@@ -34,13 +32,16 @@ def booted(cloud: Cloud, machine: Machine, now: float) -> None:
     _run_kubeadm(cloud, Guest(**vars(machine), holder_uid=uid, joining_until=deadline), now)
 
 
-def gone(cloud: Cloud, machine_id: str, *, stopped: bool = False) -> None:
-    """Makes a stopped machine's Node NotReady, or deletes a deleted one's as the cloud provider."""
-    if not (guest := cloud.guests.get(machine_id)):
-        return
-    if stopped:
+def stop(cloud: Cloud, machine_id: str) -> None:
+    """Makes the machine's Node NotReady, and ends a `kubeadm join` that is still trying."""
+    if guest := cloud.guests.get(machine_id):
         guest.running, guest.joining_until, guest.ready_changed = False, 0, cloud.now
         cloud.guests.put(guest.id, guest)
+
+
+def remove(cloud: Cloud, machine_id: str) -> None:
+    """Forgets a deleted machine, and deletes its Node as the cloud provider would."""
+    if not (guest := cloud.guests.get(machine_id)):
         return
     if cluster := cluster_of(cloud, guest):
         cluster.remove(guest)
@@ -57,7 +58,7 @@ def advance(cloud: Cloud, now: float) -> None:
     """Forgets the machines that went with their scale set or group, and retries pending joins."""
     for guest in list(cloud.guests.rows.values()):
         if _is_deleted(cloud, guest):
-            gone(cloud, guest.id)
+            remove(cloud, guest.id)
         elif guest.joining_until:
             _run_kubeadm(cloud, guest, now)
 

@@ -87,15 +87,15 @@ def child(parent: Resource | None, field: str, name: str) -> Json | None:
 
 
 def child_view(cloud: Cloud, parent: Resource, body: Json, outputs: Json | None = None) -> Json:
-    """A child has its parent's ETag and state. Empty `outputs` are left out."""
+    """Returns a child with its parent's ETag and state, and those `outputs` that are not empty."""
     operation = cloud.running_on(parent)
     deleting = operation and operation.options.get("child") == body["id"]
     state = {"provisioningState": "Deleting" if deleting else parent.state}
-    props = state | body["properties"] | present(outputs or {})
+    props = state | body["properties"] | non_empty(outputs or {})
     return body | {"etag": parent.body["etag"], "properties": props}
 
 
-def present(outputs: Json) -> Json:
+def non_empty(outputs: Json) -> Json:
     return {name: value for name, value in outputs.items() if value}
 
 

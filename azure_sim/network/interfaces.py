@@ -188,17 +188,24 @@ def _build(
     configurations = fields.set_children(nic, CONFIGURATIONS, listed, defaults)
     primary = _primary(nic.id, configurations, "NetworkInterfaceMustHaveOnePrimaryIpConfiguration")
     # An instance's references were checked when its scale set was written.
-    wait = nic.type == store.INTERFACES
+    provisioned = nic.type == store.INTERFACES
     if props.get("networkSecurityGroup"):
         group = links.link(
-            cloud, nic, region, props["networkSecurityGroup"], store.SECURITY_GROUPS, wait=wait
+            cloud,
+            nic,
+            region,
+            props["networkSecurityGroup"],
+            store.SECURITY_GROUPS,
+            provisioned=provisioned,
         )
         props["networkSecurityGroup"] = {"id": group.id}
     wanted = []
     for configuration in configurations:
         own = configuration["properties"]
         own["primary"] = configuration is primary
-        subnet = links.link(cloud, nic, region, own.get("subnet"), store.SUBNETS, wait=wait)
+        subnet = links.link(
+            cloud, nic, region, own.get("subnet"), store.SUBNETS, provisioned=provisioned
+        )
         wanted.append((configuration, subnet))
         if own.get("publicIPAddress"):
             public = links.link_public_ip(cloud, nic, region, own["publicIPAddress"])
@@ -217,11 +224,11 @@ def _build(
     props["dnsSettings"] = dns | {"appliedDnsServers": [], "internalDomainNameSuffix": suffix}
     if before:
         nic.hidden |= {key: before.hidden[key] for key in _KEPT if key in before.hidden}
-    _join_balancers(cloud, nic, region, before, wait=wait)
+    _join_balancers(cloud, nic, region, before, provisioned=provisioned)
 
 
 def _join_balancers(
-    cloud: Cloud, nic: Resource, region: str, before: Resource | None, *, wait: bool
+    cloud: Cloud, nic: Resource, region: str, before: Resource | None, *, provisioned: bool
 ) -> None:
     old = before.hidden["memberships"] if before else []
     since = {(entry["configuration"].lower(), entry["token"]): entry["since"] for entry in old}
@@ -231,7 +238,9 @@ def _join_balancers(
         ports: dict[tuple[str, int], str] = {}
         for field, kind in _JOINED.items():
             for reference in vnets.objects(configuration["properties"].pop(field, None), field):
-                balancer, child = membership.join(cloud, nic, region, reference, kind, wait=wait)
+                balancer, child = membership.join(
+                    cloud, nic, region, reference, kind, provisioned=provisioned
+                )
                 if by_kind.setdefault(membership.is_internal(balancer), balancer.id) != balancer.id:
                     message = f"{nic.id} can use one public and one internal load balancer."
                     raise refused("NetworkInterfaceUsesMultipleLoadBalancersOfSameType", message)

@@ -33,11 +33,17 @@ def issue_tokens(cloud: Cloud, balancer: Resource, before: Resource | None) -> N
 
 
 def join(
-    cloud: Cloud, user: Resource, region: str, reference: Json, field: str, *, wait: bool = True
+    cloud: Cloud,
+    user: Resource,
+    region: str,
+    reference: Json,
+    field: str,
+    *,
+    provisioned: bool = True,
 ) -> tuple[Resource, Json]:
     """Returns the load balancer and its child that an `{id}` names, and notes the use on `user`.
 
-    With `wait`, a new use needs a load balancer that has succeeded.
+    If `provisioned` is true, a new reference needs a load balancer in the state Succeeded.
     """
     child_id = str(reference.get("id"))
     parent_id, _, name = child_id.lower().rpartition(f"/{field.lower()}/")
@@ -45,7 +51,7 @@ def join(
     child, token = fields.child(balancer, field, name), token_of(balancer, child_id)
     if child is None or not token:
         raise links.not_found(child_id, user)
-    if wait:
+    if provisioned:
         links.check_provisioned(cloud, user, balancer, token)
     links.note_use(user, token)
     # Deleting a load balancer takes it from a VM's NICs, but a scale set keeps it in use.

@@ -45,7 +45,7 @@ def build(cloud: Cloud, address: Resource, sent: Json, before: Resource | None) 
     fqdn = _set_dns_name(cloud, address, before)
     if before:
         address.hidden["address"] = before.hidden["address"]
-        props |= fields.present({"ipAddress": before.props.get("ipAddress")})
+        props |= fields.non_empty({"ipAddress": before.props.get("ipAddress")})
     elif version == "IPv6":
         offset = int(props["resourceGuid"][-12:], 16)
         address.hidden["address"] = str(_DOCUMENTATION_RANGE + offset)

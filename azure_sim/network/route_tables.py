@@ -28,7 +28,7 @@ def build(cloud: Cloud, table: Resource, sent: Json, before: Resource | None) ->
 def view(cloud: Cloud, table: Resource) -> Json:
     routes = [fields.child_view(cloud, table, route) for route in table.props["routes"]]
     outputs = {"subnets": fields.references(user.id for user in links.users(cloud, table))}
-    return table.body | {"properties": table.props | {"routes": routes} | fields.present(outputs)}
+    return table.body | {"properties": table.props | {"routes": routes} | fields.non_empty(outputs)}
 
 
 def _check_route(route: str, props: Json) -> None:

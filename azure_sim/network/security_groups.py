@@ -82,7 +82,7 @@ def view(cloud: Cloud, group: Resource) -> Json:
         "subnets": fields.references(u.id for u in users if u.type == store.SUBNETS),
         "networkInterfaces": fields.references(u.id for u in users if u.is_interface),
     }
-    return group.body | {"properties": group.props | rules | fields.present(outputs)}
+    return group.body | {"properties": group.props | rules | fields.non_empty(outputs)}
 
 
 def _default_rule(name: str, priority: int, source: str, destination: str, text: str) -> Json:
