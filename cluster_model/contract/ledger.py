@@ -108,8 +108,8 @@ class Ledger(_Header):
     adopted_at_version: str = ""
     """The version declared at adoption. Until it is edited, unversioned pools are not upgraded."""
     adopted_model: str = unstored_if_empty("")
-    """A scale set's declared `model_digest` at adoption. Until that changes, only a different image
-    replaces an instance."""
+    """A scale set's declared `model_digest` at adoption, with and without the SSH key, separated by
+    a space. Until the model is edited, only a different image replaces an instance."""
     accepted_version: str = unstored_if_empty("")
     """The last declared version that was not a downgrade, for kinds whose CRDs allow those."""
     route: tuple[str, ...] = ()
