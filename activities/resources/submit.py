@@ -41,8 +41,8 @@ async def submit(
     """
     # Azure may not honour a precondition on a create, so clusters that share a resource take turns.
     is_create = call.expect == live.fingerprint(None)
-    # The machines of a cluster likewise, when they choose a port of its load balancer.
-    shared = call.ref.parent if call.ref.kind is Kind.INBOUND_NAT_RULE else call.ref
+    # So do the machines of a cluster, when they choose a port of its load balancer or join it.
+    shared = _shared_balancer(call) or call.ref
     async with azure.lock(shared.key) if is_create else nullcontext():
         return await _submit(azure, call, before_sending)
 
@@ -51,6 +51,8 @@ async def _submit(azure: Azure, call: Submit, before_sending: Callable[[], None]
     ref, arm = call.ref, azure.arm(call.access, call.ref.subscription)
     needs_parent = ref.type.owned_by is OwnedBy.PARENT and ref.source == ref
     wanted = [ref, ref.parent] if needs_parent else [ref]
+    if ref.kind is Kind.NETWORK_INTERFACE and (balancer := _shared_balancer(call)):
+        wanted.append(balancer)  # Azure refuses to join one that is busy, as with a parent.
     fresh = await together(read_source(arm, each) for each in wanted)
     current = extract(ref, fresh[0]).body
     parent = next((reading for reading in fresh if reading.ref.kind is not ref.kind), None)
@@ -120,6 +122,21 @@ def may_send(call: Submit, current: Json | None, parent: Reading | None) -> bool
         *live.subnets_of(network).values(),
     ]
     return not any(map(live.is_busy, must_be_idle))
+
+
+def _shared_balancer(call: Submit) -> Ref | None:
+    """Returns the load balancer of the NAT rule that the write is for, or that it refers to."""
+    if call.ref.kind is Kind.INBOUND_NAT_RULE:
+        return call.ref.parent
+    if call.ref.kind is not Kind.NETWORK_INTERFACE:
+        return None
+    for each in live.prop(call.body, "ipConfigurations") or ():
+        for rule in live.prop(each, "loadBalancerInboundNatRules") or ():
+            _, _, subscription, _, group, *_, name, _, _ = rule["id"].split("/")
+            return Ref(
+                kind=Kind.LOAD_BALANCER, subscription=subscription, group=group, names=(name,)
+            )
+    return None
 
 
 def _is_port_taken(call: Submit, balancer: Json | None) -> bool:

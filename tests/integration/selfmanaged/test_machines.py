@@ -116,6 +116,21 @@ async def test_three_control_plane_machines_race_for_ports_and_one_availability_
     assert (shared in world.resources(), ports(world)) == (False, [])
 
 
+async def test_an_interface_is_not_written_while_another_machine_adds_its_nat_rule(world):
+    await world.settles()
+    first = world.driver(world.add_machine("cp-0", control_plane=True))
+    await first.run_until(lambda: first.state.operations)
+    await first.run_until(lambda: not first.state.operations)  # Its interface is next.
+    second = world.driver(world.add_machine("cp-1", control_plane=True))
+    await second.run_until(lambda: second.state.operations)
+    assert world.live(BALANCER)["properties"]["provisioningState"] == "Updating"
+
+    await first.run(turns=2)
+    await world.settles()
+
+    assert (ports(world), world.azure.refused()) == ([22, 2201], [])
+
+
 async def test_a_node_that_the_pool_lacks_at_first_is_found_as_soon_as_azure_shows_it(world):
     machine = world.objects.add_machine("cp-0", control_plane=True)
     driver = world.driver(machine)
