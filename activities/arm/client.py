@@ -43,7 +43,7 @@ from activities.auth.tokens import Identity
 from activities.errors import FailureError, fail
 from activities.responses import parse_json, retry_after
 from cluster_model.arm.api_versions import may_lack_fields_of
-from cluster_model.arm.errors import classify, means_absent, with_advice_for, with_own_version
+from cluster_model.arm.errors import classify, means_absent, with_own_version
 from cluster_model.contract.calls import Verb
 from cluster_model.contract.failure import ErrorClass
 from cluster_model.resources.refs import Kind, Ref
@@ -119,9 +119,9 @@ class ArmClient:
         try:
             return await self._act(action, ref, body, version, options)
         except FailureError as error:
-            failure = with_advice_for(ref, error.failure)
-            if version != self.usual_version(ref.kind):
-                failure = with_own_version(failure, version)
+            if version == self.usual_version(ref.kind):
+                raise
+            failure = with_own_version(error.failure, version)
             raise FailureError(failure, status=error.status, absent=error.absent) from error
 
     def usual_version(self, kind: Kind) -> str:

@@ -18,7 +18,7 @@ from activities.arm.reply import Reply
 from activities.arm.routes import ROUTES, Service
 from activities.errors import FailureError
 from activities.resources.reads import extract, read_source
-from cluster_model.arm.errors import classify_operation, failure_shown_by, with_advice_for
+from cluster_model.arm.errors import classify_operation, failure_shown_by
 from cluster_model.contract.calls import Wait, Waited
 from cluster_model.contract.failure import Failure
 from cluster_model.nested import dig
@@ -143,5 +143,4 @@ async def _poll(
 
 
 def _failure(result: OperationResult | None, reading: Reading) -> Failure | None:
-    failure = result.failure if result else failure_shown_by(reading.body)
-    return failure and with_advice_for(reading.ref, failure)
+    return result.failure if result else failure_shown_by(reading.body)

@@ -242,12 +242,6 @@ async def test_instances_are_deleted_side_by_side(harness, network):
     assert [each.state for each in listed.each] == ["Deleting", "Deleting", "Succeeded"]
 
 
-async def test_a_failure_has_no_advice_that_only_an_aks_pool_could_follow(harness, network):
-    harness.fault("PUT", "/pool$", fail="AllocationFailed", message="No room.")
-    waited = await harness.do(network.scale_set, Verb.PUT, network.scale_set_body(1))
-    assert waited.failure.advice.endswith("choose another VM size or zone.")
-
-
 async def test_placement_has_the_zones_and_fault_domains_and_fails_if_unreadable(harness):
     call = GetRegionCapabilities(
         access=harness.access, subscription=harness.subscription, placement=True
