@@ -14,8 +14,6 @@ from cluster_model.arm import error_codes as codes
 from cluster_model.contract.failure import ErrorClass, Failure
 from cluster_model.nested import dig
 from cluster_model.resources import live
-from cluster_model.resources.refs import Ref
-from cluster_model.resources.resource_type import Role
 from cluster_model.wire import Json
 
 MESSAGE_LIMIT = 1000
@@ -34,11 +32,6 @@ NOT_DELETED = Failure(
 )
 """A failure for a delete that had no effect, so that the next DELETE is subject to backoff."""
 
-_SELF_MANAGED_ADVICE = {
-    "subnetisfull": "Use a subnet with enough free addresses, or fewer machines.",
-    "propertychangenotallowed": "Azure cannot change this in place. Declare the value that Azure "
-    "has, or replace the object with one of another name.",
-}
 _NO_SUCH_INSTANCE = "not an active virtual machine scale set vm instanceid"
 _BY_STATUS = {400: codes.INVALID, 401: codes.SIGN_IN, 412: codes.CONFLICT, 422: codes.INVALID}
 """For a reply whose code is not known."""
@@ -150,14 +143,6 @@ def with_own_version(failure: Failure, version: str) -> Failure:
         return failure
     advice = f"The entry's `apiVersion` stands for api-version {version}. {advice}"
     return failure.model_copy(update={"advice": advice})
-
-
-def with_advice_for(ref: Ref, failure: Failure) -> Failure:
-    """Returns the failure without advice that only an AKS cluster's objects could follow."""
-    if ref.type.role is not Role.SELF_MANAGED:
-        return failure
-    advice = _SELF_MANAGED_ADVICE.get(failure.code.lower(), failure.advice)
-    return failure.model_copy(update={"advice": advice.replace(codes.WITH_ROTATE, "")})
 
 
 def may_concern_a_pool(failure: Failure) -> bool:
