@@ -20,6 +20,7 @@ from cluster_model.api.validation import kind_of
 from cluster_model.api.yaml_loader import Node
 from cluster_model.frontends import registry
 from cluster_model.frontends.metadata import text
+from cluster_model.nested import dig
 from cluster_model.wire import Json
 
 _VARIABLE = re.compile(r"\$\{([A-Z_][A-Z0-9_]*)[^}]{0,200}\}")
@@ -70,7 +71,8 @@ def errors_in(document: Document) -> list[ManifestError]:
     if is_defined_by_cluster_api(obj):
         # Bootstrap commands have variables of their own.
         variables = () if obj["kind"] in OF_CLUSTER_API else _variables(document.node, "")
-        found = {v.field: v.message for v in (*metadata_violations(obj), *variables)}
+        violations = (*metadata_violations(obj), *_cluster_api_violations(obj), *variables)
+        found = {v.field: v.message for v in violations}
         return [document.error(path, message) for path, message in found.items()]
     found = {v.field: v.message for v in _variables(document.node, "")}
     fixed = obj
@@ -96,6 +98,15 @@ def errors_in(document: Document) -> list[ManifestError]:
 def variables_in(document: Document) -> list[ManifestError]:
     """An error for each ${VARIABLE} that was not substituted."""
     return [document.error(v.field, v.message) for v in _variables(document.node, "")]
+
+
+def _cluster_api_violations(obj: Json) -> Iterator[Violation]:
+    """Checks the fields that the commands read, of a kind whose schema only Cluster API has."""
+    if not any(dig(obj, "metadata", field) for field in ("name", "generateName")):
+        yield Violation("metadata.name", "is required")
+    replicas = dig(obj, "spec", "replicas")
+    if replicas is not None and (type(replicas) is not int or replicas < 0):
+        yield Violation("spec.replicas", "must be a whole number, 0 or more, without quotes")
 
 
 def _other_kind_violations(obj: Json) -> list[Violation]:

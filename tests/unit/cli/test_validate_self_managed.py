@@ -208,3 +208,16 @@ def test_capzs_templates_have_warnings_and_no_error(
     )
     found = faults(offline, objects, exits=0, warning=True)
     assert places(found) == [("AzureCluster demo", SSH), workers]
+
+
+@pytest.mark.parametrize("which", ["cluster", "control_plane", "deployment"])
+def test_an_object_of_cluster_api_needs_a_name(offline, files, which):
+    obj = getattr(files, which)
+    del obj["metadata"]["name"]
+    assert (obj["kind"], "metadata.name") in places(faults(offline, files))
+
+
+@pytest.mark.parametrize("replicas", ["2", "${WORKER_MACHINE_COUNT}", -1, 1.5, True])
+def test_replicas_that_a_plan_could_not_count_are_an_error(offline, files, replicas):
+    files.deployment["spec"]["replicas"] = replicas
+    assert places(faults(offline, files)) == [("MachineDeployment md", "spec.replicas")]
