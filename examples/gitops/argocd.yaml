@@ -40,8 +40,12 @@ data:
   resource.customizations.health.infrastructure.cluster.x-k8s.io_AzureASOManagedControlPlane: *health
   resource.customizations.health.infrastructure.cluster.x-k8s.io_AzureASOManagedCluster: *health
   resource.customizations.health.infrastructure.cluster.x-k8s.io_AzureASOManagedMachinePool: *health
+  resource.customizations.health.infrastructure.cluster.x-k8s.io_AzureCluster: *health
+  resource.customizations.health.infrastructure.cluster.x-k8s.io_AzureMachine: *health
+  resource.customizations.health.infrastructure.cluster.x-k8s.io_AzureMachinePool: *health
   resource.customizations.health.aksflow.io_ChangePolicy: *health
   resource.customizations.health.aksflow.io_ClusterOperation: *health
+  # Remove these two beside core Cluster API, which self-managed clusters need.
   resource.customizations.health.cluster.x-k8s.io_Cluster: *health
   resource.customizations.health.cluster.x-k8s.io_MachinePool: *health
 ---
@@ -93,6 +97,15 @@ spec:
     - group: infrastructure.cluster.x-k8s.io
       kind: AzureASOManagedMachinePool
       jsonPointers: [/spec/providerIDList]
+    - group: infrastructure.cluster.x-k8s.io
+      kind: AzureCluster
+      jsonPointers: [/spec/controlPlaneEndpoint]
+    - group: infrastructure.cluster.x-k8s.io
+      kind: AzureMachine
+      jsonPointers: [/spec/providerID]
+    - group: infrastructure.cluster.x-k8s.io
+      kind: AzureMachinePool
+      jsonPointers: [/spec/providerID, /spec/providerIDList]
     - group: cluster.x-k8s.io
       kind: MachinePool
       name: demo-apps # One entry for each autoscaled pool.

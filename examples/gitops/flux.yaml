@@ -59,10 +59,23 @@ spec:
       kind: AzureASOManagedMachinePool
       failed: *failed
       current: *current
+    - apiVersion: infrastructure.cluster.x-k8s.io/v1beta1
+      kind: AzureCluster
+      failed: *failed
+      current: *current
+    - apiVersion: infrastructure.cluster.x-k8s.io/v1beta1
+      kind: AzureMachine
+      failed: *failed
+      current: *current
+    - apiVersion: infrastructure.cluster.x-k8s.io/v1beta1
+      kind: AzureMachinePool
+      failed: *failed
+      current: *current
     - apiVersion: aksflow.io/v1alpha1
       kind: ClusterOperation
       failed: *failed
       current: *current
+    # Remove these two beside core Cluster API, which self-managed clusters need.
     - apiVersion: cluster.x-k8s.io/v1beta2
       kind: Cluster
       failed: *failed
@@ -77,5 +90,11 @@ spec:
       paths: [/spec/controlPlaneEndpoint]
     - target: {kind: MachinePool|AzureManagedMachinePool|AzureASOManagedMachinePool}
       paths: [/spec/providerIDList]
+    - target: {kind: AzureCluster}
+      paths: [/spec/controlPlaneEndpoint]
+    - target: {kind: AzureMachine}
+      paths: [/spec/providerID]
+    - target: {kind: AzureMachinePool}
+      paths: [/spec/providerID, /spec/providerIDList]
     - target: {kind: MachinePool, name: demo-apps} # Name only the autoscaled pools.
       paths: [/spec/replicas]

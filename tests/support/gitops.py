@@ -9,6 +9,7 @@ import yaml
 from lupa.lua51 import LuaRuntime
 
 FOLDER = Path(__file__).parents[2] / "examples/gitops"
+PAGE = Path(__file__).parents[2] / "docs/how-to/gitops.md"
 
 
 @cache
@@ -70,6 +71,12 @@ def ignored_by_argo(obj):
         == (group_of(obj), obj["kind"], name)
         for path in rule["jsonPointers"]
     }
+
+
+def documented_fields(kind):
+    """The fields that the page says aksflow writes on this kind."""
+    rows = re.findall(r"^\| `spec\.(\w+)` \| (.+?) \|", PAGE.read_text(), re.MULTILINE)
+    return {f"/spec/{field}" for field, kinds in rows if kind in kinds.split(", ")}
 
 
 def plan_rights():

@@ -1,8 +1,7 @@
 """examples/gitops/, against the objects that the engine and the bridge write in virtual time."""
 
-import re
+from collections import defaultdict
 from functools import partial
-from pathlib import Path
 
 import pytest
 
@@ -18,7 +17,6 @@ from tests.support.virtual import bridge
 from tests.support.virtual.runtime import Runtime
 from tests.support.virtual.virtual_env import VirtualEnv
 
-PAGE = Path(__file__).parents[3] / "docs/how-to/gitops.md"
 CLUSTER = [("Cluster", "demo"), ("amcp", "demo")]
 POOL = [("mp", "demo-pool1"), ("ammp", "demo-pool1")]
 OTHER_POOL = [("mp", "demo-pool0"), ("ammp", "demo-pool0")]
@@ -150,12 +148,12 @@ def test_the_aso_kinds_are_judged_by_their_entries(env):
 def test_the_ignored_fields_are_those_that_aksflow_writes(env, create, scaling):
     manifest = create(env, pools={"pool0": {}, "apps": scaling})
     env.wait_for(lambda: env.get("mp", "demo-apps")["spec"]["replicas"] == 3)
-    everything = set()
+    by_kind = defaultdict(set)
     for declared in manifest.without(manifest.secret):
         stored = env.get(declared["kind"], declared["metadata"]["name"])
         changed = merge_patch(with_defaults(declared).get("spec", {}), stored["spec"])
         written = {f"/spec/{field}" for field in changed}
         assert gitops.ignored_by_flux(stored) == written == gitops.ignored_by_argo(stored)
-        everything |= {f"spec.{field}" for field in changed}
+        by_kind[stored["kind"]] |= written
 
-    assert set(re.findall(r"^\| `(spec\.\w+)`", PAGE.read_text(), re.MULTILINE)) == everything
+    assert by_kind == {kind: gitops.documented_fields(kind) for kind in by_kind}
