@@ -47,8 +47,8 @@ _DROPPED_ANNOTATIONS = (
     "clusterctl.cluster.x-k8s.io/delete-for-move",
 )
 _SELF_MANAGED = (
-    "it is self-managed, and cannot be restored without its Machines and kubeadm's Secrets. Back "
-    "it up with `clusterctl move --to-directory`, which takes those too"
+    "it is self-managed, and cannot be restored without its Machines and kubeadm's Secrets. Use "
+    "`clusterctl move --to-directory` and `--from-directory`, as docs/how-to/backup.md describes"
 )
 
 

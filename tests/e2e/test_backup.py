@@ -72,9 +72,17 @@ def test_restoring_a_backup_with_stale_owner_references_writes_nothing(env, disr
     backups.await_garbage_collection(env)
     assert written(env, before) == []
 
-    export = aksflow(env, "export", "-f", "-", stdin=raw)
+    forget = "annotate", "-f", "-", "kubectl.kubernetes.io/last-applied-configuration-"
+    for manifest in manifests:
+        env.patch_spec("Cluster", manifest.name, paused=True)
+        env.kubectl(*forget, stdin=manifest, check=False)  # Some of them no longer exist.
+    export = aksflow(env, "export", "-f", "-", "--paused", stdin=raw)
     while backups.create_missing(env, export):
         backups.await_garbage_collection(env)
+    for manifest in manifests:
+        env.kubectl("apply", "-f", "-", stdin=manifest)
+        assert env.get("Cluster", manifest.name)["spec"]["paused"]
+        aksflow(env, "resume", manifest.name)
     env.wait_ready(*manifests)
     for manifest in manifests:
         env.assert_quiet(manifest.name)

@@ -16,6 +16,16 @@ EMPTY_LISTING = "its listing is empty, and aksflow cannot verify that the listin
 _USERS_MAX_AGE = 60
 _GRACE_SECONDS = 10
 _CLOCK_SKEW = timedelta(minutes=1)
+_RESTORE_AKS = (
+    "wait until the deleted objects are gone, set spec.paused on the Cluster, and run `aksflow "
+    'export -f BACKUP --paused | kubectl create -f -`. "From kubectl get -o yaml" in '
+    "docs/how-to/backup.md has every step."
+)
+_RESTORE_SELF_MANAGED = (
+    'follow "After an UnverifiedDeletion Event" in docs/how-to/backup.md, which restores the '
+    "backup with `clusterctl move --from-directory`. Until then, keep the Cluster and apply no "
+    "manifests: without its Secrets and Machines, Cluster API would start a new control plane."
+)
 
 
 def release_after(ctx: PlanBuilder, tear_down: Callable[[PlanBuilder], Result]) -> Result:
@@ -33,7 +43,7 @@ def check_wanted(ctx: PlanBuilder, subject: str, doing: Result) -> Blocker:
         written = ctx.state.being_written() if ctx.spec.credential else []
         return worst(filter(None, map(ctx.await_operation, written)), doing)
     if ctx.spec.unverified:
-        ctx.emit(*unverified(subject), warning=True)
+        ctx.emit(*unverified(subject, is_self_managed=bool(ctx.desired.key.kind)), warning=True)
         return done()
     if ctx.spec.orphan:
         ctx.emit("Orphaned", "Everything stays in Azure, as the deletion policy says")
@@ -61,14 +71,13 @@ def await_grace_period(ctx: PlanBuilder, pool: Ref, deleted_at: datetime | None)
     return in_progress("Deleting", f"Deleting {pool}")
 
 
-def unverified(subject: str) -> tuple[str, str]:
+def unverified(subject: str, *, is_self_managed: bool = False) -> tuple[str, str]:
     """Returns the reason and the message of the Event for a restored object that is released."""
     return (
         "UnverifiedDeletion",
         f"{subject} was deleted before aksflow had seen it with valid owner references, as happens "
         "to a backup with old owner references. Nothing was changed in Azure. To pick the cluster "
-        "up, run `aksflow export -f BACKUP --paused | kubectl create -f -`, apply the current "
-        "manifests, and run `aksflow plan` before `aksflow resume`.",
+        f"up, {_RESTORE_SELF_MANAGED if is_self_managed else _RESTORE_AKS}",
     )
 
 

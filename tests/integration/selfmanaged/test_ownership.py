@@ -225,7 +225,10 @@ async def test_some_deletions_leave_azure_alone(world, why):
 
     world.delete()
     await world.settles_with_no_write()
-    assert world.driver().events(why) and world.driver(machine).events(why)
+    for driver in (world.driver(), world.driver(machine)):
+        [message] = driver.events(why)
+        assert ("clusterctl move --from-directory" in message) == (why == "UnverifiedDeletion")
+        assert "aksflow export" not in message
 
 
 async def test_a_forged_ledger_deletes_nothing_of_others(new_world):
