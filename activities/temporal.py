@@ -11,8 +11,8 @@ import structlog
 from temporalio import activity
 
 from activities import metrics
+from activities.aks.cluster_operations import get_authority, get_newest_node_image
 from activities.aks.nodes import find_nodes
-from activities.aks.one_shots import get_authority, get_newest_node_image
 from activities.aks.outputs import write_exports, write_kubeconfigs
 from activities.aks.region import get_region_capabilities
 from activities.aks.roles import grant_subnet

@@ -8,10 +8,9 @@ from aksflow import validation
 from aksflow.manifests import aso_writing, writing
 from aksflow.manifests.parsing import parse
 from aksflow.manifests.reader import Document, Manifests
-from cluster_model.api.control_plane import region
 from cluster_model.api.yaml_loader import UnreadableError
 from cluster_model.frontends.entries.writing import from_body
-from cluster_model.names import DELETION_PROTECTION_ANNOTATION
+from cluster_model.names import DELETION_PROTECTION_ANNOTATION, region_name
 from cluster_model.resources.refs import Kind, Ref
 from cluster_model.wire import Json
 from plumbing.errors import UserError
@@ -61,7 +60,7 @@ def generate_entries(
     # The CRDs check nothing inside an entry, and those of the other kinds check every flag.
     generate(name, namespace, spec, nodes, size, pools)
     group = Ref(kind=Kind.GROUP, subscription="", group=spec["resourceGroupName"])
-    cluster, located = group.child(Kind.CLUSTER, name), {"location": region(spec["location"])}
+    cluster, located = group.child(Kind.CLUSTER, name), {"location": region_name(spec["location"])}
     body = located | {
         "identity": {"type": "SystemAssigned"},
         "properties": {

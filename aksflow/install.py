@@ -7,8 +7,9 @@ from dataclasses import dataclass
 from cluster_model.api.kinds import PROVIDER_GROUP
 from cluster_model.crds import admission_policies, definitions
 from cluster_model.frontends.metadata import labels_of
+from cluster_model.names import PROVIDER_LABEL
 from cluster_model.status.readiness import is_true
-from k8s_bridge.core import PROVIDER_LABEL, is_ours
+from k8s_bridge.core import is_ours
 from plumbing.errors import UserError
 from plumbing.kube import CRDS, Kube, Object, Resource
 

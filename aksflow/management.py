@@ -19,8 +19,9 @@ from cluster_model.frontends import registry, topology
 from cluster_model.frontends.capi import Role
 from cluster_model.frontends.metadata import labels_of, name_of, namespace_of, text
 from cluster_model.frontends.objects import ClusterObjects
+from cluster_model.names import PROVIDER_LABEL
 from cluster_model.wire import Json
-from k8s_bridge.core import AZURE_CLUSTER_CRD, PROVIDER_LABEL
+from k8s_bridge.core import AZURE_CLUSTER_CRD
 from k8s_bridge.kinds import resource
 from plumbing import kube
 from plumbing.errors import UserError

@@ -12,6 +12,7 @@ from rich.console import Console
 from rich.text import Text
 
 from aksflow.manifests.writing import to_yaml
+from cluster_model.wording import abridged
 
 _CONTROL = re.compile(r"[\x00-\x09\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 _UNWRAPPED = 10_000
@@ -98,5 +99,4 @@ def count(number: int, noun: str) -> str:
 
 def listed(names: Sequence[str], most: int = 10) -> str:
     """The names with commas between them. Those beyond `most` are only counted."""
-    rest = len(names) - most
-    return ", ".join(names[:most]) + (f" and {rest} more" if rest > 0 else "")
+    return abridged(names, most)

@@ -6,6 +6,7 @@ REPLACES_TAG = "aksflow-replaces"
 BUILT_FOR_TAG = "aksflow-built-for"
 """On a temporary pool: a digest of the immutable settings that it was created with."""
 CAPZ_TAG_PREFIX = "sigs.k8s.io_cluster-api-provider-azure_"
+CAPZ_ROLE_TAG = f"{CAPZ_TAG_PREFIX}role"
 
 LEDGER_ANNOTATION = "aksflow.io/ledger"
 RETRY_ANNOTATION = "aksflow.io/retry"
@@ -45,6 +46,9 @@ POOL_NAME_LABEL = "cluster.x-k8s.io/pool-name"
 AZURE_POOL_LABEL = "azuremachinepool.infrastructure.cluster.x-k8s.io/machine-pool"
 WATCH_FILTER_LABEL = "cluster.x-k8s.io/watch-filter"
 MANAGED_BY_LABEL = "app.kubernetes.io/managed-by"
+PROVIDER_LABEL = "cluster.x-k8s.io/provider"
+PROVIDER_NAME = "infrastructure-aksflow"
+"""The value of `PROVIDER_LABEL` on aksflow's own CRDs."""
 
 CLUSTER_FINALIZER = "cluster.cluster.x-k8s.io"
 MACHINE_POOL_FINALIZER = "machinepool.cluster.x-k8s.io"
@@ -83,3 +87,8 @@ def oidc_config_map(cluster_name: str) -> str:
 def is_reserved_tag(key: str) -> bool:
     """Whether the tag records ownership, so that a manifest may not set it."""
     return key.lower().startswith(("aksflow-", f"{CAPZ_TAG_PREFIX}cluster_"))
+
+
+def region_name(location: str) -> str:
+    """A region's ARM name, such as eastus for East US."""
+    return location.replace(" ", "").lower()

@@ -8,17 +8,15 @@ import structlog
 
 from cluster_model.api.kinds import AZURE_CLUSTER, CORE_GROUP
 from cluster_model.frontends.metadata import labels_of
-from cluster_model.names import MANAGED_BY_LABEL
+from cluster_model.names import MANAGED_BY_LABEL, PROVIDER_LABEL, PROVIDER_NAME
 from cluster_model.wire import Json
 from k8s_bridge.runtime.client import REQUEST_SECONDS
 from plumbing.kube import CRDS, Kube, KubeError, KubeUnreachableError
 
-PROVIDER_LABEL = "cluster.x-k8s.io/provider"
 # Helm overwrites managed-by with its own name, so the chart adds this one.
 PART_OF_LABEL = "app.kubernetes.io/part-of"
 CHECK_SECONDS = 30
 AZURE_CLUSTER_CRD = f"{AZURE_CLUSTER.plural}.{AZURE_CLUSTER.group}"
-_OUR_PROVIDER = "infrastructure-aksflow"
 
 log = structlog.get_logger()
 
@@ -65,7 +63,7 @@ async def detect(kube: Kube) -> Core:
 async def owns_self_managed(kube: Kube) -> bool:
     """Whether the AzureCluster CRD is aksflow's. While it is CAPZ's, so are its objects."""
     crd = await kube.get(CRDS, None, AZURE_CLUSTER_CRD, metadata_only=True)
-    return labels_of(crd).get(PROVIDER_LABEL) == _OUR_PROVIDER
+    return labels_of(crd).get(PROVIDER_LABEL) == PROVIDER_NAME
 
 
 async def mode_changes(kube: Kube, standalone: bool) -> AsyncIterator[bool]:

@@ -14,6 +14,7 @@ class BridgeSettings(ServiceSettings):
     resync_seconds: float = Field(
         300,
         ge=0,
+        lt=1e9,  # A larger number overflows a date.
         allow_inf_nan=False,
         description="The time between checks for drift in Azure. 0 turns them off.",
     )

@@ -14,7 +14,7 @@ _VERSION = re.compile(r"(?<=[?&]api-version=)[^&#]+")
 _PROVIDER = re.compile(r"/providers/([^/]+\.[^/]+)/", re.IGNORECASE)
 
 
-def limited(provider: str, version: str, limits: Iterable[str]) -> str:
+def lowered_version(provider: str, version: str, limits: Iterable[str]) -> str:
     """Returns the api-version to send in place of `version`.
 
     A preview version is lowered only to another, since a stable one lacks its fields.
@@ -37,5 +37,5 @@ class LimitApiVersion(SansIOHTTPPolicy[Any, Any]):
         # An extension resource's own provider is the last in its path.
         *_, provider = "Microsoft.Resources", *_PROVIDER.findall(urlsplit(url).path)
         request.http_request.url = _VERSION.sub(
-            lambda match: limited(provider, match[0], self._limits), url
+            lambda match: lowered_version(provider, match[0], self._limits), url
         )

@@ -29,6 +29,7 @@ from activities.auth.tokens import Identity
 from activities.settings import AzureSettings
 from cluster_model.contract.calls import Access
 from cluster_model.contract.desired import Credential
+from cluster_model.names import region_name
 
 _MAX_IDENTITIES = 4096
 _MAX_CLIENTS = 1024
@@ -62,7 +63,7 @@ class Azure:
         return ArmClient(
             identity=self._identities(access.credential),
             subscription=subscription,
-            region=access.location.replace(" ", "").lower(),
+            region=region_name(access.location),
             preview=access.preview,
             urgent=not access.background,
             clients=self._clients,

@@ -18,6 +18,7 @@ from cluster_model.contract.calls import Drain, Drained
 from cluster_model.contract.failure import ErrorClass, Failure
 from cluster_model.nested import dig
 from cluster_model.wire import Json
+from cluster_model.wording import abridged
 from plumbing.kube import Kube, KubeError, Object, Resource
 
 CORDONED_ANNOTATION = "aksflow.io/cordoned"
@@ -220,7 +221,7 @@ def _annotations(node: Object) -> dict[str, str]:
 
 def _unfinished(call: Drain, blocked: list[str], remaining: list[str]) -> Failure:
     if blocked:
-        pods = _abbreviated(blocked)
+        pods = abridged(sorted(blocked), _MAX_NAMES)
         message = f"A disruption budget blocks evicting these pods from {call.pool}: {pods}"
         advice = "Relax their PodDisruptionBudget, add replicas, or delete the pods yourself."
         # Retried, because a PDB also blocks while the last evicted pod is slow to restart.
@@ -230,7 +231,9 @@ def _unfinished(call: Drain, blocked: list[str], remaining: list[str]) -> Failur
             message=sanitize(message),
             advice=advice,
         )
-    message = f"Pods are still being evicted from {call.pool}: {_abbreviated(remaining)}"
+    message = (
+        f"Pods are still being evicted from {call.pool}: {abridged(sorted(remaining), _MAX_NAMES)}"
+    )
     advice = (
         "The drain will continue. If the pods remain, check their finalizers and their nodes, and "
         "whether their template names a node."
@@ -241,8 +244,3 @@ def _unfinished(call: Drain, blocked: list[str], remaining: list[str]) -> Failur
         message=sanitize(message),
         advice=advice,
     )
-
-
-def _abbreviated(names: list[str]) -> str:
-    more = len(names) - _MAX_NAMES
-    return ", ".join(sorted(names)[:_MAX_NAMES]) + (f" and {more} more" if more > 0 else "")

@@ -7,6 +7,7 @@ import typer
 
 from aksflow.commands import cluster_options, options
 from aksflow.target import Target
+from cluster_model.names import region_name
 
 app = typer.Typer()
 
@@ -66,7 +67,7 @@ def doctor(
         identity=identity or "",
         subscription=subscription or "",
         group=resource_group or "",
-        location=location.replace(" ", "").lower(),
+        location=region_name(location),
         version=kubernetes_version,
         vm_size=vm_size,
         nodes=nodes,

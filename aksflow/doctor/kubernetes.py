@@ -11,11 +11,12 @@ from aksflow.terminal import first_line
 from cluster_model.api.kinds import CORE_GROUP, MACHINE, SELF_MANAGED_KINDS
 from cluster_model.crds import admission_policies, definitions
 from cluster_model.frontends.metadata import annotation, labels_of, name_of, text
+from cluster_model.names import PROVIDER_LABEL
 from cluster_model.nested import dig
 from cluster_model.planning.aks.versions import Version
 from cluster_model.status.readiness import is_true
 from cluster_model.wire import Json
-from k8s_bridge.core import PART_OF_LABEL, PROVIDER_LABEL, is_ours
+from k8s_bridge.core import PART_OF_LABEL, is_ours
 from plumbing.kube import CRDS, KubeError
 
 _OTHER_CLUSTER = command("kubectl", "config", "use-context", "CONTEXT")

@@ -73,7 +73,7 @@ def judge_providers(
         )
     for full_name, newest in _API_VERSIONS.items():
         name, _, kind = full_name.partition("/")
-        wanted = api_versions.limited(name, newest, limits)
+        wanted = api_versions.lowered_version(name, newest, limits)
         for listed in providers.get(name, {}).get("resourceTypes") or ():
             if (
                 listed["resourceType"].lower() == kind.lower()

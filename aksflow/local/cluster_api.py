@@ -18,8 +18,9 @@ from aksflow.manifests.parsing import parse
 from cluster_model.api.kinds import CORE_GROUP
 from cluster_model.api.yaml_loader import UnreadableError
 from cluster_model.frontends.metadata import labels_of
+from cluster_model.names import PROVIDER_LABEL
 from cluster_model.nested import dig
-from k8s_bridge.core import PROVIDER_LABEL, Core, is_ours
+from k8s_bridge.core import Core, is_ours
 from plumbing.errors import UserError
 from plumbing.kube import CRDS, Kube, KubeError, Object, Resource
 

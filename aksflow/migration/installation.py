@@ -10,8 +10,8 @@ from aksflow.management import Management
 from cluster_model.api import kinds
 from cluster_model.frontends import registry
 from cluster_model.frontends.metadata import labels_of, name_of, owners_of, text
+from cluster_model.names import PROVIDER_LABEL
 from cluster_model.wire import Json
-from k8s_bridge.core import PROVIDER_LABEL
 from plumbing.errors import UserError
 from plumbing.kube import CONFIG_MAPS, CRDS, SECRETS, Resource
 

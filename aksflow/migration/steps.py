@@ -19,11 +19,11 @@ from cluster_model.frontends.entries.entry import EntryKey, entries_of
 from cluster_model.frontends.entries.settings import DETACH, SKIP
 from cluster_model.frontends.metadata import annotation, cluster_label, name_of, owners_of, uid_of
 from cluster_model.frontends.selfmanaged.azure_cluster import is_externally_managed
+from cluster_model.names import PROVIDER_LABEL
 from cluster_model.nested import dig
 from cluster_model.status.readiness import is_true
 from cluster_model.wire import Json
 from k8s_bridge.cluster.metadata_patches import BLOCK_MOVE_ANNOTATION
-from k8s_bridge.core import PROVIDER_LABEL
 
 MIGRATING_ANNOTATION = "aksflow.io/migrating"
 """Says that this command added the adopt annotation, and may remove it again."""

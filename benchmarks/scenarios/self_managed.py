@@ -15,10 +15,10 @@ from benchmarks.results import Bootstraps, Infrastructure
 from benchmarks.watcher import RESOURCES
 from cluster_model.api import kinds as api
 from cluster_model.frontends.metadata import key_of, name_of, uid_of
-from cluster_model.names import CLUSTER_NAME_LABEL
+from cluster_model.names import CLUSTER_NAME_LABEL, PROVIDER_LABEL
 from cluster_model.nested import dig
 from cluster_model.wire import Json
-from k8s_bridge import core, kinds
+from k8s_bridge import kinds
 from plumbing.kube import CRDS, SECRETS, Kube
 
 Operations = Mapping[str, tuple[float, tuple[str, ...]]]
@@ -80,7 +80,7 @@ async def _pose_as_core(stack: Stack, kube: Kube) -> None:
         name = f"{RESOURCES[kind.name].plural}.{api.CORE_GROUP}"
         crd = await kube.get(CRDS, None, name)
         versions = [each | {"schema": _ANY_SCHEMA} for each in dig(crd, "spec", "versions")]
-        labels = {core.PROVIDER_LABEL: "cluster-api"}
+        labels = {PROVIDER_LABEL: "cluster-api"}
         patch = {"metadata": {"labels": labels}, "spec": {"versions": versions}}
         await kube.merge_patch(CRDS, None, name, patch)
     spec = {

@@ -7,11 +7,11 @@ from datetime import timedelta
 from typing import Annotated, Any, Literal
 from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
+from cluster_model.api.attachments import Weekday
 from cluster_model.api.markers import NOT_EMPTY, AtLeast, Block, Matches, Rule, max_length
 from cluster_model.api.status import Status, StatusBlock, Time
 from cluster_model.api.values import Labels, Short
 
-Day = Literal["Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday"]
 StepClassName = Literal["Create", "Update", "Upgrade", "RollNodes", "ScaleDown", "Stop", "Delete"]
 DEFAULT_GATE: list[StepClassName] = ["Upgrade", "RollNodes", "Delete"]
 
@@ -78,7 +78,7 @@ class Selector(Block):
 
 
 class Window(Block):
-    days: Annotated[list[Day] | None, NOT_EMPTY, max_length(7)] = None
+    days: Annotated[list[Weekday] | None, NOT_EMPTY, max_length(7)] = None
     """The days on which it opens. By default, every day."""
     start: Annotated[
         str,

@@ -48,6 +48,7 @@ from cluster_model.api.values import (
     Tags,
     Version,
 )
+from cluster_model.names import region_name
 from cluster_model.wire import Json
 
 _REGION = "self.spec.location.lowerAscii().replace(' ', '')"
@@ -59,11 +60,6 @@ _CLUSTER_NAME = (
     f"(has(self.spec.resourceGroupName) && {CEL_NAME}.startsWith({_OLD_GROUP}) ? {_OLD_GROUP} : '')"
 )
 _FIXED_GROUP = Immutable((CEL_GROUP,), cleared=(CEL_NAME, _CLUSTER_NAME))
-
-
-def region(location: str) -> str:
-    """A region's ARM name, such as eastus for East US."""
-    return location.replace(" ", "").lower()
 
 
 def _linux_profile(encoded: str) -> Json:
@@ -79,7 +75,7 @@ class ControlPlaneSpec(Block):
     version: Annotated[Version, NOT_EMPTY]
     """The Kubernetes version, with or without a patch or a leading v. It cannot be downgraded."""
     location: Annotated[
-        Location, NOT_EMPTY, Immutable(ignoring=" "), ArmField("/location", region, "initial")
+        Location, NOT_EMPTY, Immutable(ignoring=" "), ArmField("/location", region_name, "initial")
     ]
     """The Azure region."""
     subscriptionID: Annotated[Name | None, Immutable((CEL_SUBSCRIPTION,), cleared=())] = None

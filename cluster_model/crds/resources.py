@@ -10,7 +10,7 @@ from cluster_model.api.templates import TemplateKind, template_kinds
 from cluster_model.crds.columns import printer_columns
 from cluster_model.crds.schema import VALIDATIONS, schema_of, validation
 from cluster_model.crds.transitions import transition_rules
-from cluster_model.names import MANAGED_BY_LABEL
+from cluster_model.names import MANAGED_BY_LABEL, PROVIDER_LABEL, PROVIDER_NAME
 from cluster_model.wire import Json
 
 LABELS = {MANAGED_BY_LABEL: "aksflow"}
@@ -18,7 +18,7 @@ _PROVIDER_LABELS = {
     # Each maps a Cluster API contract to the version of our kinds that implements it.
     "cluster.x-k8s.io/v1beta1": "v1beta1",
     "cluster.x-k8s.io/v1beta2": "v1beta1",
-    "cluster.x-k8s.io/provider": "infrastructure-aksflow",
+    PROVIDER_LABEL: PROVIDER_NAME,
     "clusterctl.cluster.x-k8s.io": "",
 }
 

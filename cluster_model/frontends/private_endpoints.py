@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 
 from cluster_model.api.arm import Bodies, to_arm
-from cluster_model.api.control_plane import region
 from cluster_model.api.network import BasePrivateEndpoint
+from cluster_model.names import region_name
 from cluster_model.resources.refs import Ref
 from cluster_model.wire import Json
 
@@ -26,7 +26,7 @@ def bodies_of(
     if endpoint.privateIPAddresses is not None:
         bodies.put("body", "properties.ipConfigurations", _static_addresses(endpoint, members))
     bodies.put("body", "properties.subnet.id", subnet.id)
-    bodies.put("initial", "location", region(endpoint.location or location))
+    bodies.put("initial", "location", region_name(endpoint.location or location))
     return bodies
 
 

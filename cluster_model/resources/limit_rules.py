@@ -45,7 +45,7 @@ class Excess:
 
 Rule = Callable[[Subject], Iterator[Excess]]
 
-_DESCRIPTIVE_TAGS = ("name", f"{names.CAPZ_TAG_PREFIX}role")
+_DESCRIPTIVE_TAGS = ("name", names.CAPZ_ROLE_TAG)
 _SHOWN_LENGTH = 60
 
 

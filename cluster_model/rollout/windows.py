@@ -5,9 +5,10 @@ from datetime import UTC, datetime, time, timedelta
 from typing import get_args
 from zoneinfo import ZoneInfo
 
-from cluster_model.api.change_policy import Day, Window, duration
+from cluster_model.api.attachments import Weekday
+from cluster_model.api.change_policy import Window, duration
 
-_DAYS = get_args(Day)
+_DAYS = get_args(Weekday)
 _DAYS_AROUND = range(-8, 9)
 """A window opens at least once a week, and lasts a week at most."""
 

@@ -8,6 +8,7 @@ from cluster_model.nested import merged
 from cluster_model.resources import live
 from cluster_model.status import common, derive, self_managed
 from cluster_model.wire import Json
+from cluster_model.wording import abridged
 
 _MAX_POOLS = 5
 
@@ -24,8 +25,7 @@ def describe(desired: Desired) -> str:
         text += f", Kubernetes {spec.version}"
     pools = sorted(_pool(pool.resource) for pool in desired.pools.values() if pool.resource)
     if pools:
-        more = f" and {len(pools) - _MAX_POOLS} more" if len(pools) > _MAX_POOLS else ""
-        text += f", with pool{'s' if len(pools) > 1 else ''} {', '.join(pools[:_MAX_POOLS])}{more}"
+        text += f", with pool{'s' if len(pools) > 1 else ''} {abridged(pools, _MAX_POOLS)}"
     if count := len(spec.embedded):
         text += f", and {count} other resource{'s' if count > 1 else ''}"
     return text

@@ -12,6 +12,7 @@ from cluster_model.frontends.metadata import Key, is_deleting, status_of, title
 from cluster_model.frontends.selfmanaged.grouping import infrastructure_key
 from cluster_model.nested import dig
 from cluster_model.wire import Json
+from cluster_model.wording import abridged
 from k8s_bridge.cluster import conditions
 from k8s_bridge.cluster.conditions import Reason, false, true
 from k8s_bridge.cluster.metadata_patches import replicas_manager
@@ -20,7 +21,6 @@ from k8s_bridge.runtime import edits
 from k8s_bridge.runtime.edits import Patch
 from k8s_bridge.standalone.lifecycle import awaited_by
 
-_MAX_NAMES_LISTED = 5
 _BUSY_PHASES = ("Provisioning", "Updating", "Upgrading")
 
 
@@ -114,7 +114,7 @@ def _awaiting_report(scope: ClusterScope, objects: Sequence[Json]) -> Condition 
     stale = [title(obj) for obj in objects if scope.digest(obj) and not scope.is_current(obj)]
     if not stale:
         return None
-    message = f"Waiting for the workflow to report on the latest spec of {_listed(stale)}."
+    message = f"Waiting for the workflow to report on the latest spec of {abridged(stale)}."
     return false(READY, Reason.WAITING_FOR_WORKFLOW, message)
 
 
@@ -192,7 +192,7 @@ def _deleting(scope: ClusterScope, obj: Json, provider: Json | None) -> list[Con
         return conditions.stalled(Reason.DELETING, message)
     if (stall := conditions.read(provider, STALLED)) and stall.status == "True":
         return conditions.stalled(stall.reason, stall.message)
-    remaining = _listed([title(one) for one in awaited_by(scope, obj)]) or "other finalizers"
+    remaining = abridged([title(one) for one in awaited_by(scope, obj)]) or "other finalizers"
     return conditions.waiting(Reason.DELETING, f"Waiting for {remaining} to be removed.")
 
 
@@ -258,7 +258,7 @@ def _machine_pool_conditions(
 def _workers(lagging: Sequence[tuple[Json, Condition]]) -> Condition:
     if not lagging:
         return true("WorkersAvailable")
-    names = _listed([f"{title(obj)} ({why.reason})" for obj, why in lagging])
+    names = abridged([f"{title(obj)} ({why.reason})" for obj, why in lagging])
     return false("WorkersAvailable", lagging[0][1].reason, f"Not ready: {names}.")
 
 
@@ -287,8 +287,3 @@ def _paused(scope: ClusterScope, obj: Json) -> Condition:
 
 def _as(type: str, condition: Condition) -> Condition:
     return true(type) if condition.status == "True" else condition.model_copy(update={"type": type})
-
-
-def _listed(names: Sequence[str]) -> str:
-    rest = len(names) - _MAX_NAMES_LISTED
-    return ", ".join(names[:_MAX_NAMES_LISTED]) + (f" and {rest} more" if rest > 0 else "")

@@ -11,10 +11,11 @@ from cluster_model.frontends.metadata import finalizers_of, name_of, status_of, 
 from cluster_model.names import (
     AZURE_CLUSTER_FINALIZER,
     CONTROL_PLANE_FINALIZER,
+    PROVIDER_LABEL,
     RETRY_ANNOTATION,
     WATCH_FILTER_LABEL,
 )
-from k8s_bridge.core import AZURE_CLUSTER_CRD, PROVIDER_LABEL
+from k8s_bridge.core import AZURE_CLUSTER_CRD
 from tests.e2e.test_handover import start_on
 from tests.support import histories
 from tests.support.base_env import DRIFT_CHECKS

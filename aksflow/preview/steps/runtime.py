@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime, timedelta
 from typing import TypeVar
 
-from activities.aks.one_shots import get_newest_node_image
+from activities.aks.cluster_operations import get_newest_node_image
 from activities.aks.region import get_region_capabilities
 from activities.aks.subnet_users import list_subnet_users
 from activities.arm import connection

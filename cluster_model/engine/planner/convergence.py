@@ -17,13 +17,13 @@ from cluster_model.engine.planner.builder import PlanBuilder
 from cluster_model.engine.results import Blocker, Result, Status, done, stalled
 from cluster_model.engine.state import stalls
 from cluster_model.engine.steps import Action, changes_digest
-from cluster_model.engine.wording import abridged
 from cluster_model.resources import field_rules, live
 from cluster_model.resources.paths import Path, from_id, show, to_id
 from cluster_model.resources.refs import Ref
 from cluster_model.resources.resource_type import Role
 from cluster_model.resources.transition_table import is_fixed
 from cluster_model.wire import Json, digest
+from cluster_model.wording import abridged
 
 _WRITES_BEFORE_GIVING_UP = 2
 _CONFLICT = "FieldConflict"

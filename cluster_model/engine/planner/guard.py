@@ -24,9 +24,9 @@ from cluster_model.engine.results import Blocker, Result, Status, in_progress, s
 from cluster_model.engine.state import intent
 from cluster_model.engine.state.cluster_state import ClusterState
 from cluster_model.engine.steps import Step
-from cluster_model.engine.wording import abridged
 from cluster_model.resources import live
 from cluster_model.wire import digest
+from cluster_model.wording import abridged
 
 Classifier = Callable[[Step, ClusterState], StepClass | None]
 """Returns a step's class, or None if it changes neither Azure nor the cluster's nodes."""

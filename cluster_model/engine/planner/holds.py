@@ -5,7 +5,7 @@ from cluster_model.engine.planner.builder import PlanBuilder
 from cluster_model.engine.results import Result, Status, held
 from cluster_model.engine.state import intent
 from cluster_model.engine.steps import Step
-from cluster_model.engine.wording import abridged
+from cluster_model.wording import abridged
 
 
 def report(ctx: PlanBuilder) -> None:

@@ -13,7 +13,6 @@ from cluster_model.engine.steps import PlannedCheck, Step
 from cluster_model.resources.refs import Ref
 from cluster_model.wire import digest
 
-MAIN_KEY = MAIN_READ_KEY
 SLOW_PASSES = 12
 """What no list shows is read in one pass of this many."""
 _JITTER = 0.2
@@ -21,7 +20,7 @@ _JITTER = 0.2
 Call = TypeVar("Call", bound=calls.AzureCall)
 
 
-def read(ctx: PlanBuilder, refs: Sequence[Ref], step_key: str = MAIN_KEY) -> Blocker:
+def read(ctx: PlanBuilder, refs: Sequence[Ref], step_key: str = MAIN_READ_KEY) -> Blocker:
     """Reads what is unread or stale. Blocks if there is no reading yet, or the read has stalled.
 
     Planning goes on from a stale reading while the new one is fetched. That is safe, since
@@ -44,7 +43,7 @@ def check_for_drift(
     ctx: PlanBuilder,
     refs: Sequence[Ref],
     every: float,
-    step_key: str = MAIN_KEY,
+    step_key: str = MAIN_READ_KEY,
     nodes: Sequence[calls.NodeQuery] = (),
     *,
     with_timer: bool = False,

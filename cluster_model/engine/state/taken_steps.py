@@ -7,8 +7,8 @@ from cluster_model.contract.machine_calls import DeleteMachines
 from cluster_model.contract.report import Cause, TakenStep
 from cluster_model.engine.state.cluster_state import ClusterState, Running
 from cluster_model.engine.steps import Action, Plan, Step
-from cluster_model.engine.wording import abridged
 from cluster_model.wire import Wire, digest
+from cluster_model.wording import abridged
 
 _MAX_UNPUBLISHED = 100
 _CAUSES: dict[Action | None, Cause] = {

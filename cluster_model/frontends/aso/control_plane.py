@@ -3,7 +3,6 @@
 from cluster_model.api import Violation, addresses, kinds, values
 from cluster_model.api.arm import Bodies
 from cluster_model.api.aso import AsoControlPlaneSpec
-from cluster_model.api.control_plane import region
 from cluster_model.api.validation import read
 from cluster_model.contract.desired import ControlPlane, Problem, Resource
 from cluster_model.contract.field_names import FieldNames
@@ -14,6 +13,7 @@ from cluster_model.frontends.capi import Role
 from cluster_model.frontends.entries import catalog
 from cluster_model.frontends.entries.resolved import Resolved
 from cluster_model.frontends.objects import ClusterObjects
+from cluster_model.names import region_name
 from cluster_model.nested import dig
 from cluster_model.resources.refs import Ref
 from cluster_model.wire import Json
@@ -96,7 +96,7 @@ def part_of(objects: ClusterObjects, main: Resolved | None) -> ControlPlane:
     version, version_problems = _version(obj, main, parsed.spec.version or "")
     bodies = Bodies(body=main.body)
     problems += version_problems + _put_ranges(bodies, main, objects.cluster)
-    location = region(metadata.text(main.entry.spec, "location"))
+    location = region_name(metadata.text(main.entry.spec, "location"))
     # Without the settings it is not known whether a deletion may reach Azure, so none can.
     # A deletion does not need the entry's owner, though, whose object may have gone first.
     is_known = main.settings or (metadata.is_deleting(obj) and main.may_be_deleted)

@@ -4,7 +4,7 @@ from collections import Counter
 
 from cluster_model import names
 from cluster_model.api import Violation, kinds, values
-from cluster_model.api.control_plane import ControlPlaneSpec, region
+from cluster_model.api.control_plane import ControlPlaneSpec
 from cluster_model.api.validation import ParsedSpec, read
 from cluster_model.contract.desired import ControlPlane, Credential, Problem, Resource
 from cluster_model.frontends import (
@@ -22,6 +22,7 @@ from cluster_model.frontends.azuremanaged.resources import Site, resources_of, s
 from cluster_model.frontends.capi import Role
 from cluster_model.frontends.credential import credential_of
 from cluster_model.frontends.objects import ClusterObjects, OperatorPolicy
+from cluster_model.names import region_name
 from cluster_model.resources.refs import Kind, Ref
 from cluster_model.wire import Json
 
@@ -70,7 +71,7 @@ def control_plane_of(
     part = ControlPlane(
         problems=tuple(problems),
         version=None if "version" in parsed.dropped else spec.version.removeprefix("v"),
-        location="" if "location" in parsed.dropped else region(spec.location),
+        location="" if "location" in parsed.dropped else region_name(spec.location),
         credential=credential if isinstance(credential, Credential) else None,
         resources=tuple(resources),
         preview=spec.enablePreviewFeatures,

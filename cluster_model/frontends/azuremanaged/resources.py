@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from cluster_model.api import Violation
 from cluster_model.api.arm import Bodies, entry, to_arm
 from cluster_model.api.attachments import Extension, MaintenanceWindow
-from cluster_model.api.control_plane import ControlPlaneSpec, region
+from cluster_model.api.control_plane import ControlPlaneSpec
 from cluster_model.api.control_plane_rules import subnet_range
 from cluster_model.api.network import (
     OVERLAY_VNET_CIDR,
@@ -29,7 +29,7 @@ from cluster_model.frontends.parts import (
     resource,
 )
 from cluster_model.frontends.topology import shortened
-from cluster_model.names import CAPZ_TAG_PREFIX, capz_owned_tag
+from cluster_model.names import CAPZ_ROLE_TAG, capz_owned_tag, region_name
 from cluster_model.resources.refs import Kind, Ref
 from cluster_model.wire import Json
 
@@ -39,7 +39,7 @@ _WINDOW_NAMES = {
     "NodeOSUpgrade": "aksManagedNodeOSUpgradeSchedule",
 }
 _MAX_MEMBER_NAME = 50
-_ROLE_TAG = {f"{CAPZ_TAG_PREFIX}role": "common"}
+_ROLE_TAG = {CAPZ_ROLE_TAG: "common"}
 
 
 @dataclass(frozen=True)
@@ -56,7 +56,7 @@ class Site:
 
     @property
     def location(self) -> str:
-        return region(self.spec.location)
+        return region_name(self.spec.location)
 
     @property
     def tags(self) -> dict[str, str]:

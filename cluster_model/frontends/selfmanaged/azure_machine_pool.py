@@ -4,7 +4,6 @@ import math
 from collections.abc import Iterator
 
 from cluster_model.api import Violation, kinds
-from cluster_model.api.control_plane import region
 from cluster_model.api.selfmanaged.pool import AzureMachinePoolSpec, RollingUpdate
 from cluster_model.api.validation import ParsedSpec, read
 from cluster_model.contract.conditions import READY
@@ -25,7 +24,7 @@ from cluster_model.frontends.selfmanaged.objects import Objects
 from cluster_model.frontends.selfmanaged.profiles import Connection
 from cluster_model.frontends.selfmanaged.resources import declare, sub_resource
 from cluster_model.frontends.selfmanaged.site import NODE
-from cluster_model.names import DELETE_NOW_ANNOTATION
+from cluster_model.names import DELETE_NOW_ANNOTATION, region_name
 from cluster_model.nested import dig, merged
 from cluster_model.resources.refs import Kind, Ref
 from cluster_model.wire import Json
@@ -68,7 +67,7 @@ def declared_by(context: Context) -> Declared:
 def _violations(
     context: Context, layout: Layout, spec: AzureMachinePoolSpec
 ) -> Iterator[Violation]:
-    if region(spec.location) != layout.site.location:
+    if region_name(spec.location) != layout.site.location:
         yield Violation("spec.location", f"must be the AzureCluster's, {layout.site.location}")
     if owner := context.objects.owner:
         if not profiles.image_of(spec.template, context.version):

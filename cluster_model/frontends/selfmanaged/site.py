@@ -4,13 +4,12 @@ from dataclasses import dataclass
 from typing import Final
 
 from cluster_model.api import Violation, kinds, values
-from cluster_model.api.control_plane import region
 from cluster_model.api.selfmanaged.cluster import AzureClusterSpec
 from cluster_model.api.selfmanaged.network import Network
 from cluster_model.api.validation import ParsedSpec, read
 from cluster_model.frontends import defaults, metadata
 from cluster_model.frontends.objects import OperatorPolicy
-from cluster_model.names import CAPZ_TAG_PREFIX, capz_owned_tag
+from cluster_model.names import CAPZ_ROLE_TAG, capz_owned_tag, region_name
 from cluster_model.nested import dig
 from cluster_model.resources.refs import Kind, Ref
 from cluster_model.wire import Json
@@ -41,7 +40,7 @@ class Site:
 
     @property
     def location(self) -> str:
-        return region(self.spec.location)
+        return region_name(self.spec.location)
 
     @property
     def cloud(self) -> str:
@@ -59,7 +58,7 @@ class Site:
 
     def tags(self, name: str = "", role: str = "", more: Tags | None = None) -> Tags:
         """CAPZ's tags and the manifest's. `more` takes precedence over the AzureCluster's."""
-        own = {"Name": name, f"{CAPZ_TAG_PREFIX}role": role}
+        own = {"Name": name, CAPZ_ROLE_TAG: role}
         return merged_tags(
             self.spec.additionalTags or {},
             more or {},

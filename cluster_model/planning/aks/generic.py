@@ -7,6 +7,7 @@ from cluster_model.contract.desired import Resource
 from cluster_model.engine.planner import convergence, refresh
 from cluster_model.engine.planner.builder import PlanBuilder
 from cluster_model.engine.results import Blocker, Result, done, waiting
+from cluster_model.engine.state.cluster_state import MAIN_READ_KEY
 from cluster_model.planning.aks import maintenance, ownership
 from cluster_model.resources import live
 from cluster_model.resources.refs import Kind, Ref
@@ -27,7 +28,7 @@ def is_read_with_cluster(ctx: PlanBuilder, source: Ref) -> bool:
 
 
 def read_key(source: Ref) -> str:
-    return f"{refresh.MAIN_KEY}:{source.key}"
+    return f"{MAIN_READ_KEY}:{source.key}"
 
 
 def as_written(ctx: PlanBuilder, resource: Resource) -> Resource:

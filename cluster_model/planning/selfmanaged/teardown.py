@@ -14,10 +14,10 @@ from cluster_model.engine.results import (
     waiting,
 )
 from cluster_model.engine.steps import Action
-from cluster_model.engine.wording import abridged
 from cluster_model.planning.selfmanaged import compute
 from cluster_model.planning.selfmanaged.resources import gated_work, inventory, ownership
 from cluster_model.planning.shared import deletion
+from cluster_model.wording import abridged
 
 
 def tear_down(ctx: PlanBuilder, remove: Callable[[PlanBuilder], Result]) -> Result:

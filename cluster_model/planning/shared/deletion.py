@@ -7,6 +7,7 @@ from cluster_model.contract import calls
 from cluster_model.engine.planner import persistence, refresh
 from cluster_model.engine.planner.builder import PAUSED, PlanBuilder
 from cluster_model.engine.results import Blocker, Result, Status, done, in_progress, worst
+from cluster_model.engine.state.cluster_state import MAIN_READ_KEY
 from cluster_model.engine.steps import Action
 from cluster_model.resources.refs import Ref
 
@@ -87,7 +88,7 @@ def read_fresh(ctx: PlanBuilder, refs: Sequence[Ref], doing: Result) -> Blocker:
         return blocker
     if all(map(ctx.is_fresh, refs)):
         return None
-    backoff = ctx.state.backoffs.get(refresh.MAIN_KEY)
+    backoff = ctx.state.backoffs.get(MAIN_READ_KEY)
     return backoff.result("Read the remaining resources") if backoff else doing
 
 

@@ -7,6 +7,7 @@ from cluster_model.contract.gates import HELD
 from cluster_model.engine.planner import refresh
 from cluster_model.engine.planner.builder import PlanBuilder
 from cluster_model.engine.results import Result, Status
+from cluster_model.engine.state.cluster_state import MAIN_READ_KEY
 from cluster_model.resources.refs import Ref
 
 _RECHECK_SECONDS_WHEN_STALLED = 300
@@ -22,7 +23,7 @@ def check(
     refs: Sequence[Ref],
     statuses: set[Status],
     *,
-    step_key: str = refresh.MAIN_KEY,
+    step_key: str = MAIN_READ_KEY,
     checks_per_read: float = 1,
     nodes: Sequence[calls.NodeQuery] = (),
     with_timer: bool = False,

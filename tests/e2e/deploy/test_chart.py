@@ -10,6 +10,7 @@ from aksflow.local.stack import Stack
 from aksflow.selfmanaged.kinds import LISTED_KINDS
 from cluster_model.api.kinds import IDENTITY, KINDS, SELF_MANAGED_KINDS
 from cluster_model.crds import definitions
+from cluster_model.names import PROVIDER_LABEL
 from k8s_bridge import core
 from k8s_bridge import rbac as bridge_rbac
 from k8s_bridge.settings import BridgeSettings
@@ -170,7 +171,7 @@ async def test_install_upgrade_and_uninstall(empty_cluster):
         return helm(*arguments, kubeconfig=empty_cluster, values=values)
 
     def label(name, provider):
-        patch = {"metadata": {"labels": {core.PROVIDER_LABEL: provider}}}
+        patch = {"metadata": {"labels": {PROVIDER_LABEL: provider}}}
         return kube.merge_patch(CRDS, None, name, patch)
 
     async with connect(empty_cluster) as kube:

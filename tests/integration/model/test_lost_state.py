@@ -4,8 +4,8 @@ import pytest
 
 from cluster_model import names
 from cluster_model.contract import ledger
-from cluster_model.engine.planner import refresh
 from cluster_model.engine.state import reducer
+from cluster_model.engine.state.cluster_state import MAIN_READ_KEY
 from tests.support.manifests import SKU
 from tests.support.model.cluster import BIGGER, ROTATES, TEMP_POOL, Cluster
 from workflows.runtime.state_store import StateStore
@@ -170,7 +170,7 @@ async def test_a_late_save_does_not_replace_a_newer_ledger(cluster):
 async def test_a_reading_that_was_restored_with_the_workflow_starts_no_rotation(cluster):
     demo = await cluster(**ROTATES)
     demo.edit(sku=BIGGER)
-    await demo.driver.run_until(lambda: demo.driver.has_result(refresh.MAIN_KEY))
+    await demo.driver.run_until(lambda: demo.driver.has_result(MAIN_READ_KEY))
     backup = demo.driver.backup()
     await demo.settles()
 

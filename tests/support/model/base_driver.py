@@ -9,8 +9,8 @@ import base64
 import copy
 from datetime import UTC, datetime, timedelta
 
+from activities.aks.cluster_operations import get_authority, get_newest_node_image
 from activities.aks.nodes import find_nodes
-from activities.aks.one_shots import get_authority, get_newest_node_image
 from activities.aks.region import get_region_capabilities
 from activities.aks.roles import grant_subnet
 from activities.aks.subnet_users import list_subnet_users

@@ -2,9 +2,10 @@
 
 from cluster_model.contract import calls
 from cluster_model.contract.requests import Request
-from cluster_model.engine.planner import refresh, requests
+from cluster_model.engine.planner import requests
 from cluster_model.engine.planner.builder import PlanBuilder
 from cluster_model.engine.results import Blocker, in_progress
+from cluster_model.engine.state.cluster_state import MAIN_READ_KEY
 from cluster_model.engine.steps import Step
 from cluster_model.planning.aks import ownership
 from cluster_model.planning.aks.ownership import Ownership
@@ -21,7 +22,7 @@ def abort_if_requested(ctx: PlanBuilder, cluster: Ref) -> None:
         return
     if cluster.key not in ctx.state.bodies or not ctx.is_fresh(cluster):
         call = calls.Observe(access=ctx.access, refs=(cluster,))
-        step = Step(refresh.MAIN_KEY, calls.OBSERVE, call, f"Read {cluster}", ctx.spec_hash)
+        step = Step(MAIN_READ_KEY, calls.OBSERVE, call, f"Read {cluster}", ctx.spec_hash)
         ctx.schedule(step, in_progress("ReadingAzure", ""), even_if_paused=True)
         return
     if any(step.is_write for step in ctx.state.running_steps()):

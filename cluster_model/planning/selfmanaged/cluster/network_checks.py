@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from cluster_model.arm import bodies
 from cluster_model.engine.planner.builder import PlanBuilder
 from cluster_model.engine.results import Blocker, Result, stalled
+from cluster_model.names import region_name
 from cluster_model.planning.selfmanaged.resources import ownership
 from cluster_model.planning.shared import ranges
 from cluster_model.resources import live
@@ -19,7 +20,7 @@ def check(ctx: PlanBuilder) -> Blocker:
 
 def _problems(ctx: PlanBuilder, vnet: Ref) -> Iterator[Result]:
     location = str((ctx.body(vnet) or {}).get("location"))
-    if _folded(location) != _folded(ctx.spec.location):
+    if region_name(location) != region_name(ctx.spec.location):
         yield stalled(
             "NetworkInOtherRegion",
             f"The {vnet} is in {location}, but the cluster is in {ctx.spec.location}. Name a "
@@ -43,7 +44,3 @@ def _problems(ctx: PlanBuilder, vnet: Ref) -> Iterator[Result]:
                     f"The address {address} of the {balancer.ref} is outside its subnet, "
                     f"{', '.join(blocks)}. Set the frontend's `privateIP` to an address in it.",
                 )
-
-
-def _folded(location: str) -> str:
-    return location.replace(" ", "").lower()

@@ -20,7 +20,6 @@ from cluster_model.wire import Json, digest
 
 _REASON = "WouldCutOffMachines"
 _GATEWAY = ("properties", "natGateway", "id")
-_ROLE_TAG = f"{names.CAPZ_TAG_PREFIX}role"
 _EXITS = {"natGateway": "its outbound address", "routeTable": "its routes"}
 
 
@@ -35,7 +34,7 @@ def check(ctx: PlanBuilder) -> Blocker:
 def _to_the_api_server(ctx: PlanBuilder) -> Iterator[tuple[Ref, Result]]:
     for ref in ctx.recorded(Kind.LOAD_BALANCER):
         body = ctx.body(ref)
-        is_for_api = live.tags(ref, body).get(_ROLE_TAG) == "apiserver"
+        is_for_api = live.tags(ref, body).get(names.CAPZ_ROLE_TAG) == "apiserver"
         if not (is_for_api and (fix := _fix_for_rule(ctx, ref))):
             continue
         if live.users(ref, body):

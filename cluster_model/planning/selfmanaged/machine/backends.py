@@ -20,7 +20,6 @@ from cluster_model.resources.refs import Kind, Ref
 from cluster_model.wire import digest
 
 _PREFIX = "backend:"
-_ROLE_TAG = f"{names.CAPZ_TAG_PREFIX}role"
 
 
 def await_pools(ctx: PlanBuilder, results: Mapping[str, Result]) -> None:
@@ -29,7 +28,10 @@ def await_pools(ctx: PlanBuilder, results: Mapping[str, Result]) -> None:
     `results` are those of the machine's resources, by `Ref.key`.
     """
     vm = ctx.spec.main
-    if vm is None or live.tags(vm.ref, bodies.for_creation(vm)).get(_ROLE_TAG) != "control-plane":
+    if (
+        vm is None
+        or live.tags(vm.ref, bodies.for_creation(vm)).get(names.CAPZ_ROLE_TAG) != "control-plane"
+    ):
         return
     found = [
         _await_pool(ctx, call) if results[nic.ref.key].is_done else _after(nic.ref, results)

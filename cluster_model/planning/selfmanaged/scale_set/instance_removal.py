@@ -11,7 +11,6 @@ from cluster_model.contract.self_managed import PoolMachine
 from cluster_model.engine.planner import refresh
 from cluster_model.engine.planner.builder import PlanBuilder
 from cluster_model.engine.results import Result, in_progress, waiting
-from cluster_model.engine.wording import abridged
 from cluster_model.planning.selfmanaged.scale_set.members import (
     Members,
     has_gone,
@@ -20,6 +19,7 @@ from cluster_model.planning.selfmanaged.scale_set.members import (
 from cluster_model.planning.selfmanaged.scale_set.rolling_update import Member
 from cluster_model.resources.refs import Kind, Ref
 from cluster_model.wire import digest
+from cluster_model.wording import abridged
 
 SURPLUS_KEY, REPLACED_KEY = "machines:surplus", "machines:replaced"
 

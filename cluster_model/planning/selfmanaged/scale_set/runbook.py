@@ -23,7 +23,6 @@ from cluster_model.engine.results import (
 )
 from cluster_model.engine.state.cluster_state import ClusterState, Operation, Running
 from cluster_model.engine.steps import Action
-from cluster_model.engine.wording import abridged
 from cluster_model.names import DELETE_NOW_ANNOTATION
 from cluster_model.planning.selfmanaged import compute, region
 from cluster_model.planning.selfmanaged.hooks import SelfManagedHooks
@@ -44,6 +43,7 @@ from cluster_model.planning.shared import deletion
 from cluster_model.resources import live, scale_sets
 from cluster_model.resources.refs import Kind, Ref
 from cluster_model.wire import Wire
+from cluster_model.wording import abridged
 
 RUNNING, REPLICAS, MODEL = "ScaleSetRunning", "ScaleSetDesiredReplicas", "ScaleSetModelUpdated"
 
