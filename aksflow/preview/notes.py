@@ -9,7 +9,7 @@ from aksflow.selfmanaged.cluster import SelfManagedCluster
 from aksflow.terminal import listed
 from aksflow.validation import assembly, azure_limits, self_managed
 from aksflow.validation.cluster_classes.classes import is_class_or_template
-from aksflow.validation.pitfalls import fields
+from aksflow.validation.pitfalls import annotations, fields
 from cluster_model.frontends.metadata import title
 from cluster_model.frontends.objects import ClusterObjects
 from cluster_model.frontends.topology import has_topology
@@ -21,6 +21,8 @@ def for_clusters(
     """The warnings of `aksflow validate`, each with the key of the object that it is about."""
     for document, warning in fields.warnings(documents, clusters):
         yield key_of(document.object), Finding("SuspectField", _located(warning))
+    for document, warning in annotations.warnings(documents):
+        yield key_of(document.object), Finding("SuspectField", _located(warning), warning=True)
     for document, warning in self_managed.warnings(documents):
         yield key_of(document.object), Finding("UnsafeDefault", _located(warning), warning=True)
     for objects in (each for each in clusters if not isinstance(each, SelfManagedCluster)):

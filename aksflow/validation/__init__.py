@@ -6,7 +6,7 @@ from aksflow.inventory import Inventory, Key, is_known, is_ours, is_own_kind, ke
 from aksflow.manifests.reader import Document, ManifestError, Manifests
 from aksflow.validation import assembly, azure_limits, checks, references, self_managed
 from aksflow.validation.cluster_classes import class_rules
-from aksflow.validation.pitfalls import entries, fields, policies
+from aksflow.validation.pitfalls import annotations, entries, fields, policies
 from cluster_model.api import kinds, with_defaults
 from cluster_model.contract.desired import Desired
 from cluster_model.frontends import links
@@ -77,6 +77,7 @@ def all_errors(manifests: Manifests) -> list[ManifestError]:
     errors += _unreported((each for _, each in self_managed.warnings(documents.values())), errors)
     warnings += entries.standalone(manifests.documents)
     warnings += policies.warnings(manifests.documents)
+    warnings += (warning for _, warning in annotations.warnings(manifests.documents))
     return sorted([*errors, *warnings, *class_rules.errors(manifests.documents)])
 
 
