@@ -8,12 +8,11 @@ from aksflow.selfmanaged.cluster import SelfManagedCluster
 from aksflow.selfmanaged.kinds import OF_CLUSTER_API, is_self_managed
 from cluster_model.api import KINDS, kinds
 from cluster_model.api.validation import kind_of
-from cluster_model.frontends import capi, grouping, links, metadata, registry
+from cluster_model.frontends import annotations, capi, grouping, links, metadata, registry
 from cluster_model.frontends.capi import Role
 from cluster_model.frontends.entries.inputs import public_part
 from cluster_model.frontends.metadata import labels_of, name_of, namespace_of, text
 from cluster_model.frontends.objects import ClusterObjects, OperatorPolicy
-from cluster_model.frontends.selfmanaged import settings
 from cluster_model.frontends.selfmanaged.grouping import infrastructure_key
 from cluster_model.names import DELETION_PROTECTION_ANNOTATION
 from cluster_model.wire import Json
@@ -88,7 +87,7 @@ def pausable(objects: ClusterObjects) -> list[Json]:
 def protection_of(control_plane: Json) -> str:
     """The setting that protects a cluster from deletion, for a message. Empty if it is off."""
     if is_self_managed(control_plane):
-        is_on = settings.is_protected(control_plane)
+        is_on = annotations.is_protected(control_plane)
         return f"the annotation {DELETION_PROTECTION_ANNOTATION}" if is_on else ""
     frontend = registry.frontend_of(control_plane)
     return frontend.protection_setting if frontend.is_protected(control_plane) else ""

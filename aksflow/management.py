@@ -213,7 +213,7 @@ class Management:
 
     async def events(self, objects: ClusterObjects) -> list[Json]:
         """The Events of the provider's objects, oldest first. Empty if they cannot be read."""
-        uids = {obj["metadata"]["uid"] for obj in objects.holders}
+        uids = {obj["metadata"]["uid"] for obj in objects.provider_objects}
         listing = self.kube.list(kube.EVENTS, self.namespace, field_selector="source=aksflow")
         try:
             events, _ = await self.call(listing)

@@ -21,7 +21,9 @@ def of_cluster(objects: ClusterObjects, now: datetime) -> list[Json]:
     """The cluster's changes, oldest first. Self-managed machines and pools keep their own."""
     if not isinstance(objects, SelfManagedCluster):
         return of(objects.control_plane, now)
-    found = (each | {"object": title(obj)} for obj in objects.holders for each in of(obj, now))
+    found = (
+        each | {"object": title(obj)} for obj in objects.provider_objects for each in of(obj, now)
+    )
     return sorted(found, key=lambda change: change["startedAt"])
 
 

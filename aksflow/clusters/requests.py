@@ -60,7 +60,7 @@ async def retry(cluster: Management, name: str) -> list[str]:
     """Requests a retry and waits for a new status, so that `wait` does not see the old stall."""
     objects = await cluster.find(name)
     request = _annotation_patch(Request.RETRY.annotation, _request_id())
-    for part in objects.holders[1:] if isinstance(objects, SelfManagedCluster) else ():
+    for part in objects.provider_objects[1:] if isinstance(objects, SelfManagedCluster) else ():
         try:  # Each machine and pool has a workflow of its own.
             await cluster.patch(part, request)
         except KubeError as error:

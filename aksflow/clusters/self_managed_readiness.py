@@ -28,7 +28,7 @@ def evaluate(cluster: SelfManagedCluster) -> Readiness:
 
     Between two machines of an update, aksflow's objects are all Ready.
     """
-    own, *parts = cluster.holders
+    own, *parts = cluster.provider_objects
     whole = merged(own, {"status": {"phase": _phase_of_workflows(cluster)}})
     found = readiness.evaluate(ClusterObjects(whole, cluster.cluster, pools=parts))
     is_paused = _phase(own) == "Paused"
@@ -42,7 +42,7 @@ def phase(cluster: SelfManagedCluster) -> str:
 
 
 def _phase_of_workflows(cluster: SelfManagedCluster) -> str:
-    own, phases = _phase(cluster.control_plane), set(map(_phase, cluster.holders))
+    own, phases = _phase(cluster.control_plane), set(map(_phase, cluster.provider_objects))
     if own != "Paused" and "Stalled" in phases:
         return "Stalled"
     if own not in ("Ready", "Waiting"):

@@ -57,7 +57,7 @@ def details(objects: ClusterObjects, events: list[Json]) -> Json:
         conditions.VERSION_SUPPORTED,
     )
     owners = {link.name: obj for obj in objects.machine_pools if (link := links.pool_of(obj))}
-    stalled = (condition(holder, conditions.STALLED) for holder in objects.holders)
+    stalled = (condition(holder, conditions.STALLED) for holder in objects.provider_objects)
     stalls = {each["reason"] for each in stalled if each and each["status"] == "True"}
     if isinstance(objects, SelfManagedCluster):
         parts, own = tuple(self_managed.STEPS), self_managed.details(objects)
@@ -77,7 +77,9 @@ def details(objects: ClusterObjects, events: list[Json]) -> Json:
         "advisories": [c for c in _conditions(control_plane, advisory) if c["status"] != "True"],
         **own,
         "resourcesReady": condition(control_plane, RESOURCES_READY),
-        "resources": [entry for holder in objects.holders for entry in _entries(holder, stalls)],
+        "resources": [
+            entry for holder in objects.provider_objects for entry in _entries(holder, stalls)
+        ],
         "events": [
             {"time": e.get("lastTimestamp")}
             | {k: e.get(k, "") for k in ("type", "reason", "message")}

@@ -44,7 +44,7 @@ class Need:
 
 
 def entries(objects: ClusterObjects) -> Iterator[Entry]:
-    return (entry for holder in objects.holders for entry in entries_of(holder))
+    return (entry for holder in objects.provider_objects for entry in entries_of(holder))
 
 
 def needs(objects: ClusterObjects) -> list[Need]:

@@ -14,11 +14,11 @@ from cluster_model import names
 from cluster_model.api import kinds
 from cluster_model.api.unsupported import unsupported_in
 from cluster_model.frontends import metadata
+from cluster_model.frontends.capi import is_externally_managed
 from cluster_model.frontends.entries.bodies import own_error
 from cluster_model.frontends.entries.entry import EntryKey, entries_of
 from cluster_model.frontends.entries.settings import DETACH, SKIP
 from cluster_model.frontends.metadata import annotation, cluster_label, name_of, owners_of, uid_of
-from cluster_model.frontends.selfmanaged.azure_cluster import is_externally_managed
 from cluster_model.names import PROVIDER_LABEL
 from cluster_model.nested import dig
 from cluster_model.status.readiness import is_true

@@ -70,7 +70,7 @@ async def _clusters(
         owner, home = grouping.cluster_of(inventory, obj), namespaces.get(namespace_of(obj))
         found.append((Member.of(obj, owner, home, answered=True), obj))
     for each in inventory.self_managed():
-        obj, *parts = each.holders
+        obj, *parts = each.provider_objects
         alone = Member.of(obj, each.cluster, namespaces.get(namespace_of(obj)), answered=True)
         found.append((whole_cluster.member(alone, obj, each.cluster, parts), obj))
     return Clusters(namespace, found, unlisted_clusters(inventory))

@@ -25,7 +25,7 @@ class SelfManagedCluster(ClusterObjects):
     """What each of `pools` is assembled from."""
 
     @property
-    def holders(self) -> list[Json]:
+    def provider_objects(self) -> list[Json]:
         """The objects that have a workflow."""
         return [self.control_plane, *(member.own for member in self.machines), *self.pools]
 

@@ -78,7 +78,7 @@ def warnings(documents: Iterable[Document]) -> Iterator[tuple[Document, Manifest
 
 
 def _in_cluster(cluster: SelfManagedCluster, documents: Documents) -> Iterator[ManifestError]:
-    concerned = filter(None, [*members(cluster), *cluster.holders, cluster.identity])
+    concerned = filter(None, [*members(cluster), *cluster.provider_objects, cluster.identity])
     known = {key_of(obj): documents[key_of(obj)] for obj in concerned}
     owners = {key_of(member.own): member.owner for member in cluster.machines}
     of_cluster = _problems(cluster.for_assembly(cluster.control_plane))
@@ -89,7 +89,7 @@ def _in_cluster(cluster: SelfManagedCluster, documents: Documents) -> Iterator[M
         prefix = f"{title(objects.own)}: "
         return [each for each in _problems(objects) if each.message.startswith(prefix)]
 
-    for obj in cluster.holders[1:]:
+    for obj in cluster.provider_objects[1:]:
         problems = own_problems(cluster.for_assembly(obj, owners.get(key_of(obj))))
         yield from assembly.located(problems, known[key_of(obj)], known)
     for group in (group for group in cluster.groups if group.template):

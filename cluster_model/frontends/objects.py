@@ -30,8 +30,8 @@ class ClusterObjects:
     """Those of `registry.inputs_of` that exist, each as `entries.inputs.public_part` gives it."""
 
     @property
-    def holders(self) -> list[Json]:
-        """The provider's objects, which may have entries."""
+    def provider_objects(self) -> list[Json]:
+        """The control plane, the infrastructure object and the pools. Each may have entries."""
         return list(filter(None, [self.control_plane, self.managed_cluster, *self.pools]))
 
 

@@ -52,7 +52,7 @@ def assemble(objects: ClusterObjects, policy: OperatorPolicy) -> Desired:
 def inputs_of(objects: ClusterObjects, policy: OperatorPolicy) -> set[Key]:
     """The Secrets and ConfigMaps that `assemble` wants in `objects.inputs`. Not all need exist."""
     frontend = frontend_of(objects.control_plane)
-    return frontend.shared_inputs(policy).union(*map(frontend.inputs_of, objects.holders))
+    return frontend.shared_inputs(policy).union(*map(frontend.inputs_of, objects.provider_objects))
 
 
 def outline_of(control_plane: Json) -> ControlPlaneOutline:

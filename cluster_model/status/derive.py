@@ -27,7 +27,7 @@ from cluster_model.status import (
     common,
     details,
     embedded,
-    holders,
+    entry_conditions,
     self_managed,
 )
 from cluster_model.wire import Json, Wire, digest
@@ -169,7 +169,7 @@ def _pool(state: ClusterState, plan: Plan, uid: str, pool: Pool) -> PoolReport:
     nodes = state.last_result(nodes_key(ref.key), calls.FIND_NODES) if ref else None
     entries = embedded.of_pool(state.desired.control_plane, plan, pool)
     found = [
-        *holders.with_entries(list(common.ready(plan, uid, result)), entries),
+        *entry_conditions.with_entries(list(common.ready(plan, uid, result)), entries),
         common.condition(plan, conditions.AGENT_POOLS, uid, result),
         common.paused(state, pool.paused or state.desired.control_plane.paused),
         nodes.in_load_balancer if nodes else None,

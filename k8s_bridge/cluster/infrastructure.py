@@ -7,7 +7,7 @@ and the workflow reports on those with the control plane.
 from cluster_model.contract.report import Condition, Report
 from cluster_model.frontends import capi, registry
 from cluster_model.frontends.metadata import finalizers_of, is_deleting, title
-from cluster_model.status import holders
+from cluster_model.status import entry_conditions
 from cluster_model.wire import Json
 from k8s_bridge.cluster import conditions, entry_status
 from k8s_bridge.cluster.conditions import Reason
@@ -31,7 +31,7 @@ def from_report(scope: ClusterScope, obj: Json, report: Report) -> tuple[list[Co
     provisioned = bool(is_reported) or has_endpoint(scope, obj)
     state = conditions.ready() if provisioned else _awaiting_endpoint(scope)
     entries = entry_status.reported_for(scope, obj, report)
-    return holders.with_entries(state, entries), PROVISIONED if provisioned else {}
+    return entry_conditions.with_entries(state, entries), PROVISIONED if provisioned else {}
 
 
 def without_report(scope: ClusterScope, obj: Json) -> list[Condition]:

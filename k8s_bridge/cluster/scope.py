@@ -10,7 +10,7 @@ from cachetools import LRUCache
 
 from cluster_model.api.core import unsupported_kind
 from cluster_model.contract.desired import ClusterKey, Desired, Part
-from cluster_model.frontends import grouping, registry
+from cluster_model.frontends import annotations, grouping, registry
 from cluster_model.frontends.capi import Role, is_externally_managed
 from cluster_model.frontends.metadata import (
     Key,
@@ -24,7 +24,6 @@ from cluster_model.frontends.metadata import (
     uid_of,
 )
 from cluster_model.frontends.objects import ClusterObjects, OperatorPolicy
-from cluster_model.frontends.selfmanaged import settings as self_managed_settings
 from cluster_model.frontends.selfmanaged.grouping import azure_cluster_for
 from cluster_model.rollout import gates, power
 from cluster_model.rollout.policy import Labels
@@ -77,7 +76,7 @@ class ClusterScope(grouping.Members):
     @property
     def protected(self) -> bool:
         if (obj := self.control_plane) is None:
-            return self_managed_settings.is_protected(self.azure_cluster)
+            return annotations.is_protected(self.azure_cluster)
         return registry.frontend_of(obj).is_protected(obj)
 
     @property

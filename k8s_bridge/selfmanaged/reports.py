@@ -7,8 +7,8 @@ from cluster_model.contract.conditions import READY
 from cluster_model.contract.report import ControlPlaneReport, Report
 from cluster_model.contract.self_managed import Capacity, Instance, SelfManagedReport
 from cluster_model.frontends import capi
+from cluster_model.frontends.capi import is_externally_managed
 from cluster_model.frontends.metadata import is_deleting, status_of, text, uid_of
-from cluster_model.frontends.selfmanaged.azure_cluster import is_externally_managed
 from cluster_model.nested import dig
 from cluster_model.wire import Json
 from k8s_bridge.cluster import history, report_status

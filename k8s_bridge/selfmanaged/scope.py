@@ -7,9 +7,10 @@ from typing import Self
 from cluster_model.contract import self_managed
 from cluster_model.contract.desired import ClusterKey
 from cluster_model.contract.gates import Gate
+from cluster_model.frontends import annotations
 from cluster_model.frontends.metadata import Key, is_deleting, key_of, text, uid_of
 from cluster_model.frontends.objects import OperatorPolicy
-from cluster_model.frontends.selfmanaged import assembly, grouping, settings
+from cluster_model.frontends.selfmanaged import assembly, grouping
 from cluster_model.frontends.selfmanaged.objects import Objects
 from cluster_model.rollout import gates, whole_cluster
 from cluster_model.wire import Json
@@ -50,7 +51,7 @@ class SelfManagedScope(ClusterScope):
 
     @property
     def protected(self) -> bool:
-        return settings.is_protected(self.azure_cluster)
+        return annotations.is_protected(self.azure_cluster)
 
     @property
     def protectable(self) -> list[Json]:

@@ -89,7 +89,7 @@ def of_control_plane(obj: Json) -> tuple[list[Export], list[Violation]]:
 def destinations(objects: ClusterObjects) -> set[Destination]:
     """Where a cluster's valid entries and annotations export to."""
     found = of_control_plane(objects.control_plane)[0]
-    for entry in (entry for holder in objects.holders for entry in entries_of(holder)):
+    for entry in (entry for holder in objects.provider_objects for entry in entries_of(holder)):
         with suppress(EntryError):
             found += of_entry(entry, kind_of(entry)).values()
     return set(map(Destination.of, found))

@@ -10,7 +10,7 @@ from cluster_model.contract.self_managed import (
     SelfManaged,
 )
 from cluster_model.frontends import metadata
-from cluster_model.frontends.capi import is_externally_managed as is_externally_managed
+from cluster_model.frontends.capi import is_externally_managed
 from cluster_model.frontends.selfmanaged import azure_machine, balancers, network
 from cluster_model.frontends.selfmanaged.cloud_config import cloud_config
 from cluster_model.frontends.selfmanaged.context import Context, Declared

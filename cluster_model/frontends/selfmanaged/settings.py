@@ -4,7 +4,6 @@ from cluster_model import names
 from cluster_model.api import Violation
 from cluster_model.contract.field_names import FieldNames
 from cluster_model.frontends import annotations, metadata
-from cluster_model.frontends.annotations import is_protected as is_protected
 from cluster_model.frontends.annotations import preventing_deletion
 from cluster_model.frontends.selfmanaged.objects import Objects
 from cluster_model.wire import Json

@@ -8,7 +8,7 @@ from cluster_model.contract.desired import Holder
 from cluster_model.contract.report import Cause, EmbeddedReport, TakenStep
 from cluster_model.crds import PROTECTION_LABEL
 from cluster_model.frontends.metadata import key_of
-from cluster_model.status import holders
+from cluster_model.status import entry_conditions
 from k8s_bridge.cluster import authors, conditions, metadata_patches, reports
 from tests.support.bridge.scene import (
     AMMP,
@@ -142,7 +142,9 @@ def test_an_entry_of_any_shape_is_listed(scene, entry):
     ],
 )
 def test_the_worst_state_shows_and_the_objects_own_wins_a_tie(own, entries, reason):
-    found = holders.with_entries(own, [EmbeddedReport(**GROUP, **each) for each in entries])
+    found = entry_conditions.with_entries(
+        own, [EmbeddedReport(**GROUP, **each) for each in entries]
+    )
     assert {each.reason for each in found} == {reason}
 
 

@@ -66,7 +66,7 @@ class ClusterRun:
     async def _infrastructure(self) -> bool:
         """Plans the AzureCluster, and returns whether its machines and pools can be planned."""
         cluster, own = self._cluster, self._cluster.control_plane
-        users = list(filter(grouping.has_finalizer, cluster.holders[1:]))
+        users = list(filter(grouping.has_finalizer, cluster.provider_objects[1:]))
         objects = replace(cluster.for_assembly(own), users=users)
         plan, preview = await self._run(objects)
         self._add_to_preview(preview)
