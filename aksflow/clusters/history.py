@@ -127,7 +127,7 @@ async def _activity_span(
     span = Span(name, summary or name, _time(event), end, outcome)
     if name == bridge_calls.PUBLISH.name:
         report = await _decode(converter, scheduled.input.payloads[0], Report)
-        return replace(span, phase=report.control_plane.phase if report.control_plane else "")
+        return replace(span, phase=report.primary.phase if report.primary else "")
     if name == calls.OBSERVE.name:
         observe = await _decode(converter, scheduled.input.payloads[0], calls.Observe)
         return replace(span, is_drift_check=observe.access.background)

@@ -73,7 +73,7 @@ def warnings_for(ref: Ref, cluster: Json, objects: list[Json]) -> Iterator[str]:
     problems = (problem for part in desired.parts.values() for problem in part.problems)
     yield from (problem.message for problem in problems if problem.reason != "IdentityNotFound")
     pools = live.pools_of(cluster)
-    resources = [desired.control_plane.cluster, *(p.resource for p in desired.pools.values())]
+    resources = [desired.primary.cluster, *(p.resource for p in desired.pools.values())]
     for resource in filter(None, resources):
         body = pools[resource.ref.name] if resource.ref.kind is Kind.POOL else cluster
         for change in diff.compare(resource, Entry(ref=resource.ref), body, settled=False).changes:

@@ -85,7 +85,7 @@ def _over_limits(
     objects: ClusterObjects, desired: Desired, documents: dict[Key, Document]
 ) -> Iterator[ManifestError]:
     # The defaults and the limits of a new cluster may not be those of one that exists.
-    may_exist = desired.control_plane.adopt_existing
+    may_exist = desired.primary.adopt_existing
     checked = azure_limits.in_cluster, azure_limits.incompatible
     for found in (each for check in checked for each in check(objects, desired)):
         warning = may_exist or not found.enforced

@@ -87,9 +87,9 @@ def errors(objects: ClusterObjects, desired: Desired, documents: Documents) -> l
     """The problems of `desired`, each cause once."""
     control_plane = documents[key_of(objects.control_plane)]
     pools = {name_of(obj): documents[key_of(obj)] for obj in objects.pools}
-    parts = [(control_plane, desired.control_plane.problems)]
+    parts = [(control_plane, desired.primary.problems)]
     parts += [(pools[pool.object_name], pool.problems) for pool in desired.pools.values()]
-    parts += [(control_plane, each.problems) for each in desired.control_plane.embedded]
+    parts += [(control_plane, each.problems) for each in desired.primary.embedded]
     concerned = filter(None, [*members(objects), objects.identity])
     known = {key_of(obj): documents[key_of(obj)] for obj in concerned}
     found: dict[object, ManifestError] = {}

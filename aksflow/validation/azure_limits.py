@@ -30,7 +30,7 @@ class BrokenRule:
 
 def in_cluster(objects: ClusterObjects, desired: Desired) -> Iterator[BrokenRule]:
     """The limits that the cluster exceeds, once each even if several resources share a field."""
-    fields, declared, seen = desired.control_plane.fields, _declarations(objects, desired), set()
+    fields, declared, seen = desired.primary.fields, _declarations(objects, desired), set()
     for breach in (*limit_checks.in_declared(desired), *limit_checks.in_entries(desired)):
         obj, entry = declared.get(breach.ref, (objects.control_plane, None))
         field = f"spec.{getattr(fields, breach.setting, '').removeprefix('spec.')}".rstrip(".")
@@ -43,7 +43,7 @@ def in_cluster(objects: ClusterObjects, desired: Desired) -> Iterator[BrokenRule
 
 def incompatible(objects: ClusterObjects, desired: Desired) -> Iterator[BrokenRule]:
     """The settings of the cluster's and pools' entries that AKS refuses together."""
-    spec = desired.control_plane
+    spec = desired.primary
     if not (spec.cluster and spec.cluster_entry) or spec.problems or spec.is_read_only:
         return
     declared, seen = _declarations(objects, desired), list[Problem]()
@@ -73,14 +73,14 @@ def _declarations(
     pools = {name_of(obj): obj for obj in objects.pools}
     entries = {(name_of(e.holder), e.title): e for e in entry_inputs.entries(objects)}
     found: dict[Ref, tuple[Json, Entry | None]] = {}
-    for cluster in desired.control_plane.of_kind(Kind.CLUSTER):
+    for cluster in desired.primary.of_kind(Kind.CLUSTER):
         obj = objects.control_plane
         found[cluster.ref] = obj, first_of_kind(obj, catalog.CLUSTER)
     for pool in desired.pools.values():
         if pool.resource:
             obj = pools[pool.object_name]
             found[pool.resource.ref] = obj, first_of_kind(obj, catalog.POOL)
-    for each in desired.control_plane.embedded:
+    for each in desired.primary.embedded:
         if each.resource:
             entry = entries[each.holder.name, each.name]
             found[each.resource.ref] = entry.holder, entry

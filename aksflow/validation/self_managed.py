@@ -104,4 +104,4 @@ def _in_cluster(cluster: SelfManagedCluster, documents: Documents) -> Iterator[M
 
 
 def _problems(objects: Objects) -> tuple[Problem, ...]:
-    return assemble(objects, permissive_policy("any")).control_plane.problems
+    return assemble(objects, permissive_policy("any")).primary.problems

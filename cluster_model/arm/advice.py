@@ -1,7 +1,7 @@
 """Rewords a failure's advice, which names AzureManaged fields, for the kinds that are in use."""
 
 from cluster_model.arm.error_codes import CHANGE_SUBNET, IN_OVERLAY, WITH_ROTATE
-from cluster_model.contract.desired import ControlPlane
+from cluster_model.contract.desired import PrimaryPart
 from cluster_model.contract.failure import Failure
 from cluster_model.contract.field_names import DEFAULT, FieldNames
 
@@ -12,7 +12,7 @@ _FOR_SELF_MANAGED = {
 }
 
 
-def reworded_for(spec: ControlPlane, failure: Failure) -> Failure:
+def reworded_for(spec: PrimaryPart, failure: Failure) -> Failure:
     """Returns the failure with advice that names only settings which the spec's kinds have."""
     advice = failure.advice
     for old, new in (_FOR_SELF_MANAGED if spec.self_managed else _for_aks(spec.fields)).items():

@@ -3,7 +3,7 @@
 from datetime import datetime
 from enum import StrEnum
 from functools import cached_property
-from typing import Any, Literal, Self
+from typing import Annotated, Any, Literal, Self
 
 from pydantic import Field
 
@@ -13,7 +13,7 @@ from cluster_model.contract.field_names import FieldNames
 from cluster_model.contract.gates import Gate
 from cluster_model.contract.self_managed import PoolMachine, SelfManaged
 from cluster_model.resources.refs import Kind, Ref
-from cluster_model.wire import Json, Wire, digest, unstored_if_empty
+from cluster_model.wire import Json, Wire, digest, stored_as, unstored_if_empty
 
 AWAITING_EXPORT = "WaitingForExport"
 """The reason of a problem that ends by itself, once another entry has exported a value."""
@@ -132,7 +132,7 @@ class Resource(Wire):
     api_version: str = unstored_if_empty("")
     """The api-version of its writes, if that is not its type's usual one."""
     credential: Credential | None = unstored_if_empty(None)
-    """Set only if it differs from the control plane's."""
+    """Set only if it differs from the primary part's."""
     secrets: tuple[SecretInput, ...] = unstored_if_empty(())
     exports: tuple[Export, ...] = unstored_if_empty(())
     depends_on: tuple[str, ...] = unstored_if_empty(())
@@ -175,7 +175,7 @@ class Embedded(Wire):
 
 
 class Part(Wire):
-    """The control plane or one pool. Each part has its own object versions and its own status."""
+    """The primary object or one pool. Each part has its own object versions and its own status."""
 
     sources: tuple[Source, ...] = ()
     problems: tuple[Problem, ...] = ()
@@ -204,8 +204,8 @@ class Part(Wire):
         return copy
 
 
-class ControlPlane(Part):
-    """The part of the object that `ClusterKey` names, which may also be a self-managed kind."""
+class PrimaryPart(Part):
+    """The part of the workflow's own object: an AKS control plane, or a self-managed kind."""
 
     cluster_name: str
     """The name of the Cluster object. Secrets and CAPZ's ownership tag are named after it."""
@@ -323,7 +323,7 @@ class Options(Wire):
 
 class Desired(Wire):
     key: ClusterKey
-    control_plane: ControlPlane
+    primary: Annotated[PrimaryPart, stored_as("control_plane")]
     pools: dict[str, Pool] = Field(default_factory=dict)
     """By the UID of the pool object."""
     pools_as_of: int = 0
@@ -337,12 +337,12 @@ class Desired(Wire):
     @property
     def parts(self) -> dict[str, Part]:
         """By object UID."""
-        return {self.key.uid: self.control_plane, **self.pools}
+        return {self.key.uid: self.primary, **self.pools}
 
     @property
     def resources(self) -> dict[str, Resource]:
         """Every declared resource, by `Ref.key`. A temporary pool's key gives its pool."""
-        spec = self.control_plane
+        spec = self.primary
         # Where two objects declare a resource, the one that stays comes last.
         embedded = sorted(spec.embedded, key=lambda each: not each.removed)
         own = (*spec.resources, *(each.resource for each in embedded if each.resource))
@@ -356,7 +356,7 @@ class Desired(Wire):
     @property
     def holders(self) -> set[Holder]:
         """The objects whose entries are all known. Only from these can an entry be missing."""
-        spec = self.control_plane
+        spec = self.primary
         if spec.has_unread_entries or spec.problems:
             return set()
         return {
@@ -376,7 +376,7 @@ class Desired(Wire):
         An override has a floor, to protect the shared rate limit. It is also rounded down, since
         each interval in use has a sweep of its own.
         """
-        own, usual = self.control_plane.drift_check_seconds, self.options.resync_seconds
+        own, usual = self.primary.drift_check_seconds, self.options.resync_seconds
         if not own:
             return usual if own is None else own
         if own < _DRIFT_INTERVALS[0]:
@@ -389,4 +389,4 @@ class Desired(Wire):
         options = self.options.model_dump(exclude_defaults=True)
         gate = [self.gate.model_dump(mode="json", exclude_defaults=True)] if self.gate else []
         machines = [each.model_dump(mode="json", exclude_defaults=True) for each in self.machines]
-        return digest([self.control_plane.digest, pools, options, *gate, *machines])
+        return digest([self.primary.digest, pools, options, *gate, *machines])

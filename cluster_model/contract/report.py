@@ -156,7 +156,7 @@ class PartReport(Wire):
     """Deletion has finished, so the finalizer may be removed."""
 
 
-class ControlPlaneReport(PartReport):
+class PrimaryReport(PartReport):
     phase: str = "Pending"
     owner: str = ""
     """The owner ID, once we own the cluster."""
@@ -193,7 +193,7 @@ class Report(Wire):
     """Only what has changed since the last report that was written."""
 
     key: ClusterKey
-    control_plane: ControlPlaneReport | None = None
+    primary: Annotated[PrimaryReport | None, stored_as("control_plane")] = None
     pools: dict[str, PoolReport] = Field(default_factory=dict)
     events: Annotated[tuple[Event, ...], stored_as("notices")] = ()
     time: datetime | None = None

@@ -16,7 +16,7 @@ class Request(Enum):
     ) -> None:
         self.annotation = annotation
         self.spec_field = spec_field
-        """The field of `ControlPlane` that carries the annotation's value."""
+        """The field of `PrimaryPart` that carries the annotation's value."""
         self.ledger_field = ledger_field
         """The field of `Ledger` with the last value acted on. Empty if a repeat is harmless."""
         self.reusable = reusable

@@ -1,7 +1,7 @@
 """What the kinds of a self-managed cluster declare and report, beside their ARM resources.
 
 An AzureCluster, an AzureMachine and an AzureMachinePool each have a workflow and a ledger. The
-object is `Desired.control_plane`, whose `resources` are ordered by their `depends_on`. A body
+object is `Desired.primary`, whose `resources` are ordered by their `depends_on`. A body
 leaves out what only Azure can tell, and the planner fills that in:
 
 - the `zones` of a public IP address, which are all of the region's
@@ -155,7 +155,7 @@ class SelfManagedReport(Wire):
     """None, or an empty text, means not known, which leaves that field of the object as it is."""
 
     port: int = 0
-    """The API server's port. Its host is `ControlPlaneReport.host`."""
+    """The API server's port. Its host is `PrimaryReport.host`."""
     failure_domains: dict[str, bool] | None = None
     """By zone, whether it is for control plane machines too."""
     capacities: dict[str, Capacity] = Field(default_factory=dict)

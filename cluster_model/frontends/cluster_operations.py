@@ -23,8 +23,8 @@ def with_operations(desired: Desired, objects: Sequence[Json]) -> Desired:
     chosen = sorted([*unfinished[:MAX_UNFINISHED], *failed[-_MAX_FAILED:]], key=oldest_first)
     if not chosen:
         return desired
-    spec = desired.control_plane.model_copy(update={"operations": tuple(map(_operation, chosen))})
-    return desired.model_copy(update={"control_plane": spec})
+    spec = desired.primary.model_copy(update={"operations": tuple(map(_operation, chosen))})
+    return desired.model_copy(update={"primary": spec})
 
 
 def has_ended(obj: Json) -> bool:

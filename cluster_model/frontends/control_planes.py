@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping
 
 from cluster_model import names
 from cluster_model.api import ApiKind
-from cluster_model.contract.desired import ControlPlane, Desired, Pool, Problem
+from cluster_model.contract.desired import Desired, Pool, PrimaryPart, Problem
 from cluster_model.contract.requests import Request
 from cluster_model.frontends import annotations, capi, metadata, parts, pools
 from cluster_model.frontends.capi import Role
@@ -14,7 +14,7 @@ from cluster_model.wire import Json
 
 
 def common_fields(objects: ClusterObjects) -> Json:
-    """The fields of a `ControlPlane` that come from metadata alone."""
+    """The fields of a `PrimaryPart` that come from metadata alone."""
     obj, cluster = objects.control_plane, objects.cluster
     interval = metadata.annotation(obj, names.DRIFT_CHECK_ANNOTATION)
     return {
@@ -58,11 +58,11 @@ def cluster_only(problems: list[Problem]) -> list[Problem]:
 
 
 def desired(
-    objects: ClusterObjects, part: ControlPlane, own_pools: dict[str, Pool], api: pools.PoolApi
+    objects: ClusterObjects, part: PrimaryPart, own_pools: dict[str, Pool], api: pools.PoolApi
 ) -> Desired:
     """The whole desired state, after the checks that span its parts."""
     # Pools are found through the Cluster, so without one they may exist and not be listed.
     if problem := objects.cluster and pools.missing_system_pool(objects, api, part.cluster_name):
         part = part.model_copy(update={"problems": (*part.problems, problem)})
     key = parts.cluster_key(objects.control_plane)
-    return enforce_size_limit(Desired(key=key, control_plane=part, pools=own_pools))
+    return enforce_size_limit(Desired(key=key, primary=part, pools=own_pools))

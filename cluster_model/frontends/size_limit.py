@@ -11,7 +11,7 @@ MAX_BYTES = 512 * 1024
 
 def enforce_size_limit(desired: Desired) -> Desired:
     """Rejects the largest parts until the rest fit. They keep their addresses, for deletion."""
-    control_plane, pools = desired.control_plane, dict(desired.pools)
+    control_plane, pools = desired.primary, dict(desired.pools)
     fields = control_plane.fields
     embedded = [each.resource for each in control_plane.embedded if each.resource]
     sizes = {uid: _size(pool.resource) for uid, pool in pools.items() if pool.resource}
@@ -36,7 +36,7 @@ def enforce_size_limit(desired: Desired) -> Desired:
                 "embedded": tuple(_rejected(each, problems[0]) for each in control_plane.embedded),
             }
             control_plane = control_plane.model_copy(update=update)
-    return desired.model_copy(update={"control_plane": control_plane, "pools": pools})
+    return desired.model_copy(update={"primary": control_plane, "pools": pools})
 
 
 def _size(resource: Resource) -> int:

@@ -75,11 +75,11 @@ def adapted(desired: Desired, objects: ClusterObjects) -> Desired:
         return desired
     sources = list(filter(None, (objects.control_plane, objects.managed_cluster)))
     pools = {uid_of(pool): [pool] for pool in objects.pools}
-    resources = tuple(map(_with_short_node_group, desired.control_plane.resources))
-    control_plane = desired.control_plane.model_copy(update={"resources": resources})
+    resources = tuple(map(_with_short_node_group, desired.primary.resources))
+    control_plane = desired.primary.model_copy(update={"resources": resources})
     return desired.model_copy(
         update={
-            "control_plane": _advised(control_plane, sources),
+            "primary": _advised(control_plane, sources),
             "pools": {uid: _advised(part, pools[uid]) for uid, part in desired.pools.items()},
         }
     )

@@ -76,7 +76,7 @@ def restricted(desired: Desired, by: Restrictions) -> Desired:
     Its objects get the Orphan deletion policy, as do the entries of a pool's object. A control
     plane that replaces one takes over.
     """
-    orphan, spec = {"orphan": True}, desired.control_plane
+    orphan, spec = {"orphan": True}, desired.primary
     if desired.key.uid in by.released:
         spec = spec.model_copy(update=orphan)
     if by.predecessor and not spec.take_over_from:
@@ -91,4 +91,4 @@ def restricted(desired: Desired, by: Restrictions) -> Desired:
         uid: pool.model_copy(update=orphan) if uid in by.released else pool
         for uid, pool in desired.pools.items()
     }
-    return desired.model_copy(update={"gate": by.gate, "control_plane": spec, "pools": pools})
+    return desired.model_copy(update={"gate": by.gate, "primary": spec, "pools": pools})

@@ -43,8 +43,8 @@ def scheduled(control_plane: Json, now: datetime) -> Scheduled | None:
 
 def with_schedule(desired: Desired, by: Scheduled | None) -> Desired:
     """Returns the desired state with the scheduled power state, unless the spec declares one."""
-    spec = desired.control_plane
+    spec = desired.primary
     if by is None or spec.power is not None:
         return desired
     update = {"power": by.power, "power_until": by.until}
-    return desired.model_copy(update={"control_plane": spec.model_copy(update=update)})
+    return desired.model_copy(update={"primary": spec.model_copy(update=update)})

@@ -14,7 +14,7 @@ _AGAIN = "It is not run again. To repeat it, create it under another name."
 
 def reports(state: ClusterState, plan: Plan) -> tuple[OperationReport, ...]:
     assert state.desired is not None
-    operations = state.desired.control_plane.operations
+    operations = state.desired.primary.operations
     return tuple(_report(state, plan, each) for each in operations if not each.failed)
 
 
@@ -58,7 +58,7 @@ def _outcome(operation: ClusterOperation, phase: Phase, record: Record | None) -
 
 def _progress(state: ClusterState, plan: Plan, operation: ClusterOperation) -> Result:
     assert state.desired is not None
-    spec = state.desired.control_plane
+    spec = state.desired.primary
     if operation.id in plan.operations and not plan.overall:
         subject, result = plan.operations[operation.id]
         # Its part shows why a wait lasts, and when a deadline has passed.

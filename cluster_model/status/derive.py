@@ -3,13 +3,13 @@
 from collections.abc import Iterable
 
 from cluster_model.contract import calls, conditions
-from cluster_model.contract.desired import ControlPlane, Desired, Pool
+from cluster_model.contract.desired import Desired, Pool, PrimaryPart
 from cluster_model.contract.gates import HELD
 from cluster_model.contract.report import (
     Activity,
     Condition,
-    ControlPlaneReport,
     PoolReport,
+    PrimaryReport,
     Report,
 )
 from cluster_model.engine.planner import advice
@@ -50,7 +50,7 @@ def unpublished(state: ClusterState, plan: Plan) -> Report | None:
         return None
     return Report(
         key=state.key,
-        control_plane=control_plane if is_new else None,
+        primary=control_plane if is_new else None,
         pools=pools,
         events=tuple(state.events),
         steps=tuple(state.taken_steps),
@@ -59,8 +59,8 @@ def unpublished(state: ClusterState, plan: Plan) -> Report | None:
 
 def mark_published(state: ClusterState, report: Report) -> None:
     assert state.desired is not None
-    if report.control_plane:
-        state.published[state.key.uid] = _digest(report.control_plane)
+    if report.primary:
+        state.published[state.key.uid] = _digest(report.primary)
     state.published.update({uid: _digest(part) for uid, part in report.pools.items()})
     current = {state.key.uid, *state.desired.pools}
     state.published = {uid: value for uid, value in state.published.items() if uid in current}
@@ -77,7 +77,7 @@ def phase(state: ClusterState, plan: Plan) -> str:
 
 def _phase(state: ClusterState, plan: Plan) -> str:
     assert state.desired is not None
-    spec = state.desired.control_plane
+    spec = state.desired.primary
     _, own = max(common.own_results(plan), key=embedded.severity)
     overall = worst([own, *plan.pools.values()])
     phases = {
@@ -111,8 +111,8 @@ def results(plan: Plan) -> list[tuple[str, Result]]:
     return [*common.own_results(plan), *plan.pools.items()]
 
 
-def _control_plane(state: ClusterState, desired: Desired, plan: Plan) -> ControlPlaneReport:
-    spec, body = desired.control_plane, _cluster(state, plan)
+def _control_plane(state: ClusterState, desired: Desired, plan: Plan) -> PrimaryReport:
+    spec, body = desired.primary, _cluster(state, plan)
     subject, summary = _summary(plan)
     written = state.last_result(OUTPUTS_KEY, calls.WRITE_KUBECONFIGS)
     version = _version(body)
@@ -132,7 +132,7 @@ def _control_plane(state: ClusterState, desired: Desired, plan: Plan) -> Control
     # subscription and group immutable.
     had_cluster = spec.cluster is not None and advice.is_frozen(plan.ledger, spec.cluster.ref)
     is_only_read = spec.is_read_only and body is not None
-    return ControlPlaneReport(
+    return PrimaryReport(
         digest=spec.digest,
         conditions=tuple(filter(None, found)),
         resource_id=spec.cluster.ref.id if spec.cluster and (had_cluster or is_only_read) else "",
@@ -167,11 +167,11 @@ def _pool(state: ClusterState, plan: Plan, uid: str, pool: Pool) -> PoolReport:
     # The ID freezes the object's immutable fields, so it must last all through a rotation.
     exists = ref and has_cluster and (body or temp_pool_of(state, ref))
     nodes = state.last_result(nodes_key(ref.key), calls.FIND_NODES) if ref else None
-    entries = embedded.of_pool(state.desired.control_plane, plan, pool)
+    entries = embedded.of_pool(state.desired.primary, plan, pool)
     found = [
         *entry_conditions.with_entries(list(common.ready(plan, uid, result)), entries),
         common.condition(plan, conditions.AGENT_POOLS, uid, result),
-        common.paused(state, pool.paused or state.desired.control_plane.paused),
+        common.paused(state, pool.paused or state.desired.primary.paused),
         nodes.in_load_balancer if nodes else None,
     ]
     return PoolReport(
@@ -199,7 +199,7 @@ def _own_pool(plan: Plan, pool: Pool) -> Ref | None:
 
 def _cluster(state: ClusterState, plan: Plan) -> Json | None:
     """Returns the live cluster only if it is ours or read-only, to report no other endpoint."""
-    cluster = state.desired.control_plane.cluster if state.desired else None
+    cluster = state.desired.primary.cluster if state.desired else None
     if cluster and cluster.read_only:
         return state.body(cluster.ref)
     if cluster is None or not plan.ledger.cluster_uid:
@@ -216,7 +216,7 @@ def _summary(plan: Plan) -> tuple[str, Result]:
     return subject, result
 
 
-def _parts(spec: ControlPlane, plan: Plan, cluster: Json | None) -> Iterable[Condition]:
+def _parts(spec: PrimaryPart, plan: Plan, cluster: Json | None) -> Iterable[Condition]:
     parts = {n: embedded.with_entries(spec, plan, n) for n in conditions.CONTROL_PLANE_PARTS}
     if spec.embedded or any(subject in plan.parts for subject in plan.subjects.values()):
         parts[conditions.RESOURCES] = embedded.summary(spec, plan)

@@ -1,7 +1,7 @@
 """Derives the status of the items of `spec.resources` from their results."""
 
 from cluster_model.contract import conditions
-from cluster_model.contract.desired import ControlPlane, Embedded, Holder, Pool
+from cluster_model.contract.desired import Embedded, Holder, Pool, PrimaryPart
 from cluster_model.contract.report import EmbeddedReport
 from cluster_model.engine.results import Result, Status, done
 from cluster_model.engine.steps import Plan
@@ -10,11 +10,11 @@ from cluster_model.status.common import NOT_CHECKED
 _NOTHING_DECLARED = ("ManagedByAKS", "NoneDeclared", "NotManaged")
 
 
-def reports(spec: ControlPlane, plan: Plan) -> tuple[EmbeddedReport, ...]:
+def reports(spec: PrimaryPart, plan: Plan) -> tuple[EmbeddedReport, ...]:
     return tuple(_report(entry, plan.parts.get(entry.subject)) for entry in spec.embedded)
 
 
-def of_pool(spec: ControlPlane, plan: Plan, pool: Pool) -> list[EmbeddedReport]:
+def of_pool(spec: PrimaryPart, plan: Plan, pool: Pool) -> list[EmbeddedReport]:
     """Returns the reports on the entries that the pool's object holds beside the pool."""
     holder = Holder(role="pool", name=pool.object_name)
     held = (entry for entry in spec.embedded if entry.holder == holder)
@@ -32,7 +32,7 @@ def severity(item: tuple[str, Result]) -> tuple[Status, bool]:
     return result.status, subject in conditions.CONTROL_PLANE_PARTS or not result.is_waiting
 
 
-def summary(spec: ControlPlane, plan: Plan) -> tuple[str, Result] | None:
+def summary(spec: PrimaryPart, plan: Plan) -> tuple[str, Result] | None:
     """Returns the result behind ResourcesReady. None while that is not known."""
     if unfinished := [item for item in results(plan) if not item[1].is_done]:
         return max(unfinished, key=severity)
@@ -40,7 +40,7 @@ def summary(spec: ControlPlane, plan: Plan) -> tuple[str, Result] | None:
     return (conditions.RESOURCES, done()) if is_known and not spec.deleting else None
 
 
-def with_entries(spec: ControlPlane, plan: Plan, name: str) -> tuple[str, Result] | None:
+def with_entries(spec: PrimaryPart, plan: Plan, name: str) -> tuple[str, Result] | None:
     """Returns the result behind a type's own condition, such as VNetReady, with its entries."""
     subjects = [
         e.subject for e in spec.embedded if e.resource and e.resource.ref.type.condition == name

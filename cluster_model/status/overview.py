@@ -15,7 +15,7 @@ _MAX_POOLS = 5
 
 def describe(desired: Desired) -> str:
     """Returns one sentence about the declared cluster."""
-    spec = desired.control_plane
+    spec = desired.primary
     if desired.key.kind:
         return self_managed.describe(desired)
     text = f"AKS cluster {spec.cluster_name}"

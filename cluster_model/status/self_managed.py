@@ -4,8 +4,8 @@ from collections.abc import Iterator
 
 from cluster_model.arm import bodies
 from cluster_model.contract import conditions
-from cluster_model.contract.desired import ControlPlane, Desired
-from cluster_model.contract.report import Condition, ControlPlaneReport
+from cluster_model.contract.desired import Desired, PrimaryPart
+from cluster_model.contract.report import Condition, PrimaryReport
 from cluster_model.engine.results import Result, done
 from cluster_model.engine.state.cluster_state import ClusterState
 from cluster_model.engine.steps import Plan
@@ -15,9 +15,9 @@ from cluster_model.resources import live
 from cluster_model.status import common
 
 
-def report(state: ClusterState, plan: Plan, phase: str) -> ControlPlaneReport:
+def report(state: ClusterState, plan: Plan, phase: str) -> PrimaryReport:
     assert state.desired is not None
-    spec, results = state.desired.control_plane, common.own_results(plan)
+    spec, results = state.desired.primary, common.own_results(plan)
     found = [
         *common.ready(plan, *_summary(results)),
         *_parts(spec, plan),
@@ -30,7 +30,7 @@ def report(state: ClusterState, plan: Plan, phase: str) -> ControlPlaneReport:
         not entry.is_pending and (entry.ref.key == main.key or main.contains(entry.ref))
         for entry in plan.ledger.entries.values()
     )
-    return ControlPlaneReport(
+    return PrimaryReport(
         digest=spec.digest,
         conditions=tuple(found),
         resource_id=main.id if main and is_in_place else "",
@@ -49,7 +49,7 @@ def report(state: ClusterState, plan: Plan, phase: str) -> ControlPlaneReport:
 
 def describe(desired: Desired) -> str:
     """Returns one sentence about the declared object."""
-    key, spec = desired.key, desired.control_plane
+    key, spec = desired.key, desired.primary
     text = f"{key.kind} {key.name} of self-managed cluster {spec.cluster_name}"
     if spec.main is None:
         return text
@@ -66,7 +66,7 @@ def _summary(results: list[tuple[str, Result]]) -> tuple[str, Result]:
     return conditions.READY, done()
 
 
-def _parts(spec: ControlPlane, plan: Plan) -> Iterator[Condition]:
+def _parts(spec: PrimaryPart, plan: Plan) -> Iterator[Condition]:
     declared = [conditions.OF_SELF_MANAGED[each.ref.kind] for each in spec.resources]
     for name in dict.fromkeys([*declared, *plan.parts]):
         if name not in plan.parts:

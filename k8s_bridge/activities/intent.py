@@ -49,7 +49,7 @@ async def read(
     if differs and (signal_state := manager.signal_states.get(key)):
         signal_state.sent = None  # The workflow will not have what was last signalled.
         manager.queue.add(key)
-    spec = desired.control_plane
+    spec = desired.primary
     return Intent(
         exists=True,
         going=spec.going or spec.deleting,
@@ -104,7 +104,7 @@ def _members(manager: Manager, key: Key) -> set[Key]:
     scope = manager.scope(key)
     clusters = map(key_of, manager.store.by_index(key, CLUSTER))
     named = grouping.named_cluster(scope.control_plane) if scope.control_plane else None
-    operations = scope.desired.control_plane.operations if scope.desired else ()
+    operations = scope.desired.primary.operations if scope.desired else ()
     unfinished = (Key(OPERATION, key.namespace, o.name) for o in operations if not o.failed)
     referred = filter(None, [named, grouping.managed_cluster_key(scope.cluster)])
     inputs = (each for each in scope.inputs if manager.settings.watches(each.namespace))

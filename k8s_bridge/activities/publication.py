@@ -33,7 +33,7 @@ class Publication:
     def __init__(self, manager: Manager, key: Key, report: Report) -> None:
         self._manager, self._client = manager, manager.client
         self._key, self._report = key, report
-        self._is_released = bool(report.control_plane and report.control_plane.released)
+        self._is_released = bool(report.primary and report.primary.released)
 
     async def read(self, control_plane: Json) -> Authors:
         """Reads live the other objects of the report, and returns who asked for its steps."""
@@ -46,7 +46,7 @@ class Publication:
         with suppress(KubeError):  # The reconciler reports an input that cannot be read.
             for holder in self._holders(await self._manager.read_scope(key)) - live.keys():
                 live[holder] = await client.read(holder)
-        operations = report.control_plane.operations if report.control_plane else ()
+        operations = report.primary.operations if report.primary else ()
         await client.read_each(Key(OPERATION, key.namespace, each.name) for each in operations)
         if report.key.kind and self._is_released:
             await read_objects(self._manager, key)  # No machine may be left behind.
@@ -84,7 +84,7 @@ class Publication:
 
     def _holders(self, scope: ClusterScope) -> set[Key]:
         """Returns the objects, beside the control plane, whose entries are reported on."""
-        if (own := self._report.control_plane) is None:
+        if (own := self._report.primary) is None:
             return set()
         reported = {each.holder for each in own.embedded}
         pools = (pool for pool in scope.pools if entry_status.holder_of(pool) in reported)

@@ -58,7 +58,7 @@ def _edited(scope: ClusterScope, step: TakenStep) -> Iterator[tuple[Json, Path]]
             yield machine_pool, _REPLICAS
     elif step.cause is Cause.OPERATION:
         # They run oldest first, and this is called before the report can end one.
-        listed = scope.desired.control_plane.operations if scope.desired else ()
+        listed = scope.desired.primary.operations if scope.desired else ()
         uid = next((each.uid for each in listed if not each.failed), None)
         yield from ((obj, _SPEC) for obj in scope.operations if uid_of(obj) == uid)
     elif step.cause is Cause.VERSION and machine_pool and dig(machine_pool, *_POOL_VERSION):

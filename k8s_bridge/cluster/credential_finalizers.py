@@ -30,6 +30,6 @@ def keeps(scope: ClusterScope, secret: Key, policy: OperatorPolicy) -> bool:
         return False
     if secret in inputs.credentials(desired):
         return True
-    is_unsure = bool(scope.unread) or desired.control_plane.has_unread_entries
+    is_unsure = bool(scope.unread) or desired.primary.has_unread_entries
     may_use = secret.namespace == namespace_of(obj) or policy.trusts(namespace_of(obj))
     return may_use and (secret in inputs.in_ledger(obj) or (is_unsure and secret in scope.inputs))

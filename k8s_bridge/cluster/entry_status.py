@@ -34,7 +34,7 @@ def holder_of(obj: Json) -> Holder:
 
 def reported_for(scope: ClusterScope, obj: Json, report: Report) -> list[EmbeddedReport]:
     """The states of the object's entries. One that the report lacks awaits the control plane."""
-    own, holder = report.control_plane, holder_of(obj)
+    own, holder = report.primary, holder_of(obj)
     if own is None or scope.desired is None:
         return []
     found = [each for each in own.embedded if each.holder == holder]
@@ -46,7 +46,7 @@ def reported_for(scope: ClusterScope, obj: Json, report: Report) -> list[Embedde
             reason=Reason.WAITING_FOR_CONTROL_PLANE,
             message=f"{each.name} waits for control plane {report.key.name}, which says why.",
         )
-        for each in scope.desired.control_plane.embedded
+        for each in scope.desired.primary.embedded
         if each.holder == holder and each.name not in names
     ]
 
@@ -77,9 +77,7 @@ def _main(obj: Json, report: Report) -> list[EmbeddedReport]:
     if role is None or role not in _MAIN:
         return []
     kind, condition_type = _MAIN[role]
-    part: PartReport | None = (
-        report.pools.get(uid_of(obj)) if role is Role.POOL else report.control_plane
-    )
+    part: PartReport | None = report.pools.get(uid_of(obj)) if role is Role.POOL else report.primary
     if part is None or (entry := first_of_kind(obj, kind)) is None:
         return []
     by_type = {each.type: each for each in part.conditions}

@@ -75,7 +75,7 @@ def fields_after(
     entries = status_of(control_plane).get("history") or [{}]
     if not (report.steps or entries[-1].get("edit")):
         return {}
-    own, changes = report.control_plane, stored(control_plane)
+    own, changes = report.primary, stored(control_plane)
     phase = own.phase if own else status_of(control_plane).get("phase", "")
     end = report.time or now
     for step in report.steps:
@@ -145,7 +145,7 @@ def _in_phase(change: PastChange, phase: str, reason: str, now: datetime) -> Pas
 
 
 def _stall_reason(report: Report) -> str:
-    parts = filter(None, (report.control_plane, *report.pools.values()))
+    parts = filter(None, (report.primary, *report.pools.values()))
     found = (each for part in parts for each in part.conditions)
     reasons = [each.reason for each in found if (each.type, each.status) == (STALLED, "True")]
     return min(reasons, key=WAITING_REASONS.__contains__, default="")

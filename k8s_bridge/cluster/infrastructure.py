@@ -27,7 +27,7 @@ def has_endpoint(scope: ClusterScope, obj: Json) -> bool:
 
 def from_report(scope: ClusterScope, obj: Json, report: Report) -> tuple[list[Condition], Json]:
     """Its conditions and flags, once the report's outputs have been written."""
-    is_reported = report.control_plane and report.control_plane.host and capi.endpoint_of(obj)
+    is_reported = report.primary and report.primary.host and capi.endpoint_of(obj)
     provisioned = bool(is_reported) or has_endpoint(scope, obj)
     state = conditions.ready() if provisioned else _awaiting_endpoint(scope)
     entries = entry_status.reported_for(scope, obj, report)
@@ -53,7 +53,7 @@ def _awaiting_endpoint(scope: ClusterScope) -> list[Condition]:
 
 
 def _deleting(scope: ClusterScope, control_plane: Json) -> list[Condition]:
-    if is_deleting(control_plane) or (scope.desired and scope.desired.control_plane.going):
+    if is_deleting(control_plane) or (scope.desired and scope.desired.primary.going):
         message = f"Waiting for {title(control_plane)} to be removed."
         return conditions.waiting(Reason.DELETING, message)
     return conditions.stalled(

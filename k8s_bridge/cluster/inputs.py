@@ -67,7 +67,7 @@ def held_secrets(store: Store, holders: Iterable[Json], policy: OperatorPolicy) 
 def credentials(desired: Desired) -> set[Key]:
     """The Secrets that entries sign in with. Assembly leaves out any that they may not use."""
     own = (resource.credential for resource in desired.resources.values())
-    used = filter(None, (desired.control_plane.credential, *own))
+    used = filter(None, (desired.primary.credential, *own))
     secrets = filter(None, (credential.aso_secret for credential in used))
     return {Key(SECRET, secret.namespace, secret.name) for secret in secrets}
 

@@ -5,7 +5,7 @@ from datetime import UTC, datetime, timedelta
 
 from cluster_model.api.status import Change
 from cluster_model.contract.conditions import STALLED
-from cluster_model.contract.report import Condition, ControlPlaneReport, PartReport, Report
+from cluster_model.contract.report import Condition, PartReport, PrimaryReport, Report
 from cluster_model.frontends import topology
 from cluster_model.frontends.metadata import status_of
 from cluster_model.nested import dig
@@ -27,10 +27,10 @@ def workflow_object_status(
     report: Report,
     now: datetime,
     authors: history.Authors | None,
-    of_kind: Callable[[Json, ControlPlaneReport], Json],
+    of_kind: Callable[[Json, PrimaryReport], Json],
 ) -> list[Patch]:
     """The status of the object that names the workflow. `of_kind` gives its kind's own fields."""
-    obj, own = scope.control_plane, report.control_plane
+    obj, own = scope.control_plane, report.primary
     if obj is None or scope.desired is None or is_outdated(obj, report):
         return []
     fields = history.fields_after(obj, scope.desired, report, authors or history.Authors(), now)

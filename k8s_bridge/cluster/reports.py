@@ -8,10 +8,10 @@ from cluster_model.contract.bridge_calls import ReportedStall
 from cluster_model.contract.conditions import STALLED
 from cluster_model.contract.failure import Failure
 from cluster_model.contract.report import (
-    ControlPlaneReport,
     Identity,
     PartReport,
     PoolReport,
+    PrimaryReport,
     Report,
 )
 from cluster_model.frontends import capi, registry
@@ -43,7 +43,7 @@ PartT = TypeVar("PartT", bound=PartReport)
 def outputs(scope: ClusterScope, report: Report) -> list[Patch]:
     """The patches to spec: the endpoint, provider IDs and autoscaled replica counts."""
     patches = []
-    obj, own = scope.control_plane, report.control_plane
+    obj, own = scope.control_plane, report.primary
     if obj and own and own.host and not is_outdated(obj, report):
         patches += edits.patch(obj, {"spec": _endpoint_fields(obj, own, "spec")})
         if scope.managed_cluster and not capi.is_externally_managed(scope.managed_cluster):
@@ -67,26 +67,26 @@ def without_outputs(scope: ClusterScope, report: Report, refusal: Failure) -> Re
         for pool, reported in _pools(scope, report)
         if _pool_outputs(scope, pool, reported)
     }
-    control_plane = report.control_plane and withheld(scope.control_plane, report.control_plane)
-    return report.model_copy(update={"control_plane": control_plane, "pools": report.pools | pools})
+    control_plane = report.primary and withheld(scope.control_plane, report.primary)
+    return report.model_copy(update={"primary": control_plane, "pools": report.pools | pools})
 
 
 def without_releases(scope: ClusterScope, report: Report, refusal: Failure) -> Report:
     """The report to publish when Kubernetes refuses to remove a finalizer."""
-    released, own = _released(scope, report), report.control_plane
+    released, own = _released(scope, report), report.primary
     pools = {
         uid: _refused(reported, refusal)
         for uid, reported in report.pools.items()
         if uid in released
     }
     control_plane = _refused(own, refusal) if own and own.released else None
-    return report.model_copy(update={"control_plane": control_plane, "pools": pools})
+    return report.model_copy(update={"primary": control_plane, "pools": pools})
 
 
 def statuses(
     scope: ClusterScope, report: Report, now: datetime, authors: history.Authors | None = None
 ) -> list[Patch]:
-    def of_control_plane(obj: Json, own: ControlPlaneReport) -> Json:
+    def of_control_plane(obj: Json, own: PrimaryReport) -> Json:
         fields = _control_plane(own, status_of(obj)) | version_before_creation(obj, own)
         fields |= _endpoint_fields(obj, own, "status")
         return fields | entry_status.fields(scope, obj, report)
@@ -147,18 +147,18 @@ def events(scope: ClusterScope, report: Report) -> list[Json]:
     ]
 
 
-def _endpoint(reported: ControlPlaneReport) -> Json:
+def _endpoint(reported: PrimaryReport) -> Json:
     return {"host": reported.host, "port": API_SERVER_PORT}
 
 
-def _endpoint_fields(control_plane: Json, reported: ControlPlaneReport, section: str) -> Json:
+def _endpoint_fields(control_plane: Json, reported: PrimaryReport, section: str) -> Json:
     """What holds the endpoint in the control plane's spec or status. A front end uses one."""
     patch = registry.frontend_of(control_plane).endpoint_patch(_endpoint(reported))
     return patch.get(section, {}) if reported.host else {}
 
 
 def _infrastructure_status(scope: ClusterScope, report: Report, now: datetime) -> list[Patch]:
-    obj, own = scope.entry_holder, report.control_plane
+    obj, own = scope.entry_holder, report.primary
     if not (obj and own) or capi.is_externally_managed(obj) or is_outdated(obj, report):
         return []
     fields = entry_status.fields(scope, obj, report)
@@ -169,7 +169,7 @@ def _infrastructure_status(scope: ClusterScope, report: Report, now: datetime) -
 
 
 def _operation_statuses(scope: ClusterScope, report: Report, now: datetime) -> list[Patch]:
-    own = report.control_plane
+    own = report.primary
     reported = {each.uid: each for each in own.operations} if own else {}
     return [
         patch
@@ -181,7 +181,7 @@ def _operation_statuses(scope: ClusterScope, report: Report, now: datetime) -> l
 
 def _released(scope: ClusterScope, report: Report) -> set[str]:
     released = {uid for uid, reported in report.pools.items() if reported.released}
-    if report.control_plane and report.control_plane.released:
+    if report.primary and report.primary.released:
         released |= {report.key.uid, *(uid_of(pool) for pool in scope.pools if is_deleting(pool))}
     return released
 
@@ -190,7 +190,7 @@ def _refused(reported: PartT, refusal: Failure) -> PartT:
     stall = conditions.stalled(refusal.code, str(refusal))
     replaced = {condition.type for condition in stall}
     rest = (condition for condition in reported.conditions if condition.type not in replaced)
-    phase = {"phase": "Stalled"} if isinstance(reported, ControlPlaneReport) else {}
+    phase = {"phase": "Stalled"} if isinstance(reported, PrimaryReport) else {}
     return reported.model_copy(update={"conditions": (*stall, *rest), **phase})
 
 
@@ -208,7 +208,7 @@ def _pool_outputs(scope: ClusterScope, pool: Json, reported: PoolReport) -> list
     return patches + follow_count(scope, pool, machine_pool, reported, reported.follow_count)
 
 
-def _control_plane(reported: ControlPlaneReport, status: Json) -> Json:
+def _control_plane(reported: PrimaryReport, status: Json) -> Json:
     fields: Json = {
         "externalManagedControlPlane": True,
         "autoUpgradeVersion": reported.auto_upgrade_version or None,

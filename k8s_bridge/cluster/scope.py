@@ -103,7 +103,7 @@ class ClusterScope(grouping.Members):
     @property
     def entry_holder(self) -> Json | None:
         """The infrastructure object, if its entries are part of the desired state."""
-        has_entries = self.desired and self.desired.control_plane.infrastructure_name
+        has_entries = self.desired and self.desired.primary.infrastructure_name
         return self.managed_cluster if has_entries else None
 
     @property
@@ -119,7 +119,7 @@ class ClusterScope(grouping.Members):
         if self.desired is None:
             return None
         if has_workflow(obj["kind"]) or obj is self.entry_holder:
-            return self.desired.control_plane
+            return self.desired.primary
         return self.desired.pools.get(uid_of(obj))
 
     def digest(self, obj: Json) -> str | None:
@@ -134,7 +134,7 @@ class ClusterScope(grouping.Members):
         if is_paused(obj, self.cluster):
             return True
         part = self.part(obj)
-        return bool(self.desired and part and (part.paused or self.desired.control_plane.paused))
+        return bool(self.desired and part and (part.paused or self.desired.primary.paused))
 
     def restricted(self, by: gates.Restrictions) -> Self:
         assert self.desired is not None
@@ -163,7 +163,7 @@ class ClusterScope(grouping.Members):
         digests = {uid: part.digest for uid, part in self.desired.parts.items()}
         obj = self.entry_holder
         if obj and not (is_deleting(obj) or is_externally_managed(obj)):
-            digests[uid_of(obj)] = self.desired.control_plane.digest
+            digests[uid_of(obj)] = self.desired.primary.digest
         return digests
 
     @cached_property

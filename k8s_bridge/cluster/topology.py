@@ -5,13 +5,13 @@ creates no cluster without a System pool. So if that pass fails early, each wait
 """
 
 from cluster_model.contract.conditions import STALLED
-from cluster_model.contract.report import ControlPlaneReport
+from cluster_model.contract.report import PrimaryReport
 from cluster_model.frontends.metadata import status_of, text
 from cluster_model.frontends.topology import is_generated
 from cluster_model.wire import Json
 
 
-def version_before_creation(control_plane: Json, reported: ControlPlaneReport) -> Json:
+def version_before_creation(control_plane: Json, reported: PrimaryReport) -> Json:
     """Status that shows the declared version while the cluster is stalled for lack of the pool."""
     status = status_of(control_plane)
     has_existed = reported.version or status.get("versions") or status.get("initialized")

@@ -188,7 +188,7 @@ class ClusterReconciler:
         if signal_state.sent and scope.all_current and not workflows.connected.is_set():
             return  # The options are not known yet. Connecting requeues every cluster.
         desired = scope.desired.model_copy(update={"options": workflows.options})
-        interval = 0 if desired.control_plane.paused else desired.drift_check_seconds
+        interval = 0 if desired.primary.paused else desired.drift_check_seconds
         if interval != signal_state.drift_check_seconds:
             signal_state.drift_check_seconds = interval
             self._manager.interval_changed.set()

@@ -97,7 +97,7 @@ def removals_with_pool(scope: SelfManagedScope) -> list[Edit]:
 
     If the scale set stays in Azure, the Machines stay too, or core would drain their Nodes.
     """
-    spec = scope.desired.control_plane if scope.desired else None
+    spec = scope.desired.primary if scope.desired else None
     if spec is None or spec.orphan or spec.unverified:
         return _without_finalizers(scope.pool_machines)
     return _removals(list(scope.pool_machines), list(_machines(scope).values()))

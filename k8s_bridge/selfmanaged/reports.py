@@ -4,7 +4,7 @@ from datetime import datetime
 
 from cluster_model.contract import self_managed
 from cluster_model.contract.conditions import READY
-from cluster_model.contract.report import ControlPlaneReport, Report
+from cluster_model.contract.report import PrimaryReport, Report
 from cluster_model.contract.self_managed import Capacity, Instance, SelfManagedReport
 from cluster_model.frontends import capi
 from cluster_model.frontends.capi import is_externally_managed
@@ -21,7 +21,7 @@ from k8s_bridge.selfmanaged.scope import SelfManagedScope
 
 def outputs(scope: SelfManagedScope, report: Report) -> list[Patch]:
     """The patches to spec. Core reads these as soon as status says that the object is ready."""
-    obj, own = scope.control_plane, report.control_plane
+    obj, own = scope.control_plane, report.primary
     if not (obj and own and own.self_managed) or report_status.is_outdated(obj, report):
         return []
     details = own.self_managed
@@ -41,7 +41,7 @@ def outputs(scope: SelfManagedScope, report: Report) -> list[Patch]:
 def statuses(
     scope: SelfManagedScope, report: Report, now: datetime, authors: history.Authors | None = None
 ) -> list[Patch]:
-    own = report.control_plane
+    own = report.primary
     if scope.control_plane is None or report_status.is_outdated(scope.control_plane, report):
         return []
     patches = report_status.workflow_object_status(
@@ -56,7 +56,7 @@ def statuses(
 
 def pool_releases(scope: SelfManagedScope, report: Report) -> list[Edit]:
     """The next writes that let a pool's machines go."""
-    if (own := report.control_plane) is None:
+    if (own := report.primary) is None:
         return []
     if own.released and is_deleting(scope.control_plane):
         return pool_machines.removals_with_pool(scope)
@@ -71,7 +71,7 @@ def _endpoint(obj: Json, host: str, port: int) -> Json:
     return capi.endpoint_patch(endpoint) if host and endpoint["port"] else {}
 
 
-def _fields(scope: SelfManagedScope, obj: Json, reported: ControlPlaneReport) -> Json:
+def _fields(scope: SelfManagedScope, obj: Json, reported: PrimaryReport) -> Json:
     details = reported.self_managed or SelfManagedReport()
     if obj["kind"] == self_managed.CLUSTER and is_externally_managed(obj):
         return {"ready": status_of(obj).get("ready")}  # Its own controller says what core reads.
@@ -99,7 +99,7 @@ def _failure_domains(scope: SelfManagedScope, obj: Json, zones: dict[str, bool] 
     return removed | {zone: {"controlPlane": allowed} for zone, allowed in zones.items()}
 
 
-def _machine(reported: ControlPlaneReport, details: SelfManagedReport) -> Json:
+def _machine(reported: PrimaryReport, details: SelfManagedReport) -> Json:
     message = next((each.message for each in reported.conditions if each.type == READY), "")
     addresses = details.addresses
     return {

@@ -83,7 +83,7 @@ class WorkflowClient:
         With `replaces`, that run is terminated and a new one started, in one transaction.
         """
         conflict = WorkflowIDConflictPolicy
-        key, name = desired.key, desired.control_plane.cluster_name
+        key, name = desired.key, desired.primary.cluster_name
         about = overview.describe(desired)
         try:
             async with temporal_call():

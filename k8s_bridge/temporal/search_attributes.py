@@ -64,6 +64,6 @@ def initial_values(desired: Desired) -> TypedSearchAttributes:
     """The attributes to start a cluster's workflow with."""
     pairs = [
         SearchAttributePair(interface.NAMESPACE, desired.key.namespace),
-        SearchAttributePair(interface.CLUSTER, desired.control_plane.cluster_name),
+        SearchAttributePair(interface.CLUSTER, desired.primary.cluster_name),
     ]
     return TypedSearchAttributes(pairs if desired.options.searchable else [])

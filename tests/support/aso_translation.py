@@ -75,7 +75,7 @@ def translate(cluster, control_plane, infrastructure, machine_pools, pools):
         control_plane, cluster, infrastructure, machine_pools, pools, anyone.identity, anyone.secret
     )
     desired = assemble(objects, OperatorPolicy())
-    part = desired.control_plane
+    part = desired.primary
     declared = {resource.ref.key for resource in part.resources}
     # The scenarios that set a proxy use fields that the usual version lacks.
     needs_newest = "httpProxyConfig" in control_plane["spec"]

@@ -87,7 +87,7 @@ def _search_attributes(
     started = {str(permit.step_class) for permit in permits if permit}
     values: dict[SearchAttributeKey[Any], str | Sequence[str]] = {
         interface.NAMESPACE: state.key.namespace,
-        interface.CLUSTER: state.desired.control_plane.cluster_name,
+        interface.CLUSTER: state.desired.primary.cluster_name,
         interface.PHASE: derive.phase(state, plan),
         interface.DRIFT_SECONDS: interface.interval_label(state.desired.drift_check_seconds),
         interface.REASON: overview.stall_reason(plan),

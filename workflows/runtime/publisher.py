@@ -27,7 +27,7 @@ _FIRST_BACKOFF, _LONGEST_BACKOFF = timedelta(seconds=5), timedelta(minutes=5)
 
 def _outlines(report: Report) -> dict[str, str]:
     """Returns, by UID, a digest of what a client may wait for: the spec and each status."""
-    parts: dict[str, PartReport | None] = {report.key.uid: report.control_plane, **report.pools}
+    parts: dict[str, PartReport | None] = {report.key.uid: report.primary, **report.pools}
     return {
         uid: digest([part.digest, [(one.type, one.status) for one in part.conditions]], 8)
         for uid, part in parts.items()
@@ -102,7 +102,7 @@ class Publisher:
             if isinstance(outcome, bridge_calls.Presence):
                 known = self._outlines | _outlines(self._report)
                 self._outlines = {uid: known[uid] for uid in state.published if uid in known}
-                own = self._report.control_plane
+                own = self._report.primary
                 state.gone |= not outcome.exists or (own is not None and own.released)
             else:
                 state.published.clear()  # Any part of the report may have been written.

@@ -16,7 +16,7 @@ from aksflow.validation import assembly
 from cluster_model.api import kinds
 from cluster_model.arm import diff
 from cluster_model.contract import calls
-from cluster_model.contract.desired import ControlPlane, Embedded
+from cluster_model.contract.desired import Embedded, PrimaryPart
 from cluster_model.engine.steps import Step
 from cluster_model.frontends.metadata import is_deleting, namespace_of, title
 from cluster_model.frontends.objects import ClusterObjects
@@ -70,7 +70,7 @@ def _of_entries(applied: Applied) -> Iterator[tuple[Key, Finding]]:
             continue
         # The files' Secrets are not read from Kubernetes, and the subscription is in those.
         old = replace(old, inputs={**objects.inputs, **old.inputs})
-        before, after = (assembly.desired_offline(each).control_plane for each in (old, objects))
+        before, after = (assembly.desired_offline(each).primary for each in (old, objects))
         # While an entry is invalid, nothing is deleted.
         kept = _entries(before) if after.has_unread_entries or after.cluster is None else {}
         name = f"Cluster {key[1]}/{after.cluster_name}"
@@ -78,7 +78,7 @@ def _of_entries(applied: Applied) -> Iterator[tuple[Key, Finding]]:
             yield key, finding
 
 
-def _entries(part: ControlPlane) -> dict[str, Embedded]:
+def _entries(part: PrimaryPart) -> dict[str, Embedded]:
     return {each.resource.ref.key: each for each in part.embedded if each.resource}
 
 
@@ -104,5 +104,5 @@ def _of_placements(applied: Applied) -> Iterator[tuple[Key, Finding]]:
 def _declared(objects: ClusterObjects) -> Json:
     if isinstance(objects, SelfManagedCluster):
         return {}
-    cluster = assembly.desired_offline(objects).control_plane.cluster
+    cluster = assembly.desired_offline(objects).primary.cluster
     return cluster.body if cluster else {}

@@ -96,7 +96,7 @@ def _default_subscription(objects: ClusterObjects) -> str:
 
 def require_subscription(objects: ClusterObjects, applied: Applied, desired: Desired) -> None:
     """Raises if a problem comes only from the CLI's not knowing the subscription."""
-    problems = () if _default_subscription(objects) else desired.control_plane.problems
+    problems = () if _default_subscription(objects) else desired.primary.problems
     if any(problem.reason == "SubscriptionRequired" for problem in problems):
         raise UserError(
             f"{title(objects.control_plane)} has no subscriptionID. Add one, or set "

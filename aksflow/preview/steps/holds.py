@@ -46,7 +46,7 @@ class Lifted:
 
 def lift_next(desired: Desired, plan: Plan) -> Lifted | None:
     """The next cause to remove, given a plan with no step left to run. None if there is none."""
-    spec = desired.control_plane
+    spec = desired.primary
     if spec.paused:
         return Lifted(PAUSED, _with_control_plane(desired, paused=False))
     if not spec.self_managed and (findings := _stop_findings(desired, plan)):
@@ -112,7 +112,7 @@ def _stop_findings(desired: Desired, plan: Plan) -> tuple[Finding, ...]:
 
 
 def _how_to_start(desired: Desired) -> str:
-    spec = desired.control_plane
+    spec = desired.primary
     kind = spec.fields.control_plane_kind
     field = f"set {registry.for_kind(kind).power_setting} of {kind} {desired.key.name} to Running"
     # A cluster that is declared Stopped would be stopped again after a start in Azure.
@@ -124,5 +124,5 @@ def _how_to_start(desired: Desired) -> str:
 
 
 def _with_control_plane(desired: Desired, **fields: object) -> Desired:
-    control_plane = desired.control_plane.model_copy(update=fields)
-    return desired.model_copy(update={"control_plane": control_plane})
+    control_plane = desired.primary.model_copy(update=fields)
+    return desired.model_copy(update={"primary": control_plane})

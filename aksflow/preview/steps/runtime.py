@@ -285,7 +285,7 @@ class DryRun:
 
 def _operation_findings(desired: Desired, plan: Plan) -> Iterator[Finding]:
     """Why a ClusterOperation would fail, wait, or have nothing to do."""
-    for operation in desired.control_plane.operations:
+    for operation in desired.primary.operations:
         record, name = plan.ledger.record_of(operation.id), f"ClusterOperation {operation.name}"
         if operation.failed or (record and record.uid != operation.uid and record.phase.is_final):
             yield Finding("AlreadyEnded", f"{name} has ended, and is not run again.")

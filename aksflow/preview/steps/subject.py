@@ -27,8 +27,8 @@ def desired_state(
 
 
 def for_dry_run(desired: Desired) -> Desired:
-    spec = desired.control_plane.model_copy(update={"abort": "", "drift_check_seconds": None})
-    return desired.model_copy(update={"control_plane": spec, "options": Options(resync_seconds=0)})
+    spec = desired.primary.model_copy(update={"abort": "", "drift_check_seconds": None})
+    return desired.model_copy(update={"primary": spec, "options": Options(resync_seconds=0)})
 
 
 def findings_of(objects: ClusterObjects, applied: Applied, *, destroy: bool) -> list[Finding]:
@@ -68,7 +68,7 @@ def last_reported(objects: ClusterObjects) -> dict[str, Json]:
 
 
 def _schedule_note(desired: Desired, scheduled: power.Scheduled) -> str:
-    if declared := desired.control_plane.power:
+    if declared := desired.primary.power:
         return f"The power schedule has no effect while the spec declares {declared}."
     return f"By its power schedule, the cluster is {scheduled}. This plan is for now."
 

@@ -9,7 +9,7 @@ from cluster_model.resources.refs import Kind, Ref
 
 
 def to_cluster(desired: Desired) -> Access:
-    return _access(desired, None, desired.control_plane.cluster)
+    return _access(desired, None, desired.primary.cluster)
 
 
 def to_resource(
@@ -49,7 +49,7 @@ def _remembered(desired: Desired, entry: Entry) -> Credential | None:
 
 
 def _access(desired: Desired, own: Credential | None, resource: Resource | None) -> Access:
-    spec = desired.control_plane
+    spec = desired.primary
     credential = own or spec.credential
     assert credential is not None
     versioned, secrets = resource and resource.api_version, resource.secrets if resource else ()

@@ -26,7 +26,7 @@ class PlanContext:
     def __init__(self, state: ClusterState, desired: Desired, now: datetime) -> None:
         self.state = state
         self.desired = desired
-        self.spec = desired.control_plane
+        self.spec = desired.primary
         self.now = now
         ledger = state.ledger or Ledger()
         self.plan = Plan(ledger=ledger.model_copy(update={"entries": dict(ledger.entries)}))

@@ -47,7 +47,7 @@ class Breach:
 
 def in_declared(desired: Desired) -> Iterator[Breach]:
     """Yields every breach in a new cluster, beginning with those of the managed cluster itself."""
-    spec = desired.control_plane
+    spec = desired.primary
     if spec.cluster is None:
         return
     usable = (p.resource for p in desired.pools.values() if not p.problems and not p.deleting)
@@ -62,7 +62,7 @@ def in_declared(desired: Desired) -> Iterator[Breach]:
 
 def in_entries(desired: Desired) -> Iterator[Breach]:
     """Yields every breach in the other resources that valid entries would create."""
-    for each in desired.control_plane.embedded:
+    for each in desired.primary.embedded:
         if (resource := each.resource) and not (each.problems or resource.read_only):
             found = limits.excesses(Subject(resource.ref, _as_created(resource)))
             yield from (Breach(resource.ref, *one) for one in found)
@@ -174,5 +174,5 @@ def _as_created(resource: Resource) -> Json:
 
 def _stall(breaches: Iterable[Breach], desired: Desired) -> Blocker:
     for breach in breaches:
-        return stalled(breach.limit.reason, breach.message(desired.control_plane.fields))
+        return stalled(breach.limit.reason, breach.message(desired.primary.fields))
     return None

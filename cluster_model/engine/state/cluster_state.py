@@ -213,7 +213,7 @@ class ClusterState(BaseModel):
         speed = 1.0
         if self.desired:
             speed = self.desired.options.azure_speed
-            failure = reworded_for(self.desired.control_plane, failure)
+            failure = reworded_for(self.desired.primary, failure)
         previous = self.backoffs.get(step_key)
         self.backoffs[step_key] = Backoff.after(previous, failure, input_hash, now, speed)
 

@@ -111,6 +111,6 @@ def _edit_digest(desired: Desired, part: Part) -> str:
     if "cluster_entry_digest" in declared:
         declared.pop("resources", None)  # The body may have values from ConfigMaps.
     if isinstance(part, Pool) and part.entries_digest:  # That digest covers the entries' inputs.
-        holder, entries = Holder(role="pool", name=part.object_name), desired.control_plane.embedded
+        holder, entries = Holder(role="pool", name=part.object_name), desired.primary.embedded
         declared["embedded"] = [each.entry_digest for each in entries if each.holder == holder]
-    return digest([declared, desired.control_plane.retry], 8)
+    return digest([declared, desired.primary.retry], 8)

@@ -32,7 +32,7 @@ def merge(current: Desired | None, incoming: Desired) -> Desired:
         } | pools
     return incoming.model_copy(
         update={
-            "control_plane": _newer(current.control_plane, incoming.control_plane),
+            "primary": _newer(current.primary, incoming.primary),
             "pools": pools,
             "pools_as_of": max(current.pools_as_of, incoming.pools_as_of),
         }

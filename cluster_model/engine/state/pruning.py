@@ -13,14 +13,14 @@ def prune(state: ClusterState, transient_keys: tuple[str, ...], *, converged: bo
 
     Call it only while no step is running, since a late result could bring one back.
     """
-    if state.desired is None or state.ledger is None or state.desired.control_plane.deleting:
+    if state.desired is None or state.ledger is None or state.desired.primary.deleting:
         return
     declared = [
-        *state.desired.control_plane.resources,
+        *state.desired.primary.resources,
         *(pool.resource for pool in state.desired.pools.values() if pool.resource),
     ]
     embedded = [
-        *(each.resource.ref for each in state.desired.control_plane.embedded if each.resource),
+        *(each.resource.ref for each in state.desired.primary.embedded if each.resource),
         *(entry.ref for entry in state.ledger.entries.values() if entry.origin),
     ]
     wanted = {
@@ -28,7 +28,7 @@ def prune(state: ClusterState, transient_keys: tuple[str, ...], *, converged: bo
         *state.ledger.entries,
         *(
             scale_set.ref.child(Kind.INSTANCE, machine.instance_id).key
-            for scale_set in state.desired.control_plane.of_kind(Kind.SCALE_SET)
+            for scale_set in state.desired.primary.of_kind(Kind.SCALE_SET)
             for machine in state.desired.machines
         ),
         *(each.key for ref in embedded for each in (ref, ref.source)),

@@ -129,7 +129,7 @@ def _set_desired(state: ClusterState, desired: Desired, hooks: Hooks) -> None:
         return  # Nodes become Ready all the time, and Compute allows few reads.
     state.invalidate_bodies()
     hooks.on_spec_changed(state)
-    old, new = before.control_plane, desired.control_plane
+    old, new = before.primary, desired.primary
     if (old.retry, old.credential) != (new.retry, new.credential):
         state.backoffs.clear()
     if old.retry != new.retry:

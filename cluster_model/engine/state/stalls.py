@@ -15,7 +15,7 @@ _ADDED_BY_STATUS = re.compile(rf"({RETRYING}.*)? \(since [^()]*\)$", re.S)
 
 def input_hash(desired: Desired, uid: str) -> str:
     """Returns a digest that changes with an edit to the part, or with a retry request."""
-    return digest([desired.parts[uid].digest, desired.control_plane.retry])
+    return digest([desired.parts[uid].digest, desired.primary.retry])
 
 
 def current(state: ClusterState, uid: str) -> Stall | None:

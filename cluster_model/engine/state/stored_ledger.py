@@ -71,7 +71,7 @@ def _new_ledger(state: ClusterState, reported_owner: str) -> Ledger:
     """
     if not reported_owner.startswith(ledger.owner_prefix(state.key)):
         return Ledger(format=ledger.FORMAT, owner=state.fresh_owner)
-    cluster = state.desired.control_plane.cluster if state.desired else None
+    cluster = state.desired.primary.cluster if state.desired else None
     return Ledger(
         format=ledger.FORMAT,
         owner=reported_owner,

@@ -66,7 +66,7 @@ def edit_digest(desired: Desired) -> str:
     """Identifies what is declared. A retry, a pause, a credential or an admission is no edit."""
     bodies = {resource.ref.key: resource.body for resource in desired.resources.values()}
     parts = {uid: [part.version, part.deleting] for uid, part in desired.parts.items()}
-    return digest([bodies, parts, desired.control_plane.power], 8)
+    return digest([bodies, parts, desired.primary.power], 8)
 
 
 def _summary(step: Step) -> str:

@@ -4,7 +4,7 @@ from cluster_model.api import Violation, addresses, kinds, values
 from cluster_model.api.arm import Bodies
 from cluster_model.api.aso import AsoControlPlaneSpec
 from cluster_model.api.validation import read
-from cluster_model.contract.desired import ControlPlane, Problem, Resource
+from cluster_model.contract.desired import PrimaryPart, Problem, Resource
 from cluster_model.contract.field_names import FieldNames
 from cluster_model.frontends import control_planes, metadata, parts
 from cluster_model.frontends.annotations import preventing_deletion
@@ -62,7 +62,7 @@ def infrastructure_of(objects: ClusterObjects) -> Json | None:
     return obj if metadata.text(obj, "kind") == kinds.ASO_CLUSTER.name else None
 
 
-def part_of(objects: ClusterObjects, main: Resolved | None) -> ControlPlane:
+def part_of(objects: ClusterObjects, main: Resolved | None) -> PrimaryPart:
     """The control plane's part, from its ManagedCluster entry `main`. It has no other entry yet."""
     obj, subject = objects.control_plane, metadata.title(objects.control_plane)
     parsed = read(kinds.ASO_CONTROL_PLANE, AsoControlPlaneSpec, obj, {})
@@ -89,7 +89,7 @@ def part_of(objects: ClusterObjects, main: Resolved | None) -> ControlPlane:
     fields["paused"] |= metadata.is_paused(infrastructure)
     if main is None:
         problems.append(main_entry.missing_entry(obj, catalog.CLUSTER))
-        return ControlPlane(problems=tuple(problems), **fields)
+        return PrimaryPart(problems=tuple(problems), **fields)
 
     # With its address and its settings known, a fault is in the cluster's own body.
     problems += control_planes.cluster_only(main.problems) if main.settings else main.problems
@@ -101,7 +101,7 @@ def part_of(objects: ClusterObjects, main: Resolved | None) -> ControlPlane:
     # A deletion does not need the entry's owner, though, whose object may have gone first.
     is_known = main.settings or (metadata.is_deleting(obj) and main.may_be_deleted)
     credential = main.account.credential if main.account and is_known else None
-    return ControlPlane(
+    return PrimaryPart(
         problems=tuple(problems),
         version=version or None,
         location=location if values.LOCATION.accepts(location) else "",

@@ -5,7 +5,7 @@ from typing import Any
 from cluster_model import names
 from cluster_model.api import kinds
 from cluster_model.api.arm import Bodies
-from cluster_model.contract.desired import ControlPlane, Pool, Problem
+from cluster_model.contract.desired import Pool, PrimaryPart, Problem
 from cluster_model.frontends import annotations, metadata, parts, pools
 from cluster_model.frontends.aso import main_entry
 from cluster_model.frontends.entries import addresses, catalog
@@ -39,7 +39,7 @@ API = pools.PoolApi(
 
 
 def declared(
-    obj: Json, machine_pool: Json | None, main: Resolved | None, control_plane: ControlPlane
+    obj: Json, machine_pool: Json | None, main: Resolved | None, control_plane: PrimaryPart
 ) -> pools.Declared:
     ref, problems = main_entry.address(obj, main, catalog.POOL)
     cluster = control_plane.cluster

@@ -6,7 +6,7 @@ from cluster_model import names
 from cluster_model.api import Violation, kinds, values
 from cluster_model.api.control_plane import ControlPlaneSpec
 from cluster_model.api.validation import ParsedSpec, read
-from cluster_model.contract.desired import ControlPlane, Credential, Problem, Resource
+from cluster_model.contract.desired import Credential, PrimaryPart, Problem, Resource
 from cluster_model.frontends import (
     annotations,
     capi,
@@ -38,7 +38,7 @@ _ADDRESS_FIELDS = {"subscriptionID", "resourceGroupName", "azureEnvironment"}
 
 def control_plane_of(
     objects: ClusterObjects, policy: OperatorPolicy
-) -> tuple[ControlPlane, Site | None]:
+) -> tuple[PrimaryPart, Site | None]:
     obj, cluster = objects.control_plane, objects.cluster
     subject = f"{kinds.CONTROL_PLANE.name} {metadata.name_of(obj)}"
     parsed = read(kinds.CONTROL_PLANE, ControlPlaneSpec, obj, _PLACEHOLDERS)
@@ -68,7 +68,7 @@ def control_plane_of(
         problems += parts.invalid(subject, _duplicates(resources))
 
     problems += parts.invalid(subject, _annotation_violations(obj, spec))
-    part = ControlPlane(
+    part = PrimaryPart(
         problems=tuple(problems),
         version=None if "version" in parsed.dropped else spec.version.removeprefix("v"),
         location="" if "location" in parsed.dropped else region_name(spec.location),

@@ -3,7 +3,7 @@
 The entries can name what the other fields declare, by the names that CAPZ gives those resources.
 """
 
-from cluster_model.contract.desired import ControlPlane, Export, Resource
+from cluster_model.contract.desired import Export, PrimaryPart, Resource
 from cluster_model.frontends import control_planes, defaults, metadata, parts
 from cluster_model.frontends.azuremanaged.resources import Site
 from cluster_model.frontends.entries import catalog, embedded, exports
@@ -16,8 +16,8 @@ from cluster_model.resources.refs import Kind
 
 
 def with_entries(
-    part: ControlPlane, objects: ClusterObjects, site: Site, policy: OperatorPolicy
-) -> ControlPlane:
+    part: PrimaryPart, objects: ClusterObjects, site: Site, policy: OperatorPolicy
+) -> PrimaryPart:
     obj = objects.control_plane
     exported, violations = exports.of_control_plane(obj)
     entries = embedded.listed_in([obj])

@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Mapping, Sequence
 
-from cluster_model.contract.desired import ControlPlane, Embedded, Holder, Pool
+from cluster_model.contract.desired import Embedded, Holder, Pool, PrimaryPart
 from cluster_model.frontends import metadata, parts
 from cluster_model.frontends.entries.entry import Entry, entries_of
 from cluster_model.frontends.entries.resolution import Resolution
@@ -22,8 +22,8 @@ def listed_in(holders: Sequence[Json | None], main: Collection[Entry] = ()) -> l
 
 
 def with_entries(
-    part: ControlPlane, resolution: Resolution, objects: ClusterObjects, pools: Mapping[str, Pool]
-) -> ControlPlane:
+    part: PrimaryPart, resolution: Resolution, objects: ClusterObjects, pools: Mapping[str, Pool]
+) -> PrimaryPart:
     """The control plane's part, with every entry that is neither the cluster's nor a pool's."""
     holders = {metadata.uid_of(each.entry.holder): each.entry.holder for each in resolution.others}
     holders.pop(metadata.uid_of(objects.control_plane), None)
@@ -36,7 +36,7 @@ def with_entries(
     return part.model_copy(update=update)
 
 
-def with_digest(pool: Pool, part: ControlPlane) -> Pool:
+def with_digest(pool: Pool, part: PrimaryPart) -> Pool:
     """The pool's part with a digest of its object's other entries, so that their edits show."""
     holder = Holder(role="pool", name=pool.object_name)
     held = [
@@ -48,7 +48,7 @@ def with_digest(pool: Pool, part: ControlPlane) -> Pool:
 
 
 def _embedded(
-    each: Resolved, part: ControlPlane, objects: ClusterObjects, pools: Mapping[str, Pool]
+    each: Resolved, part: PrimaryPart, objects: ClusterObjects, pools: Mapping[str, Pool]
 ) -> Embedded:
     obj, pool = each.entry.holder, None
     if key_of(obj) == key_of(objects.control_plane):

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from cluster_model.api import Violation, kinds
 from cluster_model.api.unsupported import unsupported_in
-from cluster_model.contract.desired import ControlPlane, Credential, Desired, Problem
+from cluster_model.contract.desired import Credential, Desired, PrimaryPart, Problem
 from cluster_model.frontends import capi, control_planes, defaults, metadata, parts
 from cluster_model.frontends.credential import credential_of
 from cluster_model.frontends.objects import ClusterObjects, OperatorPolicy
@@ -55,7 +55,7 @@ def assemble(objects: Objects, policy: OperatorPolicy) -> Desired:
         *_missing_objects(objects),
         *cluster_problems,
     )
-    part = ControlPlane(
+    part = PrimaryPart(
         problems=problems,
         location=context.layout.site.location if context.layout else "",
         credential=context.credential,
@@ -65,7 +65,7 @@ def assemble(objects: Objects, policy: OperatorPolicy) -> Desired:
         **_common_fields(objects, cluster_name),
     )
     key = parts.cluster_key(obj, kind.name)
-    return enforce_size_limit(Desired(key=key, control_plane=part, machines=declared.machines))
+    return enforce_size_limit(Desired(key=key, primary=part, machines=declared.machines))
 
 
 def _as_cluster_objects(obj: Json, objects: Objects) -> ClusterObjects:

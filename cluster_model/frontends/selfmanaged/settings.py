@@ -57,7 +57,7 @@ def violations(obj: Json) -> list[Violation]:
 
 
 def fields_of(objects: Objects) -> Json:
-    """The fields of a `ControlPlane`. A machine or a pool has its AzureCluster's by default."""
+    """The fields of a `PrimaryPart`. A machine or a pool has its AzureCluster's by default."""
 
     def setting(name: str) -> str:
         found = (metadata.annotation(each, name) for each in (objects.own, objects.azure_cluster))

@@ -35,7 +35,7 @@ class AksHooks(Hooks):
     def on_spec_changed(self, state: ClusterState) -> None:
         assert state.desired is not None
         state.system_pools_only = False
-        spec = state.desired.control_plane
+        spec = state.desired.primary
         if spec.cluster is None or spec.deleting:
             return
         # An edit to a pool resets the cluster's backoff only if it could fix the failure.
@@ -88,7 +88,7 @@ class AksHooks(Hooks):
             case _, Region() as region if key == VERSIONS_KEY and state.desired:
                 kept = region.support_only().model_dump(mode="json", exclude_defaults=True)
                 state.cached_results[SUPPORT_KEY] = CachedResult(
-                    input_hash=state.desired.control_plane.digest, at=now, result=kept
+                    input_hash=state.desired.primary.digest, at=now, result=kept
                 )
             case _, calls.Kubeconfigs(secrets=secrets) if key not in state.cached_results:
                 message = f"Wrote Secrets {', '.join(secrets)}"
@@ -117,7 +117,7 @@ class AksHooks(Hooks):
             return False
         assert state.desired is not None
         state.system_pools_only = True
-        failure = reworded_for(state.desired.control_plane, failure)
+        failure = reworded_for(state.desired.primary, failure)
         message = f"Azure refused the cluster, so its User pools will be added later. {failure}"
         state.emit(PlannedEvent("CreatingWithSystemPools", message), now)
         return True
@@ -128,7 +128,7 @@ class AksHooks(Hooks):
 
 def _expire_embedded_children(state: ClusterState, parent: Ref) -> None:
     """Marks the children of a newly created resource as stale, since any earlier ones have gone."""
-    for entry in state.desired.control_plane.embedded if state.desired else ():
+    for entry in state.desired.primary.embedded if state.desired else ():
         ref = entry.resource.ref.source if entry.resource else None
         if ref and parent.contains(ref) and state.body(ref) is not None:
             state.stale[ref.key] = True
@@ -139,7 +139,7 @@ def _expire_lost_nodes(state: ClusterState) -> None:
 
     A start or a rebuild brings new nodes to pools that otherwise look as they did before.
     """
-    if not (state.desired and (cluster := state.desired.control_plane.cluster)):
+    if not (state.desired and (cluster := state.desired.primary.cluster)):
         return
     body = state.body(cluster.ref)
     if live.is_stopped(body) or (body is None and cluster.ref.key in state.bodies):

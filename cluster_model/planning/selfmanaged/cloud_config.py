@@ -1,7 +1,7 @@
 """Writes the azure.json Secrets. They need no resource, and bootstrap data waits for them."""
 
 from cluster_model.contract import conditions
-from cluster_model.contract.desired import ControlPlane
+from cluster_model.contract.desired import PrimaryPart
 from cluster_model.contract.machine_calls import WRITE_CLOUD_CONFIG, WriteCloudConfig
 from cluster_model.contract.self_managed import CloudConfig
 from cluster_model.engine.planner import refresh
@@ -22,7 +22,7 @@ def write(ctx: PlanBuilder) -> None:
 def written(state: ClusterState) -> tuple[str, ...]:
     """Returns the names of the declared Secrets that have been written."""
     assert state.desired is not None
-    configs = _declared(state.desired.control_plane)
+    configs = _declared(state.desired.primary)
     return tuple(each.secret for each in configs if _step_key(each) in state.cached_results)
 
 
@@ -33,7 +33,7 @@ def forget_undeclared(state: ClusterState) -> None:
     the template.
     """
     assert state.desired is not None
-    declared = set(map(_step_key, _declared(state.desired.control_plane)))
+    declared = set(map(_step_key, _declared(state.desired.primary)))
     for table in (state.cached_results, state.backoffs):
         for key in [key for key in table if key.startswith(CLOUD_CONFIG_PREFIX)]:
             if key not in declared:
@@ -63,7 +63,7 @@ def _write(ctx: PlanBuilder, config: CloudConfig) -> Result:
     return stall or done()
 
 
-def _declared(spec: ControlPlane) -> tuple[CloudConfig, ...]:
+def _declared(spec: PrimaryPart) -> tuple[CloudConfig, ...]:
     return spec.self_managed.cloud_configs if spec.self_managed else ()
 
 

@@ -9,7 +9,7 @@ import pytest
 from cluster_model import names
 from cluster_model.contract.bridge_calls import IntentQuery, PlannedWrite
 from cluster_model.contract.desired import Options
-from cluster_model.contract.report import ControlPlaneReport, EmbeddedReport, Report
+from cluster_model.contract.report import EmbeddedReport, PrimaryReport, Report
 from cluster_model.frontends.metadata import Key
 from k8s_bridge import kinds
 from k8s_bridge.activities.handlers import KubeActivities
@@ -112,7 +112,7 @@ async def until(probe):
 
 
 def issuer_in(desired):
-    resource = desired.control_plane.embedded[-1].resource
+    resource = desired.primary.embedded[-1].resource
     return resource and resource.body.get("properties", {}).get("issuer")
 
 
@@ -129,7 +129,7 @@ async def test_the_first_signal_has_the_inputs_and_follows_the_finalizers(kube, 
     first, secret = manager.workflows.sent[0], kube_env.get("Secret", "demo-secret")["metadata"]
     assert issuer_in(first) == "https://one.test"
     assert secret["finalizers"] == [names.SECRET_FINALIZER]
-    assert first.control_plane.credential.secret.version.endswith(f"/{secret['resourceVersion']}")
+    assert first.primary.credential.secret.version.endswith(f"/{secret['resourceVersion']}")
     assert finalizers(kube_env, "asoc", "demo") == [names.CLUSTER_FINALIZER]
     assert manifest.client_secret not in first.model_dump_json()
     assert manager.store.content(Key("ConfigMap", kube_env.namespace, "unnamed")) is None
@@ -140,9 +140,9 @@ async def test_inputs_that_arrive_or_change_wake_the_cluster(kube, kube_env, man
     async with bridge(kube, kube_env) as manager:
         sent = manager.workflows.sent
         await until(lambda: sent)
-        assert sent[-1].control_plane.credential is None
+        assert sent[-1].primary.credential is None
         kube_env.apply(manifest.secret)
-        await until(lambda: sent[-1].control_plane.credential)
+        await until(lambda: sent[-1].primary.credential)
         for url in ("https://one.test", "https://two.test"):
             kube_env.apply(ISSUER | {"data": {"url": url}})
             await until(lambda url=url: issuer_in(sent[-1]) == url)
@@ -182,12 +182,12 @@ async def test_the_api_server_keeps_all_of_a_report(kube, kube_env, manifest):
     async with listed(kube, kube_env) as manager:
         key = Key(manifest.control_plane["kind"], kube_env.namespace, "demo")
         desired = (await manager.read_scope(key)).desired
-        spec = desired.control_plane
+        spec = desired.primary
         entries = [EmbeddedReport(holder=e.holder, name=e.name, ready=True) for e in spec.embedded]
-        own = ControlPlaneReport(
+        own = PrimaryReport(
             digest=spec.digest, conditions=conditions.ready(), host="demo.test", embedded=entries
         )
-        await Publication(manager, key, Report(key=desired.key, control_plane=own)).write(Authors())
+        await Publication(manager, key, Report(key=desired.key, primary=own)).write(Authors())
 
     assert kube_env.status("asocp", "demo")["controlPlaneEndpoint"]["host"] == "demo.test"
     status = kube_env.status("asoc", "demo")

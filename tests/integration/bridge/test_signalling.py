@@ -79,7 +79,7 @@ def test_a_terminated_workflow_is_started_again(env):
 def test_a_control_plane_that_is_force_deleted_releases_the_other_objects(env):
     workflow_id = start(env)
     env.patch_spec("Cluster", "demo", paused=True)
-    env.wait_for(lambda: desired_states(env, workflow_id)[-1].control_plane.paused)
+    env.wait_for(lambda: desired_states(env, workflow_id)[-1].primary.paused)
     env.patch("amcp", "demo", {"metadata": {"finalizers": None}})
     env.delete("amcp", "demo")
 

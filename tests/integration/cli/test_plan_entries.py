@@ -159,7 +159,7 @@ async def test_a_secret_in_the_files_gets_a_new_version_only_with_a_new_value(
 
     applied = await applying.apply(documents, Target(namespace="team"), destroy=False)
 
-    *_, flux = credentials.assemble(*applied.clusters(), applied).control_plane.embedded
+    *_, flux = credentials.assemble(*applied.clusters(), applied).primary.embedded
     assert [each.secret.version for each in flux.resource.secrets] == [version]
 
 

@@ -28,7 +28,7 @@ async def world(new_world):  # noqa: F811
 def writes(driver, hold=None):
     """The bridge's patches to the spec, and to the status."""
     desired, objects = driver.state.desired, driver.world.objects
-    report = Report(key=desired.key, control_plane=driver.report())
+    report = Report(key=desired.key, primary=driver.report())
     scope = SelfManagedScope(
         cluster=objects.cluster,
         control_plane=driver.obj,

@@ -74,12 +74,12 @@ async def test_the_address_of_a_moved_cluster_is_not_frozen(cluster):
     demo = await cluster()
     demo.edit_control_plane(resourceGroupName="elsewhere")
     await demo.stall_message("ClusterMoved")
-    assert demo.report().control_plane.resource_id == ""
+    assert demo.report().primary.resource_id == ""
 
     demo.edit_control_plane(resourceGroupName="demo")
 
     await demo.settles_with_no_write()
-    assert demo.report().control_plane.resource_id
+    assert demo.report().primary.resource_id
 
 
 async def test_the_former_owner_of_a_cluster_is_told_to_delete_its_object(cluster):

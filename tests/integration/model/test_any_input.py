@@ -98,7 +98,7 @@ def problems_with(kind, fields):
     spec_of(manifest, kind).update(fields)
     state = desired(manifest)
     state.model_dump_json()
-    parts = {"demo": state.control_plane, **state.pools}
+    parts = {"demo": state.primary, **state.pools}
     own = parts.pop(OBJECTS[kind])
     assert not [problem for other in parts.values() for problem in other.problems]
     return [problem.message for problem in own.problems]
@@ -160,7 +160,7 @@ def paths_that_are_read():
     for kind in OBJECTS:
         spec_of(manifest, kind).update(full(kind)["spec"])
     state = desired(manifest)
-    for resource in (state.control_plane.cluster, state.pools["demo-pool1"].resource):
+    for resource in (state.primary.cluster, state.pools["demo-pool1"].resource):
         found |= {path for path, _ in diff.leaves(resource.body) if len(path) < 4}
     return sorted({path[:depth] for path in found for depth in range(1, len(path) + 1)})
 

@@ -72,7 +72,7 @@ async def test_status_has_the_identities_and_the_node_image(cluster):
 
     live, report = demo.live(), demo.report()
     kubelet = live["properties"]["identityProfile"]["kubeletidentity"]
-    assert report.control_plane.identity.principal_id == live["identity"]["principalId"]
-    assert report.control_plane.kubelet_identity.principal_id == kubelet["objectId"]
-    assert report.control_plane.kubelet_identity.client_id == kubelet["clientId"]
+    assert report.primary.identity.principal_id == live["identity"]["principalId"]
+    assert report.primary.kubelet_identity.principal_id == kubelet["objectId"]
+    assert report.primary.kubelet_identity.client_id == kubelet["clientId"]
     assert report.pools["demo-pool0"].node_image == demo.pools()["pool0"]["nodeImageVersion"]

@@ -51,7 +51,7 @@ def delete(demo, name="op", lost=False):
 
 
 def status(demo, name="op"):
-    return next(each for each in demo.report().control_plane.operations if each.name == name)
+    return next(each for each in demo.report().primary.operations if each.name == name)
 
 
 def outcome(demo, name="op"):
@@ -240,7 +240,7 @@ async def test_several_run_one_at_a_time_in_order(demo):
 
     await demo.settles()
     assert started(demo.azure) == ["demo", "pool0", "pool1"]
-    assert {each.phase for each in demo.report().control_plane.operations} == {"Succeeded"}
+    assert {each.phase for each in demo.report().primary.operations} == {"Succeeded"}
 
 
 @each_type

@@ -186,7 +186,7 @@ async def test_an_export_that_the_bridge_reports_as_deleted_is_written_again(sim
     demo.manifest.control_plane["metadata"]["annotations"] = exporting
     demo.driver.signal()
     await demo.settles()
-    assert demo.report().control_plane.config_maps == ("ids",)
+    assert demo.report().primary.config_maps == ("ids",)
 
     before = demo.driver.trace.count("Write ConfigMap ids: ok")
     reducer.on_recheck(demo.driver.state, outputs_lost=True)

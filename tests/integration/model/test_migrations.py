@@ -79,7 +79,7 @@ async def test_a_migration_made_in_azure_can_be_declared_afterwards(cluster):
 
     demo.change_in_azure({"properties": {"networkProfile": OVERLAY}})
     assert "networkPlugin" in await demo.stall_message("ImmutableFieldDiffers")
-    assert demo.report().control_plane.actual["networkProfile.networkPlugin"] == "azure"
+    assert demo.report().primary.actual["networkProfile.networkPlugin"] == "azure"
 
     demo.edit_control_plane(**OVERLAY)
     await demo.settles_with_no_write()

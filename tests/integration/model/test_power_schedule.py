@@ -41,7 +41,7 @@ async def test_an_edit_at_night_waits_for_the_morning(cluster):
     demo = await by_day(cluster)
     half_a_day_passes(demo)
     await demo.settles()
-    until = f"by its schedule until {demo.driver.state.desired.control_plane.power_until:%FT%TZ}"
+    until = f"by its schedule until {demo.driver.state.desired.primary.power_until:%FT%TZ}"
     assert until in demo.driver.plan.parts[MANAGED_CLUSTER].message
 
     demo.edit(replicas=3)

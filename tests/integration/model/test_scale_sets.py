@@ -268,9 +268,7 @@ async def test_a_scale_set_as_capz_leaves_it_is_taken_over_with_no_node_touched(
         "tags": {"capz-custom-data-hash": tag_for("expired")},
         "properties": {"virtualMachineProfile": older},
     }
-    pool.in_azure(
-        "PUT", merged(bodies.for_creation(pool.state.desired.control_plane.main), created)
-    )
+    pool.in_azure("PUT", merged(bodies.for_creation(pool.state.desired.primary.main), created))
     pool.in_azure("PATCH", {"sku": {"name": LARGER["vmSize"], "capacity": 2}})
     assert await pool.settles() == [PATCH]
     assert pool.classes == [("Update scale set pool", StepClass.UPDATE)]
@@ -438,7 +436,7 @@ async def test_a_pool_of_an_invalid_cluster_is_deleted_under_a_change_policy(run
     pool.objects.azure_cluster["spec"]["resourceGroup"] = "not/valid"
     deleted(pool.own)
     pool.signal()
-    assert pool.state.desired.control_plane.main is None
+    assert pool.state.desired.primary.main is None
 
     assert await pool.run(), pool.unfinished()
     assert pool.deleted_instances() == {"pool"}

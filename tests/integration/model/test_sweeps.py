@@ -171,7 +171,7 @@ async def test_one_identity_never_reads_for_another(fleet):
 
 async def test_what_no_list_shows_is_found_by_a_slower_check(fleet):
     driver = fleet.drivers["one"]
-    pool = driver.state.desired.control_plane.cluster.ref.child(Kind.POOL, "pool0")
+    pool = driver.state.desired.primary.cluster.ref.child(Kind.POOL, "pool0")
     fleet.azure.control("PATCH", pool.id, {"in_load_balancer": False})
     (role,) = (key for key in fleet.azure.resources() if "/two/" in key and "/roleassign" in key)
     fleet.azure.delete(role)

@@ -206,7 +206,7 @@ async def test_a_vm_that_has_gone_is_never_created_again(world, memory):
     if memory == "the ledger":
         del machine["spec"]["providerID"]
     else:
-        driver.forge_ledger(driver.state.desired.control_plane.main.ref, applied={})
+        driver.forge_ledger(driver.state.desired.primary.main.ref, applied={})
     driver.forget()
 
     await world.stalls("VMDeleted", machine)

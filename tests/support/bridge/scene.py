@@ -6,10 +6,10 @@ from datetime import UTC, datetime
 
 from cluster_model.api import kinds
 from cluster_model.contract.report import (
-    ControlPlaneReport,
     EmbeddedReport,
     Nodes,
     PoolReport,
+    PrimaryReport,
     Report,
 )
 from cluster_model.frontends import registry
@@ -133,18 +133,18 @@ class Scene:
         """The report of a workflow that has nothing left to do."""
         desired = self.scope().desired
         common = {"conditions": state or conditions.ready(), "provisioned": True}
-        reported = {"digest": desired.control_plane.digest, "host": "demo.example", **common}
+        reported = {"digest": desired.primary.digest, "host": "demo.example", **common}
         pools = {
             uid: {"digest": part.digest, "object_name": part.object_name, "nodes": nodes(2)}
             for uid, part in desired.pools.items()
         }
         reported["embedded"] = [
             EmbeddedReport(holder=each.holder, name=each.name, ready=True)
-            for each in desired.control_plane.embedded
+            for each in desired.primary.embedded
         ]
         return Report(
             key=desired.key,
-            control_plane=ControlPlaneReport(**reported | (control_plane or {})),
+            primary=PrimaryReport(**reported | (control_plane or {})),
             pools={uid: PoolReport(**common | one | (pool or {})) for uid, one in pools.items()},
         )
 
@@ -157,14 +157,14 @@ class Scene:
     def release_deleted(self):
         """Removes the finalizers of terminating objects, as a workflow's last report does."""
         if desired := self.scope().desired:
-            report = self.report({"released": desired.control_plane.deleting})
+            report = self.report({"released": desired.primary.deleting})
             pools = {
                 uid: reported.model_copy(update={"released": desired.pools[uid].deleting})
                 for uid, reported in report.pools.items()
             }
             report = report.model_copy(update={"pools": pools})
             self.apply(reports.pool_releases(self.scope(), report))
-            if report.control_plane.released:
+            if report.primary.released:
                 self.apply(reports.control_plane_release(self.scope()))
         return self.settle()
 

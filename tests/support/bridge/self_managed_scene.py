@@ -1,6 +1,6 @@
 """A self-managed cluster in the in-memory store of scene.py."""
 
-from cluster_model.contract.report import ControlPlaneReport, Report
+from cluster_model.contract.report import PrimaryReport, Report
 from cluster_model.contract.self_managed import KINDS, Instance, SelfManagedReport
 from cluster_model.frontends.metadata import key_of
 from k8s_bridge.activities import report_writes
@@ -76,9 +76,9 @@ class SelfManagedScene(Scene):
         """Writes a report that says that the object is Ready, unless `own` says otherwise."""
         desired = self.scope(key).desired
         usual = {"conditions": conditions.ready(), "provisioned": True, "phase": "Ready"}
-        usual |= {"digest": desired.control_plane.digest} | (own or {})
-        reported = ControlPlaneReport(**usual, self_managed=SelfManagedReport(**details))
-        report = Report(key=desired.key, control_plane=reported)
+        usual |= {"digest": desired.primary.digest} | (own or {})
+        reported = PrimaryReport(**usual, self_managed=SelfManagedReport(**details))
+        report = Report(key=desired.key, primary=reported)
         self.apply(report_writes.outputs(self.scope(key), report))
         self.apply(report_writes.statuses(self.scope(key), report, NOW))
         while self.apply(report_writes.releases(self.scope(key), report)):

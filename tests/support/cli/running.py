@@ -97,7 +97,7 @@ class RunningCluster(Cluster, Planning):
         """Stores the manifest as kubectl would, with the status that the bridge would write."""
         self.driver.state.published.clear()
         report = derive.unpublished(self.driver.state, self.driver.plan)
-        for name, part in {"demo": report.control_plane, **report.pools}.items():
+        for name, part in {"demo": report.primary, **report.pools}.items():
             fields = {"resourceID": part.resource_id, "version": part.version}
             if nodes := getattr(part, "nodes", None):
                 fields["replicas"] = nodes.count

@@ -273,7 +273,7 @@ class BaseDriver:
         if report := derive.unpublished(self.state, self.plan):
             self._published += report.events
             derive.mark_published(self.state, report)
-            for uid, part in {report.key.uid: report.control_plane, **report.pools}.items():
+            for uid, part in {report.key.uid: report.primary, **report.pools}.items():
                 self._remember_stall(uid, part)
         return self._follow(report)
 

@@ -169,7 +169,7 @@ class Cluster:
 
     async def cordoned_nodes(self):
         desired = self.driver.state.desired
-        spec = desired.control_plane
+        spec = desired.primary
         access = calls.Access(key=desired.key, credential=spec.credential, location=spec.location)
         arm = self._connection.arm(access, self.azure.id)
         async with workload_client.connect(arm, spec.cluster.ref) as kube:

@@ -49,8 +49,8 @@ class FollowsInstances:
         return await super()._carry_out(step)
 
     def _follow(self, report):
-        if report and report.control_plane:
-            self.reports.append(report.control_plane)
+        if report and report.primary:
+            self.reports.append(report.primary)
         shown = self.plan.self_managed
         if shown.instances is not None:
             self.instances = {each.instance_id: each for each in shown.instances}

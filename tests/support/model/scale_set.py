@@ -51,11 +51,11 @@ class Pool(FollowsInstances, BaseDriver):
         self.steps, self.capacities = [], []
         """Each step that was planned, and each capacity that was written."""
         super().__init__(sim, azure, random.Random(seed))
-        self.ref = self.state.desired.control_plane.main.ref
+        self.ref = self.state.desired.primary.main.ref
 
     def provision(self):
         """Does what the AzureCluster's workflow would."""
-        resources = self.objects.desired().control_plane.resources
+        resources = self.objects.desired().primary.resources
         group, vnet = (
             next(r for r in resources if r.ref.kind is k) for k in (Kind.GROUP, Kind.VNET)
         )

@@ -59,7 +59,7 @@ class ObjectDriver(BaseDriver):
     def report(self):
         """What status is made from."""
         state = self.state.model_copy(update={"published": {}})
-        return derive.unpublished(state, self.plan).control_plane
+        return derive.unpublished(state, self.plan).primary
 
     def condition(self, name="Ready"):
         return next(each for each in self.report().conditions if each.type == name)
@@ -105,7 +105,7 @@ class ObjectDriver(BaseDriver):
         self.world.azure.control("DELETE", f"faults/{self._held.pop(key)}")
 
     def _follow(self, report):
-        part = report and report.control_plane
+        part = report and report.primary
         if not part:
             return False
         before = copy.deepcopy(self.obj)

@@ -16,7 +16,7 @@ class PoolDriver(FollowsInstances, ObjectDriver):
 
     def _follow(self, report):
         """A deleted pool waits until the status of the others says that they are ready."""
-        if report and report.control_plane and report.control_plane.provisioned:
+        if report and report.primary and report.primary.provisioned:
             self.obj["status"] = {"ready": True}
             for pool in filter(is_deleting, self.world.objects.pools):
                 if (driver := self.world.driver(pool)).is_outdated():

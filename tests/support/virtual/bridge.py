@@ -81,7 +81,7 @@ class Bridge:
         for event in reports.events(scope, report):
             self._store.put(event | {"kind": "Event"})
         self._write(reports.pool_releases(scope, report))
-        if report.control_plane and report.control_plane.released:
+        if report.primary and report.primary.released:
             self._write(reports.control_plane_release(scope))
 
     def _write(self, edits):

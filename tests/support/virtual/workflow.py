@@ -73,8 +73,8 @@ class Workflow(Driver):
     async def sweep_everything(self):
         """Returns the steps for which a sweep would wake the workflow, if drift checks were on."""
         state = self.state.model_copy()
-        spec = state.desired.control_plane.model_copy(update={"drift_check_seconds": 300})
-        state.desired = state.desired.model_copy(update={"control_plane": spec})
+        spec = state.desired.primary.model_copy(update={"drift_check_seconds": 300})
+        state.desired = state.desired.model_copy(update={"primary": spec})
         return await self._sweep(state, since=_LONG_AGO)
 
     async def _sweep(self, state, since):

@@ -18,7 +18,7 @@ MANAGED_BY = "cluster.x-k8s.io/replicas-managed-by"
 
 
 def control_plane(**spec):
-    return desired(manifest(control_plane=spec)).control_plane
+    return desired(manifest(control_plane=spec)).primary
 
 
 def pool(annotations=None, **spec):
@@ -81,7 +81,7 @@ def test_a_network_that_aks_manages_leaves_no_trace():
     m = manifest(control_plane={"virtualNetwork": {"managedByAKS": True}})
     m.pools["pool1"]["spec"]["subnetName"] = "other"
     state = desired(m)
-    assert [r.ref.kind for r in state.control_plane.resources] == [Kind.GROUP, Kind.CLUSTER]
+    assert [r.ref.kind for r in state.primary.resources] == [Kind.GROUP, Kind.CLUSTER]
     assert "vnetSubnetID" not in state.model_dump_json()
     assert [reasons(p) for p in state.pools.values()] == [[], ["InvalidSpec"]]
 
@@ -90,7 +90,7 @@ def test_the_control_plane_may_be_named_differently_from_the_cluster():
     fleet = {"managerName": "fleet", "managerResourceGroup": "g"}
     m = manifest(control_plane={"resourceGroupName": None, "fleetsMember": fleet})
     m.control_plane["metadata"]["name"] = "aks"
-    part = desired(m).control_plane
+    part = desired(m).primary
     [member] = part.of_kind(Kind.FLEET_MEMBER)
     assert (part.cluster.ref.group, part.cluster.ref.name, member.ref.name) == (
         "demo",
@@ -103,10 +103,10 @@ def test_the_control_plane_may_be_named_differently_from_the_cluster():
 
 def test_a_cluster_that_exists_ignores_a_new_default_subscription():
     m = manifest(control_plane={"subscriptionID": None})
-    assert reasons(desired(m).control_plane) == ["SubscriptionRequired"]
-    ref = desired(m, OperatorPolicy(default_subscription="old")).control_plane.cluster.ref
+    assert reasons(desired(m).primary) == ["SubscriptionRequired"]
+    ref = desired(m, OperatorPolicy(default_subscription="old")).primary.cluster.ref
     m.control_plane["status"] = {"resourceID": ref.id}
-    assert desired(m, OperatorPolicy(default_subscription="new")).control_plane.cluster.ref == ref
+    assert desired(m, OperatorPolicy(default_subscription="new")).primary.cluster.ref == ref
 
 
 @pytest.mark.parametrize(
@@ -132,7 +132,7 @@ def test_outputs_and_bookkeeping_change_no_digest():
     m = manifest()
     before = desired(m)
     m.control_plane["spec"]["controlPlaneEndpoint"] = {"host": "a", "port": 443}
-    m.control_plane["status"] = {"resourceID": before.control_plane.cluster.ref.id.upper()}
+    m.control_plane["status"] = {"resourceID": before.primary.cluster.ref.id.upper()}
     m.cluster["spec"]["controlPlaneEndpoint"] = {"host": "a", "port": 443}
     for item in (*m.pools.values(), *m.machine_pools.values()):
         item["spec"]["providerIDList"] = ["azure:///a"]
@@ -149,7 +149,7 @@ def test_flags():
     m.pools["pool0"]["metadata"]["deletionTimestamp"] = "2030-01-01T00:00:00Z"
     m.machine_pools["pool1"]["metadata"]["annotations"] = {"cluster.x-k8s.io/paused": ""}
     state = desired(m)
-    part = state.control_plane
+    part = state.primary
     assert (part.orphan, part.paused, part.going, part.deleting) == (True, True, True, False)
     assert part.problems == ()
     flags = {uid: (pool.deleting, pool.paused) for uid, pool in state.pools.items()}
@@ -167,7 +167,7 @@ def test_flags():
     ],
 )
 def test_a_missing_object_is_awaited_and_deletion_still_knows_the_resources(missing, reason):
-    part = desired(**missing).control_plane
+    part = desired(**missing).primary
     assert [(p.reason, p.awaited) for p in part.problems] == [(reason, True)]
     assert part.resources == control_plane().resources
 
@@ -187,7 +187,7 @@ def test_a_missing_object_is_awaited_and_deletion_still_knows_the_resources(miss
 def test_the_dns_address_lies_in_the_service_range(services, dns, sent):
     m = manifest(control_plane={"dnsServiceIP": dns})
     m.cluster["spec"]["clusterNetwork"] = {"services": {"cidrBlocks": services}}
-    part = desired(m).control_plane
+    part = desired(m).primary
     assert reasons(part) == ([] if sent else ["InvalidClusterNetwork"])
     if sent:
         layer = part.cluster.body if dns else part.cluster.defaults
@@ -211,7 +211,7 @@ def test_an_invalid_pool_does_not_affect_the_others():
     m.add_pool("e", mode="System", replicas=0)
     del m.machine_pools["b"]
     state = desired(m)
-    assert reasons(state.control_plane) == []
+    assert reasons(state.primary) == []
     found = [reasons(p) for p in state.pools.values()]
     assert found == [[], ["MachinePoolNotFound"], *[["InvalidSpec"]] * 3]
     assert all(p.resource for p in state.pools.values())
@@ -250,7 +250,7 @@ def test_only_the_pools_beyond_a_hundred_are_refused():
 def test_unsupported_references_that_core_accepts_are_reported(spec, expected):
     m = manifest()
     m.cluster["spec"] |= spec
-    [problem] = desired(m).control_plane.problems
+    [problem] = desired(m).primary.problems
     assert (problem.reason, expected in problem.message) == ("Unsupported", True)
 
 

@@ -87,7 +87,7 @@ def assembled(item):
 
 
 def arm_bodies(state):
-    resources = [*state.control_plane.resources, *(p.resource for p in state.pools.values())]
+    resources = [*state.primary.resources, *(p.resource for p in state.pools.values())]
     return {r.ref: Bodies(r.body, r.defaults, r.initial).merged() for r in resources}
 
 
@@ -211,7 +211,7 @@ def test_capzs_templates_are_valid_and_assemble(reference_dir, template):
         pools=by_kind[POOL],
     )
     assert len(state.pools) == len(by_kind[POOL])
-    assert not any(map(reasons, [state.control_plane, *state.pools.values()]))
+    assert not any(map(reasons, [state.primary, *state.pools.values()]))
 
 
 @pytest.mark.parametrize("kind", KINDS)

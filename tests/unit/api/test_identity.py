@@ -43,7 +43,7 @@ def _selector(operator, *values, key="env"):
 def test_allowed_namespaces(allowed, expected):
     m = manifest()
     m.identity["spec"]["allowedNamespaces"] = allowed
-    part = desired(m, namespace_labels={"env": "prod"}).control_plane
+    part = desired(m, namespace_labels={"env": "prod"}).primary
     assert reasons(part) == ([] if expected else ["NamespaceNotAllowedByIdentity"])
     assert (part.credential is not None) == expected
 
@@ -59,23 +59,23 @@ def test_allowed_namespaces(allowed, expected):
 )
 def test_privileged_credentials_need_trust_in_the_identitys_namespace(spec, kind):
     m = manifest(identity=spec)
-    assert desired(m, TEAM).control_plane.credential.type is kind
+    assert desired(m, TEAM).primary.credential.type is kind
     assert not identity.may_use_secret(m.identity, OperatorPolicy())
 
     m.identity["metadata"]["namespace"] = "elsewhere"
     m.control_plane["spec"]["identityRef"]["namespace"] = "elsewhere"
-    part = desired(m, TEAM).control_plane
+    part = desired(m, TEAM).primary
     assert (part.credential, reasons(part)) == (None, ["NamespaceNotTrusted"])
 
 
 def test_a_secret_in_the_same_namespace_needs_no_trust_and_rotating_it_changes_the_digest():
     m = manifest(identity={"clientSecret": {"namespace": None}, "certPath": "/ignored"})
-    before = desired(m).control_plane
+    before = desired(m).primary
     assert links.secret_of(m.identity).namespace == before.credential.secret.namespace == "team"
     assert before.credential.cert_path is None
     assert m.client_secret not in before.model_dump_json()
     m.secret["metadata"]["resourceVersion"] = "2"
-    assert desired(m).control_plane.digest != before.digest
+    assert desired(m).primary.digest != before.digest
 
 
 @pytest.mark.parametrize("trusted", ["team", "other"])
@@ -83,7 +83,7 @@ def test_a_secret_in_the_same_namespace_needs_no_trust_and_rotating_it_changes_t
 def test_the_workers_identity_needs_both_the_option_and_trust(trusted, opted_in):
     m = manifest(control_plane={"identityRef": None})
     policy = OperatorPolicy(frozenset({trusted}), default_identity=opted_in)
-    part = desired(m, policy, identity=None, secret=None).control_plane
+    part = desired(m, policy, identity=None, secret=None).primary
     if opted_in and trusted == "team":
         assert (part.credential.type, part.problems) == (CredentialType.WORKER, ())
     else:
@@ -98,5 +98,5 @@ def test_the_workers_identity_needs_both_the_option_and_trust(trusted, opted_in)
     ],
 )
 def test_an_unusable_identity_gives_no_credential(spec, reason):
-    part = desired(manifest(identity=spec), TEAM).control_plane
+    part = desired(manifest(identity=spec), TEAM).primary
     assert (part.credential, reasons(part)) == (None, [reason])

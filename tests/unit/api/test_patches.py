@@ -14,7 +14,7 @@ def control_plane(*patches, overlay=None):
     m = manifest()
     texts = [p if isinstance(p, str) else json.dumps({"spec": p}) for p in patches]
     m.control_plane["spec"] |= {"asoManagedClusterPatches": texts, "armOverlay": overlay}
-    return desired(m).control_plane
+    return desired(m).primary
 
 
 def test_patches_apply_in_order_and_the_overlay_last():

@@ -122,7 +122,7 @@ def test_an_empty_name_or_id_means_the_same_as_none(kind):
 
 
 def test_a_template_as_capz_stored_it_gives_capzs_names():
-    part = control_plane_of(**AS_CAPZ_STORES | {"sshPublicKey": None}).control_plane
+    part = control_plane_of(**AS_CAPZ_STORES | {"sshPublicKey": None}).primary
     assert reasons(part) == []
     assert [(each.ref.group, *each.ref.names) for each in part.resources] == [
         ("demo",),
@@ -135,7 +135,7 @@ def test_a_template_as_capz_stored_it_gives_capzs_names():
 @pytest.mark.parametrize("length", [4, 29, 30, 50, 51, 63])
 def test_default_names_fit_azures_limits_and_stay_apart(length):
     def names(cluster_name):
-        part = control_plane_of(cluster_name, **FLEET).control_plane
+        part = control_plane_of(cluster_name, **FLEET).primary
         assert reasons(part) == []
         defaults = part.cluster.defaults["properties"]
         assert len(defaults["dnsPrefix"]) <= 54

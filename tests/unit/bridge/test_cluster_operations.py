@@ -21,7 +21,7 @@ def scene_with(*names, **spec):
 
 
 def signalled(scene):
-    return [(each.name, each.failed) for each in scene.scope().desired.control_plane.operations]
+    return [(each.name, each.failed) for each in scene.scope().desired.primary.operations]
 
 
 def report(scene, phase, state):

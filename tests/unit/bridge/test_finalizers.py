@@ -82,8 +82,8 @@ def test_terminating_credentials_serve_their_clusters_and_no_new_one(deleted):
     scene.delete(deleted)
     scene.add(*second_cluster())
     scene.settle()
-    assert not scene.scope().desired.control_plane.problems
-    assert scene.scope(key(CONTROL_PLANE, "next")).desired.control_plane.credential is None
+    assert not scene.scope().desired.primary.problems
+    assert scene.scope(key(CONTROL_PLANE, "next")).desired.primary.credential is None
 
 
 def test_credentials_keep_finalizers_until_their_last_cluster_stops_using_them():

@@ -68,7 +68,7 @@ def objects_of(scene):
 
 
 def test_its_cluster_becomes_ready(scene):
-    assert scene.scope().desired.control_plane.problems == ()
+    assert scene.scope().desired.primary.problems == ()
     scene.publish()
     members = (CL, OTHER_CP, OTHER_CLUSTER, MP, OTHER_POOL)
     assert {scene.condition(one)["status"] for one in members} == {"True"}

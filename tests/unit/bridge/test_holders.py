@@ -114,7 +114,7 @@ def test_a_holder_is_not_ready_for_an_edit_that_has_not_been_reported_on(scene, 
 def test_a_pools_list_is_updated_by_either_part_of_a_report(scene):
     add_identity(scene, ASO_POOL).publish()
     busy = scene.report(state=conditions.waiting("Scaling", "Scaling it"))
-    scene.publish(busy.model_copy(update={"control_plane": None}))
+    scene.publish(busy.model_copy(update={"primary": None}))
     assert [state[1] for state in states(scene, ASO_POOL)] == [False, True]
 
     holder = Holder(role="pool", name=ASO_POOL.name)
@@ -180,7 +180,7 @@ def test_externally_managed_infrastructure_is_only_read():
     objects = aso_manifest()
     objects.managed_cluster["metadata"]["annotations"] = {names.EXTERNALLY_MANAGED_ANNOTATION: ""}
     scene = aso_scene(objects).settle().publish()
-    (group,) = scene.scope().desired.control_plane.embedded
+    (group,) = scene.scope().desired.primary.embedded
     assert group.resource.read_only
     assert scene[ASO_CLUSTER]["spec"] == objects.managed_cluster["spec"]
     assert "status" not in scene[ASO_CLUSTER]
@@ -189,7 +189,7 @@ def test_externally_managed_infrastructure_is_only_read():
 
 def test_pausing_the_infrastructure_pauses_the_cluster(scene):
     scene.patch(ASO_CLUSTER, {"metadata": {"annotations": {names.PAUSED_ANNOTATION: ""}}})
-    assert scene.scope().desired.control_plane.paused
+    assert scene.scope().desired.primary.paused
 
 
 def test_a_move_is_blocked_until_the_workflow_has_paused(scene):
@@ -243,7 +243,7 @@ def test_infrastructure_of_the_other_api_stalls_the_cluster():
     objects.cluster["spec"]["infrastructureRef"] = reference_to(other)
     scene = Scene(objects).settle()
     assert "use AzureManagedCluster" in scene.condition(ASO_CLUSTER, "Stalled")["message"]
-    assert [each.reason for each in scene.scope().desired.control_plane.problems] == ["Unsupported"]
+    assert [each.reason for each in scene.scope().desired.primary.problems] == ["Unsupported"]
 
 
 def test_references_to_v1alpha1_are_followed():

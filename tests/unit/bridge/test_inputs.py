@@ -62,7 +62,7 @@ def naming_no_credential():
 
 
 def problems(scene):
-    spec = scene.scope().desired.control_plane
+    spec = scene.scope().desired.primary
     return [problem.reason for part in (spec, *spec.embedded) for problem in part.problems]
 
 
@@ -124,7 +124,7 @@ def test_a_credential_is_held_until_its_cluster_is_gone():
     scene.delete(CREDENTIAL)
     scene.delete(CL)
     scene.settle()
-    assert scene.scope().desired.control_plane.credential.secret.name == CREDENTIAL.name
+    assert scene.scope().desired.primary.credential.secret.name == CREDENTIAL.name
 
     last = scene[ASO_CP]
     assert CREDENTIAL in relations.touched(scene.store, last, None)

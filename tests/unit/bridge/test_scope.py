@@ -8,7 +8,7 @@ from tests.support.bridge.scene import AMMP, CP, POLICY, SUBSCRIPTION, Scene
 
 def test_an_unchanged_cluster_is_assembled_once():
     scene = Scene().settle()
-    assert scene.scope().desired.control_plane is scene.scope().desired.control_plane
+    assert scene.scope().desired.primary is scene.scope().desired.primary
 
 
 def test_an_edit_is_seen_at_once():
@@ -21,6 +21,6 @@ def test_an_edit_is_seen_at_once():
 def test_another_policy_gives_another_result():
     scene = Scene().settle()
     scene.patch(CP, {"spec": {"subscriptionID": None}})
-    assert scene.scope().desired.control_plane.problems
+    assert scene.scope().desired.primary.problems
     policy = replace(POLICY, default_subscription=SUBSCRIPTION)
-    assert not gather(scene.store, CP, policy).desired.control_plane.problems
+    assert not gather(scene.store, CP, policy).desired.primary.problems

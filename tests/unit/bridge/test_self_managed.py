@@ -46,7 +46,7 @@ def test_whichever_arrives_last_wakes_the_pool_with_all_that_it_needs():
     )
 
     def can_boot(scene):
-        compute = scene.scope(AMP).desired.control_plane.self_managed.compute
+        compute = scene.scope(AMP).desired.primary.self_managed.compute
         return compute.has_infrastructure and compute.has_bootstrap_data
 
     for *earlier, last in itertools.permutations(arrivals):
@@ -96,7 +96,7 @@ def test_a_deleted_pool_is_woken_by_the_pool_that_it_waits_for():
     scene.delete(AMP)
 
     def awaited():
-        return scene.scope(AMP).desired.control_plane.self_managed.scaling.new_pools
+        return scene.scope(AMP).desired.primary.self_managed.scaling.new_pools
 
     assert awaited() == ("new",)
     assert AMP in scene.woken_by(lambda: scene.publish(new))
@@ -185,14 +185,14 @@ def test_the_azure_cluster_and_its_credentials_outlast_the_machines(scene, first
     scene.settle()
 
     def users():
-        return scene.scope(AC).desired.control_plane.self_managed.infrastructure.users
+        return scene.scope(AC).desired.primary.self_managed.infrastructure.users
 
     assert users() == ("AzureMachine cp-0", "AzureMachinePool pool")
     for each in (AM, AMP):
-        spec = scene.scope(each).desired.control_plane
+        spec = scene.scope(each).desired.primary
         assert spec.credential and spec.deleting and not spec.unverified
         assert AC in scene.woken_by(lambda each=each: scene.publish(each, {"released": True}))
-    assert users() == () and scene.scope(AC).desired.control_plane.credential
+    assert users() == () and scene.scope(AC).desired.primary.credential
 
     scene.publish(AC, {"released": True})
     assert not any(scene[key_of(obj)] for obj in manifest())
@@ -223,13 +223,13 @@ def test_a_restored_machine_is_unverified_however_long_its_node_drains(scene):
     scene.patch(AM, {"metadata": metadata | restored})
     scene.now = scene.now.replace(hour=1)
     scene.settle().delete(AM)
-    assert scene.scope(AM).desired.control_plane.unverified
+    assert scene.scope(AM).desired.primary.unverified
 
 
 def test_without_core_each_object_says_that_it_is_needed(scene):
     scene.store.unwatched.add("Machine")
     for each in ALL:
-        problems = scene.scope(each).desired.control_plane.problems
+        problems = scene.scope(each).desired.primary.problems
         assert "needs core Cluster API" in problems[0].message
     scene.apply(standalone_status.needed(scene.scope(CL), NOW))
     for each in (CL, MP):

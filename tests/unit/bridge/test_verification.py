@@ -59,13 +59,13 @@ def test_a_restored_object_that_is_collected_stays_unverified(seen_alive):
     if seen_alive:
         verify(scene)
     scene.delete(CP)
-    assert scene.scope().desired.control_plane.unverified
+    assert scene.scope().desired.primary.unverified
 
     verify(scene, 3600)
     scene.settle().publish()
     verify(scene, 3600)
 
-    assert scene.scope().desired.control_plane.unverified
+    assert scene.scope().desired.primary.unverified
 
 
 def test_a_pool_is_unverified_if_the_machine_pool_that_it_is_deleted_with_is():
@@ -88,7 +88,7 @@ def test_an_object_that_an_earlier_release_reconciled_may_be_deleted_at_once():
     scene.delete(CL)
     scene.settle()
 
-    part = scene.scope().desired.control_plane
+    part = scene.scope().desired.primary
     assert (part.deleting, part.unverified) == (True, False)
 
 
@@ -100,7 +100,7 @@ def test_old_owner_references_that_are_applied_over_a_verified_object_destroy_no
     scene.patch(CP, {"metadata": {"ownerReferences": [DANGLING]}})
     scene.delete(CP)
 
-    assert scene.scope().desired.control_plane.unverified
+    assert scene.scope().desired.primary.unverified
 
 
 @pytest.mark.parametrize(("created", "kept"), [("2025-12-31", False), ("2026-01-02", True)])

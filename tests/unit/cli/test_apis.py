@@ -39,7 +39,7 @@ def test_status_shows_each_entry_with_its_state(api):
     denied = {"reason": "AuthorizationFailed", "message": "Give it Contributor."}
     embedded = [
         EmbeddedReport(holder=each.holder, name=each.name, stalled=True, **denied)
-        for each in demo.scope().desired.control_plane.embedded
+        for each in demo.scope().desired.primary.embedded
     ]
     own = {"embedded": embedded, "conditions": conditions.stalled(*denied.values())}
     demo.publish(demo.report(own))

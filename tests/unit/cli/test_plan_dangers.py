@@ -73,7 +73,7 @@ def aso(role, own=None, of_entry=None):
 
 
 def entries(*listed):
-    return {e.resource.ref.key: e for e in desired(with_entries(*listed)).control_plane.embedded}
+    return {e.resource.ref.key: e for e in desired(with_entries(*listed)).primary.embedded}
 
 
 def prod(**settings):

@@ -31,11 +31,11 @@ def desired(m, *others, policy=None, **overrides):
 
 
 def embedded(state, name):
-    return next(each for each in state.control_plane.embedded if each.name.endswith(f" {name}"))
+    return next(each for each in state.primary.embedded if each.name.endswith(f" {name}"))
 
 
 def problems(state):
-    parts = (state.control_plane, *state.control_plane.embedded, *state.pools.values())
+    parts = (state.primary, *state.primary.embedded, *state.pools.values())
     return [problem for part in parts for problem in part.problems]
 
 

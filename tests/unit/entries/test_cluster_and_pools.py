@@ -24,7 +24,7 @@ def annotate(item, name, value):
 def test_the_stock_shape_becomes_a_cluster_two_pools_and_a_group():
     m = manifest(pools={"pool0": {}, "pool1": {"replicas": 3, "version": "v1.32.1"}})
     state = desired(m)
-    spec, pool = state.control_plane, state.pools["demo-pool1"]
+    spec, pool = state.primary, state.pools["demo-pool1"]
     assert problems(state) == []
     assert (spec.version, spec.location, spec.preview) == ("1.33.5", "westeurope", False)
     assert (spec.cluster.ref.id, spec.cluster.api_version) == (CLUSTER_ID, "2024-09-01")
@@ -49,14 +49,14 @@ def test_each_entry_has_its_own_api_version(version, sent):
     m.pool_entries["pool1"]["apiVersion"] = f"containerservice.azure.com/{version}"
     state = desired(m)
     assert [pool.resource.api_version for pool in state.pools.values()] == ["2024-09-01", sent]
-    assert state.control_plane.preview == sent.endswith("preview")
+    assert state.primary.preview == sent.endswith("preview")
 
 
 def test_the_clusters_ranges_are_injected():
     m = manifest()
     blocks = {"pods": {"cidrBlocks": ["10.8.0.0/16"]}, "services": {"cidrBlocks": ["10.9.0.0/16"]}}
     m.cluster["spec"]["clusterNetwork"] = blocks
-    network = desired(m).control_plane.cluster.body["properties"]["networkProfile"]
+    network = desired(m).primary.cluster.body["properties"]["networkProfile"]
     assert (network["podCidr"], network["serviceCidr"]) == ("10.8.0.0/16", "10.9.0.0/16")
 
 
@@ -88,7 +88,7 @@ def test_an_entry_may_repeat_an_injected_value_or_stand_in_for_it():
     state = desired(m)
     first, second, scaled = state.pools.values()
     assert problems(state) == []
-    assert (state.control_plane.version, first.version, second.version) == (
+    assert (state.primary.version, first.version, second.version) == (
         "1.33.1",
         "1.33.5",
         "1.32",
@@ -96,7 +96,7 @@ def test_an_entry_may_repeat_an_injected_value_or_stand_in_for_it():
     assert second.resource.body["properties"]["count"] == 4
     assert "count" not in scaled.resource.body["properties"]
     assert scaled.resource.initial["properties"]["count"] == 3
-    assert "kubernetesVersion" not in state.control_plane.cluster.body["properties"]
+    assert "kubernetesVersion" not in state.primary.cluster.body["properties"]
 
 
 def test_a_version_is_required_only_until_the_cluster_exists():
@@ -104,7 +104,7 @@ def test_a_version_is_required_only_until_the_cluster_exists():
     del m.control_plane["spec"]["version"]
     assert "spec.version: is required" in messages(desired(m))
     m.control_plane["status"] = {"version": "v1.33.2"}
-    assert (problems(desired(m)), desired(m).control_plane.version) == ([], "1.33.2")
+    assert (problems(desired(m)), desired(m).primary.version) == ([], "1.33.2")
 
 
 def test_no_edit_moves_a_cluster_or_a_pool_that_exists():
@@ -116,7 +116,7 @@ def test_no_edit_moves_a_cluster_or_a_pool_that_exists():
     assert (pool.resource.ref.name, pool.problems[0].reason) == ("pool1", "ImmutableFieldDiffers")
 
     m.secret["stringData"]["AZURE_SUBSCRIPTION_ID"] = "elsewhere"
-    spec = desired(m).control_plane
+    spec = desired(m).primary
     assert (spec.cluster.ref.id, spec.problems[0].reason) == (CLUSTER_ID, "ImmutableFieldDiffers")
 
 
@@ -143,7 +143,7 @@ def test_annotations_hold_aksflows_own_settings():
     annotate(m.pool_entries["pool1"], names.DRAIN_POLICY_ANNOTATION, "BestEffort")
     annotate(m.managed_cluster, names.ADOPT_ANNOTATION, "true")
     state = desired(m)
-    spec, (first, second) = state.control_plane, state.pools.values()
+    spec, (first, second) = state.primary, state.pools.values()
     assert problems(state) == []
     assert (spec.power, spec.correct_drift, spec.orphan) == ("Stopped", False, True)
     assert (spec.adopt_existing, embedded(state, "demo").adopt) == (True, True)
@@ -175,7 +175,7 @@ def test_the_reconcile_policy_applies_to_every_entry(policy, orphan, read_only):
     for item in (m.cluster_entry, m.group_entry, m.pool_entries["pool0"]):
         annotate(item, names.RECONCILE_POLICY_ANNOTATION, policy)
     state = desired(m)
-    spec, group, pool = state.control_plane, embedded(state, "demo"), state.pools["demo-pool0"]
+    spec, group, pool = state.primary, embedded(state, "demo"), state.pools["demo-pool0"]
     assert {spec.orphan or spec.is_read_only, group.orphan, pool.orphan} == {orphan}
     assert {each.read_only for each in (spec.cluster, group.resource, pool.resource)} == {read_only}
 
@@ -202,7 +202,7 @@ def test_a_deletion_setting_on_the_infrastructure_object_is_refused_and_deletes_
     m = manifest()
     annotate(m.managed_cluster, name, value)
     state = desired(m)
-    assert state.control_plane.orphan
+    assert state.primary.orphan
     assert f"AzureASOManagedCluster demo: metadata.annotations[{name}]" in messages(state)
     annotate(m.control_plane, name, value)
     assert problems(desired(m)) == []
@@ -229,7 +229,7 @@ def test_the_entries_of_an_externally_managed_object_are_skipped():
 def test_a_cluster_with_a_misspelt_policy_cannot_be_deleted():
     m = manifest()
     annotate(m.cluster_entry, names.RECONCILE_POLICY_ANNOTATION, "detatch-on-delete")
-    assert desired(m).control_plane.credential is None
+    assert desired(m).primary.credential is None
 
 
 @pytest.mark.parametrize(("value", "ours"), [("aks", True), ("cluster-autoscaler", False)])

@@ -42,20 +42,20 @@ def unannotated():
     ],
 )
 def test_the_keys_pick_the_method_and_the_method_may_need_trust(secret, kind, needs_trust):
-    credential = desired(unannotated(), secret, policy=TRUSTED).control_plane.credential
+    credential = desired(unannotated(), secret, policy=TRUSTED).primary.credential
     assert (credential.type, credential.namespace) == (CredentialType(kind), "team")
     assert credential.secret.name == secret["metadata"]["name"]
 
     untrusted = desired(unannotated(), secret)
     assert ("NamespaceNotTrusted" in messages(untrusted)) == needs_trust
-    assert (untrusted.control_plane.credential is None) == needs_trust
+    assert (untrusted.primary.credential is None) == needs_trust
 
 
 def test_each_entry_is_resolved_by_itself():
     m = manifest()
     del m.group_entry["metadata"]["annotations"]
     state = desired(m, of_namespace(AZURE_CLIENT_SECRET="s"), of_operator(), policy=TRUSTED)
-    assert state.control_plane.credential.secret.name == "demo-secret"
+    assert state.primary.credential.secret.name == "demo-secret"
     assert embedded(state, "demo").resource.credential.secret.name == "aso-credential"
     assert state.pools["demo-pool0"].resource.credential is None
 
@@ -68,7 +68,7 @@ def test_a_named_secret_has_no_fallback(name, words):
     m = manifest()
     m.cluster_entry["metadata"]["annotations"][CREDENTIAL_FROM_ANNOTATION] = name
     state = desired(m, of_namespace(AZURE_CLIENT_SECRET="s"))
-    assert state.control_plane.credential is None
+    assert state.primary.credential is None
     assert words in messages(state)
 
 
@@ -76,16 +76,16 @@ def test_the_workers_own_credential_is_the_last_resort():
     empty = of_operator(**dict.fromkeys(IDS, ""))
     assert "SecretNotFound" in messages(desired(unannotated(), empty, policy=TRUSTED))
     policy = OperatorPolicy(frozenset("*"), default_identity=True, default_subscription="usual")
-    spec = desired(unannotated(), empty, policy=policy).control_plane
+    spec = desired(unannotated(), empty, policy=policy).primary
     assert (spec.credential.type, spec.cluster.ref.subscription) == ("worker", "usual")
 
 
 def test_only_the_operators_settings_pick_the_cloud():
     china = {"AZURE_RESOURCE_MANAGER_ENDPOINT": "https://management.chinacloudapi.cn/"}
     m = manifest()
-    assert desired(m, of_operator(**china)).control_plane.credential.cloud == "AzureChinaCloud"
+    assert desired(m, of_operator(**china)).primary.credential.cloud == "AzureChinaCloud"
     m.secret["stringData"] |= china
-    assert desired(m).control_plane.credential.cloud == "AzurePublicCloud"
+    assert desired(m).primary.credential.cloud == "AzurePublicCloud"
 
 
 def test_a_missing_id_is_named():

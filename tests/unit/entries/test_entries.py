@@ -147,7 +147,7 @@ def test_a_secret_field_is_passed_by_reference():
     m = manifest(control_plane={"windowsProfile": password})
     assert "SecretNotFound" in messages(desired(m))
     state = desired(m, data_object("Secret", "windows", password="hunter2"))
-    (secret,) = state.control_plane.cluster.secrets
+    (secret,) = state.primary.cluster.secrets
     assert (secret.path, secret.secret.name, secret.key) == (
         "properties/windowsProfile/adminPassword",
         "windows",
@@ -169,7 +169,7 @@ def test_a_secret_field_is_passed_by_reference():
 )
 def test_a_secret_in_plain_text_is_refused_and_goes_no_further(spec):
     state = desired(manifest(control_plane=spec))
-    assert state.control_plane.problems
+    assert state.primary.problems
     assert "hunter2" not in state.model_dump_json()
 
 
@@ -177,7 +177,7 @@ def test_the_cluster_waits_for_the_roles_of_its_identity_that_can_come_first():
     own = {"userAssignedIdentities": [{"reference": reference("UserAssignedIdentity", "app")}]}
     before, after = role({"armId": REGISTRY}), role(reference("ManagedCluster", "demo"), "after")
     state = desired(with_entries(identity(), before, after, control_plane={"identity": own}))
-    cluster = state.control_plane.cluster
+    cluster = state.primary.cluster
     assert cluster.body["identity"]["userAssignedIdentities"] == {APP: {}}
     needed = {GROUP.lower(), APP.lower(), embedded(state, "role").resource.ref.key}
     assert set(cluster.depends_on) == needed
@@ -281,7 +281,7 @@ def test_an_azure_managed_control_plane_takes_the_same_entries():
         names.EXPORT_KUBELET_IDENTITY_ANNOTATION: "kubelet"
     }
     state = desired(m)
-    cluster = state.control_plane.cluster
+    cluster = state.primary.cluster
     assert {problem.reason for problem in problems(state)} == {AWAITING_EXPORT}
     assert embedded(state, "app").resource.depends_on == (GROUP.lower(),)
     assert embedded(state, "app").resource.credential is None

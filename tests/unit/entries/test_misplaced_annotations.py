@@ -23,7 +23,7 @@ def test_an_azuremanaged_control_plane_names_the_field_to_use(name, value, field
     annotated(m.control_plane, {name: value})
     state = desired(m)
     assert f"[{name}]: is not read on this kind; remove it, and use spec.{field}" in messages(state)
-    assert state.control_plane.orphan == is_kept
+    assert state.primary.orphan == is_kept
 
 
 def test_an_azuremanaged_pool_names_the_field_to_use():

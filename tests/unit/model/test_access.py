@@ -5,10 +5,10 @@ import pytest
 from cluster_model.contract import calls
 from cluster_model.contract.desired import (
     ClusterKey,
-    ControlPlane,
     Credential,
     CredentialType,
     Desired,
+    PrimaryPart,
     Resource,
     SecretRef,
 )
@@ -24,7 +24,7 @@ USUAL = Credential(type=CredentialType.SECRET, namespace="team", name="identity"
 OWN = USUAL.model_copy(update={"name": "", "secret": SecretRef(namespace="team", name="own")})
 DESIRED = Desired(
     key=ClusterKey(namespace="team", name="demo", uid="1"),
-    control_plane=ControlPlane(cluster_name="demo", credential=USUAL),
+    primary=PrimaryPart(cluster_name="demo", credential=USUAL),
 )
 
 

@@ -4,13 +4,13 @@ import pytest
 
 from cluster_model.arm.advice import reworded_for
 from cluster_model.arm.errors import classify
-from cluster_model.contract.desired import ControlPlane
+from cluster_model.contract.desired import PrimaryPart
 from cluster_model.contract.self_managed import SelfManaged
 from cluster_model.frontends.aso.control_plane import FIELDS
 
-AZURE_MANAGED = ControlPlane(cluster_name="demo")
-ASO = ControlPlane(cluster_name="demo", fields=FIELDS)
-SELF_MANAGED = ControlPlane(cluster_name="demo", self_managed=SelfManaged())
+AZURE_MANAGED = PrimaryPart(cluster_name="demo")
+ASO = PrimaryPart(cluster_name="demo", fields=FIELDS)
+SELF_MANAGED = PrimaryPart(cluster_name="demo", self_managed=SelfManaged())
 
 
 def advice(spec, code):

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 import pytest
 
-from cluster_model.contract.desired import ClusterKey, ControlPlane, Desired, Pool, Source
+from cluster_model.contract.desired import ClusterKey, Desired, Pool, PrimaryPart, Source
 from cluster_model.engine.state.ordering import merge
 
 KEY = ClusterKey(namespace="team", name="demo", uid="cp")
@@ -16,7 +16,7 @@ def at(uid, generation, version):
 
 
 def control_plane(*sources, **fields):
-    return ControlPlane(cluster_name="demo", sources=sources, **fields)
+    return PrimaryPart(cluster_name="demo", sources=sources, **fields)
 
 
 def pool(*sources, **fields):
@@ -26,7 +26,7 @@ def pool(*sources, **fields):
 def signal(part=None, *pools, as_of=0):
     part = part or control_plane(at("cp", 1, 1))
     by_uid = {each.object_name: each for each in pools}
-    return Desired(key=KEY, control_plane=part, pools=by_uid, pools_as_of=as_of)
+    return Desired(key=KEY, primary=part, pools=by_uid, pools_as_of=as_of)
 
 
 @pytest.mark.parametrize(
@@ -52,12 +52,12 @@ def signal(part=None, *pools, as_of=0):
 def test_the_newer_view_of_a_part_wins(held, incoming, taken):
     held = control_plane(*(at(*source) for source in held), version="held")
     incoming = control_plane(*(at(*source) for source in incoming), version="incoming")
-    assert merge(signal(held), signal(incoming)).control_plane == (incoming if taken else held)
+    assert merge(signal(held), signal(incoming)).primary == (incoming if taken else held)
 
 
 def test_a_deletion_is_final():
     deleting = control_plane(at("cp", 1, 5), deleting=True)
-    assert merge(signal(deleting), signal(control_plane(at("cp", 9, 9)))).control_plane.deleting
+    assert merge(signal(deleting), signal(control_plane(at("cp", 9, 9)))).primary.deleting
 
 
 @pytest.mark.parametrize(

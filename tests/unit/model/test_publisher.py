@@ -73,7 +73,7 @@ async def test_the_answer_to_an_edit_does_not_wait_for_a_step_that_hangs(reporte
     assert not await reported.publish()
     assert reported.timer.at == reported.now + timedelta(seconds=2)
     assert await reported.publish(after=2)
-    assert reported.reports[-1].control_plane.digest == edited.control_plane.digest
+    assert reported.reports[-1].primary.digest == edited.primary.digest
 
 
 async def test_a_first_report_waits_for_the_rest_of_the_manifest(monkeypatch):
@@ -81,4 +81,4 @@ async def test_a_first_report_waits_for_the_rest_of_the_manifest(monkeypatch):
     assert harness.running == {}
     assert not await harness.publish()
     assert await harness.publish(after=5)
-    assert harness.reports[0].control_plane.conditions[0].reason == "IdentityNotFound"
+    assert harness.reports[0].primary.conditions[0].reason == "IdentityNotFound"

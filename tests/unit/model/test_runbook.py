@@ -69,7 +69,7 @@ class Harness:
 
     def conditions(self):
         self.state.published.clear()
-        report = derive.unpublished(self.state, self.plan).control_plane
+        report = derive.unpublished(self.state, self.plan).primary
         return {condition.type: condition for condition in report.conditions}
 
 
@@ -236,7 +236,7 @@ def test_a_new_field_with_a_default_changes_no_carried_digest(monkeypatch):
     harness = Harness().up_to_the_first_write()
     derive.mark_published(harness.state, derive.unpublished(harness.state, harness.plan))
 
-    for name in ("ControlPlaneReport", "PoolReport"):
+    for name in ("PrimaryReport", "PoolReport"):
         later = create_model(name, __base__=getattr(derive, name), added=(str, ""))
         monkeypatch.setattr(derive, name, later)
 

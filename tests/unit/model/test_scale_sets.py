@@ -75,5 +75,5 @@ def test_a_provider_id_is_spelt_as_the_cloud_provider_spells_it():
 def test_a_release_does_not_change_what_a_pools_nodes_are_compared_with():
     """Ledgers hold the digest. A new one, or a new default image, would replace running nodes."""
     cluster = SelfManagedCluster()
-    body = cluster.desired(cluster.add_pool("pool", version="v1.33.5")).control_plane.main.body
+    body = cluster.desired(cluster.add_pool("pool", version="v1.33.5")).primary.main.body
     assert model_digest(body) == "f4ca1615"

@@ -7,7 +7,7 @@ from types import SimpleNamespace
 
 import pytest
 
-from cluster_model.contract.desired import ClusterKey, ControlPlane, Desired, Options
+from cluster_model.contract.desired import ClusterKey, Desired, Options, PrimaryPart
 from cluster_model.contract.sweeps import Check, Passes
 from cluster_model.nested import merged
 from cluster_model.resources import live
@@ -102,8 +102,8 @@ def test_only_a_change_that_somebody_made_differs(ref, patch, differs):
     [(None, 450), (0, 0), (5, 30), (59, 30), (301, 300), (500, 450), (7200, 3600), (1e9, 604800)],
 )
 def test_a_clusters_own_interval_is_rounded_down(own, expected):
-    spec = ControlPlane(cluster_name="c", drift_check_seconds=own)
-    desired = Desired(key=key("c"), control_plane=spec, options=Options(resync_seconds=450))
+    spec = PrimaryPart(cluster_name="c", drift_check_seconds=own)
+    desired = Desired(key=key("c"), primary=spec, options=Options(resync_seconds=450))
     assert desired.drift_check_seconds == expected
 
 

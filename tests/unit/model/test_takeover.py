@@ -24,7 +24,7 @@ def cluster(owner, uid="first"):
 def owning():
     harness = Harness()
     harness.state.ledger = harness.state.ledger.model_copy(update={"cluster_uid": "first"})
-    return harness, harness.state.desired.control_plane.cluster.ref, harness.state.ledger.owner
+    return harness, harness.state.desired.primary.cluster.ref, harness.state.ledger.owner
 
 
 @pytest.mark.parametrize("pool", ["pool0", "new"])
@@ -59,12 +59,12 @@ def test_status_reports_only_on_a_cluster_that_we_still_own(owner, uid, availabl
     )
 
     assert harness.conditions()["Available"].status == available
-    assert derive.unpublished(harness.state, harness.plan).control_plane.host == host
+    assert derive.unpublished(harness.state, harness.plan).primary.host == host
 
 
 def test_deletion_with_no_credential_waits_for_a_write_and_starts_nothing():
     harness = Harness().up_to_the_first_write()
-    ref = harness.state.desired.control_plane.cluster.ref
+    ref = harness.state.desired.primary.cluster.ref
     harness.state.operations[ref.key] = Operation(
         ref=ref, url=None, reason="Creating", doing="Creating", input_hash=""
     )

@@ -55,15 +55,13 @@ def test_the_desired_state_changes_only_when_the_power_does():
     ("declared", "now"), [("Running", "03-23 02:00"), ("Stopped", "03-23 12:00")]
 )
 def test_a_declared_power_state_wins(declared, now):
-    spec = on_schedule(
-        scene_with(OFFICE, powerState=declared).scope(), at(now)
-    ).desired.control_plane
+    spec = on_schedule(scene_with(OFFICE, powerState=declared).scope(), at(now)).desired.primary
     assert (spec.power, spec.power_until) == (declared, None)
 
 
 def test_an_invalid_schedule_is_reported_and_stops_nothing():
     scope = scene_with(OFFICE | {"timeZone": "Mars/Olympus"}).scope()
-    spec = on_schedule(scope, at("03-23 02:00")).desired.control_plane
+    spec = on_schedule(scope, at("03-23 02:00")).desired.primary
     assert spec.power is None
     assert "spec.powerSchedule.running[0].timeZone" in spec.problems[0].message
 

@@ -113,5 +113,5 @@ def test_one_decision_covers_the_deletion_of_the_whole_cluster(approved):
     scene.ask(AM, phase="Deleting")
     for each in map(scene.scope, ALL):
         assert (StepClass.DELETE not in each.desired.gate.classes) == approved
-        assert each.desired.control_plane.orphan != approved, key_of(each.control_plane)
+        assert each.desired.primary.orphan != approved, key_of(each.control_plane)
     assert [each.state for each in scene.rules.admissions.values()] == ["Running"] * approved

@@ -28,7 +28,7 @@ def bodies(desired, kind=None):
     """Each resource's whole body, by name."""
     return {
         each.ref.name if kind else each.ref: Bodies(each.body, each.defaults, each.initial).merged()
-        for each in desired.control_plane.resources
+        for each in desired.primary.resources
         if kind in (None, each.ref.kind)
     }
 
@@ -37,12 +37,12 @@ def graph(desired):
     """The names of what each resource waits for."""
     return {
         str(each.ref): sorted(desired.resources[key].ref.name for key in each.depends_on)
-        for each in desired.control_plane.resources
+        for each in desired.primary.resources
     }
 
 
 def errors(desired):
-    return " ".join(f"{each.reason}: {each.message}" for each in desired.control_plane.problems)
+    return " ".join(f"{each.reason}: {each.message}" for each in desired.primary.problems)
 
 
 def last(link):

@@ -25,7 +25,7 @@ def own(cluster, request):
 
 
 def problems(state):
-    return [(each.reason, each.awaited) for each in state.control_plane.problems]
+    return [(each.reason, each.awaited) for each in state.primary.problems]
 
 
 def test_a_missing_object_is_awaited(cluster, own):
@@ -51,8 +51,8 @@ def test_an_identity_s_rules_hold_for_machines_too(cluster, own):
     cluster.identity["spec"]["allowedNamespaces"] = {"list": ["other"]}
     state = cluster.desired(own)
     assert errors(state).startswith("NamespaceNotAllowedByIdentity: AzureCluster demo: ")
-    assert state.control_plane.credential is None
-    assert state.control_plane.self_managed.cloud_configs == ()
+    assert state.primary.credential is None
+    assert state.primary.self_managed.cloud_configs == ()
 
 
 def test_only_an_error_that_concerns_a_machine_stalls_it(cluster, own):
@@ -68,19 +68,17 @@ def test_a_deleted_object_keeps_its_addresses_and_credential(cluster, own):
     before = cluster.desired(own)
     state = cluster.desired(deleted(own), owner=None, cluster=None, bootstrap_secret=None)
 
-    assert state.control_plane.deleting
+    assert state.primary.deleting
     assert state.resources.keys() == before.resources.keys()
-    assert state.control_plane.credential == before.control_plane.credential is not None
+    assert state.primary.credential == before.primary.credential is not None
 
 
 def test_the_cluster_s_name_outlasts_the_cluster(cluster, own):
     cluster.cluster["metadata"]["name"] = own["metadata"]["labels"][names.CLUSTER_NAME_LABEL] = (
         "web"
     )
-    assert cluster.desired(own, cluster=None).control_plane.cluster_name == "web"
-    assert (
-        cluster.desired(own, cluster=None, azure_cluster=None).control_plane.cluster_name == "web"
-    )
+    assert cluster.desired(own, cluster=None).primary.cluster_name == "web"
+    assert cluster.desired(own, cluster=None, azure_cluster=None).primary.cluster_name == "web"
 
 
 @pytest.mark.parametrize(
@@ -95,29 +93,29 @@ def test_the_azure_cluster_keeps_machines_only_when_the_whole_cluster_goes(
     cluster, own, annotations
 ):
     def is_kept(**changes):
-        return cluster.desired(deleted(own), **changes).control_plane.orphan
+        return cluster.desired(deleted(own), **changes).primary.orphan
 
     assert not is_kept(namespace_deleting=True)
     annotated(cluster.azure_cluster, annotations)
-    assert cluster.desired().control_plane.orphan
+    assert cluster.desired().primary.orphan
     assert not is_kept()
     assert is_kept(namespace_deleting=True)
     assert is_kept(cluster=None)
     deleted(cluster.cluster)
     assert is_kept()
-    assert cluster.desired(own).control_plane.going
+    assert cluster.desired(own).primary.going
 
 
 def test_a_deletion_that_cascades_from_an_unverified_object_is_unverified(cluster, own):
     for source in (own, cluster.owner_of(own), cluster.cluster):
         uids = frozenset([source["metadata"]["uid"]])
-        assert cluster.desired(deleted(own), unverified=uids).control_plane.unverified
-    assert not cluster.desired(own).control_plane.unverified
+        assert cluster.desired(deleted(own), unverified=uids).primary.unverified
+    assert not cluster.desired(own).primary.unverified
 
 
 def test_settings_come_from_the_object_or_else_the_azure_cluster(cluster, own):
     def settings():
-        part = cluster.desired(own).control_plane
+        part = cluster.desired(own).primary
         return part.adopt_existing, part.correct_drift, part.drift_check_seconds, part.retry
 
     assert settings() == (False, True, None, "")
@@ -144,7 +142,7 @@ def test_an_annotation_that_is_misspelt_or_not_for_these_kinds_is_a_problem(clus
 
 def test_pausing_the_cluster_pauses_its_machines(cluster, own):
     cluster.cluster["spec"]["paused"] = True
-    assert cluster.desired(own).control_plane.paused
+    assert cluster.desired(own).primary.paused
 
 
 def test_our_own_writes_change_no_digest(cluster, own):

@@ -32,7 +32,7 @@ def desired(spec=None):
 
 
 def infrastructure(state):
-    return state.control_plane.self_managed.infrastructure
+    return state.primary.self_managed.infrastructure
 
 
 def test_the_default_resources_wait_only_for_what_they_name():
@@ -116,7 +116,7 @@ def test_an_object_as_capz_leaves_it_declares_the_same():
         len(infrastructure(bare).default_gateways),
         infrastructure(written).default_gateways,
     ) == (1, ())
-    but_for_that = {"control_plane": {"self_managed": {"infrastructure": {"default_gateways"}}}}
+    but_for_that = {"primary": {"self_managed": {"infrastructure": {"default_gateways"}}}}
     assert written.model_dump(exclude=but_for_that) == bare.model_dump(exclude=but_for_that)
 
 
@@ -187,7 +187,7 @@ def test_tags_are_capzs_and_a_shared_resource_gets_them_only_at_creation():
     balancer = bodies(state, Kind.LOAD_BALANCER)["demo-public-lb"]
     assert balancer["tags"] == owned | {"team": "web", "name": "mine", role: "apiserver"}
     for kind in (Kind.GROUP, Kind.VNET):
-        (resource,) = state.control_plane.of_kind(kind)
+        (resource,) = state.primary.of_kind(kind)
         assert resource.body == {"tags": {"team": "web"}}
         assert resource.initial["tags"] == owned | {"Name": resource.ref.name, role: "common"}
 
@@ -232,7 +232,7 @@ def test_each_template_gets_an_azure_json():
     cluster.add_template("typo", spec={"identity": "userAssigned"})
     deleted(cluster.add_template("old"))
     state = cluster.desired()
-    plain, spot = state.control_plane.self_managed.cloud_configs
+    plain, spot = state.primary.self_managed.cloud_configs
 
     assert [each.name for each in infrastructure(state).templates] == ["plain", "spot", "typo"]
     assert (plain.secret, plain.owner.kind) == ("plain-azure-json", "AzureMachineTemplate")
@@ -255,7 +255,7 @@ def test_each_template_gets_an_azure_json():
 def test_the_worker_s_own_credentials_go_to_no_node():
     cluster = SelfManagedCluster(spec={"identityRef": None})
     cluster.add_template("plain")
-    (config,) = cluster.desired(policy=TRUSTING).control_plane.self_managed.cloud_configs
+    (config,) = cluster.desired(policy=TRUSTING).primary.self_managed.cloud_configs
     assert not config.with_credential
 
 
@@ -266,7 +266,7 @@ def test_an_externally_managed_cluster_declares_only_azure_json():
     state = cluster.desired()
 
     assert (state.resources, errors(state), infrastructure(state).is_external) == ({}, "", True)
-    assert len(state.control_plane.self_managed.cloud_configs) == 1
+    assert len(state.primary.self_managed.cloud_configs) == 1
     assert warnings(cluster.azure_cluster) == []
 
 

@@ -96,7 +96,7 @@ def outcome(obj):
     """What is declared, apart from whether it is valid."""
     cluster, own = cluster_with(obj)
     cluster.add_template("workers")
-    part = cluster.desired(own).control_plane
+    part = cluster.desired(own).primary
     # Any violation withholds a machine's or a pool's own azure.json.
     unstable = set() if obj["kind"] == CLUSTER else {"cloud_configs"}
     return part.resources, part.self_managed.model_dump(exclude=unstable), part.credential
@@ -165,7 +165,7 @@ UNSUPPORTED_SPECS = [
 def test_an_unsupported_field_is_accepted_and_stalls_by_name(row, case):
     obj = minimal(*case)
     cluster, own = cluster_with(obj)
-    (problem,) = cluster.desired(own).control_plane.problems
+    (problem,) = cluster.desired(own).primary.problems
 
     assert validate(obj) == []
     assert problem.reason == "Unsupported"
@@ -232,7 +232,7 @@ def test_capzs_templates_are_valid_and_assemble(reference_dir, template):
     states = [cluster.desired(obj, TRUSTING) for obj in (None, *cluster.machines, *cluster.pools)]
     assert list(map(errors, states)) == [""] * 3
     assert len(states[0].resources) == 11
-    secrets = {c.secret for state in states for c in state.control_plane.self_managed.cloud_configs}
+    secrets = {c.secret for state in states for c in state.primary.self_managed.cloud_configs}
     assert secrets == set(re.findall(r"\S+-azure-json", text))
 
 

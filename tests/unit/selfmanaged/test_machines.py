@@ -162,9 +162,9 @@ def test_without_a_key_there_is_a_valid_one_that_replaces_no_other():
     (key,) = dig(vm(machine())["properties"], *path)
     assert isinstance(load_ssh_public_key(key["keyData"].encode()), Ed25519PublicKey)
     assert dig(profile(pool()), *path) == [key]
-    assert key["keyData"] not in str(pool().control_plane.resources[0].body)
+    assert key["keyData"] not in str(pool().primary.resources[0].body)
 
-    declared = pool(spec={"template": {"sshPublicKey": KEY}}).control_plane.resources[0]
+    declared = pool(spec={"template": {"sshPublicKey": KEY}}).primary.resources[0]
     assert "ssh-ed25519 AAAA'" in str(declared.body)
     assert not declared.defaults
 
@@ -223,7 +223,7 @@ def test_bootstrap_data_is_an_input_once_its_secret_is_named_and_exists(kind):
     def inputs(**changes):
         state = cluster.desired(own, **changes)
         found = [each for resource in state.resources.values() for each in resource.secrets]
-        assert state.control_plane.self_managed.compute.has_bootstrap_data == bool(found)
+        assert state.primary.self_managed.compute.has_bootstrap_data == bool(found)
         return found
 
     assert inputs() == []
@@ -254,10 +254,10 @@ def test_what_azure_would_refuse_is_a_problem(state, expected):
 def test_only_a_machine_that_is_no_clone_has_its_own_azure_json():
     cluster = SelfManagedCluster()
     own = cluster.add_machine("m")
-    assert cluster.desired(own).control_plane.self_managed.cloud_configs[0].secret == "m-azure-json"
+    assert cluster.desired(own).primary.self_managed.cloud_configs[0].secret == "m-azure-json"
     origin = "AzureMachineTemplate.infrastructure.cluster.x-k8s.io"
     annotated(own, {"cluster.x-k8s.io/cloned-from-groupkind": origin})
-    assert cluster.desired(own).control_plane.self_managed.cloud_configs == ()
+    assert cluster.desired(own).primary.self_managed.cloud_configs == ()
 
 
 def test_a_scale_set_has_the_pool_s_zones_and_no_capacity():
@@ -288,7 +288,7 @@ def test_a_scale_set_has_the_pool_s_zones_and_no_capacity():
 )
 def test_percentages_are_resolved_so_that_an_update_can_start(replicas, update, expected):
     state = pool(replicas=replicas, spec={"strategy": {"rollingUpdate": update}})
-    scaling = state.control_plane.self_managed.scaling
+    scaling = state.primary.self_managed.scaling
     assert (scaling.replicas, scaling.max_surge, scaling.max_unavailable) == expected
 
 
@@ -297,7 +297,7 @@ def test_an_autoscaler_owns_the_capacity_by_annotation(value, expected):
     cluster = SelfManagedCluster()
     own = cluster.add_pool("p")
     annotated(cluster.owner_of(own), {"cluster.x-k8s.io/replicas-managed-by": value})
-    assert cluster.desired(own).control_plane.self_managed.scaling.is_external == expected
+    assert cluster.desired(own).primary.self_managed.scaling.is_external == expected
 
 
 def test_pool_machines_show_their_machines_and_leave_the_spec_s_digest_alone():
@@ -318,7 +318,7 @@ def test_pool_machines_show_their_machines_and_leave_the_spec_s_digest_alone():
         "2": ["is_draining", "deleting", "unverified", "machine"],
         "3": [],
     }
-    assert state.control_plane.digest == before.control_plane.digest
+    assert state.primary.digest == before.primary.digest
 
 
 def test_a_node_is_ready_by_either_contract():

@@ -78,7 +78,7 @@ class ClusterRun:
         if kind and control_plane_key(cluster.cluster) is None:
             self._note("Unchecked", f"The machines that a {kind} adds or replaces are not shown.")
         is_there = dig(self._cluster.control_plane, "status", "ready") or not preview.is_blocked
-        has_problems = self._desired(objects).control_plane.problems
+        has_problems = self._desired(objects).primary.problems
         return bool(is_there) and not has_problems and not is_deleting(own)
 
     async def _group(self, group: MachineGroup) -> None:
@@ -105,7 +105,7 @@ class ClusterRun:
     async def _add_machines(self, group: MachineGroup, created: int, added: int) -> bool:
         """Plans one new machine, and repeats its steps for the rest. False if it is blocked."""
         objects = self._objects(*group.next_member(cluster_name(self._cluster)))
-        if vm := self._desired(objects).control_plane.main:
+        if vm := self._desired(objects).primary.main:
             self.predicted.count_as(vm.ref, added)
         _, preview = await self._run(objects, added)
         preview.steps = [_repeated(step, created) for step in preview.steps]

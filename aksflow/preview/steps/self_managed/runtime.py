@@ -60,13 +60,13 @@ class ObjectRun(DryRun):
 
     @property
     def _main(self) -> Ref:
-        assert self._desired.control_plane.main is not None
-        return self._desired.control_plane.main.ref
+        assert self._desired.primary.main is not None
+        return self._desired.primary.main.ref
 
     @property
     def _scaling(self) -> Scaling | None:
-        declared = self._desired.control_plane.self_managed
-        return declared.scaling if declared and self._desired.control_plane.main else None
+        declared = self._desired.primary.self_managed
+        return declared.scaling if declared and self._desired.primary.main else None
 
     async def _run_until_idle(self) -> Plan:
         for _ in range(_MAX_ROUNDS):
@@ -123,7 +123,7 @@ class ObjectRun(DryRun):
 
     def _check_quota(self, offered: Region) -> None:
         """Checks the quota for all of a group's new machines. The planner checks it for one."""
-        spec = self._desired.control_plane
+        spec = self._desired.primary
         assert spec.main is not None
         body = bodies.for_creation(spec.main)
         demand = region.Demand(

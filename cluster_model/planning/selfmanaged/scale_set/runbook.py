@@ -188,7 +188,7 @@ def _is_usable(members: Members) -> bool:
 class ScaleSetHooks(SelfManagedHooks):
     def on_result(self, state: ClusterState, running: Running, result: Wire, now: datetime) -> None:
         assert state.desired is not None
-        if not (isinstance(result, Instances) and (main := state.desired.control_plane.main)):
+        if not (isinstance(result, Instances) and (main := state.desired.primary.main)):
             return
         # The list and the readings have to agree, and either can be the older one.
         outdated = [each.key for each in state.children(main.ref, Kind.INSTANCE)]
