@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from cluster_model.arm.errors import sanitize
+from cluster_model.arm.redaction import sanitize
 from cluster_model.contract.failure import ErrorClass, Failure
 from plumbing.kube import KubeError, KubeUnreachableError
 

@@ -13,7 +13,7 @@ from activities.arm import connection
 from activities.auth.credentials import SecretReader
 from activities.errors import FailureError
 from activities.settings import AzureSettings
-from cluster_model.contract.desired import Credential, CredentialType
+from cluster_model.contract.credentials import Credential, CredentialType
 from cluster_model.contract.failure import Failure
 from plumbing.errors import UserError
 from plumbing.settings import load

@@ -8,7 +8,7 @@ from aksflow import validation
 from aksflow.manifests import aso_writing, writing
 from aksflow.manifests.parsing import parse
 from aksflow.manifests.reader import Document, Manifests
-from cluster_model.api.yaml_loader import UnreadableError
+from aksflow.manifests.yaml_loader import UnreadableError
 from cluster_model.frontends.entries.writing import from_body
 from cluster_model.names import DELETION_PROTECTION_ANNOTATION, region_name
 from cluster_model.resources.refs import Kind, Ref

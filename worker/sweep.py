@@ -17,7 +17,7 @@ from activities.temporal import HEARTBEAT_SECONDS
 from cluster_model import wire
 from cluster_model.contract import sweeps
 from cluster_model.contract.desired import ClusterKey
-from cluster_model.contract.sweeps import Passes, Swept, Watch
+from cluster_model.contract.sweeps import Passes, SweepOutcome, Watch
 from plumbing import codec, temporal
 from plumbing.kube import Kube
 from workflows import interface
@@ -30,7 +30,7 @@ log = structlog.get_logger()
 
 def definition(azure: Azure, kube: Kube) -> Callable[..., Any]:
     @activity.defn(name=interface.SWEEP_ACTIVITY)
-    async def run(passes: Passes) -> Swept:
+    async def run(passes: Passes) -> SweepOutcome:
         client = activity.client()
 
         async def wake(key: ClusterKey, steps: tuple[str, ...]) -> None:

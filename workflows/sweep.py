@@ -7,7 +7,7 @@ from temporalio.common import Priority, RetryPolicy
 from temporalio.exceptions import ActivityError
 
 from cluster_model.contract import sweeps
-from cluster_model.contract.sweeps import Passes, Swept
+from cluster_model.contract.sweeps import Passes, SweepOutcome
 from workflows import interface
 from workflows.interface import StartSweep
 
@@ -42,11 +42,11 @@ class SweepWorkflow:
         workflow.continue_as_new(StartSweep(seconds=seconds, after=done), memo=workflow.memo())
 
 
-async def _sweep(passes: Passes) -> Swept:
-    swept: Swept = await workflow.execute_activity(
+async def _sweep(passes: Passes) -> SweepOutcome:
+    swept: SweepOutcome = await workflow.execute_activity(
         interface.SWEEP_ACTIVITY,
         passes,
-        result_type=Swept,
+        result_type=SweepOutcome,
         summary="Check the fleet for drift",
         schedule_to_close_timeout=timedelta(seconds=2 * sweeps.time_limit(passes.seconds)),
         heartbeat_timeout=_HEARTBEAT,

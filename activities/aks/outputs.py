@@ -9,7 +9,7 @@ from activities.concurrency import together
 from activities.resources import kubeconfig
 from cluster_model import names
 from cluster_model.contract.calls import Exported, Kubeconfigs, WriteExports, WriteKubeconfigs
-from cluster_model.contract.desired import ADMIN_KUBECONFIG
+from cluster_model.contract.declared import ADMIN_KUBECONFIG
 from plumbing.kube import CONFIG_MAPS, SECRETS, Kube
 
 SECRET_TYPE = "cluster.x-k8s.io/secret"

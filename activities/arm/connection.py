@@ -28,7 +28,7 @@ from activities.auth.secret_values import SecretValues
 from activities.auth.tokens import Identity
 from activities.settings import AzureSettings
 from cluster_model.contract.calls import Access
-from cluster_model.contract.desired import Credential
+from cluster_model.contract.credentials import Credential
 from cluster_model.names import region_name
 
 _MAX_IDENTITIES = 4096

@@ -21,7 +21,7 @@ from azure.identity.aio import (
 
 from activities.errors import FailureError, calling_kubernetes, fail
 from activities.settings import AzureSettings
-from cluster_model.contract.desired import Credential, CredentialType, SecretRef
+from cluster_model.contract.credentials import Credential, CredentialType, SecretRef
 from cluster_model.contract.failure import ErrorClass
 from cluster_model.names import ASO_SETTINGS_SECRET
 from plumbing.kube import Object

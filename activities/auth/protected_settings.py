@@ -8,7 +8,7 @@ from typing import TypeAlias
 
 from activities import provider_kinds
 from activities.errors import calling_kubernetes, fail
-from cluster_model.contract.desired import SecretInput
+from cluster_model.contract.declared import SecretInput
 from cluster_model.contract.failure import ErrorClass
 from cluster_model.contract.self_managed import MACHINE, MACHINE_POOL
 from cluster_model.nested import dig

@@ -11,7 +11,7 @@ from activities.errors import FailureError, fail
 from cluster_model.arm import redaction
 from cluster_model.arm.diff import lookup, put
 from cluster_model.contract.calls import Access
-from cluster_model.contract.desired import SecretInput
+from cluster_model.contract.declared import SecretInput
 from cluster_model.contract.failure import ErrorClass
 from cluster_model.resources.paths import Path, from_id
 from cluster_model.wire import Json

@@ -14,7 +14,7 @@ from activities.errors import FailureError, fail
 from activities.responses import parse_json, retry_after
 from activities.settings import AzureSettings
 from cluster_model.arm.errors import classify_entra
-from cluster_model.contract.desired import Credential
+from cluster_model.contract.credentials import Credential
 from cluster_model.contract.failure import ErrorClass
 
 _SIGN_IN_SECONDS = 20

@@ -13,7 +13,7 @@ from activities.errors import FailureError, fail
 from activities.resources import counts, subnets
 from activities.resources.kubeconfig import authority_of
 from activities.resources.reads import extract, read, read_source, storable
-from cluster_model.arm.api_versions import without_hidden
+from cluster_model.arm.api_versions import without_unknown_fields
 from cluster_model.contract.calls import Submit, Submitted, Verb
 from cluster_model.contract.failure import ErrorClass
 from cluster_model.resources import live
@@ -178,7 +178,7 @@ async def _for_write_version(arm: ArmClient, ref: Ref, body: Json, source: Readi
     shown = await read_source(arm, ref, version=arm.version_for(ArmAction.PUT, ref.kind))
     if not bodies_in(shown):
         raise fail(ErrorClass.CONFLICT, "Busy", f"The {ref.source} has just changed")
-    return without_hidden(body, bodies_in(source), bodies_in(shown))
+    return without_unknown_fields(body, bodies_in(source), bodies_in(shown))
 
 
 async def _read_back(arm: ArmClient, ref: Ref) -> tuple[Reading, ...]:

@@ -12,7 +12,7 @@ from activities.errors import FailureError
 from activities.sweep.checks import Checker, ClusterChecks
 from activities.sweep.lists import Listed, list_resources
 from cluster_model.contract.desired import ClusterKey
-from cluster_model.contract.sweeps import Passes, Swept, Watch
+from cluster_model.contract.sweeps import Passes, SweepOutcome, Watch
 from cluster_model.resources.refs import Kind
 from plumbing.kube import Kube
 
@@ -26,7 +26,7 @@ _SUBSCRIPTIONS_AT_ONCE = 16
 
 async def sweep(
     azure: Azure, kube: Kube, watches: Iterable[Watch], passes: Passes, wake: Wake, seconds: float
-) -> Swept:
+) -> SweepOutcome:
     """Makes the checks that are due, and wakes each cluster for which one differs.
 
     After `seconds` it stops, and wakes the clusters that it has not finished.
@@ -66,7 +66,7 @@ async def sweep(
         await wake_if_needed(cluster)
     fallbacks = sum(cluster.fell_back for cluster in clusters)
     metrics.SWEEP_FALLBACKS.inc(fallbacks)
-    return Swept(clusters=len(clusters), read_one_by_one=fallbacks, woken=len(woken))
+    return SweepOutcome(clusters=len(clusters), read_one_by_one=fallbacks, woken=len(woken))
 
 
 def _subscription(cluster: ClusterChecks) -> str:

@@ -23,7 +23,7 @@ from activities.errors import FailureError, fail
 from activities.resources import kubeconfig
 from activities.resources.kubeconfig import Kubeconfig
 from activities.resources.reads import read
-from cluster_model.arm.errors import sanitize
+from cluster_model.arm.redaction import sanitize
 from cluster_model.contract.failure import ErrorClass
 from cluster_model.nested import dig
 from cluster_model.resources import api_access, live

@@ -13,7 +13,7 @@ from activities.errors import FailureError
 from activities.resources.reads import read
 from activities.workload import client
 from activities.workload.drain_progress import Progress, pod_name
-from cluster_model.arm.errors import sanitize
+from cluster_model.arm.redaction import sanitize
 from cluster_model.contract.calls import Drain, Drained
 from cluster_model.contract.failure import ErrorClass, Failure
 from cluster_model.nested import dig

@@ -10,7 +10,7 @@ from aksflow.doctor.results import failed, passed, skipped
 from aksflow.inventory import permissive_policy
 from aksflow.management import ForbiddenError, Management, NoKubernetesError
 from aksflow.terminal import first_line
-from cluster_model.contract.desired import Credential, CredentialType
+from cluster_model.contract.credentials import Credential, CredentialType
 from cluster_model.frontends.entries import inputs
 from cluster_model.frontends.entries.accounts import Accounts
 from cluster_model.frontends.entries.entry import Entry, EntryError

@@ -12,7 +12,8 @@ from aksflow.management import ForbiddenError, Management, NoKubernetesError
 from aksflow.manifests.writing import identity_reference
 from aksflow.terminal import first_line
 from cluster_model.api import kinds
-from cluster_model.contract.desired import Credential, CredentialType, Problem
+from cluster_model.contract.credentials import Credential, CredentialType
+from cluster_model.contract.desired import Problem
 from cluster_model.frontends.credential import credential_of
 from cluster_model.frontends.identity import secret_of
 from cluster_model.frontends.metadata import labels_of, name_of, namespace_of

@@ -15,7 +15,8 @@ from aksflow.doctor import credentials, identity
 from aksflow.doctor.request import Request
 from aksflow.doctor.results import Result, command, failed, passed
 from cluster_model.contract import calls
-from cluster_model.contract.desired import ClusterKey, Credential
+from cluster_model.contract.credentials import Credential
+from cluster_model.contract.desired import ClusterKey
 from cluster_model.contract.failure import ErrorClass
 from cluster_model.wire import Json
 

@@ -11,7 +11,7 @@ from aksflow import azure_access
 from aksflow.importing import adoption
 from aksflow.importing.inversion import from_arm
 from aksflow.manifests import writing
-from cluster_model.api import kinds, validate, values
+from cluster_model.api import addresses, kinds, validate, values
 from cluster_model.api.shape import shape_of
 from cluster_model.arm import diff
 from cluster_model.contract import calls
@@ -121,7 +121,7 @@ def _network(subnet: Ref, vnet: Json | None) -> Json:
     block = next((block for block in blocks if block.version == 4), None)
     spaces = prop(vnet, "addressSpace", "addressPrefixes") or ()
     space = next(
-        (s for s in spaces if block and values.inside(str(block.network_address), s)), None
+        (s for s in spaces if block and addresses.inside(str(block.network_address), s)), None
     )
     return {
         "name": subnet.parent.name,

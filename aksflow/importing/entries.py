@@ -9,7 +9,7 @@ from aksflow.manifests import arm_fields, aso_writing
 from aksflow.manifests.writing import PoolOutline
 from cluster_model import names
 from cluster_model.arm import diff
-from cluster_model.contract.desired import Resource
+from cluster_model.contract.declared import Resource
 from cluster_model.frontends.entries import catalog, writing
 from cluster_model.resources import field_rules
 from cluster_model.resources.live import prop

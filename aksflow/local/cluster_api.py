@@ -15,8 +15,8 @@ from aksflow.install import CORE_CRDS, WEBHOOKS, await_established
 from aksflow.local.bootstrap import admin_client
 from aksflow.local.config import PROVIDERS, Config, webhook_of
 from aksflow.manifests.parsing import parse
+from aksflow.manifests.yaml_loader import UnreadableError
 from cluster_model.api.kinds import CORE_GROUP
-from cluster_model.api.yaml_loader import UnreadableError
 from cluster_model.frontends.metadata import labels_of
 from cluster_model.names import PROVIDER_LABEL
 from cluster_model.nested import dig

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 import yaml
 
-from cluster_model.api.yaml_loader import TOO_DEEP, DuplicateKey, Node, UnreadableError, load_all
+from aksflow.manifests.yaml_loader import TOO_DEEP, DuplicateKey, Node, UnreadableError, load_all
 
 # By what the line with the error contains. The first match wins.
 _FIXES = {

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from aksflow.manifests.parsing import parse
-from cluster_model.api.yaml_loader import DuplicateKey, Node, UnreadableError
+from aksflow.manifests.yaml_loader import DuplicateKey, Node, UnreadableError
 from cluster_model.frontends.entries.entry import entries_of
 from cluster_model.frontends.metadata import name_of, text
 from cluster_model.names import LAST_APPLIED_ANNOTATION, LEDGER_ANNOTATION

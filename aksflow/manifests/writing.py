@@ -7,8 +7,8 @@ from typing import Any
 
 import yaml
 
+from aksflow.manifests.yaml_loader import scalar
 from cluster_model.api import kinds
-from cluster_model.api.yaml_loader import scalar
 from cluster_model.frontends import registry
 from cluster_model.frontends.capi import Role
 from cluster_model.nested import dig

@@ -9,15 +9,15 @@ from typing import Any
 
 from aksflow.inventory import is_known
 from aksflow.manifests.reader import Document, ManifestError
+from aksflow.manifests.yaml_loader import Node
 from aksflow.selfmanaged.kinds import OF_CLUSTER_API, is_defined_by_cluster_api
 from aksflow.validation.cluster_classes.classes import CLASS, is_class_or_template
 from cluster_model.api import KINDS, Violation, kinds, validate
 from cluster_model.api.arm import arm_path
 from cluster_model.api.markers import ArmField, Block
 from cluster_model.api.shape import Shape, shape_of
-from cluster_model.api.templates import SUFFIX
+from cluster_model.api.templates import TEMPLATE_SUFFIX
 from cluster_model.api.validation import kind_of
-from cluster_model.api.yaml_loader import Node
 from cluster_model.frontends import registry
 from cluster_model.frontends.metadata import text
 from cluster_model.nested import dig
@@ -110,7 +110,7 @@ def _cluster_api_violations(obj: Json) -> Iterator[Violation]:
 
 
 def _other_kind_violations(obj: Json) -> list[Violation]:
-    templates = (name + SUFFIX for name in KINDS if registry.role_of(name))
+    templates = (name + TEMPLATE_SUFFIX for name in KINDS if registry.role_of(name))
     served = (*KINDS, *kinds.SELF_MANAGED_KINDS, CLASS, *templates)
     kind, known = text(obj, "kind"), {name.lower(): name for name in served}
     if kind in KINDS:

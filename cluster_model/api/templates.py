@@ -16,7 +16,7 @@ from cluster_model.api.shape import Shape, shape_of
 from cluster_model.api.values import GeneratedMetadata
 from cluster_model.wire import Json
 
-SUFFIX = "Template"
+TEMPLATE_SUFFIX = "Template"
 
 _OUTPUTS = ("controlPlaneEndpoint", "providerIDList")
 """The bridge writes these, and core would overwrite them."""
@@ -49,9 +49,9 @@ class TemplateKind(ApiKind):
 def template_kinds() -> dict[str, TemplateKind]:
     """The template kinds by name. They take long to build, and only a few commands need them."""
     return {
-        kind.name + SUFFIX: TemplateKind(
-            kind.name + SUFFIX,
-            f"{kind.name}{SUFFIX}s".lower(),
+        kind.name + TEMPLATE_SUFFIX: TemplateKind(
+            kind.name + TEMPLATE_SUFFIX,
+            f"{kind.name}{TEMPLATE_SUFFIX}s".lower(),
             kind.short_name and f"{kind.short_name}t",
             f"The template from which a ClusterClass generates an {kind.name}.",
             _spec_of(kind),
@@ -82,7 +82,7 @@ def _spec_of(kind: ApiKind) -> type[Block]:
 
 
 def _block(**fields: Any) -> type[Block]:
-    return create_model(SUFFIX, __base__=Block, __module__=__name__, **fields)
+    return create_model(TEMPLATE_SUFFIX, __base__=Block, __module__=__name__, **fields)
 
 
 def _type_of(shape: Shape, keys: tuple[str, ...] = ()) -> Any:

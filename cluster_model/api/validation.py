@@ -20,7 +20,7 @@ from cluster_model.api.kinds import (
 )
 from cluster_model.api.markers import Block
 from cluster_model.api.shape import Shape, defaulted, shape_of
-from cluster_model.api.templates import SUFFIX, template_kinds
+from cluster_model.api.templates import TEMPLATE_SUFFIX, template_kinds
 from cluster_model.wire import Json
 
 Spec = TypeVar("Spec", bound=Block)
@@ -75,7 +75,7 @@ class RuleRoot(Block):
 def kind_of(obj: Json) -> ApiKind | None:
     """The object's kind, if it is one of ours. Other projects have an Approval too."""
     name, group = str(obj.get("kind")), str(obj.get("apiVersion")).partition("/")[0]
-    if name.endswith(SUFFIX) and name.removesuffix(SUFFIX) in KINDS:
+    if name.endswith(TEMPLATE_SUFFIX) and name.removesuffix(TEMPLATE_SUFFIX) in KINDS:
         return template_kinds().get(name)
     own = OWN_KINDS.get(name) if group == OWN_GROUP else None
     return KINDS.get(name) or SELF_MANAGED_KINDS.get(name) or own

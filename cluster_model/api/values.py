@@ -7,8 +7,6 @@ two dots in a row, a question mark or a percent sign.
 
 from typing import Annotated
 
-from cluster_model.api.addresses import inside as inside
-from cluster_model.api.addresses import network as network
 from cluster_model.api.markers import Block, Matches, Rule, between, max_length
 from cluster_model.names import CAPZ_TAG_PREFIX
 from cluster_model.resources.limits import MAX_TAGS

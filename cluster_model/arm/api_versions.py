@@ -15,7 +15,7 @@ def may_lack_fields_of(version: str, other: str) -> bool:
     return other > version or (other.endswith("-preview") and not version.endswith("-preview"))
 
 
-def without_hidden(request: Json, read: Sequence[Json], shown: Sequence[Json]) -> Json:
+def without_unknown_fields(request: Json, read: Sequence[Json], shown: Sequence[Json]) -> Json:
     """Returns the request without the copied fields that its api-version does not have.
 
     `read` are the bodies that the request may have been copied from, and `shown` are the same

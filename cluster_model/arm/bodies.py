@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 from cluster_model.arm.diff import Change, collapse, expand, leaves, lookup, outbound_source, put
-from cluster_model.contract.desired import Resource
+from cluster_model.contract.declared import Resource
 from cluster_model.names import is_reserved_tag
 from cluster_model.nested import merged
 from cluster_model.resources import field_rules

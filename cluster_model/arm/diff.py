@@ -11,7 +11,7 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from cluster_model.arm import excerpts
-from cluster_model.contract.desired import Resource
+from cluster_model.contract.declared import Resource
 from cluster_model.contract.ledger import PENDING, Entry
 from cluster_model.resources import field_rules, transition_table
 from cluster_model.resources.paths import Path, from_id, show, to_id

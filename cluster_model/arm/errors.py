@@ -11,12 +11,11 @@ from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 from cluster_model.arm import error_codes as codes
+from cluster_model.arm.redaction import sanitize
 from cluster_model.contract.failure import ErrorClass, Failure
 from cluster_model.nested import dig
 from cluster_model.resources import live
 from cluster_model.wire import Json
-
-MESSAGE_LIMIT = 1000
 
 
 class _Cause(NamedTuple):
@@ -39,14 +38,6 @@ _BY_STATUS_ALONE = {401: codes.SIGN_IN, 403: codes.FORBIDDEN, 412: codes.CONFLIC
 """For a reply with no code, which may come from a proxy."""
 _CODE_IN_TEXT = re.compile(r"\b[A-Z][a-z]*[A-Z]\w+")
 """A word with a second capital in it, so that "Throttled" in a sentence is not read as a code."""
-_SECRETS = re.compile(
-    r"""eyJ[\w-]{8,}\.[\w-]+\.[\w-]*
-    | -----BEGIN\ [A-Z ]*PRIVATE\ KEY-----.*?(?:-----END\ [A-Z ]+-----|$)
-    | (?P<label>Bearer\ (?=\S{20})|[?&]sig=|(?:secret|password|assertion)(?:=|\\?"\s*:\s*\\?"))
-      [^\s"&\\]+
-    | (?<=://)[^\s/@:]+:[^\s/@]+(?=@)""",
-    re.I | re.S | re.X,
-)
 
 
 def classify(status: int, body: Any, request_id: str = "", retry_after: float = 0) -> Failure:
@@ -191,12 +182,6 @@ def role_is_assigned(failure: Failure) -> bool:
 def group_is_blocked(failure: Failure) -> bool:
     """Whether a group's deletion failed because something in it could not be deleted."""
     return failure.code.lower() == codes.GROUP_BLOCKED
-
-
-def sanitize(text: str, limit: int = MESSAGE_LIMIT) -> str:
-    """Returns the text as one short line with secrets redacted, for status, Events and logs."""
-    line = " ".join(_SECRETS.sub(r"\g<label>[redacted]", text[: limit * 20]).split())
-    return line if len(line) <= limit else line[: limit - 1] + "…"
 
 
 def _causes(error: Any, depth: int = 0) -> Iterator[_Cause]:

@@ -11,8 +11,23 @@ from cluster_model.arm.diff import lookup, put
 from cluster_model.resources.refs import Ref
 from cluster_model.wire import Json
 
+MESSAGE_LIMIT = 1000
+_SECRETS = re.compile(
+    r"""eyJ[\w-]{8,}\.[\w-]+\.[\w-]*
+    | -----BEGIN\ [A-Z ]*PRIVATE\ KEY-----.*?(?:-----END\ [A-Z ]+-----|$)
+    | (?P<label>Bearer\ (?=\S{20})|[?&]sig=|(?:secret|password|assertion)(?:=|\\?"\s*:\s*\\?"))
+      [^\s"&\\]+
+    | (?<=://)[^\s/@:]+:[^\s/@]+(?=@)""",
+    re.I | re.S | re.X,
+)
 _SHORTEST_INSIDE_A_WORD = 6
 _BASE64 = re.compile(r"[A-Za-z0-9+/]{12,}={0,2}")
+
+
+def sanitize(text: str, limit: int = MESSAGE_LIMIT) -> str:
+    """Returns the text as one short line with secrets redacted, for status, Events and logs."""
+    line = " ".join(_SECRETS.sub(r"\g<label>[redacted]", text[: limit * 20]).split())
+    return line if len(line) <= limit else line[: limit - 1] + "…"
 
 
 def without_secret_fields(ref: Ref, body: Json) -> Json:

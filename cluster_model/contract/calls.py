@@ -16,7 +16,9 @@ from typing import Generic, Literal, TypeVar
 from pydantic import Field
 
 from cluster_model.contract import field_names
-from cluster_model.contract.desired import ClusterKey, Credential, SecretInput
+from cluster_model.contract.credentials import Credential
+from cluster_model.contract.declared import SecretInput
+from cluster_model.contract.desired import ClusterKey
 from cluster_model.contract.failure import Failure
 from cluster_model.contract.permits import Permit
 from cluster_model.contract.region import Region

@@ -1,7 +1,6 @@
 """A cluster's desired state, in ARM's terms. One signal carries all of it, and no secrets."""
 
 from datetime import datetime
-from enum import StrEnum
 from functools import cached_property
 from typing import Annotated, Any, Literal, Self
 
@@ -9,15 +8,16 @@ from pydantic import Field
 
 from cluster_model.contract import field_names
 from cluster_model.contract.cluster_operations import ClusterOperation
+from cluster_model.contract.credentials import Credential
+from cluster_model.contract.declared import Resource
 from cluster_model.contract.field_names import FieldNames
 from cluster_model.contract.gates import Gate
 from cluster_model.contract.self_managed import PoolMachine, SelfManaged
 from cluster_model.resources.refs import Kind, Ref
-from cluster_model.wire import Json, Wire, digest, stored_as, unstored_if_empty
+from cluster_model.wire import Wire, digest, stored_as, unstored_if_empty
 
 AWAITING_EXPORT = "WaitingForExport"
 """The reason of a problem that ends by itself, once another entry has exported a value."""
-ADMIN_KUBECONFIG, USER_KUBECONFIG = "adminCredentials", "userCredentials"
 
 _DRIFT_INTERVALS = (30, 60, 120, 300, 600, 900, 1800, *(3600 * n for n in (1, 3, 6, 12, 24, 168)))
 
@@ -49,96 +49,6 @@ class Problem(Wire):
     """True if an object is missing, which is normal for a moment while a manifest is applied."""
     cluster_only: bool = False
     """It affects only the managed cluster's own body, so existing pools are still reconciled."""
-
-
-class CredentialType(StrEnum):
-    SECRET = "secret"
-    CERTIFICATE = "certificate"
-    WORKLOAD = "workload"
-    MANAGED = "managed"
-    WORKER = "worker"
-    """The worker's own identity, for a cluster that names none."""
-
-
-class SecretRef(Wire):
-    namespace: str
-    name: str
-    version: str = ""
-    """The Secret's UID and resource version, which change when the credential is rotated."""
-
-
-class Credential(Wire):
-    """Where to get a token, by reference."""
-
-    type: CredentialType
-    namespace: str
-    """The identity's namespace, or the cluster's for WORKER. It decides what is trusted."""
-    name: str = ""
-    """The identity's name. Without one, `secret` has the keys of an ASO credential Secret."""
-    tenant_id: str = ""
-    client_id: str = ""
-    secret: SecretRef | None = None
-    cert_path: str | None = None
-    cloud: str = "AzurePublicCloud"
-
-    @property
-    def aso_secret(self) -> SecretRef | None:
-        """The Secret that stands for the whole credential, if no identity object does."""
-        return None if self.name else self.secret
-
-
-class SecretInput(Wire):
-    """A field whose value is in a Secret. Only the activity that writes the resource reads it."""
-
-    path: str
-    """The field, as `paths.to_id` spells it."""
-    secret: SecretRef
-    key: str = ""
-    """Empty if the value is a map of all the Secret's keys."""
-    as_base64: bool = unstored_if_empty(False)
-    """The field takes the value's bytes in base64, so they need not be text."""
-    hash_tag: str = unstored_if_empty("")
-    """A tag that the activity sets to the SHA-256 of the field, in hex."""
-    holder_kind: str = unstored_if_empty("")
-    """If set, `secret` names an AzureMachine or an AzureMachinePool, and not a Secret."""
-    extension: str = unstored_if_empty("")
-    """With `holder_kind`: the `vmExtensions` entry whose `protectedSettings` are the value."""
-
-
-class Export(Wire):
-    """A value of a resource that is copied to an object in the cluster's namespace."""
-
-    source: str
-    """A dotted path in the live body, or else ADMIN_KUBECONFIG or USER_KUBECONFIG."""
-    kind: Literal["Secret", "ConfigMap"]
-    name: str
-    key: str
-
-
-class Resource(Wire):
-    """One ARM resource. The three bodies merge, in the order initial, defaults, body."""
-
-    ref: Ref
-    body: Json = Field(default_factory=dict)
-    """What the manifest declares. Always reconciled."""
-    defaults: Json = Field(default_factory=dict)
-    """What the manifest leaves to a default. Reconciled only where we applied the field
-    ourselves, so that adoption keeps the live value."""
-    initial: Json = Field(default_factory=dict)
-    """Sent at creation and never compared."""
-    omitted: tuple[str, ...] = ()
-    """The fields that a null in an overlay removes, as `paths.to_id` spells them."""
-
-    api_version: str = unstored_if_empty("")
-    """The api-version of its writes, if that is not its type's usual one."""
-    credential: Credential | None = unstored_if_empty(None)
-    """Set only if it differs from the primary part's."""
-    secrets: tuple[SecretInput, ...] = unstored_if_empty(())
-    exports: tuple[Export, ...] = unstored_if_empty(())
-    depends_on: tuple[str, ...] = unstored_if_empty(())
-    """The `Ref.key` of each declared resource that has to exist first. There is no cycle."""
-    read_only: bool = unstored_if_empty(False)
-    """It is never written or deleted, and is ready once it exists."""
 
 
 class Holder(Wire):

@@ -18,7 +18,9 @@ from typing import Annotated
 from pydantic import Field, ValidationError
 
 from cluster_model.contract.cluster_operations import OperationType, Phase, Record
-from cluster_model.contract.desired import ClusterKey, Credential, Holder, SecretInput
+from cluster_model.contract.credentials import Credential
+from cluster_model.contract.declared import SecretInput
+from cluster_model.contract.desired import ClusterKey, Holder
 from cluster_model.resources.refs import Ref
 from cluster_model.wire import Wire, digest, stored_as, unstored_if_empty
 

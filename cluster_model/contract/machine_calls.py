@@ -1,7 +1,7 @@
 """The activities that only self-managed clusters need. See `calls` for what holds for all."""
 
 from cluster_model.contract.calls import AzureCall, Exported, Guarded, Signature
-from cluster_model.contract.desired import SecretInput
+from cluster_model.contract.declared import SecretInput
 from cluster_model.contract.self_managed import CloudConfig, ObjectRef
 from cluster_model.resources.refs import Ref
 from cluster_model.wire import Wire

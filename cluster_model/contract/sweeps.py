@@ -63,7 +63,7 @@ class Passes(Wire):
         return [c for c in checks if (self.last + offset) % c.every <= self.last - self.first]
 
 
-class Swept(Wire):
+class SweepOutcome(Wire):
     """The outcome of a pass, in numbers of clusters."""
 
     clusters: int = 0

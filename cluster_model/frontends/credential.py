@@ -3,7 +3,8 @@
 from cluster_model.api import kinds
 from cluster_model.api.identity import IdentitySpec
 from cluster_model.api.validation import read
-from cluster_model.contract.desired import Credential, CredentialType, Problem, SecretRef
+from cluster_model.contract.credentials import Credential, CredentialType, SecretRef
+from cluster_model.contract.desired import Problem
 from cluster_model.frontends.capi import Link
 from cluster_model.frontends.identity import (
     identity_of,

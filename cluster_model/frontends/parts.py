@@ -4,7 +4,8 @@ from typing import Any
 
 from cluster_model.api import Violation
 from cluster_model.api.arm import Bodies
-from cluster_model.contract.desired import ClusterKey, Problem, Resource, Source
+from cluster_model.contract.declared import Resource
+from cluster_model.contract.desired import ClusterKey, Problem, Source
 from cluster_model.frontends.metadata import (
     generation_of,
     is_deleting,

@@ -3,7 +3,8 @@
 import json
 import math
 
-from cluster_model.contract.desired import Desired, Embedded, Part, Problem, Resource
+from cluster_model.contract.declared import Resource
+from cluster_model.contract.desired import Desired, Embedded, Part, Problem
 from cluster_model.resources.live import prop
 
 MAX_BYTES = 512 * 1024

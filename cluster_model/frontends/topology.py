@@ -3,7 +3,8 @@
 import re
 from typing import TypeVar
 
-from cluster_model.contract.desired import Desired, Part, Resource
+from cluster_model.contract.declared import Resource
+from cluster_model.contract.desired import Desired, Part
 from cluster_model.frontends.metadata import annotation, labels_of, text, title, uid_of
 from cluster_model.frontends.objects import ClusterObjects
 from cluster_model.nested import dig, merged

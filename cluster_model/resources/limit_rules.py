@@ -90,7 +90,7 @@ def too_many(path: Path, count: int, most: int, noun: str, setting: str) -> Iter
         yield Excess(path, problem, f"Remove {count - most} from {setting}", count - most)
 
 
-def second_spellings(body: Json, path: Path = ()) -> Iterator[tuple[Path, str, str]]:
+def keys_equal_ignoring_case(body: Json, path: Path = ()) -> Iterator[tuple[Path, str, str]]:
     """Yields each pair of keys that differ only in case, as their parent's path and both keys."""
     if path in field_rules.EXACT_KEYS:
         return
@@ -99,12 +99,12 @@ def second_spellings(body: Json, path: Path = ()) -> Iterator[tuple[Path, str, s
         if first.setdefault(key.lower(), key) != key:
             yield path, first[key.lower()], key
         if isinstance(value, dict):
-            yield from second_spellings(value, (*path, key))
+            yield from keys_equal_ignoring_case(value, (*path, key))
 
 
 def distinct_keys(subject: Subject) -> Iterator[Excess]:
     settings = {subject.ref.type.tags: "{tags}", parse("properties.addonProfiles"): "{addons}"}
-    for parent, first, second in second_spellings(subject.body):
+    for parent, first, second in keys_equal_ignoring_case(subject.body):
         where = f" in {show(parent)}" if parent and show(parent) else ""
         problem = (
             f"would have both {quoted(first)} and {quoted(second)}{where}, which are one key to "

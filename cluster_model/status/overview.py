@@ -1,6 +1,7 @@
 """What a cluster is and what it waits for, in words and as JSON for a person to read."""
 
-from cluster_model.contract.desired import Desired, Resource
+from cluster_model.contract.declared import Resource
+from cluster_model.contract.desired import Desired
 from cluster_model.engine.results import Result, Status
 from cluster_model.engine.state.cluster_state import ClusterState
 from cluster_model.engine.steps import Plan, Step, since_key

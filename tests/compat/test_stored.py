@@ -12,7 +12,7 @@ from cluster_model.contract import bridge_calls, calls, ledger, machine_calls
 from cluster_model.contract.desired import Desired
 from cluster_model.contract.failure import ERROR_TYPE, Failure
 from cluster_model.contract.rollouts import Advance, Position
-from cluster_model.contract.sweeps import Passes, Swept
+from cluster_model.contract.sweeps import Passes, SweepOutcome
 from cluster_model.resources import live
 from k8s_bridge.kinds import cluster_key
 from plumbing.converter import DATA_CONVERTER, unpack
@@ -38,7 +38,10 @@ ACTIVITIES = {
     for module in (calls, machine_calls, bridge_calls)
     for signature in vars(module).values()
     if isinstance(signature, calls.Signature)
-} | {interface.ROLLOUT_ACTIVITY: (Advance, Position), interface.SWEEP_ACTIVITY: (Passes, Swept)}
+} | {
+    interface.ROLLOUT_ACTIVITY: (Advance, Position),
+    interface.SWEEP_ACTIVITY: (Passes, SweepOutcome),
+}
 SIGNALS = {
     interface.DESIRE_SIGNAL: Desired,
     interface.RECHECK_SIGNAL: interface.Recheck,

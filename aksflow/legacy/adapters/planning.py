@@ -2,7 +2,8 @@
 
 from datetime import datetime
 
-from cluster_model.contract.desired import Desired, Resource
+from cluster_model.contract.declared import Resource
+from cluster_model.contract.desired import Desired
 from cluster_model.contract.requests import Request
 from cluster_model.engine.planner import requests
 from cluster_model.engine.planner.builder import PlanBuilder

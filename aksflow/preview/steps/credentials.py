@@ -12,7 +12,8 @@ from aksflow.preview.objects.applied import Applied
 from aksflow.preview.outcome import Finding
 from aksflow.terminal import listed
 from cluster_model.contract.calls import Access, AzureCall, Observe
-from cluster_model.contract.desired import CredentialType, Desired
+from cluster_model.contract.credentials import CredentialType
+from cluster_model.contract.desired import Desired
 from cluster_model.frontends import links, registry
 from cluster_model.frontends.entries.inputs import CREDENTIAL_FIELD
 from cluster_model.frontends.metadata import text, title

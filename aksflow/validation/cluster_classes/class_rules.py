@@ -12,7 +12,7 @@ from aksflow.validation.cluster_classes import classes
 from aksflow.validation.cluster_classes.classes import TemplateRef, entries
 from aksflow.validation.cluster_classes.templates import Template
 from cluster_model.api import validate
-from cluster_model.api.templates import SUFFIX
+from cluster_model.api.templates import TEMPLATE_SUFFIX
 from cluster_model.frontends import registry, topology
 from cluster_model.frontends.capi import Role
 from cluster_model.frontends.metadata import Key, key_of, text, title
@@ -63,9 +63,9 @@ def _template(
 def _class_errors(document: Document, known: Documents) -> Iterator[ManifestError]:
     yield from _unsupported(document, _NOT_IN_A_CLASS)
     references = list(classes.references(document.object))
-    frontend = registry.for_kind(references[0].key.kind.removesuffix(SUFFIX))
+    frontend = registry.for_kind(references[0].key.kind.removesuffix(TEMPLATE_SUFFIX))
     for ref in references:
-        expected = frontend.kinds[ref.role].name + SUFFIX
+        expected = frontend.kinds[ref.role].name + TEMPLATE_SUFFIX
         if ref.key.kind != expected or not ref.key.name:
             yield document.error(ref.field, f"must name an {expected}")
         elif ref.key not in known:

@@ -13,7 +13,7 @@ from cluster_model.api.overlay import CLUSTER_OVERLAY, POOL_OVERLAY
 from cluster_model.frontends.azuremanaged.patches import apply_changes
 from cluster_model.frontends.objects import ClusterObjects
 from cluster_model.nested import dig
-from cluster_model.resources.limit_rules import second_spellings
+from cluster_model.resources.limit_rules import keys_equal_ignoring_case
 from cluster_model.resources.refs import Kind
 from cluster_model.wire import Json
 
@@ -77,7 +77,7 @@ def _patches(obj: Json, preview: bool) -> Iterator[tuple[str, str]]:
         found += [(path, _DROPPED) for path in _nulls(overlay)][:1]
         found += [
             (".".join((*parent, second)), f"is {first} to Azure, which ignores case; keep one")
-            for parent, first, second in second_spellings(overlay)
+            for parent, first, second in keys_equal_ignoring_case(overlay)
         ]
         yield from ((f"spec.armOverlay.{path}", message) for path, message in found)
     for index, patch in enumerate(patches if isinstance(patches, list) else ()):

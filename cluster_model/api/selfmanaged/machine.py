@@ -4,11 +4,11 @@
 from typing import Annotated
 
 from cluster_model.api.markers import NOT_EMPTY, Block, Immutable, Rule, max_length
-from cluster_model.api.selfmanaged.virtual_machine import Identified, VirtualMachine
+from cluster_model.api.selfmanaged.virtual_machine import ComputeSpec, VirtualMachine
 from cluster_model.api.values import Address, ArmId, GeneratedMetadata, Short
 
 
-class AzureMachineSpec(Identified, VirtualMachine):
+class AzureMachineSpec(ComputeSpec, VirtualMachine):
     failureDomain: Short | None = None
     """The zone, if the Machine names none."""
     allocatePublicIP: bool | None = None
@@ -26,7 +26,7 @@ class AzureMachineSpec(Identified, VirtualMachine):
 
     rules = (
         *VirtualMachine.rules,
-        *Identified.rules,
+        *ComputeSpec.rules,
         Rule(
             "!has(self.disableExtensionOperations) || !self.disableExtensionOperations"
             " || !has(self.vmExtensions) || size(self.vmExtensions) == 0",

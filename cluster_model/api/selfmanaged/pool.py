@@ -13,7 +13,7 @@ from cluster_model.api.markers import (
     between,
     max_length,
 )
-from cluster_model.api.selfmanaged.virtual_machine import Identified, ProviderId, VirtualMachine
+from cluster_model.api.selfmanaged.virtual_machine import ComputeSpec, ProviderId, VirtualMachine
 from cluster_model.api.values import Location, ProviderIds
 
 CountOrPercentage = Annotated[
@@ -50,7 +50,7 @@ class Strategy(Block):
     """The pace of an update."""
 
 
-class AzureMachinePoolSpec(Identified):
+class AzureMachinePoolSpec(ComputeSpec):
     location: Annotated[Location, NOT_EMPTY]
     """The Azure region, which must be the AzureCluster's."""
     template: InstanceTemplate

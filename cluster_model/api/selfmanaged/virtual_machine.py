@@ -207,7 +207,7 @@ class Role(Block):
     """The ID of what the role applies to. By default, the whole subscription."""
 
 
-class Identified(Block):
+class ComputeSpec(Block):
     """The fields that are at the top of both kinds' specs."""
 
     providerID: ProviderId | None = None

@@ -3,7 +3,9 @@
 from collections.abc import Mapping
 
 from cluster_model.contract.calls import Access
-from cluster_model.contract.desired import Credential, Desired, Resource
+from cluster_model.contract.credentials import Credential
+from cluster_model.contract.declared import Resource
+from cluster_model.contract.desired import Desired
 from cluster_model.contract.ledger import Entry, Ledger
 from cluster_model.resources.refs import Kind, Ref
 

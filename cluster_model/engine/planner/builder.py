@@ -13,7 +13,8 @@ from typing import Any, Protocol
 from cluster_model.arm import diff
 from cluster_model.arm.diff import Change
 from cluster_model.contract import calls
-from cluster_model.contract.desired import Desired, SecretInput
+from cluster_model.contract.declared import SecretInput
+from cluster_model.contract.desired import Desired
 from cluster_model.contract.gates import GatedStep
 from cluster_model.engine import admission
 from cluster_model.engine.admission import Work

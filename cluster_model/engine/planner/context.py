@@ -9,7 +9,8 @@ from typing import Any
 
 from cluster_model.arm import diff
 from cluster_model.contract import calls
-from cluster_model.contract.desired import Desired, Embedded, Pool, Resource
+from cluster_model.contract.declared import Resource
+from cluster_model.contract.desired import Desired, Embedded, Pool
 from cluster_model.contract.ledger import Entry, Ledger
 from cluster_model.engine.planner import access
 from cluster_model.engine.state.backoff import Backoff

@@ -8,7 +8,7 @@ from cluster_model.arm import bodies, diff
 from cluster_model.arm.diff import Change, describe, describe_both
 from cluster_model.contract import field_names
 from cluster_model.contract.calls import Verb
-from cluster_model.contract.desired import Resource
+from cluster_model.contract.declared import Resource
 from cluster_model.contract.field_names import FieldNames
 from cluster_model.contract.ledger import PENDING, Entry
 from cluster_model.contract.report import Drift

@@ -8,7 +8,8 @@ from cluster_model import names
 from cluster_model.arm import bodies, diff
 from cluster_model.arm.diff import Change
 from cluster_model.contract import calls
-from cluster_model.contract.desired import Desired, Resource
+from cluster_model.contract.declared import Resource
+from cluster_model.contract.desired import Desired
 from cluster_model.contract.field_names import DEFAULT, FieldNames
 from cluster_model.engine.results import Blocker, stalled
 from cluster_model.engine.state.cluster_state import ClusterState

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 
 from cluster_model.contract import calls
-from cluster_model.contract.desired import Resource
+from cluster_model.contract.declared import Resource
 from cluster_model.engine.results import Blocker, Result, Status, done, stalled
 from cluster_model.engine.steps import Step
 from cluster_model.resources import live

@@ -7,7 +7,7 @@ with the one in the ledger. That version also changes with the Secret's metadata
 import shlex
 
 from cluster_model.arm.diff import Change
-from cluster_model.contract.desired import Resource, SecretInput
+from cluster_model.contract.declared import Resource, SecretInput
 from cluster_model.engine.planner.builder import PlanBuilder
 from cluster_model.engine.results import Blocker, stalled
 from cluster_model.nested import dig

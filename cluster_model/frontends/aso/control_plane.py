@@ -4,7 +4,8 @@ from cluster_model.api import Violation, addresses, kinds, values
 from cluster_model.api.arm import Bodies
 from cluster_model.api.aso import AsoControlPlaneSpec
 from cluster_model.api.validation import read
-from cluster_model.contract.desired import PrimaryPart, Problem, Resource
+from cluster_model.contract.declared import Resource
+from cluster_model.contract.desired import PrimaryPart, Problem
 from cluster_model.contract.field_names import FieldNames
 from cluster_model.frontends import control_planes, metadata, parts
 from cluster_model.frontends.annotations import preventing_deletion

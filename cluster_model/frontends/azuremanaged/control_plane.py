@@ -6,7 +6,9 @@ from cluster_model import names
 from cluster_model.api import Violation, kinds, values
 from cluster_model.api.control_plane import ControlPlaneSpec
 from cluster_model.api.validation import ParsedSpec, read
-from cluster_model.contract.desired import Credential, PrimaryPart, Problem, Resource
+from cluster_model.contract.credentials import Credential
+from cluster_model.contract.declared import Resource
+from cluster_model.contract.desired import PrimaryPart, Problem
 from cluster_model.frontends import (
     annotations,
     capi,

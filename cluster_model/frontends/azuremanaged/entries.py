@@ -3,7 +3,8 @@
 The entries can name what the other fields declare, by the names that CAPZ gives those resources.
 """
 
-from cluster_model.contract.desired import Export, PrimaryPart, Resource
+from cluster_model.contract.declared import Export, Resource
+from cluster_model.contract.desired import PrimaryPart
 from cluster_model.frontends import control_planes, defaults, metadata, parts
 from cluster_model.frontends.azuremanaged.resources import Site
 from cluster_model.frontends.entries import catalog, embedded, exports

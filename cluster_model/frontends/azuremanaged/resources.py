@@ -19,7 +19,7 @@ from cluster_model.api.network import (
 )
 from cluster_model.api.overlay import CLUSTER_OVERLAY
 from cluster_model.api.profiles import ClusterIdentity, Sku
-from cluster_model.contract.desired import Resource
+from cluster_model.contract.declared import Resource
 from cluster_model.frontends import private_endpoints
 from cluster_model.frontends.azuremanaged.patches import apply_changes
 from cluster_model.frontends.azuremanaged.ranges import dns_address, is_dual_stack

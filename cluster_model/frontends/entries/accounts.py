@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 
 from cluster_model.api import values
-from cluster_model.contract.desired import Credential, CredentialType, SecretRef
+from cluster_model.contract.credentials import Credential, CredentialType, SecretRef
 from cluster_model.frontends.defaults import PUBLIC_CLOUD
 from cluster_model.frontends.entries import inputs
 from cluster_model.frontends.entries.entry import Entry, EntryError, quoted

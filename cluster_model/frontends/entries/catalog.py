@@ -7,7 +7,7 @@ from functools import cached_property
 from cluster_model.api import values
 from cluster_model.api.markers import Matches, Rule
 from cluster_model.api.overlay import CLUSTER_OVERLAY, IN_HISTORY, Overlay
-from cluster_model.contract.desired import ADMIN_KUBECONFIG, USER_KUBECONFIG
+from cluster_model.contract.declared import ADMIN_KUBECONFIG, USER_KUBECONFIG
 from cluster_model.resources.resource_type import Kind
 from cluster_model.resources.types import TYPES
 

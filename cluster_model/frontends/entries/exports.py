@@ -7,7 +7,7 @@ from typing import Any, Literal, NamedTuple, Self
 
 from cluster_model import names
 from cluster_model.api import Violation
-from cluster_model.contract.desired import Export
+from cluster_model.contract.declared import Export
 from cluster_model.frontends import annotations, metadata
 from cluster_model.frontends.entries.catalog import EntryKind
 from cluster_model.frontends.entries.entry import (

@@ -4,7 +4,9 @@ import re
 from collections.abc import Callable, Mapping
 from typing import Any
 
-from cluster_model.contract.desired import AWAITING_EXPORT, SecretInput, SecretRef
+from cluster_model.contract.credentials import SecretRef
+from cluster_model.contract.declared import SecretInput
+from cluster_model.contract.desired import AWAITING_EXPORT
 from cluster_model.frontends.entries import inputs
 from cluster_model.frontends.entries.entry import EntryError, EntryKey
 from cluster_model.frontends.entries.exports import Destination, name_and_key

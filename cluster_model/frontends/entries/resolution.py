@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
-from cluster_model.contract.desired import Export
+from cluster_model.contract.declared import Export
 from cluster_model.frontends import metadata
 from cluster_model.frontends.entries import addresses, dependencies, exports, settings, translation
 from cluster_model.frontends.entries.accounts import Accounts

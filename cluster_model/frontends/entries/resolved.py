@@ -2,14 +2,9 @@
 
 from dataclasses import dataclass, field
 
-from cluster_model.contract.desired import (
-    AWAITING_EXPORT,
-    Credential,
-    Export,
-    Problem,
-    Resource,
-    SecretInput,
-)
+from cluster_model.contract.credentials import Credential
+from cluster_model.contract.declared import Export, Resource, SecretInput
+from cluster_model.contract.desired import AWAITING_EXPORT, Problem
 from cluster_model.frontends.annotations import preventing_deletion
 from cluster_model.frontends.capi import is_externally_managed
 from cluster_model.frontends.entries.accounts import Account

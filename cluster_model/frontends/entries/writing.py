@@ -6,7 +6,7 @@ from typing import Any
 
 from cluster_model import names
 from cluster_model.arm import diff
-from cluster_model.contract.desired import Export, Resource
+from cluster_model.contract.declared import Export, Resource
 from cluster_model.frontends.entries.catalog import ANY_OWNER, BY_RESOURCE_KIND, EntryKind
 from cluster_model.frontends.entries.exports import SECTIONS
 from cluster_model.frontends.entries.lookup import ARM_ID

@@ -5,7 +5,8 @@ from dataclasses import replace
 
 from cluster_model.api import Violation, kinds
 from cluster_model.api.unsupported import unsupported_in
-from cluster_model.contract.desired import Credential, Desired, PrimaryPart, Problem
+from cluster_model.contract.credentials import Credential
+from cluster_model.contract.desired import Desired, PrimaryPart, Problem
 from cluster_model.frontends import capi, control_planes, defaults, metadata, parts
 from cluster_model.frontends.credential import credential_of
 from cluster_model.frontends.objects import ClusterObjects, OperatorPolicy

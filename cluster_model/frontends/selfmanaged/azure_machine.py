@@ -7,7 +7,7 @@ from cluster_model.api import kinds
 from cluster_model.api.selfmanaged import storage
 from cluster_model.api.selfmanaged.machine import AzureMachineSpec
 from cluster_model.api.validation import ParsedSpec, read
-from cluster_model.contract.desired import Resource
+from cluster_model.contract.declared import Resource
 from cluster_model.contract.self_managed import Compute, SelfManaged
 from cluster_model.frontends import annotations, metadata
 from cluster_model.frontends.selfmanaged import identities, profiles

@@ -7,7 +7,7 @@ from cluster_model.api import Violation, kinds
 from cluster_model.api.selfmanaged.pool import AzureMachinePoolSpec, RollingUpdate
 from cluster_model.api.validation import ParsedSpec, read
 from cluster_model.contract.conditions import READY
-from cluster_model.contract.desired import Resource
+from cluster_model.contract.declared import Resource
 from cluster_model.contract.self_managed import Compute, Scaling, SelfManaged
 from cluster_model.frontends import capi, metadata
 from cluster_model.frontends.selfmanaged import (

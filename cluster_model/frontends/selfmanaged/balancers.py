@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from cluster_model.contract.desired import Resource
+from cluster_model.contract.declared import Resource
 from cluster_model.frontends.selfmanaged.layout import Balancer, Frontend, Layout
 from cluster_model.frontends.selfmanaged.resources import declare, public_ip, sub_resource
 from cluster_model.frontends.selfmanaged.site import CONTROL_PLANE, Site

@@ -2,9 +2,9 @@
 
 from cluster_model.api.markers import Block
 from cluster_model.api.selfmanaged.cluster import CloudProviderOverrides
-from cluster_model.api.selfmanaged.virtual_machine import Identified
+from cluster_model.api.selfmanaged.virtual_machine import ComputeSpec
 from cluster_model.api.values import quantity_value
-from cluster_model.contract.desired import Credential, CredentialType
+from cluster_model.contract.credentials import Credential, CredentialType
 from cluster_model.contract.self_managed import CloudConfig, ObjectRef
 from cluster_model.frontends import metadata
 from cluster_model.frontends.selfmanaged.identities import user_identities
@@ -18,7 +18,7 @@ def reference_to(obj: Json) -> ObjectRef:
 
 
 def cloud_config(
-    layout: Layout, credential: Credential, owner: Json, spec: Identified
+    layout: Layout, credential: Credential, owner: Json, spec: ComputeSpec
 ) -> CloudConfig:
     site, vnet = layout.site, layout.vnet
     subnet = next(each for each in layout.subnets if each.has_nodes)

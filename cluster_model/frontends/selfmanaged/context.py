@@ -3,7 +3,8 @@
 from dataclasses import dataclass, field
 
 from cluster_model.api import Violation
-from cluster_model.contract.desired import Credential, Resource, SecretInput, SecretRef
+from cluster_model.contract.credentials import Credential, SecretRef
+from cluster_model.contract.declared import Resource, SecretInput
 from cluster_model.contract.self_managed import PoolMachine, SelfManaged
 from cluster_model.frontends import capi, metadata
 from cluster_model.frontends.selfmanaged.layout import Layout

@@ -2,8 +2,8 @@
 
 import uuid
 
-from cluster_model.api.selfmanaged.virtual_machine import Identified, Role
-from cluster_model.contract.desired import Resource
+from cluster_model.api.selfmanaged.virtual_machine import ComputeSpec, Role
+from cluster_model.contract.declared import Resource
 from cluster_model.frontends.selfmanaged.resources import declare
 from cluster_model.resources.refs import Kind, Ref
 from cluster_model.wire import Json
@@ -11,7 +11,7 @@ from cluster_model.wire import Json
 CONTRIBUTOR = "b24988ac-6180-42a0-ab88-20f7382dd24c"
 
 
-def user_identities(spec: Identified) -> list[Ref]:
+def user_identities(spec: ComputeSpec) -> list[Ref]:
     given = spec.userAssignedIdentities if spec.identity == "UserAssigned" else None
     paths = (each.providerID.split("/")[-8:] for each in given or ())
     return [
@@ -20,7 +20,7 @@ def user_identities(spec: Identified) -> list[Ref]:
     ]
 
 
-def identity_body(spec: Identified) -> Json:
+def identity_body(spec: ComputeSpec) -> Json:
     if spec.identity == "None":
         return {}
     users: Json = {ref.id: {} for ref in user_identities(spec)}
@@ -29,7 +29,7 @@ def identity_body(spec: Identified) -> Json:
     }
 
 
-def role_assignments(spec: Identified, principal: Ref) -> list[Resource]:
+def role_assignments(spec: ComputeSpec, principal: Ref) -> list[Resource]:
     """The planner adds the `principalId`, which Azure gives the machine or the scale set."""
     if spec.identity != "SystemAssigned":
         return []

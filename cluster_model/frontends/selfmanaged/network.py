@@ -8,7 +8,7 @@ from cluster_model.api import Violation
 from cluster_model.api.addresses import inside, network
 from cluster_model.api.arm import Bodies, entry, to_arm
 from cluster_model.api.selfmanaged import network as api
-from cluster_model.contract.desired import Resource
+from cluster_model.contract.declared import Resource
 from cluster_model.frontends import private_endpoints
 from cluster_model.frontends.selfmanaged.layout import VNET_RANGE, Layout, Subnet
 from cluster_model.frontends.selfmanaged.resources import declare, public_ip, sub_resource

@@ -11,7 +11,8 @@ from cluster_model.api.arm import entry
 from cluster_model.api.selfmanaged import storage
 from cluster_model.api.selfmanaged.virtual_machine import Interface, VirtualMachine
 from cluster_model.api.values import quantity_value
-from cluster_model.contract.desired import SecretInput, SecretRef
+from cluster_model.contract.credentials import SecretRef
+from cluster_model.contract.declared import SecretInput
 from cluster_model.frontends import metadata
 from cluster_model.frontends.defaults import PUBLIC_CLOUD
 from cluster_model.frontends.selfmanaged.layout import Layout, Subnet

@@ -7,7 +7,7 @@ from typing import Any
 from cluster_model.api import Violation, values
 from cluster_model.api.arm import to_arm
 from cluster_model.api.selfmanaged.network import PublicIp
-from cluster_model.contract.desired import Resource
+from cluster_model.contract.declared import Resource
 from cluster_model.frontends.selfmanaged.site import Site
 from cluster_model.nested import merged
 from cluster_model.resources.refs import Kind, Ref

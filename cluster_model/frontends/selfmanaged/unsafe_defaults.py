@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from cluster_model.api import Violation, kinds
-from cluster_model.api.selfmanaged.virtual_machine import Identified, Role
+from cluster_model.api.selfmanaged.virtual_machine import ComputeSpec, Role
 from cluster_model.frontends import capi, metadata
 from cluster_model.frontends.objects import OperatorPolicy
 from cluster_model.frontends.selfmanaged import (
@@ -54,7 +54,7 @@ def _open_ssh(obj: Json) -> Iterator[Violation]:
             )
 
 
-def _of_identity(spec: Identified, at: str) -> Iterator[Violation]:
+def _of_identity(spec: ComputeSpec, at: str) -> Iterator[Violation]:
     role = spec.systemAssignedIdentityRole or Role()
     is_contributor = (role.definitionID or CONTRIBUTOR).lower().endswith(CONTRIBUTOR)
     is_whole_subscription = (role.scope or "").strip("/").count("/") < 2

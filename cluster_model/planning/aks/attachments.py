@@ -1,6 +1,6 @@
 """Reconciles attachments: resources such as extensions, which are created after the cluster."""
 
-from cluster_model.contract.desired import Resource
+from cluster_model.contract.declared import Resource
 from cluster_model.engine.planner import refresh
 from cluster_model.engine.planner.builder import PlanBuilder
 from cluster_model.engine.results import Blocker, Result, done, stalled, waiting, worst

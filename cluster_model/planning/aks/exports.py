@@ -9,7 +9,7 @@ from typing import Literal, NamedTuple
 from cluster_model import names
 from cluster_model.arm import diff
 from cluster_model.contract import calls
-from cluster_model.contract.desired import ADMIN_KUBECONFIG, USER_KUBECONFIG, Export, Resource
+from cluster_model.contract.declared import ADMIN_KUBECONFIG, USER_KUBECONFIG, Export, Resource
 from cluster_model.engine.planner import refresh
 from cluster_model.engine.planner.builder import PlanBuilder
 from cluster_model.engine.results import (

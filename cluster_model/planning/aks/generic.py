@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 
 from cluster_model.arm.diff import Change
-from cluster_model.contract.desired import Resource
+from cluster_model.contract.declared import Resource
 from cluster_model.engine.planner import convergence, refresh
 from cluster_model.engine.planner.builder import PlanBuilder
 from cluster_model.engine.results import Blocker, Result, done, waiting

@@ -5,7 +5,7 @@ from datetime import timedelta
 
 from cluster_model.arm import diff
 from cluster_model.arm.diff import Change
-from cluster_model.contract.desired import Resource
+from cluster_model.contract.declared import Resource
 from cluster_model.contract.ledger import PENDING
 from cluster_model.engine.planner import convergence
 from cluster_model.engine.planner.builder import PlanBuilder

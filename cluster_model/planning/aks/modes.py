@@ -1,6 +1,6 @@
 """System and User pools."""
 
-from cluster_model.contract.desired import Resource
+from cluster_model.contract.declared import Resource
 from cluster_model.resources import live
 
 

@@ -3,7 +3,7 @@
 import shlex
 
 from cluster_model.contract import calls, conditions
-from cluster_model.contract.desired import ADMIN_KUBECONFIG, USER_KUBECONFIG
+from cluster_model.contract.declared import ADMIN_KUBECONFIG, USER_KUBECONFIG
 from cluster_model.contract.report import Condition
 from cluster_model.engine.planner import refresh
 from cluster_model.engine.planner.builder import PlanBuilder

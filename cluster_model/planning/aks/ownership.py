@@ -3,7 +3,8 @@
 from collections.abc import Collection
 from enum import Enum, auto
 
-from cluster_model.contract.desired import Pool, Resource
+from cluster_model.contract.declared import Resource
+from cluster_model.contract.desired import Pool
 from cluster_model.contract.ledger import UNKNOWN_CLUSTER, Ledger
 from cluster_model.contract.requests import Request
 from cluster_model.engine.planner import advice, requests

@@ -5,7 +5,8 @@ results to the plan, and the steps of one plan run side by side. A phase that ha
 no step, and one that has to wait for another says so in its result.
 """
 
-from cluster_model.contract.desired import AWAITING_EXPORT, Resource
+from cluster_model.contract.declared import Resource
+from cluster_model.contract.desired import AWAITING_EXPORT
 from cluster_model.engine.loop import Engine
 from cluster_model.engine.planner import read_only
 from cluster_model.engine.planner.builder import PlanBuilder

@@ -1,7 +1,7 @@
 """The evidence of ownership that every runbook uses: tags in Azure, and claims in the ledger."""
 
 from cluster_model import names
-from cluster_model.contract.desired import Resource
+from cluster_model.contract.declared import Resource
 from cluster_model.contract.requests import Request
 from cluster_model.engine.planner import requests
 from cluster_model.engine.planner.builder import PlanBuilder

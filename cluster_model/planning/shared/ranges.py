@@ -3,7 +3,7 @@
 from ipaddress import ip_network
 
 from cluster_model.arm import diff
-from cluster_model.contract.desired import Resource
+from cluster_model.contract.declared import Resource
 from cluster_model.engine.planner.builder import PlanBuilder
 from cluster_model.resources import field_rules
 from cluster_model.wire import Json

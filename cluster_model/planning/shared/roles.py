@@ -3,7 +3,8 @@
 from cluster_model.arm import diff
 from cluster_model.arm.errors import role_is_assigned
 from cluster_model.contract import calls
-from cluster_model.contract.desired import Embedded, Resource
+from cluster_model.contract.declared import Resource
+from cluster_model.contract.desired import Embedded
 from cluster_model.contract.failure import Failure
 from cluster_model.engine.planner import refresh
 from cluster_model.engine.planner.builder import PlanBuilder

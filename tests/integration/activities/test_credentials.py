@@ -11,7 +11,7 @@ from cryptography.hazmat.primitives.serialization import pkcs12
 from activities.resources.groups import list_group
 from activities.settings import CLOUDS, AzureSettings
 from cluster_model.contract.calls import ListGroup, Verb
-from cluster_model.contract.desired import CredentialType, SecretRef
+from cluster_model.contract.credentials import CredentialType, SecretRef
 from cluster_model.contract.failure import ErrorClass
 from plumbing.errors import UserError
 from plumbing.settings import load

@@ -7,7 +7,7 @@ import pytest
 
 from activities.machines.cloud_config import KEYS, write_cloud_config
 from activities.machines.pool_machines import delete_machines
-from cluster_model.contract.desired import CredentialType, SecretRef
+from cluster_model.contract.credentials import CredentialType, SecretRef
 from cluster_model.contract.machine_calls import DeleteMachines, WriteCloudConfig
 from cluster_model.contract.self_managed import CloudConfig, ObjectRef
 from cluster_model.resources.refs import Kind

@@ -12,7 +12,8 @@ from activities.machines.bootstrap_data import hash_secret
 from activities.machines.instances import list_instances
 from activities.resources.submit import submit
 from cluster_model.contract.calls import GetRegionCapabilities, Submit, Verb
-from cluster_model.contract.desired import SecretInput, SecretRef
+from cluster_model.contract.credentials import SecretRef
+from cluster_model.contract.declared import SecretInput
 from cluster_model.contract.machine_calls import FindBackend, HashSecret, ListInstances
 from cluster_model.resources import live
 from cluster_model.resources.live import Reading

@@ -14,7 +14,8 @@ from activities.resources.submit import submit
 from activities.resources.wait import wait
 from activities.settings import AzureSettings
 from cluster_model.contract.calls import Access, Observe, Submit, Verb, Wait
-from cluster_model.contract.desired import ClusterKey, Credential, CredentialType, SecretRef
+from cluster_model.contract.credentials import Credential, CredentialType, SecretRef
+from cluster_model.contract.desired import ClusterKey
 from cluster_model.resources import live
 from cluster_model.resources.refs import Kind, Ref
 from plumbing.kube import KubeUnreachableError

@@ -6,7 +6,7 @@ from pathlib import Path
 import yaml
 
 from cluster_model.api.kinds import SELF_MANAGED_KINDS
-from cluster_model.api.selfmanaged.virtual_machine import Identified, VirtualMachine
+from cluster_model.api.selfmanaged.virtual_machine import ComputeSpec, VirtualMachine
 from cluster_model.api.shape import defaulted, shape_of
 from tests.support.kube import INFRASTRUCTURE
 from tests.support.manifests import merged
@@ -31,7 +31,7 @@ def _in_other_kinds(obj):
         yield _as_kind(MACHINE, name, shared)
     if obj["kind"] == MACHINE:
         template = {k: v for k, v in spec.items() if k in VirtualMachine.model_fields}
-        top = {k: v for k, v in spec.items() if k in Identified.model_fields}
+        top = {k: v for k, v in spec.items() if k in ComputeSpec.model_fields}
         yield _as_kind(POOL, name, top | {"location": "westeurope", "template": template})
 
 

@@ -1,7 +1,7 @@
 """Small ARM bodies for the tests of the diff and of the writes that it leads to."""
 
 from cluster_model.arm import diff
-from cluster_model.contract.desired import Resource
+from cluster_model.contract.declared import Resource
 from cluster_model.contract.ledger import Entry
 from cluster_model.resources.refs import Kind, Ref
 

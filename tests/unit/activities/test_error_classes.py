@@ -4,14 +4,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from cluster_model.arm.errors import (
-    MESSAGE_LIMIT,
-    classify,
-    classify_entra,
-    classify_operation,
-    means_absent,
-    sanitize,
-)
+from cluster_model.arm.errors import classify, classify_entra, classify_operation, means_absent
+from cluster_model.arm.redaction import MESSAGE_LIMIT, sanitize
 from cluster_model.contract.failure import ErrorClass
 
 CONFLICT, TRANSIENT, SLOW_RETRY, NEEDS_OPERATOR, INVALID_SPEC = ErrorClass

@@ -2,7 +2,7 @@
 
 import pytest
 
-from cluster_model.contract.desired import CredentialType
+from cluster_model.contract.credentials import CredentialType
 from cluster_model.frontends import identity, links
 from cluster_model.frontends.objects import OperatorPolicy
 from tests.support.api.examples import desired, manifest, reasons

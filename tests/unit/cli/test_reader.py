@@ -6,9 +6,8 @@ from pathlib import Path
 import pytest
 import yaml
 
-from aksflow.manifests import parsing, reader
+from aksflow.manifests import parsing, reader, yaml_loader
 from aksflow.manifests.writing import to_yaml
-from cluster_model.api import yaml_loader
 
 EXAMPLE = Path(__file__).parents[3] / "examples" / "quickstart.yaml"
 CLEAN = EXAMPLE.read_text()

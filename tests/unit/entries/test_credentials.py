@@ -4,7 +4,7 @@ import base64
 
 import pytest
 
-from cluster_model.contract.desired import CredentialType
+from cluster_model.contract.credentials import CredentialType
 from cluster_model.frontends.entries.inputs import public_part
 from cluster_model.frontends.objects import OperatorPolicy
 from cluster_model.names import CREDENTIAL_FROM_ANNOTATION

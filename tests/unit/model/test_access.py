@@ -3,15 +3,9 @@
 import pytest
 
 from cluster_model.contract import calls
-from cluster_model.contract.desired import (
-    ClusterKey,
-    Credential,
-    CredentialType,
-    Desired,
-    PrimaryPart,
-    Resource,
-    SecretRef,
-)
+from cluster_model.contract.credentials import Credential, CredentialType, SecretRef
+from cluster_model.contract.declared import Resource
+from cluster_model.contract.desired import ClusterKey, Desired, PrimaryPart
 from cluster_model.contract.ledger import Entry, Ledger
 from cluster_model.engine.planner import access, read_only
 from cluster_model.engine.steps import Step

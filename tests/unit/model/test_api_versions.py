@@ -2,7 +2,7 @@
 
 import pytest
 
-from cluster_model.arm.api_versions import may_lack_fields_of, without_hidden
+from cluster_model.arm.api_versions import may_lack_fields_of, without_unknown_fields
 
 READ = {"old": 1, "new": 2, "block": {"a": 1, "b": [1]}, "mixed": {"old": 1, "new": 2}}
 SHOWN = {"old": 1, "mixed": {"old": 1}}
@@ -22,18 +22,18 @@ SHOWN = {"old": 1, "mixed": {"old": 1}}
     ],
 )
 def test_only_what_is_repeated_and_hidden_is_dropped(request_, sent):
-    assert without_hidden(request_, [READ], [SHOWN]) == sent
+    assert without_unknown_fields(request_, [READ], [SHOWN]) == sent
 
 
 def test_the_items_of_a_list_may_come_in_any_order():
     read = {"pools": [{"name": "a", "new": 1}, {"name": "b", "zones": [1], "new": 2}]}
     shown = {"pools": [{"name": "b", "zones": [1]}, {"name": "a"}]}
-    assert without_hidden(read, [read], [shown]) == {"pools": shown["pools"][::-1]}
+    assert without_unknown_fields(read, [read], [shown]) == {"pools": shown["pools"][::-1]}
 
 
 def test_a_request_may_be_a_copy_of_any_sibling():
     read = [{"size": "s"}, {"size": "m", "new": 2}]
-    assert without_hidden({"size": "l", "new": 2}, read, [{"size": "s"}]) == {"size": "l"}
+    assert without_unknown_fields({"size": "l", "new": 2}, read, [{"size": "s"}]) == {"size": "l"}
 
 
 @pytest.mark.parametrize(

@@ -8,7 +8,7 @@ from azure.mgmt.containerservice import models
 from aksflow.manifests import arm_fields
 from cluster_model.arm import diff
 from cluster_model.contract import field_names
-from cluster_model.contract.desired import Resource
+from cluster_model.contract.declared import Resource
 from cluster_model.contract.ledger import Entry
 from cluster_model.engine.planner.limit_checks import Breach
 from cluster_model.resources import limits

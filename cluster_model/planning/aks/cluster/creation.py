@@ -3,7 +3,8 @@
 from cluster_model.arm import bodies
 from cluster_model.arm.api_versions import may_lack_fields_of
 from cluster_model.contract import conditions
-from cluster_model.contract.desired import Pool, Resource
+from cluster_model.contract.declared import Resource
+from cluster_model.contract.desired import Pool
 from cluster_model.contract.requests import Request
 from cluster_model.engine.planner import convergence, limit_checks, requests
 from cluster_model.engine.planner.builder import PAUSED, PlanBuilder

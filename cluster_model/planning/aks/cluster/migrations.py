@@ -6,7 +6,7 @@ from dataclasses import replace
 from cluster_model.arm import bodies
 from cluster_model.arm.diff import Change
 from cluster_model.contract import conditions
-from cluster_model.contract.desired import Resource
+from cluster_model.contract.declared import Resource
 from cluster_model.contract.ledger import PENDING
 from cluster_model.engine.planner.builder import PlanBuilder
 from cluster_model.engine.results import Blocker, Result, Status, stalled, waiting

@@ -10,7 +10,8 @@ from enum import Enum, auto
 
 from cluster_model.arm import diff
 from cluster_model.arm.diff import Change
-from cluster_model.contract.desired import Problem, Resource
+from cluster_model.contract.declared import Resource
+from cluster_model.contract.desired import Problem
 from cluster_model.contract.field_names import FieldNames
 from cluster_model.contract.region import Region
 from cluster_model.engine.planner.builder import PlanBuilder

@@ -4,7 +4,7 @@ from cluster_model.arm import bodies, diff
 from cluster_model.arm.diff import Change
 from cluster_model.contract.calls import Verb
 from cluster_model.contract.conditions import MANAGED_CLUSTER
-from cluster_model.contract.desired import Resource
+from cluster_model.contract.declared import Resource
 from cluster_model.engine.planner import convergence, read_only
 from cluster_model.engine.planner.builder import PlanBuilder
 from cluster_model.engine.results import (

@@ -7,7 +7,8 @@ An upgrade follows a route of hops, normally one minor version each. The pools f
 from dataclasses import dataclass
 from functools import cached_property, partial
 
-from cluster_model.contract.desired import Pool, Resource
+from cluster_model.contract.declared import Resource
+from cluster_model.contract.desired import Pool
 from cluster_model.contract.report import Upgrade
 from cluster_model.engine.planner.builder import PlanBuilder
 from cluster_model.engine.results import Blocker, Result, Status, stalled, waiting

@@ -5,7 +5,8 @@ from collections.abc import Sequence
 from cluster_model import names
 from cluster_model.arm import diff
 from cluster_model.arm.diff import Change
-from cluster_model.contract.desired import Embedded, Resource
+from cluster_model.contract.declared import Resource
+from cluster_model.contract.desired import Embedded
 from cluster_model.engine.planner import convergence, read_only
 from cluster_model.engine.planner.builder import PlanBuilder
 from cluster_model.engine.results import Blocker, Result, done, stalled

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from cluster_model.arm.diff import Change
-from cluster_model.contract.desired import Resource
+from cluster_model.contract.declared import Resource
 from cluster_model.engine.planner.builder import PlanBuilder
 from cluster_model.engine.results import Blocker, unless_done
 from cluster_model.planning.aks import generic, lifecycle

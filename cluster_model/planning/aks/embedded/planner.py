@@ -5,7 +5,8 @@ from dataclasses import replace
 from functools import partial
 
 from cluster_model.arm.diff import Change
-from cluster_model.contract.desired import AWAITING_EXPORT, Embedded, Resource
+from cluster_model.contract.declared import Resource
+from cluster_model.contract.desired import AWAITING_EXPORT, Embedded
 from cluster_model.contract.gates import HELD
 from cluster_model.engine.planner import convergence, read_only
 from cluster_model.engine.planner.builder import PAUSED, PlanBuilder

@@ -6,7 +6,8 @@ from functools import partial
 
 from cluster_model import names
 from cluster_model.contract import conditions, kstatus
-from cluster_model.contract.desired import Holder, Resource
+from cluster_model.contract.declared import Resource
+from cluster_model.contract.desired import Holder
 from cluster_model.contract.ledger import Origin
 from cluster_model.engine.planner import refresh
 from cluster_model.engine.planner.builder import PAUSED, PlanBuilder

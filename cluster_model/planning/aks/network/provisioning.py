@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterator
 from cluster_model.arm import bodies, diff
 from cluster_model.arm.diff import Change
 from cluster_model.contract import conditions
-from cluster_model.contract.desired import Resource
+from cluster_model.contract.declared import Resource
 from cluster_model.engine.planner import convergence
 from cluster_model.engine.planner.builder import PlanBuilder
 from cluster_model.engine.results import Blocker, Result, done, unless_done, worst

@@ -1,7 +1,7 @@
 """Decides who sets how many nodes a pool has: the manifest, or an autoscaler."""
 
 from cluster_model.arm import diff
-from cluster_model.contract.desired import Resource
+from cluster_model.contract.declared import Resource
 from cluster_model.engine.planner.builder import PlanBuilder
 from cluster_model.resources import field_rules, live
 from cluster_model.wire import Json

@@ -4,7 +4,8 @@ from functools import partial
 
 from cluster_model.arm import bodies, diff
 from cluster_model.arm.diff import Change
-from cluster_model.contract.desired import Pool, Resource, temp_pool_ref
+from cluster_model.contract.declared import Resource
+from cluster_model.contract.desired import Pool, temp_pool_ref
 from cluster_model.contract.gates import HELD
 from cluster_model.contract.report import Drift
 from cluster_model.engine.planner import convergence, read_only

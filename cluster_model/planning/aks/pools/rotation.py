@@ -17,7 +17,8 @@ from cluster_model.arm import bodies, diff
 from cluster_model.arm.diff import Change
 from cluster_model.contract import calls
 from cluster_model.contract.calls import Verb
-from cluster_model.contract.desired import Pool, Resource, temp_pool_ref
+from cluster_model.contract.declared import Resource
+from cluster_model.contract.desired import Pool, temp_pool_ref
 from cluster_model.contract.ledger import PENDING
 from cluster_model.engine.planner import convergence
 from cluster_model.engine.planner.builder import PlanBuilder

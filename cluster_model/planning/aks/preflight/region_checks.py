@@ -1,7 +1,8 @@
 """Checks a change against the region's versions, VM sizes and quota, which it reads on demand."""
 
 from cluster_model.contract import calls
-from cluster_model.contract.desired import Problem, Resource
+from cluster_model.contract.declared import Resource
+from cluster_model.contract.desired import Problem
 from cluster_model.contract.region import Region
 from cluster_model.engine.planner.builder import PlanBuilder
 from cluster_model.engine.results import Blocker, Result, in_progress

@@ -9,7 +9,7 @@ from collections.abc import Iterator, Mapping
 from cluster_model import names
 from cluster_model.arm import bodies
 from cluster_model.contract import conditions
-from cluster_model.contract.desired import Resource
+from cluster_model.contract.declared import Resource
 from cluster_model.contract.machine_calls import FIND_BACKEND, FindBackend
 from cluster_model.engine.planner.builder import PlanBuilder
 from cluster_model.engine.results import Result, done, in_progress, waiting_for, worst

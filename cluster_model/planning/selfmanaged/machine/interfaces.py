@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 from cluster_model.arm import bodies
 from cluster_model.arm.diff import Change
-from cluster_model.contract.desired import Resource
+from cluster_model.contract.declared import Resource
 from cluster_model.contract.report import Drift
 from cluster_model.contract.self_managed import Address
 from cluster_model.engine.planner.builder import PlanBuilder

@@ -1,7 +1,7 @@
 """Turns a declared resource into the one that is written and compared."""
 
 from cluster_model.arm import bodies, diff
-from cluster_model.contract.desired import Resource
+from cluster_model.contract.declared import Resource
 from cluster_model.contract.region import Region
 from cluster_model.engine.planner.builder import PlanBuilder
 from cluster_model.nested import merged

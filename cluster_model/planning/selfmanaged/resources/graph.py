@@ -10,7 +10,7 @@ from functools import partial
 from cluster_model.arm import bodies
 from cluster_model.arm.diff import Change
 from cluster_model.contract.conditions import OF_SELF_MANAGED
-from cluster_model.contract.desired import Resource
+from cluster_model.contract.declared import Resource
 from cluster_model.contract.region import Region
 from cluster_model.engine.planner import convergence, read_only
 from cluster_model.engine.planner.builder import PlanBuilder

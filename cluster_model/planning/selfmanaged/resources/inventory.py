@@ -1,6 +1,6 @@
 """The resources that an object is concerned with: those declared, and those in its ledger."""
 
-from cluster_model.contract.desired import Resource
+from cluster_model.contract.declared import Resource
 from cluster_model.contract.self_managed import Infrastructure
 from cluster_model.engine.planner import refresh
 from cluster_model.engine.planner.builder import PlanBuilder

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 
 from cluster_model.arm import bodies
-from cluster_model.contract.desired import Resource
+from cluster_model.contract.declared import Resource
 from cluster_model.engine.planner.builder import PlanBuilder
 from cluster_model.engine.results import Result, stalled
 from cluster_model.nested import dig

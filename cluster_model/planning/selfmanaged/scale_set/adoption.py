@@ -5,7 +5,7 @@ other settings of its model. Those settings replace nothing until one of them is
 """
 
 from cluster_model.arm.diff import put
-from cluster_model.contract.desired import Resource
+from cluster_model.contract.declared import Resource
 from cluster_model.engine.planner.builder import PlanBuilder
 from cluster_model.resources import scale_sets
 

@@ -9,7 +9,7 @@ from typing import Any
 
 from cluster_model.arm import bodies
 from cluster_model.arm.diff import Change, lookup, put
-from cluster_model.contract.desired import Resource
+from cluster_model.contract.declared import Resource
 from cluster_model.contract.region import VmSize
 from cluster_model.nested import merged
 from cluster_model.resources import live

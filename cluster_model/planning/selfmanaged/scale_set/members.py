@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from cluster_model.contract import machine_calls
-from cluster_model.contract.desired import Resource
+from cluster_model.contract.declared import Resource
 from cluster_model.contract.machine_calls import Instances, InstanceView
 from cluster_model.contract.self_managed import PoolMachine, Scaling
 from cluster_model.engine.planner import refresh

@@ -5,7 +5,7 @@ from datetime import datetime
 from functools import partial
 
 from cluster_model.arm.diff import lookup
-from cluster_model.contract.desired import Resource
+from cluster_model.contract.declared import Resource
 from cluster_model.contract.failure import Failure
 from cluster_model.contract.machine_calls import Instances
 from cluster_model.contract.self_managed import Instance, SelfManagedReport

@@ -5,7 +5,7 @@ from dataclasses import replace
 from cluster_model.arm.diff import Change, lookup, put
 from cluster_model.contract import machine_calls
 from cluster_model.contract.calls import Verb
-from cluster_model.contract.desired import Resource, SecretInput
+from cluster_model.contract.declared import Resource, SecretInput
 from cluster_model.contract.region import Region, VmSize
 from cluster_model.engine.planner import convergence
 from cluster_model.engine.planner.builder import PlanBuilder
