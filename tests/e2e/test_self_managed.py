@@ -24,6 +24,7 @@ from tests.support.bridge.self_managed_core import (
     KUBEADM_SECRETS,
     SelfManagedCore,
     installed_with_machines,
+    is_ready,
 )
 from tests.support.change_policies import approval, stage
 from tests.support.kube import SELF_MANAGED_KINDS, RefusedError
@@ -49,22 +50,6 @@ def manifest_for(env, replicas=2):
 
 def with_workflows(env):
     return [each for kind in KINDS for each in env.list(kind)]
-
-
-def is_ready(obj):
-    ready = {each["type"]: each for each in status_of(obj).get("conditions", ())}.get("Ready", {})
-    return (ready.get("status"), ready.get("observedGeneration")) == (
-        "True",
-        obj["metadata"]["generation"],
-    )
-
-
-def await_running(env, core, machines):
-    def is_running():
-        objects = [*with_workflows(env), *env.list("AzureMachinePoolMachine")]
-        return len(core.running_machines()) == machines and all(map(is_ready, objects))
-
-    core.until(is_running, f"{machines} Machines to run, and every object to be Ready")
 
 
 def scale_set_writes(env, since=0):
@@ -105,7 +90,7 @@ def test_a_cluster_is_created_survives_crashes_and_is_deleted_without_leaking(en
     core.bootstrap_data = f"#cloud-config\nca: {secrets['bootstrap data']}\n"
     core.control_plane_machines = [f"demo-cp-{index}" for index in range(3)]
     env.apply(manifest)
-    await_running(env, core, 5)
+    core.await_running(5)
 
     assert env.azure.refused() == []
     assert secrets["client secret"] in env.secret(f"{POOL}-azure-json")["azure.json"]
@@ -132,7 +117,7 @@ def test_a_cluster_is_created_survives_crashes_and_is_deleted_without_leaking(en
     runs = [run for each in workflows for run in histories.runs(env.stack, each)]
     env.azure.clear_faults()
     env.annotate("AzureMachinePool", POOL, {RETRY_ANNOTATION: "now"})
-    await_running(env, core, 5)
+    core.await_running(5)
 
     before, first_runs = len(env.azure.requests()), run_ids(env)
     for component in ("worker", "bridge"):
@@ -173,13 +158,13 @@ def test_a_pool_is_woken_by_its_secret_moved_and_held_by_a_policy(env, core, pol
 
     env.apply(core.secret("data", "#cloud-config\n"))
     env.wait_for(lambda: scale_set_writes(env), "the scale set's write")
-    await_running(env, core, 2)
+    core.await_running(2)
 
     before = len(env.azure.requests())
     for owner in ("demo-control-plane", POOL):
         remove_and_await_return(env, "Secret", f"{owner}-azure-json")
     core.move()
-    await_running(env, core, 2)
+    core.await_running(2)
     assert env.azure.writes(since=before) == []
     await_verified(env)
 
@@ -197,7 +182,7 @@ def test_a_pool_is_woken_by_its_secret_moved_and_held_by_a_policy(env, core, pol
     policies.apply(stage("prod", approval="Required"), gate=["ScaleDown", "Delete"])
     env.patch_spec("mp", POOL, replicas=1)
     approve("to 1 instances")
-    await_running(env, core, 1)
+    core.await_running(1)
     assert len(env.list("AzureMachinePoolMachine")) == 1
 
     before = len(env.azure.requests())
@@ -232,7 +217,7 @@ def test_each_workflow_moves_to_the_current_revision_and_follows_the_watch_filte
     unlabelled = [*env.list("AzureMachine"), *env.list("AzureMachinePool")]
     assert not any(finalizers_of(each) or status_of(each).get("conditions") for each in unlabelled)
     label("blue", unlabelled)
-    await_running(env, core, 2)
+    core.await_running(2)
     await_verified(env)  # The Cluster and the MachinePool follow the AzureCluster's label.
     before = len(env.azure.requests())
 
