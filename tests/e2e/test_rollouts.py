@@ -58,8 +58,7 @@ def test_a_held_cluster_adds_no_history_while_its_reason_changes(env, policies):
     policies.apply(stage("prod", approval="Required"))
     upgrade(env, "demo")
     policies.wait_held("demo", "WaitingForApproval")
-    env.await_drift_checks(count=3)
-    events, before = len(env.history_events()), len(env.azure.requests())
+    events, before = len(env.events_at_rest()), len(env.azure.requests())
     tomorrow = (datetime.now(UTC) + timedelta(hours=12)).strftime("%H:%M")
 
     policies.apply(stage("prod", windows=[{"start": tomorrow, "duration": "1h"}]))

@@ -25,13 +25,9 @@ def drift_is_corrected(env, **options):
 
 def test_an_idle_workflow_has_no_timer_and_gains_no_events(env):
     at_rest(env, every=env.drift_interval)
-    env.wait_for(lambda: histories.runs(env.stack, env.workflow_id())[-1].watches(), "a watch")
-    events = env.history_events()
+    events = len(env.events_at_rest())
     env.await_drift_checks(count=3)
-    assert len(env.history_events()) == len(events)
-    (run,) = histories.runs(env.stack, env.workflow_id())
-    ended = run.attributes("timer_fired") + run.attributes("timer_canceled")
-    assert len(run.attributes("timer_started")) == len(ended)
+    assert len(env.history_events()) == events
 
     drift_is_corrected(env)
     env.wait_condition("ammp", "demo-pool0")

@@ -74,6 +74,23 @@ class Env(BaseEnv, Namespace):
         runs = histories.runs(self.stack, self.workflow_id(name))
         return [event for run in runs for event in run.events]
 
+    def events_at_rest(self, name="demo"):
+        """Waits until the workflow has left its checks to the sweep, and returns its events.
+
+        It still writes status after its last read, so neither Azure nor a condition shows this.
+        """
+        __tracebackhide__ = True
+
+        def resting():
+            runs = histories.runs(self.stack, self.workflow_id(name))
+            is_resting = runs[-1].is_idle and any(run.watches() for run in runs)
+            return is_resting and [event for run in runs for event in run.events]
+
+        what = f"the workflow of {name} to have no task, activity or timer"
+        self.wait_for(resting, what)
+        self.await_drift_checks(name, count=2)  # A pass under way may have an earlier watch.
+        return self.wait_for(resting, what)
+
     def continue_as_new(self, name="demo", *, workflow_id=None):
         """Has an idle workflow start a new run, as a sweep does after a change of keys."""
         workflow_id, request = workflow_id or self.workflow_id(name), Drift(new_run=True)

@@ -11,6 +11,16 @@ from plumbing.converter import DATA_CONVERTER, unpack
 from workflows.interface import WATCH_MEMO, Start
 from workflows.runtime.state_store import StateStore
 
+_ENDS = {
+    "workflow_task_scheduled": [
+        f"workflow_task_{end}" for end in ("completed", "failed", "timed_out")
+    ],
+    "activity_task_scheduled": [
+        f"activity_task_{end}" for end in ("completed", "failed", "timed_out", "canceled")
+    ],
+    "timer_started": ["timer_fired", "timer_canceled"],
+}
+
 
 class Run(NamedTuple):
     id: str
@@ -26,6 +36,14 @@ class Run(NamedTuple):
         """The state that the run before handed over. None for a first run."""
         carried = decode(self.attributes("workflow_execution_started")[0].input, Start).carried
         return carried and StateStore(carried).state
+
+    @property
+    def is_idle(self):
+        """Whether every workflow task, activity and timer that it has started has ended."""
+        return all(
+            len(self.attributes(start)) == sum(len(self.attributes(end)) for end in ends)
+            for start, ends in _ENDS.items()
+        )
 
     def watches(self):
         """What it has asked the sweep to check, oldest first. Encrypted memos are left out."""
