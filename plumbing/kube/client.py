@@ -233,6 +233,11 @@ class Kube:
             raise KubeUnreachableError(
                 f"The Kubernetes API at {self.server} did not answer: {detail}"
             ) from error
+        except (json.JSONDecodeError, UnicodeDecodeError) as error:
+            raise KubeUnreachableError(
+                f"The reply from {self.server} is not JSON. Check any proxy in front of the "
+                "Kubernetes API."
+            ) from error
 
 
 @asynccontextmanager

@@ -6,6 +6,7 @@ from contextlib import aclosing
 
 import pytest
 import yaml
+from aiohttp import test_utils, web
 
 from plumbing.errors import UserError
 from plumbing.kube import CONFIG_MAPS, SECRETS, KubeError, KubeUnreachableError, Resource, connect
@@ -151,6 +152,20 @@ async def test_a_server_that_is_down_is_not_an_absent_object(kube_env, ns, tmp_p
         async with connect(edited_kubeconfig(kube_env, tmp_path / "c", server=server)) as kube:
             with pytest.raises(KubeUnreachableError, match=server):
                 await kube.get(CONFIG_MAPS, ns, "a")
+
+
+@pytest.mark.parametrize("body", [b"<html>Sign in</html>\n", b'{"type": "\xe9"}\n'])
+async def test_a_reply_that_is_not_json_counts_as_none(kube_env, ns, tmp_path, body):
+    async def answer(request):
+        return web.Response(body=body, content_type="application/json")
+
+    async with test_utils.RawTestServer(answer, host="127.0.0.1") as proxy:
+        path = edited_kubeconfig(kube_env, tmp_path / "c", server=f"http://127.0.0.1:{proxy.port}")
+        async with connect(path) as kube:
+            with pytest.raises(KubeUnreachableError, match="is not JSON"):
+                await kube.get(CONFIG_MAPS, ns, "a")
+            with pytest.raises(KubeUnreachableError, match="is not JSON"):
+                await anext(kube.watch(CONFIG_MAPS, ns, "1"))
 
 
 @pytest.mark.parametrize("text", [None, "", "[1", "- a list", "clusters: []"])
