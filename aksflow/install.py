@@ -1,7 +1,8 @@
 """Installs the CRDs and admission policies, without disturbing Cluster API or a running CAPZ."""
 
 import asyncio
-from collections.abc import Iterable
+import shlex
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 from cluster_model.api.kinds import PROVIDER_GROUP
@@ -38,9 +39,12 @@ class Report:
     beside_cluster_api: bool
 
 
-async def install_api(kube: Kube) -> Report:
-    """Applies the API, and returns once every kind is served. It is idempotent."""
-    await _require_capz_stopped(kube)
+async def install_api(kube: Kube, flags: Sequence[str] = ()) -> Report:
+    """Applies the API, and returns once every kind is served. It is idempotent.
+
+    `flags` are those with which a command in an error reaches the same Kubernetes cluster.
+    """
+    await _require_capz_stopped(kube, flags)
     existing = {
         crd["metadata"]["name"]: crd for crd in (await kube.list(CRDS, metadata_only=True))[0]
     }
@@ -56,22 +60,24 @@ def policy_resource(kind: str) -> Resource:
     return Resource(_ADMISSION, "v1", _POLICY_PLURALS[kind], kind, namespaced=False)
 
 
-def capz_leftovers(deployments: Iterable[Object], webhooks: Iterable[Object]) -> list[str]:
+def capz_leftovers(
+    deployments: Iterable[Object], webhooks: Iterable[Object], flags: Sequence[str] = ()
+) -> list[str]:
     """Each part of CAPZ that would still act on the objects, with the command that stops it."""
-    found = []
+    found, kubectl = [], shlex.join(["kubectl", *flags])
     for deployment in deployments:
         namespace, name = deployment["metadata"]["namespace"], deployment["metadata"]["name"]
         if deployment["spec"].get("replicas", 1) or deployment.get("status", {}).get("replicas"):
             found.append(
                 f"Deployment {namespace}/{name} is running, and would conflict with aksflow. "
-                f"Stop it: kubectl -n {namespace} scale deployment {name} --replicas=0"
+                f"Stop it: {kubectl} -n {namespace} scale deployment {name} --replicas=0"
             )
     for configuration in webhooks:
         if calls_capz(configuration):
             kind, name = configuration["kind"], configuration["metadata"]["name"]
             found.append(
                 f"{kind} {name} calls CAPZ, so every write would fail once CAPZ is stopped. "
-                f"Delete it: kubectl delete {kind.lower()} {name}"
+                f"Delete it: {kubectl} delete {kind.lower()} {name}"
             )
     return found
 
@@ -81,14 +87,15 @@ def calls_capz(configuration: Object) -> bool:
     return any(".azure" in name and name.endswith(f".{PROVIDER_GROUP}") for name in names)
 
 
-async def _require_capz_stopped(kube: Kube) -> None:
+async def _require_capz_stopped(kube: Kube, flags: Sequence[str]) -> None:
     deployments, _ = await kube.list(DEPLOYMENTS, label_selector=f"{PROVIDER_LABEL}={CAPZ}")
     webhooks = [item for resource in WEBHOOKS for item in (await kube.list(resource))[0]]
-    if leftovers := capz_leftovers(deployments, webhooks):
+    if leftovers := capz_leftovers(deployments, webhooks, flags):
+        migrate = shlex.join(["aksflow", "migrate", *flags])
         raise UserError(
             "CAPZ is still active in this cluster, so nothing was installed.\n"
             + "".join(f"  - {leftover}\n" for leftover in leftovers)
-            + "Run `aksflow migrate` first, as docs/how-to/migration.md says."
+            + f"Run `{migrate}` first, as docs/how-to/migration.md says."
         )
 
 

@@ -21,7 +21,7 @@ def install(target: Target) -> None:
     async def apply(cluster: Management) -> Report:
         await cluster.call(cluster.kube.request("GET", "/version"))
         try:
-            return await install_api(cluster.kube)
+            return await install_api(cluster.kube, target.flags())
         except (kube.KubeError, kube.KubeUnreachableError) as error:
             raise UserError(
                 f"The installation did not finish: {error}\n"

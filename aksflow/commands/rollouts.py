@@ -137,7 +137,7 @@ def rollout(
         )
         if clusters.left_out:
             warn_once(clusters.left_out)
-        return {"items": [overview.of_policy(each, clusters) for each in policies]}
+        return {"items": [overview.of_policy(each, clusters, target.flags()) for each in policies]}
 
     def draw(reading: "Json") -> "RenderableType":
         return view.policies(reading["items"], datetime.now(UTC))

@@ -1,6 +1,7 @@
 """What `aksflow rollout` shows of each policy, as `-o json` prints it."""
 
 import difflib
+import shlex
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
@@ -76,12 +77,13 @@ async def _clusters(
     return Clusters(namespace, found, unlisted_clusters(inventory))
 
 
-def of_policy(obj: Json, clusters: Clusters) -> Json:
+def of_policy(obj: Json, clusters: Clusters, flags: Sequence[str]) -> Json:
+    """`flags` are those with which a command in a message reaches the same Kubernetes cluster."""
     policy, ready = Policy.of(obj), readiness.find_condition(obj, conditions.READY)
     rows: dict[str, list[Json]] = {stage.name: [] for stage in policy.spec.stages}
     for member, control_plane in clusters.each:
         if stage := policy.stage_of(member.labels):
-            rows[stage.name].append(_cluster(policy, member, control_plane))
+            rows[stage.name].append(_cluster(policy, member, control_plane, flags))
     existing = {member.uid for member, _ in clusters.each}
     for record in policy.admissions.values():
         is_gone = record.uid not in existing and clusters.namespace in (None, record.namespace)
@@ -114,19 +116,19 @@ def _stage(stage: Stage, rows: list[Json]) -> Json:
     }
 
 
-def _cluster(policy: Policy, member: Member, control_plane: Json) -> Json:
+def _cluster(policy: Policy, member: Member, control_plane: Json, flags: Sequence[str]) -> Json:
     record, hold = policy.admissions.get(member.uid), state.held(control_plane)
     ready = state.condition(control_plane, conditions.READY) or {}
     own = "" if ready.get("status") == "True" else ready.get("message", "")
     steps = member.gated_by(policy)
     if member.title in policy.skipped:
-        undo = f"aksflow rollout {policy.name} --unskip {member.title}"
+        undo = shlex.join(["aksflow", "rollout", policy.name, "--unskip", member.title, *flags])
         status, message = "Skipped", f"To include it again, run `{undo}`"
     elif member.is_suspended:
         status, message = member.phase, f"Left out while it is {member.phase.lower()}"
     elif record and record.state == "Failed":
-        status = "Failed"
-        message = own or f"It is {member.phase}: see `{_status_command(member)}`"
+        command = shlex.join(["aksflow", "status", member.cluster, "-n", member.namespace, *flags])
+        status, message = "Failed", own or f"It is {member.phase}: see `{command}`"
     elif hold and any(step.held for step in steps):
         status, message = hold["reason"], hold["message"]
     elif record:
@@ -164,7 +166,3 @@ def _row(policy: Policy, record: Admission | None) -> Json:
         "approver": (record and record.approver) or "",
         "soaksUntil": record and records.end_of_soak(policy, record),
     }
-
-
-def _status_command(member: Member) -> str:
-    return f"aksflow status {member.cluster} -n {member.namespace}"

@@ -1,6 +1,6 @@
 """The objects before and after a simulated apply, with what could not be read or checked."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 
 from aksflow.inventory import Inventory, Key, key_of, members
@@ -33,6 +33,8 @@ class Applied:
     """The objects that the files have only in encrypted form. The live ones stand in for them."""
     inputs: set[Key] = field(default_factory=set)
     """The applied Secrets and ConfigMaps that an entry takes a value from."""
+    flags: Sequence[str] = ()
+    """Those with which an advised command reaches the same Kubernetes cluster."""
 
     def load(self, objects: Iterable[Json]) -> None:
         """Adds live objects, unless they have been read or applied already."""

@@ -55,7 +55,9 @@ async def apply(
     encrypted = {key_of(d.object) for d in documents if entry_inputs.is_encrypted(d.object)}
     documents = [each for each in documents if key_of(each.object) not in encrypted]
     files = {key_of(document.object): document.object for document in documents}
-    applied = Applied(set(files), files=files, prune=prune, encrypted=encrypted)
+    applied = Applied(
+        set(files), files=files, prune=prune, encrypted=encrypted, flags=target.flags()
+    )
     connected = False
     try:
         async with management.connect(target) as cluster:

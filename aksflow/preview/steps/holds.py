@@ -4,7 +4,8 @@ A plan first shows the steps that would run immediately. It then removes one cau
 shows the additional steps as held by it.
 """
 
-from collections.abc import Mapping
+import shlex
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from aksflow.clusters.requests import unpause_command
@@ -62,16 +63,20 @@ def lift_next(desired: Desired, plan: Plan) -> Lifted | None:
     return None
 
 
-def pause_findings(objects: ClusterObjects, files: Mapping[Key, Json]) -> list[Finding]:
+def pause_findings(
+    objects: ClusterObjects, files: Mapping[Key, Json], flags: Sequence[str]
+) -> list[Finding]:
     """A note for each paused object, with the way to resume it."""
     namespace, findings = namespace_of(objects.control_plane), []
     for obj in pausable(objects):
         if _pause_fields(obj):
-            command = f"aksflow resume {cluster_name(objects)} -n {namespace}"
+            command = shlex.join(
+                ["aksflow", "resume", cluster_name(objects), "-n", namespace, *flags]
+            )
             advice = _how_to_resume(files.get(key_of(obj)), command)
             findings.append(Finding(PAUSED, f"{title(obj)} is paused, so all steps wait. {advice}"))
     for obj in filter(is_paused, pausable_parts(objects)):
-        advice = _how_to_resume(files.get(key_of(obj)), unpause_command(obj))
+        advice = _how_to_resume(files.get(key_of(obj)), unpause_command(obj, *flags))
         part = "machine" if obj["kind"] == MACHINE else "pool"
         message = f"{title(obj)} is paused, so the steps of its {part} wait. {advice}"
         findings.append(Finding(PAUSED, message))

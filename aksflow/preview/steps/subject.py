@@ -40,7 +40,7 @@ def findings_of(objects: ClusterObjects, applied: Applied, *, destroy: bool) -> 
     findings += credentials.assumptions(objects, applied)
     own = set(map(key_of, members(objects)))
     findings += [finding for key, finding in applied.findings if key in own]
-    findings += holds.pause_findings(objects, applied.files)
+    findings += holds.pause_findings(objects, applied.files, applied.flags)
     field = protection_of(objects.control_plane)
     if destroy and field and any(map(is_protectable, own & applied.declared)):
         message = f"Kubernetes would refuse the deletion. Set {field} to false first."

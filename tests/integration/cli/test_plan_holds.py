@@ -114,3 +114,13 @@ async def test_every_step_of_a_paused_cluster_is_held(running, in_the_file, advi
         ("Scale pool apps to 3", ["Paused", "PoolPaused"]),
     ]
     assert advice in plan["findings"][0]["message"]
+
+
+async def test_the_commands_that_resume_reach_the_planned_context(running):
+    demo = await running()
+    demo.patch(demo.manifest.cluster, {"spec": {"paused": True}})
+    demo.patch(demo.manifest.pools["apps"], PAUSED)
+    plan = await demo.plan(demo.files(), "--context", "memory")
+    of_cluster, of_pool = (finding["message"].split("`")[1] for finding in plan["findings"])
+    assert of_cluster == "aksflow resume demo -n team --context memory"
+    assert of_pool.endswith("/paused- --context memory")

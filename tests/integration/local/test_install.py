@@ -72,3 +72,9 @@ def test_the_crds_of_core_cluster_api_are_not_touched(kube_env):
         assert kube_env.get("crd", CORE) == before
     finally:
         label("aksflow")
+
+
+def test_the_command_that_stops_capz_reaches_the_same_context():
+    running = {"metadata": {"namespace": "capz-system", "name": "capz"}, "spec": {}}
+    (leftover,) = capz_leftovers([running], [], ["--context", "prod eu"])
+    assert "kubectl --context 'prod eu' -n capz-system scale deployment capz" in leftover

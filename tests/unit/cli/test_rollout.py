@@ -88,6 +88,17 @@ def test_every_cluster_is_shown_in_its_stage_with_what_it_waits_for(api):
         assert expected in printed
 
 
+def test_advised_commands_reach_the_same_context(api):
+    api.cluster("skipped", env="dev")
+    fleet(api, admission("failed", "Failed", api.cluster("failed", env="dev")))
+    annotate(api, "team/skipped")
+    dev, _ = api.run.data("rollout", "fleet", "--context", "memory")["stages"]
+    assert [row["message"].split("`")[1] for row in dev["clusters"]] == [
+        "aksflow status failed -n team --context memory",
+        "aksflow rollout fleet --unskip team/skipped --context memory",
+    ]
+
+
 def test_a_stage_selects_by_the_labels_of_the_namespace(api):
     api.cluster()
     stages = {"name": "dev", "namespaceSelector": {"matchLabels": {"env": "dev"}}}, {"name": "rest"}
