@@ -218,6 +218,8 @@ def test_a_cluster_whose_system_pool_was_refused_comes_up_once_that_is_fixed(env
     del spec["scaleSetPriority"]
     own.apply()
     own.reconcile()
+    # `aksflow wait` fails at once on a stall, and core has yet to create the pool that ends it.
+    env.wait_for(lambda: env.status("amcp", "demo")["phase"] != "Stalled", "the stall to end")
     own.wait()
     assert sorted(own.pools()) == ["apps", "system"]
 
