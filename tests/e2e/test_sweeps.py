@@ -17,10 +17,10 @@ def at_rest(env, every):
     env.await_drift_checks(count=3)
 
 
-def drift_is_corrected(env, **options):
+def drift_is_corrected(env):
     declared = edits.pool(env, "pool0")["count"]
     edits.change_pool_in_azure(env, "pool0", count=declared + 3)
-    env.wait_for(lambda: edits.pool(env, "pool0")["count"] == declared, "the fix", **options)
+    env.wait_for(lambda: edits.pool(env, "pool0")["count"] == declared, "the fix")
 
 
 def test_an_idle_workflow_has_no_timer_and_gains_no_events(env):
@@ -54,11 +54,14 @@ def test_clusters_check_themselves_when_their_sweep_is_stuck(env):
             id_conflict_policy=WorkflowIDConflictPolicy.TERMINATE_EXISTING,
         )
     )
-    drift_is_corrected(env, timeout=150)
 
-    signals = histories.runs(env.stack, env.workflow_id())[-1].attributes(
-        "workflow_execution_signaled"
-    )
-    drifts = (each for each in signals if each.signal_name == interface.DRIFT_SIGNAL)
-    assert any(histories.decode(each.input, interface.Drift).missed for each in drifts)
+    def is_woken_by_the_bridge():
+        runs = histories.runs(env.stack, env.workflow_id())
+        signals = (each for run in runs for each in run.attributes("workflow_execution_signaled"))
+        drifts = (each for each in signals if each.signal_name == interface.DRIFT_SIGNAL)
+        return any(histories.decode(each.input, interface.Drift).missed for each in drifts)
+
+    # The terminated sweep's last pass may still be running, and would find an earlier drift.
+    env.wait_for(is_woken_by_the_bridge, "a signal for the missed passes", timeout=150)
+    drift_is_corrected(env)
     assert histories.describe(env.stack, sweep_id).run_id != stuck.first_execution_run_id
