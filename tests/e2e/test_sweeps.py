@@ -1,5 +1,7 @@
 """An idle workflow sleeps. The sweep wakes it for drift, and the bridge keeps the sweep running."""
 
+from itertools import dropwhile
+
 import pytest
 from temporalio.common import WorkflowIDConflictPolicy
 
@@ -21,6 +23,12 @@ def drift_is_corrected(env):
     declared = edits.pool(env, "pool0")["count"]
     edits.change_pool_in_azure(env, "pool0", count=declared + 3)
     env.wait_for(lambda: edits.pool(env, "pool0")["count"] == declared, "the fix")
+
+
+def reports_missed_passes(event):
+    signal = event.workflow_execution_signaled_event_attributes
+    is_drift = signal.signal_name == interface.DRIFT_SIGNAL
+    return is_drift and histories.decode(signal.input, interface.Drift).missed
 
 
 def test_an_idle_workflow_has_no_timer_and_gains_no_events(env):
@@ -55,13 +63,13 @@ def test_clusters_check_themselves_when_their_sweep_is_stuck(env):
         )
     )
 
-    def is_woken_by_the_bridge():
+    def has_checked_itself():
         runs = histories.runs(env.stack, env.workflow_id())
-        signals = (each for run in runs for each in run.attributes("workflow_execution_signaled"))
-        drifts = (each for each in signals if each.signal_name == interface.DRIFT_SIGNAL)
-        return any(histories.decode(each.input, interface.Drift).missed for each in drifts)
+        events = (event for run in runs for event in run.events)
+        since = dropwhile(lambda event: not reports_missed_passes(event), events)
+        return any(event.HasField("activity_task_scheduled_event_attributes") for event in since)
 
-    # The terminated sweep's last pass may still be running, and would find an earlier drift.
-    env.wait_for(is_woken_by_the_bridge, "a signal for the missed passes", timeout=150)
+    # Nothing has drifted yet, so no pass of a sweep has a reason to wake the workflow.
+    env.wait_for(has_checked_itself, "a check after the missed passes", timeout=150)
     drift_is_corrected(env)
     assert histories.describe(env.stack, sweep_id).run_id != stuck.first_execution_run_id
