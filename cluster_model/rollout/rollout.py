@@ -160,12 +160,15 @@ class Rollout:
         return None
 
     def _check_halt(self, member: Member) -> Hold | None:
-        first = min((r.title for r in self._failed if r.uid != member.uid), default=None)
-        if first is None:
+        others = {record.title: record.uid for record in self._failed if record.uid != member.uid}
+        if (first := min(others, default=None)) is None:
             return None
+        problem = "is not Ready after its change. Fix that cluster"
+        if (failed := self._fleet.members.get(others[first])) and failed.is_suspended:
+            problem = f"failed in its change, and is {failed.phase.lower()} now. Resume it"
         message = (
-            f"{self._title} is halted, because cluster {first} is not Ready after its change. Fix "
-            f"that cluster, or run `aksflow rollout {self.policy.name} --skip {first}`"
+            f"{self._title} is halted, because cluster {first} {problem}, or run "
+            f"`aksflow rollout {self.policy.name} --skip {first}`"
         )
         return Hold(HoldReason.HALTED, message)
 

@@ -94,6 +94,7 @@ class ManagedRun(ChaosRun):
 
     def _attend(self):
         self._approver.approve_what_waits()
+        self._approver.skip_failed_and_stopped()
         return self._approver.progress()
 
     def _on_listed(self, found):

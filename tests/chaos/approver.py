@@ -8,6 +8,7 @@ import re
 import time
 from dataclasses import dataclass
 
+from cluster_model.names import SKIP_ANNOTATION
 from tests.chaos import checker
 from tests.chaos.specs import at
 from tests.support.change_policies import PolicyEnv, approval
@@ -26,7 +27,7 @@ class Approved:
 class Approver:
     def __init__(self, env):
         self._env, self._policies = env, PolicyEnv(env)
-        self._digests, self._user = set(), None
+        self._digests, self._skipped, self._user = set(), set(), None
         self.since = None
         """When the policy was applied. None while there is none."""
         self.approved = []
@@ -35,7 +36,7 @@ class Approver:
         self._user = self._user or self._policies.whoami()
         stage = {"name": "all", "approval": "Required", "maxConcurrent": MAX_CONCURRENT}
         self._policies.apply(stage, settle="1s")
-        self.since, self.approved = time.time(), []
+        self.since, self.approved, self._skipped = time.time(), [], set()
 
     def end(self):
         self._policies.close()
@@ -49,6 +50,15 @@ class Approver:
                 summaries = tuple(step["summary"] for step in change["steps"])
                 self.approved.append(Approved(time.time(), name, summaries))
                 self._env.apply(approval(self._env.namespace, name, digest, self._user))
+
+    def skip_failed_and_stopped(self):
+        """A cluster that stalled on its way to a stop halts the policy until it is skipped."""
+        admissions = self._policies.status().get("admissions", ()) if self.since else ()
+        for name in {each["name"] for each in admissions if each["state"] == "Failed"}:
+            if self._env.control_plane_status(name).get("phase") == "Stopped":
+                self._skipped.add(f"{self._env.namespace}/{name}")
+                skip = {SKIP_ANNOTATION: " ".join(sorted(self._skipped))}
+                self._env.annotate("ChangePolicy", self._env.namespace, skip)
 
     def progress(self):
         """A value that changes as the rollout goes on."""

@@ -462,17 +462,19 @@ def test_an_admitted_cluster_that_cannot_become_ready_halts_the_policy_by_name()
     assert scene.position.halted_by == ("team/dev1",)
 
 
-def test_pausing_a_failed_cluster_does_not_lift_the_halt():
+@pytest.mark.parametrize("phase", ["Paused", "Stopped"])
+def test_pausing_or_stopping_a_failed_cluster_does_not_lift_the_halt(phase):
     scene = dev_then_prod()
     scene.edit("dev1 prod1")
     scene.run()
     scene.stall("dev1")
     scene.run()
 
-    scene.update("dev1", phase="Paused")
+    scene.update("dev1", phase=phase)
 
     scene.run()
     assert scene.reason("prod1") == "RolloutHalted"
+    assert f"dev1 failed in its change, and is {phase.lower()} now" in scene.message("prod1")
 
 
 def test_a_running_cluster_takes_its_slot_along_to_another_stage():
