@@ -21,7 +21,7 @@ from k8s_bridge.manager import Manager
 from k8s_bridge.runtime import edits
 from k8s_bridge.runtime.client import StaleError
 from k8s_bridge.runtime.edits import Edit, Patch
-from k8s_bridge.runtime.work_queue import DEBOUNCE_SECONDS, TransientError
+from k8s_bridge.runtime.work_queue import DEBOUNCE_SECONDS, TransientError, Urgency
 from k8s_bridge.standalone import lifecycle
 from k8s_bridge.standalone import status as core_status
 from k8s_bridge.temporal.errors import TemporalError
@@ -202,6 +202,8 @@ class ClusterReconciler:
                     signal_state.sent = None  # It may have been delivered anyway.
                     raise
                 signal_state.record_sent(desired.digest)
+                if signal_state.wants_report:  # That signal was not a repeat, so another follows.
+                    self._manager.queue.add(self._key, Urgency.RESYNC)
 
     async def _report_lost_outputs(self, signal_state: SignalState) -> None:
         manager, control_plane = self._manager, self._scope.control_plane

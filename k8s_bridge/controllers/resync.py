@@ -32,6 +32,7 @@ class WorkflowResync:
     def __init__(self, manager: Manager) -> None:
         self._manager = manager
         self._listed_at = -math.inf
+        self._had_outage = False
         self._attributes_checked_at = time.monotonic()
         self._options = manager.workflows.options
         self._others: set[str] = set()
@@ -51,7 +52,8 @@ class WorkflowResync:
                     log.warning(
                         "Cannot compare workflows with clusters; retrying", error=str(error)
                     )
-                last_error, delay, self._listed_at = str(error), 1, -math.inf
+                last_error, delay = str(error), 1
+                self._listed_at, self._had_outage = -math.inf, True
 
     async def run_once(self) -> None:
         workflows = self._manager.workflows
@@ -74,7 +76,7 @@ class WorkflowResync:
         self._manager.unlisted = set(filter(None, found))
         if is_full:
             self._resend_outdated(expected, runs)
-            self._listed_at = time.monotonic()
+            self._listed_at, self._had_outage = time.monotonic(), False
         others = runs.keys() - expected.keys()
         for id in others - self._notified:
             if not self._manager.serves(runs[id].key):
@@ -86,12 +88,19 @@ class WorkflowResync:
         await handover.take_over(self._manager, to_replace, limit)
 
     def _resend_outdated(self, expected: dict[str, Key], runs: dict[str, Run]) -> None:
-        """A restored database has lost the signals that were sent after its backup."""
+        """A restored database has lost the signals and reports from after its backup."""
+        manager = self._manager
         for id in expected.keys() & runs.keys():
-            signal_state = self._manager.signal_states.get(expected[id])
-            if signal_state and runs[id].desired_digest not in ("", signal_state.sent):
+            key = expected[id]
+            if (signal_state := manager.signal_states.get(key)) is None:
+                continue
+            reported = filter(None, map(manager.store.get, signal_state.reported))
+            signal_state.on_listed(reported, after_outage=self._had_outage)
+            if runs[id].desired_digest not in ("", signal_state.sent):
                 signal_state.sent = None
-                self._manager.queue.add(expected[id], Urgency.EDIT)
+                manager.queue.add(key, Urgency.EDIT)
+            elif signal_state.wants_report:
+                manager.queue.add(key, Urgency.RESYNC)
 
     async def _stop_orphan(self, run: Run) -> None:
         manager = self._manager

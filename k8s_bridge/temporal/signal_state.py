@@ -3,12 +3,14 @@
 It is kept only in memory. Losing it in a restart costs at most one redundant signal.
 """
 
+from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from datetime import datetime, timedelta
 
-from cluster_model.contract.conditions import RECONCILING
+from cluster_model.contract.conditions import IN_SYNC, RECONCILING, STALLED
 from cluster_model.contract.desired import ClusterKey
-from cluster_model.frontends.metadata import Key, status_of, uid_of
+from cluster_model.frontends.metadata import Key, key_of, status_of, uid_of, version_of
+from cluster_model.wire import Json
 from k8s_bridge.cluster import conditions, provider_status
 from k8s_bridge.cluster.conditions import Reason
 from k8s_bridge.cluster.provider_status import PendingReason
@@ -26,6 +28,14 @@ STUCK_CHECK = timedelta(seconds=25)
 DEADLINE = timedelta(minutes=15)
 """With no report for this long, the object is Stalled."""
 
+_UNSETTLED = {RECONCILING: "True", STALLED: "True", IN_SYNC: "False"}
+
+
+def _is_unsettled(obj: Json) -> bool:
+    """Whether status shows work, a stall or drift, any of which may have ended unreported."""
+    stored = conditions.stored(obj)
+    return any(stored.get(type, {}).get("status") == value for type, value in _UNSETTLED.items())
+
 
 @dataclass
 class SignalState:
@@ -35,6 +45,14 @@ class SignalState:
     unrecorded: bool = False
     """Whether `sent` has yet to be written to status."""
     resent: bool = False
+    wants_report: bool = False
+    """Whether to repeat the signal. A repeated signal makes the workflow report everything."""
+    reported: tuple[Key, ...] = ()
+    """The objects whose status the workflow reports."""
+    unsettled: frozenset[int] = frozenset()
+    """The versions of those whose status was unsettled when workflows were last listed."""
+    unchanged_listings: int = 0
+    """How many listings in a row have found the same versions as the one before."""
     released: bool = False
     """Whether the workflow has finished and its finalizer has been removed."""
     lost_outputs: frozenset[Key] = frozenset()
@@ -54,14 +72,15 @@ class SignalState:
     @classmethod
     def resume(cls, key: ClusterKey, scope: ClusterScope) -> "SignalState":
         """Trusts the digest that an earlier bridge recorded, if status is current and idle."""
-        # After a restore of etcd, status can show work that the workflow finished long ago.
-        idle = not any(conditions.is_true(obj, RECONCILING) for obj in scope.reported)
+        # After a restore, status can show work that the workflow has finished or forgotten.
+        idle = not any(map(_is_unsettled, scope.reported))
         recorded = status_of(scope.control_plane).get("desiredDigest")
         sent = recorded if scope.all_current and idle else None
         return cls(key, sent=sent, tuning=Tuning.resume(scope))
 
     def observe(self, scope: ClusterScope, now: datetime) -> None:
         """Updates the waits. Any new report restarts its object's wait, even an outdated one."""
+        self.reported = tuple(map(key_of, scope.reported))
         waiting = [
             (uid_of(obj), status_of(obj).get("specDigest"))
             for obj in scope.reported
@@ -69,11 +88,22 @@ class SignalState:
         ]
         self.unanswered_since = {each: self.unanswered_since.get(each, now) for each in waiting}
 
+    def on_listed(self, reported: Iterable[Json], *, after_outage: bool) -> None:
+        """Asks for a whole report, once, if status may be from after a backup of Temporal.
+
+        A restored workflow does not know of the reports since, so it may never correct them. An
+        outage can go unnoticed, so a status that stays unsettled between listings counts too.
+        """
+        unsettled = frozenset(version_of(obj) for obj in reported if _is_unsettled(obj))
+        self.unchanged_listings = self.unchanged_listings + 1 if unsettled == self.unsettled else 0
+        self.unsettled = unsettled
+        self.wants_report |= bool(unsettled) and (after_outage or self.unchanged_listings == 1)
+
     def waits(self, now: datetime) -> list[timedelta]:
         return [now - since for since in self.unanswered_since.values()]
 
     def should_send(self, digest: str, scope: ClusterScope, now: datetime) -> bool:
-        if digest != self.sent:
+        if digest != self.sent or self.wants_report:
             return True
         overdue = any(wait >= RESEND_AFTER for wait in self.waits(now))
         return not self.resent and (overdue or provider_status.hides_report(scope))
@@ -86,6 +116,7 @@ class SignalState:
 
     def record_sent(self, digest: str) -> None:
         self.resent = digest == self.sent
+        self.wants_report &= not self.resent
         self.sent, self.unrecorded = digest, True
 
     def sent_patch(self, scope: ClusterScope) -> list[edits.Patch]:

@@ -6,7 +6,7 @@ from temporalio.client import WorkflowExecutionStatus
 from temporalio.service import RPCError, RPCStatusCode
 
 from tests.support.kube import RefusedError
-from tests.support.stack import Disruptor
+from tests.support.stack import NOTICEABLE_OUTAGE, Disruptor
 
 _WIPE, _REWIND = "wipe", "rewind"
 # The process, and whether a second replica works while it is frozen.
@@ -119,12 +119,13 @@ class Kills:
         """With every worker stopped, as the procedure says."""
         self.restart("temporal")
         self._thaw("worker")
+        self._thaw("bridge")  # So that it notices the outage.
         if replica := self._replicas.pop("worker", None):
             replica.restore()
         if "worker" not in self._down:
             self._disruptor.kill("worker")
             self._down.add("worker")
-        self._disruptor.restore_from(snapshot)
+        self._disruptor.restore_from(snapshot, downtime=NOTICEABLE_OUTAGE)
 
     def _freeze(self, name, with_replica):
         for needed in ("apiserver", "temporal", name):

@@ -8,6 +8,7 @@ from tests.support import backups, edits
 from tests.support.backups import aksflow
 from tests.support.edits import ONE_POOL
 from tests.support.outsider import OWNER_TAG, tear_down, written
+from tests.support.stack import NOTICEABLE_OUTAGE
 
 pytestmark = pytest.mark.long
 
@@ -170,6 +171,29 @@ def test_an_older_temporal_database_causes_no_write(env, disrupt):
     env.wait_ready(demo, other)
     scale(env, "other", "pool0", 10)
     assert written(env, before) == ["PUT agentPools/pool0"]
+
+
+def test_status_from_after_a_temporal_backup_is_replaced(env, disrupt):
+    """The restored workflow finds what it last reported, so it sees no need for a report."""
+    manifest = env.create(pools=ONE_POOL)
+    declared = env.azure.get(env.azure.pool_id("pool0"))["properties"]
+    env.check_for_drift("demo", 1)
+    env.await_drift_checks("demo", 3)
+    snapshot = disrupt.snapshot("temporal")
+
+    refusal = {"status": 409, "code": "ScopeLocked", "client_id": manifest.client_id}
+    env.azure.fault("PUT", "/agentPools/pool0$", times=None, **refusal)
+    edits.change_pool_in_azure(env, "pool0", **declared | {"count": declared["count"] + 1})
+    env.wait_condition("ammp", "demo-pool0", "Ready", "False", "ScopeLocked")
+    disrupt.terminate("worker")
+    edits.change_pool_in_azure(env, "pool0", **declared)
+    before = len(env.azure.requests())
+
+    disrupt.restore_from(snapshot, downtime=NOTICEABLE_OUTAGE)
+    disrupt.start("worker")
+
+    env.wait_ready(manifest)
+    assert written(env, before) == []
 
 
 def test_when_both_databases_go_back_a_pause_keeps_the_old_specs_from_acting(env, disrupt):

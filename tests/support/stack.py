@@ -21,8 +21,12 @@ from filelock import FileLock
 from aksflow.local import bootstrap, components, environment, processes
 from aksflow.local.config import choose_ports
 from aksflow.local.stack import Stack
+from k8s_bridge.controllers.resync import COUNT_SECONDS
+from k8s_bridge.temporal.errors import CALL_SECONDS
 
 SPEED = 100
+NOTICEABLE_OUTAGE = COUNT_SECONDS + CALL_SECONDS + 2
+"""In seconds. A real restore of Temporal takes longer; here, the client's retries would hide it."""
 # What a restore of each database restarts, in starting order.
 _RESTARTED_WITH = {"etcd": ("etcd", "apiserver", "controller-manager"), "temporal": ("temporal",)}
 # etcd's next log file and SQLite's index of its log. Both are made again at a start.
@@ -208,12 +212,12 @@ class Disruptor:
         self._snapshots.append(snapshot := Snapshot(component, path, time.monotonic()))
         return snapshot
 
-    def restore_from(self, snapshot):
+    def restore_from(self, snapshot, *, downtime=0):
         """Puts a snapshot back, any number of times. The worker and bridge keep running.
 
-        With etcd, the API server and the controller manager restart too.
+        With etcd, the API server and the controller manager restart too. `downtime` is in seconds.
         """
-        self._replace_data(snapshot.component, snapshot.path)
+        self._replace_data(snapshot.component, snapshot.path, downtime)
         if snapshot.component == "temporal" and "worker" in self._local.config.components:
             # Its cache is now ahead of the database, so later tests get a new one.
             self._reconfigured.add("worker")
@@ -225,7 +229,7 @@ class Disruptor:
         """
         self._replace_data("etcd", None)
 
-    def _replace_data(self, component, source):
+    def _replace_data(self, component, source, downtime=0):
         names = [n for n in _RESTARTED_WITH[component] if n in self._local.config.components]
         self._touched.update(names)
         for name in reversed(names):
@@ -235,6 +239,7 @@ class Disruptor:
             shutil.copytree(source, data)
         else:
             data.mkdir(mode=0o700)
+        time.sleep(downtime)
         for name in names:
             self.start(name)
             if name == "apiserver" and not source:

@@ -5,13 +5,19 @@ from datetime import timedelta
 import pytest
 
 from cluster_model.frontends.metadata import key_of
-from k8s_bridge.cluster import provider_status, reports
+from k8s_bridge.cluster import conditions, provider_status, reports
 from k8s_bridge.standalone import status
 from k8s_bridge.temporal.signal_state import DEADLINE, NO_ANSWER_AFTER, RESEND_AFTER, SignalState
 from k8s_bridge.temporal.tuning import PRIORITIZE_AFTER, Tuning
 from tests.support.bridge.scene import AMMP, CL, CP, MP, NOW, Scene, manifest
 
 LATER = NOW + timedelta(hours=1)
+STATES = {
+    "ready": conditions.ready(),
+    "working": conditions.waiting("Updating", "Updating the pool"),
+    "stalled": conditions.stalled("ScopeLocked", "The group is locked"),
+    "drifted": [*conditions.ready(), conditions.false("InSync", "Drifted")],
+}
 
 
 @pytest.fixture
@@ -34,6 +40,57 @@ def test_a_restart_signals_only_if_status_is_outdated(scene, target, change, sen
     scope = scene.scope()
     signal_state = SignalState.resume(scope.desired.key, scope)
     assert signal_state.should_send(scope.desired.digest, scope, NOW) is sends
+
+
+def with_pools(scene, state):
+    return scene.publish(scene.report(pool={"conditions": STATES[state]})).scope()
+
+
+def signals(signal_state, scope):
+    """How many the bridge sends before it is content."""
+    count, digest = 0, scope.desired.digest
+    while count < 5 and signal_state.should_send(digest, scope, NOW):
+        signal_state.record_sent(digest)
+        count += 1
+    return count
+
+
+@pytest.mark.parametrize("state", STATES)
+def test_a_restart_signals_if_status_is_unsettled(scene, state):
+    scene.patch(CP, {"status": {"desiredDigest": scene.scope().desired.digest}})
+    scope = with_pools(scene, state)
+    assert signals(SignalState.resume(scope.desired.key, scope), scope) == (state != "ready")
+
+
+@pytest.mark.parametrize("state", STATES)
+@pytest.mark.parametrize(("lost_a_signal", "needed"), [(False, 1), (True, 2)])
+def test_after_an_outage_an_unsettled_status_gets_a_repeated_signal(
+    scene, state, lost_a_signal, needed
+):
+    scope = with_pools(scene, state)
+    sent = None if lost_a_signal else scope.desired.digest
+    signal_state = SignalState(scope.desired.key, sent=sent)
+    signal_state.on_listed(scope.reported, after_outage=True)
+    assert signals(signal_state, scope) == needed - (state == "ready")
+
+
+@pytest.mark.parametrize(
+    ("listings", "expected"),
+    [
+        ("ready ready ready", [0, 0, 0]),
+        ("stalled stalled stalled stalled", [0, 1, 0, 0]),
+        ("working stalled working ready", [0, 0, 0, 0]),
+        ("working working ready drifted drifted", [0, 1, 0, 0, 1]),
+    ],
+)
+def test_a_status_that_stays_unsettled_is_asked_for_again_once(scene, listings, expected):
+    desired, found = scene.scope().desired, []
+    signal_state = SignalState(desired.key, sent=desired.digest)
+    for state in listings.split():
+        scope = with_pools(scene, state)
+        signal_state.on_listed(scope.reported, after_outage=False)
+        found.append(signals(signal_state, scope))
+    assert found == expected
 
 
 @pytest.mark.parametrize(
