@@ -225,7 +225,7 @@ def _by_table(table, spec, body):
     """Azure leaves out a field that is at its default."""
     for field, (path, default) in table.items():
         wanted, found = (default if v is None else v for v in (at(spec, field), at(body, path)))
-        yield field, wanted, found
+        yield field, wanted, None if found is _ANY else found
 
 
 def declared_pairs(field, wanted, found):
