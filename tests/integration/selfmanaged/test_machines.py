@@ -342,16 +342,38 @@ async def test_a_sweep_reads_the_machines_from_lists(world):
     assert (reads.count("md-0"), reads.count("md-0-nic")) == (1, 1)
 
 
-@pytest.mark.parametrize("loses_state", [False, True])
-async def test_a_write_of_tags_that_leaves_the_vm_failed_is_sent_again(world, loses_state):
+@pytest.mark.parametrize("meanwhile", ["nothing", "an edit", "a loss of state"])
+@pytest.mark.parametrize("change", [{"team": "web"}, {"old": None}], ids=["added", "removed"])
+async def test_a_write_of_tags_that_leaves_the_vm_failed_is_sent_again(world, change, meanwhile):
     machine = world.add_machine("cp-0", control_plane=True)
+    world.edit(machine, additionalTags={"old": "x"})
     await world.settles()
 
-    world.azure.fault("PATCH", "/virtualMachines/cp-0$", fail="InternalOperationError")
-    world.edit(machine, additionalTags={"team": "web"})
-    await world.run_until(lambda: world.driver(machine).state.backoffs)
-    if loses_state:
+    world.azure.fault("PATCH", "/virtualMachines/cp-0$", fail="OutboundConnFailVMExtensionError")
+    world.edit(machine, additionalTags=change)
+    await world.stalls("OutboundConnFailVMExtensionError", machine)
+    if meanwhile == "an edit":
+        world.edit(machine, additionalTags={"new": "y"})
+    if meanwhile == "a loss of state":
         world.driver(machine).forget()
+    await world.settles()
+
+    vm = world.live("cp-0")
+    assert vm["properties"]["provisioningState"] == "Succeeded"
+    assert {name: vm["tags"].get(name) for name in change} == change
+
+
+async def test_a_correction_of_tags_that_leaves_the_vm_failed_outlasts_an_edit(world):
+    machine = world.add_machine("cp-0", control_plane=True)
+    world.edit(machine, additionalTags={"team": "web"})
+    await world.settles()
+    vm = world.live("cp-0")
+    world.azure.patch(vm["id"], {"tags": vm["tags"] | {"team": "theirs"}})
+
+    world.azure.fault("PATCH", "/virtualMachines/cp-0$", fail="OutboundConnFailVMExtensionError")
+    world.check_for_drift()
+    await world.stalls("OutboundConnFailVMExtensionError", machine)
+    world.edit(machine, additionalTags={"new": "y"})
     await world.settles()
 
     vm = world.live("cp-0")

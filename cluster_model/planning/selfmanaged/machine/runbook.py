@@ -96,12 +96,19 @@ def _virtual_machine(graph: Graph, vm: Resource) -> Result:
 
 def _was_writing_tags(ctx: PlanBuilder, vm: Ref) -> bool:
     """Whether a write of ours may be what has left it failed."""
-    return ctx.failed_write(vm) is not None or PENDING in ctx.entry(vm).applied.values()
+    return vm.key in ctx.state.backoffs or bool(_pending_fields(ctx, vm))
+
+
+def _pending_fields(ctx: PlanBuilder, vm: Ref) -> dict[str, str]:
+    return {field: value for field, value in ctx.entry(vm).applied.items() if value == PENDING}
 
 
 def _write_tags_again(graph: Graph, vm: Resource) -> Result:
     ctx, body = graph.ctx, graph.ctx.body(vm.ref) or {}
+    pending = _pending_fields(ctx, vm.ref)
     changes = convergence.record_diff(ctx, vm, body)
+    # A removed tag stays in the ledger until the VM has succeeded, as the record of our write.
+    ctx.record(vm.ref, applied=pending | ctx.entry(vm.ref).applied)
     return graph.before_write(vm) or ctx.write(
         vm.ref, Action.RECOVER, Verb.TAG, bodies.tags_after(body, changes), changes=changes
     )
