@@ -378,3 +378,17 @@ async def test_a_correction_of_tags_that_leaves_the_vm_failed_outlasts_an_edit(w
 
     vm = world.live("cp-0")
     assert (vm["properties"]["provisioningState"], vm["tags"]["team"]) == ("Succeeded", "web")
+
+
+async def test_a_vm_that_someone_else_left_failed_is_not_written_to(world):
+    machine = world.add_machine("cp-0", control_plane=True)
+    await world.settles()
+    vm = world.live("cp-0")
+    world.azure.fault("PATCH", "/virtualMachines/cp-0$", fail="AllocationFailed")
+    world.azure.patch(vm["id"], {"tags": vm["tags"] | {"theirs": "1"}})
+    writes = world.writes_from_now()
+
+    world.check_for_drift()
+
+    assert "az vm reapply" in await world.stalls("VMProvisionFailed", machine)
+    assert writes() == []

@@ -96,7 +96,7 @@ def _virtual_machine(graph: Graph, vm: Resource) -> Result:
 
 def _was_writing_tags(ctx: PlanBuilder, vm: Ref) -> bool:
     """Whether a write of ours may be what has left it failed."""
-    return vm.key in ctx.state.backoffs or bool(_pending_fields(ctx, vm))
+    return vm.key in ctx.state.started or bool(_pending_fields(ctx, vm))
 
 
 def _pending_fields(ctx: PlanBuilder, vm: Ref) -> dict[str, str]:
