@@ -165,7 +165,8 @@ class Rollout:
             return None
         problem = "is not Ready after its change. Fix that cluster"
         if (failed := self._fleet.members.get(others[first])) and failed.is_suspended:
-            problem = f"failed in its change, and is {failed.phase.lower()} now. Resume it"
+            remedy = "Start" if failed.phase == "Stopped" else "Resume"
+            problem = f"failed in its change, and is {failed.phase.lower()} now. {remedy} it"
         message = (
             f"{self._title} is halted, because cluster {first} {problem}, or run "
             f"`aksflow rollout {self.policy.name} --skip {first}`"

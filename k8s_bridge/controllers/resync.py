@@ -18,6 +18,7 @@ from k8s_bridge.controllers import handover
 from k8s_bridge.manager import Manager
 from k8s_bridge.runtime.work_queue import TransientError, Urgency
 from k8s_bridge.temporal.client import Run
+from k8s_bridge.temporal.errors import TemporalError
 from plumbing.kube import KubeError
 from workflows.interface import REVISION, Recheck, workflow_id
 
@@ -52,12 +53,15 @@ class WorkflowResync:
                     log.warning(
                         "Cannot compare workflows with clusters; retrying", error=str(error)
                     )
-                last_error, delay = str(error), 1
-                self._listed_at, self._had_outage = -math.inf, True
+                last_error, delay, self._listed_at = str(error), 1, -math.inf
 
     async def run_once(self) -> None:
         workflows = self._manager.workflows
-        count = await workflows.count_running()
+        try:
+            count = await workflows.count_running()
+        except TemporalError:
+            self._had_outage = True
+            raise
         limit = self._manager.settings.starting_clusters * COUNT_SECONDS
         await handover.restart_stuck(self._manager, datetime.now(UTC), limit)
         expected = self._expected()
@@ -89,13 +93,13 @@ class WorkflowResync:
 
     def _resend_outdated(self, expected: dict[str, Key], runs: dict[str, Run]) -> None:
         """A restored database has lost the signals and reports from after its backup."""
-        manager = self._manager
+        manager, now = self._manager, datetime.now(UTC)
         for id in expected.keys() & runs.keys():
             key = expected[id]
             if (signal_state := manager.signal_states.get(key)) is None:
                 continue
             reported = filter(None, map(manager.store.get, signal_state.reported))
-            signal_state.on_listed(reported, after_outage=self._had_outage)
+            signal_state.on_listed(reported, now, after_outage=self._had_outage)
             if runs[id].desired_digest not in ("", signal_state.sent):
                 signal_state.sent = None
                 manager.queue.add(key, Urgency.EDIT)

@@ -1,6 +1,6 @@
 """What this process has signalled to one workflow, and how long it has waited for a report.
 
-It is kept only in memory. Losing it in a restart costs at most one redundant signal.
+It is kept only in memory. Losing it in a restart costs only a redundant signal or two.
 """
 
 from collections.abc import Iterable
@@ -27,6 +27,8 @@ STUCK_CHECK = timedelta(seconds=25)
 """How long after that, and then how often, to check whether the workflow is stuck."""
 DEADLINE = timedelta(minutes=15)
 """With no report for this long, the object is Stalled."""
+ASK_AGAIN_AFTER = timedelta(minutes=4)
+"""A status that is unsettled and unchanged for this long may have been left by a restore."""
 
 _UNSETTLED = {RECONCILING: "True", STALLED: "True", IN_SYNC: "False"}
 
@@ -49,10 +51,8 @@ class SignalState:
     """Whether to repeat the signal. A repeated signal makes the workflow report everything."""
     reported: tuple[Key, ...] = ()
     """The objects whose status the workflow reports."""
-    unsettled: frozenset[int] = frozenset()
-    """The versions of those whose status was unsettled when workflows were last listed."""
-    unchanged_listings: int = 0
-    """How many listings in a row have found the same versions as the one before."""
+    unsettled_since: dict[int, datetime | None] = field(default_factory=dict)
+    """When each unsettled status was first listed, by its object's version. None once asked for."""
     released: bool = False
     """Whether the workflow has finished and its finalizer has been removed."""
     lost_outputs: frozenset[Key] = frozenset()
@@ -88,16 +88,17 @@ class SignalState:
         ]
         self.unanswered_since = {each: self.unanswered_since.get(each, now) for each in waiting}
 
-    def on_listed(self, reported: Iterable[Json], *, after_outage: bool) -> None:
+    def on_listed(self, reported: Iterable[Json], now: datetime, *, after_outage: bool) -> None:
         """Asks for a whole report, once, if status may be from after a backup of Temporal.
 
         A restored workflow does not know of the reports since, so it may never correct them. An
-        outage can go unnoticed, so a status that stays unsettled between listings counts too.
+        outage can go unnoticed, so a status that stays unsettled for long counts too.
         """
-        unsettled = frozenset(version_of(obj) for obj in reported if _is_unsettled(obj))
-        self.unchanged_listings = self.unchanged_listings + 1 if unsettled == self.unsettled else 0
-        self.unsettled = unsettled
-        self.wants_report |= bool(unsettled) and (after_outage or self.unchanged_listings == 1)
+        versions = map(version_of, filter(_is_unsettled, reported))
+        self.unsettled_since = {each: self.unsettled_since.get(each, now) for each in versions}
+        for version, since in self.unsettled_since.items():
+            if after_outage or (since and now - since >= ASK_AGAIN_AFTER):
+                self.wants_report, self.unsettled_since[version] = True, None
 
     def waits(self, now: datetime) -> list[timedelta]:
         return [now - since for since in self.unanswered_since.values()]
@@ -115,8 +116,10 @@ class SignalState:
         return overdue and is_due and self.resent and self.sent not in (None, self.restarted_for)
 
     def record_sent(self, digest: str) -> None:
-        self.resent = digest == self.sent
-        self.wants_report &= not self.resent
+        if self.wants_report and digest == self.sent:
+            self.wants_report = False  # A later wait still gets its own resend.
+        else:
+            self.resent = digest == self.sent
         self.sent, self.unrecorded = digest, True
 
     def sent_patch(self, scope: ClusterScope) -> list[edits.Patch]:

@@ -70,25 +70,27 @@ def test_after_an_outage_an_unsettled_status_gets_a_repeated_signal(
     scope = with_pools(scene, state)
     sent = None if lost_a_signal else scope.desired.digest
     signal_state = SignalState(scope.desired.key, sent=sent)
-    signal_state.on_listed(scope.reported, after_outage=True)
+    signal_state.on_listed(scope.reported, NOW, after_outage=True)
     assert signals(signal_state, scope) == needed - (state == "ready")
+    assert not signal_state.resent
 
 
 @pytest.mark.parametrize(
-    ("listings", "expected"),
+    ("listings", "minutes", "expected"),
     [
-        ("ready ready ready", [0, 0, 0]),
-        ("stalled stalled stalled stalled", [0, 1, 0, 0]),
-        ("working stalled working ready", [0, 0, 0, 0]),
-        ("working working ready drifted drifted", [0, 1, 0, 0, 1]),
+        ("ready ready ready", 5, [0, 0, 0]),
+        ("stalled stalled stalled stalled", 5, [0, 1, 0, 0]),
+        ("stalled stalled stalled stalled", 1, [0, 0, 0, 0]),
+        ("working stalled working ready", 5, [0, 0, 0, 0]),
+        ("working working ready drifted drifted", 5, [0, 1, 0, 0, 1]),
     ],
 )
-def test_a_status_that_stays_unsettled_is_asked_for_again_once(scene, listings, expected):
+def test_a_status_that_stays_unsettled_is_asked_for_again_once(scene, listings, minutes, expected):
     desired, found = scene.scope().desired, []
     signal_state = SignalState(desired.key, sent=desired.digest)
-    for state in listings.split():
-        scope = with_pools(scene, state)
-        signal_state.on_listed(scope.reported, after_outage=False)
+    for index, state in enumerate(listings.split()):
+        scope, now = with_pools(scene, state), NOW + timedelta(minutes=index * minutes)
+        signal_state.on_listed(scope.reported, now, after_outage=False)
         found.append(signals(signal_state, scope))
     assert found == expected
 
