@@ -5,6 +5,7 @@ import base64
 import pytest
 
 from cluster_model.contract import bridge_calls, calls, machine_calls
+from cluster_model.resources import live
 from tests.support.manifests import merged
 
 BALANCER = "demo-public-lb"
@@ -385,10 +386,14 @@ async def test_a_vm_that_someone_else_left_failed_is_not_written_to(world):
     await world.settles()
     vm = world.live("cp-0")
     world.azure.fault("PATCH", "/virtualMachines/cp-0$", fail="AllocationFailed")
+    world.azure.fault("PATCH", "/virtualMachines/cp-0$", hold=True)
     world.azure.patch(vm["id"], {"tags": vm["tags"] | {"theirs": "1"}})
     writes = world.writes_from_now()
 
     world.check_for_drift()
+    bodies = world.driver(machine).state.bodies
+    await world.run_until(lambda: "Updating" in map(live.state, bodies.values()))
+    world.azure.clear_faults()
 
     assert "az vm reapply" in await world.stalls("VMProvisionFailed", machine)
     assert writes() == []
