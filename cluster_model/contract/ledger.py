@@ -86,6 +86,11 @@ class Entry(Wire):
         """Whether no field has been seen in place yet, so the resource has never succeeded."""
         return all(value == PENDING for value in self.applied.values())
 
+    @property
+    def pending_fields(self) -> list[str]:
+        """The fields whose value, or removal, has not been seen in place yet."""
+        return [field for field, value in self.applied.items() if value == PENDING]
+
 
 class _Header(Wire):
     format: int = 1

@@ -63,7 +63,7 @@ def _members_that_may_exist(ctx: PlanBuilder, ref: Ref) -> list[str]:
     """
     if ref.key in ctx.state.unsent or ref.key in ctx.plan.claimed:
         return []
-    pending = (field for field, value in ctx.entry(ref).applied.items() if value == PENDING)
+    pending = ctx.entry(ref).pending_fields
     return [field for field in pending if from_id(field)[:-1] in field_rules.COLLECTIONS]
 
 

@@ -7,7 +7,6 @@ from cluster_model.arm import bodies
 from cluster_model.arm.diff import Change
 from cluster_model.contract import conditions
 from cluster_model.contract.declared import Resource
-from cluster_model.contract.ledger import PENDING
 from cluster_model.engine.planner.builder import PlanBuilder
 from cluster_model.engine.results import Blocker, Result, Status, stalled, waiting
 from cluster_model.planning.aks.network import provisioning
@@ -55,8 +54,7 @@ def next_write(
 
 def _is_migrating(ctx: PlanBuilder, cluster: Resource, changes: Sequence[Change]) -> bool:
     """Whether Azure shows an earlier migration's setting, and has not yet succeeded with it."""
-    applied = ctx.entry(cluster.ref).applied
-    pending = {from_id(field) for field, value in applied.items() if value == PENDING}
+    pending = set(map(from_id, ctx.entry(cluster.ref).pending_fields))
     shown = pending - {change.path for change in changes}
     return any(row.stage for path in shown for row in rows_for(Kind.CLUSTER, path))
 

@@ -96,16 +96,12 @@ def _virtual_machine(graph: Graph, vm: Resource) -> Result:
 
 def _was_writing_tags(ctx: PlanBuilder, vm: Ref) -> bool:
     """Whether a write of ours may be what has left it failed."""
-    return vm.key in ctx.state.started or bool(_pending_fields(ctx, vm))
-
-
-def _pending_fields(ctx: PlanBuilder, vm: Ref) -> dict[str, str]:
-    return {field: value for field, value in ctx.entry(vm).applied.items() if value == PENDING}
+    return vm.key in ctx.state.started or bool(ctx.entry(vm).pending_fields)
 
 
 def _write_tags_again(graph: Graph, vm: Resource) -> Result:
     ctx, body = graph.ctx, graph.ctx.body(vm.ref) or {}
-    pending = _pending_fields(ctx, vm.ref)
+    pending = dict.fromkeys(ctx.entry(vm.ref).pending_fields, PENDING)
     changes = convergence.record_diff(ctx, vm, body)
     # A removed tag stays in the ledger until the VM has succeeded, as the record of our write.
     ctx.record(vm.ref, applied=pending | ctx.entry(vm.ref).applied)
