@@ -345,14 +345,20 @@ async def test_a_sweep_reads_the_machines_from_lists(world):
 
 @pytest.mark.parametrize("meanwhile", ["nothing", "an edit", "a loss of state"])
 @pytest.mark.parametrize("change", [{"team": "web"}, {"old": None}], ids=["added", "removed"])
-async def test_a_write_of_tags_that_leaves_the_vm_failed_is_sent_again(world, change, meanwhile):
+@pytest.mark.parametrize("code", ["InternalOperationError", "OutboundConnFailVMExtensionError"])
+async def test_a_write_of_tags_that_leaves_the_vm_failed_is_sent_again(
+    world, code, change, meanwhile
+):
     machine = world.add_machine("cp-0", control_plane=True)
     world.edit(machine, additionalTags={"old": "x"})
     await world.settles()
 
-    world.azure.fault("PATCH", "/virtualMachines/cp-0$", fail="OutboundConnFailVMExtensionError")
+    world.azure.fault("PATCH", "/virtualMachines/cp-0$", fail=code)
     world.edit(machine, additionalTags=change)
-    await world.stalls("OutboundConnFailVMExtensionError", machine)
+    if code == "InternalOperationError":  # It is retried without a stall.
+        await world.run_until(lambda: world.driver(machine).state.backoffs)
+    else:
+        await world.stalls(code, machine)
     if meanwhile == "an edit":
         world.edit(machine, additionalTags={"new": "y"})
     if meanwhile == "a loss of state":
