@@ -1,4 +1,4 @@
-"""The bridge process, against Kubernetes and Temporal. These pass with or without a worker."""
+"""The bridge process, against Kubernetes and Temporal."""
 
 import pytest
 
@@ -14,6 +14,12 @@ from workflows.interface import DESIRE_SIGNAL, RECHECK_SIGNAL
 def env(shared_stack, kube_env):
     shared_stack.need("bridge")
     return kube_env
+
+
+@pytest.fixture
+def no_worker(stack, disrupt):
+    """A workflow's live read can cause a resend, or find first that the object is gone."""
+    disrupt.terminate("worker")
 
 
 def on_workflow(env, workflow_id, call):
@@ -44,7 +50,7 @@ def start(env):
     return started
 
 
-def test_each_real_change_is_one_signal(env):
+def test_each_real_change_is_one_signal(env, no_worker):
     workflow_id = start(env)
     assert env.get("Secret", "demo-secret")["metadata"]["finalizers"] == [SECRET_FINALIZER]
 
@@ -76,7 +82,7 @@ def test_a_terminated_workflow_is_started_again(env):
     assert len(desired_states(env, workflow_id)[0].pools) == 2
 
 
-def test_a_control_plane_that_is_force_deleted_releases_the_other_objects(env):
+def test_a_control_plane_that_is_force_deleted_releases_the_other_objects(env, no_worker):
     workflow_id = start(env)
     env.patch_spec("Cluster", "demo", paused=True)
     env.wait_for(lambda: desired_states(env, workflow_id)[-1].primary.paused)
