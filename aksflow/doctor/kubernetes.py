@@ -1,5 +1,7 @@
 """Checks the management cluster's version, and aksflow's CRDs and admission policies in it."""
 
+import asyncio
+import time
 from collections.abc import Iterator, Mapping, Sequence
 
 from aksflow import install
@@ -48,11 +50,7 @@ def judge_version(server: str, reported: str) -> Result:
 
 async def check_api(cluster: Management, request: Request) -> Result:
     try:
-        crds = {
-            name: crd
-            for name in map(name_of, definitions(core=True))
-            if (crd := await cluster.call(cluster.kube.get(CRDS, None, name)))
-        }
+        crds = await _read_crds(cluster)
     except ForbiddenError as error:
         return skipped(str(error))
     return judge_api(request, crds, await _absent_policies(cluster))
@@ -99,6 +97,18 @@ async def check_cluster_api(cluster: Management, request: Request) -> Result:
     flags = request.target.flags("--kubeconfig-context")
     message = f"Self-managed clusters need what is not installed: {', '.join(missing)}."
     return failed(message, command("clusterctl", "init", *flags))
+
+
+async def _read_crds(cluster: Management) -> dict[str, Json]:
+    """Returns the installed CRDs by name. Helm may return before they are served, so it waits."""
+    crds, deadline = {}, time.monotonic() + cluster.request_timeout
+    for name in map(name_of, definitions(core=True)):
+        while crd := await cluster.call(cluster.kube.get(CRDS, None, name)):
+            crds[name] = crd
+            if is_true(crd, "Established") or time.monotonic() > deadline:
+                break
+            await asyncio.sleep(0.1)
+    return crds
 
 
 def _is_capzs(crd: Json) -> bool:

@@ -5,11 +5,13 @@ import re
 import shlex
 from dataclasses import replace
 from pathlib import Path
+from unittest.mock import AsyncMock
 
 import pytest
 
 from aksflow.doctor import identity, installation, kubernetes, permissions, services, subscription
 from aksflow.doctor.request import Request
+from aksflow.management import Management
 from aksflow.target import Target
 from cluster_model.crds import definitions
 from cluster_model.frontends.objects import ClusterObjects
@@ -101,6 +103,28 @@ def test_the_crds_of_core_cluster_api_are_not_compared_with_ours(served):
     crds[CLUSTER]["metadata"]["labels"] = {PROVIDER: "cluster-api"}
     drop_field(crds[CLUSTER])
     assert kubernetes.judge_api(REQUEST, crds, []).message == "Installed, beside core Cluster API"
+
+
+async def check_crds(served, unserved_reads, seconds):
+    """Checks an API server that serves the Cluster CRD only after it was read so many times."""
+    unserved = iter([served[CLUSTER] | {"status": {}}] * unserved_reads)
+
+    async def get(resource, namespace, name):
+        if name == CLUSTER:
+            return next(unserved, served[name])
+        return served.get(name, {"kind": resource.kind})  # Every admission policy exists.
+
+    cluster = Management(AsyncMock(get=get), Target(namespace="team", request_timeout=seconds))
+    return await kubernetes.check_api(cluster, REQUEST)
+
+
+async def test_it_waits_for_a_crd_that_has_just_been_installed(served):
+    assert (await check_crds(served, unserved_reads=2, seconds=60)).status == "Passed"
+
+
+async def test_a_crd_that_stays_unserved_fails_after_the_request_timeout(served):
+    result = await check_crds(served, unserved_reads=100, seconds=0.01)
+    assert (result.status, result.message) == ("Failed", f"Not served: {CLUSTER}.")
 
 
 def deployment(service, release="aksflow", replicas=2, ready=2, container=None, **env):
