@@ -5,6 +5,7 @@ import time
 from collections.abc import Mapping
 from dataclasses import replace
 
+from aksflow.install import await_established
 from aksflow.local.stack import Stack
 from azure_sim.durations import SECONDS
 from benchmarks import arm_log, load
@@ -90,7 +91,7 @@ async def _pose_as_core(stack: Stack, kube: Kube) -> None:
         "versions": [{"name": "v1beta2", "served": True, "storage": True, "schema": _ANY_SCHEMA}],
     }
     machines = {"metadata": {"name": f"machines.{api.CORE_GROUP}"}, "spec": spec}
-    await kube.create(CRDS, None, machines)
+    await await_established(kube, await kube.create(CRDS, None, machines))
     await asyncio.to_thread(stack.kill, "bridge")
     await asyncio.to_thread(stack.start, "bridge")
 

@@ -6,6 +6,7 @@ import tomllib
 import pytest
 import yaml
 
+from aksflow.install import await_established
 from aksflow.local.stack import Stack
 from aksflow.selfmanaged.kinds import LISTED_KINDS
 from cluster_model.api.kinds import IDENTITY, KINDS, SELF_MANAGED_KINDS
@@ -178,6 +179,7 @@ async def test_install_upgrade_and_uninstall(empty_cluster):
         installed = run("install", "aksflow", CHART)
         assert installed.returncode == 0, installed.stderr
         assert (await core.detect(kube)).standalone
+        await await_established(kube, await kube.get(CRDS, None, CLUSTER_CRD))
 
         # Core arrives, and applies its Cluster CRD over aksflow's.
         core_crd = await label(CLUSTER_CRD, "cluster-api")

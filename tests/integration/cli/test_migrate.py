@@ -4,12 +4,11 @@ import asyncio
 
 import pytest
 
-from aksflow.install import DEPLOYMENTS, WEBHOOKS
+from aksflow.install import DEPLOYMENTS, WEBHOOKS, await_established
 from aksflow.local.stack import Stack
 from aksflow.management import resource_of
 from cluster_model import names
 from cluster_model.crds import definitions
-from cluster_model.status.readiness import is_true
 from plumbing.kube import CONFIG_MAPS, CRDS, SECRETS, Resource, connect
 from tests.integration.local.test_install import PROVIDER, capz_deployment
 from tests.support.aso import AsoManifest
@@ -68,9 +67,8 @@ class Management:
             if crd["spec"]["names"]["kind"] == "Cluster":  # Core's takes any provider's kinds.
                 versions = (each | {"schema": ANY_SCHEMA} for each in crd["spec"]["versions"])
                 patch = {"spec": {"versions": list(versions)}}
-            name = (await self.kube.create(CRDS, None, merged(crd, patch)))["metadata"]["name"]
-            while not is_true(await self.kube.get(CRDS, None, name), "Established"):  # noqa: ASYNC110
-                await asyncio.sleep(0.1)
+            created = await self.kube.create(CRDS, None, merged(crd, patch))
+            await await_established(self.kube, created)
 
     async def add(self, resource, name, **metadata):
         return await self.kube.create(resource, "default", {"metadata": {"name": name, **metadata}})
