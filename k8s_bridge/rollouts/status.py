@@ -47,7 +47,7 @@ def _conditions(policy: Policy, position: Position) -> list[Condition]:
     if policy.error:
         return conditions.stalled("InvalidSpec", f"Nothing is admitted. {policy.error}")
     if position.halted_by:
-        message = f"Not Ready after its change: {', '.join(position.halted_by)}"
+        message = f"The change failed in {', '.join(position.halted_by)}"
         return conditions.stalled(HoldReason.HALTED, message)
     message = _MESSAGES[position.phase].format(stage=position.stage)
     return from_ready(conditions.true(READY, position.phase, message))

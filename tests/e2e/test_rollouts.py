@@ -81,6 +81,8 @@ def test_a_stall_in_dev_halts_prod_until_it_is_fixed(env, policies):
 
     assert f"{env.namespace}/dev" in policies.wait_held("prod", "RolloutHalted")["message"]
     env.wait_for(lambda: policies.status()["phase"] == "Halted")
+    conditions = {each["type"]: each for each in policies.status()["conditions"]}
+    assert conditions["Stalled"]["message"] == f"The change failed in {env.namespace}/dev"
     env.azure.patch(controls, {"drain_blocked": False})
     env.annotate("amcp", "dev", {"aksflow.io/retry": "1"})
     wait_upgraded(env, "dev", "prod")
