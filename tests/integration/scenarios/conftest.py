@@ -20,7 +20,13 @@ def sim(tmp_path_factory):
         yield simulator
 
 
-if not os.environ.get("AKSFLOW_TEST_FULL_STACK"):
+if os.environ.get("AKSFLOW_TEST_FULL_STACK"):
+
+    def pytest_runtest_setup(item):
+        if marker := item.get_closest_marker("virtual_time_only"):
+            pytest.skip(marker.kwargs["reason"])
+
+else:
 
     def pytest_generate_tests(metafunc):
         both = metafunc.definition.get_closest_marker("both_apis")

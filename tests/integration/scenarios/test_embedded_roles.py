@@ -73,7 +73,7 @@ def test_workload_identity_and_acr_pull(env, api):
         (identity["principalId"], env.azure.group_id().lower()),
         (live["identityProfile"]["kubeletidentity"]["objectId"], registry.lower()),
     }
-    assert {failure.code for failure in env.warnings()} <= {"PrincipalNotFound"}
+    assert {line.get("code") for line in env.warnings()} <= {"PrincipalNotFound"}
     env.assert_quiet()
     tear_down(env, manifest)
     assert set(env.azure.resources()) == outside

@@ -2,6 +2,7 @@
 
 import pytest
 
+from tests.support.base_env import DRIFT_CHECKS
 from tests.support.edits import ONE_POOL
 from tests.support.entries import condition, settle, stall
 from tests.support.messages import assert_mentions
@@ -40,13 +41,13 @@ def test_a_subnet_that_is_named_by_id_is_checked_until_it_is_fixed(env, block, r
 def test_a_network_that_may_not_be_read_is_asked_for_once_and_blocks_nothing(env):
     manifest, _ = in_their_subnet(env, "10.8.0.0/22")
     env.azure.fault("GET", "/virtualNetworks/hub$", None, status=403, code="AuthorizationFailed")
+    # Drift checks are on from the start, since an edit would have the network asked for again.
+    manifest.control_plane["metadata"]["annotations"] = {DRIFT_CHECKS: str(env.drift_interval)}
     env.bring_up(manifest)
     assert not [event for event in env.events() if event["type"] == "Warning"]
-    env.check_for_drift()
-    env.await_drift_checks(count=1)
     refused = len(env.azure.refused())
     env.await_drift_checks(count=3)
-    assert len(env.azure.refused()) == refused
+    assert len(env.azure.refused()) == refused > 0
     env.assert_quiet()
 
 

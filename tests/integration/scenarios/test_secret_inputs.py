@@ -19,12 +19,7 @@ from tests.support.secret_inputs import (
     put_secret,
 )
 
-
-@pytest.fixture
-def history(env):
-    if not hasattr(env, "history"):
-        pytest.skip("It reads the workflow in virtual time. tests/e2e reads Temporal's history.")
-    return env.history
+reads_history = pytest.mark.virtual_time_only(reason="tests/e2e reads Temporal's own history.")
 
 
 def wait_received(env, manifest, *expected):
@@ -52,12 +47,13 @@ def test_a_password_is_written_at_first_and_once_for_each_change(env):
     assert edits.named(edits.writes(env, before)) == ["PUT managedClusters/demo"]
 
 
+@reads_history
 @pytest.mark.parametrize(("pools", "rolls"), [(WINDOWS_POOLS, True), (edits.ONE_POOL, False)])
-def test_a_new_password_counts_as_a_roll_only_with_a_windows_pool(env, history, pools, rolls):
+def test_a_new_password_counts_as_a_roll_only_with_a_windows_pool(env, pools, rolls):
     first = put_secret(env, "password")
     manifest = env.bring_up(manifest_with(env, "password", pools=pools))
     wait_received(env, manifest, {PASSWORD: first}, {PASSWORD: put_secret(env, "password")})
-    assert ("RollNodes" in history()) is rolls
+    assert ("RollNodes" in env.history()) is rolls
 
 
 def test_protected_settings_go_with_every_write_of_their_extension(env):
@@ -152,9 +148,10 @@ def test_restored_secrets_roll_no_node_and_stall_nothing(env):
     assert edits.named(edits.writes(env, before)) == ["PUT extensions/flux"]
 
 
-def test_no_value_leaves_a_trace_when_azure_quotes_it(env, history):
+@reads_history
+def test_no_value_leaves_a_trace_when_azure_quotes_it(env):
     canary = marker()
     secrets = have_azure_quote_each(env, canary)
     objects = [item for kind in (*ALL_CLUSTER_KINDS, "Event") for item in env.list(kind)]
-    places = {"history": history(), "objects": json.dumps(objects), "logs": str(env.warnings())}
+    places = {"history": env.history(), "objects": json.dumps(objects), "logs": str(env.warnings())}
     assert_absent(secrets, canary, {name: text.encode() for name, text in places.items()})

@@ -297,20 +297,28 @@ def test_either_list_of_versions_is_enough_for_a_recovery(env, forbidden):
     assert azure.steps() == [("cluster_upgrade", "demo")]
 
 
-def test_the_end_of_support_is_noticed_with_no_edit_and_few_reads(env):
-    def reads(suffix):
-        return sum(r.path.endswith(suffix) for r in env.azure.requests(since))
-
+def test_the_end_of_support_is_noticed_with_no_edit(env):
     env.create(version="v1.34.5", pools=ONE_POOL)
     assert env.wait_condition("amcp", "demo", "VersionSupported")["reason"] == "CommunitySupport"
     env.check_for_drift()
     env.await_drift_checks(count=2)
-    since = len(env.azure.requests())
     env.azure.configure(**TODAY)
 
     ended = env.wait_condition("amcp", "demo", "VersionSupported", "False", "OutOfSupport")
     assert_mentions(ended["message"], "1.34", "1.35", "supportPlan: AKSLongTermSupport")
-    env.await_drift_checks(count=24, since=since)
-    assert reads("/kubernetesVersions") < reads("/managedClusters/demo") / 4
     assert env.condition("amcp", "demo")["status"] == "True"
     env.assert_quiet()
+
+
+@pytest.mark.virtual_time_only(reason="On the stack, passes are slower than the test asks for.")
+def test_the_end_of_support_costs_few_reads(env):
+    def reads(suffix):
+        return sum(r.path.endswith(suffix) for r in env.azure.requests(since))
+
+    env.create(version="v1.34.5", pools=ONE_POOL)
+    env.check_for_drift()
+    env.await_drift_checks(count=2)
+    since = len(env.azure.requests())
+    env.azure.configure(**TODAY)
+    env.await_drift_checks(count=24, since=since)
+    assert 0 < reads("/kubernetesVersions") < reads("/managedClusters/demo") / 4

@@ -51,7 +51,8 @@ class VirtualEnv(BaseEnv, MemoryNamespace):
 
     def warnings(self):
         """The failures of steps, which the worker would log."""
-        return [failure for each in self._workflows.values() for failure in each.failures]
+        failures = (failure for each in self._workflows.values() for failure in each.failures)
+        return [failure.model_dump() for failure in failures]
 
     def history(self, name="demo"):
         """What Temporal would store of the workflow's steps and state, as JSON."""
