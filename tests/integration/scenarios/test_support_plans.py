@@ -320,5 +320,8 @@ def test_the_end_of_support_costs_few_reads(env):
     env.await_drift_checks(count=2)
     since = len(env.azure.requests())
     env.azure.configure(**TODAY)
+
+    env.wait_condition("amcp", "demo", "VersionSupported", "False", "OutOfSupport")
     env.await_drift_checks(count=24, since=since)
     assert 0 < reads("/kubernetesVersions") < reads("/managedClusters/demo") / 4
+    assert env.condition("amcp", "demo")["status"] == "True"
